@@ -1,0 +1,61 @@
+"""How kernels are compiled and spread over the cores.
+
+Every visitor of the app is a thread of one process, and two threads inside a `parallel=True`
+kernel abort it wherever OpenMP is absent. So kernels release the GIL, own their scratch space,
+and run on one shared pool.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, ParamSpec, TypeVar
+
+import numba
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+THREADS: int = numba.config.NUMBA_NUM_THREADS
+
+
+def kernel(function: Callable[P, R], **options: Any) -> Callable[P, R]:
+    """Compile `function` on first use, and keep the machine code for the next start."""
+    options = {"nogil": True, "error_model": "numpy", **options}
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # neither the package nor the home directory is writable
+        return numba.njit(**options)(function)
+
+
+def inline(function: Callable[P, R]) -> Callable[P, R]:
+    """A small kernel that is compiled into its callers."""
+    return kernel(function, forceinline=True)
+
+
+def _start_pool() -> None:
+    global _pool
+    _pool = ThreadPoolExecutor(max(THREADS - 1, 1), thread_name_prefix="knn")
+
+
+_start_pool()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start_pool)
+
+
+def in_parallel(work: Callable[[int, int], object], count: int, block: int) -> None:
+    """Call `work(start, stop)` on consecutive blocks that cover `range(count)`.
+
+    The caller works too, and waits only for blocks that have begun, so a pool that is busy with
+    someone else's long job never holds up a short one.
+    """
+    starts = iter(range(0, count, block))
+
+    def drain() -> None:
+        for start in starts:
+            work(start, min(start + block, count))
+
+    helpers = [_pool.submit(drain) for _ in range(min(THREADS, -(-count // block)) - 1)]
+    drain()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
