@@ -1,0 +1,14 @@
+"""Run the benchmarks, or those named, and print their tables as Markdown."""
+
+import argparse
+import importlib
+
+NAMES = ("search", "maps", "playground", "upload", "labs", "load", "startup")
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument("names", nargs="*", help=", ".join(NAMES))
+for name in parser.parse_args().names or NAMES:
+    if name not in NAMES:
+        parser.error(f"no benchmark is called {name!r}")
+    for table in importlib.import_module(f"benchmarks.{name}").run():
+        print(table.markdown(), flush=True)

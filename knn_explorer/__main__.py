@@ -1,0 +1,3 @@
+from knn_explorer.cli import main
+
+main()

@@ -1,0 +1,94 @@
+"""`knn-explorer`: serve the app through uvicorn.
+
+`streamlit run` serves the same app, but opens its socket without TCP_NODELAY, so that a reply
+can wait 40 ms for an acknowledgement.
+"""
+
+import argparse
+import os
+import sys
+import threading
+import time
+import webbrowser
+from importlib.metadata import version
+from pathlib import Path
+
+import uvicorn
+
+HERE = Path(__file__).parent
+SITE = HERE / "site" if (HERE / "site").is_dir() else HERE.parent  # installed, or a checkout
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def port_number(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 1 to 65535")
+    return int(text)
+
+
+def parser() -> argparse.ArgumentParser:
+    command = argparse.ArgumentParser(
+        prog="knn-explorer", description="Start KNN Explorer and open it in a browser."
+    )
+    add = command.add_argument
+    add("file", nargs="?", type=Path, metavar="FILE", help="a table that every visitor starts with")
+    add("--port", type=port_number, default=8501, help="default: %(default)s")
+    add("--host", default=LOOPBACK[0], help="default: %(default)s; 0.0.0.0 lets a class in")
+    add("--prefix", default="", metavar="PATH", help="serve under this path, as behind a proxy")
+    add(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="also answer to this host name; may be repeated",
+    )
+    add("--no-browser", action="store_true", help="do not open a browser")
+    add("--version", action="version", version=f"%(prog)s {version('knn-explorer')}")
+    return command
+
+
+def announce(server: uvicorn.Server, url: str, browse: bool) -> None:
+    while not server.started:
+        time.sleep(0.02)
+    print(f"KNN Explorer is at {url} (Ctrl+C stops it)", flush=True)
+    # Without a display, webbrowser would start a text browser in this very terminal.
+    if browse and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)):
+        webbrowser.open(url)
+
+
+def main() -> None:
+    command = parser()
+    options = command.parse_args()
+    prefix = options.prefix.strip("/")
+    if prefix:
+        os.environ["STREAMLIT_SERVER_BASE_URL_PATH"] = prefix
+    if options.allow_host or options.host not in LOOPBACK:
+        # A class reaches a teacher's laptop by whatever address the network gave it.
+        names = [*LOOPBACK, *options.allow_host] if options.allow_host else ["*"]
+        os.environ["STREAMLIT_SERVER_ALLOWED_HOSTS"] = " ".join(names)
+
+    sys.path.insert(0, str(SITE))
+    from app import app
+    from pages.shared import shell
+
+    if options.file and (fault := shell.start_with(options.file)):
+        command.error(fault)
+
+    config = uvicorn.Config(
+        app,
+        host=options.host,
+        port=options.port,
+        log_config=None,  # Streamlit sets up uvicorn's loggers
+        access_log=False,
+        ws_per_message_deflate=False,  # maps arrive compressed; the rest is small
+        timeout_graceful_shutdown=2,
+    )
+    server = uvicorn.Server(config)
+    host = "localhost" if options.host in (*LOOPBACK, "0.0.0.0", "::") else options.host
+    url = f"http://{host}:{options.port}/{prefix}"
+    browse = not options.no_browser
+    threading.Thread(target=announce, args=(server, url, browse), daemon=True).start()
+    try:
+        server.run()
+    except KeyboardInterrupt:
+        sys.exit(0)

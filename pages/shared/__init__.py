@@ -1,0 +1,1 @@
+"""What the pages have in common: state, widgets, figures and the server's own routes."""

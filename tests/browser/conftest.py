@@ -1,0 +1,52 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests import driver
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="session")
+def server():
+    with driver.serve() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with driver.chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def visit(browser, request):
+    """Open a path (or a whole URL) as a new visitor; options go to Playwright's `new_context`.
+
+    The test fails if a page throws, shows an exception, or asks anything of another address.
+    """
+    contexts, faults = [], []
+
+    def open_page(path="", **options):
+        url = path if "://" in path else request.getfixturevalue("server").url + path
+        own = url.split("/")[2]
+
+        def watch(address):
+            if not address.startswith(("data:", "blob:")) and address.split("/")[2] != own:
+                faults.append(f"request to {address}")
+
+        contexts.append(browser.new_context(**{"viewport": driver.LAPTOP, **options}))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(60_000)
+        page.on("pageerror", lambda error: faults.append(error.stack or error.message))
+        page.on("request", lambda sent: watch(sent.url))
+        page.on("websocket", lambda socket: watch(socket.url))
+        page.goto(url)
+        driver.settle(page)
+        return page
+
+    yield open_page
+    for context in contexts:
+        for page in context.pages:
+            faults += page.get_by_test_id("stException").all_inner_texts()
+        context.close()
+    assert not faults

@@ -1,0 +1,21 @@
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of real files, which lies beside the checkout and is not part of it."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real files in ../shared/data are absent")
+    return folder
+
+
+@pytest.fixture
+def page_test():
+    """Make an AppTest of one page's script, such as "scaling", not yet run."""
+    return lambda name: AppTest.from_file(str(ROOT / "pages" / f"{name}.py"), default_timeout=120)
