@@ -1,0 +1,31 @@
+"""How long work says how far it has got."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def _ignore(_: object) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Hears the fraction done, and results so far. Either listener may raise to stop the work."""
+
+    advance: Callable[[float], None] = _ignore
+    show: Callable[[object], None] = _ignore
+
+    def over(self, steps: Sequence[T]) -> Iterator[tuple[T, "Progress"]]:
+        """Each step, with a `Progress` for its own share of the work."""
+        for place, step in enumerate(steps):
+            yield step, self._share(place, len(steps))
+            self.advance((place + 1) / len(steps))
+
+    def _share(self, place: int, count: int) -> "Progress":
+        return Progress(lambda done: self.advance((place + done) / count))
+
+
+SILENT = Progress()
