@@ -1,7 +1,30 @@
 """Exact k-nearest neighbours, and experiments with it. Start with `distance` and `voting`."""
 
+from knn_core.boundary import VoteMaps, decision_maps, value_maps, vote_maps
 from knn_core.checks import InputError
+from knn_core.datasets import Dataset
 from knn_core.distance import distance
+from knn_core.estimators import KNNClassifier, KNNRegressor
+from knn_core.explanation import Explanation, explain
+from knn_core.kdtree import KDTree
 from knn_core.model import Model
+from knn_core.search import nearest
+from knn_core.table import read_table
 
-__all__ = ["InputError", "Model", "distance"]
+__all__ = [
+    "Dataset",
+    "Explanation",
+    "InputError",
+    "KDTree",
+    "KNNClassifier",
+    "KNNRegressor",
+    "Model",
+    "VoteMaps",
+    "decision_maps",
+    "distance",
+    "explain",
+    "nearest",
+    "read_table",
+    "value_maps",
+    "vote_maps",
+]

@@ -79,3 +79,12 @@ def check_option(name: str, value: object, options: Collection[str]) -> str:
     if not isinstance(value, str) or value not in options:
         raise InputError(f"Unknown {name} {value!r}. Choose from: {', '.join(options)}.")
     return value
+
+
+def check_targets(targets: NDArray, points: int, name: str) -> None:
+    """Insist on one label or value for each point."""
+    if targets.shape != (points,):
+        found = (
+            f"{len(targets)} {name}" if targets.ndim == 1 else f"{name} of shape {targets.shape}"
+        )
+        raise InputError(f"There are {points} points but {found}. Each point needs exactly one.")

@@ -16,8 +16,8 @@ from knn_core.runtime import inline, kernel
 WEIGHTS = ("uniform", "distance", "distance_squared")  # 1, 1/d and 1/d²: the place is the power
 TIES = ("first", "nearest")
 
-# Totals this close, relatively, are equal but for rounding, like 1/3 + 1/6 and 1/2.
-ROUNDING = 1e-12
+# A total that reaches this part of another is level with it but for rounding: 1/3 + 1/6 and 1/2.
+LEVEL = 1 - 1e-12
 
 
 def weight_power(weights: str) -> int:
@@ -39,6 +39,12 @@ def weight(distance: float, smallest: float, power: int) -> float:
     return ratio if power == 1 else ratio * ratio
 
 
+def relative_weights(distances: Floats, weights: str) -> Floats:
+    """The `weight` of each of one query's neighbours."""
+    power = weight_power(weights)
+    return np.array([weight(distance, distances[0], power) for distance in distances])
+
+
 @inline
 def count_votes(
     distances: Floats,
@@ -46,41 +52,35 @@ def count_votes(
     power: int,
     by_nearest: bool,
     totals: Floats,
+    ranks: Ints,
     winners: Ints,
     shares: Floats,
     tied: Bools,
 ) -> None:
     """Write the winner, its share and whether it was tied, for each k, for one query.
 
-    `totals` must hold a zero for each class, and is left holding each class's votes.
+    `totals` and `ranks` have a place for each class, and are filled in for those that vote. A tie
+    goes to the lower rank: the class's label, or the place of its nearest neighbour.
     """
-    leader, top, second, cast = -1, 0.0, 0.0, 0.0
-    for k in range(len(classes)):
-        say, voter = weight(distances[k], distances[0], power), classes[k]
+    for place in range(len(classes) - 1, -1, -1):
+        voter = np.uint64(classes[place])
+        totals[voter], ranks[voter] = 0.0, place if by_nearest else classes[place]
+
+    winner, top, second, cast = np.uint64(classes[0]), 0.0, 0.0, 0.0
+    for place in range(len(classes)):
+        say, voter = weight(distances[place], distances[0], power), np.uint64(classes[place])
         cast += say
-        total = totals[voter] + say
-        totals[voter] = total
-        second = second if voter == leader else max(second, min(total, top))
-        leader = voter if total > top else leader
+        totals[voter] += say
+        total = totals[voter]
+
+        # Written with & and |, so that the processor has no branch to guess at.
+        ahead, level = total * LEVEL > top, total >= top * LEVEL
+        leads = ahead | (level & (ranks[voter] <= ranks[winner]))
+        second = max(second, min(total, top) * (voter != winner))
         top = max(top, total)
+        winner += (voter - winner) * np.uint64(leads)
 
-        level = top * (1 - ROUNDING)
-        tied[k] = second >= level
-        winners[k] = settle(classes, k + 1, totals, level, by_nearest) if tied[k] else leader
-        shares[k] = top / cast
-
-
-@inline
-def settle(classes: Ints, k: int, totals: Floats, level: float, by_nearest: bool) -> int:
-    """The winner among the classes whose totals reach `level`."""
-    if by_nearest:
-        for place in range(k):
-            if totals[classes[place]] >= level:
-                return classes[place]
-    label = 0
-    while totals[label] < level:
-        label += 1
-    return label
+        winners[place], shares[place], tied[place] = winner, top / cast, second >= top * LEVEL
 
 
 @inline
@@ -136,10 +136,12 @@ def _vote_rows(
     shares: Floats,
     tied: Bools,
 ) -> None:
+    ranks = np.empty(totals.shape[1], np.int64)
     for q in range(len(classes)):
         count_votes(
-            distances[q], classes[q], power, by_nearest, totals[q], winners[q], shares[q], tied[q]
-        )
+            distances[q], classes[q], power, by_nearest,
+            totals[q], ranks, winners[q], shares[q], tied[q],
+        )  # fmt: skip
 
 
 @kernel

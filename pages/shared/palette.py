@@ -4,6 +4,8 @@ A class is known by its place in the sorted labels. Eight colours, after Okabe a
 for colour-blind readers, are paired with eight shapes so that 64 classes all differ.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from plotly.colors import hex_to_rgb, sequential
 
@@ -11,6 +13,14 @@ COLOURS = ("#2f7fd1", "#e8890c", "#0aa37a", "#cc6fa8", "#62c2ee", "#c8431c", "#c
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "triangle-down", "star")
 VALUES = sequential.Viridis  # regression, from low to high
 NEUTRAL = "#7d8696"  # baselines, guides and outlines: legible on light and dark
+LETTERS = tuple("ABCDEFGH")  # the classes that can be drawn
+
+
+def places(labels: Sequence[object]) -> list[int]:
+    """The index to use for each of the sorted labels. A drawn C looks like C even with no B."""
+    if all(label in LETTERS for label in labels):
+        return [LETTERS.index(label) for label in labels]
+    return list(range(len(labels)))
 
 
 def colour(index: int) -> str:

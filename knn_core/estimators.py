@@ -1,0 +1,167 @@
+"""KNN as scikit-learn estimators: `fit` only remembers the rows; `predict` searches, then votes."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from knn_core import voting
+from knn_core.checks import Floats, InputError, Ints, as_numbers, as_points, check_k, check_targets
+from knn_core.explanation import Explanation, explain
+from knn_core.model import Model, Task
+from knn_core.search import Index
+
+BLOCK_CELLS = 2**21  # queries are answered in blocks of this many neighbours, to bound memory
+
+
+class _KNN(BaseEstimator):
+    _task: ClassVar[Task]
+    n_neighbors: int
+    metric: str
+    weights: str
+
+    def kneighbors(self, X: ArrayLike, n_neighbors: int | None = None) -> tuple[Floats, Ints]:
+        """The distances and row numbers of each query's neighbours, nearest first."""
+        queries = self._queries(X)
+        return self.index_.query(queries, self.n_neighbors if n_neighbors is None else n_neighbors)
+
+    def explain(self, query: ArrayLike) -> Explanation:
+        """How the prediction for one row comes about."""
+        if isinstance(query, pd.Series) and hasattr(self, "feature_names_in_"):
+            query = query.to_frame().T
+        rows = self._queries(query if np.ndim(query) == 2 else np.reshape(query, (1, -1)))
+        return explain(self.points_, self._targets(), rows, self._model(), task=self._task)
+
+    def _targets(self) -> NDArray:
+        raise NotImplementedError
+
+    def _model(self) -> Model:
+        return Model(self.n_neighbors, self.metric, self.weights, getattr(self, "ties", "first"))
+
+    def _remember(self, X: ArrayLike, y: NDArray) -> None:
+        self._model()  # checks the options
+        points = self._rows(X, "points", reset=True).copy()
+        check_targets(y, len(points), "targets")
+        try:
+            check_k(self.n_neighbors, len(points))
+        except InputError as error:
+            raise InputError(f"{error} (n_samples={len(points)})") from None
+        self.points_, self.index_ = points, Index(points, self.metric)
+
+    def _queries(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self, "index_")
+        return self._rows(X, "queries", reset=False)
+
+    def _rows(self, X: ArrayLike, name: str, reset: bool) -> Floats:
+        if isinstance(X, list | tuple) and not X:
+            X = np.empty((0, getattr(self, "n_features_in_", 1)))
+        try:
+            rows = validate_data(
+                self, X, reset=reset, ensure_all_finite=False, ensure_min_samples=0
+            )
+        except ValueError as error:
+            raise InputError(f"The {name} cannot be used. {error}") from None
+        return as_points(rows, name)
+
+    def _answer(
+        self, X: ArrayLike, decide: Callable[[Floats, Ints], NDArray], width: int = 0
+    ) -> NDArray:
+        queries = self._queries(X)
+        k = check_k(self.n_neighbors, len(self.points_))
+        step = max(BLOCK_CELLS // (k + width), 1)
+        blocks = (queries[start : start + step] for start in range(0, len(queries), step))
+        return np.concatenate([decide(*self.index_.query(block, k)).copy() for block in blocks])
+
+
+def _one_column(y: Any) -> Any:
+    if y is None:
+        raise InputError("KNN requires y to be passed, but the target y is None.")
+    if isinstance(y, list | tuple) and not (y and isinstance(y[0], list)):
+        return pd.Series(y).to_numpy()  # keeps tuples, and 1 beside "1", as they are
+    try:
+        return column_or_1d(np.asarray(y), warn=True)
+    except ValueError as error:
+        raise InputError(f"The targets must be one column. {error}") from None
+
+
+class KNNClassifier(ClassifierMixin, _KNN):
+    """Gives a query the class that wins the vote of its `n_neighbors` nearest points."""
+
+    _task = "classification"
+
+    def __init__(
+        self,
+        n_neighbors: int = 5,
+        metric: str = "euclidean",
+        weights: str = "uniform",
+        ties: str = "first",
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.metric = metric
+        self.weights = weights
+        self.ties = ties
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        labels = _one_column(y)
+        classes, codes = voting.encode_labels(labels)
+        if classes.dtype.kind == "f":
+            fractional = (as_numbers(labels, "labels") % 1).any()
+            if fractional and len(classes) > max(20, len(labels) / 2):
+                raise InputError(
+                    "Unknown label type: the labels look continuous. KNNRegressor predicts numbers."
+                )
+        self._remember(X, codes)
+        self.classes_, self.codes_ = classes, codes
+        return self
+
+    def predict(self, X: ArrayLike) -> NDArray:
+        winners = self._vote(X, lambda votes: votes.winners[:, -1])
+        return self.classes_[winners]
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Each class's share of the vote, in the order of `classes_`."""
+        return self._vote(X, lambda votes: votes.class_shares)
+
+    def _vote(self, X: ArrayLike, read: Callable[[voting.Votes], NDArray]) -> NDArray:
+        check_is_fitted(self, "index_")
+        rules = len(self.classes_), self.weights, self.ties
+        return self._answer(
+            X,
+            lambda distances, rows: read(voting.vote(distances, self.codes_[rows], *rules)),
+            width=len(self.classes_),
+        )
+
+    def _targets(self) -> NDArray:
+        return self.classes_[self.codes_]
+
+
+class KNNRegressor(RegressorMixin, _KNN):
+    """Gives a query the average value of its `n_neighbors` nearest points."""
+
+    _task = "regression"
+
+    def __init__(
+        self, n_neighbors: int = 5, metric: str = "euclidean", weights: str = "uniform"
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.metric = metric
+        self.weights = weights
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        values = as_numbers(_one_column(y), "values").copy()
+        self._remember(X, values)
+        self.values_ = values
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        def last_average(distances: Floats, rows: Ints) -> Floats:
+            return voting.average(distances, self.values_[rows], self.weights)[:, -1]
+
+        return self._answer(X, last_average)
+
+    def _targets(self) -> NDArray:
+        return self.values_
