@@ -57,14 +57,18 @@ class Voters:
 
     def predict(self, queries: Floats, ks: Ints, progress: Progress = SILENT) -> Predictions:
         """One search serves every k. It goes one neighbour further, to notice ties."""
-        values, ties = [], np.zeros(ks.max(), np.int64)
-        for distances, places in self.blocks(
-            queries, min(len(ties) + 1, len(self.target)), progress
-        ):
+        values, ties = [], np.zeros(len(ks), np.int64)
+        reach = min(int(ks.max()) + 1, len(self.target))
+        for distances, places in self.blocks(queries, reach, progress):
             values.append(self.decide(distances, places)[:, ks - 1])
-            level = distances[:, :-1] >= distances[:, 1:] * (1 - NEARLY)
-            ties[: level.shape[1]] += level.sum(axis=0)
-        return Predictions(np.concatenate(values), ties[ks - 1])
+            ties += count_ties(distances)[ks - 1]
+        return Predictions(np.concatenate(values), ties)
+
+
+def count_ties(distances: Floats) -> Ints:
+    """For each place, the queries whose neighbour there is no nearer than their next."""
+    level = distances[:, :-1] >= distances[:, 1:] * (1 - NEARLY)
+    return np.append(level.sum(axis=0), 0)
 
 
 def predict_fold(

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from knn_core.checks import LARGEST_VALUE, Floats, InputError, Ints, check_option
 from knn_core.model import SCALINGS
+from knn_core.voting import encode_labels
 
 MISSING, UNSEEN = -1, -2  # codes of a category cell that is empty, or new to the table
 MOST_CELLS = 200_000_000  # 1.6 GB of encoded training rows
@@ -202,7 +203,11 @@ def _as_categories(column: pd.Series) -> pd.Categorical:
             f"Column {column.name} holds {column.dtype} values. Turn them into real numbers or "
             "categories, or leave the column out."
         )
-    return pd.Categorical(column)
+    # Sorted, so that the first level is the one that fills a gap when two are equally common.
+    categories = pd.Categorical(column)
+    if categories.categories.is_monotonic_increasing:
+        return categories
+    return categories.reorder_categories(encode_labels(categories.categories.to_numpy())[0])
 
 
 def _side_by_side(columns: list[Any], rows: int) -> Ints:

@@ -22,6 +22,10 @@ class Measure:
         return format(score, self.format)
 
     @property
+    def title(self) -> str:
+        return self.name[0].upper() + self.name[1:]
+
+    @property
     def format(self) -> str:
         return ".3f" if self.sign > 0 else ".5g"  # an error is in the target's units, of any size
 

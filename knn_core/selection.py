@@ -17,8 +17,7 @@ from knn_core.progress import SILENT, Progress
 from knn_core.splits import Fold, first_copies, split_rows
 from knn_core.study import Study, features_and_target
 from knn_core.target import Target
-
-CLASSIC_KS = (1, 3, 5, 7, 9, 15, 25, 51)
+from knn_core.wording import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +148,7 @@ def _usable_ks(ks: Iterable[int], largest: int) -> tuple[Ints, tuple[str, ...]]:
     if not isinstance(ks, Iterable) or not (given := list(ks)):
         raise InputError("Give the values of k to try as a list, with at least one in it.")
     asked = np.array([check_k(k, np.iinfo(np.int64).max) for k in given])
-    cause = f"the smallest training part has only {largest:,} row{'s' * (largest != 1)}"
+    cause = f"the smallest training part has only {counted(largest, 'row')}"
     if asked.min() > largest:
         raise InputError(f"The smallest k is {asked.min()}, but {cause}.")
     usable = asked[asked <= largest]

@@ -6,7 +6,6 @@ group. Where every unit is one row, the result is the classic one: scikit-learn'
 the order it returns them, both stratified for classes.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 from typing import NamedTuple
@@ -20,6 +19,7 @@ from sklearn.model_selection import ShuffleSplit, StratifiedShuffleSplit
 from knn_core.checks import Bools, InputError, Ints
 from knn_core.features import Features
 from knn_core.target import Target
+from knn_core.wording import counted, listed
 
 TEST = -1  # the fold number of a test row
 TEST_SHARE = 0.3
@@ -210,11 +210,11 @@ def _count_folds(target: Target, units: Ints, asked: int, notes: list[str]) -> i
         if (sizes == 1).any():
             notes.append(
                 f"Too rare to test, with one training {thing}: "
-                f"{_listed(target.labels[np.flatnonzero(sizes == 1)])}. Held out, it has no "
+                f"{listed(target.labels[np.flatnonzero(sizes == 1)])}. Held out, it has no "
                 "neighbour of its own class, and counts as a miss."
             )
         if len(few := np.flatnonzero((sizes > 1) & (sizes < min(asked, most)))):
-            notes.append(f"Too rare to appear in every fold: {_listed(target.labels[few])}.")
+            notes.append(f"Too rare to appear in every fold: {listed(target.labels[few])}.")
     if most < asked:
         notes.append(f"{most} folds are used instead of {asked}: {cause}.")
     return int(min(asked, most))
@@ -232,13 +232,3 @@ def _sample(fold_of: Ints, random: np.random.RandomState, notes: list[str]) -> B
         "against all of its training rows."
     )
     return scored
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    """A count with its noun: 1 row, 1,200 rows."""
-    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
-
-
-def _listed(labels: Sequence[object] | np.ndarray, most: int = 8) -> str:
-    more = f" and {len(labels) - most:,} more" if len(labels) > most else ""
-    return ", ".join(str(label) for label in labels[:most]) + more

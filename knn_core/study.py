@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from knn_core.checks import Bools, InputError, Ints
 from knn_core.features import Features
-from knn_core.splits import Split, counted, first_copies, join_groups, split_rows
+from knn_core.splits import Split, first_copies, join_groups, split_rows
 from knn_core.target import Target
+from knn_core.wording import counted
 
 if TYPE_CHECKING:
     from knn_core.datasets import Dataset

@@ -71,13 +71,18 @@ def cached(function: Callable[..., R], *args: Hashable, keep: int = 8) -> R:
 
 
 def background(
-    label: str, function: Callable[..., R], *args: Hashable, keep: int = 16, partial: bool = False
+    label: str,
+    function: Callable[..., R],
+    *args: Hashable,
+    keep: int = 16,
+    partial: bool = False,
+    patience: float = PATIENCE,
 ) -> R | None:
     """`function(*args, progress=...)`, remembered like `cached`, or None while it is still running.
 
     Meanwhile a progress bar with the label stands here, and the page is run again at the end.
     With `partial`, results so far are returned as they come. A job replaces any unfinished one
-    with the same function and label.
+    with the same function and label. Work known to be slow should have little `patience`.
     """
     shelf = _shelf(function)
     for key, other in list(shelf.items()):
@@ -88,7 +93,7 @@ def background(
     if args not in shelf:
         _make_room(shelf, keep)
         shelf[args] = _Job(label, lambda progress: function(*args, progress=progress))
-        shelf[args].over.wait(PATIENCE)
+        shelf[args].over.wait(patience)
     shelf.move_to_end(args)
     job = shelf[args]
 

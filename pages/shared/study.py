@@ -7,8 +7,8 @@ import streamlit as st
 
 from knn_core.datasets import Dataset
 from knn_core.model import Model
-from knn_core.splits import counted
 from knn_core.study import Study
+from knn_core.wording import counted
 from pages.shared import jobs, text
 from pages.shared.data import current_dataset
 from pages.shared.state import workspace

@@ -1,0 +1,79 @@
+"""The laboratory for choosing k: by cross-validation, with the test rows kept for last."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from knn_core.selection import baseline, training_curves, validation_curves
+from pages.shared import jobs
+from pages.shared.data import current_dataset
+from pages.shared.export import bodies, show_export
+from pages.shared.export.script import Source
+from pages.shared.labs import choosing_k, frame, k_details
+from pages.shared.presets import classic_panel
+from pages.shared.study import current_study
+
+model = frame.header("Choosing k", "scaling")
+dataset, study = current_dataset(), current_study()
+classic_panel()
+
+finding = st.container()
+any_k = replace(model, k=1)  # so that the curves are not computed again when k is committed
+choices = choosing_k.controls(dataset, study, any_k)
+measure, guessing = choices.measure, jobs.cached(baseline, study, choices.measure)
+curves = jobs.background(
+    "Scoring every k", validation_curves, study, any_k, choices.searched, partial=True
+)
+
+if curves and len((curve := curves[measure].only(choices.ks)).scores) < study.split.n_folds:
+    finding.markdown(f"So far, {len(curve.scores)} of {study.split.n_folds} folds are scored.")
+    choosing_k.show_curve(curve, None, {}, guessing)
+elif curves:
+    with finding:
+        frame.lead(choosing_k.sentence(dataset.name, curve, guessing))
+
+    ks, rivals = tuple(curve.ks.tolist()), {}
+    with st.container(gap=None):
+        own = jobs.background(
+            "Scoring the training rows", training_curves, study, any_k, choices.searched
+        )
+        for name, rival in choices.rivals.items():
+            with frame.or_reason():
+                if found := jobs.background(
+                    name, validation_curves, study, rival, choices.searched
+                ):
+                    rivals[name] = found[measure].only(ks)
+    training = own[measure].only(ks) if own else None
+
+    picture, decision = st.columns([3, 1], gap="medium")
+    with picture:
+        choosing_k.show_curve(curve, training, rivals, guessing)
+        st.caption(
+            "The band spans one standard deviation over the folds, on each side. The training "
+            "score flatters a small k, because each row is its own nearest neighbour."
+        )
+        choosing_k.offer_more(dataset, study, choices, curve)
+    with decision, st.container(border=True):
+        test = choosing_k.commit(study, model, curve)
+
+    looks, peeking = st.tabs(
+        ["Too small, best, too large", "Why not choose by test score?"],
+        key="choosing-tab",
+        on_change="rerun",
+    )
+    if looks.open:
+        with looks:
+            k_details.boundaries(dataset, study, any_k, curve, choosing_k.three_ks(curve))
+    if peeking.open:
+        with peeking:
+            k_details.peeking(study, any_k, ks, measure)
+
+    frame.small_print(study, model, *(curve.notes if len(ks) < len(choices.ks) else ()))
+    ties = [curve.distance_ties.max(), training.distance_ties.max() if training else 0]
+    show_export(
+        "Choosing k",
+        Source(dataset, study),
+        model,
+        bodies.choosing_k(study, measure, ks, test.k if test else None),
+        ties=int(max(*ties, test.distance_ties if test else 0)),
+    )
