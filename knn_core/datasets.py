@@ -1,20 +1,106 @@
 """A table becomes features and a target."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import Any
 from uuid import uuid4
 
+import numpy as np
 import pandas as pd
 
-from knn_core.checks import Bools, Ints, check_option
-from knn_core.model import Task
+from knn_core import leaks
+from knn_core.checks import Bools, InputError, Ints, check_option
+from knn_core.columns import Column, merge_slips, spelling
+from knn_core.model import TASKS, Task
+from knn_core.roles import ROLES, Guess, guess_roles, guess_target, guess_task, held_out
+from knn_core.table import plain_name
+from knn_core.wording import counted, listed, quoted
 
-BUILTINS = ("wine", "iris", "breast cancer", "digits", "diabetes")
+# Each built-in dataset, and what its target is called.
+BUILTINS = {
+    "wine": "cultivar",
+    "iris": "species",
+    "breast cancer": "diagnosis",
+    "digits": "digit",
+    "diabetes": "progression",
+}
+MOST_CLASSES = 1000
+CHOSEN = "your choice"
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """What each column of a table is for, and why. A plan need not be one that works."""
+
+    table: pd.DataFrame
+    columns: dict[Any, Column]
+    target: Guess
+    task: Guess
+    roles: dict[Any, Guess]  # of every column but the target
+
+    @classmethod
+    def of(
+        cls,
+        table: pd.DataFrame,
+        target: Any = None,
+        task: str | None = None,
+        roles: Mapping[Any, str] | None = None,
+        decimal: str = ".",
+    ) -> "Plan":
+        """Guess whatever is not given."""
+        columns = _columns_of(table, decimal)
+        for name in [*(roles or ()), *([] if target is None else [target])]:
+            if name not in columns:
+                known = listed([quoted(name) for name in columns], 20)
+                raise InputError(f"There is no column {quoted(name)}. The columns are {known}.")
+        aim = Guess(target, CHOSEN)
+        if target is None:
+            free = [column for name, column in columns.items() if name not in (roles or ())]
+            aim = guess_target(free or list(columns.values()))
+        return cls._around(table, columns, aim, task).with_roles(roles or {})
+
+    @classmethod
+    def _around(
+        cls, table: pd.DataFrame, columns: dict[Any, Column], target: Guess, task: str | None
+    ) -> "Plan":
+        column = columns[target.choice]
+        job = Guess(check_option("task", task, TASKS), CHOSEN) if task else guess_task(column)
+        roles = guess_roles(list(columns.values()), column, job.choice)
+        return cls(table, columns, target, job, roles)
+
+    def with_target(self, target: Any, task: str | None = None) -> "Plan":
+        """Guess again for another target or task, keeping the roles that were chosen."""
+        aim = self.target if target == self.target.choice else Guess(target, CHOSEN)
+        return self._around(self.table, self.columns, aim, task).with_roles(self._chosen_roles())
+
+    def with_choices_of(self, other: "Plan") -> "Plan":
+        """Carry over what was chosen, not guessed, for a table with the same columns."""
+        target = (other if other.target.reason == CHOSEN else self).target.choice
+        task = other.task.choice if other.task.reason == CHOSEN else None
+        return self.with_target(target, task).with_roles(other._chosen_roles())
+
+    def _chosen_roles(self) -> dict[Any, str]:
+        return {name: role.choice for name, role in self.roles.items() if role.reason == CHOSEN}
+
+    def with_roles(self, roles: Mapping[Any, str]) -> "Plan":
+        chosen = {
+            name: Guess(check_option("role", role, ROLES), CHOSEN)
+            for name, role in roles.items()
+            if name in self.roles
+        }
+        return replace(self, roles=self.roles | chosen)
+
+    def named(self, role: str) -> list[Any]:
+        return [name for name, guess in self.roles.items() if guess.choice == role]
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Features and a target, not yet encoded, filled or scaled."""
+    """Features and a target, not yet encoded, filled or scaled.
+
+    In `X`, numeric columns are float64 with NaN for a gap, and the others are categories of text.
+    """
 
     X: pd.DataFrame
     y: pd.Series
@@ -23,8 +109,11 @@ class Dataset:
     numeric: list[str]
     categorical: list[str]
     ignored: list[str]
-    groups: Ints | None = None
+    rows: Ints  # each row's place in the table, where some may have had no target
+    groups: Ints | None = None  # rows that share a number are never divided by a split
     is_test: Bools | None = None
+    notes: tuple[str, ...] = ()  # what was changed or set aside
+    warnings: tuple[str, ...] = ()  # what may change the conclusion
     name: str = "table"
     key: str = field(default_factory=lambda: uuid4().hex)
 
@@ -32,31 +121,218 @@ class Dataset:
     def from_table(
         cls,
         table: pd.DataFrame,
-        target: str | None = None,
+        target: Any = None,
         *,
         task: Task | None = None,
+        roles: Mapping[Any, str] | None = None,
         name: str = "table",
     ) -> "Dataset":
-        """Understand a table."""
-        target = table.columns[-1] if target is None else target
-        table = table[table[target].notna()].reset_index(drop=True)
-        y, X = table[target], table.drop(columns=target)
-        numeric = list(X.select_dtypes("number"))
-        categorical = [column for column in X if column not in numeric]
-        X = X.astype(dict.fromkeys(numeric, "float64") | dict.fromkeys(categorical, "category"))
-        task = task or (
-            "regression" if y.dtype.kind in "if" and y.nunique() > 20 else "classification"
+        """Understand a table. `roles` overrules the guess for any column, with one of `ROLES`."""
+        return cls.from_plan(Plan.of(table, target, task, roles), name)
+
+    @classmethod
+    def from_plan(cls, plan: Plan, name: str = "table") -> "Dataset":
+        notes: list[str] = []
+        target = plan.columns[plan.target.choice]
+        task: Task = "regression" if plan.task.choice == "regression" else "classification"
+        y = _target_values(target, task, notes)
+        rows = np.flatnonzero(y.notna())
+        if not len(rows):
+            raise InputError(f"The target, {quoted(target.name)}, has no values.")
+        if lost := len(y) - len(rows):
+            notes.append(f"Set aside {counted(lost, 'row')} with no {quoted(target.name)}.")
+            y = y.take(rows).reset_index(drop=True)
+        if task == "classification":
+            y = _as_classes(y)
+
+        features = {
+            column: (_numbers if guess.choice == "numeric" else _labels)(
+                plan.columns[column], notes
+            )
+            for column, guess in plan.roles.items()
+            if guess.choice in ("numeric", "category")
+        }
+        if not features:
+            left_out = [f"{quoted(name)} ({guess.reason})" for name, guess in plan.roles.items()]
+            raise InputError(f"No column is left to be a feature. Left out: {listed(left_out)}.")
+        X = pd.DataFrame({n: v[rows] if lost else v for n, v in features.items()}, copy=False)
+        groups, is_test = _groups(plan), _split(plan, notes)
+        return cls(
+            X,
+            y,
+            target.name,
+            task,
+            plan.named("numeric"),
+            plan.named("category"),
+            [column for column in plan.roles if column not in features],
+            rows,
+            None if groups is None else groups[rows],
+            None if is_test is None else is_test[rows],
+            tuple(notes),
+            _warnings(plan, task),
+            name,
         )
-        return cls(X, y, target, task, numeric, categorical, [], name=name)
+
+    def match(self, table: pd.DataFrame, decimal: str = ".") -> tuple[pd.DataFrame, list[str]]:
+        """The features of new rows, found by name in any order, and notes on what was odd."""
+        by_name = {plain_name(name): name for name in reversed(table.columns)}
+        found = {n: n if n in table.columns else by_name.get(plain_name(n)) for n in self.X.columns}
+        if absent := [quoted(name) for name, match in found.items() if match is None]:
+            raise InputError(
+                f"The new rows lack {counted(len(absent), 'column')} that the model uses: "
+                f"{listed(absent, 8)}. Columns are matched by name."
+            )
+        notes: list[str] = []
+        features: dict[str, Any] = {}
+        for name, match in found.items():
+            column = Column(table[match], decimal)
+            if name in self.numeric:
+                features[name] = _numbers(column, notes)
+            else:
+                features[name] = _known_labels(column, self.X[name].cat.categories, notes)
+        frame = pd.DataFrame(features)
+        if gaps := int(frame.isna().to_numpy().sum()):
+            notes.append(f"Filled {counted(gaps, 'missing cell')} from the training rows.")
+        return frame, notes
 
 
 @cache
 def builtin(name: str) -> Dataset:
-    """One of scikit-learn's small datasets, with its rows in scikit-learn's order."""
+    """One of scikit-learn's small datasets, in its order of rows and in the original units."""
+    return Dataset.from_plan(builtin_plan(name), name)
+
+
+@cache
+def builtin_plan(name: str) -> Plan:
     from sklearn import datasets
 
-    check_option("dataset", name, BUILTINS)
+    target = BUILTINS[check_option("dataset", name, BUILTINS)]
     options = {"scaled": False} if name == "diabetes" else {}
     bunch = getattr(datasets, f"load_{name.replace(' ', '_')}")(as_frame=True, **options)
     y = bunch.target if name == "diabetes" else bunch.target_names[bunch.target]
-    return Dataset.from_table(bunch.data.assign(target=y), name=name)
+    plan = Plan.of(bunch.data.assign(**{target: y}), target)
+    # Digits keeps its blank corners, so that it is the dataset that everyone knows.
+    roles = dict.fromkeys(plan.roles, Guess("numeric", "numbers"))
+    return replace(plan, target=Guess(target, "it is what the data was collected for"), roles=roles)
+
+
+def _columns_of(table: pd.DataFrame, decimal: str) -> dict[Any, Column]:
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"The table must be a pandas DataFrame, not a {type(table).__name__}.")
+    if table.shape[1] < 2 or not len(table):
+        raise InputError(
+            "A table needs a row and two columns, a feature and a target. This one has "
+            f"{counted(len(table), 'row')} and {counted(table.shape[1], 'column')}."
+        )
+    if len(repeated := table.columns[table.columns.duplicated()]):
+        raise InputError(f"More than one column is called {quoted(repeated[0])}.")
+    table = table.reset_index(drop=True).infer_objects()
+    try:
+        columns = {name: Column(cells, decimal) for name, cells in table.items()}
+        for column in columns.values():
+            _ = column.glance.codes
+    except TypeError:
+        raise InputError("A cell must hold one number or one label, not a list or dict.") from None
+    return columns
+
+
+def _target_values(target: Column, task: Task, notes: list[str]) -> pd.Series:
+    if task == "regression":
+        return pd.Series(_numbers(target, notes), name=target.name)
+    if target.cells.dtype.kind in "biu":
+        return target.cells
+    if target.is_numbers:
+        return pd.Series(target.numbers, name=target.name)
+    return pd.Series(_labels(target, notes), name=target.name).astype("str")
+
+
+def _as_classes(y: pd.Series) -> pd.Series:
+    if (classes := y.nunique()) > MOST_CLASSES:
+        raise InputError(
+            f"{quoted(y.name)} has {classes:,} different values, and the limit is "
+            f"{MOST_CLASSES:,} classes. Choose another target or, for a number, regression."
+        )
+    whole = y.dtype.kind == "f" and (y == y.round()).all() and y.abs().max() < 2**53
+    return y.astype(np.int64) if whole else y
+
+
+def _numbers(column: Column, notes: list[str]) -> np.ndarray:
+    if len(strays := column.strays):
+        example = quoted(column.cells.iloc[strays[0]])
+        if len(strays) == column.filled:
+            raise InputError(f"{quoted(column.name)} holds no numbers, only text like {example}.")
+        notes.append(
+            f"{quoted(column.name)} is used as numbers, so {counted(len(strays), 'cell')} like "
+            f"{example} had to count as missing."
+        )
+    return column.numbers
+
+
+def _labels(column: Column, notes: list[str]) -> pd.Categorical:
+    labels, slips = merge_slips(column.labels)
+    if slips:
+        changes = [f"{quoted(old)} as {quoted(new)}" for old, new in slips.items()]
+        notes.append(f"In {quoted(column.name)}, rare spellings were read: {listed(changes)}.")
+    return labels
+
+
+def _known_labels(column: Column, known: pd.Index, notes: list[str]) -> pd.Series:
+    """New rows' labels, in the spelling of the training rows wherever that is clear."""
+    spellings: dict[str, list[str]] = {}
+    for label in known:
+        spellings.setdefault(spelling(label), []).append(label)
+    read = []
+    for label in column.labels.categories:
+        alike = spellings.get(spelling(label), [])
+        read.append(alike[0] if len(alike) == 1 else label)
+    if unseen := [quoted(label) for label in read if label not in known]:
+        notes.append(
+            f"{quoted(column.name)} has values that the model has not seen, which match none of "
+            f"its categories: {listed(unseen)}."
+        )
+    return pd.Series(np.array([*read, None], object)[column.labels.codes], dtype="str")
+
+
+def _one(plan: Plan, role: str) -> Column | None:
+    if len(names := plan.named(role)) > 1:
+        raise InputError(
+            f"Only one column can be the {role}, not {listed(list(map(quoted, names)))}."
+        )
+    return plan.columns[names[0]] if names else None
+
+
+def _groups(plan: Plan) -> Ints | None:
+    if (column := _one(plan, "group")) is None:
+        return None
+    codes = merge_slips(column.labels)[0].codes.astype(np.int64)
+    # A row with no group is a group of its own.
+    return np.where(codes < 0, codes.max() + 1 + np.arange(len(codes)), codes)
+
+
+def _split(plan: Plan, notes: list[str]) -> Bools | None:
+    if (column := _one(plan, "split")) is None:
+        return None
+    is_test, which = held_out(column)
+    notes.append(f"{quoted(column.name)} is the split: {which}.")
+    return is_test
+
+
+def _warnings(plan: Plan, task: Task) -> tuple[str, ...]:
+    target = plan.columns[plan.target.choice]
+    telling = [
+        quoted(name)
+        for name, guess in plan.roles.items()
+        if guess.choice in ("numeric", "category")
+        and leaks.predicts_alone(
+            plan.columns[name].glance, guess.choice == "numeric", target.glance, task
+        )
+    ]
+    if not telling:
+        return ()
+    subject = (
+        f"{telling[0]} alone predicts" if len(telling) == 1 else f"{listed(telling)} each predict"
+    )
+    return (
+        f"{subject} {quoted(target.name)} all but perfectly. If that was worked out from the "
+        "answer, or would not be known in time, leave it out.",
+    )

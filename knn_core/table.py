@@ -1,11 +1,290 @@
-"""A file becomes a table."""
+"""A file becomes a table, with a record of how it was read.
 
+Libraries decode the bytes and split the cells. The rules in `knn_core.files` settle what no
+library knows: which rows are data, and which columns are numbers.
+"""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from os import PathLike
 from typing import BinaryIO
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from knn_core.checks import InputError, Ints, check_option
+from knn_core.files import cells, delimited, workbook
+from knn_core.files.cells import Numbers
+from knn_core.files.grid import MAX_BYTES, Cells, Grid, check_bytes, check_shape
+from knn_core.files.layout import Layout, find_layout
+from knn_core.runtime import in_parallel
+from knn_core.wording import counted, listed, quoted
+
+Source = str | PathLike[str] | BinaryIO | bytes
+DECIMAL_MARKS = {".": "point", ",": "comma"}
+ROW_NAMES = "row names"
 
 
-def read_table(source: str | PathLike[str] | BinaryIO) -> pd.DataFrame:
-    """The table in a file, given its path or the file opened in binary mode."""
-    return pd.read_csv(source)
+@dataclass(frozen=True)
+class Format:
+    """How a file is written. Whatever is left as None is worked out from the file."""
+
+    separator: str | None = None  # a space stands for any run of spaces and tabs
+    decimal: str | None = None  # decides for columns, like 4,325, that could be read either way
+    encoding: str | None = None
+    header: int | None = None  # the line of the column names, from 1, or 0 if there are none
+    sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, value, options in (
+            ("separator", self.separator, delimited.SEPARATORS),
+            ("decimal mark", self.decimal, DECIMAL_MARKS),
+            ("encoding", self.encoding, delimited.ENCODINGS),
+        ):
+            if value is not None:
+                check_option(name, value, options)
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A table, and what was understood on the way to it."""
+
+    table: pd.DataFrame
+    format: Format
+    notes: tuple[str, ...]  # each row set aside and each judgement made, as a sentence
+    doubts: tuple[str, ...]  # the readings that could be wrong, and should be looked at
+    sheets: tuple[str, ...]
+    missing_cells: int
+
+
+def read_table(source: Source, format: Format | None = None) -> pd.DataFrame:
+    """The table in a text file or an .xlsx workbook, given its path, its bytes or the open file."""
+    return read_file(source, format).table
+
+
+def read_file(
+    source: Source,
+    format: Format | None = None,
+    keep_text: Collection[str] = (),
+    like: Format | None = None,
+) -> Reading:
+    """Read a table and say how.
+
+    For more rows of a table read earlier, `keep_text` names its columns of text, and `like` is its
+    format, whose decimal mark is taken if this file gives no clue.
+    """
+    asked = format or Format()
+    grid, found, sheets, notes = _open(_bytes_of(source), asked)
+    columns = grid.columns
+
+    def tidy(place: int, _: int) -> None:
+        columns[place] = cells.tidy(columns[place])
+
+    in_parallel(tidy, len(columns), 1)
+    layout = find_layout(grid, asked.header)
+    check_shape(len(layout.body), 0, spare_rows=0)
+    body = {place: _rows(column, layout.body) for place, column in enumerate(columns)}
+    used = [place for place, column in body.items() if pc.any(pc.not_equal(column, "")).as_py()]
+    _refuse_one_column(grid, layout, len(used), found.separator if not asked.separator else None)
+    names = _unique_names(layout, used, notes)
+    notes += _layout_notes(grid, layout, used)
+
+    texts = {name: body[place] for name, place in zip(names, used, strict=True)}
+    as_text = {plain_name(name) for name in keep_text}
+    numbers = _read_numbers({n: c for n, c in texts.items() if plain_name(n) not in as_text})
+    decimal = asked.decimal or _decimal_mark(numbers, texts, found.separator, like)
+    doubts = []
+    table = {}
+    for (name, text), place in zip(texts.items(), used, strict=True):
+        read = numbers.pop(name, None)
+        if read and read.doubtful is not None and place not in grid.stored_as_numbers:
+            read = cells.read_numbers(text, decimal)
+            if not read.words.any() and (decimal == "," or "," in text[read.doubtful].as_py()):
+                doubts.append((name, text[read.doubtful].as_py(), read.values[read.doubtful]))
+        lines = grid.lines[layout.body] if read and read.words.any() else grid.lines
+        table[name] = _typed(name, text, read, f"{grid.line_word} {{:,}}", lines, notes)
+    frame = pd.DataFrame(table, copy=False)
+    header = 0 if layout.header is None else int(grid.lines[layout.header])
+    return Reading(
+        frame,
+        replace(found, decimal=decimal, header=header),
+        tuple(notes),
+        _doubt_notes(doubts, decimal) + _short_row_notes(grid, layout, used),
+        sheets,
+        int(frame.isna().to_numpy().sum()),
+    )
+
+
+def plain_name(name: object) -> str:
+    """A column's name as people match it: whatever its capitals, spaces and underscores."""
+    return " ".join(str(name).replace("_", " ").casefold().split())
+
+
+def _bytes_of(source: Source) -> bytes:
+    if isinstance(source, str | PathLike):
+        try:
+            with open(source, "rb") as file:
+                return _bytes_of(file)
+        except OSError as error:
+            raise InputError(f"Cannot open {source}: {error.strerror}.") from None
+    data = source.read(MAX_BYTES + 1) if hasattr(source, "read") else source
+    if not isinstance(data, bytes):
+        raise InputError("Give a path, the file's bytes, or a file opened in binary mode ('rb').")
+    check_bytes(len(data))
+    if not data or data.isspace():
+        raise InputError("The file is empty.")
+    return data
+
+
+def _open(data: bytes, asked: Format) -> tuple[Grid, Format, tuple[str, ...], list[str]]:
+    if workbook.is_workbook(data):
+        sheet = workbook.read_sheet(data, asked.sheet)
+        merged = f"Merged cells gave their value to {counted(sheet.merged, 'cell')} below them."
+        return sheet.grid, Format(sheet=sheet.name), sheet.names, [merged] if sheet.merged else []
+    text, encoding = delimited.decode(data, asked.encoding)
+    grid, separator = delimited.split(text, asked.separator)
+    return grid, Format(separator, encoding=encoding), (), []
+
+
+def _rows(column: Cells, rows: Ints) -> Cells:
+    unbroken = rows[-1] - rows[0] + 1 == len(rows)
+    return column.slice(rows[0], len(rows)) if unbroken else column.take(rows)
+
+
+def _refuse_one_column(grid: Grid, layout: Layout, width: int, guessed: str | None) -> None:
+    # One name above "1,5" or "Jo Smith" is one column, which the guessed separator cut in two.
+    above = layout.aside.get("above the table", [])
+    cut = (
+        width == 2
+        and layout.header is None
+        and [grid.lengths[row] for row in above] == [1]
+        and grid.lines[above[0]] + 1 == grid.lines[layout.body[0]]
+        and guessed in (",", delimited.SPACES)
+        and all(cell.lstrip("-").isdigit() == (guessed == ",") for cell in grid.row(layout.body[0]))
+    )
+    if width < 2 or cut:
+        raise InputError(
+            "The file has only one column. KNN needs at least two, a feature and a target, "
+            "separated by commas, semicolons, tabs, pipes or spaces."
+        )
+
+
+def _unique_names(layout: Layout, used: list[int], notes: list[str]) -> list[str]:
+    given = [" ".join(layout.names[place].splitlines()) for place in used]
+    if layout.header is not None and not given[0] and any(given):
+        given[0] = ROW_NAMES
+    given = [name or f"column {number}" for number, name in enumerate(given, 1)]
+    names: list[str] = []
+    taken, copies = set(given), Counter[str]()
+    for name in given:
+        copies[name] += 1
+        unique = name
+        while copies[name] > 1 and unique in taken:
+            unique = f"{name} ({copies[name]})"
+            copies[name] += unique in taken
+        taken.add(unique)
+        names.append(unique)
+    if renamed := [quoted(new) for old, new in zip(given, names, strict=True) if old != new]:
+        notes.append(f"Repeated column names were numbered: {listed(renamed)}.")
+    return names
+
+
+def _layout_notes(grid: Grid, layout: Layout, used: list[int]) -> list[str]:
+    notes = []
+    for what, rows in layout.aside.items():
+        place = f"{grid.line_word}{'s' * (len(rows) > 1)} {listed(grid.lines[rows].tolist())}"
+        text = quoted(" ".join(filter(None, grid.row(rows[0]))))
+        notes.append(f"Set aside {place}, {what}: {text}.")
+    if layout.row_names:
+        notes.append("The header is one name short, so the first column holds row names, as in R.")
+    kept = set(used)
+    if empty := [quoted(name) for at, name in enumerate(layout.names) if name and at not in kept]:
+        notes.append(f"Dropped {counted(len(empty), 'column')} with no values: {listed(empty)}.")
+    return notes
+
+
+def _short_row_notes(grid: Grid, layout: Layout, used: list[int]) -> tuple[str, ...]:
+    short = grid.lines[layout.body[grid.lengths[layout.body] <= used[-1]]].tolist()
+    if not short:
+        return ()
+    which = f"Line {short[0]} has" if len(short) == 1 else f"Lines {listed(short)} have"
+    return (f"{which} too few cells. The last ones were taken to be missing.",)
+
+
+def _read_numbers(texts: dict[str, Cells]) -> dict[str, Numbers]:
+    names, numbers = list(texts), {}
+
+    def read(place: int, _: int) -> None:
+        if not cells.mostly_words(texts[names[place]]):
+            numbers[names[place]] = cells.read_numbers(texts[names[place]])
+
+    in_parallel(read, len(names), 1)
+    return numbers
+
+
+def _decimal_mark(
+    numbers: dict[str, Numbers], texts: dict[str, Cells], separator: str | None, like: Format | None
+) -> str:
+    """The mark that most columns prove or, failing that, the one that the separator suggests."""
+    proven = Counter(read.marks[:1] for read in numbers.values() if read.words.mean() < 0.2)
+    if proven[","] != proven["."]:
+        return "," if proven[","] > proven["."] else "."
+    if like and like.decimal and like.separator == separator:
+        return like.decimal
+    doubtful = [texts[n][r.doubtful].as_py() for n, r in numbers.items() if r.doubtful is not None]
+    # Semicolons are how spreadsheets keep the comma free for decimals.
+    return "," if separator == ";" and any("," in cell for cell in doubtful) else "."
+
+
+def _doubt_notes(doubts: list[tuple[str, str, float]], decimal: str) -> tuple[str, ...]:
+    if not doubts:
+        return ()
+    _, written, value = doubts[0]
+    return (
+        f"Numbers in {listed([quoted(name) for name, _, _ in doubts])} can be read two ways. "
+        f"With a decimal {DECIMAL_MARKS[decimal]}, {quoted(written)} was read as {value:g}; "
+        f"if that is wrong, switch the decimal mark.",
+    )
+
+
+def _typed(
+    name: str, text: Cells, read: Numbers | None, place: str, lines: Ints, notes: list[str]
+) -> pd.Series:
+    """A column as numbers if every cell is one or is missing, and otherwise as it was typed."""
+    if read is not None and not np.isnan(read.values).all():
+        values, words = read.values, int(read.words.sum())
+        whole = np.array_equal(values, np.rint(values), equal_nan=True)
+        if words:
+            if words <= max(1, len(values) / 5):
+                first = int(read.words.argmax())
+                notes.append(
+                    f"{quoted(name)} was kept as text, with {counted(words, 'cell')} not a number "
+                    f"like the rest: {quoted(text[first].as_py())} on {place.format(lines[first])}."
+                )
+        elif whole and (np.nanmax(np.abs(values)) >= 2**53 and _all_digits(text)):
+            notes.append(f"{quoted(name)} was kept as text: as numbers it would lose digits.")
+        elif whole and _has_leading_zeros(text):
+            notes.append(f"{quoted(name)} was kept as text: its leading zeros suggest codes.")
+        elif not (whole and read.unit and len(np.unique(values)) <= min(10, len(values) / 2)):
+            if read.unit:
+                notes.append(f"{quoted(name)} was read as numbers, without {quoted(read.unit)}.")
+            if len(read.marks) > 1:
+                notes.append(f"{quoted(name)} mixes decimal points and commas. Both were read.")
+            exact = whole and np.abs(values).max() < 2**53  # false too if any cell is missing
+            return pd.Series(values.astype(np.int64) if exact else values, copy=False)
+    elif read is not None and cells.among(text, cells.NO_TEXT).all():
+        return pd.Series(read.values)
+    missing = cells.missing_text(text)
+    return pd.Series(pc.if_else(missing, None, text).cast(pa.large_string()), dtype="str")
+
+
+def _all_digits(text: Cells) -> bool:
+    return bool(cells.matches(text, r"^-?\d{16,}$").any())
+
+
+def _has_leading_zeros(text: Cells) -> bool:
+    zeros = text.filter(pc.and_(pc.starts_with(text, "0"), pc.greater(pc.binary_length(text), 1)))
+    return bool(cells.matches(zeros, r"^0\d+$").any())

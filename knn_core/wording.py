@@ -21,7 +21,7 @@ def as_given(value: float) -> str:
 
 
 def listed(items: Iterable[object], most: int = 5) -> str:
-    """ "A", "A and B", "A, B and C", or the first few and how many more."""
+    """Such as "A", "A and B", "A, B and C", or the first few and how many more."""
     words = [str(item) for item in items]
     if len(words) > most:
         words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
@@ -29,11 +29,11 @@ def listed(items: Iterable[object], most: int = 5) -> str:
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
-    """ "1 row", "2,000 rows"."""
+    """Such as "1 row" or "2,000 rows"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def quoted(text: object, most: int = 60) -> str:
     """Someone's own words in quotation marks, cut short if they are long."""
-    words = str(text)
+    words = " ".join(str(text).splitlines())
     return f"“{words if len(words) <= most else words[: most - 1] + '…'}”"

@@ -1,0 +1,185 @@
+"""Text files: bytes become text, and text becomes a grid."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+import charset_normalizer
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from knn_core.checks import InputError
+from knn_core.files.grid import HEAD, Grid, check_shape, grid_of
+
+SPACES = " "  # stands for any run of spaces and tabs
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes", SPACES: "spaces"}
+ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "cp1252": "Windows Western",
+    "cp1250": "Windows Central European",
+    "cp1251": "Windows Cyrillic",
+    "cp1253": "Windows Greek",
+    "cp1254": "Windows Turkish",
+    "cp1255": "Windows Hebrew",
+    "cp1256": "Windows Arabic",
+    "cp1257": "Windows Baltic",
+    "mac_roman": "Mac Western",
+    "cp850": "DOS Western",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "cp949": "Korean",
+}
+SAMPLE = 20_000
+NOT_TEXT = "The file is neither text nor an .xlsx workbook. Save the table as CSV or .xlsx."
+
+
+def decode(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The text as UTF-8, and the encoding that it came in."""
+    # Left to try every encoding, detection often takes Western text for something else.
+    match = charset_normalizer.from_bytes(
+        data,
+        cp_isolation=[encoding] if encoding else list(ENCODINGS)[:3],
+        threshold=np.inf,  # a table is mostly digits and punctuation, which counts as mess
+        preemptive_behaviour=False,
+    ).best()
+    if match is None and b"\0" not in data[:SAMPLE]:
+        tried = ENCODINGS[encoding] if encoding else "UTF-8, UTF-16 or Windows Western"
+        raise InputError(f"The text is not {tried}. Choose its encoding, or save it as UTF-8.")
+    text = "" if match is None else str(match).removeprefix("\ufeff")
+    start = text[:SAMPLE]
+    if match is None or len(re.findall(r"[\x00-\x08\x0e-\x19]", start)) > 2 + len(start) / 50:
+        raise InputError(NOT_TEXT)
+    return text.encode(), match.encoding
+
+
+def split(text: bytes, separator: str | None) -> tuple[Grid, str]:
+    """The cells of some UTF-8 text, and what separated them."""
+    first_line = 1
+    if declared := re.match(rb'"?sep=([,;\t| ])"?[,;\t]*(\r\n|\r|\n)', text, re.IGNORECASE):
+        separator, text, first_line = separator or declared[1].decode(), text[declared.end() :], 2
+    sample = _sample(text)
+    if sample.lstrip().startswith(("{", "[{", "[\n", "<?xml", "<!DOCTYPE", "<html", "%PDF")):
+        raise InputError("The file is JSON, XML, a web page or a PDF. Save the table as CSV.")
+    separator = separator or _sniff(sample)
+    # R and some databases write a quote inside a quoted cell as \", not as "".
+    escape = "\\" if re.search(rf'\\"[^{re.escape(separator)}\r\n"]', sample) else None
+    grid = None if escape else _split_regular(text, separator, first_line)
+    return grid or grid_of(_records(text, separator, escape, first_line)), separator
+
+
+def _lines(text: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
+
+
+def _sample(text: bytes) -> str:
+    """The first whole lines: a few even if they are long, but no more than is quick to sniff."""
+    lines, size = [], 0
+    for line in _lines(text):
+        lines.append(line.rstrip("\r\n")[:SAMPLE])
+        size += len(lines[-1]) + 1
+        if size > SAMPLE and len(lines) > 3:
+            break
+    return "\n".join(lines) + "\n"
+
+
+def _sniff(sample: str) -> str:
+    import clevercsv  # slow to import, and only a visitor with a file needs it
+
+    rows = [line for line in sample.split("\n") if line.strip() and line[0] not in "#%@"]
+    sample = "\n".join(rows) + "\n" if len(rows) > 1 else sample
+    dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS)
+    guess = dialect.delimiter if dialect and dialect.delimiter else ","
+    # Titles, and columns lined up with extra tabs, can mislead it: prefer more regular rows.
+    shapes = {separator: _regularity(sample, separator) for separator in SEPARATORS}
+    share, width = shapes[guess]
+    for rival, (its_share, its_width) in shapes.items():
+        if its_share > max(share, 0.5) and (share < 0.5 or its_width == width):
+            guess, share, width = rival, its_share, its_width
+    return "," if guess == SPACES and share <= 0.5 else guess
+
+
+def _regularity(sample: str, separator: str) -> tuple[float, int]:
+    """The share of rows that have the commonest number of cells above one, and that number."""
+    widths = [len(row) for row in _reader(sample.splitlines(True), separator)]
+    width, count = max(Counter(widths).items(), key=lambda item: item[::-1], default=(0, 0))
+    return (count / len(widths) if width > 1 else 0.0), width
+
+
+def _reader(lines: Iterable[str], separator: str, **options: Any) -> Iterator[list[str]]:
+    if separator == SPACES:
+        lines = (line.replace("\t", " ").strip().removeprefix("# ") + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, **options)
+
+
+def _records(
+    text: bytes, separator: str, escape: str | None, first_line: int
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row with its line number, however uneven the rows are."""
+    source: list[str] = []  # the lines of the row being read
+
+    def remembered() -> Iterator[str]:
+        for line in _lines(text):
+            source.append(line)
+            yield line
+
+    line = first_line
+    try:
+        for cells in _reader(remembered(), separator, escapechar=escape):
+            if len(source) > 1:
+                # A quote left open swallows the rows after it; a real line break passes this.
+                list(_reader(source, separator, escapechar=escape, strict=True))
+            if any(cells):
+                yield line, cells
+            line += len(source)
+            source.clear()
+    except csv.Error:
+        raise InputError(
+            f'Line {line:,} opens a quotation mark (") that is not closed where its cell ends, or '
+            f"has a cell of more than {csv.field_size_limit():,} characters."
+        ) from None
+
+
+def _split_regular(text: bytes, separator: str, first_line: int) -> Grid | None:
+    """The same as `_records`, ten times faster, if each line is one row and all are as long."""
+    mark = separator.encode()
+    if separator == SPACES:
+        if text[:1] in b" #" or any(run in text for run in (b"  ", b"\t", b"\n ", b"\n#")):
+            return None
+    elif b'"' in text and (text.startswith(b' "') or mark + b' "' in text or b'\n "' in text):
+        return None
+    widths = {len(row) for _, row in islice(_records(text, separator, None, first_line), HEAD)}
+    if len(widths) != 1:
+        return None
+    names = [str(place) for place in range(widths.pop())]
+    check_shape(0, len(names))
+    lines = text.count(b"\n") + (not text.endswith(b"\n"))
+    if b"\n" not in text or lines * len(names) > len(text):  # old Mac line ends, or mostly blanks
+        return None
+    batches, rows, filled = [], 0, 0
+    try:
+        for batch in pyarrow.csv.open_csv(
+            pa.BufferReader(text),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=2**22, use_threads=False),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        ):
+            batches.append(batch)
+            rows += len(batch)
+            filled += np.count_nonzero(pc.binary_length(batch[0]).to_numpy())
+            check_shape(filled, 0)
+    except pa.ArrowInvalid:
+        return None
+    if rows != lines:
+        return None
+    columns = pa.Table.from_batches(batches).columns
+    if columns[-1][-1].as_py().endswith("\n"):  # a quote left open on the last line
+        return None
+    return Grid(columns, np.arange(rows) + first_line, np.full(rows, len(names)))

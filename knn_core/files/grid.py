@@ -1,0 +1,77 @@
+"""A file's cells as text, before anything is known about them, and the limits on their number."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+
+import numpy as np
+import pyarrow as pa
+
+from knn_core.checks import InputError, Ints
+
+MAX_BYTES = 100 * 2**20
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 2_000
+# As many as a full file can hold. Only a sparse sheet or very uneven lines can ask for more.
+MAX_CELLS = MAX_BYTES // 2
+HEAD = 300  # the header is looked for in this many rows
+
+Cells = pa.ChunkedArray
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Columns of text, all of one length; an empty cell is an empty string."""
+
+    columns: list[Cells]
+    lines: Ints  # where each row starts in the file, from 1
+    lengths: Ints  # how many cells each row was written with
+    line_word: str = "line"
+    stored_as_numbers: frozenset[int] = frozenset()  # columns whose point is surely a decimal mark
+
+    def row(self, index: int) -> list[str]:
+        return [column[index].as_py() for column in self.columns]
+
+
+def check_bytes(size: int, what: str = "The file") -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{what} is larger than the limit of {MAX_BYTES >> 20} MB.")
+
+
+def check_shape(rows: int, columns: int, spare_rows: int = HEAD) -> None:
+    """Refuse a table past the limits, allowing some rows for titles, a header and notes."""
+    if rows > MAX_ROWS + spare_rows:
+        raise InputError(f"The table has more rows than the limit of {MAX_ROWS:,}.")
+    if columns > MAX_COLUMNS:
+        raise InputError(f"The table has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
+    if rows * columns > MAX_CELLS:
+        raise InputError(
+            f"The table spans {rows:,} rows by {columns:,} columns, more than the limit of "
+            f"{MAX_CELLS:,} cells. Look for a stray cell far from the rest."
+        )
+
+
+def grid_of(rows: Iterable[tuple[int, Sequence[str]]]) -> Grid:
+    """A grid from numbered rows of any lengths, a block at a time to keep few Python strings."""
+    rows = iter(rows)
+    chunks: list[list[pa.Array]] = []
+    lines: list[int] = []
+    lengths: list[int] = []
+    size = HEAD
+    while block := list(islice(rows, size)):
+        numbers, cells = zip(*block, strict=True)
+        before = len(lines)
+        lines += numbers
+        lengths += map(len, cells)
+        width = max(len(chunks), *lengths[before:])
+        check_shape(len(lines), width)
+        chunks += [[_blanks(before)] for _ in range(width - len(chunks))]
+        for column, values in zip_longest(chunks, zip_longest(*cells, fillvalue="")):
+            column.append(_blanks(len(block)) if values is None else pa.array(values, pa.string()))
+        size = max(HEAD, 100_000 // max(width, 1))
+    columns = [pa.chunked_array(column, pa.string()) for column in chunks]
+    return Grid(columns, np.array(lines, np.int64), np.array(lengths, np.int64))
+
+
+def _blanks(count: int) -> pa.Array:
+    return pa.repeat("", count)

@@ -1,0 +1,102 @@
+"""Predictions for a table of new rows."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from knn_core.checks import InputError
+from knn_core.columns import Column, label_text, spelling
+from knn_core.datasets import Dataset
+from knn_core.evaluation import Voters
+from knn_core.features import Encoder
+from knn_core.measures import MEASURES, score
+from knn_core.model import Model
+from knn_core.progress import SILENT, Progress
+from knn_core.study import features_and_target
+from knn_core.table import plain_name
+from knn_core.target import Target
+from knn_core.voting import average, vote
+from knn_core.wording import counted
+
+MOST_SHARES = 50_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Predicted:
+    answers: pd.DataFrame  # the prediction and, for classes, whether it tied and each vote share
+    notes: tuple[str, ...]
+
+
+def predict_table(
+    dataset: Dataset,
+    table: pd.DataFrame,
+    model: Model,
+    decimal: str = ".",
+    progress: Progress = SILENT,
+) -> Predicted:
+    """Predict each row of `table`, its columns matched by name, from every row of the dataset."""
+    new, notes = dataset.match(table, decimal)
+    features, target = features_and_target(dataset.X, dataset.y, dataset.task)
+    if len(new) * len(target.labels) > MOST_SHARES:
+        raise InputError(
+            f"{len(new):,} rows with {len(target.labels):,} classes make more than the limit of "
+            f"{MOST_SHARES:,} vote shares. Predict fewer rows at a time."
+        )
+    encoder = Encoder(features, np.arange(len(target)), model.scaling)
+    k = min(model.k, len(target))
+    if k < model.k:
+        notes.append(f"k = {k} is used instead of {model.k}: there are no more rows to ask.")
+    blocks = Voters(encoder.points, target, model).blocks(
+        encoder.transform(features.like(new)), k, progress
+    )
+    name, classes = f"predicted {dataset.target}", len(target.labels)
+    parts, copies = [], 0
+    for distances, places in blocks:
+        copies += int((distances[:, 0] == 0).sum())
+        if classes:
+            votes = vote(distances, target.values[places], classes, model.weights, model.ties)
+            part = {name: target.labels[votes.winners[:, -1]], "tied vote": votes.tied[:, -1]}
+            for label, shares in zip(target.labels, votes.class_shares.T, strict=True):
+                part[f"share of {label}"] = shares
+        else:
+            part = {name: average(distances, target.values[places], model.weights)[:, -1]}
+        parts.append(pd.DataFrame(part))
+    answers = pd.concat(parts, ignore_index=True)
+    if classes and (tied := int(answers["tied vote"].sum())):
+        notes.append(f"{counted(tied, 'vote')} tied, and the tie rule decided.")
+    for given in table.columns:
+        if plain_name(given) == plain_name(dataset.target):
+            notes += _score_notes(Column(table[given], decimal), answers[name], classes > 0, copies)
+    answers.columns = pd.Index([unused(column, table.columns) for column in answers.columns])
+    return Predicted(answers, tuple(notes))
+
+
+def unused(name: str, taken: Collection[str]) -> str:
+    """`name`, marked if need be to tell it from the user's own columns."""
+    while name in taken:
+        name += " (KNN)"
+    return name
+
+
+def _score_notes(actual: Column, predicted: pd.Series, classes: bool, copies: int) -> list[str]:
+    """The score on the new rows, where they come with answers."""
+    known = actual.labels.codes >= 0 if classes else ~np.isnan(actual.numbers)
+    if known.sum() < 2:
+        return []
+    if classes:
+        guesses = Column(predicted).labels
+        distinct = {spelling(label) for label in guesses.categories}
+        plain = spelling if len(distinct) == len(guesses.categories) else label_text
+        right = np.asarray(actual.labels.map(plain)) == np.asarray(guesses.map(plain))
+        measure, value = "accuracy", right[known].mean()
+    else:
+        truth = Target.of(actual.numbers[known], "regression")
+        measure, value = "r2", score(truth, predicted.to_numpy()[known, None], "r2")[0]
+    note = (
+        f"On the {known.sum():,} new rows that come with an answer, {MEASURES[measure].name} is "
+        f"{MEASURES[measure].text(value)}."
+    )
+    flattery = f" That flatters: the model has already seen {counted(copies, 'row')} of this file."
+    return [note + flattery * bool(copies)]
