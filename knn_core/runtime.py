@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, ParamSpec, TypeVar
 
 import numba
+from numpy.typing import NDArray
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -30,6 +31,24 @@ def kernel(function: Callable[P, R], **options: Any) -> Callable[P, R]:
 def inline(function: Callable[P, R]) -> Callable[P, R]:
     """A small kernel that is compiled into its callers."""
     return kernel(function, forceinline=True)
+
+
+def bare(function: Callable[P, R]) -> Callable[P, R]:
+    """A kernel that allocates nothing, and so is spared the counting of references to arrays."""
+    return kernel(function, _nrt=False, no_cfunc_wrapper=True)
+
+
+def part(function: Callable[P, R]) -> Callable[P, R]:
+    """A bare kernel that only other kernels call, and that is compiled into them."""
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(forceinline=True, error_model="numpy", **options)(function)
+
+
+def read_only(array: NDArray) -> NDArray:
+    """A view that cannot be written. Numba would compile a kernel once for each kind of array."""
+    view = array.view()
+    view.setflags(write=False)
+    return view
 
 
 def _start_pool() -> None:

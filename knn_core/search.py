@@ -1,58 +1,131 @@
-"""Exact nearest neighbours."""
+"""Exact nearest neighbours, by whichever way is fastest.
+
+There are three ways, and they give the same answer to the last bit: the KD-tree, a scan of every
+point, and a scan that is sifted in integers first. `costs` estimates the time of each.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from knn_core.brute import scan, scattering_step
 from knn_core.checks import Floats, Ints, as_points, as_queries, check_k
-from knn_core.distance import finish, metric_code, prepare, total_between
-from knn_core.runtime import in_parallel, kernel
+from knn_core.costs import Job
+from knn_core.distance import COSINE, EUCLIDEAN, metric_code, prepare
+from knn_core.kdtree import LEAF_SIZE, Tree
+from knn_core.sift import Grid
 
-
-@kernel
-def _scan(points: Floats, queries: Floats, code: int, distances: Floats, rows: Ints) -> None:
-    k = rows.shape[1]
-    for q in range(len(queries)):
-        best = distances[q]
-        best[:] = np.inf
-        for row in range(len(points)):
-            total = total_between(queries[q], points[row], code)
-            if total < best[k - 1]:
-                place = k - 1
-                while place and best[place - 1] > total:
-                    best[place], rows[q, place] = best[place - 1], rows[q, place - 1]
-                    place -= 1
-                best[place], rows[q, place] = total, row
-        for place in range(k):
-            best[place] = finish(best[place], code)
+_THINNING = 16  # a trial tree has this many times fewer points, in leaves as many times smaller
+_TRIAL_QUERIES = 12
 
 
 class Index:
-    """Points that are ready to be searched, any number of times and from any thread."""
+    """Points that are ready to be searched, any number of times and from any thread.
+
+    It builds a tree or a grid once the queries so far would have paid for one, and keeps it. It
+    may hold the caller's own array, which must then be left unchanged.
+    """
 
     def __init__(self, points: ArrayLike, metric: str = "euclidean") -> None:
         self._code = metric_code(metric)
         self._points = prepare(as_points(points), self._code)
+        # Threads may race to fill these. That costs time, never an answer.
+        self._tree: Tree | None = None
+        self._grid: Grid | None = None
+        self._trial: tuple[int, float] | None = None  # k, and the points measured per query
+        self._asked = 0
+
+    def __getstate__(self) -> dict[str, object]:
+        # What was built is quicker to build again than to load, and suits only this processor.
+        return {**vars(self), "_tree": None, "_grid": None}
 
     def query(self, queries: ArrayLike, k: int) -> tuple[Floats, Ints]:
         """The distances and rows of each query's k nearest points, nearest first."""
-        asked = prepare(as_queries(queries, self._points.shape[1]), self._code)
-        shape = len(asked), check_k(k, len(self._points))
-        distances, rows = np.empty(shape), np.empty(shape, np.int64)
-        in_parallel(
-            lambda a, b: _scan(self._points, asked[a:b], self._code, distances[a:b], rows[a:b]),
-            len(asked),
-            256,
-        )
+        queries, k = self._checked(queries, k)
+        self._asked += len(queries)
+        return self._search(queries, k, self._choose)
+
+    def brute_force(self, queries: ArrayLike, k: int) -> tuple[Floats, Ints]:
+        """The same as `query`, but never through the tree."""
+        return self._search(*self._checked(queries, k), self._choose_brute)
+
+    def _checked(self, queries: ArrayLike, k: int) -> tuple[Floats, int]:
+        count, features = self._points.shape
+        return prepare(as_queries(queries, features), self._code), check_k(k, count)
+
+    def _search(
+        self, queries: Floats, k: int, choose: Callable[..., tuple[float, str]], sift: bool = True
+    ) -> tuple[Floats, Ints]:
+        _, way = choose(queries, k, sift and self._code in (EUCLIDEAN, COSINE))
+        if way == "scan":
+            return scan(self._points, queries, k, self._code)
+        if way == "tree":
+            self._tree = self._tree or Tree(self._points, self._code)
+            found = self._tree.search(queries, k)
+            return found.distances, found.rows
+        self._grid = self._grid or Grid(self._points, self._code)
+        distances, rows, answered = self._grid.search(queries, k)
+        if not answered.all():
+            left = ~answered
+            distances[left], rows[left] = self._search(queries[left], k, choose, sift=False)
         return distances, rows
+
+    def _share(self, queries: Floats) -> float:
+        """The part of any preparation that falls to these queries, of all that have been asked."""
+        return len(queries) / max(self._asked, len(queries))
+
+    def _choose_brute(self, queries: Floats, k: int, sift: bool) -> tuple[float, str]:
+        """The estimated time of the faster kind of brute force, and its name."""
+        job = Job(len(self._points), self._points.shape[1], len(queries), k)
+        if not sift:
+            return job.scan(), "scan"
+        build = 0 if self._grid else job.grid_build() * self._share(queries)
+        return min((job.scan(), "scan"), (build + job.grid_search(), "sift"))
+
+    def _choose(self, queries: Floats, k: int, sift: bool) -> tuple[float, str]:
+        """The estimated time of the fastest way, and its name."""
+        job = Job(len(self._points), self._points.shape[1], len(queries), k)
+        brute, share = self._choose_brute(queries, k, sift), self._share(queries)
+        build = 0 if self._tree else job.tree_build() * share
+        tree = build + job.tree_search(job.measured_per_query(job.features))
+        if tree > brute[0] > build + job.tree_search(job.measured_per_query(2)):
+            # The tree loses if the points fill their space, but real data seldom does.
+            if not self._trial or self._trial[0] != k:
+                worst = replace(job, queries=_TRIAL_QUERIES).tree_search(job.points) / 2
+                if (job.tree_build() / 8 + worst + 100_000) * share > brute[0] / 8:
+                    return brute
+                self._trial = k, self._try_tree(queries, k)
+            tree = build + job.tree_search(self._trial[1])
+        return min(brute, (tree, "tree"))
+
+    def _try_tree(self, queries: Floats, k: int) -> float:
+        """How many points the tree would measure per query, judged from a scale model of it."""
+        sample = _spread_sample(self._points, -(-len(self._points) // _THINNING))
+        asked = _spread_sample(queries, _TRIAL_QUERIES)
+        model = Tree(sample, self._code, LEAF_SIZE // _THINNING)
+        return model.search(asked, -(-k // _THINNING)).measured * _THINNING / len(asked)
+
+
+def _spread_sample(rows: Floats, count: int) -> Floats:
+    places = np.arange(min(count, len(rows))) * scattering_step(len(rows)) % len(rows)
+    return rows.take(places, axis=0)
 
 
 def nearest(
     points: ArrayLike, queries: ArrayLike, k: int, metric: str = "euclidean"
 ) -> tuple[Floats, Ints]:
-    """The distances and rows of each query's k nearest points, nearest first."""
+    """The distances and rows of each query's k nearest points, nearest first.
+
+    Points at equal distances come in the order of their rows.
+    """
     return Index(points, metric).query(queries, k)
 
 
 def warm_up() -> None:
-    """Compile, or load from the cache, the kernels that most searches need."""
-    nearest([[0.0, 0.0]], [[0.0, 0.0]], 1)
+    """Compile the search kernels, or load them from the cache, the most needed first."""
+    points = np.eye(2)
+    scan(points, points, 1, EUCLIDEAN)
+    Tree(points, EUCLIDEAN).search(points, 1)
+    Grid(points, EUCLIDEAN).search(points, 1)
