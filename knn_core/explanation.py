@@ -1,5 +1,6 @@
 """One prediction, taken apart: who the neighbours are, how they voted, and any tie on the way."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -69,6 +70,18 @@ class Explanation:
             who = listed(voting.encode_labels(tie.targets)[0])
         rule = "the earlier row" if tie.exact else "the one that rounds nearer"
         return f"A tie between {who} {at}: {rule} is taken. {result}"
+
+    def renamed(self, names: Sequence[str]) -> "Explanation":
+        """The same, for classes that were given as places in `names`."""
+        lookup, tie = np.array(names, dtype=object), self.distance_tie
+        return replace(
+            self,
+            targets=lookup[self.targets],
+            prediction=names[self.prediction],
+            totals={names[place]: total for place, total in self.totals.items()},
+            tied=tuple(names[place] for place in self.tied),
+            distance_tie=tie and replace(tie, targets=lookup[tie.targets]),
+        )
 
     def _vote(self, subject: str) -> str:
         k, winner, weighted = len(self.rows), self.prediction, self.model.weights != "uniform"

@@ -8,12 +8,13 @@ import streamlit as st
 from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
-from starlette.routing import BaseRoute, Route
+from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
-from pages.shared import assets
+from pages.shared import assets, warmth
+from pages.shared.playground import live
 
 
 class OwnPagesOnly:
@@ -43,6 +44,7 @@ def _is_ours(headers: Headers) -> bool:
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     # Starlette spools an upload of over 1 MB to a temporary file unless told otherwise.
     MultiPartParser.spool_max_size = (st.get_option("server.maxUploadSize") + 2) * 2**20
+    warmth.begin()
     yield
 
 
@@ -52,5 +54,6 @@ ROUTES: list[BaseRoute] = [
     for prefix in ("", "/{prefix:path}")
     for route in (
         Route(prefix + "/knn/assets/{version}/{name:path}", assets.serve),
+        WebSocketRoute(prefix + "/knn/live/{token}", live.serve),
     )
 ]

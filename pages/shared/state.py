@@ -1,12 +1,16 @@
 """What follows one visitor from page to page."""
 
+import secrets
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
+from weakref import WeakValueDictionary
 
 import pandas as pd
 import streamlit as st
 
 from knn_core.model import Model
+from pages.shared.playground.canvas import Canvas
 
 # Each setting's label, and its options as people read them.
 CHOICES = {
@@ -31,11 +35,20 @@ CHOICES = {
 @dataclass(eq=False)
 class Workspace:
     model: Model = field(default_factory=Model)
+    canvas: Canvas = field(default_factory=Canvas)
+    token: str = field(default_factory=secrets.token_urlsafe)  # known only to its own browser
+    last_edit: tuple[str, int] = ("", 0)  # a browser's name for itself, and its edit's number
+    wake: Callable[[], object] | None = None  # has the playground's socket look for changes
+
+
+# How a socket finds its visitor. An entry goes when the session that holds it does.
+WORKSPACES: WeakValueDictionary[str, Workspace] = WeakValueDictionary()
 
 
 def workspace() -> Workspace:
     if "workspace" not in st.session_state:
-        st.session_state.workspace = Workspace()
+        space = st.session_state.workspace = Workspace()
+        WORKSPACES[space.token] = space
     return st.session_state.workspace
 
 
@@ -65,4 +78,4 @@ def _take(name: str, key: str) -> None:
 
 def drawn_table() -> pd.DataFrame:
     """The playground's points, target last."""
-    return pd.DataFrame({"x": [1.0, 2, 4, 5, 4], "y": [1.0, 3, 3, 5, 4], "class": list("AABBB")})
+    return workspace().canvas.scene.drawing.table

@@ -1,0 +1,116 @@
+// The socket to Python. Edits are numbered and kept until Python has applied them, and the last
+// state it sent is kept too, so that neither a dropped connection nor a restart loses a point.
+
+const STORE = "knn-playground";
+const browser = Math.random().toString(36).slice(2);
+
+// These outlive the page's mount, since a visitor may leave with edits still on their way.
+let count = 0;
+let pending = [];
+let kept = recall();
+
+function recall() {
+  try {
+    return JSON.parse(sessionStorage.getItem(STORE)) ?? {};
+  } catch {
+    return {}; // storage is switched off
+  }
+}
+
+function remember() {
+  try {
+    // A browser writes its session storage to disk, where an upload's rows must not go.
+    if (kept.record && !kept.record.drawing.private) sessionStorage.setItem(STORE, JSON.stringify(kept));
+  } catch {
+    // Then the points still survive everything but a reload.
+  }
+}
+addEventListener("pagehide", remember);
+
+async function inflate(buffer) {
+  const bytes = new Uint8Array(buffer);
+  const end = bytes.indexOf(10);
+  const map = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
+  const stream = new Response(bytes.subarray(end + 1)).body.pipeThrough(new DecompressionStream("deflate"));
+  const pixels = await new Response(stream).arrayBuffer();
+  map.pixels = new { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array }[map.bytes](pixels);
+  return map;
+}
+
+export class Connection {
+  constructor(base, listener) {
+    this.base = base;
+    this.listener = listener;
+    this.standing = new Map(); // what every new socket must be told: the plot's size, k's range
+  }
+
+  get pending() {
+    return pending;
+  }
+
+  use(token) {
+    if (token === this.token) return;
+    this.token = token;
+    if (kept.record && kept.token !== token) {
+      const edits = pending.filter((edit) => edit.op !== "restore");
+      pending = [{ op: "restore", record: kept.record }, ...edits].map((edit) => ({ ...edit, number: ++count }));
+    }
+    this.open();
+  }
+
+  open() {
+    this.close();
+    const address = new URL(`knn/live/${this.token}?browser=${browser}`, this.base);
+    address.protocol = address.protocol.replace("http", "ws");
+    const socket = (this.socket = new WebSocket(address));
+    socket.binaryType = "arraybuffer";
+    socket.onopen = () => {
+      this.listener.online(true);
+      socket.send(JSON.stringify([...this.standing.values(), ...pending]));
+    };
+    socket.onmessage = ({ data }) => {
+      if (typeof data === "string") this.receive(JSON.parse(data));
+      else inflate(data).then((map) => socket === this.socket && this.listener.map(map));
+    };
+    socket.onclose = () => {
+      this.listener.online(false);
+      this.retry = setTimeout(() => this.open(), 500);
+    };
+  }
+
+  close() {
+    clearTimeout(this.retry);
+    remember();
+    if (!this.socket) return;
+    this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
+    this.socket.close();
+    this.socket = null;
+  }
+
+  receive(message) {
+    const { state } = message;
+    if (state) {
+      message.applied = pending.filter((edit) => edit.number <= state.ack);
+      pending = pending.filter((edit) => edit.number > state.ack);
+      const drawing = state.drawing ?? kept.record.drawing;
+      kept = { token: this.token, record: { drawing, settings: state.settings } };
+      clearTimeout(this.saving);
+      this.saving = setTimeout(remember, 500);
+    }
+    this.listener.message(message);
+  }
+
+  edit(edit) {
+    pending.push({ ...edit, number: ++count });
+    this.send(pending.at(-1));
+  }
+
+  tell(fact) {
+    this.standing.set(fact.op, fact);
+    this.send(fact);
+  }
+
+  send(edit) {
+    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify([edit]));
+  }
+}

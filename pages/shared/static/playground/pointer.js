@@ -1,0 +1,126 @@
+// Mouse, finger and keyboard on the plot, turned into edits.
+
+const SLOP = 5; // pixels that a click may wander before it counts as a drag
+const BRUSH = { spray: 30, erase: 16 };
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+
+export function listen(app) {
+  const { plot } = app;
+  const frame = plot.frame;
+  let press = null;
+
+  const snapped = (place) =>
+    place.map((value, axis) => {
+      const step = app.ink.look.steps[axis];
+      return Number((Math.round(value / step) * step).toPrecision(15));
+    });
+  const dataAt = (pixels) => snapped(plot.toData(...pixels));
+  const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+  const add = (points, extra) => app.edit({ op: "add", points, target: app.toolbar.target, ...extra });
+
+  // The rows drawn within `radius` pixels, closest first.
+  function rowsUnder(pixels, radius) {
+    const { x, y } = app.shown();
+    const gaps = x.map((_, row) => apart(plot.toPixels(x[row], y[row]), pixels));
+    return [...gaps.keys()].filter((row) => gaps[row] <= radius).sort((a, b) => gaps[a] - gaps[b] || b - a);
+  }
+
+  function grabbed(pixels, finger) {
+    if (apart(plot.toPixels(...app.query()), pixels) <= (finger ? 24 : 13)) return { query: true };
+    const [row] = rowsUnder(pixels, finger ? 18 : plot.radius + 4);
+    return row === undefined ? null : pointAt(row);
+  }
+
+  function pointAt(row) {
+    const { x, y, targets } = app.shown();
+    return { row, place: [x[row], y[row]], target: targets[row] };
+  }
+
+  function brush({ tool, pixels, gesture }) {
+    if (tool === "erase") {
+      const points = rowsUnder(pixels, BRUSH.erase).map((row) => pointAt(row).place);
+      if (points.length) app.edit({ op: "erase", points, gesture, held: true });
+      return;
+    }
+    const points = [0, 1, 2].map(() => {
+      const [angle, reach] = [2 * Math.PI * Math.random(), BRUSH.spray * Math.sqrt(Math.random())];
+      const [across, down] = [pixels[0] + reach * Math.cos(angle), pixels[1] + reach * Math.sin(angle)];
+      return dataAt([Math.min(Math.max(across, 0), plot.width), Math.min(Math.max(down, 0), plot.height)]);
+    });
+    add(points, { gesture, held: true });
+  }
+
+  frame.onpointerdown = (event) => {
+    if (event.button || !app.state) return;
+    if (press) release({ pointerId: press.id, type: "pointerup" }); // a second finger takes over
+    frame.setPointerCapture(event.pointerId);
+    const pixels = plot.pixelsOf(event);
+    const { tool } = app.toolbar;
+    const held = grabbed(pixels, event.pointerType === "touch");
+    press = { id: event.pointerId, tool, start: pixels, pixels, held, gesture: Math.random() };
+    if (tool === "add" && !held) {
+      add([dataAt(pixels)], { gesture: press.gesture });
+      Object.assign(press, { added: true, held: pointAt(app.shown().x.length - 1) });
+    } else if (tool !== "add" && !held?.query) {
+      press.held = null;
+      brush(press);
+      if (tool === "spray") press.timer = setInterval(brush, 70, press);
+    }
+  };
+
+  frame.onpointermove = (event) => {
+    if (!app.state || (press && event.pointerId !== press.id)) return;
+    const pixels = plot.pixelsOf(event);
+    const radius = BRUSH[app.toolbar.tool];
+    if (radius || app.brush) app.set({ brush: radius && { place: pixels, radius } });
+    if (!press) {
+      frame.style.cursor = !radius && grabbed(pixels) ? "grab" : "";
+      return;
+    }
+    const { held, gesture } = press;
+    press.pixels = pixels;
+    if (!held) return press.tool === "erase" && brush(press);
+    press.moved ||= apart(pixels, press.start) > SLOP;
+    if (!press.moved) return;
+    const to = dataAt(pixels);
+    if (held.query) return app.edit({ op: "query", to, held: true });
+    app.edit({ op: "move", row: held.row, from: held.place, to, gesture, held: true });
+    held.place = to;
+    app.set({ lifted: { ...held } });
+  };
+
+  function release(event) {
+    if (event.pointerId !== press?.id) return;
+    const { tool, moved, added, start, gesture, timer } = press;
+    clearInterval(timer);
+    if (moved || tool !== "add") app.edit({ op: "release" });
+    else if (!added && event.type === "pointerup") add([dataAt(start)]);
+    if (tool === "erase" && !moved && press.held) {
+      brush({ tool, pixels: start, gesture }); // a point that hides under the query
+      app.edit({ op: "release" });
+    }
+    press = null;
+    app.set({ lifted: null });
+  }
+  frame.onpointerup = frame.onpointercancel = release;
+  frame.onpointerleave = () => app.brush && app.set({ brush: null });
+
+  frame.onkeydown = (event) => {
+    if (!app.state || event.ctrlKey || event.metaKey || event.altKey) return;
+    const nearest = app.answer?.ends?.[0];
+    if (ARROWS[event.key]) {
+      const strides = app.ink.look.steps.map((step) => step * (event.shiftKey ? 100 : 10));
+      const to = snapped(app.query().map((value, axis) => value + ARROWS[event.key][axis] * strides[axis]));
+      if (to.every((value, axis) => plot.ranges[axis][0] <= value && value <= plot.ranges[axis][1])) {
+        app.edit({ op: "query", to });
+      }
+    } else if (event.key === "Enter" || event.key === " ") add([app.query()]);
+    else if ((event.key === "Delete" || event.key === "Backspace") && nearest) app.edit({ op: "erase", points: [nearest] });
+    else if (/^[1-8]$/.test(event.key)) app.toolbar.choose(event.key - 1);
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+
+  return () => clearInterval(press?.timer);
+}

@@ -1,0 +1,110 @@
+// What a click places, and the tools.
+
+import { element } from "./ink.js";
+
+const ICONS = {
+  add: "M6 4l13 7-6 2-3 6z",
+  more: "M12 6v12M6 12h12",
+  spray: "M6 8h.01M12 5h.01M18 8h.01M9 12h.01M15 12h.01M6 17h.01M12 19h.01M18 16h.01",
+  erase: "M9 19l-5-5 10-10 6 6-9 9zM9 19h11M9 9l6 6",
+  undo: "M8 5L4 9l4 4M4 9h10a5 5 0 010 10h-4",
+  redo: "M16 5l4 4-4 4M20 9H10a5 5 0 000 10h4",
+  clear: "M5 7h14M10 7V4h4v3M7 7l1 13h8l1-13",
+  image: "M4 8h4l2-3h4l2 3h4v11H4zM12 10a3 3 0 100 6 3 3 0 000-6",
+  link: "M10 8H7a4 4 0 000 8h3M14 8h3a4 4 0 010 8h-3M9 12h6",
+};
+
+function button(icon, label, onclick) {
+  const made = element("button", { type: "button", className: `knn-icon knn-${icon}`, title: label, ariaLabel: label, onclick });
+  made.innerHTML = `<svg viewBox="0 0 24 24" aria-hidden="true"><path d="${ICONS[icon]}"/></svg>`;
+  return made;
+}
+
+const group = (label, ...children) => element("div", { className: "knn-group", role: "group", ariaLabel: label }, ...children);
+
+export class Toolbar {
+  constructor(root, app) {
+    this.app = app;
+    this.target = 0;
+    this.offered = 2;
+    this.classes = group("What to place");
+    this.classes.classList.add("knn-classes");
+    this.tools = Object.entries({ add: "Add and move", spray: "Spray", erase: "Erase" }).map(([tool, label]) => [
+      tool,
+      button(tool, label, () => this.use(tool)),
+    ]);
+    this.undo = button("undo", "Undo", () => app.edit({ op: "undo" }));
+    this.redo = button("redo", "Redo", () => app.edit({ op: "redo" }));
+    root.append(
+      this.classes,
+      group("Tool", ...this.tools.map(([, made]) => made)),
+      group("History", this.undo, this.redo, button("clear", "Clear", () => app.edit({ op: "clear" }))),
+      group(
+        "Take away",
+        button("image", "Save as image", () => app.saveImage()),
+        button("link", "Share as a link", () => app.edit({ op: "share" })),
+      ),
+    );
+    this.use("add");
+  }
+
+  use(tool) {
+    this.tool = tool;
+    for (const [name, made] of this.tools) made.ariaPressed = name === tool;
+  }
+
+  choose(target) {
+    if (target >= this.app.drawing.labels.length) return;
+    this.target = target;
+    this.offered = Math.max(this.offered, target + 1);
+    if (this.tool === "erase") this.use("add");
+    this.draw();
+  }
+
+  draw() {
+    const { ink, drawing, state } = this.app;
+    this.undo.disabled = !state.undo;
+    this.redo.disabled = !state.redo;
+    const kind = JSON.stringify([drawing.labels, drawing.names]);
+    if (kind !== this.kind) {
+      const [low, high] = ink.look.values;
+      [this.kind, this.offered] = [kind, 2];
+      this.target = ink.isClasses ? 0 : Number(((low + high) / 2).toPrecision(3));
+    }
+    const count = ink.look.drawn ? Math.max(this.offered, ...drawing.targets.map((target) => target + 1)) : drawing.labels.length;
+    const key = ink.isClasses ? [kind, count].join() : [kind, ink.look.values].join();
+    if (key !== this.key) {
+      this.key = key;
+      const caption = element("span", { className: "knn-muted" }, "Place");
+      this.classes.replaceChildren(caption, ...(ink.isClasses ? this.classChips(count) : this.valuePicker()));
+    }
+    this.classes.querySelectorAll(".knn-chip").forEach((chip, target) => (chip.ariaPressed = target === this.target));
+  }
+
+  classChips(count) {
+    const { ink, drawing } = this.app;
+    const chips = drawing.labels.slice(0, count).map((label, target) => {
+      const properties = { type: "button", className: "knn-chip", onclick: () => this.choose(target) };
+      return element("button", properties, ink.swatch(target), element("span", {}, label));
+    });
+    const another = () => {
+      this.choose(count);
+      this.classes.querySelectorAll(".knn-chip")[count].focus();
+    };
+    return count < drawing.labels.length ? [...chips, button("more", "Another class", another)] : chips;
+  }
+
+  // The colour scale doubles as the control for the value to place.
+  valuePicker() {
+    const { ink } = this.app;
+    const [min, max] = ink.look.values;
+    const scale = element("input", { type: "range", className: "knn-scale", min, max, step: "any", ariaLabel: "Value to place" });
+    const number = element("input", { type: "number", step: "any", ariaLabel: "Value to place, typed" });
+    scale.style.setProperty("--track", `linear-gradient(90deg,${ink.palette.values})`);
+    scale.value = number.value = this.target;
+    scale.oninput = () => (number.value = this.target = Number(scale.valueAsNumber.toPrecision(3)));
+    number.oninput = () => Number.isFinite(number.valueAsNumber) && (scale.value = this.target = number.valueAsNumber);
+    const end = (value) => element("span", { className: "knn-muted" }, `${Number(value.toPrecision(3))}`);
+    return [number, end(min), scale, end(max)];
+  }
+}
