@@ -239,6 +239,8 @@ def _columns_of(table: pd.DataFrame, decimal: str) -> dict[Any, Column]:
 def _target_values(target: Column, task: Task, notes: list[str]) -> pd.Series:
     if task == "regression":
         return pd.Series(_numbers(target, notes), name=target.name)
+    if target.cells.dtype == "category":
+        target = Column(pd.Series(target.cells.to_numpy(), name=target.name))
     if target.cells.dtype.kind in "biu":
         return target.cells
     if target.is_numbers:

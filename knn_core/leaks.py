@@ -44,7 +44,7 @@ def recoding(column: Column, target: Column, task: str) -> str | None:
 
 
 def predicts_alone(column: Column, numeric: bool, target: Column, task: str) -> bool:
-    """Whether rows that are next to each other in this column all but always agree on the target."""
+    """Whether rows next to each other in this column all but always agree on the target."""
     own = column.numbers if numeric else np.where(column.codes < 0, np.nan, column.codes)
     classes = task == "classification"
     answers = np.where(target.codes < 0, np.nan, target.codes) if classes else target.numbers

@@ -53,25 +53,21 @@ def guess_target(columns: list[Column]) -> Guess:
     usable = usable or [column for column in columns if column.filled] or columns
     has_x = len(columns) > 2 and any(column.words == ["x"] for column in columns)
 
+    classlike = [column for column in usable if _looks_like_classes(column)]
+
     def evidence(column: Column) -> dict[str, float]:
-        words, found = set(column.words), {}
-        if has_x and column.words == ["y"] and column is not usable[-1]:
-            words = set()  # a coordinate
-        if words & (TARGET_WORDS - {"y"} | OUTCOME_WORDS | AMOUNT_WORDS) or column.words[:1] == [
-            "y"
-        ]:
-            named = _name_weight(words, column.words[:1] == ["y"] and bool(words))
-            found["its name suggests it"] = named
+        coordinate = has_x and column.words == ["y"] and column is not usable[-1]
+        found = {"its name suggests it": 0 if coordinate else _name_weight(column.words)}
         if column is usable[-1]:
             found["it comes last"] = 3
         elif column is usable[0]:
             found["it comes first"] = 1
-        some = column.glance
-        few = some.distinct <= (10 if column.is_numbers else 30) and column.variety <= 0.6
-        if few and (column.is_whole or not column.is_measure):
-            found[f"it has {some.distinct} values"] = 2
-            if column is usable[0] and (np.diff(some.codes) >= 0).all():
+        if column in classlike:
+            found[f"it has {column.glance.distinct} values"] = 2
+            if column is usable[0] and (np.diff(column.glance.codes) >= 0).all():
                 found["the rows are in its order"] = 1
+            if len(classlike) == 1 and (not column.is_numbers or _unnamed(column)):
+                found["no other column looks like classes"] = 0.1
         return {why: weight for why, weight in found.items() if weight}
 
     target = max(reversed(usable), key=lambda column: sum(evidence(column).values()))
@@ -83,14 +79,24 @@ def guess_target(columns: list[Column]) -> Guess:
     return Guess(target.name, reason or "no other column looks more like one")
 
 
-def _name_weight(words: set[str], starts_with_y: bool) -> float:
+def _looks_like_classes(column: Column) -> bool:
+    few = column.glance.distinct <= (10 if column.is_numbers else 30) and column.variety <= 0.6
+    return few and (column.is_whole or not column.is_measure)
+
+
+def _name_weight(words: list[str]) -> float:
+    """How strongly a name suggests a target, where coming last counts 3."""
     if len(words) == 1:
-        if words & (TARGET_WORDS - {"class"}):
-            return 6
-        return 4.5 if words & (OUTCOME_WORDS - {"class"}) else 4.2
-    if words & {"target", "label", "outcome"} or (starts_with_y and len(words) > 2):
+        # A passenger has a class too, so a surer word outweighs it.
+        weights = ({"class"}, 3.2), (TARGET_WORDS, 6), (OUTCOME_WORDS, 4.5), (AMOUNT_WORDS, 4.2)
+        return next((weight for names, weight in weights if words[0] in names), 0)
+    if {*words} & {"target", "label", "outcome"} or (words[:1] == ["y"] and len(words) > 2):
         return 4
-    return 1.5 if words & (OUTCOME_WORDS | AMOUNT_WORDS) else 0
+    return 1.5 if {*words} & (OUTCOME_WORDS | AMOUNT_WORDS) else 0
+
+
+def _unnamed(column: Column) -> bool:
+    return all(word == "column" or word.isdigit() for word in column.words)
 
 
 def guess_task(target: Column) -> Guess:
@@ -153,10 +159,11 @@ def unfit(column: Column, first: bool) -> str | None:
         return "it has only one value"
     if column.is_numbers and (numbering := _numbering(column, first)):
         return numbering
-    if not column.is_measure:
-        if column.distinct > MOST_CATEGORIES or (some.distinct > 4 and column.variety > 0.7):
-            kind = "names, ids or free text" if column.variety > 0.5 else "too many categories"
-            return f"{kind}: {column.distinct:,} different values"
+    if not column.is_measure and (
+        column.distinct > MOST_CATEGORIES or (some.distinct > 4 and column.variety > 0.7)
+    ):
+        kind = "names, ids or free text" if column.variety > 0.5 else "too many categories"
+        return f"{kind}: {column.distinct:,} different values"
     if column.filled < 0.4 * rows and not set(column.words) & TARGET_WORDS:
         return f"{1 - column.filled / rows:.0%} of it is missing"
     return None
@@ -193,16 +200,16 @@ def _numbering(column: Column, first: bool) -> str | None:
         return "a row number"
     if rows < 20 or column.variety < 0.8:
         return None
-    unnamed = column.words[0] == "column" if column.words else True
-    if np.ptp(values) < 3 * rows and len(np.unique(values)) == rows:
-        if rows >= 50 or np.ptp(values) < rows or (steps > 0).all():
-            return "a row number"
-    if first and (steps > 0).all() and (unnamed or len(np.unique(steps)) > 1):
+    # Shuffled row numbers fill their range. So may a few ages, which is why it takes more rows.
+    packed = np.ptp(values) < (3 * rows if rows >= 50 else rows)
+    if packed and len(np.unique(values)) == rows:
+        return "a row number"
+    if (steps > 0).all() and (first or np.ptp(values) < 3 * rows) and np.ptp(steps):
         return "an id: whole numbers that rise from row to row"
     # Large amounts vary in length or are rounded; serial numbers do neither.
     digits = np.floor(np.log10(np.maximum(column.glance.numbers, 1))) + 1
     alike = digits.min() == digits.max() and digits[0] >= (6 if first else 8)
-    large = alike or (first and unnamed and np.median(digits) >= 6)
+    large = alike or (first and _unnamed(column) and np.median(digits) >= 6)
     if large and (column.glance.numbers % 10 == 0).mean() < 0.4:
         return "an id: long whole numbers, nearly all different"
     return None

@@ -4,6 +4,7 @@ Libraries decode the bytes and split the cells. The rules in `knn_core.files` se
 library knows: which rows are data, and which columns are numbers.
 """
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -88,7 +89,7 @@ def read_file(
     check_shape(len(layout.body), 0, spare_rows=0)
     body = {place: _rows(column, layout.body) for place, column in enumerate(columns)}
     used = [place for place, column in body.items() if pc.any(pc.not_equal(column, "")).as_py()]
-    _refuse_one_column(grid, layout, len(used), found.separator if not asked.separator else None)
+    _refuse_one_column(grid, layout, len(used), None if asked.separator else found.separator)
     names = _unique_names(layout, used, notes)
     notes += _layout_notes(grid, layout, used)
 
@@ -156,14 +157,16 @@ def _rows(column: Cells, rows: Ints) -> Cells:
 
 def _refuse_one_column(grid: Grid, layout: Layout, width: int, guessed: str | None) -> None:
     # One name above "1,5" or "Jo Smith" is one column, which the guessed separator cut in two.
-    above = layout.aside.get("above the table", [])
     cut = (
         width == 2
-        and layout.header is None
-        and [grid.lengths[row] for row in above] == [1]
-        and grid.lines[above[0]] + 1 == grid.lines[layout.body[0]]
         and guessed in (",", delimited.SPACES)
-        and all(cell.lstrip("-").isdigit() == (guessed == ",") for cell in grid.row(layout.body[0]))
+        and grid.lengths[0] == 1
+        and grid.lines[:2].tolist() == [1, 2]
+        and all(
+            cell.lstrip("-").isdigit() if guessed == "," else not re.search(r"\d", cell)
+            for row in (1, layout.body[-1])
+            for cell in grid.row(row)
+        )
     )
     if width < 2 or cut:
         raise InputError(

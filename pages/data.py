@@ -1,59 +1,45 @@
 """Your data: a table of your own becomes an honest model."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import streamlit as st
 
-from knn_core.checks import InputError
 from pages.shared import data, text
-from pages.shared.state import model_controls
+from pages.shared.labs.frame import lead, or_reason
+from pages.shared.state import CHOICES, model_controls
 from pages.shared.study import current_study, show_notes
 from pages.shared.your_data import neighbours, predict, score, understanding
 
-
-@contextmanager
-def explained() -> Iterator[None]:
-    """Say why one part cannot be shown, and go on to the controls that can put it right."""
-    try:
-        yield
-    except InputError as error:
-        st.warning(text.markdown(error))
-
-
-st.title("Your data")
-
-choices, upload = st.columns([3, 2], gap="large")
-with upload:
+st.title("Your data", anchor=False)
+with st.container():
     data.upload_widget("data")
-if refused := data.refusal():
-    with st.expander("Correct how the refused file is read"):
-        understanding.format_controls(refused.file, None, name="refused")
-with choices:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        data.data_picker()
-        source = data.current_source()
-        understanding.target_controls(source)
-    if source.reading:
-        st.caption(text.markdown(understanding.describe_reading(source.reading)))
-    understanding.show_rejected_change()
+    if refused := data.refusal():
+        with st.expander("Correct how that file is read"):
+            understanding.format_controls(refused.file, None, name="refused")
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    data.data_picker()
+    source = data.current_source()
+    understanding.target_controls(source)
+    with st.container(width="content"):
+        model_controls("k")
+    with st.popover("Model settings", icon=":material/tune:"):
+        model = model_controls(*CHOICES)
 dataset, reading = source.dataset, source.reading
-model = model_controls()
 
 study = result = None
 with st.container():
-    with explained():
+    understanding.show_rejected_change()
+    with or_reason():
         study = current_study()
         result = score.validation(study, model)
     cautions = [*(reading.doubts if reading else ()), *dataset.warnings]
     if study and result:
-        st.subheader(score.headline(dataset, study, result), anchor=False)
+        lead(score.headline(dataset, study, result))
         cautions += score.cautions(study, result)
     for caution in cautions:
         st.warning(text.markdown(caution))
     show_notes(
         [
-            *understanding.describe_columns(source),
+            *([understanding.describe_reading(reading)] if reading else ()),
+            *understanding.describe_columns(source, model),
             *(reading.notes if reading else ()),
             *dataset.notes,
             *(study.notes if study else ()),
@@ -64,10 +50,10 @@ with st.container():
 tabs = ["Score", "Neighbours", "Columns", "Table", "Predict"]
 scores, rows, columns, table, new = st.tabs(tabs, key="data-tab", on_change="rerun")
 if scores.open and study and result:
-    with scores, explained():
+    with scores, or_reason():
         score.show_score(dataset, study, model, result)
 if rows.open and study:
-    with rows, explained():
+    with rows, or_reason():
         neighbours.show_neighbours(source, study, model)
 if columns.open:
     with columns:

@@ -14,7 +14,7 @@ from knn_core.checks import InputError
 from knn_core.files.grid import Grid, check_bytes, check_shape, grid_of
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError
+DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def sheet_names(data: bytes) -> tuple[str, ...]:
     try:
         _check_archive(data)
         return tuple(CalamineWorkbook.from_filelike(io.BytesIO(data)).sheet_names)
-    except (InputError, *DAMAGE):
+    except DAMAGE:
         return ()
 
 
@@ -50,12 +50,14 @@ def read_sheet(data: bytes, name: str | None) -> Sheet:
         sizes: dict[str, tuple[bool, int]] = {}
         chosen = None
         for about in book.sheets_metadata:
-            sheet = book.get_sheet_by_name(about.name)
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
             if sheet.height:
                 size = about.visible == SheetVisibleEnum.Visible, sheet.height * sheet.width
                 if about.name == name or (name is None and all(size > s for s in sizes.values())):
                     chosen = sheet
                 sizes[about.name] = size
+    except InputError:
+        raise
     except DAMAGE:
         raise InputError("The workbook is damaged. Open it and save it again.") from None
     if not sizes:

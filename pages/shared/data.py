@@ -79,6 +79,11 @@ def current_source() -> Source:
     return held.sources[held.choice]
 
 
+def chosen() -> str:
+    """The name of a built-in dataset, `DRAWN` or `UPLOAD`."""
+    return _settled().choice
+
+
 def uploaded() -> Source | None:
     """The visitor's file, whether or not it is the chosen data."""
     return _held().sources.get(UPLOAD)
@@ -96,7 +101,7 @@ def use_builtin(name: str) -> None:
 
 
 def use_plan(plan: Plan) -> None:
-    """Change the chosen data's target, task or roles. If that raises InputError, nothing changes."""
+    """Change the target, the task or the roles. If that raises InputError, nothing changes."""
     source = current_source()
     dataset = Dataset.from_plan(plan, source.name)
     _held().sources[_held().choice] = replace(source, plan=plan, dataset=dataset)
@@ -179,6 +184,7 @@ def _settled() -> _Holdings:
             if held.waiting is file:
                 try:
                     _load(held, file)
+                    held.fresh = file.format == Format()
                 except InputError as error:
                     held.refusal = Refusal(file, str(error))
                 finally:
@@ -194,14 +200,14 @@ def _load(held: _Holdings, file: File) -> None:
     if before and again and list(before.table) == list(reading.table):
         plan = plan.with_choices_of(before.plan)
     held.sources[UPLOAD] = Source(plan, Dataset.from_plan(plan, file.name), file, reading)
-    held.choice, held.refusal, held.fresh = UPLOAD, None, True
+    held.choice, held.refusal = UPLOAD, None
 
 
 def _drawn(table: pd.DataFrame) -> Source:
     if table.empty:
         raise InputError("There are no drawn points. Add some in the playground.")
     *features, target = table.columns
-    task = "regression" if target == "value" else "classification"
+    task = "regression" if table[target].dtype.kind == "f" else "classification"
     plan = Plan.of(table, target, task, dict.fromkeys(features, "numeric"))
     # Classes drawn side by side are no leak.
     return Source(plan, replace(Dataset.from_plan(plan, "the drawn points"), warnings=()))

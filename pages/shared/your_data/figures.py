@@ -15,6 +15,7 @@ from pages.shared import palette, text
 MOST_LABELLED = 15  # a larger confusion matrix has no room for its counts
 MOST_IN_LEGEND = 64  # beyond this, colours and shapes repeat
 ACCENT = palette.COLOURS[0]
+QUERY = "#e5195f"  # no class has this colour
 
 
 def _figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> go.Figure:
@@ -46,7 +47,7 @@ def confusion_matrix(confusion: Confusion, labels: NDArray, shown: Ints) -> go.F
         "zmax": 1,
         "colorscale": [
             [0, palette.translucent(ACCENT, 0.05)],
-            [1, palette.translucent(ACCENT, 0.7)],
+            [1, palette.translucent(ACCENT, 0.5)],
         ],
         "showscale": False,
         "xgap": 2,
@@ -64,6 +65,7 @@ def confusion_matrix(confusion: Confusion, labels: NDArray, shown: Ints) -> go.F
     recall = ["–" if np.isnan(share) else f"{share:.0%}" for share in confusion.recall[shown]]
     end = len(shown) - 0.5 + max(0.35, len(shown) / 14)
     words = {"type": "scatter", "mode": "text", "hoverinfo": "skip", "cliponaxis": False}
+    words["textfont"] = {"size": 14 if len(shown) <= 10 else 11}
     traces = [heat, words | {"x": np.full(len(shown), end), "y": places, "text": recall}]
     if len(shown) <= MOST_LABELLED:
         rows, columns = np.nonzero(counts)
@@ -108,8 +110,7 @@ def flat_picture(
     near = places[:neighbours]
     spokes = np.stack([np.broadcast_to(query, near.shape), near, near * np.nan], 1).reshape(-1, 2)
     guide = {"type": "scatter", "hoverinfo": "skip", "showlegend": False}
-    line = {"color": palette.NEUTRAL, "width": 1}
-    traces = [guide | {"mode": "lines", "x": spokes[:, 0], "y": spokes[:, 1], "line": line}]
+    traces = []
     size = 8 if len(places) < 500 else 6
 
     def dots(rows: NDArray, name: str, marker: dict[str, Any]) -> dict[str, Any]:
@@ -134,8 +135,10 @@ def flat_picture(
         bar = {"thickness": 10, "title": {"text": text.plotly(target_name), "side": "right"}}
         marker = {"color": target.values, "colorscale": palette.VALUES, "colorbar": bar}
         traces.append(dots(np.arange(len(places)), "%{marker.color}", marker | {"size": size}))
-    ring = {"color": palette.NEUTRAL, "line": {"width": 2}}
-    for points, symbol, width in ((near, "circle-open", 15), (query, "hexagram-open-dot", 24)):
+    line = {"color": QUERY, "width": 1}
+    traces.append(guide | {"mode": "lines", "x": spokes[:, 0], "y": spokes[:, 1], "line": line})
+    ring = {"color": QUERY, "line": {"width": 1.5}}
+    for points, symbol, width in ((near, "circle-open", 15), (query, "hexagram-open", 26)):
         marker = ring | {"symbol": symbol, "size": width}
         style = {"mode": "markers", "marker": marker, "unselected": {"marker": {"opacity": 1}}}
         traces.append(guide | {"x": points[:, 0], "y": points[:, 1]} | style)

@@ -50,9 +50,10 @@ def show_neighbours(source: Source, study: Study, model: Model) -> None:
     if found is None:
         return
     with right:
-        said = found.explanation.sentence(subject)
+        classes = study.target.is_classes
+        said = found.explanation.sentence(f"the prediction for {subject}" if classes else subject)
         if kind == KNOWN:
-            said += f" Its actual {dataset.target} is {label_text(dataset.y.iloc[row])}."
+            said += f" In the data it is {label_text(dataset.y.iloc[row])}."
         st.markdown(text.markdown(said))
         _show_shares(study, found, model)
     _show_pictures(source, found, None if kind == NEW else row)
@@ -170,7 +171,10 @@ def _show_view(
     said += f" (in a sample of {view.checked} rows)" * (view.checked < train)
     said += "." if view.columns else f", and {view.variance:.0%} of the variance."
     said += f" It shows a sample of {len(view.rows):,} training rows." * (len(view.rows) < train)
-    st.caption(f"{said} Click a point to explain it: lines lead to its true neighbours.")
+    st.caption(
+        f"{said} The star is the row being explained, and lines lead to its true neighbours. "
+        "Click any point to explain it."
+    )
 
 
 def _show_shares(study: Study, found: Inspection, model: Model) -> None:

@@ -14,6 +14,7 @@ from knn_core.wording import counted, figures, listed, quoted
 from pages.shared import jobs, text
 from pages.shared import study as shared
 from pages.shared.charts import show_chart
+from pages.shared.export import export_evaluation
 from pages.shared.your_data import figures as draw
 
 MOST_CLASSES_DRAWN = 40
@@ -23,20 +24,13 @@ def validation(study: Study, model: Model) -> Evaluation | None:
     return jobs.background("Cross-validating", cross_validate, study, model, keep=8)
 
 
-def test(study: Study, model: Model) -> Evaluation | None:
-    """The test rows' score, once it has been asked for."""
-    if not (len(study.split.test) and shared.test_revealed()):
-        return None
-    return jobs.background("Scoring the test rows", score_test_rows, study, model, keep=8)
-
-
 def headline(dataset: Dataset, study: Study, result: Evaluation) -> str:
     """The page's one sentence, as Markdown."""
     measure = MEASURES[result.measure]
     guess = "the commonest class" if study.target.is_classes else "the mean"
     return (
         f"With k = {result.k:,}, KNN predicts {text.markdown(quoted(dataset.target))} with a "
-        f"cross-validated {measure.name} of **{measure.text(result.score)}**. "
+        f"cross-validated {measure.name} of {measure.text(result.score)}. "
         f"Always guessing {guess} scores {measure.text(result.baseline)}."
     )
 
@@ -76,22 +70,27 @@ def show_score(dataset: Dataset, study: Study, model: Model, result: Evaluation)
                 "with the next, and the earlier row was taken."
             )
         shared.show_notes([shared.describe_split(study), f"Fold by fold: {folds}.", *ties])
-        _show_test(study, model)
+        tested = _show_test(study, model)
+    export_evaluation(dataset, study, model, result, tested)
 
 
-def _show_test(study: Study, model: Model) -> None:
+def _show_test(study: Study, model: Model) -> Evaluation | None:
+    """The test rows' score, once it has been asked for."""
     if not len(study.split.test):
-        return
+        return None
     if not shared.test_revealed():
         st.button("Score the test rows", on_click=shared.reveal_test)
         st.caption("Settle on the columns and the settings first: a test is honest only once.")
-    elif result := test(study, model):
+        return None
+    result = jobs.background("Scoring the test rows", score_test_rows, study, model, keep=8)
+    if result:
         measure = MEASURES[result.measure]
         with st.container(horizontal=True):
             st.metric(f"Test {measure.name}", measure.text(result.score))
             st.metric("Test baseline", measure.text(result.baseline))
         scored = f"On {counted(len(result.rows), 'row')} that played no part in training."
         shared.show_notes(filter(None, [scored, shared.peeking_note()]))
+    return result
 
 
 def _show_confusion(dataset: Dataset, study: Study, result: Evaluation) -> None:

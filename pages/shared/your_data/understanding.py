@@ -1,6 +1,6 @@
 """What was understood of the file and its columns, and the controls that correct it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,20 +8,21 @@ import pandas as pd
 import streamlit as st
 
 from knn_core.checks import InputError
-from knn_core.columns import label_text
 from knn_core.datasets import Plan
 from knn_core.files.delimited import ENCODINGS, SEPARATORS
 from knn_core.files.workbook import is_workbook, sheet_names
-from knn_core.model import TASKS
+from knn_core.model import TASKS, Model
 from knn_core.roles import ROLES
 from knn_core.table import DECIMAL_MARKS, Format, Reading
 from knn_core.wording import counted, listed, quoted
 from pages.shared import data, text
 from pages.shared.charts import download_numbers
 from pages.shared.data import File, Source
+from pages.shared.labs.frame import setting
 
 PREVIEW = 200
-AUTOMATIC = "automatic"
+AT_ONCE = 32  # columns whose roles are shown
+REJECTED = "rejected-change"
 
 
 def describe_reading(reading: Reading) -> str:
@@ -41,12 +42,17 @@ def describe_reading(reading: Reading) -> str:
     return " · ".join(facts)
 
 
-def describe_columns(source: Source) -> list[str]:
-    """Which columns the model uses, and which it does not."""
+def describe_columns(source: Source, model: Model) -> list[str]:
+    """Which columns the model uses and how, and which it does not."""
     dataset, roles = source.dataset, source.plan.roles
     kinds = [f"{len(dataset.numeric):,} numeric"] * bool(dataset.numeric)
     kinds += [f"{len(dataset.categorical):,} categorical"] * bool(dataset.categorical)
-    said = f"Uses {listed(kinds)} feature{'s' * (dataset.X.shape[1] > 1)}."
+    scaling = "no" if model.scaling == "none" else setting("scaling", model.scaling).lower()
+    said = (
+        f"Uses {listed(kinds)} feature{'s' * (dataset.X.shape[1] > 1)}, with {scaling} scaling, "
+        f"{setting('metric', model.metric)} distance and "
+        f"{setting('weights', model.weights).lower()} weights."
+    )
     if left_out := source.plan.named("ignored"):
         reasons = [f"{quoted(name)} ({roles[name].reason})" for name in left_out]
         said += f" Left out: {listed(reasons, 8)}."
@@ -55,35 +61,22 @@ def describe_columns(source: Source) -> list[str]:
 
 
 def target_controls(source: Source) -> None:
-    plan, key = source.plan, source.dataset.key
+    plan = source.plan
 
-    def choose(label: str, options: list[str], guess: Any, change: Callable[[str], Plan]) -> None:
-        widget = f"{label}-{key}"
-        st.session_state[widget] = guess.choice
-        st.selectbox(
-            label,
-            options,
-            key=widget,
-            help=text.markdown(f"Why: {guess.reason}."),
-            on_change=lambda: _try(lambda: change(st.session_state[widget])),
-            width=220 if label == "Target" else 165,
-        )
+    def with_task(task: str) -> Plan:
+        return plan.with_target(plan.target.choice, task)
 
-    choose("Target", list(plan.columns), plan.target, plan.with_target)
-    choose("Task", list(TASKS), plan.task, lambda task: plan.with_target(plan.target.choice, task))
+    for label, options, guess, change, width in (
+        ("Target", list(plan.columns), plan.target, plan.with_target, 220),
+        ("Task", list(TASKS), plan.task, with_task, 165),
+    ):
+        why = text.markdown(f"Why: {guess.reason}.")
+        _control(label, options, label.lower(), guess.choice, change, help=why, width=width)
 
 
 def show_rejected_change() -> None:
-    if message := st.session_state.pop("rejected-change", None):
+    if message := st.session_state.pop(REJECTED, None):
         st.error(text.markdown(f"{message} Nothing was changed."))
-
-
-def _try(change: Callable[[], Plan]) -> None:
-    try:
-        data.use_plan(change())
-    except InputError as error:
-        st.session_state["rejected-change"] = str(error)
-        st.session_state["rejections"] = st.session_state.get("rejections", 0) + 1
 
 
 def show_columns(source: Source) -> None:
@@ -94,52 +87,69 @@ def show_columns(source: Source) -> None:
             f"The task is {plan.task.choice}: {plan.task.reason}."
         )
     )
-    names = list(plan.roles)
-    columns = pd.DataFrame(
-        {
-            "Column": names,
-            "Role": [plan.roles[name].choice for name in names],
-            "Why": [plan.roles[name].reason for name in names],
-            "Missing": [len(plan.table) - plan.columns[name].filled for name in names],
-            "First values": [_first_values(plan.table[name]) for name in names],
-        }
-    )
-    key = f"roles-{source.dataset.key}-{st.session_state.get('rejections', 0)}"
-
-    def change() -> Plan:
-        edits = st.session_state[key]["edited_rows"].items()
-        roles = {names[int(row)]: edit["Role"] for row, edit in edits if edit.get("Role")}
-        # There is one split and one group, so a new one takes over from the old.
-        replaced = [
-            old for role in {"split", "group"} & {*roles.values()} for old in plan.named(role)
-        ]
-        return plan.with_roles(dict.fromkeys(replaced, "ignored") | roles)
-
-    st.data_editor(
-        columns,
-        key=key,
-        hide_index=True,
-        disabled=["Column", "Why", "Missing", "First values"],
-        column_config={"Role": st.column_config.SelectboxColumn(options=ROLES, required=True)},
-        on_change=_try,
-        args=(change,),
-        alt="Each column's role",
-    )
     st.caption(
-        "Double-click a role to change it. A **split** column says which rows are for testing. "
-        "A **group** column, such as a patient or a speaker, names rows that no split may divide."
+        "A **split** column says which rows are for testing. A **group** column, such as a patient "
+        "or a speaker, names rows that no split may divide."
     )
+    names = list(plan.roles)
+    if len(names) > AT_ONCE:
+        start = st.selectbox(
+            "Columns",
+            range(0, len(names), AT_ONCE),
+            format_func=lambda at: f"{names[at]} to {names[at : at + AT_ONCE][-1]}",
+            width=400,
+        )
+        names = names[start : start + AT_ONCE]
+    with st.container(horizontal=True, gap="medium"):
+        for name in names:
+            with st.container(width=275, gap="xsmall"):
+                _role_control(plan, name)
+
+
+def _role_control(plan: Plan, name: str) -> None:
+    def change(role: str) -> Plan:
+        # There is one split and one group, so a new one takes over from the old.
+        replaced = plan.named(role) if role in ("split", "group") else []
+        return plan.with_roles(dict.fromkeys(replaced, "ignored") | {name: role})
+
+    guess, gaps = plan.roles[name], len(plan.table) - plan.columns[name].filled
+    _control(text.markdown(name), ROLES, f"role-{name}", guess.choice, change)
+    missing = f" {gaps:,} missing." * bool(gaps)
+    reason = guess.reason[0].upper() + guess.reason[1:]
+    st.caption(text.markdown(f"{reason}.{missing} Starts {_first_values(plan.table[name])}."))
+
+
+def _control(
+    label: str,
+    options: Sequence[str],
+    key: str,
+    value: str,
+    change: Callable[[str], Plan],
+    **more: Any,
+) -> None:
+    """A choice that changes the plan, and springs back if the new plan cannot work."""
+
+    def apply() -> None:
+        try:
+            data.use_plan(change(st.session_state[key]))
+        except InputError as error:
+            st.session_state[REJECTED] = str(error)
+
+    st.session_state[key] = value
+    st.selectbox(label, options, key=key, on_change=apply, **more)
 
 
 def _first_values(cells: pd.Series) -> str:
-    return ", ".join(label_text(value) for value in cells.head(50).dropna().unique()[:3])
+    values = cells.head(50).dropna().unique()[:3]
+    shown = [quoted(value, 16) if isinstance(value, str) else f"{value:.10g}" for value in values]
+    return ", ".join(shown) or "empty"
 
 
 def show_table(source: Source) -> None:
     if source.file and source.reading:
         format_controls(source.file, source.reading)
     preview(source.table, "The table as it was read")
-    download_numbers(source.table, "table", "The table as read (CSV)")
+    download_numbers(source.table, "table", "Download the table (CSV)")
 
 
 def preview(table: pd.DataFrame, alt: str) -> None:
@@ -165,20 +175,20 @@ def format_controls(
         choices = {"separator": ("Separator", SEPARATORS), **choices}
         choices["encoding"] = "Encoding", ENCODINGS
 
-    def common(setting: str) -> dict[str, Any]:
-        key = f"{name}-{setting}-{hash((file.name, sheets))}"
-        st.session_state[key] = getattr(shown, setting)
+    def common(field: str) -> dict[str, Any]:
+        key = f"{name}-{field}-{hash((file.name, sheets))}"
+        st.session_state[key] = getattr(shown, field)
 
         def change() -> None:
-            kept = Format() if setting == "sheet" else file.format
-            reread(file, replace(kept, **{setting: st.session_state[key]}))
+            kept = Format() if field == "sheet" else file.format
+            reread(file, replace(kept, **{field: st.session_state[key]}))
 
-        return {"key": key, "on_change": change, "placeholder": AUTOMATIC}
+        return {"key": key, "on_change": change, "placeholder": "automatic"}
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        for setting, (label, options) in choices.items():
-            width = 230 if setting in ("encoding", "sheet") else 150
-            st.selectbox(label, options, format_func=options.get, width=width, **common(setting))
+        for field, (label, options) in choices.items():
+            width = 230 if field in ("encoding", "sheet") else 150
+            st.selectbox(label, options, format_func=options.get, width=width, **common(field))
         st.number_input(
             "Header line",
             min_value=0,
