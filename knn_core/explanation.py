@@ -55,6 +55,11 @@ class Explanation:
     tied: tuple[Any, ...]  # the classes that tied for the lead, if any did
     distance_tie: DistanceTie | None
 
+    @property
+    def by_tie(self) -> bool:
+        """Whether a tie, in the vote or at the k-th place, decided the prediction."""
+        return bool(self.tied or (self.distance_tie and self.distance_tie.decisive))
+
     def sentence(self, subject: str = "the query") -> str:
         """The result in plain words. It holds labels as they are, so escape it before Markdown."""
         result = self._average(subject) if self.task == "regression" else self._vote(subject)

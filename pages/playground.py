@@ -6,17 +6,19 @@ from pages.shared import warmth
 from pages.shared.playground import controls, editor, own_data
 from pages.shared.state import workspace
 
+PANEL = 310  # pixels: an open panel covers the vote, never the plot
+
 warmth.wait_for(steps=2)
 own_data.follow_chosen_data()
 
-with st.container(horizontal=True, vertical_alignment="center"):
+with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     st.markdown(
         "**k-nearest neighbours.** Click to place a point. Drag a point, the **?** or k.",
         width="stretch",
     )
-    starting_sets = st.popover("Starting sets", icon=":material/scatter_plot:")
-    data = st.popover("Upload data", icon=":material/upload:")
-    settings = st.popover("Settings", icon=":material/tune:")
+    starting_sets = st.popover("Starting sets").container(width=PANEL)
+    data = st.popover("Upload data").container(width=PANEL)
+    settings = st.popover("Settings").container(width=PANEL)
 
 canvas = st.container()
 table = st.expander("Points as a table, and downloads", key="point-table", on_change="rerun")

@@ -24,7 +24,7 @@ CHOICES = {
         },
     ),
     "weights": ("Weights", {"uniform": "Equal", "distance": "1/d", "distance_squared": "1/d²"}),
-    "ties": ("Tie rule", {"first": "First label", "nearest": "Nearest neighbour"}),
+    "ties": ("Tie rule", {"first": "First label", "nearest": "Nearest class"}),
     "scaling": (
         "Scaling",
         {"none": "Raw", "standard": "Standard", "minmax": "Min-max", "robust": "Robust"},
@@ -68,7 +68,7 @@ def model_controls(*fields: str) -> Model:
                 st.number_input("k", min_value=1, step=1, width=130, **common)
             else:
                 label, options = CHOICES[name]
-                st.selectbox(label, options, format_func=options.get, width=165, **common)
+                st.selectbox(label, options, format_func=options.get, width=147, **common)
     return workspace().model
 
 

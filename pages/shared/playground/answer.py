@@ -37,13 +37,14 @@ def answer(
     drawing, ranking = scene.drawing, rank(scene, model, depth)
     explained = {k: ranking.explain(k) for k in ks}
     most = explained[max(explained)]
+    tied = {*np.flatnonzero(ranking.tied) + 1, *(k for k, one in explained.items() if one.by_tie)}
     corner = float(np.hypot(*np.abs(drawing.scale(ranges.T)).max(axis=0)))
     outcomes = ranking.outcomes if ranking.labels is None else ranking.labels[ranking.outcomes]
     return {
         "ends": drawing.points[most.rows].tolist(),
         "neighbours": [_neighbour(scene, most, at) for at in range(min(len(most.rows), LISTED))],
         "outcomes": outcomes.tolist(),
-        "tied": np.flatnonzero(ranking.tied).tolist(),
+        "tied": [int(k) for k in tied],
         "verdicts": {k: _verdict(scene, one, 2 * corner) for k, one in explained.items()},
     }
 
@@ -67,8 +68,8 @@ def _verdict(scene: Scene, one: Explanation, reach: float) -> dict[str, Any]:
     return {
         "sentence": (one.renamed(drawing.labels) if drawing.labels else one).sentence(),
         "prediction": one.prediction,
-        "tie": bool(one.tied or (tie and tie.decisive)),
-        "bars": sorted(bars, key=lambda bar: bar[0]),
+        "tie": one.by_tie,
+        "bars": bars,
         "working": "" if drawing.labels else _average(one),
         "outline": corners.tolist(),
         "round": metric == "euclidean",  # then the outline is the four ends of an ellipse

@@ -1,4 +1,4 @@
-"""What lies under the points: decision maps, the Bayes boundary, and the scores behind the rings."""
+"""What is drawn around the points: decision maps, the Bayes boundary, scores and rings."""
 
 import base64
 import json

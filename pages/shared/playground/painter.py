@@ -213,11 +213,11 @@ def _notes(now: Moment) -> list[str]:
     drawing, notes = now.scene.drawing, []
     if drawing.labels:
         notes.append(
-            "Each place is coloured by its vote: paler if it is close, striped if it ties."
+            "Each place is coloured by its vote: fainter if it is close, striped if it ties."
         )
     else:
         notes.append(f"Each place is coloured by the average {drawing.names[2]} of its neighbours.")
-    notes.append("The slider's track shows the query's answer at every k.")
+    notes.append("The slider's track is the query's answer at each k; a dash marks a tie.")
     if _bayes_key(now):
         notes.append("The dotted line is the best possible boundary for this starting set.")
     if _mistakes_key(now):

@@ -2,14 +2,23 @@
 
 const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
 
-function packed(hex, opacity) {
-  return new Uint32Array(Uint8Array.of(...channels(hex), opacity * 255).buffer)[0];
+// A colour laid thinly on the paper, as one pixel. An opaque map is far cheaper to put on screen.
+function packed(hex, opacity, paper) {
+  const under = channels(paper);
+  const mixed = channels(hex).map((value, at) => value * opacity + under[at] * (1 - opacity));
+  return new Uint32Array(Uint8Array.of(...mixed, 255).buffer)[0];
 }
 
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
+}
+
+// Change an element's words, if they differ, and keep its text node: far less layout that way.
+export function write(holder, words) {
+  const node = holder.firstChild ?? holder.appendChild(new Text());
+  if (node.data !== `${words}`) node.data = words;
 }
 
 export class Ink {
@@ -40,9 +49,11 @@ export class Ink {
     return [this.palette.values[Math.min(Math.max(step, 0), last)], "circle"];
   }
 
-  swatch(target) {
+  // Dress `made`, a swatch, as a target's marker.
+  swatch(target, made = element("span", { className: "knn-swatch" })) {
     const [colour, symbol] = this.of(target);
-    const made = element("span", { className: "knn-swatch" });
+    if (made.dataset.look === colour + symbol) return made;
+    made.dataset.look = colour + symbol;
     made.innerHTML = `<svg viewBox="-1.5 -1.5 3 3" aria-hidden="true"><path fill="${colour}" d="${this.palette.outlines[symbol]}"/></svg>`;
     return made;
   }
@@ -68,15 +79,15 @@ export class Ink {
     context.drawImage(this.sprites.get(key), x - side / 2, y - side / 2, side, side);
   }
 
-  // A map's codes as an image: paler for a closer vote, striped for a tie, lined where it flips.
+  // A map's codes as an image: fainter for a closer vote, striped for a tie, lined where it flips.
   paint({ pixels, width, height }, image) {
     const { shades, values, neutral } = this.palette;
     this.table ??= Uint32Array.from(
       this.isClasses
         ? this.look.classes.flatMap(([colour]) =>
-            Array.from({ length: shades }, (_, shade) => packed(colour, 0.05 + (0.3 * shade) / (shades - 1))),
+            Array.from({ length: shades }, (_, shade) => packed(colour, 0.05 + (0.3 * shade) / (shades - 1), this.paper)),
           )
-        : values.map((colour) => packed(colour, 0.72)),
+        : values.map((colour) => packed(colour, 0.6, this.paper)),
     );
     const table = this.table;
     const out = new Uint32Array(image.data.buffer);
@@ -84,8 +95,8 @@ export class Ink {
       for (let at = 0; at < out.length; at++) out[at] = table[pixels[at]];
       return;
     }
-    const line = packed(this.text, 0.55);
-    const stripe = packed(neutral, 0.6);
+    const line = packed(this.text, 0.55, this.paper);
+    const stripe = packed(neutral, 0.6, this.paper);
     const shadeBits = shades - 1;
     const period = Math.max(Math.round(width / 100), 3);
     for (let y = 0, at = 0; y < height; y++) {

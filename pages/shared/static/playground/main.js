@@ -212,9 +212,9 @@ class Playground {
     this.when("map", [map], () => {
       if (map === undefined) return; // keep the old one until its successor is here
       plot.drawMap(ink, map);
-      [marks.k, marks.points] = map ? [map.k, map.points] : [0, this.drawing.x.length];
+      if (map) Object.assign(marks, { k: map.k, points: map.points, picture: map.picture });
     });
-    if (map === null) marks.points = this.drawing.x.length;
+    if (map === null) Object.assign(marks, { k: 0, points: this.drawing.x.length });
     this.when("neighbourhood", [verdict, answer], () => {
       plot.drawNeighbourhood(ink, answer.query, verdict, answer.ends?.slice(0, explained));
       marks.query = answer.query;
@@ -228,7 +228,7 @@ class Playground {
 
     this.when("toolbar", [this.drawing, state.undo, state.redo], () => this.toolbar.draw());
     this.when("slider", [k, state.depth, this.drawing], () => this.slider.draw(k));
-    this.when("answer", [answer], () => (this.slider.drawTrack(), panel.drawNeighbours()));
+    this.when("answer", [answer], () => this.slider.drawTrack());
     this.when("verdict", [verdict, answer], () => panel.drawVerdict(explained, verdict));
     this.when("curve", [this.scores, panel.scores.open, size], () => this.curve.draw(ink, this.scores));
     this.curve.follow(k);

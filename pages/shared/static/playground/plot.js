@@ -11,6 +11,7 @@ export class Plot {
     this.frame = frame;
     this.Plotly = Plotly;
     [this.map, this.dots, this.top] = [0, 1, 2].map(() => element("canvas"));
+    this.map.className = "knn-blank";
     this.graph = element("div", { className: "knn-graph" });
     frame.append(this.map, this.graph, this.dots, this.top);
     this.shapes = [];
@@ -86,8 +87,9 @@ export class Plot {
   }
 
   drawMap(ink, map) {
-    const context = this.map.getContext("2d");
-    if (!map) return context.clearRect(0, 0, this.map.width, this.map.height);
+    const context = this.map.getContext("2d", { alpha: false });
+    this.map.classList.toggle("knn-blank", !map);
+    if (!map) return;
     if (this.image?.width !== map.width || this.image?.height !== map.height) {
       [this.map.width, this.map.height] = [map.width, map.height];
       this.image = context.createImageData(map.width, map.height);
@@ -116,7 +118,8 @@ export class Plot {
   // `wrong` has a bit for each point; `lifted` is the row that is being dragged, on the top layer.
   drawPoints(ink, { x, y, targets }, wrong, lifted) {
     const context = this.dots.getContext("2d");
-    this.radius = x.length <= 20 ? 7 : x.length <= 400 ? 4.6 : x.length <= 1500 ? 3.4 : 2.5;
+    const crowding = x.length * (this.width < 500 ? 5 : 1);
+    this.radius = crowding <= 30 ? 7 : crowding <= 400 ? 4.6 : crowding <= 2000 ? 3.5 : 2.5;
     context.clearRect(0, 0, this.width, this.height);
     const ringed = [];
     for (let row = 0; row < x.length; row++) {
@@ -156,7 +159,7 @@ export class Plot {
     context.fillRect(0, 0, width, height + 28);
     for (const layer of [this.map, axes, this.dots, this.top]) {
       if (layer === axes) context.drawImage(axes, 0, 28, width, height);
-      else context.drawImage(layer, MARGIN.l, MARGIN.t + 28, this.width, this.height);
+      else if (!layer.matches(".knn-blank")) context.drawImage(layer, MARGIN.l, MARGIN.t + 28, this.width, this.height);
     }
     Object.assign(context, { fillStyle: ink.text, font: `14px ${ink.font}` });
     let across = MARGIN.l;

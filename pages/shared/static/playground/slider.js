@@ -1,6 +1,6 @@
 // The k slider, whose track shows the query's outcome at every k, and the curve of scores by k.
 
-import { element } from "./ink.js";
+import { element, write } from "./ink.js";
 
 export class Slider {
   constructor(root, app) {
@@ -17,12 +17,13 @@ export class Slider {
   draw(k) {
     const { state, drawing } = this.app;
     const n = drawing.x.length;
-    this.input.max = Math.max(state.depth, 1);
+    const last = `${Math.max(state.depth, 1)}`;
+    if (this.input.max !== last) this.input.max = last;
     this.input.value = k;
     this.input.disabled = !n;
-    this.value.textContent = `k = ${n ? k : "–"}`;
+    write(this.value, `k = ${n ? k : "–"}`);
     this.range.hidden = n <= state.instant;
-    this.range.textContent = state.depth > state.instant ? `back to ${state.instant}` : `up to ${n}`;
+    write(this.range, state.depth > state.instant ? `back to ${state.instant}` : `up to ${n}`);
   }
 
   drawTrack() {
@@ -36,7 +37,7 @@ export class Slider {
       context.fillStyle = ink.of(outcome)[0];
       context.fillRect(at, 0, 1, 3);
     });
-    for (const at of answer?.tied ?? []) context.clearRect(at, 1, 1, 1);
+    for (const k of answer?.tied ?? []) context.clearRect(k - 1, 1, 1, 1);
   }
 }
 
@@ -88,7 +89,8 @@ export class Curve {
 
   follow(k) {
     const { training, sentences, prompt } = this.scores ?? {};
-    this.words.textContent = sentences?.[k - 1] ?? prompt ?? "";
+    if (!this.root.open) return;
+    write(this.words, sentences?.[k - 1] ?? prompt ?? "");
     if (!training) return;
     const along = Math.min((k - 0.5) / training.length, 1);
     this.marker.style.cssText = `left:calc(${MARGIN.l}px + (100% - ${MARGIN.l + MARGIN.r}px) * ${along});top:${MARGIN.t}px;bottom:${MARGIN.b}px`;

@@ -1,0 +1,80 @@
+"""All 50 decision maps, and the estimators, through Python."""
+
+from functools import partial
+
+import numpy as np
+from pykdtree.kdtree import KDTree
+from sklearn.datasets import load_breast_cancer, load_digits, load_wine
+from sklearn.neighbors import KNeighborsClassifier
+
+from benchmarks.harness import Table, ms, ratio, require, timed
+from knn_core import KNNClassifier, decision_maps
+from knn_core.checks import Floats
+from knn_core.samples import Sample
+
+SIDE, MAX_K = 400, 50
+
+
+def predict(model: KNNClassifier, X: Floats, y: Floats, queries: Floats) -> Floats:
+    return model.fit(X, y).predict(queries)
+
+
+def search(points: Floats, queries: Floats) -> object:
+    return KDTree(points).query(queries, MAX_K)
+
+
+def map_row(name: str, points: Floats, labels: Floats) -> list[str]:
+    xs, ys = np.linspace(points.min(axis=0), points.max(axis=0), SIDE).T
+    grid = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
+    ours, maps = timed(partial(decision_maps, points, labels, xs, ys, MAX_K), repeats=9)
+    peer, _ = timed(partial(search, points, grid))
+    one, theirs = timed(partial(predict, KNeighborsClassifier(15, n_jobs=-1), points, labels, grid))
+    require((maps[14].ravel() == theirs).all(), f"the map of {name} equals scikit-learn's")
+    return [name, f"{len(points):,}", ms(ours), ms(peer), ratio(peer, ours, 4), ms(one)]
+
+
+def estimator_row(name: str, X: Floats, y: Floats) -> list[str]:
+    random = np.random.default_rng()
+    X = X + random.normal(0, 1e-6, X.shape)  # no distance ties, which the two settle differently
+    queries = X[random.integers(len(X), size=min(len(X), 20_000))] + 0.1 * X.std(axis=0)
+    ours, found = timed(partial(predict, KNNClassifier(), X, y, queries))
+    peers = [
+        timed(partial(predict, KNeighborsClassifier(n_jobs=jobs), X, y, queries))
+        for jobs in (1, -1)
+    ]
+    require((found == peers[0][1]).mean() > 0.999, f"predictions on {name} equal scikit-learn's")
+    peer = min(seconds for seconds, _ in peers)
+    return [f"{name}, {len(X):,} × {X.shape[1]}", ms(ours), ms(peer), ratio(peer, ours, 1)]
+
+
+def run() -> list[Table]:
+    random, maps = np.random.default_rng(), []
+    for n in (300, 2000):
+        points, labels = Sample(size=n, seed=int(random.integers(2**31))).draw()
+        maps.append(map_row("Moons", points + random.normal(0, 1e-3, points.shape), labels))
+        maps.append(map_row("Random labels", random.random((n, 2)), random.integers(3, size=n)))
+    X, y = load_breast_cancer(return_X_y=True)
+    maps.append(map_row("Breast cancer", X[:, :2] + random.normal(0, 1e-6, (len(X), 2)), y))
+
+    estimators = [
+        estimator_row("Wine", *load_wine(return_X_y=True)),
+        estimator_row("Digits", *load_digits(return_X_y=True)),
+        estimator_row("Normal", random.normal(size=(200_000, 5)), random.integers(3, size=200_000)),
+    ]
+    return [
+        Table(
+            "Decision maps",
+            f"`decision_maps` for k = 1…{MAX_K} on {SIDE}² pixels, against pykdtree's k = {MAX_K} "
+            "search of the same pixels with no vote (target: 4×). Random labels, of three classes, "
+            "are the hardest case: no tile is unanimous. Medians, in ms.",
+            ["Data", "Points", "50 maps", "pykdtree's search", "Speed-up", "scikit-learn, one map"],
+            maps,
+        ),
+        Table(
+            "Estimators",
+            "`fit` and `predict`, k = 5, as many queries as rows up to 20,000; scikit-learn with "
+            "the better of one job and all cores. Medians, in ms.",
+            ["Data", "KNNClassifier", "scikit-learn", "Speed-up"],
+            estimators,
+        ),
+    ]
