@@ -166,7 +166,7 @@ def centre_and_spread(numbers: Floats, scaling: str) -> tuple[Floats, Floats]:
     return centre, np.where(spread > 0, spread, 1.0)
 
 
-def _as_table(X: ArrayLike) -> pd.DataFrame:
+def _as_table(X: Any) -> pd.DataFrame:
     if not isinstance(X, pd.DataFrame):
         cells = X if isinstance(X, np.ndarray) else np.asarray(X, dtype=object)
         if cells.ndim != 2:

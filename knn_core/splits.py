@@ -164,7 +164,7 @@ def _hold_out(strata: Ints, random: np.random.RandomState) -> tuple[Ints, bool]:
     alone, others = np.flatnonzero(sizes[strata] == 1), np.flatnonzero(sizes[strata] > 1)
     if len(others) < 2:
         alone, others = alone[:0], np.arange(len(strata))
-    classes = np.count_nonzero(np.bincount(strata[others]))
+    classes = int(np.count_nonzero(np.bincount(strata[others])))
     stratify = 1 < classes <= ceil(TEST_SHARE * len(others))
     splitter = StratifiedShuffleSplit if stratify else ShuffleSplit
     chosen, _ = next(
@@ -175,7 +175,7 @@ def _hold_out(strata: Ints, random: np.random.RandomState) -> tuple[Ints, bool]:
 
 def _count_folds(target: Target, units: Ints, asked: int, notes: list[str]) -> int:
     """As many folds as were asked for, or as the training rows can fill."""
-    distinct = np.count_nonzero(np.bincount(units))
+    distinct = int(np.count_nonzero(np.bincount(units)))
     if not distinct:
         raise InputError("Every row is marked for testing, so none is left to learn from.")
     if (target.values == target.values[0]).all():
@@ -201,7 +201,8 @@ def _count_folds(target: Target, units: Ints, asked: int, notes: list[str]) -> i
     else:
         classes = len(target.labels)
         sizes = np.bincount(pd.unique(units * classes + target.values) % classes)
-        most, cause = sizes.max(), f"no class has more than {sizes.max()} {things} to deal out"
+        most = int(sizes.max())
+        cause = f"no class has more than {most} {things} to deal out"
         if most == 1:
             raise InputError(
                 f"No class has more than one {thing}, so a held-out row never has a neighbour of "
@@ -217,7 +218,7 @@ def _count_folds(target: Target, units: Ints, asked: int, notes: list[str]) -> i
             notes.append(f"Too rare to appear in every fold: {listed(target.labels[few])}.")
     if most < asked:
         notes.append(f"{most} folds are used instead of {asked}: {cause}.")
-    return int(min(asked, most))
+    return min(asked, most)
 
 
 def _sample(fold_of: Ints, random: np.random.RandomState, notes: list[str]) -> Bools:

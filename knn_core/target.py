@@ -37,6 +37,6 @@ class Target:
     def is_classes(self) -> bool:
         return len(self.labels) > 0
 
-    def guess(self) -> float:
+    def guess(self) -> np.number:
         """The best answer that ignores the features: the commonest class, or the mean."""
         return np.bincount(self.values).argmax() if self.is_classes else self.values.mean()

@@ -53,7 +53,7 @@ elif curves:
             "score flatters a small k, because each row is its own nearest neighbour."
         )
         choosing_k.offer_more(dataset, study, choices, curve)
-    with decision, st.container(border=True):
+    with decision, st.container(border=True, key="decision"):
         test = choosing_k.commit(study, model, curve)
 
     looks, peeking = st.tabs(

@@ -23,9 +23,12 @@ def export_evaluation(
 
 def show_export(title: str, source: Source, model: Model, body: str, ties: int) -> None:
     """`ties` is the number of rows, at most, whose last neighbour ties with the next in line."""
-    script = assemble(title, source, model, body)
     name = "knn_" + title.lower().replace(" ", "_")
-    with st.expander("Export code", icon=":material/code:"):
+    section = st.expander("Export code", icon=":material/code:", key=name, on_change="rerun")
+    if not section.open:
+        return
+    script = assemble(title, source, model, body)
+    with section:
         needs = " Save both files in one folder." if source.needs_csv else ""
         st.caption(
             f"This script prints the scores above with scikit-learn and pandas alone.{needs} "

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,15 +17,15 @@ from knn_core.selection import KCurve
 from knn_core.study import Study
 from knn_core.wording import counted
 from pages.shared import jobs, palette, text
-from pages.shared.charts import show_chart
 from pages.shared.labs import frame
+from pages.shared.plot import show_chart
 from pages.shared.presets import COMPARED, MEASURE, WHICH_KS
 from pages.shared.state import CHOICES, set_model
 from pages.shared.study import FOLDS, USUAL_FOLDS, peeking_note, reveal_test, test_revealed
 
 # The time of a search grows with k, so a large table starts with fewer.
 LARGEST_K, LARGEST_K_WHEN_LARGE, LARGE, FURTHEST_K = 300, 100, 5_000, 1_000
-RIVALS = {
+RIVALS: dict[str, dict[str, Any]] = {
     f"{label} {'distance' if name == 'metric' else 'weights'}": {name: value}
     for name in ("metric", "weights")
     for value, label in CHOICES[name][1].items()

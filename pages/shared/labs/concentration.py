@@ -16,6 +16,7 @@ from knn_core.dimensionality import (
     cube_edge,
     nearest_in_ball,
 )
+from knn_core.model import Model
 from knn_core.wording import counted
 from pages.shared import component, palette, text
 from pages.shared.charts import download_numbers
@@ -26,6 +27,10 @@ OPENS_AT = 10
 
 # Random points, and no visitor's data, so everyone can share the result.
 _measured = cache(concentration)
+
+
+def warm_up() -> None:
+    _measured(Model().metric)
 
 
 def show(metric: str, name: str, own: Contrast | None) -> None:
@@ -48,28 +53,31 @@ def show(metric: str, name: str, own: Contrast | None) -> None:
     ]
     across = frame.axis("dimensions", type="log", tickvals=[1, 3, 10, 30, 100, 300, 1000])
     up: dict[str, Any] = {"range": [0, 1.03], "hoverformat": ".2f"}
+    marked = {"shapes": [frame.upright(OPENS_AT)], "xaxis": across}
     panels = [
-        {
-            "name": "distance-histogram",
-            "alt": "Histogram of the distances between random points",
-            "traces": [histogram],
-            "xaxis": frame.axis("distance ÷ mean distance", range=[0, 2.5]),
-            "yaxis": frame.axis("share of distances", tickformat=".0%", rangemode="tozero"),
-        },
-        {
-            "name": "nearest-to-farthest",
-            "alt": "The ratio of the nearest distance to the farthest, against dimensions",
-            "traces": curves,
-            "xaxis": across,
-            "yaxis": frame.axis("nearest ÷ farthest", **up),
-        },
-        {
-            "name": "cube-edge",
-            "alt": "The edge of a cube that holds 1% or 10% of the data, against dimensions",
-            "traces": cubes,
-            "xaxis": across,
-            "yaxis": frame.axis("edge of the cube that holds it", **up),
-        },
+        _panel(
+            "distance-histogram",
+            "Histogram of the distances between random points",
+            [histogram],
+            xaxis=frame.axis("distance ÷ mean distance", range=[0, BIN_EDGES[-1]]),
+            yaxis=frame.axis("share of distances", tickformat=".0%", rangemode="tozero"),
+            bargap=0.05,
+        ),
+        _panel(
+            "nearest-to-farthest",
+            "The ratio of the nearest distance to the farthest, against dimensions",
+            curves,
+            yaxis=frame.axis("nearest ÷ farthest", **up),
+            showlegend=True,
+            **marked,
+        ),
+        _panel(
+            "cube-edge",
+            "The edge of a cube that holds 1% or 10% of the data, against dimensions",
+            cubes,
+            yaxis=frame.axis("edge of the cube that holds it", **up),
+            **marked,
+        ),
     ]
     stops = [
         {"dimensions": d, "histogram": histogram.tolist(), "sentence": _sentence(d, ratio)}
@@ -90,6 +98,12 @@ def show(metric: str, name: str, own: Contrast | None) -> None:
             pd.DataFrame({"dimensions": dimensions} | edges), "cube-edge", "Edges (CSV)"
         )
     st.caption(_caption(metric, name, own))
+
+
+def _panel(name: str, alt: str, traces: list[frame.Trace], **layout: Any) -> dict[str, object]:
+    # Margins that fit any tick, so that the figure does not shift as the slider moves.
+    fixed = {"height": 280, "margin": {"l": 60, "r": 16, "t": 34, "b": 46}}
+    return {"name": name, "alt": alt, "traces": traces, "layout": frame.LAYOUT | fixed | layout}
 
 
 def _sentence(dimensions: int, ratio: float) -> str:

@@ -19,6 +19,12 @@ from pages.shared.state import CHOICES, model_controls
 from pages.shared.study import describe_split, show_notes
 
 Trace = dict[str, Any]
+LAYOUT = {
+    "margin": {"l": 0, "r": 8, "t": 30, "b": 0},
+    "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+    "hovermode": "x unified",
+    "dragmode": False,
+}
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 
@@ -142,11 +148,4 @@ def k_axis() -> dict[str, Any]:
 
 
 def figure(traces: list[Trace], height: int = 340, **layout: Any) -> go.Figure:
-    usual = {
-        "height": height,
-        "margin": {"l": 0, "r": 8, "t": 30, "b": 0},
-        "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal"},
-        "hovermode": "x unified",
-        "dragmode": False,
-    }
-    return go.Figure(traces, usual | layout)
+    return go.Figure(traces, LAYOUT | {"height": height} | layout)

@@ -16,8 +16,8 @@ from knn_core.selection import KCurve
 from knn_core.study import Study
 from knn_core.wording import counted
 from pages.shared import jobs, palette
-from pages.shared.charts import show_chart
 from pages.shared.labs import frame, planes
+from pages.shared.plot import show_chart
 
 
 @st.fragment
@@ -104,7 +104,7 @@ def _show_splits(result: Optimism) -> None:
         "k chosen by cross-validation": (result.honest_ks, result.honest, palette.marker(0)),
         "k chosen by test score": (result.peeked_ks, result.peeked, palette.marker(1, 6)),
     }
-    traces, numbers = [stems], {"split": splits}
+    traces, numbers = [stems], dict[str, object](split=splits)
     for name, (ks, scores, marker) in ways.items():
         hover = f"%{{y:{shown.format}}} at k = %{{customdata}}"
         dots = {"mode": "markers", "marker": marker, "customdata": ks, "hovertemplate": hover}

@@ -9,8 +9,8 @@ from knn_core.measures import MEASURES
 from knn_core.study import Study
 from knn_core.wording import counted
 from pages.shared import palette, text
-from pages.shared.charts import show_chart
 from pages.shared.labs import frame
+from pages.shared.plot import show_chart
 
 # Each remedy's name, colour and dashes.
 LOOKS = {

@@ -10,8 +10,8 @@ from knn_core.plane import MOST_ROWS, Plane
 from knn_core.study import Study
 from knn_core.target import Target
 from pages.shared import maps, palette, text
-from pages.shared.charts import show_chart
 from pages.shared.labs import frame
+from pages.shared.plot import show_chart
 
 HEIGHT = 320
 
@@ -49,17 +49,14 @@ def show_steps(plane: Plane, model: Model, target_name: str, name: str, alt: str
     """The fitted curve along one feature, over the rows that it was fitted to."""
     target, (feature,) = plane.study.target, plane.study.features.numeric
     edges, heights = plane.steps(model)
-    rows = {"type": "scatter", "mode": "markers", "name": "Training rows"}
-    rows |= {"x": plane.points[:, 0], "y": target.values}  # type: ignore[dict-item]
-    rows |= {"marker": {"color": palette.NEUTRAL, "size": 5, "opacity": 0.6}}  # type: ignore[dict-item]
+    rows = frame.line("Training rows", plane.points[:, 0], target.values, palette.NEUTRAL)
+    rows |= {"mode": "markers", "opacity": 0.6}
     curve = frame.line("Prediction", edges, np.append(heights, heights[-1]), palette.colour(0))
     curve["line"]["shape"], curve["mode"] = "hv", "lines"
-    up = {"title": {"text": text.plotly(target_name)}}
+    up: dict[str, object] = {"title": {"text": text.plotly(target_name)}}
     if target.is_classes:
-        up |= {
-            "tickvals": np.arange(len(target.labels)),
-            "ticktext": [*map(text.plotly, target.labels)],
-        }  # type: ignore[dict-item]
+        up["tickvals"] = np.arange(len(target.labels))
+        up["ticktext"] = [text.plotly(label) for label in target.labels]
     across = {"title": {"text": text.plotly(feature)}}
     show_chart(
         frame.figure([rows, curve], HEIGHT, xaxis=across, yaxis=up, hovermode="closest"),

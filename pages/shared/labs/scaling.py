@@ -12,8 +12,8 @@ from knn_core.model import SCALINGS
 from knn_core.scaling import PAIRS, ScalingComparison, Verdict
 from knn_core.study import Study
 from pages.shared import palette, text
-from pages.shared.charts import show_chart
 from pages.shared.labs import frame
+from pages.shared.plot import show_chart
 
 COLOURS = dict(zip(SCALINGS, map(palette.colour, (1, 0, 2, 3)), strict=True))
 MOST_BARS = 12
@@ -56,7 +56,7 @@ def side_by_side(comparison: ScalingComparison, k: int) -> None:
 
 
 def show_curves(comparison: ScalingComparison, k: int, baseline: float) -> None:
-    bands, lines, numbers = [], [], {}
+    bands, lines, numbers = [], [], dict[str, object]()
     for (scaling, curve), dash in zip(comparison.curves.items(), frame.DASHES, strict=False):
         name, colour = frame.setting("scaling", scaling), COLOURS[scaling]
         low, high = curve.mean - curve.spread, curve.mean + curve.spread

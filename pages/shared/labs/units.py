@@ -1,6 +1,8 @@
 """Raw and scaled side by side on two features: one query's neighbours, and a change of units."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -14,8 +16,8 @@ from knn_core.plane import Neighbourhood, Plane, Suggestions, suggest_columns
 from knn_core.study import Study
 from knn_core.wording import counted, figures
 from pages.shared import jobs, palette, text
-from pages.shared.charts import show_chart
 from pages.shared.labs import frame, planes
+from pages.shared.plot import show_chart
 
 FACTORS = (1, 2, 5, 10, 30, 100, 1_000, 10_000, 100_000)
 
@@ -36,8 +38,8 @@ def same_query(study: Study, scaled: Model) -> None:
         models = replace(scaled, scaling="none"), scaled
         both = [plane.around(row, model) for model in models]
         swapped, k = len(np.setdiff1d(both[0].rows, both[1].rows)), len(both[0].rows)
-        actual = planes.as_answers(study.target, plane.study.target.values[row])
-        actual = actual if study.target.is_classes else figures(float(actual))
+        value = plane.study.target.values[row]
+        actual = study.target.labels[value] if study.target.is_classes else figures(value)
         st.markdown(
             f"Scaling swaps **{swapped} of the query's {counted(k, 'neighbour')}**. Its true "
             f"{'class' if study.target.is_classes else 'value'} is {text.markdown(actual)}."
@@ -48,9 +50,9 @@ def same_query(study: Study, scaled: Model) -> None:
                 st.markdown(f"**{name}.** {text.markdown(own.explanation.sentence())}")
                 _show_neighbours(plane, row, own, other, name, key)
         st.caption(
-            "The first query is picked to make the point: click any other. Both plots are in the original units, and use "
-            "these two features alone; the outline holds everything as near as the last "
-            f"neighbour.{planes.sample_note(study)}"
+            "The first query is picked to make the point: click any other. Both plots are in "
+            "the original units, and use these two features alone; the outline holds everything "
+            f"as near as the last neighbour.{planes.sample_note(study)}"
         )
 
 
@@ -106,10 +108,10 @@ def _show_neighbours(
 ) -> None:
     chart, target = f"neighbours-{name.lower()}", plane.study.target
 
-    def take_click() -> None:
-        for point in st.session_state[f"chart-{chart}"].selection.points:
-            place = np.flatnonzero((plane.points == [point["x"], point["y"]]).all(axis=1))
-            st.session_state[row_key] = int(place[0]) + 1 if len(place) else row + 1
+    def take_click(point: Mapping[str, Any]) -> None:
+        places = np.flatnonzero((plane.points == [point["x"], point["y"]]).all(axis=1))
+        if len(places):
+            st.session_state[row_key] = int(places[0]) + 1
 
     role = np.full(len(plane.points), "", object)
     role[own.rows], role[np.setdiff1d(own.rows, other.rows)] = "kept", "swapped"
@@ -122,8 +124,7 @@ def _show_neighbours(
         ),
         chart,
         alt=f"{name} features: the query, its neighbours and the outline of its neighbourhood",
-        on_select=take_click,
-        selection_mode="points",
+        on_click=take_click,
     )
 
 

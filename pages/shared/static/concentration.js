@@ -1,6 +1,6 @@
 // A slider over dimensions. Python has measured every stop, so moving it only redraws.
 
-const GRID = "rgba(125,134,150,0.2)";
+import { draw, follow } from "./plot.js";
 
 export default function mount(root, { Plotly }) {
   root.className = "concentration";
@@ -8,55 +8,29 @@ export default function mount(root, { Plotly }) {
   root.innerHTML = `
     <p aria-live="polite"></p>
     <label>Dimensions <input type="range" min="0" aria-label="Dimensions"> <output></output></label>
-    <div class="panels"><div role="img"></div><div role="img"></div><div role="img"></div></div>`;
+    <div class="panels"><div role="figure"></div><div role="figure"></div><div role="figure"></div></div>`;
   const [sentence, slider, output] = ["p", "input", "output"].map((tag) => root.querySelector(tag));
   const plots = [...root.querySelector(".panels").children];
+  const release = follow(Plotly, plots);
   let data, drawn, frame;
 
-  const marker = (x) => ({
-    type: "line", x0: x, x1: x, y0: 0, y1: 1, yref: "paper", line: { color: "#7d8696", width: 1.5 },
-  });
-
-  function draw() {
+  function show() {
     frame = undefined;
     const stop = data.stops[slider.value];
-    const { color, fontFamily } = getComputedStyle(root);
-    const paper = getComputedStyle(root).getPropertyValue("--st-background-color");
-    data.panels.forEach((panel, place) => {
-      const axis = (given) => ({ gridcolor: GRID, zeroline: false, ...structuredClone(given) });
-      plots[place].ariaLabel = panel.alt;
-      Plotly.react(
-        plots[place],
-        place ? panel.traces : [{ ...panel.traces[0], y: stop.histogram }],
-        {
-          height: 280,
-          margin: { l: 56, r: 12, t: 34, b: 46 },
-          font: { color, family: fontFamily, size: 12 },
-          paper_bgcolor: paper,
-          plot_bgcolor: paper,
-          xaxis: { ...axis(panel.xaxis), showgrid: false },
-          yaxis: axis(panel.yaxis),
-          showlegend: place > 0,
-          legend: { orientation: "h", y: 1, yanchor: "bottom" },
-          shapes: place ? [marker(stop.dimensions)] : [],
-          bargap: 0.05,
-          dragmode: false,
-        },
-        {
-          responsive: true,
-          displaylogo: false,
-          displayModeBar: true,
-          modeBarButtons: [["toImage"]],
-          toImageButtonOptions: { filename: panel.name, scale: 2 },
-        },
-      );
+    const place = { x0: stop.dimensions, x1: stop.dimensions };
+    data.panels.forEach(({ name, alt, traces, layout }, index) => {
+      plots[index].ariaLabel = alt;
+      const figure = index
+        ? { data: traces, layout: { ...layout, shapes: [{ ...layout.shapes[0], ...place }] } }
+        : { data: [{ ...traces[0], y: stop.histogram }], layout };
+      draw(Plotly, plots[index], figure, name);
     });
     sentence.textContent = stop.sentence;
     output.value = slider.ariaValueText = stop.dimensions.toLocaleString("en-GB");
     root.dataset.dimensions = stop.dimensions;
   }
 
-  slider.oninput = () => (frame ??= requestAnimationFrame(draw));
+  slider.oninput = () => (frame ??= requestAnimationFrame(show));
   return {
     update(next) {
       // The page runs again while an experiment fills in, usually with nothing new for us.
@@ -65,11 +39,11 @@ export default function mount(root, { Plotly }) {
       slider.max = next.stops.length - 1;
       if (!data) slider.value = next.start;
       [data, drawn] = [next, state];
-      draw();
+      show();
     },
     destroy() {
       cancelAnimationFrame(frame);
-      plots.forEach((plot) => Plotly.purge(plot));
+      release();
     },
   };
 }

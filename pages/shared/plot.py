@@ -1,0 +1,49 @@
+"""A Plotly figure that is redrawn in place.
+
+`st.plotly_chart` throws a figure away and builds it again whenever its numbers change, which
+flickers and takes the browser several times as long.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+from plotly.io.json import to_json_plotly
+
+from pages.shared import component
+from pages.shared.charts import Numbers, download_numbers
+
+USUAL_HEIGHT = 400
+
+
+def show_chart(
+    figure: go.Figure,
+    numbers: Numbers,
+    name: str,
+    *,
+    alt: str,
+    on_click: Callable[[Mapping[str, Any]], None] | None = None,
+) -> None:
+    """Draw `figure`, with a camera button that saves it and a button that saves its numbers.
+
+    `name` names both files and must be unique on the page. `on_click` is called, before the page
+    runs again, with the `x`, `y` and any `customdata` of a point that is clicked.
+    """
+    key, parts = f"chart-{name}", figure.to_dict()
+    parts["layout"].pop("template", None)  # the browser knows the theme
+    data = {
+        "figure": to_json_plotly(parts),
+        "height": parts["layout"].setdefault("height", USUAL_HEIGHT),
+        "name": name,
+        "alt": alt,
+        "clickable": on_click is not None,
+    }
+
+    def clicked() -> None:
+        if on_click and (point := st.session_state[key].get("click")):
+            on_click(point)
+
+    with st.container(gap=None):
+        component.mount("plot.js", data, key=key, on_click_change=clicked)
+        download_numbers(numbers, name)
