@@ -7,12 +7,14 @@ those matter only where two ways take about as long. They never affect an answer
 from dataclasses import dataclass
 from math import ceil, log2
 
-from knn_core.kdtree import LEAF_SIZE
+from knn_core.kdtree import FEW_FEATURES, LEAF_SIZE
 from knn_core.runtime import THREADS
 from knn_core.sift import PANEL
 from knn_core.simd import HAS_WIDE_REGISTERS
 
 _VECTOR = 1 if HAS_WIDE_REGISTERS else 2  # narrower registers take more turns
+_CACHED_NUMBERS = 130_000  # a tree larger than this has to be fetched from a slower cache
+_BALL_WIDTH = (1, 1.15, 0.8, 1)  # by metric, among balls that hold as many points
 _HANDOVER = 50_000  # to wake another thread and wait for it
 
 
@@ -29,35 +31,41 @@ class Job:
     features: int
     queries: int
     k: int
+    code: int
 
     def _picking(self, among: float) -> float:
-        """Keeping the best k of so many points, and putting them in order, for one query."""
-        return 5 * (self.k + 8) * log2(max(among / self.k, 1)) + 1.3 * self.k * log2(self.k + 1)
+        """Keeping the best k of so many points, for one query."""
+        return (self.k + 8) * log2(max(among / self.k, 1))
+
+    def _ordering(self) -> float:
+        return self.k * (3 + 0.7 * log2(self.k))
 
     def scan(self) -> float:
         n, d, m = self.points, self.features, self.queries
-        each = n * (0.18 + 0.075 * d) * _VECTOR + self._picking(n)
-        return 7_000 + _shared(m * each + 0.55 * n * d * ceil(m / 128), m)
+        each = n * (0.13 + 0.054 * d) * _VECTOR + 3.6 * self._picking(n) + self._ordering()
+        return 7_000 + _shared(m * each + 0.43 * n * d * ceil(m / 128), m)
 
     def grid_build(self) -> float:
-        return 28_000 + _shared(self.points * (11 + 1.4 * self.features), THREADS)
+        return 28_000 + _shared(self.points * (10 + 0.85 * self.features), THREADS)
 
     def grid_search(self) -> float:
         n, d, panels = self.points, self.features, ceil(self.queries / PANEL)
-        each = 1.8 * self._picking(n) + 0.55 * self.k * d
-        return 18_000 + _shared(panels * n * (1 + 0.33 * d) + self.queries * each, panels)
+        each = 6.1 * self._picking(n) + self.k * (6 + 0.42 * d) + self._ordering()
+        return 16_000 + _shared(panels * n * (0.85 + 0.32 * d) + self.queries * each, panels)
 
     def tree_build(self) -> float:
-        levels = log2(max(self.points / LEAF_SIZE, 1))
-        return 8_000 + _shared(self.points * (self.features + 1) * (0.8 + 0.7 * levels), 3)
+        d, levels = self.features, log2(max(self.points / LEAF_SIZE, 1))
+        # The first cuts are made on one thread.
+        return 8_000 + _shared(self.points * (0.3 * (d + 1) + levels * (0.86 + 0.35 * d)), 1.3)
 
     def tree_search(self, measured: float) -> float:
         """The time if each query measures so many points."""
         d = self.features
-        opened = measured / 70 + log2(max(self.points / measured, 1))
-        gaps = measured * d * (0.1 if self.points * d < 130_000 else 0.14) * _VECTOR
-        picking = self._picking(measured if d > 4 else min(measured, 2 * self.k))
-        each = 60 + opened * (13 + 4 * d) + gaps + picking
+        opened = measured / 65 + log2(max(self.points / measured, 1))
+        gap = 0.09 if self.points * d < _CACHED_NUMBERS else 0.15
+        measuring = measured * (0.13 + gap * d) * _VECTOR
+        picking = self._picking(measured) * (1 if d <= FEW_FEATURES else 3.6)
+        each = 60 + opened * (13 + 3.7 * d) + measuring + picking + self._ordering()
         return 8_000 + _shared(self.queries * each, self.queries / 8)
 
     def measured_per_query(self, dimensions: int) -> float:
@@ -66,5 +74,7 @@ class Job:
         Those are the leaves that the neighbours' ball touches: a cube as wide as both together.
         """
         d = min(dimensions, 64)
-        touched = ((0.7 * LEAF_SIZE) ** (1 / d) + (3 * self.k) ** (1 / d)) ** d
+        touched = (
+            (0.7 * LEAF_SIZE) ** (1 / d) + _BALL_WIDTH[self.code] * (3 * self.k) ** (1 / d)
+        ) ** d
         return min(max(1 / (1 / touched + 1 / self.points), self.k), self.points)

@@ -26,7 +26,7 @@ LEAF_SIZE = 128  # vectors measure points so cheaply that it pays to open few bo
 OPENED, MEASURED, SKIPPED = range(3)  # what a search can do with a node
 LOG_FIELDS = 4  # a step's node, action, gap and reach; the rows of the best k so far follow
 
-_FEW_FEATURES = 4  # beyond this, a neighbouring query's reach is too poor a guess
+FEW_FEATURES = 4  # beyond this, a neighbouring query's reach is too poor a guess
 _NO_LOG = np.empty((0, 0))
 
 
@@ -57,7 +57,7 @@ class Tree:
             order = partition(queries, 32).columns[-1, :count].astype(np.int64)
         # The number of points within a given reach varies by about √k; allow for 2.5 times that.
         power = 1 if self.code in (MANHATTAN, CHEBYSHEV) else 2
-        widen = (1 + 2.5 / k**0.5) ** (power / features) if features <= _FEW_FEATURES else np.inf
+        widen = (1 + 2.5 / k**0.5) ** (power / features) if features <= FEW_FEATURES else np.inf
         tree = read_only(self.columns), read_only(self.nodes), read_only(self.boxes), self.code
         queries, room, work = read_only(queries), 2 * k + 12 + self.leaf_size, []
 

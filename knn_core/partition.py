@@ -14,10 +14,10 @@ import numpy as np
 from knn_core.checks import Floats, Ints
 from knn_core.runtime import THREADS, bare, in_parallel, part, read_only
 from knn_core.shortlist import LANES
-from knn_core.simd import largest, load, only_first, smallest
+from knn_core.simd import aligned, largest, load, only_first, prefetch, smallest
 
 START, STOP, LEFT, AXIS = range(4)  # a node's fields. LEFT is 0 in a leaf; the right child is next
-_WORTH_A_THREAD = 20_000  # numbers
+_WORTH_A_THREAD = 40_000  # numbers
 
 
 @dataclass(frozen=True)
@@ -30,20 +30,24 @@ class Partition:
 
 def new_columns(features: int, count: int) -> Floats:
     """Room for points by column. An odd number of cache lines keeps the columns from colliding."""
-    return np.empty((features + 1, 8 * ((count + LANES + 7) // 8 | 1)))
+    return aligned(features + 1, 8 * ((count + LANES + 7) // 8 | 1), np.float64)
 
 
 @bare
 def transpose(points: Floats, start: int, stop: int, columns: Floats, to: int) -> None:
-    """Copy `points[start:stop]`, and their row numbers, into the columns from place `to` on."""
-    for first in range(start, stop, 64):
-        block, at = points[first : min(first + 64, stop)], to + first - start
-        for feature in range(points.shape[1]):
-            column = columns[feature, at:]
-            for place in range(len(block)):
-                column[place] = block[place, feature]
-        for place in range(len(block)):
-            columns[-1, at + place] = first + place
+    """Copy `points[start:stop]`, and their row numbers, into the columns from place `to` on.
+
+    It copies eight at a time, a cache line of each column, and repeats the last to fill them up.
+    """
+    for first in range(start, stop, 8):
+        at = np.uint64(to + first - start)
+        for feature in range(np.uint64(points.shape[1])):
+            prefetch(points, (first + 8) * points.shape[1] + 8 * np.int64(feature))
+            for place in range(8):
+                row = np.uint64(min(first + place, stop - 1))
+                columns[feature, at + np.uint64(place)] = points[row, feature]
+        for place in range(8):
+            columns[-1, at + np.uint64(place)] = first + place
 
 
 def partition(points: Floats, leaf_size: int) -> Partition:
@@ -51,7 +55,7 @@ def partition(points: Floats, leaf_size: int) -> Partition:
     count, features = points.shape
     points, columns = read_only(points), new_columns(features, count)
     columns[:, count:] = 0
-    share = max(-(-count // THREADS), _WORTH_A_THREAD // features, leaf_size)
+    share = max(count // THREADS, _WORTH_A_THREAD // features, leaf_size) // 8 * 8 + 8
     in_parallel(lambda start, stop: transpose(points, start, stop, columns, start), count, share)
 
     def grow(start: int, stop: int, size: int) -> Ints:

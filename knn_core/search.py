@@ -18,7 +18,8 @@ from knn_core.kdtree import LEAF_SIZE, Tree
 from knn_core.sift import Grid
 
 _THINNING = 16  # a trial tree has this many times fewer points, in leaves as many times smaller
-_TRIAL_QUERIES = 12
+_TRIAL_QUERIES = 16
+_NOT_WORTH_A_THOUGHT = 30_000  # nanoseconds
 
 
 class Index:
@@ -78,7 +79,7 @@ class Index:
 
     def _choose_brute(self, queries: Floats, k: int, sift: bool) -> tuple[float, str]:
         """The estimated time of the faster kind of brute force, and its name."""
-        job = Job(len(self._points), self._points.shape[1], len(queries), k)
+        job = Job(*self._points.shape, len(queries), k, self._code)
         if not sift:
             return job.scan(), "scan"
         build = 0 if self._grid else job.grid_build() * self._share(queries)
@@ -86,7 +87,9 @@ class Index:
 
     def _choose(self, queries: Floats, k: int, sift: bool) -> tuple[float, str]:
         """The estimated time of the fastest way, and its name."""
-        job = Job(len(self._points), self._points.shape[1], len(queries), k)
+        job = Job(*self._points.shape, len(queries), k, self._code)
+        if job.scan() < _NOT_WORTH_A_THOUGHT:
+            return 0, "scan"
         brute, share = self._choose_brute(queries, k, sift), self._share(queries)
         build = 0 if self._tree else job.tree_build() * share
         tree = build + job.tree_search(job.measured_per_query(job.features))
@@ -94,7 +97,7 @@ class Index:
             # The tree loses if the points fill their space, but real data seldom does.
             if not self._trial or self._trial[0] != k:
                 worst = replace(job, queries=_TRIAL_QUERIES).tree_search(job.points) / 2
-                if (job.tree_build() / 8 + worst + 100_000) * share > brute[0] / 8:
+                if (job.tree_build() / 8 + worst + 100_000) * share > brute[0] / 9:
                     return brute
                 self._trial = k, self._try_tree(queries, k)
             tree = build + job.tree_search(self._trial[1])
@@ -105,7 +108,9 @@ class Index:
         sample = _spread_sample(self._points, -(-len(self._points) // _THINNING))
         asked = _spread_sample(queries, _TRIAL_QUERIES)
         model = Tree(sample, self._code, LEAF_SIZE // _THINNING)
-        return model.search(asked, -(-k // _THINNING)).measured * _THINNING / len(asked)
+        # Boxes round so few points are unduly tight, which a larger k than k / 16 makes up for.
+        small_k = min(max(round(k**0.6), k // _THINNING), len(sample))
+        return model.search(asked, small_k).measured * _THINNING / len(asked)
 
 
 def _spread_sample(rows: Floats, count: int) -> Floats:

@@ -19,11 +19,13 @@ from knn_core.runtime import THREADS, bare, in_parallel, part, read_only
 from knn_core.shortlist import LANES, new_scratch, new_shortlists, put_in_order, report
 from knn_core.simd import (
     HAS_WIDE_REGISTERS,
+    aligned,
     append,
     bits,
     load,
     lowest_bit,
     pair_products,
+    prefetch,
     repeat,
     store,
 )
@@ -31,8 +33,10 @@ from knn_core.simd import (
 Int32s = NDArray[np.int32]
 
 PANEL = 64 if HAS_WIDE_REGISTERS else 16  # queries at once; four such vectors fit the registers
-_RADIUS = 32767  # of the grid, in steps; within it no score overflows an int32
+# How far from the centre, in steps, points and queries may lie: no score then overflows an int32.
+_RADIUS, _QUERY_RADIUS = 32767, 49000
 _NEVER = 2**31 - 1  # the score of a point that is off the grid
+_OFF_GRID = 2**40  # the squared length given to a row that does not fit
 _SMALLEST_SPREAD = (
     1e-100  # below this, float64 totals may underflow and tie where the grid does not
 )
@@ -49,22 +53,25 @@ class Grid:
         sample = points[np.arange(min(count, 256)) * self.step % count]
         self.centre = np.sort(sample[:31], axis=0)[len(sample[:31]) // 2]
         sample -= self.centre
-        spread = np.sqrt(np.sort(np.einsum("ij,ij->i", sample, sample))[len(sample) * 99 // 100])
-        self.scale = _RADIUS / (3 * max(spread, _SMALLEST_SPREAD))
-        self.pairs, squares, errors = self._round(points, self.scale, self.step)
-        inside = squares <= _RADIUS**2
+        lengths = np.sqrt(np.sort(np.einsum("ij,ij->i", sample, sample)))
+        middling, long = lengths[len(lengths) // 2], lengths[len(lengths) * 99 // 100]
+        self.scale = _RADIUS / max(1.1 * long + 2.5 * (long - middling), _SMALLEST_SPREAD)
+        self.pairs, squares, errors = self._round(points, self.scale, self.step, _RADIUS)
+        inside = squares < _OFF_GRID
         self.halves = np.where(inside, squares >> 1, _NEVER).astype(np.int32)
         self.error = errors.max()
         self.outliers = np.flatnonzero(~inside[:count]) * self.step % count
 
-    def _round(self, rows: Floats, scale: float, step: int) -> tuple[Int32s, Ints, Floats]:
+    def _round(
+        self, rows: Floats, scale: float, step: int, radius: int
+    ) -> tuple[Int32s, Ints, Floats]:
         """Grid coordinates, two to an int32; their squared lengths; and how far each row moved."""
         count, features = rows.shape
         padded = -(-count // PANEL) * PANEL
         grid = np.empty((padded, features + features % 2), np.int16)
         squares, errors = np.empty(padded, np.int64), np.empty(padded)
-        grid[count:], squares[count:], errors[count:] = 0, _NEVER, 0
-        given = read_only(rows), read_only(self.centre), scale, step
+        grid[count:], squares[count:], errors[count:] = 0, _OFF_GRID, 0
+        given = read_only(rows), read_only(self.centre), scale, step, radius
         share = max(-(-count // (2 * THREADS)), 50_000 // features + 1)
         in_parallel(lambda *span: _round(*given, *span, grid, squares, errors), count, share)
         return grid.view(np.int32), squares, errors
@@ -76,7 +83,8 @@ class Grid:
         answered = np.zeros(len(queries), np.bool_)
         if len(self.outliers) > count // 16:
             return distances, rows, answered
-        pairs, squares, errors = self._round(queries, -self.scale, 1)  # negated, to give −q·p
+        # The queries are negated, so that the products come out as −q·p.
+        pairs, squares, errors = self._round(queries, -self.scale, 1, _QUERY_RADIUS)
         # One step more than the rounding itself covers every float64 error.
         margins = 2 * (errors + self.error + 1)
         most = 2 * k + LANES + min(count // 32, 2048)  # past this many near ties, give a query up
@@ -84,7 +92,7 @@ class Grid:
         grid = tuple(map(read_only, (self.points, self.pairs, self.halves, self.outliers)))
 
         def answer(start: int, stop: int) -> None:
-            lanes = _aligned((len(pairs[0]) + 7) * PANEL).reshape(-1, PANEL)
+            lanes = aligned(pairs.shape[1] + 7, PANEL, np.int32)
             space = lanes, new_shortlists(PANEL, room), new_scratch(room)
             span = slice(start, stop)
             asked = read_only(queries[span]), pairs[span], squares[span], margins[span]
@@ -98,41 +106,45 @@ class Grid:
         return distances, rows, answered
 
 
-def _aligned(size: int) -> Int32s:
-    """An empty array that starts on a cache line, so that no vector straddles two."""
-    space = np.empty(size + 16, np.int32)
-    return space[-space.ctypes.data % 64 // 4 :][:size]
-
-
 @bare
 def _round(
     rows: Floats,
     centre: Floats,
     scale: float,
     step: int,
+    radius: int,
     start: int,
     stop: int,
     grid: NDArray[np.int16],
     squares: Ints,
     errors: Floats,
 ) -> None:
-    source = start * step % len(rows)
+    source, soon = start * step % len(rows), (start + 12) * step % len(rows)
     for place in range(start, stop):
         row, rounded = rows[source], grid[place]
+        prefetch(rows, soon * len(row))
+        prefetch(rows, soon * len(row) + len(row) - 1)
         rounded[-1] = 0
         # Both sums are of integers, which the compiler may add in any order, and so in vectors.
-        square, error = 0, 0
+        square, error, widest = 0, 0, 0
         for feature in range(len(row)):
             exact = min(max((row[feature] - centre[feature]) * scale, -32768.0), 32768.0)
             whole = np.rint(exact)
             rounded[feature] = np.int32(whole)
             square += np.int32(whole * whole)
+            widest = max(widest, np.int32(whole * whole))
             error += np.int32((exact - whole) ** 2 * 2**20)
         squares[place], errors[place] = square, np.sqrt((error + len(row)) / 2**20)
-        if square > _RADIUS**2:
+        if square > radius**2 or widest > _RADIUS**2:
+            squares[place] = _OFF_GRID
             for feature in range(len(row)):
                 rounded[feature] = 0
-        source += step - len(rows) if source + step >= len(rows) else step
+        source, soon = _advance(source, step, len(rows)), _advance(soon, step, len(rows))
+
+
+@part
+def _advance(row: int, step: int, count: int) -> int:
+    return row + step - count if row + step >= count else row + step
 
 
 @bare
@@ -163,7 +175,7 @@ def _sift(
         active = 0  # a bit for each query that has not been given up
         for q in range(size):
             limits[q], counts[q], fulls[q] = _NEVER - 1, 0, max(2 * k, LANES)
-            active |= (squares[first + q] <= _RADIUS**2) << q
+            active |= (squares[first + q] < _OFF_GRID) << q
             for pair in range(width):
                 panel[pair, q] = query_pairs[first + q, pair]
 
