@@ -97,9 +97,19 @@ class Column:
     @cached_property
     def is_dates(self) -> bool:
         if self.is_numbers or not self.filled:
-            return False
+            return self.filled > 4 and self.is_whole and self._counts_days()
         dated = self.cells.dtype.kind in "mM"
         return dated or cells.matches(self.glance._levels, _DATE).mean() > 0.8
+
+    def _counts_days(self) -> bool:
+        """Whether whole numbers are dates of our time, like 20240131 or a spreadsheet's 45322."""
+        values = self.glance.numbers[~np.isnan(self.glance.numbers)]
+        low, high = values.min(initial=np.inf), values.max(initial=0)
+        if 19000101 <= low <= high <= 21001231:
+            return bool((values % 10000 < 1232).all() and (values % 100 < 32).all())
+        named = bool({"date", "day", "datum", "fecha"} & {*self.words})
+        close = high - low < 1500 and (values % 10 == 0).mean() < 0.5
+        return 32874 <= low <= high <= 51136 and (named or close)
 
     @cached_property
     def is_measure(self) -> bool:

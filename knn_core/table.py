@@ -75,7 +75,7 @@ def read_file(
     """Read a table and say how.
 
     For more rows of a table read earlier, `keep_text` names its columns of text, and `like` is its
-    format, whose decimal mark is taken if this file gives no clue.
+    format, whose decimal mark is taken if this file gives no clue. One column is then enough.
     """
     asked = format or Format()
     grid, found, sheets, notes = _open(_bytes_of(source), asked)
@@ -89,7 +89,8 @@ def read_file(
     check_shape(len(layout.body), 0, spare_rows=0)
     body = {place: _rows(column, layout.body) for place, column in enumerate(columns)}
     used = [place for place, column in body.items() if pc.any(pc.not_equal(column, "")).as_py()]
-    _refuse_one_column(grid, layout, len(used), None if asked.separator else found.separator)
+    if like is None:
+        _refuse_one_column(grid, layout, len(used), None if asked.separator else found.separator)
     names = _unique_names(layout, used, notes)
     notes += _layout_notes(grid, layout, used)
 
@@ -106,7 +107,7 @@ def read_file(
             if not read.words.any() and (decimal == "," or "," in text[read.doubtful].as_py()):
                 doubts.append((name, text[read.doubtful].as_py(), read.values[read.doubtful]))
         lines = grid.lines[layout.body] if read and read.words.any() else grid.lines
-        table[name] = _typed(name, text, read, f"{grid.line_word} {{:,}}", lines, notes)
+        table[name] = _typed(name, text, read, f"{grid.line_word} {{}}", lines, notes)
     frame = pd.DataFrame(table, copy=False)
     header = 0 if layout.header is None else int(grid.lines[layout.header])
     return Reading(

@@ -30,7 +30,8 @@ with st.container():
     with or_reason():
         study = current_study()
         result = score.validation(study, model)
-    cautions = [*(reading.doubts if reading else ()), *dataset.warnings]
+    cautions = [f"{doubt} See the Table tab." for doubt in (reading.doubts if reading else ())]
+    cautions += dataset.warnings
     if study and result:
         lead(score.headline(dataset, study, result))
         cautions += score.cautions(study, result)

@@ -50,6 +50,8 @@ LEFT_OUT = {
     "day": np.tile(["2024-01-31", "2024-02-01"], N // 2),
     "born": np.tile(["31 Jan 2024", "1 Feb 2024"], N // 2),
     "stamp": pd.date_range("2024-01-01", periods=N),
+    "seen": integers(45_000, 45_700),
+    "compact": 20240000 + 100 * integers(1, 13) + integers(1, 29),
     "is_train": integers(0, 2),
     "fold": integers(0, 5),
     "part": np.tile(["train", "Test", "valid"], N // 3),
@@ -62,6 +64,7 @@ LEFT_OUT = {
 KEPT = {
     "income": integers(20_000, 150_000),
     "salary": integers(100, 999) * 1000,
+    "wage": integers(35_000, 50_000),
     "age": integers(18, 90),
     "number of rooms": integers(1, 9),
     "number of staff": integers(5, 5000),

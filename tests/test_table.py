@@ -105,6 +105,7 @@ SAME_TABLE = {
     + "".join(f"| {' | '.join(row)} |\n" for row in ROWS[1:]),
     "a code fence": f"```csv\n{PLAIN}```\n",
     "accents stored apart": PLAIN.replace("ä", "a\u0308", 1),
+    "a NUL after text": PLAIN.replace("Bär", "Bär\0", 1),
     "no-break spaces": PLAIN.replace("Möwe", "Möwe\u00a0", 1),
 }
 
@@ -253,6 +254,8 @@ def test_a_clue_far_down_a_column_settles_its_start():
         ("a,,k / 1,2,x / 4,5,y", ["a", "column 2", "k"], 2),
         ('"a" "k" / "1" 2 "x y" / "2" 5 "z"', ["row names", "a", "k"], 2),
         ("#,hp,k / 1,45,x / 2,60,y", ["#", "hp", "k"], 2),
+        ("x,y,a / 1,2,a / 4,5,a / 7,1,b / 2,2,b", ["x", "y", "a"], 4),
+        ("unknown,a / 1,a / 2,b / 3,b", ["column 1", "column 2"], 4),
         ("m,s,g / 1,2,3 / 4,5,7", ["m", "s", "g"], 2),
         ("x,kind / unknown,a / 1,a / 2,b / 3,b", ["x", "kind"], 4),
         ("Source,Lab / x,kind / 1,a / 2,b", ["x", "kind"], 2),
@@ -293,7 +296,7 @@ def test_each_guess_can_be_overruled():
         read(PLAIN, header=99)
 
 
-@pytest.mark.parametrize("place", [1, 17, 40, 900])
+@pytest.mark.parametrize("place", [1, 17, 40, 9000])
 @pytest.mark.parametrize("end", ["", ","])
 def test_a_row_with_an_extra_cell_is_refused_by_its_line(place, end):
     rows = [f"{n},{n % 7},{'ab'[n % 2]}{end}" for n in range(max(place, 40))]
@@ -314,10 +317,10 @@ def test_a_short_row_is_padded_and_named():
 
 
 @pytest.mark.parametrize("rest", ["3,c / 4,d", '3,"c" / 4,"d"'])
-@pytest.mark.parametrize("before", [0, 2000])
+@pytest.mark.parametrize("before", [0, 9000])
 def test_a_quote_left_open_never_swallows_rows(rest, before):
-    with pytest.raises(InputError, match=f"Line {before + 3:,} opens a quotation mark"):
-        read("x,kind\n" + "0,a\n" * before + f'1,a / 2,"b / {rest}\n')
+    with pytest.raises(InputError, match=f"Line {before + 3} opens a quotation mark"):
+        read("x,kind\n" + "0,a\n" * before + f'1,a / 2,"b / {rest}\n' + "0,a\n" * before)
 
 
 def test_quotes_inside_cells():
@@ -413,9 +416,9 @@ def test_a_download_reads_back_with_its_labels_as_typed():
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_random_tables_read_back_and_both_splitters_agree(seed):
+def test_random_tables_read_back(seed):
     random = np.random.default_rng(seed)
-    rows, words = int(random.integers(6, 400)), ["a b", "c,d", "e;f", 'g"h', "None", "ü|x"]
+    rows, words = int(random.integers(3, 40) ** 2), ["a b", "c,d", "e;f", 'g"h', "None", "ü|x"]
     makers = [
         lambda: random.normal(size=rows) * 10.0 ** random.integers(-8, 9),
         lambda: random.integers(-500, 5000, rows),
@@ -433,9 +436,27 @@ def test_random_tables_read_back_and_both_splitters_agree(seed):
         lineterminator=random.choice(["\n", "\r\n"]),
     ).encode()
     assert cells(read_table(text)) == cells(table)
-    quick = delimited._split_regular(text, separator, 1)
+
+
+@pytest.mark.parametrize("separator", [",", " "])
+@pytest.mark.parametrize(
+    "odd", ["", "7~8", '7~8~"two\nlines"', '7~ 8~ "a, b"', "# remark", '7~8~5"']
+)
+@pytest.mark.parametrize("place", [297, 298, 2000, 5990])
+def test_the_quick_splitter_agrees_with_the_careful_one(separator, odd, place):
+    rows = [f'{n}~{n % 7}.5~"k {n % 3}"' for n in range(6000)]
+    rows[place] = odd
+    text = "\r\n".join(["Title", "a~b~c", *rows, "The end"]).replace("~", separator).encode()
+
+    def contents(found):
+        filled = [
+            (line, *map(str.strip, row))
+            for line, *row in zip(found.lines, *(c.to_pylist() for c in found.columns), strict=True)
+        ]
+        return [row for row in filled if any(row[1:])]
+
     careful = grid.grid_of(delimited._records(text, separator, None, 1))
-    assert [c.to_pylist() for c in quick.columns] == [c.to_pylist() for c in careful.columns]
+    assert contents(delimited.split(text, separator)[0]) == contents(careful)
 
 
 def test_damaged_files_give_a_table_or_a_message():

@@ -23,9 +23,10 @@ NO_NUMBER = [
 ]
 
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF)"
-_PARTS = (
-    rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<currency>{_CURRENCY}?) ?(?P<inner>-?)"
-    r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])??(?:[eE][-+]?\d+)?)(?P<after>-?)"
+_DIGITS = r"[.,]?\d(?:[\d.,' ]*[\d.,])?(?:[eE][-+]?\d+)?"
+# What may stand around the digits, once a 0 has taken their place.
+_AROUND = (
+    rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<currency>{_CURRENCY}?) ?(?P<inner>-?)0(?P<after>-?)"
     r" ?(?P<unit>(?:[%‰\p{Sc}]|[\p{L}°][\p{L}°/]{0,7}[23]?)?)(?P<close>\)?)$"
 )
 # Thousands come in threes or, in India, in twos before the last three.
@@ -88,7 +89,10 @@ def missing_text(cells: Cells) -> Bools:
 
 def looks_numeric(cells: Cells) -> Bools:
     """Which cells could be numbers, each taken alone."""
-    return ~np.isnan(_read_written(cells, ".", any_unit=True).values)
+    found = matches(cells, r"^-?\d+([.,]\d+)?$")
+    if (unsure := ~found & matches(cells, r"\p{Nd}")).any():
+        found[unsure] = ~np.isnan(_read_written(cells.filter(unsure), ".", any_unit=True).values)
+    return found
 
 
 def read_numbers(cells: Cells, mark: str = ".") -> Numbers:
@@ -135,24 +139,30 @@ def _read_written(cells: Cells, mark: str, any_unit: bool = False) -> Numbers:
     if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
         cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), "[−–]", "-")
         cells = pc.replace_substring(cells, "’", "'")
-    parts = pc.extract_regex(cells, _PARTS)
+    digits = pc.fill_null(pc.struct_field(pc.extract_regex(cells, f"(?P<d>{_DIGITS})"), 0), "")
+    # A column has few different surroundings, so each is taken apart once.
+    around = pc.replace_substring_regex(cells, _DIGITS, "0", max_replacements=1)
+    kinds = pc.unique(around)
+    kind_of = pc.index_in(around, kinds).to_numpy()
+    parts = pc.extract_regex(kinds, _AROUND)
 
-    def part(name: str) -> Cells:
+    def part(name: str) -> pa.Array:
         return pc.fill_null(pc.struct_field(parts, name), "")
 
     def has(name: str, text: str) -> Bools:
-        return flags(pc.equal(part(name), text))
+        return flags(pc.equal(part(name), text))[kind_of]
 
-    digits, bracketed = part("digits"), has("open", "(")
-    found = flags(pc.is_valid(parts)) & (bracketed == has("close", ")"))
+    bracketed = has("open", "(")
+    found = flags(pc.is_valid(parts))[kind_of] & (bracketed == has("close", ")"))
     point, comma = found & matches(digits, _WITH_POINT), found & matches(digits, _WITH_COMMA)
     counts = {".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())}
     marks = "".join(sorted(filter(counts.__getitem__, counts), key=lambda m: -counts[m]))
     by_comma = comma & (~point | ((marks or mark)[0] == ","))
+    plain = pc.replace_substring(pc.replace_substring(digits, "'", ""), " ", "")
     plain = pc.if_else(
         by_comma,
-        pc.replace_substring(pc.replace_substring_regex(digits, "[.' ]", ""), ",", "."),
-        pc.replace_substring_regex(digits, "[,' ]", ""),
+        pc.replace_substring(pc.replace_substring(plain, ".", ""), ",", "."),
+        pc.replace_substring(plain, ",", ""),
     )
     values = pc.if_else(point | comma, plain, None).cast(pa.float64())
     values = values.to_numpy(zero_copy_only=False)
@@ -163,7 +173,7 @@ def _read_written(cells: Cells, mark: str, any_unit: bool = False) -> Numbers:
         units = pc.binary_join_element_wise(
             part("currency"), part("unit"), pa.scalar("", cells.type)
         )
-        unit, alike = _common_unit(units, good, values)
+        unit, alike = _common_unit(units.take(kind_of), good, values)
         good &= alike & ~bracketed[good].all()  # (1), (2), (3) are labels, not debts
     doubts = good & matches(digits, _EITHER_WAY)
     doubtful = int(doubts.argmax()) if doubts.any() and not marks else None

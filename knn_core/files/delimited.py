@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from knn_core.checks import InputError
-from knn_core.files.grid import HEAD, Grid, check_shape, grid_of
+from knn_core.files.grid import HEAD, Grid, check_shape, grid_of, joined
 
 SPACES = " "  # stands for any run of spaces and tabs
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes", SPACES: "spaces"}
@@ -71,8 +71,19 @@ def split(text: bytes, separator: str | None) -> tuple[Grid, str]:
     separator = separator or _sniff(sample)
     # R and some databases write a quote inside a quoted cell as \", not as "".
     escape = "\\" if re.search(rf'\\"[^{re.escape(separator)}\r\n"]', sample) else None
-    grid = None if escape else _split_regular(text, separator, first_line)
-    return grid or grid_of(_records(text, separator, escape, first_line)), separator
+    # Titles and notes lie at the ends. Between them, a long file can usually be split quickly.
+    start, stop = _after_lines(text, HEAD), text.rfind(b"\n", 0, max(len(text) - SAMPLE, 0)) + 1
+    if not escape and start < stop and text.count(b'"', 0, start) % 2 == 0:
+        middle = _split_regular(text, start, stop, separator, first_line + HEAD)
+        if middle:
+            head = grid_of(_records(text[:start], separator, None, first_line))
+            tail = grid_of(_records(text[stop:], separator, None, middle.lines[-1] + 1))
+            return joined([head, middle, tail]), separator
+    return grid_of(_records(text, separator, escape, first_line)), separator
+
+
+def _after_lines(text: bytes, count: int) -> int:
+    return sum(len(line.encode()) for line in islice(_lines(text), count))
 
 
 def _lines(text: bytes) -> io.TextIOWrapper:
@@ -93,12 +104,16 @@ def _sample(text: bytes) -> str:
 def _sniff(sample: str) -> str:
     import clevercsv  # slow to import, and only a visitor with a file needs it
 
-    rows = [line for line in sample.split("\n") if line.strip() and line[0] not in "#%@"]
-    sample = "\n".join(rows) + "\n" if len(rows) > 1 else sample
-    dialect = clevercsv.Detector().detect(sample, delimiters=SEPARATORS)
+    lines = sample.replace("\0", "").split("\n")
+    rows = [line + "\n" for line in lines if line.strip() and line[0] not in "#%@"]
+    rows = rows if len(rows) > 1 else [line + "\n" for line in lines]
+    try:
+        dialect = clevercsv.Detector().detect("".join(rows[:50]), delimiters=SEPARATORS)
+    except clevercsv.Error:
+        dialect = None
     guess = dialect.delimiter if dialect and dialect.delimiter else ","
     # Titles, and columns lined up with extra tabs, can mislead it: prefer more regular rows.
-    shapes = {separator: _regularity(sample, separator) for separator in SEPARATORS}
+    shapes = {separator: _regularity(rows, separator) for separator in SEPARATORS}
     share, width = shapes[guess]
     for rival, (its_share, its_width) in shapes.items():
         if its_share > max(share, 0.5) and (share < 0.5 or its_width == width):
@@ -106,9 +121,9 @@ def _sniff(sample: str) -> str:
     return "," if guess == SPACES and share <= 0.5 else guess
 
 
-def _regularity(sample: str, separator: str) -> tuple[float, int]:
+def _regularity(lines: list[str], separator: str) -> tuple[float, int]:
     """The share of rows that have the commonest number of cells above one, and that number."""
-    widths = [len(row) for row in _reader(sample.splitlines(True), separator)]
+    widths = [len(row) for row in _reader(lines, separator)]
     width, count = max(Counter(widths).items(), key=lambda item: item[::-1], default=(0, 0))
     return (count / len(widths) if width > 1 else 0.0), width
 
@@ -142,44 +157,41 @@ def _records(
             source.clear()
     except csv.Error:
         raise InputError(
-            f'Line {line:,} opens a quotation mark (") that is not closed where its cell ends, or '
+            f'Line {line} opens a quotation mark (") that is not closed where its cell ends, or '
             f"has a cell of more than {csv.field_size_limit():,} characters."
         ) from None
 
 
-def _split_regular(text: bytes, separator: str, first_line: int) -> Grid | None:
+def _split_regular(text: bytes, start: int, stop: int, separator: str, line: int) -> Grid | None:
     """The same as `_records`, ten times faster, if each line is one row and all are as long."""
-    mark = separator.encode()
-    if separator == SPACES:
-        if text[:1] in b" #" or any(run in text for run in (b"  ", b"\t", b"\n ", b"\n#")):
-            return None
-    elif b'"' in text and (text.startswith(b' "') or mark + b' "' in text or b'\n "' in text):
+
+    def holds(*pieces: bytes) -> bool:
+        return any(text.find(piece, start - 1, stop) >= 0 for piece in pieces)
+
+    if separator == SPACES and holds(b"  ", b"\t", b"\n ", b"\n#", b" \n", b" \r"):
         return None
-    widths = {len(row) for _, row in islice(_records(text, separator, None, first_line), HEAD)}
-    if len(widths) != 1:
+    if holds(b'"') and separator != SPACES and holds(separator.encode() + b' "', b'\n "'):
         return None
-    names = [str(place) for place in range(widths.pop())]
+    _, cells = next(_records(text[start : text.find(b"\n", start)], separator, None, line), (0, []))
+    names = [str(place) for place in range(len(cells))]
+    lines = text.count(b"\n", start, stop)
     check_shape(0, len(names))
-    lines = text.count(b"\n") + (not text.endswith(b"\n"))
-    if b"\n" not in text or lines * len(names) > len(text):  # old Mac line ends, or mostly blanks
+    if not names or lines * len(names) > stop - start:  # mostly blank lines
         return None
-    batches, rows, filled = [], 0, 0
+    batches, filled = [], 0
     try:
         for batch in pyarrow.csv.open_csv(
-            pa.BufferReader(text),
+            pa.BufferReader(pa.py_buffer(text)[start:stop]),
             pyarrow.csv.ReadOptions(column_names=names, block_size=2**22, use_threads=False),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         ):
             batches.append(batch)
-            rows += len(batch)
             filled += np.count_nonzero(pc.binary_length(batch[0]).to_numpy())
             check_shape(filled, 0)
     except pa.ArrowInvalid:
         return None
-    if rows != lines:
+    table = pa.Table.from_batches(batches)
+    if len(table) != lines or table[-1][-1].as_py().endswith("\n"):  # a line break in a cell
         return None
-    columns = pa.Table.from_batches(batches).columns
-    if columns[-1][-1].as_py().endswith("\n"):  # a quote left open on the last line
-        return None
-    return Grid(columns, np.arange(rows) + first_line, np.full(rows, len(names)))
+    return Grid(table.columns, np.arange(lines) + line, np.full(lines, len(names)))

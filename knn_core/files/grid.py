@@ -44,6 +44,10 @@ def check_shape(rows: int, columns: int, spare_rows: int = HEAD) -> None:
         raise InputError(f"The table has more rows than the limit of {MAX_ROWS:,}.")
     if columns > MAX_COLUMNS:
         raise InputError(f"The table has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
+    _check_cells(rows, columns)
+
+
+def _check_cells(rows: int, columns: int) -> None:
     if rows * columns > MAX_CELLS:
         raise InputError(
             f"The table spans {rows:,} rows by {columns:,} columns, more than the limit of "
@@ -54,24 +58,31 @@ def check_shape(rows: int, columns: int, spare_rows: int = HEAD) -> None:
 def grid_of(rows: Iterable[tuple[int, Sequence[str]]]) -> Grid:
     """A grid from numbered rows of any lengths, a block at a time to keep few Python strings."""
     rows = iter(rows)
-    chunks: list[list[pa.Array]] = []
-    lines: list[int] = []
-    lengths: list[int] = []
-    size = HEAD
-    while block := list(islice(rows, size)):
-        numbers, cells = zip(*block, strict=True)
-        before = len(lines)
-        lines += numbers
-        lengths += map(len, cells)
-        width = max(len(chunks), *lengths[before:])
-        check_shape(len(lines), width)
-        chunks += [[_blanks(before)] for _ in range(width - len(chunks))]
-        for column, values in zip_longest(chunks, zip_longest(*cells, fillvalue="")):
-            column.append(_blanks(len(block)) if values is None else pa.array(values, pa.string()))
-        size = max(HEAD, 100_000 // max(width, 1))
-    columns = [pa.chunked_array(column, pa.string()) for column in chunks]
-    return Grid(columns, np.array(lines, np.int64), np.array(lengths, np.int64))
+    parts, count, width = [], 0, 0
+    while block := list(islice(rows, 100_000 // width if width else 100)):
+        lines, cells = zip(*block, strict=True)
+        lengths = np.fromiter(map(len, cells), np.int64)
+        count, width = count + len(block), max(width, int(lengths.max()))
+        check_shape(count, width)
+        columns = [
+            pa.chunked_array([column], pa.string()) for column in zip_longest(*cells, fillvalue="")
+        ]
+        parts.append(Grid(columns, np.array(lines), lengths))
+    return joined(parts)
 
 
-def _blanks(count: int) -> pa.Array:
-    return pa.repeat("", count)
+def joined(parts: list[Grid]) -> Grid:
+    """One grid below another, the narrower ones padded with empty cells."""
+    width = max((len(part.columns) for part in parts), default=0)
+    _check_cells(sum(len(part.lines) for part in parts), width)
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    for part in parts:
+        blanks = [pa.repeat("", len(part.lines))] if len(part.columns) < width else []
+        for chunk, column in zip_longest(chunks, part.columns):
+            chunk += blanks if column is None else column.chunks
+    nothing = [np.empty(0, np.int64)]
+    return Grid(
+        [pa.chunked_array(chunk, pa.string()) for chunk in chunks],
+        np.concatenate(nothing + [part.lines for part in parts]),
+        np.concatenate(nothing + [part.lengths for part in parts]),
+    )

@@ -81,7 +81,8 @@ class Survey:
         full = 2 * filled > self.usual or (filled == 1 and self.filled[row, 1:2].any())
         misfits, numeric = self.misfits(row), self.numeric.sum()
         wordy = (misfits > 0 and 2 * (misfits + 1) > numeric) or not numeric
-        return bool(full and wordy and self.lengths[row] > 1 and not self.familiar(row))
+        split = self.lengths[row] > 1 or self.length == 1
+        return bool(full and wordy and split and (misfits > 1 or not self.familiar(row)))
 
     def describes_columns(self, row: int) -> bool:
         """Whether a row just under the header holds units, descriptions or a ruled line."""
@@ -100,8 +101,10 @@ def find_header(survey: Survey) -> tuple[int | None, int]:
         return None, 0
     if _numbers_the_columns(survey, data):
         return data, data + 1
-    while data and not survey.misfits(data - 1) and survey.filled[data - 1].sum() > 1:
-        data -= 1  # data too, only with many cells missing
+    while data and survey.filled[data - 1].sum() > 1:
+        if survey.misfits(data - 1) and not survey.familiar(data - 1):
+            break
+        data -= 1  # data too, only with many cells missing or a stray word
     return None, data
 
 
@@ -118,6 +121,7 @@ def _best_header(survey: Survey, candidates: list[int], data: int) -> int:
         return (
             abs(survey.lengths[row] - survey.length) <= 1,
             row == candidates[0] or not units,
+            row == candidates[0] or not survey.familiar(row),
             min(len(set(cells)), survey.length),
             not remark,
             -blank_lines_below,

@@ -79,7 +79,7 @@ def _given_header(grid: Grid, rows: Ints, line: int) -> tuple[int | None, int]:
     if line == 0:
         return None, 0
     if not len(places := np.flatnonzero(grid.lines[rows] == line)):
-        raise InputError(f"There is no header on {grid.line_word} {line:,}.")
+        raise InputError(f"There is no header on {grid.line_word} {line}.")
     return int(places[0]), int(places[0]) + 1
 
 
@@ -178,6 +178,6 @@ def _refuse_long_rows(
     if len(long):
         others = f" So do {len(long) - 1:,} more." if len(long) > 1 else ""
         raise InputError(
-            f"Line {grid.lines[long[0]]:,} has {reach[long[0]]} cells, but the table has {named} "
+            f"Line {grid.lines[long[0]]} has {reach[long[0]]} cells, but the table has {named} "
             f"columns.{others} A value that contains the separator needs double quotes around it."
         )

@@ -47,7 +47,7 @@ def confusion_matrix(confusion: Confusion, labels: NDArray, shown: Ints) -> go.F
         "zmax": 1,
         "colorscale": [
             [0, palette.translucent(ACCENT, 0.05)],
-            [1, palette.translucent(ACCENT, 0.5)],
+            [1, palette.translucent(ACCENT, 0.55 if len(shown) <= MOST_LABELLED else 1)],
         ],
         "showscale": False,
         "xgap": 2,
@@ -111,7 +111,7 @@ def flat_picture(
     spokes = np.stack([np.broadcast_to(query, near.shape), near, near * np.nan], 1).reshape(-1, 2)
     guide = {"type": "scatter", "hoverinfo": "skip", "showlegend": False}
     traces = []
-    size = 8 if len(places) < 500 else 6
+    size, opacity = (8, 0.8) if len(places) < 500 else (6, 0.6)
 
     def dots(rows: NDArray, name: str, marker: dict[str, Any]) -> dict[str, Any]:
         return {
@@ -121,8 +121,8 @@ def flat_picture(
             "y": places[rows, 1],
             "customdata": numbers[rows].tolist(),
             "name": name,
-            "marker": marker | {"opacity": 0.8},
-            "unselected": {"marker": {"opacity": 0.8}},
+            "marker": marker | {"opacity": opacity},
+            "unselected": {"marker": {"opacity": opacity}},
             "hovertemplate": f"Row %{{customdata}}: {name}<extra></extra>",
         }
 
@@ -137,7 +137,7 @@ def flat_picture(
         traces.append(dots(np.arange(len(places)), "%{marker.color}", marker | {"size": size}))
     line = {"color": QUERY, "width": 1}
     traces.append(guide | {"mode": "lines", "x": spokes[:, 0], "y": spokes[:, 1], "line": line})
-    ring = {"color": QUERY, "line": {"width": 1.5}}
+    ring = {"color": QUERY, "line": {"width": 2}}
     for points, symbol, width in ((near, "circle-open", 15), (query, "hexagram-open", 26)):
         marker = ring | {"symbol": symbol, "size": width}
         style = {"mode": "markers", "marker": marker, "unselected": {"marker": {"opacity": 1}}}
@@ -193,11 +193,11 @@ def pictures(images: NDArray, captions: Sequence[str], across: int = 6) -> go.Fi
         "hoverinfo": "skip",
         "textposition": "bottom center",
     }
-    words |= {"x": lefts + side / 2 - 0.5, "y": tops + side - 0.5, "text": list(captions)}
+    words |= {"x": lefts + side / 2 - 0.5, "y": tops + side - 0.2, "text": list(captions)}
     hidden = {"visible": False, "fixedrange": True}
     return _figure(
         [heat | {"colorscale": [[0, "#f3f5f8"], [1, "#1f2633"]]}, words],
-        30 + 130 * rows,
+        30 + 120 * rows,
         xaxis=hidden,
         yaxis=hidden | {"autorange": "reversed", "scaleanchor": "x"},
     )

@@ -7,7 +7,6 @@ import pandas as pd
 import streamlit as st
 
 from knn_core.checks import Ints
-from knn_core.columns import label_text
 from knn_core.datasets import Dataset
 from knn_core.inspection import Inspection, View, flat_view, inspect_new, inspect_row
 from knn_core.model import Model
@@ -15,7 +14,7 @@ from knn_core.plane import suggest_columns
 from knn_core.prediction import unused
 from knn_core.progress import Progress
 from knn_core.study import Study
-from knn_core.wording import counted, figures
+from knn_core.wording import as_given, counted, figures
 from pages.shared import jobs, palette, text
 from pages.shared.charts import show_chart
 from pages.shared.data import Source
@@ -36,6 +35,7 @@ def show_neighbours(source: Source, study: Study, model: Model) -> None:
             "Explain", [KNOWN, NEW], default=KNOWN, required=True, key="explain"
         )
         row = _chosen_row(dataset, study)
+        known = None if kind == NEW else row
         if kind == NEW:
             subject, cells = "the new row", _type_row(dataset, row)
             found = jobs.background("Searching", _inspect_typed, dataset, study, cells, model)
@@ -46,18 +46,19 @@ def show_neighbours(source: Source, study: Study, model: Model) -> None:
         columns = _view_controls(dataset, study)
         view = jobs.background("Drawing the view", flat_view, study, model, columns, keep=2)
         if view and found:
-            _show_view(dataset, study, view, found, None if kind == NEW else row)
+            _show_view(dataset, study, view, found)
     if found is None:
         return
     with right:
         classes = study.target.is_classes
         said = found.explanation.sentence(f"the prediction for {subject}" if classes else subject)
         if kind == KNOWN:
-            said += f" In the data it is {label_text(dataset.y.iloc[row])}."
+            actual = dataset.y.iloc[row]
+            said += f" In the data it is {actual if classes else as_given(actual)}."
         st.markdown(text.markdown(said))
+        _show_pictures(source, found, known)
         _show_shares(study, found, model)
-    _show_pictures(source, found, None if kind == NEW else row)
-    _show_rows(dataset, found, None if kind == NEW else row)
+    _show_rows(dataset, found, known)
     if view and kind == KNOWN:
         _pick_from_table(dataset, view.rows)
 
@@ -83,11 +84,11 @@ def _type_row(dataset: Dataset, row: int) -> Cells:
             label, key = text.markdown(name), f"new-{dataset.key}-{row}-{place}"
             if name in dataset.numeric:
                 cell = st.number_input(
-                    label, value=None, format="%g", key=_preset(key, given), width=130
+                    label, value=None, format="%g", key=_preset(key, given), width=118
                 )
             else:
                 options = list(dataset.X[name].cat.categories)
-                cell = st.selectbox(label, options, None, key=_preset(key, given), width=130)
+                cell = st.selectbox(label, options, None, key=_preset(key, given), width=118)
             cells.append(cell)
     return tuple(cells)
 
@@ -127,9 +128,7 @@ def _suggest(study: Study) -> tuple[int, ...]:
     return (0, 1) if len(study.features.numeric) == 2 else suggest_columns(study).telling
 
 
-def _show_view(
-    dataset: Dataset, study: Study, view: View, found: Inspection, row: int | None
-) -> None:
+def _show_view(dataset: Dataset, study: Study, view: View, found: Inspection) -> None:
     near = found.explanation.rows[:MOST_LISTED]
     rows = np.concatenate([near, np.setdiff1d(view.rows, near)])
     places, numbers = view.place(study.features.take(rows)), dataset.rows[rows] + 1
