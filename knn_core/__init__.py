@@ -9,12 +9,14 @@ from knn_core.explanation import Explanation, explain
 from knn_core.kdtree import KDTree
 from knn_core.model import Model
 from knn_core.search import nearest
+from knn_core.selection import KCurve, k_curve
 from knn_core.table import read_table
 
 __all__ = [
     "Dataset",
     "Explanation",
     "InputError",
+    "KCurve",
     "KDTree",
     "KNNClassifier",
     "KNNRegressor",
@@ -23,6 +25,7 @@ __all__ = [
     "decision_maps",
     "distance",
     "explain",
+    "k_curve",
     "nearest",
     "read_table",
     "value_maps",

@@ -10,6 +10,7 @@ import streamlit as st
 
 from knn_core import Model, explain, search, vote_maps
 from knn_core.leave_one_out import predict_own_points
+from pages.shared.labs import concentration
 
 _POINTS, _CLASSES = np.array([[0.0, 1], [1, 0], [2, 2]]), np.array([0, 1, 1])
 
@@ -19,6 +20,7 @@ STEPS: dict[str, Callable[[], object]] = {
     "the decision maps": lambda: vote_maps(_POINTS, _CLASSES, [0], [0], 1),
     "the neighbour search": search.warm_up,
     "the scores": lambda: predict_own_points(_POINTS, _POINTS[:, 0], 0, Model(k=1), True),
+    "the laboratories": concentration.warm_up,
 }
 _done: list[Future[None]] = [Future() for _ in STEPS]
 

@@ -59,7 +59,7 @@ def panel() -> None:
 
 
 def _source() -> data.Source | None:
-    return None if data._held().choice == data.DRAWN else data.current_source()
+    return None if data.chosen() == data.DRAWN else data.current_source()
 
 
 def _is_news(source: data.Source) -> bool:

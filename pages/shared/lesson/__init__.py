@@ -1,0 +1,1 @@
+"""The lesson's figures, demonstrations and problems."""

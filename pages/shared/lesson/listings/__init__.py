@@ -1,0 +1,1 @@
+"""Programs that the lesson shows in full. The tests run them."""
