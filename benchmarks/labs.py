@@ -25,18 +25,18 @@ from tests.browser.labs import choose, finish, open_tab, set_number
 KS = list(range(1, 51))
 TARGET_MS = 300
 
-# From the gesture until the script has ended, what is watched has changed, every chart is drawn,
-# and that frame is painted.
+# From the gesture until the script has ended, what is watched has changed, every figure in
+# view is drawn, and that frame is painted.
 STOPWATCH = """watched => {
-    const find = (selector) => document.querySelector(selector);
-    const state = () => {
-        const plot = find(`${watched} .js-plotly-plot`);
-        if (plot) return plot.data && JSON.stringify([plot.data, plot.layout.shapes]);
-        return find(`${watched} [data-testid=plot]`) ? "" : find(watched)?.textContent;
-    };
+    const all = (selector) => [...document.querySelectorAll(selector)];
     const inView = (element) => {
         const { top, bottom } = element.getBoundingClientRect();
         return bottom > 0 && top < innerHeight;
+    };
+    // Each drawing of a figure is given a new array of traces.
+    const state = () => {
+        const [plot] = all(`${watched} .js-plotly-plot`);
+        return watched.includes("chart") ? plot?.data : all(watched)[0].textContent;
     };
     const before = state();
     let start;
@@ -44,12 +44,13 @@ STOPWATCH = """watched => {
         addEventListener(gesture, (event) => (start = event.timeStamp), { capture: true });
     }
     window.answered = new Promise((resolve) => {
+        const stop = () => resolve(performance.now() - start);
         const look = () => {
-            const done = find("[data-test-script-state=notRunning]")
-                && ![...document.querySelectorAll("[aria-busy=true]")].some(inView)
-                && state() && state() !== before;
-            if (done) setTimeout(() => resolve(performance.now() - start));
-            else requestAnimationFrame(look);
+            const done = state() && state() !== before
+                && all("[data-test-script-state=notRunning]").length
+                && !all("[aria-busy=true]").some(inView);
+            if (done) requestAnimationFrame(() => setTimeout(stop));
+            else setTimeout(look, 4);
         };
         look();
     });
@@ -138,6 +139,10 @@ def _controls(data: str) -> dict[str, list[tuple[str, str, int, Gesture]]]:
 
 
 def _turn(page: Page, watched: str, gesture: Gesture, turn: int) -> float:
+    # As a visitor would have it: the page's title, or else its tabs, in view.
+    top = "chart-score" in watched or watched in ("decision", "chart-share-of-distance")
+    anchor = page.locator("h1") if top else page.get_by_role("tablist")
+    anchor.evaluate("element => element.scrollIntoView({ block: 'center' })")
     page.evaluate(STOPWATCH, f".st-key-{watched}")
     gesture(page, turn)
     elapsed = page.evaluate(
@@ -175,7 +180,8 @@ def controls(paths: tuple[str, ...] = ("scaling", "choosing-k", "dimensions")) -
     return Table(
         "The laboratories' controls",
         "Median milliseconds in Chromium, from the click or key press until the changed figure "
-        "and every other in view are painted. Each value is new to the visitor. The repeated experiments "
+        "and every other in view are painted. "
+        "Each value is new to the visitor. The repeated experiments "
         "(noise, and choosing by test score) count as answering when their first results are "
         f"drawn, and then fill in. Target: {TARGET_MS} ms.",
         ["Page", "Control", "Wine", "Diabetes"],

@@ -45,5 +45,5 @@ def show_chart(
             on_click(point)
 
     with st.container(gap=None):
-        component.mount("plot.js", data, key=key, on_click_change=clicked)
+        component.mount("plot.js", data, key=key, height=data["height"], on_click_change=clicked)
         download_numbers(numbers, name)

@@ -7,7 +7,10 @@ from tests import driver
 
 def finish(page: Page) -> None:
     """Wait until the page is idle and no experiment is still filling in."""
-    bars = page.locator("[data-testid=stProgress], [data-testid=plot][aria-busy=true]")
+    bars = page.locator(
+        "[data-testid=stProgress], [data-testid=stBidiComponentRegular]:not(:has(.main-svg)), "
+        "[data-testid=plot][aria-busy=true]"
+    )
     driver.settle(page)
     while bars.count():
         bars.first.wait_for(state="detached", timeout=300_000)

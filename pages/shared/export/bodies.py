@@ -11,12 +11,17 @@ from pages.shared.state import CHOICES
 
 
 def evaluation(study: Study, measure: str, k: int, test_k: int | None) -> str:
-    return _scoring(measure) + (
-        f"scores = validate(make_pipeline(prepare(), knn({k})))\n"
-        f'print(f"Cross-validated {_name(measure)}: {_with_spread(measure)}")\n'
-        + _baseline(study, measure)
-        + _test(measure, test_k)
-    )
+    mistakes = ""
+    if study.target.is_classes and study.split.scored.all():
+        mistakes = """\
+print("Actual classes (rows) against predicted ones (columns), in sorted order:")
+print(confusion_matrix(y_train, cross_val_predict(model, X_train, y_train, cv=folds)))
+"""
+    return f"""{_scoring(measure)}\
+model = make_pipeline(prepare(), knn({k}))
+scores = validate(model)
+print(f"Cross-validated {_name(measure)}: {_with_spread(measure)}")
+{_baseline(study, measure)}{mistakes}{_test(measure, test_k)}"""
 
 
 def scalings(study: Study, measure: str, k: int, names: Sequence[str], shares: bool) -> str:

@@ -34,7 +34,14 @@ LIBRARY = {
     "sklearn.impute": ["SimpleImputer"],
     "sklearn.metrics": ["confusion_matrix", "get_scorer"],
     "sklearn.model_selection": [
-        *("KFold", "PredefinedSplit", "StratifiedKFold", "cross_val_score", "train_test_split")
+        *(
+            "KFold",
+            "PredefinedSplit",
+            "StratifiedKFold",
+            "cross_val_predict",
+            "cross_val_score",
+            "train_test_split",
+        )
     ],
     "sklearn.neighbors": ["KNeighborsClassifier", "KNeighborsRegressor"],
     "sklearn.pipeline": ["make_pipeline"],
@@ -96,11 +103,11 @@ def assemble(title: str, source: Source, model: Model, body: str) -> str:
     """A whole script. The body may use X_train, y_train, X_test, y_test, folds, prepare and knn."""
     data = _from_csv(source) if source.needs_csv else _from_scikit_learn(source)
     code = "\n\n".join([data, *_model(source.study, model), body])
-    words = set(re.findall(r"\w+", re.sub(r"""(["']).*?\1""", "", code)))
+    words = set(re.findall(r"\w+", code))
     imports = [
         f"import {name} as {short}"
         for name, short in (("numpy", "np"), ("pandas", "pd"))
-        if f"{short}." in code
+        if short in words
     ]
     for module, names in LIBRARY.items():
         if used := [name for name in names if name in words]:
@@ -154,7 +161,6 @@ table = pd.read_csv(
     dtype={_as_text(list(words), names[count : names.index(label)])},
     keep_default_na=False,
     na_values="",
-    float_precision="round_trip",
 )""")
     if any(word.lstrip("'")[:1] in "=+-@\t\r" for found in words.values() for word in found):
         lines += [

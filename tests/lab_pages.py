@@ -1,0 +1,61 @@
+"""Running a laboratory's page without a browser, on any table."""
+
+import re
+
+from streamlit.testing.v1 import AppTest
+
+from tests.conftest import ROOT
+
+SCRIPT = """
+import runpy
+import streamlit as st
+from knn_core import InputError
+from pages.shared import data, state
+
+if "file" in st.session_state:
+    data.load_file("table.csv", st.session_state.pop("file"))
+if "builtin" in st.session_state:
+    data.use_builtin(st.session_state.pop("builtin"))
+state.set_model(**st.session_state.pop("settings", {}))
+try:
+    runpy.run_path(st.session_state.page)
+except InputError as error:
+    st.warning(str(error))
+"""
+
+
+def open_page(name, data="wine", **state):
+    """`data` is a built-in dataset's name or a DataFrame; `settings` may hold `Model`'s fields."""
+    app = AppTest.from_string(SCRIPT, default_timeout=120)
+    source = (
+        {"builtin": data} if isinstance(data, str) else {"file": data.to_csv(index=False).encode()}
+    )
+    return turn_to(app, name, **source, **state)
+
+
+def turn_to(app, name, **state):
+    return finish(app, page=str(ROOT / "pages" / f"{name}.py"), **state)
+
+
+def finish(app, **state):
+    """Run the page, with these values in its session, until nothing is left to fill in."""
+    while True:
+        for key, value in state.items():
+            app.session_state[key] = value
+        state = {
+            key: value
+            for key, value in state.items()
+            if key.startswith("knn_") or key.endswith("-tab")
+        }
+        app.run()
+        assert not app.exception, app.exception
+        if not app.get("progress"):
+            return app
+
+
+def said(app):
+    """All the page's words and numbers, without their Markdown."""
+    parts = (app.subheader, app.warning, app.info, app.markdown, app.caption)
+    words = [element.value for elements in parts for element in elements]
+    words += [f"{metric.label} {metric.value} {metric.delta}" for metric in app.metric]
+    return re.sub(r"\\(.)|\*\*|:red\[\]", lambda found: found[1] or "", " ".join(words))

@@ -1,0 +1,49 @@
+"""Awkward tables, and the scikit-learn pipeline that the evaluation must agree with on them."""
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, RobustScaler, StandardScaler
+
+SCALERS = {
+    "none": "passthrough",
+    "standard": StandardScaler(),
+    "minmax": MinMaxScaler(),
+    "robust": RobustScaler(),
+}
+
+
+def mixed_table(task="classification", rows=90, seed=0):
+    """(X, y) with no ties in distance, but with gaps, outliers, categories and a rare level."""
+    random = np.random.default_rng(seed)
+    numbers = random.standard_t(2, (rows, 4))
+    colour = random.choice(["red", "green", "blue"], rows)
+    signal = numbers[:, :3].clip(-2, 2).sum(axis=1) + (colour == "red") + random.normal(size=rows)
+    X = pd.DataFrame(numbers * [1, 30, 0.2, 4] + [0, 100, 5, -3], columns=list("abcd"))
+    X[["a", "b"]] = X[["a", "b"]].mask(random.random((rows, 2)) < 0.2)
+    X.insert(1, "colour", pd.Series(colour).mask(random.random(rows) < 0.15))
+    X["size"] = pd.Categorical(["rare", *random.choice(["S", "L"], rows - 1)])
+    classes = np.array(["low", "mid", "high"])[np.digitize(signal, [-0.5, 1.5])]
+    return X, classes if task == "classification" else signal
+
+
+def preparation(X, scaling="standard"):
+    categorical = list(X.select_dtypes(exclude="number"))
+    encode = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    return make_column_transformer(
+        (
+            make_pipeline(SimpleImputer(strategy="median"), SCALERS[scaling]),
+            list(X.select_dtypes("number")),
+        ),
+        (make_pipeline(SimpleImputer(strategy="most_frequent"), encode), categorical),
+    )
+
+
+def pipeline(X, task="classification", scaling="standard", between="passthrough", **options):
+    knn = KNeighborsClassifier if task == "classification" else KNeighborsRegressor
+    return Pipeline(
+        [("prepare", preparation(X, scaling)), ("between", between), ("knn", knn(**options))]
+    )
