@@ -24,7 +24,7 @@ from knn_core.simd import lane, load, prefetch, repeat
 
 LEAF_SIZE = 128  # vectors measure points so cheaply that it pays to open few boxes
 OPENED, MEASURED, SKIPPED = range(3)  # what a search can do with a node
-LOG_FIELDS = 4  # a step's node, action, gap and reach; the rows of the best k so far follow
+LOG_FIELDS = 5  # a step's node, action, gap, reach and count; the shortlist's first rows follow
 
 FEW_FEATURES = 4  # beyond this, a neighbouring query's reach is too poor a guess
 _NO_LOG = np.empty((0, 0))
@@ -154,6 +154,7 @@ def _walk(tree: tuple, query: Floats, k: int, reach: float, space: tuple) -> tup
 
         if len(log):
             log[steps, 0], log[steps, 1], log[steps, 2], log[steps, 3] = node, action, gap, reach
+            log[steps, 4] = count
             for place in range(min(count, k)):
                 log[steps, LOG_FIELDS + place] = shortlist[1, place]
             steps += 1

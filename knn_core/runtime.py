@@ -6,8 +6,10 @@ and run on one shared pool.
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeVar
 
 import numba
@@ -61,6 +63,19 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_start_pool)
 
 
+_threads = ContextVar("threads", default=THREADS)
+
+
+@contextmanager
+def on_one_thread() -> Iterator[None]:
+    """Within the block, this thread does all its own work. Other threads are not affected."""
+    token = _threads.set(1)
+    try:
+        yield
+    finally:
+        _threads.reset(token)
+
+
 def in_parallel(work: Callable[[int, int], object], count: int, block: int) -> None:
     """Call `work(start, stop)` on consecutive blocks that cover `range(count)`.
 
@@ -73,7 +88,8 @@ def in_parallel(work: Callable[[int, int], object], count: int, block: int) -> N
         for start in starts:
             work(start, min(start + block, count))
 
-    helpers = [_pool.submit(drain) for _ in range(min(THREADS, -(-count // block)) - 1)]
+    threads = min(_threads.get(), -(-count // block))
+    helpers = [_pool.submit(drain) for _ in range(threads - 1)]
     drain()
     for helper in helpers:
         if not helper.cancel():

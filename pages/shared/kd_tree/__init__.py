@@ -1,0 +1,1 @@
+"""The parts of the KD-tree page."""
