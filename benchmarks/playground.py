@@ -57,7 +57,9 @@ SWEEP = """async ([attribute, path]) => {
         if (attribute === "data-k") {
             slider.value = 50 - (path.length - 1 - step);
             slider.dispatchEvent(new Event("input"));
-        } else plot.dispatchEvent(new PointerEvent("pointermove", { pointerId: 1, clientX, clientY }));
+        } else {
+            plot.dispatchEvent(new PointerEvent("pointermove", { pointerId: 1, clientX, clientY }));
+        }
         await new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
     }
     counter.disconnect();

@@ -26,7 +26,7 @@ def visit(browser, request):
     """
     contexts, faults = [], []
 
-    def open_page(path="", **options):
+    def open_page(path="", wait=True, **options):
         url = path if "://" in path else request.getfixturevalue("server").url + path
         own = url.split("/")[2]
 
@@ -41,7 +41,8 @@ def visit(browser, request):
         page.on("request", lambda sent: watch(sent.url))
         page.on("websocket", lambda socket: watch(socket.url))
         page.goto(url)
-        driver.settle(page)
+        if wait:
+            driver.settle(page)
         return page
 
     yield open_page

@@ -95,7 +95,7 @@ def choosing_k() -> None:
             "A small k follows every stray point: it **overfits**. A large k smooths away the real "
             "shape too. Choose k by cross-validation: hide some training rows, predict them from "
             "the rest, and keep the k that does best.\n\n"
-            "With two classes, prefer an **odd k**, since an odd number of votes cannot split evenly."
+            "With two classes, prefer an **odd k**, whose votes cannot split evenly."
         )
         k = _pick("k", (1, 2, 3, 4, 15, 75), 1, "k")
         figure, tied = pictures.boundary(drawing, Model(k))
