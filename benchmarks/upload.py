@@ -109,7 +109,7 @@ def shown(page: Page, words: str) -> float:
 
 
 def in_browser(browser: Browser, path: Path, score: float) -> tuple[float, int, float, float]:
-    """The time to a score, the memory it took, and the longest waits while another is on its way."""
+    """The time to a score, the memory it took, and the waits while it is on its way again."""
     with driver.serve() as server:
         page, other = open_page(browser, server.url), open_page(browser, server.url)
         with memory_of(server.pid) as sizes:
@@ -120,7 +120,7 @@ def in_browser(browser: Browser, path: Path, score: float) -> tuple[float, int, 
 
         send(page, "first.csv", csv_of(300, 2, "warm"))
         upload(page, path)
-        waits, k = [], 5
+        waits, k = list[float](), 5
         while not waits or not page.get_by_role("heading", name="“kind”").count():
             start, k = time.perf_counter(), k + 1
             set_number(other, "k", k)
@@ -142,7 +142,11 @@ def measure(browser: Browser, folder: Path, size: tuple[int, int]) -> tuple[list
     data, name, target = csv_of(*size, "kind"), f"{size[0]:,} × {size[1]}", TARGETS.get(size)
     sample = study_of(data).split.folds() if size[0] > SAMPLE_ABOVE else None
     ours, score = timed(lambda: cross_validate(study_of(data), Model()).score)
-    peer, expected = timed(lambda: peer_score(data, sample))
+    start = time.perf_counter()
+    expected = peer_score(data, sample)
+    peer = time.perf_counter() - start
+    if peer < 3:
+        peer, _ = timed(lambda: peer_score(data, sample))
     require(abs(score - expected) < 3e-4, f"the score at {name} is scikit-learn's")
     path = folder / "table.csv"
     path.write_bytes(data)
@@ -161,7 +165,8 @@ def run() -> list[Table]:
             "Milliseconds from a CSV's bytes to its five-fold score at k = 5, which must equal the "
             "peer's: `read_csv`, a 70/30 split, and `cross_val_score` of an imputer, a scaler and "
             "`KNeighborsClassifier` on all cores. Above 100,000 rows both score the same sample. "
-            "Python times are medians after a warm-up. The browser's is one run, from choosing the "
+            "Python times are medians after a warm-up, or one run if over 3 s. "
+            "The browser's is one run, from choosing the "
             "file to the score on screen, so it alone includes sending and drawing. Target: 2× at "
             "100,000 × 20.",
             ["Rows × features", "Peer", "Python", "Speed-up", "Browser", "Speed-up"],

@@ -320,21 +320,21 @@ def _split(plan: Plan, notes: list[str]) -> Bools | None:
 
 
 def _warnings(plan: Plan, task: Task) -> tuple[str, ...]:
-    target = plan.columns[plan.target.choice]
-    telling = [
-        quoted(name)
-        for name, guess in plan.roles.items()
-        if guess.choice in ("numeric", "category")
-        and leaks.predicts_alone(
-            plan.columns[name].glance, guess.choice == "numeric", target.glance, task
-        )
-    ]
-    if not telling:
-        return ()
-    subject = (
-        f"{telling[0]} alone predicts" if len(telling) == 1 else f"{listed(telling)} each predict"
+    target = plan.columns[plan.target.choice].glance
+    telling, following = [], []
+    for name in plan.named("numeric") + plan.named("category"):
+        column = plan.columns[name].glance
+        if leaks.predicts_alone(column, plan.roles[name].choice == "numeric", target, task):
+            telling.append(quoted(name))
+        elif task == "classification" and leaks.follows_class(column, target):
+            following.append(quoted(name))
+    findings = []
+    if telling:
+        verb = "alone predicts" if len(telling) == 1 else "each predict"
+        findings.append(f"{listed(telling)} {verb} {quoted(target.name)} all but perfectly.")
+    if following:
+        findings.append(f"Every row of a class has the same {listed(following)}.")
+    advice = (
+        "Leave out a column that was worked out from the answer, or would not be known in time."
     )
-    return (
-        f"{subject} {quoted(target.name)} all but perfectly. If that was worked out from the "
-        "answer, or would not be known in time, leave it out.",
-    )
+    return (" ".join([*findings, advice]),) if findings else ()

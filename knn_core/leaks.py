@@ -25,10 +25,11 @@ def recoding(column: Column, target: Column, task: str) -> str | None:
         return "the target under other names"
     if task == "classification":
         if few and not column.is_measure and column.filled >= FEWEST_ROWS:
-            own, classes = _both_known(column.codes, target.codes)
-            if len(pd.unique(classes)) > 1 and _pairs(own, classes) == len(pd.unique(own)):
+            labels, classes = _both_known(column.codes, target.codes)
+            if len(pd.unique(classes)) > 1 and _pairs(labels, classes) == len(pd.unique(labels)):
                 return "a finer version of the target: each value belongs to one class"
-        return None
+        named = _named_after(column, target) and follows_class(column, target)
+        return "worked out from the target, and named after it" if named else None
     own = column.numbers if column.is_measure else np.where(column.codes < 0, np.nan, column.codes)
     known = ~np.isnan(own + target.numbers)
     own, values = own[known], target.numbers[known]
@@ -36,11 +37,32 @@ def recoding(column: Column, target: Column, task: str) -> str | None:
         return None
     if column.is_measure and not few and _in_step(own, values):
         return "the target on another scale"
-    if few and column.distinct > 2 and len(own) >= FEWEST_ROWS:
-        bands = pd.Series(values).groupby(own).agg(["min", "max"]).sort_values(["min", "max"])
-        if len(bands) > 2 and (bands["min"].to_numpy()[1:] > bands["max"].to_numpy()[:-1]).all():
+    if few and len(own) >= FEWEST_ROWS:
+        bands = pd.Series(values).groupby(own).agg(["min", "max", "size"]).sort_values("min")
+        apart = (bands["min"].to_numpy()[1:] > bands["max"].to_numpy()[:-1]).all()
+        # Two groups may simply differ a lot. A cut leaves no wide gap between them.
+        gap = bands["min"].iloc[1] - bands["max"].iloc[0]
+        cut = len(bands) > 2 or gap <= max(np.ptp(values) / 10, 1 if target.is_whole else 0)
+        if apart and cut and bands["size"].min() > 1:
             return "the target cut into bands"
     return None
+
+
+def follows_class(column: Column, target: Column) -> bool:
+    """Whether each class has just one value of a column that is not constant."""
+    own, classes = _both_known(column.codes, target.codes)
+    if column.distinct > target.distinct or len(own) < max(FEWEST_ROWS, 5 * target.distinct):
+        return False
+    return len(pd.unique(own)) > 1 and _pairs(own, classes) == len(pd.unique(classes))
+
+
+def _named_after(column: Column, target: Column) -> bool:
+    """Like `species_group`, or `is_setosa`."""
+    if column.distinct > target.distinct or target.distinct > 100:
+        return False
+    labels = [label.casefold() for label in target.labels.categories if len(label) > 2]
+    name = " ".join(column.words)
+    return {*target.words} <= {*column.words} or any(label in name for label in labels)
 
 
 def predicts_alone(column: Column, numeric: bool, target: Column, task: str) -> bool:

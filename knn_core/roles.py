@@ -63,15 +63,19 @@ def guess_target(columns: list[Column]) -> Guess:
         elif column is usable[0]:
             found["it comes first"] = 1
         if column in classlike:
-            found[f"it has {column.glance.distinct} values"] = 2
+            values = column.glance.distinct
+            found[f"it has {values} values"] = 2.5 if values == 2 and column is usable[-1] else 2
+        if column.filled < 0.9 * len(column.cells):
+            found["it has gaps"] = -2.6
+        if classlike == [column]:
             if column is usable[0] and (np.diff(column.glance.codes) >= 0).all():
                 found["the rows are in its order"] = 1
-            if len(classlike) == 1 and (not column.is_numbers or _unnamed(column)):
+            elif not column.is_numbers or _unnamed(column):
                 found["no other column looks like classes"] = 0.1
-        return {why: weight for why, weight in found.items() if weight}
+        return found
 
     target = max(reversed(usable), key=lambda column: sum(evidence(column).values()))
-    reason = listed(list(evidence(target)))
+    reason = listed(why for why, weight in evidence(target).items() if weight > 0)
     if target.is_numbers and guess_task(target).choice == "classification":
         for twin in usable:
             if not twin.is_measure and leaks.same_classes(twin.glance, target.glance):
@@ -92,7 +96,9 @@ def _name_weight(words: list[str]) -> float:
         return next((weight for names, weight in weights if words[0] in names), 0)
     if {*words} & {"target", "label", "outcome"} or (words[:1] == ["y"] and len(words) > 2):
         return 4
-    return 1.5 if {*words} & (OUTCOME_WORDS | AMOUNT_WORDS) else 0
+    if {*words} & (OUTCOME_WORDS - CLASS_WORDS | AMOUNT_WORDS):
+        return 1.5
+    return 0.9 if {*words} & CLASS_WORDS else 0
 
 
 def _unnamed(column: Column) -> bool:
@@ -223,7 +229,7 @@ def is_split_flag(column: Column) -> bool:
         return True
     # A column called "test" with values like "positive" is a medical test.
     return bool(SPLIT_NAME.fullmatch(name)) and (
-        "fold" in name or _are(values, f"{YES}|{NO}|2").all() or name == "split"
+        "fold" in name or all(_are(values, f"{YES}|{NO}|2")) or name == "split"
     )
 
 

@@ -11,21 +11,18 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from typing import BinaryIO
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from knn_core.checks import InputError, Ints, check_option
 from knn_core.files import cells, delimited, workbook
-from knn_core.files.cells import Numbers
 from knn_core.files.grid import MAX_BYTES, Cells, Grid, check_bytes, check_shape
 from knn_core.files.layout import Layout, find_layout
+from knn_core.files.values import DECIMAL_MARKS, settle_numbers, typed
 from knn_core.runtime import in_parallel
 from knn_core.wording import counted, listed, quoted
 
 Source = str | PathLike[str] | BinaryIO | bytes
-DECIMAL_MARKS = {".": "point", ",": "comma"}
 ROW_NAMES = "row names"
 
 
@@ -87,36 +84,41 @@ def read_file(
     in_parallel(tidy, len(columns), 1)
     layout = find_layout(grid, asked.header)
     check_shape(len(layout.body), 0, spare_rows=0)
-    body = {place: _rows(column, layout.body) for place, column in enumerate(columns)}
-    used = [place for place, column in body.items() if pc.any(pc.not_equal(column, "")).as_py()]
+    body = [_rows(column, layout.body) for column in columns]
+    used = [
+        place
+        for place, column in enumerate(body)
+        if pc.max(pc.binary_length(column)).as_py() or (like and layout.names[place])
+    ]
     if like is None:
         _refuse_one_column(grid, layout, len(used), None if asked.separator else found.separator)
-    names = _unique_names(layout, used, notes)
+    places = dict(zip(_unique_names(layout, used, notes), used, strict=True))
     notes += _layout_notes(grid, layout, used)
 
-    texts = {name: body[place] for name, place in zip(names, used, strict=True)}
     as_text = {plain_name(name) for name in keep_text}
-    numbers = _read_numbers({n: c for n, c in texts.items() if plain_name(n) not in as_text})
-    decimal = asked.decimal or _decimal_mark(numbers, texts, found.separator, like)
-    doubts = []
-    table = {}
-    for (name, text), place in zip(texts.items(), used, strict=True):
-        read = numbers.pop(name, None)
-        if read and read.doubtful is not None and place not in grid.stored_as_numbers:
-            read = cells.read_numbers(text, decimal)
-            if not read.words.any() and (decimal == "," or "," in text[read.doubtful].as_py()):
-                doubts.append((name, text[read.doubtful].as_py(), read.values[read.doubtful]))
-        lines = grid.lines[layout.body] if read and read.words.any() else grid.lines
-        table[name] = _typed(name, text, read, f"{grid.line_word} {{}}", lines, notes)
-    frame = pd.DataFrame(table, copy=False)
+    settled = settle_numbers(
+        {name: body[place] for name, place in places.items() if plain_name(name) not in as_text},
+        {name for name, place in places.items() if place in grid.stored_as_numbers},
+        found.separator,
+        asked.decimal,
+        like.decimal if like and like.separator == found.separator else None,
+    )
+
+    def place_of(row: int) -> str:
+        return f"{grid.line_word} {grid.lines[layout.body[row]]}"
+
+    table = {
+        name: typed(name, body[place], settled.numbers.pop(name, None), place_of, notes)
+        for name, place in places.items()
+    }
     header = 0 if layout.header is None else int(grid.lines[layout.header])
     return Reading(
-        frame,
-        replace(found, decimal=decimal, header=header),
+        pd.DataFrame(table, copy=False),
+        replace(found, decimal=settled.decimal, header=header),
         tuple(notes),
-        _doubt_notes(doubts, decimal) + _short_row_notes(grid, layout, used),
+        settled.doubts + _short_row_notes(grid, layout, used),
         sheets,
-        int(frame.isna().to_numpy().sum()),
+        sum(len(column) - int(column.count()) for column in table.values()),
     )
 
 
@@ -216,79 +218,3 @@ def _short_row_notes(grid: Grid, layout: Layout, used: list[int]) -> tuple[str, 
         return ()
     which = f"Line {short[0]} has" if len(short) == 1 else f"Lines {listed(short)} have"
     return (f"{which} too few cells. The last ones were taken to be missing.",)
-
-
-def _read_numbers(texts: dict[str, Cells]) -> dict[str, Numbers]:
-    names, numbers = list(texts), {}
-
-    def read(place: int, _: int) -> None:
-        if not cells.mostly_words(texts[names[place]]):
-            numbers[names[place]] = cells.read_numbers(texts[names[place]])
-
-    in_parallel(read, len(names), 1)
-    return numbers
-
-
-def _decimal_mark(
-    numbers: dict[str, Numbers], texts: dict[str, Cells], separator: str | None, like: Format | None
-) -> str:
-    """The mark that most columns prove or, failing that, the one that the separator suggests."""
-    proven = Counter(read.marks[:1] for read in numbers.values() if read.words.mean() < 0.2)
-    if proven[","] != proven["."]:
-        return "," if proven[","] > proven["."] else "."
-    if like and like.decimal and like.separator == separator:
-        return like.decimal
-    doubtful = [texts[n][r.doubtful].as_py() for n, r in numbers.items() if r.doubtful is not None]
-    # Semicolons are how spreadsheets keep the comma free for decimals.
-    return "," if separator == ";" and any("," in cell for cell in doubtful) else "."
-
-
-def _doubt_notes(doubts: list[tuple[str, str, float]], decimal: str) -> tuple[str, ...]:
-    if not doubts:
-        return ()
-    _, written, value = doubts[0]
-    return (
-        f"Numbers in {listed([quoted(name) for name, _, _ in doubts])} can be read two ways. "
-        f"With a decimal {DECIMAL_MARKS[decimal]}, {quoted(written)} was read as {value:g}; "
-        f"if that is wrong, switch the decimal mark.",
-    )
-
-
-def _typed(
-    name: str, text: Cells, read: Numbers | None, place: str, lines: Ints, notes: list[str]
-) -> pd.Series:
-    """A column as numbers if every cell is one or is missing, and otherwise as it was typed."""
-    if read is not None and not np.isnan(read.values).all():
-        values, words = read.values, int(read.words.sum())
-        whole = np.array_equal(values, np.rint(values), equal_nan=True)
-        if words:
-            if words <= max(1, len(values) / 5):
-                first = int(read.words.argmax())
-                notes.append(
-                    f"{quoted(name)} was kept as text, with {counted(words, 'cell')} not a number "
-                    f"like the rest: {quoted(text[first].as_py())} on {place.format(lines[first])}."
-                )
-        elif whole and (np.nanmax(np.abs(values)) >= 2**53 and _all_digits(text)):
-            notes.append(f"{quoted(name)} was kept as text: as numbers it would lose digits.")
-        elif whole and _has_leading_zeros(text):
-            notes.append(f"{quoted(name)} was kept as text: its leading zeros suggest codes.")
-        elif not (whole and read.unit and len(np.unique(values)) <= min(10, len(values) / 2)):
-            if read.unit:
-                notes.append(f"{quoted(name)} was read as numbers, without {quoted(read.unit)}.")
-            if len(read.marks) > 1:
-                notes.append(f"{quoted(name)} mixes decimal points and commas. Both were read.")
-            exact = whole and np.abs(values).max() < 2**53  # false too if any cell is missing
-            return pd.Series(values.astype(np.int64) if exact else values, copy=False)
-    elif read is not None and cells.among(text, cells.NO_TEXT).all():
-        return pd.Series(read.values)
-    missing = cells.missing_text(text)
-    return pd.Series(pc.if_else(missing, None, text).cast(pa.large_string()), dtype="str")
-
-
-def _all_digits(text: Cells) -> bool:
-    return bool(cells.matches(text, r"^-?\d{16,}$").any())
-
-
-def _has_leading_zeros(text: Cells) -> bool:
-    zeros = text.filter(pc.and_(pc.starts_with(text, "0"), pc.greater(pc.binary_length(text), 1)))
-    return bool(cells.matches(zeros, r"^0\d+$").any())

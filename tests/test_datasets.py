@@ -58,6 +58,8 @@ LEFT_OUT = {
     "code": np.repeat([7, 3, 5], N // 3),
     "latin": np.repeat(["formica", "apis", "felis"], N // 3),
     "breed": np.repeat(list("uvwxyz"), N // 6),
+    "is_bee": KINDS == "bee",
+    "kind group": np.repeat(["insect", "insect", "mammal"], N // 3),
     "constant": 1.5,
     "sparse": np.where(np.arange(N) % 5, np.nan, noise()),
 }
@@ -107,6 +109,7 @@ def test_leaving_out_an_id_stops_the_flattery():
 def test_a_regression_target_in_other_units_or_in_bands_is_left_out():
     price = np.exp(noise()) * 1000
     copies = {"thousands": (price / 1000).round(2), "log": np.log(price), "minus": -price}
+    copies["dear"] = price > 1500
     copies["band"] = pd.qcut(price, 4, labels=list("dbca")).astype(str)
     table = pd.DataFrame({**copies, "area": np.log(price) + noise(1) / 2, "price": price})
     assert Dataset.from_table(table).numeric == ["area"]
@@ -132,6 +135,9 @@ def test_a_lone_feature_that_counts_up_is_a_measurement():
         ("y:real x1:real x2:real", "y"),
         ("a:few b:real c:real", "c"),
         ("a:sorted b:real c:real", "a"),
+        ("a:sorted b:text c:real", "c"),
+        ("a:real product_category:text c:real", "c"),
+        ("price:real a:real sold:few", "sold"),
         ("a:text b:real c:real", "a"),
         ("class:few a:real survived:few b:text", "survived"),
         ("price:real area:real rooms:few finish:text", "price"),
@@ -145,7 +151,7 @@ def test_the_target_is_guessed_by_name_place_and_shape(columns, target):
         few = integers(0, 2, seed)
         unique = [f"note {n}" for n in range(N)]
         shapes = {"real": noise(seed), "few": few, "sorted": np.sort(few), "unique": unique}
-        return (shapes | {"text": np.array(["p", "q"])[few]})[shape]
+        return (shapes | {"text": KINDS[integers(0, N, seed)]})[shape]
 
     named = [column.split(":") for column in columns.split()]
     table = pd.DataFrame({name: cells(shape, seed) for seed, (name, shape) in enumerate(named)})
@@ -208,6 +214,8 @@ def test_one_feature_that_all_but_gives_the_answer_is_pointed_out():
     )
     assert not Dataset.from_table(sorted_table(useful=place + noise() / 2)).warnings
     assert not Dataset.from_table(sorted_table(flag=integers(0, 2))).warnings
+    winged = Dataset.from_table(sorted_table(wings=KINDS == "bee"))
+    assert "Every row of a class has the same “wings”" in winged.warnings[0]
     amount = pd.DataFrame({"a": noise(1), "net": noise() + noise(2) / 30, "gross": noise()})
     assert "“net” alone" in Dataset.from_table(amount).warnings[0]
 

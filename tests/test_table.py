@@ -95,6 +95,7 @@ SAME_TABLE = {
         rows=[*ROWS[:4], ["5382", "0.25", "Subtotal"], *ROWS[4:], ["1219712", "11.375", "Subtotal"]]
     ),
     "footnotes": PLAIN + "\n* estimated\nSource: a survey, in spring, by post, of many\n",
+    "two rows under the header": HEAD + "c,c,d\n,,class\n" + BODY,
     "a row count below": PLAIN + "(6 rows)\n",
     "a comment among rows": PLAIN.replace("77,", "# second day\n77,"),
     "two files joined": joined(rows=[*ROWS[:4], ROWS[0], *ROWS[4:]]),
@@ -144,6 +145,12 @@ def test_every_row_set_aside_is_named_with_its_line():
     assert reading.format == Format(",", ".", "utf_8", 3)
 
 
+def test_a_summary_table_below_the_data_is_set_aside():
+    reading = read(HEAD + BODY * 4 + "\nkind,count\nBär,12\nMöwe,12\n")
+    assert cells(reading.table) == {name: values * 4 for name, values in CLEAN.items()}
+    assert "lines 27, 28 and 29, another table" in reading.notes[0]
+
+
 def test_windows_text_with_decimal_commas():
     reading = read_file("größe;art\n1,5;Bär\n2,25;Möwe".encode("cp1252"))
     assert cells(reading.table) == {"größe": [1.5, 2.25], "art": ["Bär", "Möwe"]}
@@ -169,7 +176,7 @@ def test_windows_text_with_decimal_commas():
         (["(3.5)", "2", "−1", "4-", "１２"], [-3.5, 2, -1, -4, 12]),
         (["1e3", "1,5E-2", "+2"], [1000, 0.015, 2]),
         ([".28", "5."], [0.28, 5]),
-        (["1", "NA", "?", " ", "n/a", "-", "None", "#DIV/0!", "2"], [1, *[None] * 7, 2]),
+        (["1", "NA", "?", " ", "n/a", "-", "None", "#DIV/0!", "2.5"], [1, *[None] * 7, 2.5]),
     ],
 )
 def test_numbers_as_people_write_them(written, values):
@@ -180,6 +187,7 @@ def test_numbers_as_people_write_them(written, values):
     "labels",
     [
         ["None", "Mild", "null", "nan", "none", "-"],
+        ["None", "1", "2", "1", "None"],
         ["NA", "EU", "AS"],
         [">50K", "<=50K"],
         ["$5 to $10", "$10 to $20"],
@@ -206,6 +214,19 @@ def test_na_among_ordinary_words_is_missing():
     assert column("YES", "NA", "NO") == ["YES", None, "NO"]
 
 
+def test_an_unusual_mark_for_a_missing_number_is_named():
+    assert read(PLAIN.replace("4.75", "null")).notes == ("In “len”, “null” counted as missing.",)
+
+
+@pytest.mark.parametrize("first", [0xA1, 0x391, 0x410, 0x2190, 0x3041, 0x4E00, 0xAC00, 0x1F600])
+def test_utf_8_in_any_script_is_never_taken_for_windows_text(first):
+    random = np.random.default_rng(first)
+    for _ in range(20):
+        labels = ["x" + "".join(map(chr, first + random.integers(60, size=3))) for _ in range(4)]
+        text = "n,label\n" + "".join(f"{n},{label}\n" for n, label in enumerate(labels))
+        assert read_file(text.encode()).format.encoding == "utf_8"
+
+
 def test_a_stray_word_among_numbers_is_kept_and_named():
     reading = read(PLAIN.replace("4.75", "about 5"))
     assert reading.table["len"][3] == "about 5"
@@ -228,6 +249,7 @@ def test_the_other_columns_and_the_separator_are_clues():
     plain = read("a,b / x,4.325 / y,3.100")
     assert list(plain.table["b"]) == [4.325, 3.1]
     assert not plain.doubts
+    assert "“4.325” was read as 4.325" in read("a;b / x;4.325 / y;980").doubts[0]
 
 
 def test_a_clue_far_down_a_column_settles_its_start():
@@ -256,6 +278,9 @@ def test_a_clue_far_down_a_column_settles_its_start():
         ("#,hp,k / 1,45,x / 2,60,y", ["#", "hp", "k"], 2),
         ("x,y,a / 1,2,a / 4,5,a / 7,1,b / 2,2,b", ["x", "y", "a"], 4),
         ("unknown,a / 1,a / 2,b / 3,b", ["column 1", "column 2"], 4),
+        ('18.0   8  307\t"a b" / 15.0   8  350\t"c d e"', [f"column {n}" for n in "1234"], 2),
+        ("@attribute k {x,y} / @data / 1.5,x / 2,y", ["column 1", "column 2"], 2),
+        ("1,2,4,7,8,9,12,20,k / 5,1,4,1,5,9,2,6,a", [*"124789", "12", "20", "k"], 1),
         ("m,s,g / 1,2,3 / 4,5,7", ["m", "s", "g"], 2),
         ("x,kind / unknown,a / 1,a / 2,b / 3,b", ["x", "kind"], 4),
         ("Source,Lab / x,kind / 1,a / 2,b", ["x", "kind"], 2),

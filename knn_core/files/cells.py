@@ -87,6 +87,12 @@ def missing_text(cells: Cells) -> Bools:
     return missing
 
 
+def odd_markers(gaps: Cells) -> list[str]:
+    """The less usual ways in which some missing cells were written."""
+    usual = {*NO_TEXT, "nan"}
+    return [cell for cell in pc.unique(gaps).to_pylist() if cell not in usual]
+
+
 def looks_numeric(cells: Cells) -> Bools:
     """Which cells could be numbers, each taken alone."""
     found = matches(cells, r"^-?\d+([.,]\d+)?$")
@@ -114,7 +120,7 @@ def _read_plain(cells: Cells, mark: str) -> Numbers | None:
     """The quick way, for columns of bare numbers like -1.5 or 2,25."""
     start = cells[:_GLANCE]
     own = "," if matches(start, ",").any() else "."
-    proven = (matches(start, r"[.,]") & ~matches(start, _EITHER_WAY)).any()
+    proven = bool((matches(start, r"[.,]") & ~matches(start, _EITHER_WAY)).any())
     if own == "," and (not proven or pc.any(pc.match_substring(cells, ".")).as_py()):
         return None
     try:

@@ -43,21 +43,22 @@ NOT_TEXT = "The file is neither text nor an .xlsx workbook. Save the table as CS
 
 def decode(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8, and the encoding that it came in."""
-    # Left to try every encoding, detection often takes Western text for something else.
-    match = charset_normalizer.from_bytes(
-        data,
-        cp_isolation=[encoding] if encoding else list(ENCODINGS)[:3],
-        threshold=np.inf,  # a table is mostly digits and punctuation, which counts as mess
-        preemptive_behaviour=False,
-    ).best()
+    # Left to try every encoding, detection often takes Western text for something else. Even
+    # among these its ranking can err, so the strictest that fits is taken.
+    tried = [encoding] if encoding else list(ENCODINGS)[:3]
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=tried, threshold=np.inf, preemptive_behaviour=False
+    )
+    match = min(matches, key=lambda match: tried.index(match.encoding), default=None)
     if match is None and b"\0" not in data[:SAMPLE]:
-        tried = ENCODINGS[encoding] if encoding else "UTF-8, UTF-16 or Windows Western"
-        raise InputError(f"The text is not {tried}. Choose its encoding, or save it as UTF-8.")
+        names = " or ".join(ENCODINGS[name] for name in tried)
+        raise InputError(f"The text is not {names}. Choose its encoding, or save it as UTF-8.")
     text = "" if match is None else str(match).removeprefix("\ufeff")
     start = text[:SAMPLE]
     if match is None or len(re.findall(r"[\x00-\x08\x0e-\x19]", start)) > 2 + len(start) / 50:
         raise InputError(NOT_TEXT)
-    return text.encode(), match.encoding
+    as_is = match.encoding == "utf_8" and not match.bom
+    return data if as_is else text.encode(), match.encoding
 
 
 def split(text: bytes, separator: str | None) -> tuple[Grid, str]:
@@ -118,6 +119,9 @@ def _sniff(sample: str) -> str:
     for rival, (its_share, its_width) in shapes.items():
         if its_share > max(share, 0.5) and (share < 0.5 or its_width == width):
             guess, share, width = rival, its_share, its_width
+    lined_up = guess == "\t" and all("  " in row for row in rows) and shapes[SPACES][0] >= share
+    if lined_up and shapes[SPACES][1] > width:
+        return SPACES
     return "," if guess == SPACES and share <= 0.5 else guess
 
 
@@ -187,7 +191,7 @@ def _split_regular(text: bytes, start: int, stop: int, separator: str, line: int
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         ):
             batches.append(batch)
-            filled += np.count_nonzero(pc.binary_length(batch[0]).to_numpy())
+            filled += int(np.count_nonzero(pc.binary_length(batch[0]).to_numpy()))
             check_shape(filled, 0)
     except pa.ArrowInvalid:
         return None

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,7 @@ MAX_COLUMNS = 2_000
 MAX_CELLS = MAX_BYTES // 2
 HEAD = 300  # the header is looked for in this many rows
 
-Cells = pa.ChunkedArray
+Cells: TypeAlias = pa.ChunkedArray
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ UNIT = re.compile(
     re.IGNORECASE,
 )
 REMARK = re.compile(r"[#%@].+|.*:")
+DIRECTIVE = re.compile(r"@(attribute|inputs?|outputs?) ", re.IGNORECASE)  # as in ARFF
 RULE = re.compile(r"[-:=+]{2,}|")
 
 
@@ -50,7 +51,7 @@ class Survey:
         self.wordy = np.flatnonzero(~self.numeric & self.word[low].any(axis=0))
         self.usual = float(np.median(self.filled[low].sum(axis=1)))
         self.length = int(np.bincount(self.lengths[low]).argmax())
-        tallies = {c: Counter(self.text[self.word[:, c], c]) for c in self.wordy}
+        tallies = {int(c): Counter(self.text[self.word[:, c], c]) for c in self.wordy}
         self.labels = {c: n for c, n in tallies.items() if n.total() >= 1.3 * len(n)}
 
     def __len__(self) -> int:
@@ -81,12 +82,15 @@ class Survey:
         full = 2 * filled > self.usual or (filled == 1 and self.filled[row, 1:2].any())
         misfits, numeric = self.misfits(row), self.numeric.sum()
         wordy = (misfits > 0 and 2 * (misfits + 1) > numeric) or not numeric
+        if DIRECTIVE.match(self.text[row, 0]):
+            return False
         split = self.lengths[row] > 1 or self.length == 1
         return bool(full and wordy and split and (misfits > 1 or not self.familiar(row)))
 
     def describes_columns(self, row: int) -> bool:
         """Whether a row just under the header holds units, descriptions or a ruled line."""
-        wordy = self.misfits(row) and not self.numbers(row) and not self.familiar(row)
+        blank = self.labels and self.numeric.any() and not self.filled[row, self.numeric].any()
+        wordy = (self.misfits(row) or blank) and not self.numbers(row) and not self.familiar(row)
         return bool(wordy) or all(map(RULE.fullmatch, self.text[row]))
 
 
@@ -133,7 +137,7 @@ def _best_header(survey: Survey, candidates: list[int], data: int) -> int:
 
 
 def _numbers_the_columns(survey: Survey, row: int) -> bool:
-    """Whether a row of evenly rising numbers is a header, like 0, 1, 2 or 2019, 2020, 2021."""
+    """Whether a row of rising numbers is a header, like 0, 1, 2 or 2019, 2020, 2021."""
 
     def values_of(row: int) -> np.ndarray:
         return read_numbers(pa.array(survey.text[row, survey.number[row]], pa.string())).values
@@ -142,6 +146,10 @@ def _numbers_the_columns(survey: Survey, row: int) -> bool:
         return len(values) > 1 and step > 0 and np.allclose(np.diff(values), step)
 
     values, below = values_of(row), range(row + 1, min(row + 6, len(survey)))
+    if len(values) > 7 and (np.diff(values) > 0).all():  # wavelengths, say
+        return not survey.familiar(row) and not any(
+            (np.diff(values_of(other)) >= 0).all() for other in below
+        )
     step = values[1] - values[0] if len(values) > 1 else 0
     if not rises_by(step, values) or survey.familiar(row):
         return False

@@ -60,6 +60,7 @@ def find_layout(grid: Grid, header_line: int | None) -> Layout:
 
     body = set_aside("a repeat of the header", _repeats(grid, names, body))
     body = set_aside("a note", _notes(grid, survey, body, filled, reach))
+    body = set_aside("another table below the first", _second_table(grid, survey, body))
     body = set_aside("a total or an average", _summaries(grid, survey, body))
     if not len(body):
         raise InputError("The file has column names but no rows of data.")
@@ -116,14 +117,26 @@ def _notes(grid: Grid, survey: Survey, body: Ints, filled: np.ndarray, reach: np
     return notes
 
 
+def _second_table(grid: Grid, survey: Survey, body: Ints) -> Bools:
+    """Everything from a new header on: words where the numbers were, after a gap."""
+    found = np.zeros(len(body), bool)
+    after_gaps = np.flatnonzero(np.diff(grid.lines[body]) > 1) + 1
+    for place in after_gaps[:10] if survey.numeric.sum() > 1 else ():
+        cells = pa.array(grid.row(body[place])).filter(survey.numeric)
+        if not looks_numeric(cells).any() and (~among(cells, NO_NUMBER)).sum() > 1:
+            found[place:] = True
+            break
+    return found
+
+
 def _summaries(grid: Grid, survey: Survey, body: Ints) -> Bools:
     """Rows that sum up others. "Total" may also be a label, as of an eclipse, so numbers decide."""
     found = np.zeros(len(body), bool)
     if len(body) < 3 or not survey.numeric.any():
         return found
     suspect = found.copy()
-    for place in survey.wordy:
-        suspect |= matches(grid.columns[place], TOTAL)[body]
+    for column in survey.wordy:
+        suspect |= matches(grid.columns[column], TOTAL)[body]
     ending = {place: pa.array(grid.row(body[place])) for place in range(len(body))[2:][-4:]}
     for place, cells in ending.items():
         suspect[place] = matches(cells, f"{TOTAL}|{AVERAGE}").any()

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from knn_core.checks import InputError
@@ -129,7 +130,7 @@ def data_picker() -> None:
     st.selectbox(
         "Data",
         names,
-        format_func=names.get,
+        format_func=names.__getitem__,
         key=key,
         on_change=lambda: _choose(st.session_state[key]),
         width=260,
@@ -157,8 +158,11 @@ def take_file(key: str, label: str) -> File | None:
         if given := st.session_state[widget]:
             state.update(round=state["round"] + 1, file=File(given.name, given.getvalue()))
             # Streamlit would keep every file until the session ends.
-            if context := get_script_run_ctx():
-                context.uploaded_file_mgr.remove_file(context.session_id, given.file_id)
+            context = get_script_run_ctx()
+            if context and isinstance(
+                files := context.uploaded_file_mgr, MemoryUploadedFileManager
+            ):
+                files.remove_file(context.session_id, given.file_id)
 
     st.file_uploader(label, FILE_TYPES, key=widget, on_change=take)
     file, state["file"] = state["file"], None

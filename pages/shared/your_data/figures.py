@@ -187,7 +187,7 @@ def pictures(images: NDArray, captions: Sequence[str], across: int = 6) -> go.Fi
     for image, top, left in zip(images, tops, lefts, strict=True):
         sheet[top : top + side, left : left + side] = image
     heat = {"type": "heatmap", "z": sheet, "showscale": False, "hoverinfo": "skip"}
-    words = {
+    words: dict[str, Any] = {
         "type": "scatter",
         "mode": "text",
         "hoverinfo": "skip",

@@ -10,10 +10,11 @@ import streamlit as st
 from knn_core.checks import InputError
 from knn_core.datasets import Plan
 from knn_core.files.delimited import ENCODINGS, SEPARATORS
+from knn_core.files.values import DECIMAL_MARKS
 from knn_core.files.workbook import is_workbook, sheet_names
 from knn_core.model import TASKS, Model
 from knn_core.roles import ROLES
-from knn_core.table import DECIMAL_MARKS, Format, Reading
+from knn_core.table import Format, Reading
 from knn_core.wording import counted, listed, quoted
 from pages.shared import data, text
 from pages.shared.charts import download_numbers
@@ -188,7 +189,9 @@ def format_controls(
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for field, (label, options) in choices.items():
             width = 230 if field in ("encoding", "sheet") else 150
-            st.selectbox(label, options, format_func=options.get, width=width, **common(field))
+            st.selectbox(
+                label, options, format_func=options.__getitem__, width=width, **common(field)
+            )
         st.number_input(
             "Header line",
             min_value=0,
