@@ -1,6 +1,7 @@
 """Running a laboratory's page without a browser, on any table."""
 
 import re
+import time
 
 from streamlit.testing.v1 import AppTest
 
@@ -10,10 +11,13 @@ SCRIPT = """
 import runpy
 import streamlit as st
 from knn_core import InputError
+from knn_core.datasets import Plan
 from pages.shared import data, state
 
 if "file" in st.session_state:
     data.load_file("table.csv", st.session_state.pop("file"))
+    table = data.uploaded().table
+    data.use_plan(Plan.of(table, table.columns[-1]))
 if "builtin" in st.session_state:
     data.use_builtin(st.session_state.pop("builtin"))
 state.set_model(**st.session_state.pop("settings", {}))
@@ -25,7 +29,7 @@ except InputError as error:
 
 
 def open_page(name, data="wine", **state):
-    """`data` is a built-in dataset's name or a DataFrame; `settings` may hold `Model`'s fields."""
+    """`data` is a built-in dataset's name or a DataFrame, target last. `settings` are `Model`'s."""
     app = AppTest.from_string(SCRIPT, default_timeout=120)
     source = (
         {"builtin": data} if isinstance(data, str) else {"file": data.to_csv(index=False).encode()}
@@ -51,6 +55,7 @@ def finish(app, **state):
         assert not app.exception, app.exception
         if not app.get("progress"):
             return app
+        time.sleep(0.1)
 
 
 def said(app):

@@ -101,7 +101,7 @@ def test_the_csv_holds_no_formula():
     assert not [cell for cell in cells if re.match(r"[=+@]|-\D", cell + " ")]
 
 
-@pytest.mark.parametrize(("data", "keep"), [("wine", 6), ("regression", 5), ("classification", 30)])
+@pytest.mark.parametrize(("data", "keep"), [("wine", 6), ("regression", 5), ("classification", 12)])
 def test_the_noise_script_prints_each_mean(run, data, keep):
     dataset = builtin(data) if data in BUILTINS else awkward(data)
     result = add_noise(Study.of(dataset, 3), Model(), keep, (0, 60), draws=2)

@@ -101,5 +101,11 @@ def test_a_jobs_error_reaches_the_page():
     def work(progress):
         raise InputError("No rows.")
 
-    run = visitor(lambda: jobs.background("Working", work))
+    def body():
+        try:
+            return jobs.background("Working", work)
+        except InputError as error:
+            return str(error)
+
+    run = visitor(body)
     assert eventually(lambda: run() == "No rows.")

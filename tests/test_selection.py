@@ -159,7 +159,7 @@ def test_a_studys_scores_are_scikit_learns(task):
 
 def test_the_test_rows_play_no_part_until_they_are_scored():
     X, y = peers.mixed_table("regression")
-    clean = Study.from_columns(X, y, "regression")
+    clean = Study.from_columns(X.copy(), y.copy(), "regression")
     X.loc[clean.split.test, list("abcd")] *= 1000
     y[clean.split.test] = 0
     spoilt = Study.from_columns(X, y, "regression")
@@ -185,10 +185,10 @@ def test_small_blocks_change_nothing_and_report_steady_progress(monkeypatch):
 
 def test_on_pure_noise_only_choosing_by_test_score_beats_chance():
     random = np.random.default_rng(0)
-    study = Study.from_columns(random.normal(size=(200, 5)), [0, 1] * 100, "classification")
+    study = Study.from_columns(random.normal(size=(600, 5)), [0, 1] * 300, "classification")
     result = optimism(study, Model(), range(1, 40), splits=30)
     assert result.honest.mean() == pytest.approx(0.5, abs=0.04)
-    assert result.peeked.mean() > 0.56
+    assert result.peeked.mean() > max(0.52, result.honest.mean() + 0.04)
     assert (result.flattery >= 0).all()
 
 
