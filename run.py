@@ -49,7 +49,7 @@ def install_chromium() -> None:
 
 
 def main(words: list[str]) -> None:
-    if sys.version_info[:2] < (3, 11):
+    if sys.version_info[:2] < (3, 11):  # noqa: UP036 (this file runs before anything is installed)
         sys.exit("KNN Explorer needs Python 3.11 or later.")
     task = words[0] if words and words[0] in ("test", "lint", "bench") else ""
     install(task)

@@ -1,6 +1,5 @@
 """The playground in a real browser, from the pointer's event to the frame that shows the result."""
 
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -18,11 +17,7 @@ from tests.playground_driver import Playground
 
 SIZES = (300, 2000, 5000)
 FRAME = 1 / 60
-PLAIN = (
-    *(sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("plain_app.py"))),
-    *("--server.port={port}", "--server.headless=true", "--logger.hideWelcomeMessage=true"),
-    *("--server.address=127.0.0.1", "--browser.gatherUsageStats=false"),
-)
+PLAIN = driver.streamlit_run(Path(__file__).with_name("plain_app.py"))
 
 # A message posted during a frame arrives once that frame has been painted.
 WATCH = """([event, attribute]) => {

@@ -27,6 +27,14 @@ class Server:
     pid: int
 
 
+def streamlit_run(script: Path) -> list[str]:
+    """The command for Streamlit's own server, kept quiet and on this machine."""
+    quiet = ["--server.headless=true", "--logger.hideWelcomeMessage=true", "--logger.level=warning"]
+    local = ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
+    words = [sys.executable, "-m", "streamlit", "run", str(script), "--server.port={port}"]
+    return words + quiet + local
+
+
 def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

@@ -80,8 +80,7 @@ def test_under_a_path_prefix(visit):
 
 
 def test_with_streamlit_run(visit):
-    command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.port={port}"]
-    with driver.serve([*command, "--server.headless=true"]) as server:
+    with driver.serve(driver.streamlit_run("app.py")) as server:
         works(visit(server.url))
 
 
@@ -121,10 +120,10 @@ def refused(server, host=None, origin=None):
     address = f"ws://{host or '127.0.0.1'}:{server.port}/_stcore/stream"
     with socket.create_connection(("127.0.0.1", server.port)) as line:
         try:
-            connect(address, sock=line, origin=origin, proxy=None).close()
+            with connect(address, sock=line, origin=origin, proxy=None):
+                return False
         except InvalidStatus:
             return True
-    return False
 
 
 def test_only_the_apps_own_pages_may_connect(server):

@@ -22,6 +22,7 @@ from pages.shared.playground.painter import INSTANT, Moment, Painter
 from pages.shared.state import WORKSPACES, Workspace
 
 PAUSE = 0.12  # seconds of quiet before work that can wait is begun
+NO_SESSION = 4404  # a close code: the server has restarted, or the session has expired
 LONGEST_MESSAGE = 2_000_000
 
 
@@ -117,9 +118,10 @@ class Visit:
 
 async def serve(socket: WebSocket) -> None:
     space = WORKSPACES.get(socket.path_params["token"])
-    if space is None:
-        return await socket.close()
     await socket.accept()
+    if space is None:
+        await socket.close(NO_SESSION)
+        return
     visit = Visit(space, socket.query_params.get("browser", ""))
     changed, loop = asyncio.Event(), asyncio.get_running_loop()
     wake: Callable[[], object] = lambda: loop.call_soon_threadsafe(changed.set)  # noqa: E731
@@ -140,7 +142,6 @@ async def serve(socket: WebSocket) -> None:
             task.cancel()
         if space.wake is wake:
             space.wake = None
-    return None
 
 
 # Work that can wait takes turns, so that in a full classroom the cores stay free for edits.

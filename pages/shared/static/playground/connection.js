@@ -2,6 +2,7 @@
 // state it sent is kept too, so that neither a dropped connection nor a restart loses a point.
 
 const STORE = "knn-playground";
+const NO_SESSION = 4404;
 const browser = Math.random().toString(36).slice(2);
 
 // These outlive the page's mount, since a visitor may leave with edits still on their way.
@@ -65,14 +66,16 @@ export class Connection {
     const socket = (this.socket = new WebSocket(address));
     socket.binaryType = "arraybuffer";
     socket.onopen = () => {
-      this.listener.online(true);
+      this.fresh = true;
       socket.send(JSON.stringify([...this.standing.values(), ...pending]));
     };
     socket.onmessage = ({ data }) => {
       if (typeof data === "string") this.receive(JSON.parse(data));
       else inflate(data).then((map) => socket === this.socket && this.listener.map(map));
     };
-    socket.onclose = () => {
+    socket.onclose = ({ code }) => {
+      // Streamlit reconnects to a new server by itself, but does not run the page until asked.
+      if (code === NO_SESSION) this.listener.rerun();
       this.listener.online(false);
       this.retry = setTimeout(() => this.open(), 500);
     };
@@ -89,6 +92,8 @@ export class Connection {
 
   receive(message) {
     const { state } = message;
+    if (this.fresh) this.listener.online(true);
+    this.fresh = false;
     if (state) {
       message.applied = pending.filter((edit) => edit.number <= state.ack);
       pending = pending.filter((edit) => edit.number > state.ack);

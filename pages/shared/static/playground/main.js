@@ -117,7 +117,7 @@ class Playground {
       this.maps.clear(); // a new socket numbers its pictures afresh
       this.mistakes = null;
       if (this.said?.offline) this.say();
-    } else this.say("Reconnecting. Your points are safe.").offline = true;
+    } else if (!this.said?.offline) this.say("Reconnecting. Your points are safe.").offline = true;
   }
 
   map(map) {
@@ -147,8 +147,12 @@ class Playground {
     const resting = applied.length && !applied.at(-1).held && !this.connection.pending.length;
     const edited = applied.some((edit) => [...POINT_EDITS, "release"].includes(edit.op));
     if (applied.some((edit) => WHOLESALE_EDITS.includes(edit.op)) || (this.watched && resting && edited)) {
-      this.tools.setStateValue("edit", Math.random());
+      this.rerun();
     }
+  }
+
+  rerun() {
+    this.tools.setStateValue("edit", Math.random());
   }
 
   showLink(value) {
