@@ -23,7 +23,7 @@ DIMENSIONS = (
     *(100, 120, 150, 200, 250, 300, 400, 500, 600, 800, 1000),
 )
 POINTS, QUERIES = 500, 40
-BIN_EDGES = np.arange(70) / 25.5  # in multiples of the mean distance, which is mid-bin
+BIN_EDGES = np.arange(78) / 25.5  # in multiples of the mean distance, which is mid-bin
 
 NOISE_COLUMNS = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500)
 DRAWS = 10

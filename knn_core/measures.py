@@ -15,6 +15,7 @@ EQUAL = 1e-12  # scores this close, relatively, differ only by the order of a su
 class Measure:
     name: str
     scoring: str  # what scikit-learn calls it
+    format: str = ".3f"
     sign: int = 1  # −1 where lower is better
 
     def text(self, score: float) -> str:
@@ -24,10 +25,6 @@ class Measure:
     @property
     def title(self) -> str:
         return self.name[0].upper() + self.name[1:]
-
-    @property
-    def format(self) -> str:
-        return ".3f" if self.sign > 0 else ".5g"  # an error is in the target's units, of any size
 
     def best(self, scores: Floats) -> int:
         """The place of the best score: the first among equals."""
@@ -41,8 +38,8 @@ FOR_CLASSES = {
     "f1": Measure("F1", "f1_macro"),
 }
 FOR_NUMBERS = {
-    "r2": Measure("R²", "r2"),
-    "rmse": Measure("RMSE", "neg_root_mean_squared_error", -1),
+    "r2": Measure("R²", "r2", "z.3f"),
+    "rmse": Measure("RMSE", "neg_root_mean_squared_error", ".5g", -1),  # in any units
 }
 MEASURES = FOR_CLASSES | FOR_NUMBERS
 

@@ -118,14 +118,16 @@ def suggest_columns(study: Study) -> Suggestions:
     plane = Plane.of(study, range(len(study.features.numeric)))
     worth, spreads = relevance(plane.points, plane.study.target), plane.points.std(axis=0)
     standard = _scaled(plane.points, "standard")
+    # A column of a few values draws its rows on top of each other, so any other comes first.
+    fine = np.count_nonzero(np.diff(np.sort(plane.points, axis=0), axis=0), axis=0) >= 10
 
     def pair(first: int, bonus: NDArray | int = 0) -> tuple[int, int]:
         overlap = (standard[:, first] @ standard / len(standard)) ** 2
-        merit = worth * (1 - overlap) + bonus * (worth > 0)
+        merit = worth * (1 - overlap) + bonus * (worth > 0) + 2 * fine
         merit[first] = -np.inf
         return first, int(merit.argmax())
 
-    best, widest = int(worth.argmax()), int(spreads.argmax())
+    best, widest = int((worth + 2 * fine).argmax()), int(spreads.argmax())
     alike = (spreads < 2 * spreads[best]) & (2 * spreads > spreads[best])
     return Suggestions(pair(best), pair(widest, 3 * spreads < spreads[widest]), pair(best, alike))
 

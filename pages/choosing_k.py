@@ -50,7 +50,8 @@ elif curves:
         choosing_k.show_curve(curve, training, rivals, guessing)
         st.caption(
             "The band spans one standard deviation over the folds, on each side. The training "
-            "score flatters a small k, because each row is its own nearest neighbour."
+            "score flatters a small k, because each row is its own nearest neighbour. Click a "
+            "name in the legend to hide its line and see the rest closer."
         )
         choosing_k.offer_more(dataset, study, choices, curve)
     with decision, st.container(border=True, key="decision"):
@@ -76,4 +77,5 @@ elif curves:
         model,
         bodies.choosing_k(study, measure, ks, test.k if test else None),
         ties=int(max(*ties, test.distance_ties if test else 0)),
+        prints="the training and cross-validated curves, and any test score,",
     )

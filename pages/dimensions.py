@@ -18,10 +18,10 @@ with st.container(), frame.or_reason():
     dataset, study = current_dataset(), current_study()
     name, own = dataset.name, jobs.cached(contrast, study, model)
     finding, figures = st.container(), st.container()
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    asked, remedies = st.columns([1, 6], vertical_alignment="center")
+    with asked:
         usual = usual_keep(study)
         keep = st.number_input("Columns to keep", 1, 100, usual, key=f"keep-{usual}", width=150)
-        remedies = st.container()
     with figures:
         result = jobs.background(
             "Drawing noise", add_noise, study, model, keep, partial=True, patience=0.06
@@ -45,4 +45,11 @@ concentration.show(model.metric, name, own)
 
 if result and len(result.scores.get("pca", ())) == DRAWS:
     source = Source(dataset, result.study)
-    show_export("Noise columns", source, model, bodies.noise(result), result.distance_ties)
+    show_export(
+        "Noise columns",
+        source,
+        model,
+        bodies.noise(result),
+        result.distance_ties,
+        "the mean scores with noise",
+    )

@@ -73,4 +73,5 @@ if comparison:
         scaled,
         bodies.scalings(study, measure, k, list(comparison.curves), model.metric == "euclidean"),
         ties=max(int(curve.only([k]).distance_ties[0]) for curve in curves),
+        prints=f"each scaling's score at k = {k}",
     )

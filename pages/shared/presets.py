@@ -44,7 +44,9 @@ def classic_panel() -> None:
     result = jobs.cached(classic_experiment, study)
     curve = result.curve
     with st.container(border=True, key="classic-wine"):
-        with st.container(horizontal=True, horizontal_alignment="distribute"):
+        with st.container(
+            horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
+        ):
             st.markdown("**The classic wine experiment**", width="content")
             st.button("Close", on_click=_close, type="tertiary", icon=":material/close:")
         st.markdown(

@@ -21,7 +21,9 @@ def export_evaluation(
     show_export("Scoring a model", Source(dataset, study), model, body, ties)
 
 
-def show_export(title: str, source: Source, model: Model, body: str, ties: int) -> None:
+def show_export(
+    title: str, source: Source, model: Model, body: str, ties: int, prints: str = "the scores above"
+) -> None:
     """`ties` is the number of rows, at most, whose last neighbour ties with the next in line."""
     name = "knn_" + title.lower().replace(" ", "_")
     section = st.expander("Export code", icon=":material/code:", key=name, on_change="rerun")
@@ -31,7 +33,7 @@ def show_export(title: str, source: Source, model: Model, body: str, ties: int) 
     with section:
         needs = " Save both files in one folder." if source.needs_csv else ""
         st.caption(
-            f"This script prints the scores above with scikit-learn and pandas alone.{needs} "
+            f"This script prints {prints} with scikit-learn and pandas alone.{needs} "
             + _on_ties(ties, model, source.study)
         )
         with st.container(horizontal=True):

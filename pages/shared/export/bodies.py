@@ -18,7 +18,7 @@ print("Actual classes (rows) against predicted ones (columns), in sorted order:"
 print(confusion_matrix(y_train, cross_val_predict(model, X_train, y_train, cv=folds)))
 """
     return f"""{_scoring(measure)}\
-model = make_pipeline(prepare(), knn({k}))
+model = knn({k})
 scores = validate(model)
 print(f"Cross-validated {_name(measure)}: {_with_spread(measure)}")
 {_baseline(study, measure)}{mistakes}{_test(measure, test_k)}"""
@@ -30,7 +30,7 @@ def scalings(study: Study, measure: str, k: int, names: Sequence[str], shares: b
 scalers = {{
 {listing}}}
 for name, scaler in scalers.items():
-    scores = validate(make_pipeline(prepare(scaler), knn({k})))
+    scores = validate(knn({k}, scaler))
     print(f"{{name}}: {_name(measure)} {_with_spread(measure)}")
 {_baseline(study, measure)}"""
     if not shares:
@@ -38,7 +38,7 @@ for name, scaler in scalers.items():
     count = len(study.features.numeric)
     return f"""{code}
 # A feature's share of the squared distance between two rows is its share of the variance.
-raw = np.asarray(make_pipeline(prepare("passthrough")).fit_transform(X_train))
+raw = np.asarray(knn(1, "passthrough")[:-1].fit_transform(X_train))
 for name, share in zip(X_train.columns[:{count}], raw.var(axis=0) / raw.var(axis=0).sum()):
     print(f"Share of the raw distance, {{name}}: {{share:.1%}}")
 """
@@ -54,10 +54,9 @@ def choosing_k(study: Study, measure: str, ks: Sequence[int], test_k: int | None
 {listing}
 means = {{}}
 for k in ks:
-    model = make_pipeline(prepare(), knn(k))
-    scores = validate(model)
+    scores = validate(knn(k))
     means[k] = round(scores.mean(), 12)
-    training = {sign}scorer(model.fit(X_train, y_train), {own})
+    training = {sign}scorer(knn(k).fit(X_train, y_train), {own})
     print(f"k = {{k}}: training {{training:{shown}}}, cross-validated {_with_spread(measure)}")
 print("Best k:", {"min" if sign else "max"}(means, key=means.get))
 {_baseline(study, measure)}{_test(measure, test_k)}"""
@@ -84,7 +83,8 @@ for count in counts:
             PCA(min(keep, {result.study.split.largest_k}), svd_solver="full"),
         ]
         for name, remedy in zip(scores, remedies):
-            model = make_pipeline(prepare(), remedy, knn({result.k}))
+            model = knn({result.k})
+            model.steps.insert(-1, ("remedy", remedy))
             scores[name].append(cross_val_score(model, X_noisy, y_train, cv=folds).mean())
     means = [f"{{name}} {{np.mean(draws):{shown}}}" for name, draws in scores.items()]
     print(f"{{count}} noise columns:", ", ".join(means))
@@ -94,16 +94,16 @@ for count in counts:
 def classic() -> str:
     return f"""\
 for name, scaler in [("Raw", "passthrough"), ("Standardised", StandardScaler())]:
-    model = make_pipeline(prepare(scaler), knn({FIRST_K})).fit(X_train, y_train)
+    model = knn({FIRST_K}, scaler).fit(X_train, y_train)
     print(f"{{name}}, test accuracy at k = {FIRST_K}: {{model.score(X_test, y_test):.3f}}")
 
 means = {{}}
 for k in {list(CLASSIC_KS)}:
-    means[k] = cross_val_score(make_pipeline(prepare(), knn(k)), X_train, y_train, cv=folds).mean()
+    means[k] = cross_val_score(knn(k), X_train, y_train, cv=folds).mean()
     print(f"k = {{k}}: cross-validated accuracy {{means[k]:.3f}}")
 
 best = max(means, key=means.get)
-model = make_pipeline(prepare(), knn(best)).fit(X_train, y_train)
+model = knn(best).fit(X_train, y_train)
 print(f"Best k = {{best}}: test accuracy {{model.score(X_test, y_test):.3f}}")
 """
 
@@ -115,6 +115,7 @@ def validate(model):
 
 
 scorer = get_scorer("{MEASURES[measure].scoring}")
+
 """
 
 
@@ -128,7 +129,7 @@ def _test(measure: str, k: int | None) -> str:
         return ""
     score = f"{_sign(measure)}scorer(model, X_test, y_test):{MEASURES[measure].format}"
     return f"""
-model = make_pipeline(prepare(), knn({k})).fit(X_train, y_train)
+model = knn({k}).fit(X_train, y_train)
 print(f"Test {_name(measure)} at k = {k}: {{{score}}}")
 """
 

@@ -100,7 +100,7 @@ class Source:
 
 
 def assemble(title: str, source: Source, model: Model, body: str) -> str:
-    """A whole script. The body may use X_train, y_train, X_test, y_test, folds, prepare and knn."""
+    """A whole script. The body may use X_train, y_train, X_test, y_test, folds and knn."""
     data = _from_csv(source) if source.needs_csv else _from_scikit_learn(source)
     code = "\n\n".join([data, *_model(source.study, model), body])
     words = set(re.findall(r"\w+", code))
@@ -199,26 +199,22 @@ def _as_text(columns: list[str], categorical: list[str]) -> str:
 
 
 def _model(study: Study, model: Model) -> list[str]:
-    features, gaps = study.features, study.features.missing_cells
-    steps = 'make_pipeline(SimpleImputer(strategy="median"), scaler)' if gaps else "scaler"
-    if features.categorical:
-        encode = 'OneHotEncoder(handle_unknown="ignore", sparse_output=False)'
+    gaps, parts = study.features.missing_cells, []
+    steps, first = "", 'SimpleImputer(strategy="median"), scaler' if gaps else "scaler"
+    if study.features.categorical:
+        numbers = f"make_pipeline({first})" if gaps else first
+        steps = f"    numbers = {numbers}\n"
+        steps += '    categories = OneHotEncoder(handle_unknown="ignore", sparse_output=False)\n'
         if gaps:
-            encode = f'make_pipeline(SimpleImputer(strategy="most_frequent"), {encode})'
-        steps = f"""\
-    numbers = {steps}
-    categories = {encode}
-    return make_column_transformer(
-        (numbers, lambda X: list(X.columns.difference(categorical, sort=False))),
+            fill = 'SimpleImputer(strategy="most_frequent")'
+            steps += f"    categories = make_pipeline({fill}, categories)\n"
+        steps += """\
+    columns = make_column_transformer(
+        (numbers, lambda X: [name for name in X if name not in categorical]),
         (categories, categorical),
     )
 """
-    else:
-        steps = f"    return {steps}\n"
-    parts = [
-        f"def prepare(scaler={SCALERS[model.scaling]}):\n"
-        '    """In a pipeline, this is fitted on the training part of each fold alone."""\n' + steps
-    ]
+        first = "columns"
 
     options = "" if model.metric == "euclidean" else f', metric="{model.metric}"'
     if model.weights == "distance":
@@ -234,7 +230,12 @@ def _model(study: Study, model: Model) -> list[str]:
     if model.metric == "euclidean" and (model.weights != "uniform" or _far_from_the_origin(study)):
         options += ', algorithm="ball_tree"'
     kind = "Classifier" if study.target.is_classes else "Regressor"
-    return [*parts, f"def knn(k):\n    return KNeighbors{kind}(n_neighbors=k{options})\n"]
+    knn = f'''\
+def knn(k, scaler={SCALERS[model.scaling]}):
+    """A pipeline, so that everything is learnt from the training part of each fold alone."""
+{steps}    return make_pipeline({first}, KNeighbors{kind}(k{options}))
+'''
+    return [*parts, knn]
 
 
 def _far_from_the_origin(study: Study) -> bool:

@@ -118,7 +118,7 @@ def show_curve(
         traces,
         360,
         xaxis=frame.k_axis(),
-        yaxis=frame.axis(shown.name, hoverformat=shown.format),
+        yaxis=frame.axis(shown.name, hoverformat=shown.format.lstrip("z")),
         shapes=[frame.upright(best)],
     )
     alt = f"Training and cross-validated {shown.name} against k, which is best at {best}"

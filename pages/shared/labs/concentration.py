@@ -16,7 +16,7 @@ from knn_core.dimensionality import (
     cube_edge,
     nearest_in_ball,
 )
-from knn_core.model import Model
+from knn_core.distance import METRICS
 from knn_core.wording import counted
 from pages.shared import component, palette, text
 from pages.shared.charts import download_numbers
@@ -30,7 +30,8 @@ _measured = cache(concentration)
 
 
 def warm_up() -> None:
-    _measured(Model().metric)
+    for metric in METRICS:
+        _measured(metric)
 
 
 def show(metric: str, name: str, own: Contrast | None) -> None:
@@ -101,9 +102,8 @@ def show(metric: str, name: str, own: Contrast | None) -> None:
 
 
 def _panel(name: str, alt: str, traces: list[frame.Trace], **layout: Any) -> dict[str, object]:
-    # Margins that fit any tick, so that the figure does not shift as the slider moves.
-    fixed = {"height": 280, "margin": {"l": 60, "r": 16, "t": 34, "b": 46}}
-    return {"name": name, "alt": alt, "traces": traces, "layout": frame.LAYOUT | fixed | layout}
+    layout = frame.LAYOUT | {"height": 280} | layout
+    return {"name": name, "alt": alt, "traces": traces, "layout": layout}
 
 
 def _sentence(dimensions: int, ratio: float) -> str:

@@ -19,8 +19,9 @@ from pages.shared.state import CHOICES, model_controls
 from pages.shared.study import describe_split, show_notes
 
 Trace = dict[str, Any]
-LAYOUT = {
-    "margin": {"l": 0, "r": 8, "t": 30, "b": 0},
+LAYOUT: dict[str, Any] = {
+    # Wide enough for most ticks, because Plotly draws a figure twice if it has to make room.
+    "margin": {"l": 62, "r": 16, "t": 36, "b": 48},
     "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal"},
     "hovermode": "x unified",
     "dragmode": False,

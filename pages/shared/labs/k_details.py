@@ -106,7 +106,7 @@ def _show_splits(result: Optimism) -> None:
     }
     traces, numbers = [stems], dict[str, object](split=splits)
     for name, (ks, scores, marker) in ways.items():
-        hover = f"%{{y:{shown.format}}} at k = %{{customdata}}"
+        hover = "%{y:.4~g} at k = %{customdata}"
         dots = {"mode": "markers", "marker": marker, "customdata": ks, "hovertemplate": hover}
         traces.append(frame.line(name, splits, scores, palette.NEUTRAL) | dots)
         numbers |= {name: ks, f"test {shown.name}, {name}": scores}

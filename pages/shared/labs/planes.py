@@ -13,7 +13,7 @@ from pages.shared import maps, palette, text
 from pages.shared.labs import frame
 from pages.shared.plot import show_chart
 
-HEIGHT = 320
+HEIGHT = 340
 
 
 def surface(plane: Plane, model: Model) -> NDArray:
@@ -33,6 +33,7 @@ def picture(plane: Plane, predicted: NDArray | None = None) -> go.Figure:
         xs, ys, predicted, plane.points, target.values, labels, names, HEIGHT
     )
     figure.layout.dragmode = False
+    figure.layout.margin = frame.LAYOUT["margin"] | {"r": 16 if target.is_classes else 64}
     return figure
 
 

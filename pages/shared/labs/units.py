@@ -30,7 +30,7 @@ def same_query(study: Study, scaled: Model) -> None:
             usual = _suggestions(study).lopsided
             columns = frame.pick_columns(study, "query", ("Across", "Up"), usual)
             plane = jobs.cached(Plane.of, study, tuple(columns))
-            key = f"query-row-{id(study)}-{columns}"
+            key = f"query-row-{id(study)}-{len(plane.points)}-{columns}"
             if key not in st.session_state:
                 st.session_state[key] = plane.telling_row(scaled) + 1
             row = st.number_input("Query", 1, len(plane.points), key=key, width=150) - 1
@@ -47,8 +47,9 @@ def same_query(study: Study, scaled: Model) -> None:
         for column, model, own, other in zip(st.columns(2), models, both, both[::-1], strict=True):
             with column:
                 name = frame.setting("scaling", model.scaling)
-                st.markdown(f"**{name}.** {text.markdown(own.explanation.sentence())}")
+                st.markdown(f"**{name}**")
                 _show_neighbours(plane, row, own, other, name, key)
+                st.markdown(text.markdown(own.explanation.sentence()))
         st.caption(
             "The first query is picked to make the point: click any other. Both plots are in "
             "the original units, and use these two features alone; the outline holds everything "
