@@ -155,7 +155,8 @@ class Dataset:
         if not features:
             left_out = [f"{quoted(name)} ({guess.reason})" for name, guess in plan.roles.items()]
             raise InputError(f"No column is left to be a feature. Left out: {listed(left_out)}.")
-        X = pd.DataFrame({n: v[rows] if lost else v for n, v in features.items()}, copy=False)
+        kept = {column: cells[rows] if lost else cells for column, cells in features.items()}
+        X = pd.DataFrame(kept, copy=len(kept) > 100)  # as in `read_file`
         groups, is_test = _groups(plan), _split(plan, notes)
         return cls(
             X,

@@ -72,7 +72,9 @@ def _inspect(study: Study, voters: Ints, query: Features, model: Model) -> Inspe
     point = encoder.transform(query)
     found = explain(
         encoder.points,
-        target.labels[target.values] if target.is_classes else target.values,
+        pd.Categorical.from_codes(target.values, target.labels)
+        if target.is_classes
+        else target.values,
         point,
         replace(model, k=min(model.k, len(voters))),
         task="classification" if target.is_classes else "regression",

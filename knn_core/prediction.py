@@ -89,8 +89,10 @@ def _score_notes(actual: Column, predicted: pd.Series, classes: bool, copies: in
         guesses = Column(predicted).labels
         distinct = {spelling(label) for label in guesses.categories}
         plain = spelling if len(distinct) == len(guesses.categories) else label_text
-        right = np.asarray(actual.labels.map(plain)) == np.asarray(guesses.map(plain))
-        measure, value = "accuracy", right[known].mean()
+        given, guessed = (
+            np.asarray(labels[known].map(plain, "ignore")) for labels in (actual.labels, guesses)
+        )
+        measure, value = "accuracy", (given == guessed).mean()
     else:
         truth = Target.of(actual.numbers[known], "regression")
         measure, value = "r2", score(truth, predicted.to_numpy()[known, None], "r2")[0]

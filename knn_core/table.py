@@ -112,8 +112,8 @@ def read_file(
         for name, place in places.items()
     }
     header = 0 if layout.header is None else int(grid.lines[layout.header])
-    return Reading(
-        pd.DataFrame(table, copy=False),
+    return Reading(  # a copy joins the columns into blocks, without which a wide table is slow
+        pd.DataFrame(table, copy=len(table) > 100),
         replace(found, decimal=settled.decimal, header=header),
         tuple(notes),
         settled.doubts + _short_row_notes(grid, layout, used),

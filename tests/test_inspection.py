@@ -66,6 +66,11 @@ def test_a_score_on_rows_already_seen_is_called_flattering():
     assert "accuracy is 1.000. That flatters: the model has already seen 150" in result.notes[-1]
 
 
+def test_new_rows_with_no_answer_are_left_out_of_the_score():
+    result = predict_table(CLASSES, X.assign(kind=[None, *map(str.upper, KIND[1:])]), Model(1))
+    assert "149 new rows that come with an answer, accuracy is 1.000" in result.notes[-1]
+
+
 def test_tied_votes_are_marked():
     dataset = Dataset.from_table(
         pd.DataFrame({"x": [1, 4, 20], "fruit": ["pear", "apple", "apple"]})

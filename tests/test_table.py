@@ -386,6 +386,8 @@ def test_limits_are_exact():
     with pytest.raises(InputError, match="limit of 1,000,000"):
         read_table(b"x,k\n" + row * 1_000_001)
 
+    assert len(read_table(b"x,k\n" + row * 5 + b",\n" * 1_048_570)) == 5
+
     def wide(count):
         return joined(rows=[[f"c{n}" for n in range(count)], ["1"] * count, ["2"] * count]).encode()
 

@@ -35,6 +35,8 @@ _WITH_MARK = (
 )
 _WITH_POINT = _WITH_MARK.format("[,' ]", r"\.")
 _WITH_COMMA = _WITH_MARK.format("[.' ]", ",")
+# Quick to compile, which is most of the time that a short column takes.
+_STARTS_NUMERIC = r"^[^A-Za-z0-9]{0,3}([A-Z]{1,2}[$€£¥]|USD|EUR|GBP|CHF)?[^A-Za-z]{0,3}[0-9０-９]"
 _EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _GLANCE = 200  # cells that are enough to rule something out
 
@@ -96,7 +98,7 @@ def odd_markers(gaps: Cells) -> list[str]:
 def looks_numeric(cells: Cells) -> Bools:
     """Which cells could be numbers, each taken alone."""
     found = matches(cells, r"^-?\d+([.,]\d+)?$")
-    if (unsure := ~found & matches(cells, r"\p{Nd}")).any():
+    if (unsure := ~found & matches(cells, _STARTS_NUMERIC)).any():
         found[unsure] = ~np.isnan(_read_written(cells.filter(unsure), ".", any_unit=True).values)
     return found
 
@@ -113,7 +115,7 @@ def mostly_words(cells: Cells) -> bool:
     """Whether a glance along the column shows that it is not worth reading as numbers."""
     some = cells.take(np.arange(0, len(cells), max(len(cells) // _GLANCE, 1)))
     some = some.filter(~among(some, NO_NUMBER))
-    return len(some) > 0 and matches(some, r"^.{0,5}\p{Nd}").mean() < 0.5
+    return len(some) > 0 and matches(some, _STARTS_NUMERIC).mean() < 0.5
 
 
 def _read_plain(cells: Cells, mark: str) -> Numbers | None:

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from knn_core.checks import InputError
-from knn_core.files.grid import HEAD, Grid, check_shape, grid_of, joined
+from knn_core.files.grid import HEAD, MAX_ROWS, Grid, check_shape, grid_of, joined
 
 SPACES = " "  # stands for any run of spaces and tabs
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes", SPACES: "spaces"}
@@ -38,6 +38,7 @@ ENCODINGS = {
     "cp949": "Korean",
 }
 SAMPLE = 20_000
+BLANK = b",;\t| \r\n"
 NOT_TEXT = "The file is neither text nor an .xlsx workbook. Save the table as CSV or .xlsx."
 
 
@@ -66,6 +67,7 @@ def split(text: bytes, separator: str | None) -> tuple[Grid, str]:
     first_line = 1
     if declared := re.match(rb'"?sep=([,;\t| ])"?[,;\t]*(\r\n|\r|\n)', text, re.IGNORECASE):
         separator, text, first_line = separator or declared[1].decode(), text[declared.end() :], 2
+    text = _within_limits(text)
     sample = _sample(text)
     if sample.lstrip().startswith(("{", "[{", "[\n", "<?xml", "<!DOCTYPE", "<html", "%PDF")):
         raise InputError("The file is JSON, XML, a web page or a PDF. Save the table as CSV.")
@@ -81,6 +83,18 @@ def split(text: bytes, separator: str | None) -> tuple[Grid, str]:
             tail = grid_of(_records(text[stop:], separator, None, middle.lines[-1] + 1))
             return joined([head, middle, tail]), separator
     return grid_of(_records(text, separator, escape, first_line)), separator
+
+
+def _within_limits(text: bytes) -> bytes:
+    """The text without the empty rows that spreadsheets leave below it, unless it is too long."""
+    end = text.find(b"\n", len(text.rstrip(BLANK))) + 1
+    text = text[:end] if 0 < end < len(text) - SAMPLE else text
+    if text.count(b"\n") > MAX_ROWS and b'"' not in text:
+        # With no quotes to hide a line break, each line that starts with a value is a row.
+        letters = np.frombuffer(text, np.uint8)
+        starts = letters[1:][letters[:-1] == ord("\n")]
+        check_shape(len(starts.tobytes().translate(None, BLANK)), 0)
+    return text
 
 
 def _after_lines(text: bytes, count: int) -> int:
@@ -109,7 +123,7 @@ def _sniff(sample: str) -> str:
     rows = [line + "\n" for line in lines if line.strip() and line[0] not in "#%@"]
     rows = rows if len(rows) > 1 else [line + "\n" for line in lines]
     try:
-        dialect = clevercsv.Detector().detect("".join(rows[:50]), delimiters=SEPARATORS)
+        dialect = clevercsv.Detector().detect("".join(rows[:20]), delimiters=SEPARATORS)
     except clevercsv.Error:
         dialect = None
     guess = dialect.delimiter if dialect and dialect.delimiter else ","

@@ -22,7 +22,7 @@ from pages.shared.your_data import figures as draw
 
 KNOWN, NEW = "A row of the data", "A new row"
 COLUMNS, PCA = "Two columns", "PCA"
-MOST_BARS, MOST_PICTURES, MOST_LISTED = 8, 17, 500
+MOST_BARS, MOST_PICTURES, MOST_LISTED, MOST_INPUTS = 8, 17, 500, 40
 
 Cells = tuple[float | str | None, ...]  # a typed row, in the order of the features
 
@@ -76,21 +76,24 @@ def _choose_row(dataset: Dataset, row: int) -> None:
 
 def _type_row(dataset: Dataset, row: int) -> Cells:
     """Inputs for a new row, which start from the chosen one."""
-    start, cells = dataset.X.iloc[row], []
-    tall = len(start) > 4
+    start = {name: None if pd.isna(value) else value for name, value in dataset.X.iloc[row].items()}
+    names = list(start)
+    if len(names) > MOST_INPUTS:
+        names = st.multiselect("Features to change", names, names[:3], key=f"edit-{dataset.key}")
+    tall = len(names) > 6
     with st.container(horizontal=True, height=190 if tall else "content", border=tall):
-        for place, (name, value) in enumerate(start.items()):
-            given = None if pd.isna(value) else value
-            label, key = text.markdown(name), f"new-{dataset.key}-{row}-{place}"
+        for name in names:
+            label, key = (
+                text.markdown(name),
+                _preset(f"new-{dataset.key}-{row}-{name}", start[name]),
+            )
             if name in dataset.numeric:
-                cell = st.number_input(
-                    label, value=None, format="%g", key=_preset(key, given), width=118
-                )
+                start[name] = st.number_input(label, value=None, format="%g", key=key, width=118)
             else:
                 options = list(dataset.X[name].cat.categories)
-                cell = st.selectbox(label, options, None, key=_preset(key, given), width=118)
-            cells.append(cell)
-    return tuple(cells)
+                start[name] = st.selectbox(label, options, None, key=key, width=118)
+    st.caption(f"It starts as a copy of row {dataset.rows[row] + 1:,}. An empty cell is filled.")
+    return tuple(start.values())
 
 
 def _preset(key: str, value: object) -> str:
