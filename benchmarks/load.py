@@ -80,7 +80,7 @@ class Visitor:
 
 
 def large_job(url: str, content: bytes, until: float) -> None:
-    """In a real browser, upload the file and score it, then choose k; again until the time is up."""
+    """In a real browser, upload the file, score it and choose k, until the time is up."""
     with driver.chromium() as browser:
         while time.monotonic() < until:
             page = browser.new_page(viewport=driver.LAPTOP)
@@ -128,8 +128,8 @@ def run() -> list[Table]:
         rows = asyncio.run(classroom(server))
     note = (
         f"{VISITORS} visitors, each a real session, place a point every {EVERY:g} s through "
-        f"{len(PHASES)} consecutive spells of {EVERY * EDITS:g} s. The time is from sending an edit "
-        "to receiving the current k's full map (target: 95% within 1,000 ms). After each spell "
+        f"{len(PHASES)} spells of {EVERY * EDITS:g} s. The time is from sending an edit to "
+        "receiving the current k's full map (target: 95% within 1,000 ms). After each spell "
         "every canvas must hold exactly its own visitor's points. The job is a real browser that "
         "keeps uploading 100,000 × 20 rows, scoring them and choosing k. All share the same cores."
     )

@@ -19,7 +19,7 @@ MAP, ROUNDS = "[data-testid=playground][data-k]", 5
 
 
 def start(browser: Browser, command: Sequence[str], *selectors: str, **options: Any) -> list[float]:
-    """The seconds from running the command until each selector shows, in a browser with no cache."""
+    """Seconds from running the command until each selector shows, in a fresh browser."""
     page, times = browser.new_page(viewport=driver.LAPTOP), []
     began = time.perf_counter()
     with driver.serve(command, stdout=subprocess.DEVNULL, **options) as server:

@@ -11,19 +11,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from knn_core.checks import Floats, Ints
 from knn_core.distance import finish, fold
-from knn_core.runtime import inline, kernel
+from knn_core.runtime import kernel, part
+from knn_core.simd import bits, load, repeat, store
 from knn_core.voting import average_values, count_votes
 
 SIDE = 4
 LANES = SIDE * SIDE
 BAND = 32  # the largest tile's side
-TIED, UNANIMOUS = 0, 255  # a shade is one of these, or the winner's share in 255ths, rounded up
+UNANIMOUS = 255  # a shade is the winner's share in 255ths, rounded up, or 0 for a tie
+
+Box = tuple[int, int, int, int]  # a tile's rows, from and to; then its columns
 
 
 class Job(NamedTuple):
@@ -49,68 +51,44 @@ def paint(job: Job, top: int, bottom: int) -> None:
     """Fill in rows `top` to `bottom` of every map."""
     n, k, width = len(job.points), job.last_k, job.pixels.shape[1]
     candidates = np.empty((6, n), np.int64)  # a row for each size of tile
-    candidates[0] = np.arange(n)
+    for row in range(n):
+        candidates[0, row] = row
     nears, fars, buckets = np.empty(n), np.empty(n), np.empty(n + 2, np.int64)
-    totals, rows = np.empty((k + 1, LANES)), np.empty((k + 1, LANES), np.int64)
-    lanes = np.empty((2, LANES))
-    distances, classes, values = np.zeros(k), np.empty(k, np.int64), np.empty(k)
-    votes, ranks = np.empty(job.n_classes), np.empty(job.n_classes, np.int64)
-    winners, results, tied = np.empty(k, np.int64), np.empty(k), np.empty(k, np.bool_)
+    lanes, totals, rows = np.empty((2, LANES)), np.empty((k + 1, LANES)), np.empty((k + 1, LANES))
+    voters = np.ones(k), np.empty(k, np.int64), np.empty(k)
+    tally = np.empty(job.n_classes), np.empty(job.n_classes, np.int64)
+    outcomes = np.empty((LANES, k), np.int64), np.empty((LANES, k)), np.empty((LANES, k), np.bool_)
 
     tiles = [(top, left, BAND, 0, n) for left in range(0, width, BAND)]
     while tiles:
         y0, x0, side, level, count = tiles.pop()
-        y1, x1 = min(y0 + side, bottom), min(x0 + side, width)
+        box = y0, min(y0 + side, bottom), x0, min(x0 + side, width)
         given, kept = candidates[level, :count], candidates[level + 1]
-        _bound(job, y0, y1, x0, x1, given, nears, fars)
-        count = _narrow(given, k, nears, fars, buckets, kept)
+        _bound(job, box, given, nears, fars)
+        kept = kept[: _narrow(given, k, nears, fars, buckets, kept)]
 
-        if job.n_classes and _share_a_class(job.classes, kept, count):
-            _fill(job, y0, y1, x0, x1, job.classes[kept[0]])
+        if job.n_classes and _share_a_class(job.classes, kept):
+            _fill(job, box, job.classes[kept[0]])
         elif side > SIDE:
-            side //= 2
-            for y in range(y0, y1, side):
-                for x in range(x0, x1, side):
-                    tiles.append((y, x, side, level + 1, count))
+            for y in range(y0, box[1], side // 2):
+                for x in range(x0, box[3], side // 2):
+                    tiles.append((y, x, side // 2, level + 1, len(kept)))
         else:
-            for lane in range(LANES):
-                y, x = min(y0 + lane // SIDE, y1 - 1), min(x0 + lane % SIDE, x1 - 1)
-                lanes[0, lane], lanes[1, lane] = job.pixels[y, x, 0], job.pixels[y, x, 1]
-            _sort(job, lanes, kept, count, totals, rows)
-            for y in range(y0, y1):
-                for x in range(x0, x1):
-                    lane = (y - y0) * SIDE + x - x0
-                    if job.power:
-                        for place in range(k):
-                            distances[place] = finish(totals[place, lane], job.code)
-                    if job.n_classes:
-                        for place in range(k):
-                            classes[place] = job.classes[np.uint64(rows[place, lane])]
-                        count_votes(
-                            distances, classes, job.power, job.by_nearest,
-                            votes, ranks, winners, results, tied,
-                        )  # fmt: skip
-                        _write_votes(job, y, x, winners, results, tied)
-                    else:
-                        for place in range(k):
-                            values[place] = job.values[np.uint64(rows[place, lane])]
-                        average_values(distances, values, job.power, results)
-                        for layer in range(len(job.averages)):
-                            job.averages[layer, y, x] = results[layer + job.first_k - 1]
+            _sort(job, box, kept, lanes, totals, rows)
+            _decide(job, totals, rows, voters, tally, outcomes)
+            _write(job, box, outcomes)
 
 
-@inline
-def _bound(
-    job: Job, y0: int, y1: int, x0: int, x1: int, given: Ints, nears: Floats, fars: Floats
-) -> None:
+@part
+def _bound(job: Job, box: Box, given: Ints, nears: Floats, fars: Floats) -> None:
     """The least and greatest total from each point to the box around the tile's pixels.
 
     Rounding never reverses an order, so the bounds hold for the rounded totals too.
     """
     u0 = v0 = np.inf
     u1 = v1 = -np.inf
-    for y in range(y0, y1):
-        for x in range(x0, x1):
+    for y in range(box[0], box[1]):
+        for x in range(box[2], box[3]):
             u, v = job.pixels[y, x, 0], job.pixels[y, x, 1]
             u0, u1, v0, v1 = min(u0, u), max(u1, u), min(v0, v), max(v1, v)
     for i in range(len(given)):
@@ -121,7 +99,7 @@ def _bound(
         fars[i] = fold(far, max(v - v0, v1 - v), job.code)
 
 
-@inline
+@part
 def _narrow(given: Ints, k: int, nears: Floats, fars: Floats, buckets: Ints, kept: Ints) -> int:
     """Keep the points that may be among the k nearest, roughly nearest first, and count them.
 
@@ -158,63 +136,93 @@ def _narrow(given: Ints, k: int, nears: Floats, fars: Floats, buckets: Ints, kep
     return total
 
 
-@inline
-def _share_a_class(classes: Ints, kept: Ints, count: int) -> bool:
+@part
+def _share_a_class(classes: Ints, kept: Ints) -> bool:
     same = 1
-    while same < count and classes[kept[same]] == classes[kept[0]]:
+    while same < len(kept) and classes[kept[same]] == classes[kept[0]]:
         same += 1
-    return same == count
+    return same == len(kept)
 
 
-@inline
-def _fill(job: Job, y0: int, y1: int, x0: int, x1: int, winner: int) -> None:
+@part
+def _fill(job: Job, box: Box, winner: int) -> None:
     for layer in range(len(job.winners)):
-        for y in range(y0, y1):
-            for x in range(np.uint64(x0), np.uint64(x1)):
+        for y in range(box[0], box[1]):
+            for x in range(np.uint64(box[2]), np.uint64(box[3])):
                 job.winners[layer, y, x], job.shades[layer, y, x] = winner, UNANIMOUS
 
 
-@inline
-def _write_votes(job: Job, y: int, x: int, winners: Ints, shares: Floats, tied: NDArray) -> None:
-    for layer in range(len(job.winners)):
-        place = np.uint64(layer + job.first_k - 1)
-        job.winners[layer, y, x] = winners[place]
-        job.shades[layer, y, x] = TIED if tied[place] else np.ceil(shares[place] * UNANIMOUS)
-
-
-@inline
-def _sort(job: Job, lanes: Floats, kept: Ints, count: int, totals: Floats, rows: Ints) -> None:
+@part
+def _sort(job: Job, box: Box, kept: Ints, lanes: Floats, totals: Floats, rows: Floats) -> None:
     """Insertion sort of the nearest k, by total and then row number, in every lane at once."""
-    for i in range(count):
-        row, place = kept[i], min(i, job.last_k)
-        u, v = job.points[row, 0], job.points[row, 1]
-        for lane in range(lanes.shape[1]):
-            total = fold(0.0, u - lanes[0, lane], job.code)
-            totals[place, lane] = fold(total, v - lanes[1, lane], job.code)
-            rows[place, lane] = row
-        while place and _order_pair(totals, rows, place - 1):
-            place -= 1
+    for lane in range(LANES):  # past the map's edge, a lane repeats the last pixel
+        y, x = min(box[0] + lane // SIDE, box[1] - 1), min(box[2] + lane % SIDE, box[3] - 1)
+        lanes[0, lane], lanes[1, lane] = job.pixels[y, x, 0], job.pixels[y, x, 1]
+    us, vs = load(lanes, 0, LANES), load(lanes, LANES, LANES)
+    for i in range(len(kept)):
+        total = fold(repeat(0.0, LANES), us - job.points[kept[i], 0], job.code)
+        total = fold(total, vs - job.points[kept[i], 1], job.code)
+        row, place = repeat(float(kept[i]), LANES), min(i, job.last_k) * LANES
+        while place:
+            other, its_row = load(totals, place - LANES, LANES), load(rows, place - LANES, LANES)
+            farther = bits(other > total) | bits(other == total) & bits(its_row > row)
+            if not farther:
+                break
+            store(totals, place, max(other, total))
+            store(rows, place, _either(farther, its_row, row))
+            total, row = min(other, total), _either(farther, row, its_row)
+            place -= LANES
+        store(totals, place, total)
+        store(rows, place, row)
 
 
 @intrinsic
-def _order_pair(_: Any, totals: Any, rows: Any, place: Any) -> Any:
-    """Swap `place` with the next in each lane where they are out of order; say if any was."""
+def _either(typing: Any, mask: Any, one: Any, other: Any) -> Any:
+    """`one` in the lanes whose bits are set in `mask`, and `other` in the rest."""
 
-    def generate(context: Any, build: Any, signature: Any, arguments: Any) -> Any:
-        def load(which: int, kind: Any) -> tuple[list[Any], list[Any]]:
-            array = context.make_array(signature.args[which])(context, build, arguments[which])
-            start = build.bitcast(array.data, ir.VectorType(kind, LANES).as_pointer())
-            first = build.gep(start, [arguments[2]])
-            pointers = [first, build.gep(first, [ir.IntType(64)(1)])]
-            return pointers, [build.load(pointer, align=8) for pointer in pointers]
+    def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        chosen = builder.trunc(args[0], ir.IntType(LANES))
+        return builder.select(
+            builder.bitcast(chosen, ir.VectorType(ir.IntType(1), LANES)), *args[1:]
+        )
 
-        (_, (a, b)), (_, (row_a, row_b)) = pairs = load(0, ir.DoubleType()), load(1, ir.IntType(64))
-        later = build.and_(build.fcmp_ordered("==", a, b), build.icmp_signed(">", row_a, row_b))
-        swap = build.or_(build.fcmp_ordered(">", a, b), later)
-        for pointers, (one, other) in pairs:
-            build.store(build.select(swap, other, one), pointers[0], align=8)
-            build.store(build.select(swap, one, other), pointers[1], align=8)
-        mask = ir.IntType(LANES)
-        return build.icmp_unsigned("!=", build.bitcast(swap, mask), mask(0))
+    return one(mask, one, other), code
 
-    return types.boolean(totals, rows, types.int64), generate
+
+@part
+def _decide(
+    job: Job, totals: Floats, rows: Floats, voters: tuple, tally: tuple, outcomes: tuple
+) -> None:
+    """Hold each lane's vote, or take its average, for every k."""
+    (distances, classes, values), (winners, results, tied) = voters, outcomes
+    for lane in range(LANES):
+        for place in range(job.last_k if job.power else 0):
+            distances[place] = finish(totals[place, lane], job.code)
+        if job.n_classes:
+            for place in range(job.last_k):
+                classes[place] = job.classes[np.uint64(np.int64(rows[place, lane]))]
+            count_votes(
+                distances, classes, job.power, job.by_nearest,
+                tally[0], tally[1], winners[lane], results[lane], tied[lane],
+            )  # fmt: skip
+        else:
+            for place in range(job.last_k):
+                values[place] = job.values[np.uint64(np.int64(rows[place, lane]))]
+            average_values(distances, values, job.power, results[lane])
+
+
+@part
+def _write(job: Job, box: Box, outcomes: tuple) -> None:
+    winners, results, tied = outcomes
+    for layer in range(job.last_k - job.first_k + 1):
+        place = np.uint64(layer + job.first_k - 1)
+        for down in range(box[1] - box[0]):
+            for across in range(box[3] - box[2]):
+                lane = np.uint64(down * SIDE + across)
+                y, x = np.uint64(box[0] + down), np.uint64(box[2] + across)
+                if job.n_classes:
+                    job.winners[layer, y, x] = winners[lane, place]
+                    shade = np.int64(np.ceil(results[lane, place] * UNANIMOUS))
+                    job.shades[layer, y, x] = shade * (not tied[lane, place])
+                else:
+                    job.averages[layer, y, x] = results[lane, place]
