@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from math import inf
 from time import perf_counter, sleep
+from typing import Any
 
 import faiss
 import numpy as np
@@ -128,7 +129,7 @@ def check(case: Case, found: tuple[Floats, Ints], sample: Ints) -> None:
 def time_peer(peer: Search, case: Case, right: Floats) -> tuple[float, str]:
     """Seconds, and the same as text with marks for an estimate and for wrong neighbours."""
     _, points, queries, k, metric = case
-    kind = np.float32 if peer is faiss_flat else np.float64
+    kind: Any = np.float32 if peer is faiss_flat else np.float64
     given, asked = points.astype(kind), queries.astype(kind)
 
     def once(count: int) -> tuple[float, Ints]:

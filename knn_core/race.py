@@ -16,7 +16,7 @@ from knn_core.search import Index, warm_up
 
 T = TypeVar("T")
 
-SIZES = tuple((n, 2) for n in (100, 300, 1_000, 3_000, 10_000, 30_000, 100_000, 300_000))
+SIZES = tuple((n, 2) for n in (300, 1_000, 3_000, 10_000, 30_000, 100_000, 300_000))
 DIMENSIONS = tuple((10_000, d) for d in (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24))
 QUERIES = 500
 
@@ -31,7 +31,8 @@ class Heat:
     points: int
     features: int
     measured: float  # distances that the tree computed per query; brute force computes `points`
-    tree_seconds: float  # to build and to answer
+    build_seconds: float
+    tree_seconds: float  # to answer, once built
     brute_seconds: float
 
 
@@ -47,11 +48,12 @@ def race(
 def _heat(count: int, features: int, k: int, metric: str) -> Heat:
     code, random = metric_code(metric), np.random.default_rng([count, features])
     points, queries = (random.normal(size=(rows, features)) for rows in (count, QUERIES))
-    tree_seconds, found = _best_time(
-        lambda: Tree(prepare(points, code), code).search(prepare(queries, code), k)
-    )
+    build_seconds, tree = _best_time(lambda: Tree(prepare(points, code), code))
+    tree_seconds, found = _best_time(lambda: tree.search(prepare(queries, code), k))
     brute_seconds, _ = _best_time(lambda: Index(points, metric).brute_force(queries, k))
-    return Heat(count, features, found.measured / QUERIES, tree_seconds, brute_seconds)
+    return Heat(
+        count, features, found.measured / QUERIES, build_seconds, tree_seconds, brute_seconds
+    )
 
 
 def _best_time(work: Callable[[], T]) -> tuple[float, T]:
@@ -61,5 +63,5 @@ def _best_time(work: Callable[[], T]) -> tuple[float, T]:
         start = _clock()
         result = work()
         times.append(_clock() - start)
-        if len(times) == 5 or sum(times) > 0.01:
+        if len(times) == 5 or (len(times) > 1 and sum(times) > 0.005):
             return min(times), result

@@ -108,10 +108,10 @@ def test_the_tree_does_little_work_in_a_plane_and_all_of_it_in_many_dimensions()
 
 @pytest.mark.parametrize(
     ("tree_seconds", "said"),
-    [([1, 1, 3], "after 4 dimensions"), ([3, 3, 3], "slower way"), ([1, 1, 1], "faster way at 8")],
+    [([1, 1, 3], "after 4 dimensions"), ([3, 3, 3], "more slowly"), ([1, 1, 1], "faster at 8")],
 )
 def test_the_sentence_on_dimensions_follows_the_timings(tree_seconds, said):
-    heats = [Heat(100, d, 50, time, 2) for d, time in zip([2, 4, 8], tree_seconds, strict=True)]
+    heats = [Heat(100, d, 50, 1, time, 2) for d, time in zip([2, 4, 8], tree_seconds, strict=True)]
     assert said in races.dimensions_sentence(heats)
 
 

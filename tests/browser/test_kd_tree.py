@@ -79,8 +79,8 @@ def test_the_keyboard_moves_the_query_and_steps_and_plays(page):
     page.keyboard.press("Home")
     page.keyboard.press("ArrowRight")
     expect(walk).to_have_attribute("data-frame", "1")
-    page.keyboard.press("Shift+Tab")
-    page.keyboard.press("Shift+Tab")
+    for _ in ("Next", "Play"):
+        page.keyboard.press("Shift+Tab")
     page.keyboard.press("Enter")
     expect(walk).to_have_attribute("data-frame", "3")
     expect(walk.get_by_role("button", name="Pause")).to_be_focused()
@@ -99,6 +99,18 @@ def test_the_cuts_appear_level_by_level_and_are_linked_to_the_diagram(page):
     expect(page.locator(".kd-hint")).to_contain_text(f"A cell of {len(SCENE.cells[1].rows)} points")
     region = page.locator(".region").nth(1).get_attribute("d")
     expect(page.locator("path.pointed")).to_have_attribute("d", region)
+
+
+def test_the_close_up_enlarges_the_circle_and_still_places_a_click(page):
+    plane, circle = page.locator(".kd-plane .edge").bounding_box(), page.locator(".reach")
+    page.mouse.click(plane["x"] + 0.35 * plane["width"], plane["y"] + 0.3 * plane["height"])
+    place, before = query_of(page), circle.bounding_box()
+    press(page, "Close-up")
+    after = circle.bounding_box()
+    assert after["width"] > 1.5 * before["width"]
+    page.mouse.click(after["x"] + after["width"], after["y"] + after["height"] / 2)
+    moved = before["width"] / 2 / plane["width"]
+    assert query_of(page) == pytest.approx([place[0] + moved, place[1]], abs=0.01)
 
 
 def test_the_picture_and_the_steps_can_be_saved(page):

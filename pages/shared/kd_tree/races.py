@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from knn_core.kdtree import LEAF_SIZE
@@ -13,7 +14,12 @@ from pages.shared import jobs, palette
 from pages.shared.charts import show_chart
 from pages.shared.labs import frame
 
-MOST_K = SIZES[0][0]
+MOST_K = 100
+_LINES = {
+    "KD-tree": (palette.colour(0), "solid"),
+    "Brute force": (palette.NEUTRAL, "dash"),
+    "Building the tree": (palette.colour(0), "dot"),
+}
 _ROUND = "kd-race-round"
 
 
@@ -32,7 +38,7 @@ def show(k: int, metric: str) -> None:
     st.caption(
         f"Timed for you on one core of the computer that runs this app: {QUERIES} queries among "
         f"normally distributed points, with k = {k}, {frame.setting('metric', metric)} distance "
-        f"and leaves of up to {LEAF_SIZE} points. The tree's time includes building it. Brute "
+        f"and leaves of up to {LEAF_SIZE} points. Brute "
         "force reads memory in order and does many sums at once, so each of its distances is "
         "cheaper. Real columns are often related, which lets a tree help in more dimensions."
     )
@@ -44,13 +50,18 @@ def _next_round() -> None:
 
 
 def size_sentence(heats: Sequence[Heat]) -> str:
-    small, large = heats[2], heats[-1]
-    gain = large.brute_seconds / large.tree_seconds
-    speed = f"is {figures(gain, 2)} times as fast as" if gain > 1 else "is no faster than"
+    small, large = heats[1], heats[-1]
+    work = (
+        f"With {large.points // small.points} times as many points in a plane, the tree's work per "
+        f"query goes from {small.measured:,.0f} distances to {large.measured:,.0f}."
+    )
+    saving = (large.brute_seconds - large.tree_seconds) / QUERIES
+    if saving <= 0:
+        return work
     return (
-        f"With {large.points // small.points} times as many points, the tree's work per query goes "
-        f"from {small.measured:,.0f} distances to {large.measured:,.0f}. "
-        f"At {large.points:,} points in a plane, it {speed} brute force."
+        f"{work} At {large.points:,} points it answers "
+        f"{figures(large.brute_seconds / large.tree_seconds, 2)} times as fast as brute force, and "
+        f"repays its building in about {large.build_seconds / saving:,.0f} queries."
     )
 
 
@@ -58,9 +69,9 @@ def dimensions_sentence(heats: Sequence[Heat]) -> str:
     last = heats[-1]
     won = [heat.features for heat in heats if heat.tree_seconds < heat.brute_seconds]
     verdict = (
-        f"the tree stops being the faster way after {max(won)} dimensions"
+        f"the tree stops answering faster after {max(won)} dimensions"
         if won and max(won) < last.features
-        else f"the tree is the {'faster' if won else 'slower'} way at {last.features} dimensions"
+        else f"the tree answers {'faster' if won else 'more slowly'} at {last.features} dimensions"
     )
     return (
         f"Among {last.points:,} points, {verdict}. At {last.features} it measures "
@@ -74,34 +85,32 @@ def _race(k: int, metric: str, turn: int, progress: Progress) -> tuple[Heat, ...
     return race(SIZES + DIMENSIONS, k, metric, progress)
 
 
-def _show_pair(heats: Sequence[Heat], along: str) -> None:
-    x = [heat.points if along == "points" else heat.features for heat in heats]
-    panels = {
-        "work": ("distances per query", ",.0f", [(heat.measured, heat.points) for heat in heats]),
-        "time": (
-            "milliseconds",
-            ".3~r",
-            [(heat.tree_seconds * 1000, heat.brute_seconds * 1000) for heat in heats],
-        ),
-    }
-    log = {"type": "log", "dtick": 1, "tickformat": ",~r"}
-    for column, (name, (title, style, pairs)) in zip(
-        st.columns(2, gap="medium"), panels.items(), strict=True
-    ):
-        numbers = pd.DataFrame(pairs, columns=["KD-tree", "Brute force"])
-        traces = [
-            frame.line("KD-tree", x, numbers["KD-tree"], palette.colour(0)),
-            frame.line("Brute force", x, numbers["Brute force"], palette.NEUTRAL, "dash"),
-        ]
-        figure = frame.figure(
-            traces,
-            280,
-            xaxis=frame.axis("points (log scale)", **log)
-            if along == "points"
-            else frame.axis(along),
-            yaxis=frame.axis(f"{title} (log scale)", hoverformat=style, **log),
-        )
-        numbers.insert(0, along, x)
-        alt = f"{title.capitalize()} against the number of {along}, for the tree and brute force"
+def _show_pair(heats: tuple[Heat, ...], along: str) -> None:
+    charts = jobs.cached(_charts, heats, along, keep=2)
+    for column, name in zip(st.columns(2, gap="medium"), charts, strict=True):
+        alt = f"The {name} of the tree and of brute force, against the number of {along}"
         with column:
-            show_chart(figure, numbers, f"{name}-against-{along}", alt=alt)
+            show_chart(*charts[name], f"{name}-against-{along}", alt=alt)
+
+
+def _charts(heats: tuple[Heat, ...], along: str) -> dict[str, tuple[go.Figure, pd.DataFrame]]:
+    x = [heat.points if along == "points" else heat.features for heat in heats]
+    work = [(heat.measured, heat.points) for heat in heats]
+    times = [(heat.tree_seconds, heat.brute_seconds, heat.build_seconds) for heat in heats]
+    return {
+        "work": _chart(pd.DataFrame(work, x), along, "distances per query"),
+        "time": _chart(pd.DataFrame(times, x) * 1000, along, "milliseconds"),
+    }
+
+
+def _chart(numbers: pd.DataFrame, along: str, title: str) -> tuple[go.Figure, pd.DataFrame]:
+    numbers.columns = list(_LINES)[: numbers.shape[1]]
+    log = {"type": "log", "dtick": 1, "tickformat": ",~r"}
+    across = frame.axis("points (log scale)", **log) if along == "points" else frame.axis(along)
+    figure = frame.figure(
+        [frame.line(way, numbers.index, numbers[way], *_LINES[way]) for way in numbers.columns],
+        280,
+        xaxis=across,
+        yaxis=frame.axis(f"{title} (log scale)", hoverformat=",.3~r", **log),
+    )
+    return figure, numbers.add_suffix(f" ({title})").reset_index(names=along)

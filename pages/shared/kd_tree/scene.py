@@ -55,7 +55,10 @@ def data_sheet(dataset: Dataset, columns: tuple[str, ...], scaling: str) -> Shee
         points = points[np.sort(chosen)]
     centre, spread = centre_and_spread(points, scaling)
     points = (points - centre) / spread
-    query = np.quantile(points, 0.4, axis=0)
+    # Away from the crowded middle, the neighbourhood is large enough to see.
+    middle = np.median(points, axis=0)
+    outwards = np.argsort(np.abs(points - middle).sum(axis=1), kind="stable")
+    query = points[outwards[len(points) * 4 // 5]] * 0.9 + middle * 0.1
     return Sheet(points, columns, scaling, query, tuple(notes))
 
 
@@ -101,7 +104,7 @@ class Scene:
         return cells_of(self.tree)
 
     def in_window(self, places: Floats) -> list:
-        return np.clip((places - self.corner) / self.size, 0, 1).round(4).tolist()
+        return np.clip((places - self.corner) / self.size, 0, 1).round(5).tolist()
 
     def query_at(self, place: object) -> Floats:
         """The query for a place that the browser sent, if it sent one, prepared for the metric."""

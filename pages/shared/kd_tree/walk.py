@@ -10,7 +10,6 @@ import streamlit as st
 from knn_core.checks import Floats, Ints
 from knn_core.neighbourhood import outline
 from knn_core.trace import Trace, trace
-from knn_core.wording import as_given
 from pages.shared import component, jobs, palette
 from pages.shared.charts import download_numbers
 from pages.shared.kd_tree import story
@@ -25,8 +24,8 @@ COLOURS = {
 }
 
 
-@st.fragment
 def show(scene: Scene, k: int) -> None:
+    # Not a fragment: when its runs follow each other closely, Streamlit can drop what it drew.
     place = st.session_state.get(KEY, {}).get("query")
     query = scene.query_at(place)
     walk = trace(scene.tree, query, k)
@@ -65,19 +64,12 @@ def _tree(scene: Scene) -> dict[str, Any]:
         "cells": cells,
         "levels": story.level_sentences(scene),
         "titles": titles if scene.on_circle else scene.sheet.titles,
-        "ticks": [_ticks(*span) for span in zip(scene.corner, scene.size, strict=True)],
+        "corner": scene.corner.tolist(),
+        "size": scene.size.tolist(),
         "aspect": ASPECT,
         "colours": COLOURS,
         "shape": shape.round(4).tolist(),
     }
-
-
-def _ticks(start: float, length: float) -> list[tuple[float, str]]:
-    """A few round values, each with its place in the window."""
-    steps = 10 ** np.floor(np.log10(length / 5)) * np.array([1, 2, 5, 10])
-    step = steps[steps >= length / 5][0]
-    values = (np.ceil(start / step) + np.arange(6)) * step
-    return [((v - start) / length, as_given(v)) for v in values if v <= start + length]
 
 
 def _frames(scene: Scene, query: Floats, walk: Trace, sentences: list[str]) -> list[dict[str, Any]]:

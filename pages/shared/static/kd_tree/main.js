@@ -10,6 +10,7 @@ const HTML = `
     <div class="kd-modes" role="group" aria-label="What to watch">
       <button data-mode="build">Building</button><button data-mode="search">Searching</button>
     </div>
+    <button data-do="zoom" aria-pressed="false">Close-up</button>
     <div class="kd-buttons">
       <button data-do="restart">Restart</button>
       <button data-do="back">Back</button>
@@ -48,13 +49,21 @@ export default function mount(root, { setStateValue }) {
   const button = (name) => find(`[data-do="${name}"]`);
   const picture = new Picture(plane, diagram);
   const at = { build: 0, search: Infinity }; // Infinity stays at the end, whatever the query
-  let data, known, pending, timer, pointedAt;
+  let data, treeText, laid, closeUp, pending, sent, timer, pointedAt;
   let mode = "search";
 
   const last = () => (mode === "build" ? data.tree.levels : data.frames).length - 1;
   const now = () => Math.min(at[mode], last());
 
+  /** The whole window or, in close-up, a few times the final neighbourhood. */
+  function view() {
+    const span = closeUp ? Math.min(Math.max(7 * Math.max(...data.frames.at(-1).radii), 0.03), 0.6) : 1;
+    return { span, low: data.query.map((part) => Math.min(Math.max(part - span / 2, 0), 1 - span)) };
+  }
+
   function show() {
+    if (laid !== JSON.stringify(view())) picture.lay(data.tree, view());
+    laid = JSON.stringify(view());
     const [place, building] = [now(), mode === "build"];
     const frame = building ? { sentence: data.tree.levels[place] } : data.frames[place];
     if (building) picture.showLevel(place);
@@ -98,8 +107,17 @@ export default function mount(root, { setStateValue }) {
   function ask(place) {
     const rounded = place.map((part) => +Math.min(Math.max(part, 0), 1).toFixed(4));
     mode = "search";
-    if (String(rounded) !== String(pending ?? data.asked)) setStateValue("query", (pending = rounded));
+    pending = rounded;
+    send();
     go(at.search === Infinity ? Infinity : 0);
+  }
+
+  /** One query at a time is on its way to Python, and the latest place wins. */
+  function send() {
+    if (String(sent) === String(data.asked)) sent = undefined;
+    if (sent) return;
+    if (String(pending) === String(data.asked)) pending = undefined;
+    if (pending) setStateValue("query", (sent = pending));
   }
 
   function point(cell) {
@@ -113,6 +131,10 @@ export default function mount(root, { setStateValue }) {
   button("next").onclick = () => go(now() + 1);
   button("play").onclick = () => (timer ? go(now()) : go(now() === last() ? 0 : now() + 1, true));
   button("save").onclick = () => picture.save(getComputedStyle(root).getPropertyValue("--st-background-color"));
+  button("zoom").onclick = () => {
+    button("zoom").ariaPressed = closeUp = !closeUp;
+    show();
+  };
   slider.oninput = () => go(slider.valueAsNumber);
   for (const choice of root.querySelectorAll("[data-mode]")) {
     choice.onclick = () => {
@@ -124,7 +146,7 @@ export default function mount(root, { setStateValue }) {
   plane.onkeydown = (event) => {
     if (!NUDGE[event.key] || event.altKey || event.metaKey) return;
     event.preventDefault();
-    const stride = event.shiftKey ? 0.1 : 0.02;
+    const stride = (event.shiftKey ? 0.1 : 0.02) * view().span;
     ask((pending ?? data.query).map((part, axis) => part + stride * NUDGE[event.key][axis]));
   };
   plane.onpointermove = (event) => point(picture.cellUnder(event));
@@ -139,23 +161,21 @@ export default function mount(root, { setStateValue }) {
   };
 
   const sizes = new ResizeObserver(() => {
-    if (!data) return;
-    picture.lay(data.tree);
-    show();
+    laid = undefined;
+    if (data) show();
   });
   sizes.observe(find(".kd-panels"));
 
   return {
     update(next) {
       const tree = JSON.stringify(next.tree);
-      if (tree !== known) {
-        [known, pointedAt] = [tree, undefined];
+      if (tree !== treeText) {
+        [treeText, laid, pointedAt] = [tree, undefined, undefined];
         for (const [name, colour] of Object.entries(next.tree.colours)) root.style.setProperty(`--${name}`, colour);
         plane.style.aspectRatio = next.tree.aspect;
-        picture.lay(next.tree);
       }
       data = next;
-      if (String(pending) === String(data.asked)) pending = undefined;
+      send();
       show();
     },
     destroy() {

@@ -19,23 +19,32 @@ function set(element, attributes) {
 
 const line = (...corners) => `M${corners.join("L")}`;
 
+/** A few round values along an axis, each with its place from 0 to 1. */
+function roundValues(start, length) {
+  const step = [1, 2, 5, 10].map((size) => size * 10 ** Math.floor(Math.log10(length / 6))).find((size) => size >= length / 6);
+  const values = Array.from({ length: 7 }, (_, index) => (Math.ceil(start / step) + index) * step);
+  const words = (value) => String(+value.toPrecision(14)).replace("-", "−");
+  return values.filter((value) => value <= start + length).map((value) => [(value - start) / length, words(value)]);
+}
+
 export class Picture {
   constructor(plane, diagram) {
     this.plane = add(plane, "svg", { "aria-hidden": true });
     this.diagram = add(diagram, "svg");
   }
 
-  /** Draw everything that stays the same from frame to frame. */
-  lay(tree) {
-    this.tree = tree;
+  /** Draw all that stays the same from frame to frame. The view is the part of the window to show. */
+  lay(tree, view) {
+    [this.tree, this.view] = [tree, view];
     this.layPlane();
     this.layDiagram();
   }
 
   layPlane() {
-    const { plane, tree } = this;
+    const { plane, tree, view } = this;
     const room = plane.getBoundingClientRect();
-    const widest = Math.max(...tree.ticks[1].map(([, label]) => label.length));
+    const ticks = [0, 1].map((axis) => roundValues(tree.corner[axis] + tree.size[axis] * view.low[axis], tree.size[axis] * view.span));
+    const widest = Math.max(...ticks[1].map(([, label]) => label.length));
     const left = Math.max(MARGIN.left, 30 + 6.5 * widest);
     const tallest = room.height - MARGIN.top - MARGIN.bottom;
     const height = Math.max(Math.min(tallest, (room.width - left - MARGIN.right) / tree.aspect), 1);
@@ -44,18 +53,19 @@ export class Picture {
     plane.replaceChildren();
 
     const label = (words, attributes) => (add(plane, "text", attributes).textContent = words);
-    const crowded = tree.ticks[0].reduce((sum, [, words]) => sum + 7 * words.length + 12, 0) > width;
-    for (const [place, words] of tree.ticks[0].filter((_, index) => !crowded || index % 2)) {
+    const crowded = ticks[0].reduce((sum, [, words]) => sum + 7 * words.length + 12, 0) > width;
+    for (const [place, words] of ticks[0].filter((_, index) => !crowded || index % 2)) {
       label(words, { x: left + place * width, y: bottom + 15 });
     }
-    for (const [place, words] of tree.ticks[1]) label(words, { x: left - 6, y: bottom - place * height + 4, class: "end" });
+    for (const [place, words] of ticks[1]) label(words, { x: left - 6, y: bottom - place * height + 4, class: "end" });
     label(tree.titles[0], { x: left + width / 2, y: bottom + 33 });
     label(tree.titles[1], { transform: `translate(12,${bottom - height / 2})rotate(-90)` });
 
     // An inner svg cuts off a neighbourhood that spills over the edge.
     const inside = add(plane, "svg", { x: left, y: MARGIN.top, width, height });
     const [regions, cuts, dots] = [0, 1, 2].map(() => add(inside, "g"));
-    this.dot = tree.points.length > 1200 ? 3 : tree.points.length > 400 ? 4.5 : 6;
+    const crowd = tree.points.length * view.span;
+    this.dot = crowd > 1200 ? 3 : crowd > 400 ? 4.5 : 6;
     this.cells = tree.cells.map((cell) => {
       const [low, high] = cell.region.map((corner) => [...corner]);
       if (cell.axis !== null) low[cell.axis] = high[cell.axis] = tree.cells[cell.children[0]].region[1][cell.axis];
@@ -168,7 +178,8 @@ export class Picture {
 
   placeOf({ clientX, clientY }) {
     const [room, { left, bottom, width, height }] = [this.plane.getBoundingClientRect(), this.frame];
-    return [(clientX - room.left - left) / width, (room.top + bottom - clientY) / height];
+    const shown = [(clientX - room.left - left) / width, (room.top + bottom - clientY) / height];
+    return shown.map((part, axis) => this.view.low[axis] + part * this.view.span);
   }
 
   /** The smallest cell now drawn that lies under the pointer. */
@@ -205,7 +216,8 @@ export class Picture {
     set(this.rings[name], node ? { cx: node.x, cy: node.y, r: this.radius + 4 } : { r: 0 });
   }
 
-  xy([x, y]) {
+  xy(place) {
+    const [x, y] = place.map((part, axis) => (part - this.view.low[axis]) / this.view.span);
     return [+(x * this.frame.width).toFixed(1), +((1 - y) * this.frame.height).toFixed(1)];
   }
 
