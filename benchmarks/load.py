@@ -37,7 +37,7 @@ class Visitor:
     async def arrive(cls, port: int) -> "Visitor":
         address = f"ws://127.0.0.1:{port}"
         session = await connect(f"{address}/_stcore/stream", proxy=None, max_queue=None)
-        await session.send(BackMsg(rerun_script={}).SerializeToString())  # type: ignore[arg-type]
+        await session.send(BackMsg(rerun_script={}).SerializeToString())
         async for raw in session:
             element = ForwardMsg.FromString(raw).delta.new_element  # type: ignore[arg-type]
             require(not element.HasField("exception"), "the page runs without an error")

@@ -3,27 +3,27 @@
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 from pykdtree.kdtree import KDTree
 from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.harness import Table, ms, ratio, require, timed
 from knn_core import KNNClassifier, decision_maps
-from knn_core.checks import Floats
 from knn_core.samples import Sample
 
 SIDE, MAX_K = 400, 50
 
 
-def predict(model: KNNClassifier, X: Floats, y: Floats, queries: Floats) -> Floats:
+def predict(model: KNNClassifier, X: NDArray, y: NDArray, queries: NDArray) -> NDArray:
     return model.fit(X, y).predict(queries)
 
 
-def search(points: Floats, queries: Floats) -> object:
+def search(points: NDArray, queries: NDArray) -> object:
     return KDTree(points).query(queries, MAX_K)
 
 
-def map_row(name: str, points: Floats, labels: Floats) -> list[str]:
+def map_row(name: str, points: NDArray, labels: NDArray) -> list[str]:
     xs, ys = np.linspace(points.min(axis=0), points.max(axis=0), SIDE).T
     grid = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
     ours, maps = timed(partial(decision_maps, points, labels, xs, ys, MAX_K), repeats=9)
@@ -33,7 +33,7 @@ def map_row(name: str, points: Floats, labels: Floats) -> list[str]:
     return [name, f"{len(points):,}", ms(ours), ms(peer), ratio(peer, ours, 4), ms(one)]
 
 
-def estimator_row(name: str, X: Floats, y: Floats) -> list[str]:
+def estimator_row(name: str, X: NDArray, y: NDArray) -> list[str]:
     random = np.random.default_rng()
     X = X + random.normal(0, 1e-6, X.shape)  # no distance ties, which the two settle differently
     queries = X[random.integers(len(X), size=min(len(X), 20_000))] + 0.1 * X.std(axis=0)

@@ -128,7 +128,7 @@ def plain(browser: Browser, url: str, n: int) -> dict[str, float]:
     page.wait_for_selector(".heatmaplayer image")
     driver.settle(page)
     page.get_by_role("slider").focus()
-    steps = {
+    steps: dict[str, tuple[str, Callable[[], object]]] = {
         "k": ("keydown", partial(page.keyboard.press, "ArrowRight")),
         "boundary": ("pointerup", page.get_by_role("button", name="Add a point").click),
     }

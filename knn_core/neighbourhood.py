@@ -1,7 +1,7 @@
 """The shape of "everything within this distance of the query", in a plane."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from knn_core.checks import Floats, check_option
 from knn_core.distance import METRICS
@@ -29,5 +29,5 @@ def outline(
     return centre + radius * (DIAMOND if metric == "manhattan" else SQUARE)
 
 
-def _on_circle(angles: Floats) -> Floats:
+def _on_circle(angles: NDArray) -> Floats:
     return np.array([np.cos(angles), np.sin(angles)]).T

@@ -1,7 +1,7 @@
 """The one way in which a page shows a figure."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -9,7 +9,7 @@ import streamlit as st
 
 from pages.shared.downloads import safe_csv
 
-Numbers = pd.DataFrame | Callable[[], pd.DataFrame]
+Numbers: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
 
 
 def download_numbers(numbers: Numbers, name: str, label: str = "Numbers (CSV)") -> None:

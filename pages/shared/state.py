@@ -68,7 +68,7 @@ def model_controls(*fields: str) -> Model:
                 st.number_input("k", min_value=1, step=1, width=130, **common)
             else:
                 label, options = CHOICES[name]
-                st.selectbox(label, options, format_func=options.get, width=147, **common)
+                st.selectbox(label, options, format_func=options.__getitem__, width=147, **common)
     return workspace().model
 
 

@@ -19,7 +19,7 @@ from pages.shared.presets import open_classic_wine
 from pages.shared.state import CHOICES, workspace
 
 
-def _step(title: str) -> list[Any]:
+def _step(title: str) -> tuple[Any, Any]:
     st.subheader(title, anchor=False)
     return st.columns(2, gap="large")
 

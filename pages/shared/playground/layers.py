@@ -76,7 +76,7 @@ def _shades(classes: int) -> NDArray[np.uint8]:
 
 def bayes(sample: Sample, ranges: Floats) -> dict[str, Any]:
     """Surfaces whose contours at zero are the Bayes boundary: each class's lead over the rest."""
-    xs, ys = np.linspace(*ranges[0], 110), np.linspace(*ranges[1], 80)
+    xs, ys = pixel_centres(ranges, 110, 80)
     scores = np.stack([sample.log_posteriors(np.column_stack([xs, xs * 0 + y])) for y in ys])
     leads = [
         scores[..., place] - np.delete(scores, place, axis=-1).max(axis=-1)
@@ -119,7 +119,7 @@ def scores(drawing: Drawing, own: OwnPredictions) -> dict[str, Any]:
 def mistakes(drawing: Drawing, predicted: NDArray, ks: range) -> dict[int, str]:
     """For each k, one bit a point, in base 64: whether it is misclassified."""
     return {
-        k: base64.b64encode(np.packbits(predicted[:, k - 1] != drawing.numbers)).decode()
+        k: base64.b64encode(np.packbits(predicted[:, k - 1] != drawing.numbers).data).decode()
         for k in ks
         if k <= predicted.shape[1]
     }
