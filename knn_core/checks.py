@@ -29,7 +29,9 @@ def as_numbers(values: ArrayLike, name: str) -> Floats:
         raise InputError(
             f"The {name} must be real numbers, with none missing and the same count in every row."
         ) from None
-    if array.size and not -LARGEST_VALUE <= array.min() <= array.max() <= LARGEST_VALUE:
+    flat = array.ravel()
+    small = np.einsum("i,i", flat, flat) <= LARGEST_VALUE**2  # one pass, which NaN fails too
+    if not small and not -LARGEST_VALUE <= array.min() <= array.max() <= LARGEST_VALUE:
         place = np.argwhere(~(np.abs(np.atleast_1d(array)) <= LARGEST_VALUE))[0]
         value = np.atleast_1d(array)[tuple(place)]
         fault = f"a number beyond ±{LARGEST_VALUE:g}"

@@ -13,7 +13,7 @@ Numbers: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
 
 
 def download_numbers(numbers: Numbers, name: str, label: str = "Numbers (CSV)") -> None:
-    """A quiet button that saves a table. A callable is called only on a click, in another thread."""
+    """A quiet button that saves a table. A callable is called on the click, in a thread."""
     st.download_button(
         label,
         lambda: safe_csv(numbers() if callable(numbers) else numbers),
