@@ -1,5 +1,6 @@
 """Predict every point from the points themselves: once with its own vote, and once without."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,52 +14,51 @@ from knn_core.model import Model
 from knn_core.runtime import kernel
 from knn_core.search import Index, nearest
 
-BLOCK_CELLS = 2**20
+BLOCK_CELLS = 2**18
 
 
 @dataclass(frozen=True)
 class OwnPredictions:
-    """Points (rows) by k (column k − 1): values, or class numbers."""
+    """Some of the points (rows) by k (column k − 1): values, or class numbers."""
 
+    rows: Ints
     training: NDArray
     left_out: NDArray  # no column for k = n, since only n − 1 others exist
 
 
 def predict_own_points(
     points: Floats, targets: NDArray, n_classes: int, model: Model, standardise: bool = False
-) -> OwnPredictions:
-    """Predictions for every k up to `model.k`. With no classes, `targets` are values to average.
+) -> Iterator[OwnPredictions]:
+    """Predictions for every k up to `model.k`, a block of points at a time.
 
-    A point that is left out is left out of the scaling too.
+    With no classes, `targets` are values to average. A point that is left out is left out of the
+    scaling too.
     """
     n, k = len(points), check_k(model.k, len(points))
     centre, spread = centre_and_spread(points, "standard" if standardise else "none")
     scaled = (points - centre) / spread
     index = Index(scaled, model.metric)
-    kind = np.uint16 if n_classes else np.float64
-    own = OwnPredictions(np.empty((n, k), kind), np.empty((n, min(k, n - 1)), kind))
 
     def decide(distances: Floats, rows: Ints) -> NDArray:
-        if not n_classes:
-            return voting.average(distances, targets[rows], model.weights)
-        return voting.vote(distances, targets[rows], n_classes, model.weights, model.ties).winners
+        distances, voters = distances[:, :k], targets[rows[:, :k]]
+        if not n_classes or n == 1:
+            return voting.average(distances, voters, model.weights)
+        return voting.vote(distances, voters, n_classes, model.weights, model.ties).winners
 
     depth = min(k + k // 4 + 16 if standardise else k + 1, n)
-    step = max(BLOCK_CELLS // (depth + n_classes), 1)
+    searches_each = standardise and model.metric == "cosine"
+    step = max(BLOCK_CELLS // (n if searches_each else depth + n_classes), 1)
     for start in range(0, n, step):
         asked = np.arange(start, min(start + step, n))
         distances, rows = index.query(scaled[asked], depth)
-        own.training[asked] = decide(distances[:, :k], rows[:, :k])
-        if n == 1:
-            break
+        training = decide(distances, rows)
         # Among many copies a point may miss its own list; then the last place goes instead.
         others = rows != asked[:, None]
         others[others.all(axis=1), -1] = False
-        distances, rows = (a[others].reshape(len(asked), -1) for a in (distances, rows))
-        if standardise:
+        distances, rows = (a[others].reshape(len(asked), depth - 1) for a in (distances, rows))
+        if standardise and n > 1:
             distances, rows = _rescaled(points, scaled, asked, distances, rows, model)
-        own.left_out[asked] = decide(distances[:, :k], rows[:, :k])
-    return own
+        yield OwnPredictions(asked, training, decide(distances, rows))
 
 
 def _rescaled(

@@ -9,11 +9,13 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.metrics import accuracy_score, r2_score
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from knn_core import InputError, Model, read_table
+from knn_core import InputError, Model, leave_one_out, read_table
 from knn_core.datasets import Plan
 from knn_core.samples import Sample
 from pages.shared.downloads import safe_csv
@@ -84,6 +86,32 @@ def test_the_maps_sent_for_a_scaled_file_equal_scikit_learns():
         peer = make_pipeline(StandardScaler(), KNeighborsClassifier(k)).fit(np.c_[x, y], c)
         drawn = np.array(list("pqr"))[browser.maps[k].ravel() // layers.SHADES]
         assert (drawn == peer.predict(browser.pixels(k))).all()
+
+
+@pytest.mark.parametrize("name", ["Blobs", "Hills"])
+def test_the_curves_and_rings_equal_scikit_learns_in_any_block_size(name, monkeypatch):
+    monkeypatch.setattr(leave_one_out, "BLOCK_CELLS", 500)
+    drawing = Drawing.of_sample(Sample(name, 40, noise=2))
+    X, y = drawing.points + np.random.default_rng(0).normal(0, 1e-3, (40, 2)), drawing.numbers
+    browser = Browser(replace(drawing, points=X))
+    browser.space.canvas.change(mistakes="left_out")
+    state = browser.send().state
+    for k in (1, 9, 39):
+        peer = (KNeighborsClassifier if drawing.labels else KNeighborsRegressor)(k)
+        left_out = cross_val_predict(peer, X, y, cv=LeaveOneOut())
+        score = accuracy_score if drawing.labels else r2_score
+        assert state["scores"]["training"][k - 1] == pytest.approx(peer.fit(X, y).score(X, y))
+        assert state["scores"]["left_out"][k - 1] == pytest.approx(score(y, left_out))
+        if drawing.labels:
+            bits = np.frombuffer(base64.b64decode(state["mistakes"]["wrong"][str(k)]), np.uint8)
+            assert (np.unpackbits(bits) == (left_out != y)).all()
+
+
+def test_the_bayes_boundary_goes_when_the_canvas_is_cleared():
+    browser = Browser()
+    browser.space.canvas.change(bayes=True)
+    assert browser.send().state["bayes"]["leads"]
+    assert not browser.send({"op": "clear"}).state["bayes"]
 
 
 def test_the_picture_is_the_same_in_any_units_and_unscaled_follows_income():

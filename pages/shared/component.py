@@ -6,7 +6,7 @@ A module's default export is `mount(root, tools)`, which returns `{update(data),
 """
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -22,6 +22,7 @@ def mount(
     key: str,
     css: str | None = None,
     plotly: bool = True,
+    height: int | Literal["content"] = "content",
     **callbacks: Callable[[], None],
 ) -> Any:
     """Show `static/{module}`. Each value it sets needs an `on_{name}_change` callback."""
@@ -29,4 +30,4 @@ def mount(
     # Styles are not isolated because Plotly puts its own in the document's head.
     component = st.components.v2.component("knn_module", js=LOADER, isolate_styles=False)
     files = {"folder": assets.FOLDER, "module": module, "css": css, "plotly": plotly}
-    return component(key=key, data={"files": files, "data": data}, **callbacks)  # type: ignore[arg-type]
+    return component(key=key, data={"files": files, "data": data}, height=height, **callbacks)  # type: ignore[arg-type]

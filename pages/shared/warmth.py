@@ -19,7 +19,7 @@ STEPS: dict[str, Callable[[], object]] = {
     "the vote": lambda: explain(_POINTS, _CLASSES, [1, 1], Model(k=1)),
     "the decision maps": lambda: vote_maps(_POINTS, _CLASSES, [0], [0], 1),
     "the neighbour search": search.warm_up,
-    "the scores": lambda: predict_own_points(_POINTS, _POINTS[:, 0], 0, Model(k=1), True),
+    "the scores": lambda: next(predict_own_points(_POINTS, _POINTS[:, 0], 0, Model(k=1), True)),
     "the laboratories": concentration.warm_up,
 }
 _done: list[Future[None]] = [Future() for _ in STEPS]

@@ -18,8 +18,8 @@ from knn_core.scaling import distance_shares
 from knn_core.search import Index
 from knn_core.study import Study
 from pages.shared import palette
-from pages.shared.charts import show_chart
 from pages.shared.labs import frame
+from pages.shared.plot import show_chart
 
 QUERIES, K = 1000, 5
 

@@ -13,9 +13,9 @@ from knn_core import Explanation, Model, explain, vote_maps
 from knn_core.neighbourhood import outline
 from knn_core.wording import as_given, figures
 from pages.shared import maps, palette
-from pages.shared.charts import show_chart
 from pages.shared.playground.drawing import Drawing, Place
 from pages.shared.playground.own_data import keep_canvas
+from pages.shared.plot import show_chart
 from pages.shared.state import workspace
 
 PAGES = Path(__file__).parents[2]

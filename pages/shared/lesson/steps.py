@@ -9,12 +9,12 @@ import streamlit as st
 from knn_core import Model, distance
 from knn_core.samples import Sample
 from pages.shared import jobs
-from pages.shared.charts import show_chart
 from pages.shared.data import use_builtin
 from pages.shared.lesson import demonstrations, pictures, problems
 from pages.shared.lesson.demonstrations import show_bars
 from pages.shared.playground.canvas import OPENING
 from pages.shared.playground.drawing import Drawing
+from pages.shared.plot import show_chart
 from pages.shared.presets import open_classic_wine
 from pages.shared.state import CHOICES, workspace
 

@@ -16,6 +16,7 @@ from pages.shared.playground import layers
 from pages.shared.playground.answer import neighbour_table
 from pages.shared.playground.drawing import MOST_POINTS
 from pages.shared.playground.painter import INSTANT
+from pages.shared.playground.scores import Scores
 from pages.shared.state import model_controls, workspace
 
 SIZES = (10, 20, 50, 100, 150, 200, 300, 500, 1000, 2000, MOST_POINTS)
@@ -109,7 +110,7 @@ def downloads() -> None:
         if not len(drawing):
             return drawing.table
         depth = min(max(space.model.k, INSTANT), len(drawing))
-        return layers.score_table(drawing, layers.own_predictions(drawing, space.model, depth))
+        return Scores(drawing, space.model, depth).table()
 
     def neighbours() -> Any:
         scene = space.canvas.scene

@@ -1,22 +1,16 @@
-"""What is drawn around the points: decision maps, the Bayes boundary, scores and rings."""
+"""What is drawn under the points: the decision maps and the Bayes boundary."""
 
-import base64
 import json
 import zlib
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from knn_core import measures
 from knn_core.boundary import value_maps, vote_maps
 from knn_core.checks import Floats
-from knn_core.leave_one_out import OwnPredictions, predict_own_points
 from knn_core.model import Model
 from knn_core.samples import Sample
-from knn_core.target import Target
 from pages.shared.playground.drawing import Drawing
 
 SHADES = 8  # a class's pixel is class × SHADES + shade: 0 if tied, up to 7 if unanimous
@@ -83,43 +77,3 @@ def bayes(sample: Sample, ranges: Floats) -> dict[str, Any]:
         for place in range(scores.shape[-1] - 1)  # the last class's border is theirs already
     ]
     return {"x": xs.tolist(), "y": ys.tolist(), "leads": np.round(leads, 3).tolist()}
-
-
-def own_predictions(drawing: Drawing, model: Model, depth: int) -> OwnPredictions:
-    model = replace(model, k=depth)
-    return predict_own_points(
-        drawing.points, drawing.numbers, len(drawing.labels), model, drawing.scaled
-    )
-
-
-def score_table(drawing: Drawing, own: OwnPredictions) -> pd.DataFrame:
-    """Accuracy, or R², by k."""
-    measure = "accuracy" if drawing.labels else "r2"
-    target = Target(drawing.numbers, np.array(drawing.labels))
-    name = measures.MEASURES[measure].name
-    scores = {
-        f"{kind} {name}": pd.Series(measures.score(target, predicted, measure))
-        for kind, predicted in (("training", own.training), ("leave-one-out", own.left_out))
-    }
-    return pd.DataFrame({"k": pd.Series(np.arange(own.training.shape[1]) + 1), **scores})
-
-
-def scores(drawing: Drawing, own: OwnPredictions) -> dict[str, Any]:
-    table = score_table(drawing, own)
-    training, left_out = (table.iloc[:, column].dropna().tolist() for column in (1, 2))
-    write = "{:.1%}".format if drawing.labels else "{:.3f}".format
-    sentences = [
-        f"At k = {k}: {write(own)} on the points themselves"
-        + (f", {write(left_out[k - 1])} when each is left out." if k <= len(left_out) else ".")
-        for k, own in enumerate(training, 1)
-    ]
-    return {"training": training, "left_out": left_out, "sentences": sentences}
-
-
-def mistakes(drawing: Drawing, predicted: NDArray, ks: range) -> dict[int, str]:
-    """For each k, one bit a point, in base 64: whether it is misclassified."""
-    return {
-        k: base64.b64encode(np.packbits(predicted[:, k - 1] != drawing.numbers).data).decode()
-        for k in ks
-        if k <= predicted.shape[1]
-    }

@@ -8,19 +8,19 @@ whatever the visitor has done in the meantime wins.
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from knn_core.checks import Floats, InputError
-from knn_core.leave_one_out import OwnPredictions
 from knn_core.model import Model
 from knn_core.samples import MIXTURES
 from pages.shared import palette, text
 from pages.shared.playground import layers, link
 from pages.shared.playground.answer import answer
 from pages.shared.playground.canvas import Scene
+from pages.shared.playground.scores import Scores
 
 INSTANT = 50  # every k up to this is sent ahead, so that the slider needs no round trip
 PIXELS, PIXELS_WHILE_HELD = 200_000, 45_000
@@ -75,55 +75,47 @@ class Painter:
         self._picture = 0
         self._maps: dict[int, int] = {}  # for each k sent, its count of pixels
         self._verdicts: set[int] = set()
-        self._own: OwnPredictions | None = None
+        self._scores: Scores | None = None
         self._blocked = False  # there is nothing to map: no points, or a zero vector under cosine
 
     def next_step(self, now: Moment) -> Step | None:
-        unsaid = self._sent.get("state") != (now.scene, now.model, now.size, now.depth, now.status)
-        if unsaid or (not self._blocked and self._unexplained(now)):
-            return Step(lambda: [self._state(now)])
-        if self._blocked:
+        if self._sent.get("state") != _state_key(now):
+            return Step(partial(self._state, now, {now.k}))
+        if not self._blocked and self._maps.get(now.k, 0) < (pixels := _pixels(now)):
+            return Step(partial(self._send_maps, now, range(now.k, now.k + 1), pixels))
+        if self._sent.get("bayes") != _bayes_key(now):
+            return Step(partial(self._bayes, now))
+        if self._blocked or now.held:
             return None
-        pixels = _pixels(now)
-        if self._maps.get(now.k, 0) < pixels:
-            return Step(lambda: self._send_maps(now, range(now.k, now.k + 1), pixels))
-        if now.held:
-            return None
-        if self._sent.get("bayes") != (key := _bayes_key(now)):
-            return Step(lambda: self._bayes(now, key))
-        if self._sent.get("scores") != (now.picture[:2], now.depth):
-            return Step(lambda: self._scores(now), urgent=False)
-        if self._sent.get("mistakes") != (key := _mistakes_key(now)):
-            return Step(lambda: self._mistakes(now, key))
+        if not self._verdicts.issuperset(now.instant):
+            return Step(partial(self._state, now, {now.k, *now.instant}))
+        if self._sent.get("scores") != _scores_key(now):
+            return Step(partial(self._score, now), urgent=False)
+        if self._sent.get("mistakes") != _mistakes_key(now):
+            return Step(partial(self._mistakes, now))
         # In three batches, nearest to the current k first, so that an edit never waits long.
         thirds = [now.instant[start : start + 17] for start in range(0, len(now.instant), 17)]
         for ks in sorted(thirds, key=lambda ks: abs(ks[0] + ks[-1] - 2 * now.k)):
             if any(self._maps.get(k, 0) < PIXELS for k in ks):
-                return Step(lambda ks=ks: self._send_maps(now, ks, PIXELS), urgent=False)  # type: ignore[misc]
+                return Step(partial(self._send_maps, now, ks, PIXELS), urgent=False)
         return None
 
     def _is_new(self, part: str, key: object) -> bool:
         old, self._sent[part] = self._sent.get(part), key
         return old != key
 
-    def _unexplained(self, now: Moment) -> bool:
-        return not self._verdicts >= ({now.k} if now.held else {now.k, *now.instant})
-
-    def _state(self, now: Moment) -> str:
+    def _state(self, now: Moment, ks: set[int]) -> list[Message]:
         scene, drawing = now.scene, now.scene.drawing
-        self._sent["state"] = scene, now.model, now.size, now.depth, now.status
+        self._sent["state"] = _state_key(now)
         state = now.status | {"k": now.k, "depth": now.depth, "instant": INSTANT}
         state["settings"] = link.settings_record(scene, now.model)
         if self._is_new("picture", now.picture):
             self._picture += 1
             self._maps.clear()
             state |= {"drawing": link.drawing_record(drawing), "look": _look(now)}
-        state["picture"] = self._picture
         if self._is_new("answer", (now.picture, scene.query, now.depth)):
-            self._verdicts.clear()
-            self._blocked = False
-        if not self._blocked and self._unexplained(now):
-            ks = {now.k} if now.held else {now.k, *now.instant}
+            self._verdicts, self._blocked = set(), False
+        if not self._blocked and not ks <= self._verdicts:
             try:
                 if not len(drawing):
                     raise InputError("The canvas is empty. Click anywhere on it to place a point.")
@@ -131,8 +123,8 @@ class Painter:
                 self._verdicts = ks
             except InputError as error:
                 state["answer"], self._blocked = {"prompt": str(error)}, True
-        state |= {"hints": _hints(now), "notes": _notes(now)}
-        return json.dumps({"state": state})
+        state |= {"picture": self._picture, "hints": _hints(now), "notes": _notes(now)}
+        return [json.dumps({"state": state})]
 
     def _send_maps(self, now: Moment, ks: range, pixels: int) -> list[Message]:
         width, height = now.size
@@ -143,26 +135,39 @@ class Painter:
         self._maps |= dict.fromkeys(ks, pixels)
         return list(made)
 
-    def _bayes(self, now: Moment, key: object) -> list[Message]:
-        self._sent["bayes"], sample = key, now.scene.drawing.sample
+    def _bayes(self, now: Moment) -> list[Message]:
+        self._sent["bayes"] = key = _bayes_key(now)
+        sample = now.scene.drawing.sample
         return [json.dumps({"bayes": layers.bayes(sample, now.ranges) if key and sample else {}})]
 
-    def _scores(self, now: Moment) -> list[Message]:
-        drawing = now.scene.drawing
-        self._sent["scores"] = now.picture[:2], now.depth
+    def _score(self, now: Moment) -> list[Message]:
+        if self._is_new("scoring", _scores_key(now)) or not self._scores:
+            self._scores = Scores(now.scene.drawing, now.model, now.depth)
+            self._sent["scores"] = None
         try:
-            self._own = layers.own_predictions(drawing, now.model, now.depth)
+            if not self._scores.done:
+                self._scores.advance()
+            if not self._scores.done:
+                return []
+            message = self._scores.message()
         except InputError as error:  # under cosine, leaving a point out can centre another
-            self._own = None
-            return [json.dumps({"scores": {"prompt": str(error)}})]
-        return [json.dumps({"scores": layers.scores(drawing, self._own)})]
+            self._scores, message = None, {"prompt": str(error)}
+        self._sent["scores"] = _scores_key(now)
+        return [json.dumps({"scores": message})]
 
-    def _mistakes(self, now: Moment, key: object) -> list[Message]:
-        self._sent["mistakes"], wrong = key, {}
-        if key and self._own:
-            ks = now.instant if now.k <= INSTANT else range(now.k, now.k + 1)
-            wrong = layers.mistakes(now.scene.drawing, getattr(self._own, now.scene.mistakes), ks)
+    def _mistakes(self, now: Moment) -> list[Message]:
+        self._sent["mistakes"] = key = _mistakes_key(now)
+        ks = now.instant if now.k <= INSTANT else range(now.k, now.k + 1)
+        wrong = self._scores.mistakes(now.scene.mistakes, ks) if key and self._scores else {}
         return [json.dumps({"mistakes": {"picture": self._picture, "wrong": wrong}})]
+
+
+def _state_key(now: Moment) -> object:
+    return now.scene, now.model, now.size, now.depth, now.status
+
+
+def _scores_key(now: Moment) -> object:
+    return now.picture[:2], now.depth
 
 
 def _pixels(now: Moment) -> int:

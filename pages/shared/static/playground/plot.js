@@ -29,6 +29,7 @@ export class Plot {
       canvas.height = this.height * devicePixelRatio;
       canvas.getContext("2d").scale(devicePixelRatio, devicePixelRatio);
     }
+    this.stamped = null;
     return [this.width, this.height];
   }
 
@@ -120,9 +121,17 @@ export class Plot {
     const context = this.dots.getContext("2d");
     const crowding = x.length * (this.width < 500 ? 5 : 1);
     this.radius = crowding <= 30 ? 7 : crowding <= 400 ? 4.6 : crowding <= 2000 ? 3.5 : 2.5;
-    context.clearRect(0, 0, this.width, this.height);
+
+    // If points have only been added since last time, the rest are there already.
+    const style = JSON.stringify([ink.text, ink.look, this.radius, wrong, lifted]);
+    const old = this.stamped;
+    const kept =
+      old?.style === style &&
+      old.x.every((_, row) => old.x[row] === x[row] && old.y[row] === y[row] && old.targets[row] === targets[row]);
+    this.stamped = { style, x, y, targets };
+    if (!kept) context.clearRect(0, 0, this.width, this.height);
     const ringed = [];
-    for (let row = 0; row < x.length; row++) {
+    for (let row = kept ? old.x.length : 0; row < x.length; row++) {
       if (row === lifted) continue;
       const place = this.toPixels(x[row], y[row]);
       ink.stamp(context, targets[row], ...place, this.radius);
