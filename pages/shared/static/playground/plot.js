@@ -3,7 +3,7 @@
 
 import { element } from "./ink.js";
 
-const MARGIN = { l: 54, r: 4, t: 4, b: 40 };
+const MARGIN = { l: 62, r: 4, t: 4, b: 40 };
 const FAINT = "rgba(125,134,150,0.16)";
 
 export class Plot {
