@@ -16,6 +16,7 @@ from sklearn.neighbors import NearestNeighbors
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.harness import Table, ms, ratio, require
+from benchmarks.kd_tree_page import kd_tree_page
 from knn_core.checks import Floats, Ints
 from knn_core.kdtree import KDTree
 from knn_core.runtime import THREADS
@@ -34,7 +35,7 @@ HEADLINE = [  # points, features, queries
     (10_000, 784, 1_000),
 ]
 MINKOWSKI = {"euclidean": 2, "manhattan": 1, "chebyshev": inf}
-SLOW = 0.7  # seconds: a peer heading past this is timed on some of the queries
+SLOW = 0.5  # seconds: a peer heading past this is timed on some of the queries
 
 random = np.random.default_rng()
 
@@ -296,6 +297,6 @@ def chooser() -> Table:
 
 def run() -> list[Table]:
     warm_up()
-    parts = (headline, hard_data, small_shapes, other_metrics, real_data, chooser)
+    parts = (headline, hard_data, small_shapes, other_metrics, real_data, chooser, kd_tree_page)
     with threadpool_limits(THREADS):
         return [part() for part in parts]

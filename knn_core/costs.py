@@ -12,7 +12,7 @@ from knn_core.runtime import THREADS
 from knn_core.sift import PANEL
 from knn_core.simd import HAS_WIDE_REGISTERS
 
-_VECTOR = 1 if HAS_WIDE_REGISTERS else 2  # narrower registers take more turns
+_VECTOR = 1 if HAS_WIDE_REGISTERS else 2.2  # narrower registers take more turns
 _CACHED_NUMBERS = 130_000  # a tree larger than this has to be fetched from a slower cache
 _BALL_WIDTH = (1, 1.15, 0.8, 1)  # by metric, among balls that hold as many points
 _HANDOVER = 50_000  # to wake another thread and wait for it
@@ -50,8 +50,9 @@ class Job:
 
     def grid_search(self) -> float:
         n, d, panels = self.points, self.features, ceil(self.queries / PANEL)
+        sifting = panels * PANEL * n * (0.0133 + 0.005 * d) * _VECTOR
         each = 6.1 * self._picking(n) + self.k * (6 + 0.42 * d) + self._ordering()
-        return 16_000 + _shared(panels * n * (0.85 + 0.32 * d) + self.queries * each, panels)
+        return 16_000 + _shared(sifting + self.queries * each, panels)
 
     def tree_build(self) -> float:
         d, levels = self.features, log2(max(self.points / LEAF_SIZE, 1))
@@ -64,7 +65,8 @@ class Job:
         opened = measured / 65 + log2(max(self.points / measured, 1))
         gap = 0.09 if self.points * d < _CACHED_NUMBERS else 0.15
         measuring = measured * (0.13 + gap * d) * _VECTOR
-        picking = self._picking(measured) * (1 if d <= FEW_FEATURES else 3.6)
+        # Near points come first, and with few features the first reach is already a good guess.
+        picking = (self.k + 2) * log2(max(measured / self.k, 1)) * (1.2 if d <= FEW_FEATURES else 4)
         each = 60 + opened * (13 + 3.7 * d) + measuring + picking + self._ordering()
         return 8_000 + _shared(self.queries * each, self.queries / 8)
 

@@ -19,6 +19,7 @@ from knn_core.sift import Grid
 
 _THINNING = 16  # a trial tree has this many times fewer points, in leaves as many times smaller
 _TRIAL_QUERIES = 16
+_TRIAL_SHARE = 0.15  # of the time of brute force, that may be spent on trying the tree
 _NOT_WORTH_A_THOUGHT = 30_000  # nanoseconds
 
 
@@ -96,21 +97,28 @@ class Index:
         if tree > brute[0] > build + job.tree_search(job.measured_per_query(2)):
             # The tree loses if the points fill their space, but real data seldom does.
             if not self._trial or self._trial[0] != k:
-                worst = replace(job, queries=_TRIAL_QUERIES).tree_search(job.points) / 2
-                if (job.tree_build() / 8 + worst + 100_000) * share > brute[0] / 9:
-                    return brute
-                self._trial = k, self._try_tree(queries, k)
-            tree = build + job.tree_search(self._trial[1])
+                self._try_tree(job, queries, budget=_TRIAL_SHARE * brute[0] / share)
+            if (trial := self._trial) and trial[0] == k:
+                tree = (0 if self._tree else build) + job.tree_search(trial[1])
         return min(brute, (tree, "tree"))
 
-    def _try_tree(self, queries: Floats, k: int) -> float:
-        """How many points the tree would measure per query, judged from a scale model of it."""
-        sample = _spread_sample(self._points, -(-len(self._points) // _THINNING))
-        asked = _spread_sample(queries, _TRIAL_QUERIES)
-        model = Tree(sample, self._code, LEAF_SIZE // _THINNING)
-        # Boxes round so few points are unduly tight, which a larger k than k / 16 makes up for.
-        small_k = min(max(round(k**0.6), k // _THINNING), len(sample))
-        return model.search(asked, small_k).measured * _THINNING / len(asked)
+    def _try_tree(self, job: Job, queries: Floats, budget: float) -> None:
+        """Count the points that a few queries measure, in the tree or in a scale model of it."""
+        none, one = (replace(job, queries=m).tree_search(job.points) for m in (0, 1))
+        build, each = 0 if self._tree else job.tree_build(), one - none  # at worst
+        if build + 8 * each < budget / 2:
+            self._tree = self._tree or Tree(self._points, self._code)
+            tree, k, thinning = self._tree, job.k, 1
+        else:
+            build, each = job.tree_build() / 10 + 30_000, each / 3
+            if build + 4 * each > budget:
+                return
+            sample = _spread_sample(self._points, -(-job.points // _THINNING))
+            tree, thinning = Tree(sample, self._code, LEAF_SIZE // _THINNING), _THINNING
+            # Boxes round so few points are unduly tight, which a larger k makes up for.
+            k = min(max(round(job.k**0.6), job.k // _THINNING), len(sample))
+        asked = _spread_sample(queries, min(int((budget - build) / each), _TRIAL_QUERIES))
+        self._trial = job.k, tree.search(asked, k).measured * thinning / len(asked)
 
 
 def _spread_sample(rows: Floats, count: int) -> Floats:

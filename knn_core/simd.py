@@ -224,21 +224,34 @@ def append(typing: Any, array: Any, start: Any, vector: Any, mask: Any) -> Typed
     Up to a whole vector's length after them is overwritten with rubbish.
     """
 
-    def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def one_by_one(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes, left = (cgutils.alloca_once_value(builder, value) for value in args[2:])
+        lanes = builder.bitcast(lanes, args[2].type.element.as_pointer())
+        first = builder.bitcast(_address(context, builder, signature, args, vector), lanes.type)
+        with cgutils.for_range(builder, count := builder.ctpop(args[3])) as loop:
+            rest = builder.load(left)
+            value = builder.load(builder.gep(lanes, [builder.cttz(rest, cgutils.true_bit)]))
+            builder.store(value, builder.gep(first, [loop.index]))
+            builder.store(builder.and_(rest, builder.sub(rest, _I64(1))), left)
+        return count
+
+    def packed(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         start, written = args[1], _I64(0)
         for first in range(0, vector.lanes, 8):  # LLVM packs more than a register's worth slowly
             values = _pick(builder, args[2], [*range(first, first + 8)])
             byte = builder.trunc(builder.lshr(args[3], _I64(first)), ir.IntType(8))
             chosen = builder.bitcast(byte, ir.VectorType(ir.IntType(1), 8))
             rest = values.type(ir.Undefined)
-            packed = _call(builder, "experimental.vector.compress", rest.type, values, chosen, rest)
+            kept = _call(builder, "experimental.vector.compress", rest.type, values, chosen, rest)
             place = args[0], builder.add(start, written)
             address = _address(context, builder, signature, place, Vector(vector.dtype, 8))
-            builder.store(packed, address, align=1)
+            builder.store(kept, address, align=1)
             count = builder.ctpop(builder.zext(byte, _I64))
             written = builder.add(written, count)
         return written
 
+    # Only AVX-512 has an instruction for this, and LLVM's stand-in is slower than a loop.
+    code = packed if HAS_WIDE_REGISTERS else one_by_one
     return types.int64(array, types.int64, vector, types.int64), code
 
 

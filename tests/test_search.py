@@ -120,19 +120,20 @@ def test_the_sift_keeps_neighbours_that_float32_or_its_grid_cannot_tell_apart(d,
     assert check_every_way(random.permutation(points), queries, 7) == 1
 
 
-@pytest.mark.parametrize("d", [1, 4, 64])
+@pytest.mark.parametrize("d", [64, 400])
 def test_the_sift_keeps_a_neighbour_when_every_rounding_goes_against_it(d):
-    # Both ends of the true pair round apart, and both ends of the false pair round together.
     points = np.random.default_rng(0).normal(size=(2000, d))
     grid = Grid(points, EUCLIDEAN)
-    start = np.round(20_000 / d**0.5)
-    places = np.array([-2, -1]) * grid.step % len(points)  # outside the sample that sets the grid
-    points[places] = grid.centre + (start + np.array([[10.501], [-9.499 - 0.02]])) / grid.scale
-    points[places[1], 0] = grid.centre[0] + (start - 9.499) / grid.scale
-    points[places[1], 1:] = grid.centre[1:] + (start - 9.499) / grid.scale
-    query = grid.centre[None] + (start + 0.4999) / grid.scale
-    query[0, 0] = grid.centre[0] + (start + 0.4999) / grid.scale
-    assert check_every_way(points, query, 1) == 1
+    # In steps along every axis, the true neighbour is 10.02 away and rounds to 11. Its rival, on
+    # the other side, is 9.98 + a little and rounds to 9: a gap of nearly the whole margin.
+    query, true, rival = (np.full(d, steps) for steps in (0.49, 10.51, -9.49))
+    rival[: d // 16] -= 1
+    rows = np.array([-2, -1]) * grid.step % len(points)  # outside the sample that sets the grid
+    points[rows] = grid.centre + np.array([true, rival]) / grid.scale
+    queries = [grid.centre + query / grid.scale]
+    assert oracle.neighbours(points, queries, 2)[1].tolist() == [rows.tolist()]
+    assert Grid(points, EUCLIDEAN).scale == grid.scale
+    assert check_every_way(points, np.array(queries), 1) == 1
 
 
 def test_the_sift_measures_points_off_its_grid_and_hands_back_queries_off_it():
@@ -162,7 +163,7 @@ def test_the_worked_example():
 @pytest.mark.parametrize("kind", ["smooth", "duplicates", "one point", "sorted", "clusters"])
 def test_the_tree_measures_few_points_however_they_lie(kind):
     rows = DATA[kind](np.random.default_rng(1), 50_000, 2)
-    found = Tree(rows, EUCLIDEAN).search(rows[::100] + 0, 10)
+    found = Tree(rows, EUCLIDEAN).search(rows[::100].copy(), 10)
     assert found.measured / 500 < 1000
 
 
@@ -172,7 +173,7 @@ def test_the_choice_of_way_follows_the_shape_and_the_data():
     def built(points, queries):
         index = Index(points)
         index.query(points[:queries], 10)
-        return "tree" if index._tree else "grid" if index._grid else "nothing"
+        return "grid" if index._grid else "tree" if index._tree else "nothing"
 
     assert built(random.normal(size=(50_000, 2)), 5000) == "tree"
     assert built(random.normal(size=(50_000, 2)), 1) == "nothing"
@@ -206,11 +207,15 @@ def test_many_threads_can_search_one_index_at_once():
         assert len(list(pool.map(check, jobs[::2] + jobs[1::2]))) == 90
 
 
-@pytest.mark.parametrize("threads", ["1", "7"])
-def test_the_number_of_threads_changes_nothing(threads):
-    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "enough and clusters"]
-    environment = {**os.environ, "NUMBA_NUM_THREADS": threads}
-    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+@pytest.mark.parametrize(
+    "settings",
+    [{"NUMBA_NUM_THREADS": "7"}, {"NUMBA_NUM_THREADS": "1", "NUMBA_CPU_NAME": "generic"}],
+    ids=["many threads", "one thread and narrow vectors"],
+)
+def test_another_kind_of_computer_finds_the_same_neighbours(settings):
+    chosen = "(enough and clusters) or random_shapes or rounding_goes"
+    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", chosen]
+    done = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
 
 
