@@ -46,7 +46,7 @@ def tab(page, name):
 
 
 def chart(page, name):
-    return page.locator(f'[class*="st-key-{name}"] .js-plotly-plot')
+    return page.locator(f".st-key-chart-{name} .js-plotly-plot")
 
 
 def test_every_real_file_goes_by_upload_to_a_score(visit, shared_data):
@@ -92,24 +92,22 @@ def test_labels_and_names_appear_as_typed(visit):
     page, table = visit("data"), awkward_table()
     send(page, "*odd* [name](x).csv", as_csv(table))
     expect(headline(page)).to_contain_text("predicts “=1+1”")
-    expect(chart(page, "chart-confusion").locator("g.ytick")).to_have_text(sorted(AWKWARD))
+    expect(chart(page, "confusion-matrix").locator("g.ytick")).to_have_text(sorted(AWKWARD))
 
     tab(page, "Neighbours")
-    view = chart(page, "view-chart")
+    view = chart(page, "view")
     expect(view.locator(".legendtext")).to_have_text(sorted(AWKWARD))
     assert {view.locator(f".{axis}title").text_content() for axis in "xy"} == {"<b>x</b>", "*a*"}
-    assert set(chart(page, "chart-share").locator("g.ytick").all_text_contents()) == set(
+    assert set(chart(page, "share-of-distance").locator("g.ytick").all_text_contents()) == set(
         table.columns[:4]
     )
     view.scroll_into_view_if_needed()
-    seen = set()
-    for trace in range(len(AWKWARD)):
-        view.evaluate(
-            "(plot, n) => Plotly.Fx.hover(plot, [{curveNumber: n, pointNumber: 0}])", trace
+    for trace, label in enumerate(sorted(AWKWARD)):
+        hover = "(plot, n) => Plotly.Fx.hover(plot, [{curveNumber: n, pointNumber: 0}])"
+        view.evaluate(hover, trace)
+        expect(view.locator(".hovertext")).to_have_text(
+            re.compile(rf"^Row \d+: {re.escape(label)}$")
         )
-        expect(view.locator(".hovertext")).to_contain_text(sorted(AWKWARD)[trace])
-        seen.add(view.locator(".hovertext").text_content().split(": ")[1])
-    assert seen == set(AWKWARD)
 
     page.get_by_text("A new row").click()
     for name in table.columns[:4]:
@@ -123,7 +121,7 @@ def test_thirty_classes_differ_by_colour_and_shape(visit):
     page = visit("data")
     send(page, "many.csv", as_csv(awkward_table([f"kind {n}" for n in range(30)], 600)))
     tab(page, "Neighbours")
-    keys = chart(page, "view-chart").locator(".legendpoints path")
+    keys = chart(page, "view").locator(".legendpoints path")
     expect(keys).to_have_count(30)
     looks = keys.evaluate_all("keys => keys.map(key => key.getAttribute('d') + key.style.fill)")
     assert len(set(looks)) == 30
@@ -133,7 +131,7 @@ def test_a_row_is_chosen_by_a_click_or_typed(visit):
     page = visit("data")
     choose(page, "Data", "Iris")
     tab(page, "Neighbours")
-    view = chart(page, "view-chart")
+    view = chart(page, "view")
     view.scroll_into_view_if_needed()
     number, place = view.evaluate(
         """plot => { const {x, customdata} = plot._fullData[2], place = x.indexOf(Math.max(...x));
@@ -166,7 +164,7 @@ def test_digits_have_pictures_and_figures_save(visit):
     page = visit("data")
     choose(page, "Data", "Digits")
     tab(page, "Neighbours")
-    pictures = chart(page, "chart-pictures")
+    pictures = chart(page, "pictures")
     expect(pictures.locator(".textpoint")).to_have_count(6)
     assert download(page, pictures.locator(".modebar-btn")).startswith(b"\x89PNG")
     numbers = download(page, page.locator(".st-key-download-pictures button"))
@@ -186,6 +184,17 @@ def test_predictions_download_as_text_that_reads_back(visit):
     back = read_table(saved)
     assert list(back["predicted =1+1"]) == list(table["=1+1"][:30])
     assert list(back["share of =1+1"]) == list(table["=1+1"][:30] == "=1+1")
+
+
+def test_the_drawn_points_are_data_and_their_download_reads_back(visit):
+    page = visit("data")
+    choose(page, "Data", "Drawn points")
+    expect(headline(page)).to_contain_text("predicts “class”")
+    score = headline(page).inner_text()
+    tab(page, "Table")
+    send(page, "points.csv", download(page, page.get_by_role("button", name="Download the table")))
+    expect(page.get_by_role("combobox", name="Data")).to_have_value("points.csv")
+    expect(headline(page)).to_have_text(score)
 
 
 def test_a_sheet_can_be_chosen(visit):

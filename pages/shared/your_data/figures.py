@@ -20,7 +20,10 @@ QUERY = "#e5195f"  # no class has this colour
 
 def _figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> go.Figure:
     margin = {"l": 0, "r": 0, "t": 30, "b": 0}
-    return go.Figure(traces, {"height": height, "margin": margin, "showlegend": False, **layout})
+    return go.Figure(
+        traces,
+        {"height": height, "margin": margin, "showlegend": False, "dragmode": False, **layout},
+    )
 
 
 def _axis(title: object, **more: Any) -> dict[str, Any]:
@@ -32,7 +35,7 @@ def _ticks(labels: Sequence[object] | NDArray, longest: int = 28) -> dict[str, A
     names = [str(label) for label in labels]
     names = [name if len(name) <= longest else name[: longest - 1] + "…" for name in names]
     ticks = {"tickvals": list(range(len(names))), "ticktext": list(map(text.plotly, names))}
-    return ticks | {"showgrid": False, "fixedrange": True}
+    return ticks | {"showgrid": False, "fixedrange": True, "ticks": ""}
 
 
 def confusion_matrix(confusion: Confusion, labels: NDArray, shown: Ints) -> go.Figure:
@@ -122,7 +125,6 @@ def flat_picture(
             "customdata": numbers[rows].tolist(),
             "name": name,
             "marker": marker | {"opacity": opacity},
-            "unselected": {"marker": {"opacity": opacity}},
             "hovertemplate": f"Row %{{customdata}}: {name}<extra></extra>",
         }
 
@@ -140,7 +142,7 @@ def flat_picture(
     ring = {"color": QUERY, "line": {"width": 2}}
     for points, symbol, width in ((near, "circle-open", 15), (query, "hexagram-open", 26)):
         marker = ring | {"symbol": symbol, "size": width}
-        style = {"mode": "markers", "marker": marker, "unselected": {"marker": {"opacity": 1}}}
+        style = {"mode": "markers", "marker": marker}
         traces.append(guide | {"x": points[:, 0], "y": points[:, 1]} | style)
     across = len(target.labels) <= 10
     return _figure(
@@ -156,7 +158,6 @@ def flat_picture(
             "yanchor": "bottom",
             "maxheight": 0.3,
         },
-        dragmode=False,
     )
 
 

@@ -1,6 +1,8 @@
 """One row at a time: where it lies, who its neighbours are, and what made them near."""
 
+from collections.abc import Mapping
 from math import isqrt
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,8 +18,8 @@ from knn_core.progress import Progress
 from knn_core.study import Study
 from knn_core.wording import as_given, counted, figures
 from pages.shared import jobs, palette, text
-from pages.shared.charts import show_chart
 from pages.shared.data import Source
+from pages.shared.plot import show_chart
 from pages.shared.your_data import figures as draw
 
 KNOWN, NEW = "A row of the data", "A new row"
@@ -58,9 +60,10 @@ def show_neighbours(source: Source, study: Study, model: Model) -> None:
         st.markdown(text.markdown(said))
         _show_pictures(source, found, known)
         _show_shares(study, found, model)
-    _show_rows(dataset, found, known)
-    if view and kind == KNOWN:
-        _pick_from_table(dataset, view.rows)
+    with left:
+        _show_rows(dataset, found, known)
+        if view and kind == KNOWN:
+            _pick_from_table(dataset, view.rows)
 
 
 def _chosen_row(dataset: Dataset, study: Study) -> int:
@@ -80,18 +83,18 @@ def _type_row(dataset: Dataset, row: int) -> Cells:
     names = list(start)
     if len(names) > MOST_INPUTS:
         names = st.multiselect("Features to change", names, names[:3], key=f"edit-{dataset.key}")
-    tall = len(names) > 6
-    with st.container(horizontal=True, height=190 if tall else "content", border=tall):
+    tall = len(names) > 9
+    with st.container(horizontal=True, height=230 if tall else "content", border=tall):
         for name in names:
             label, key = (
                 text.markdown(name),
                 _preset(f"new-{dataset.key}-{row}-{name}", start[name]),
             )
             if name in dataset.numeric:
-                start[name] = st.number_input(label, value=None, format="%g", key=key, width=118)
+                start[name] = st.number_input(label, value=None, format="%g", key=key, width=108)
             else:
                 options = list(dataset.X[name].cat.categories)
-                start[name] = st.selectbox(label, options, None, key=key, width=118)
+                start[name] = st.selectbox(label, options, None, key=key, width=170)
     st.caption(f"It starts as a copy of row {dataset.rows[row] + 1:,}. An empty cell is filled.")
     return tuple(start.values())
 
@@ -138,13 +141,10 @@ def _show_view(dataset: Dataset, study: Study, view: View, found: Inspection) ->
     axes = ["Principal component 1", "Principal component 2"]
     if view.columns:
         axes = [study.features.numeric[column] for column in view.columns]
-    key = f"view-chart-{dataset.key}"
 
-    def clicked() -> None:
-        for point in st.session_state[key].selection.points:
-            if "customdata" in point:
-                number = np.ravel(point["customdata"])[0]
-                _choose_row(dataset, np.searchsorted(dataset.rows, number - 1))
+    def clicked(point: Mapping[str, Any]) -> None:
+        if number := point.get("customdata"):
+            _choose_row(dataset, int(np.searchsorted(dataset.rows, number - 1)))
 
     def table() -> pd.DataFrame:
         cells = [numbers, *places.T, dataset.y.to_numpy()[rows], np.isin(rows, near)]
@@ -160,8 +160,7 @@ def _show_view(dataset: Dataset, study: Study, view: View, found: Inspection) ->
         len(near),
         dataset.target,
     )
-    options = {"key": key, "on_select": clicked, "selection_mode": "points"}
-    show_chart(figure, table, "view", alt="The training rows in two dimensions", **options)
+    show_chart(figure, table, "view", alt="The training rows in two dimensions", on_click=clicked)
 
     features, train = dataset.X.shape[1], len(study.split.train)
     said = f"The model uses all {features:,} features, not just these two directions. "

@@ -13,8 +13,8 @@ from knn_core.study import Study
 from knn_core.wording import counted, figures, listed, quoted
 from pages.shared import jobs, text
 from pages.shared import study as shared
-from pages.shared.charts import show_chart
 from pages.shared.export import export_evaluation
+from pages.shared.plot import show_chart
 from pages.shared.your_data import figures as draw
 
 MOST_CLASSES_DRAWN = 40
