@@ -74,13 +74,17 @@ class Index:
             distances[left], rows[left] = self._search(queries[left], k, choose, sift=False)
         return distances, rows
 
+    def _job(self, queries: Floats, k: int) -> Job:
+        count, features = self._points.shape
+        return Job(count, features, len(queries), k, self._code)
+
     def _share(self, queries: Floats) -> float:
         """The part of any preparation that falls to these queries, of all that have been asked."""
         return len(queries) / max(self._asked, len(queries))
 
     def _choose_brute(self, queries: Floats, k: int, sift: bool) -> tuple[float, str]:
         """The estimated time of the faster kind of brute force, and its name."""
-        job = Job(*self._points.shape, len(queries), k, self._code)
+        job = self._job(queries, k)
         if not sift:
             return job.scan(), "scan"
         build = 0 if self._grid else job.grid_build() * self._share(queries)
@@ -88,7 +92,7 @@ class Index:
 
     def _choose(self, queries: Floats, k: int, sift: bool) -> tuple[float, str]:
         """The estimated time of the fastest way, and its name."""
-        job = Job(*self._points.shape, len(queries), k, self._code)
+        job = self._job(queries, k)
         if job.scan() < _NOT_WORTH_A_THOUGHT:
             return 0, "scan"
         brute, share = self._choose_brute(queries, k, sift), self._share(queries)
