@@ -24,7 +24,7 @@ with st.container(), frame.or_reason():
         keep = st.number_input("Columns to keep", 1, 100, usual, key=f"keep-{usual}", width=150)
     with figures:
         result = jobs.background(
-            "Drawing noise", add_noise, study, model, keep, partial=True, patience=0.06
+            "Drawing noise", add_noise, study, model, keep, partial=True, slow=True
         )
         if result:
             scores, survivors = st.columns([3, 2], gap="medium")

@@ -34,6 +34,7 @@ class _Job:
         self.error: Exception | None = None
         self.fraction = 0.0
         self.seen = time.monotonic()
+        self.begun = threading.Event()  # there is something to show
         self.over, self.abandoned = threading.Event(), threading.Event()
         threading.Thread(target=self._run, args=(work,), name="knn-job", daemon=True).start()
 
@@ -45,9 +46,11 @@ class _Job:
         except Exception as error:  # raised again on the page's thread
             self.error = error
         self.over.set()
+        self.begun.set()
 
     def _show(self, result: object) -> None:
         self.result = result
+        self.begun.set()
 
     def _advance(self, fraction: float) -> None:
         self.fraction = fraction
@@ -76,13 +79,15 @@ def background(
     *args: Hashable,
     keep: int = 16,
     partial: bool = False,
+    slow: bool = False,
     patience: float = PATIENCE,
 ) -> R | None:
     """`function(*args, progress=...)`, remembered like `cached`, or None while it is still running.
 
     Meanwhile a progress bar with the label stands here, and the page is run again at the end.
     With `partial`, results so far are returned as they come. A job replaces any unfinished one
-    with the same function and label. Work known to be slow should have little `patience`.
+    with the same function and label. The page waits up to `patience` seconds for a new job
+    to end or, if it is known to be `slow`, for its first results.
     """
     shelf = _shelf(function)
     for key, other in list(shelf.items()):
@@ -93,7 +98,7 @@ def background(
     if args not in shelf:
         _make_room(shelf, keep)
         shelf[args] = _Job(label, lambda progress: function(*args, progress=progress))
-        shelf[args].over.wait(patience)
+        (shelf[args].begun if slow else shelf[args].over).wait(patience)
     shelf.move_to_end(args)
     job = shelf[args]
 
@@ -118,10 +123,9 @@ def forget() -> None:
 def _watch(job: _Job, partial: bool, drawn: object, drawn_at: float) -> None:
     job.seen = time.monotonic()
     age = job.seen - drawn_at
+    news = partial and job.result is not drawn and (drawn is None or age > REDRAW)
     # Never on the page's own pass, which has yet to draw the rest of the page.
-    if age > POLL / 2 and (
-        job.over.is_set() or (partial and job.result is not drawn and age > REDRAW)
-    ):
+    if age > POLL / 2 and (job.over.is_set() or news):
         st.rerun()
     st.progress(min(job.fraction, 1.0), f"{job.label}…")
 

@@ -66,10 +66,14 @@ def test_a_click_on_one_plot_moves_the_query_on_both(lab):
 def test_a_change_of_units_moves_the_raw_map_alone(lab):
     page = lab("scaling")
     open_tab(page, "Change the units")
-    page.get_by_role("slider").press("End")
+    for _ in range(8):  # as fast as a held key, and no plot may go missing
+        page.get_by_role("slider").press("ArrowRight", delay=30)
     expect(page.get_by_text("multiplied by 100,000")).to_contain_text(
         re.compile(r"[1-9]\d% of the raw map and on 0% of the scaled one")
     )
+    finish(page)
+    for name in ("raw", "standard"):
+        expect(chart(page, f"units-{name}")).to_contain_text("100k")
 
 
 def test_a_committed_k_is_tested_and_follows_the_visitor(lab):

@@ -69,7 +69,7 @@ def peeking(study: Study, model: Model, ks: tuple[int, ...], measure: str) -> No
             ks,
             measure,
             partial=True,
-            patience=0.06,
+            slow=True,
         )
         if not result:
             return
