@@ -5,7 +5,7 @@ those matter only where two ways take about as long. They never affect an answer
 """
 
 from dataclasses import dataclass
-from math import ceil, log2
+from math import ceil, inf, log2
 
 from knn_core.kdtree import FEW_FEATURES, LEAF_SIZE
 from knn_core.runtime import THREADS
@@ -13,7 +13,8 @@ from knn_core.sift import PANEL
 from knn_core.simd import HAS_WIDE_REGISTERS
 
 _VECTOR = 1 if HAS_WIDE_REGISTERS else 2.2  # narrower registers take more turns
-_CACHED_NUMBERS = 130_000  # a tree larger than this has to be fetched from a slower cache
+# The tree's time for one gap, by the count of numbers in use: the more, the slower their cache.
+_GAP_TIMES = ((130_000, 0.09), (2_000_000, 0.15), (8_000_000, 0.35), (inf, 0.8))
 _BALL_WIDTH = (1, 1.15, 0.8, 1)  # by metric, among balls that hold as many points
 _HANDOVER = 50_000  # to wake another thread and wait for it
 
@@ -61,14 +62,21 @@ class Job:
 
     def tree_search(self, measured: float) -> float:
         """The time if each query measures so many points."""
+        return 8_000 + _shared(self.queries * self._tree_query(measured), self.queries / 8)
+
+    def longest_tree_query(self) -> float:
+        return self._tree_query(self.points)
+
+    def _tree_query(self, measured: float) -> float:
         d = self.features
         opened = measured / 65 + log2(max(self.points / measured, 1))
-        gap = 0.09 if self.points * d < _CACHED_NUMBERS else 0.15
+        crowded = self.queries * measured > 30 * self.points  # successive queries share leaves
+        in_use = d * (min(self.points, 8 * measured) if crowded else self.points)
+        gap = next(time for most, time in _GAP_TIMES if in_use < most)
         measuring = measured * (0.13 + gap * d) * _VECTOR
         # Near points come first, and with few features the first reach is already a good guess.
         picking = (self.k + 2) * log2(max(measured / self.k, 1)) * (1.2 if d <= FEW_FEATURES else 4)
-        each = 60 + opened * (13 + 3.7 * d) + measuring + picking + self._ordering()
-        return 8_000 + _shared(self.queries * each, self.queries / 8)
+        return 60 + opened * (13 + 3.7 * d) + measuring + picking + self._ordering()
 
     def measured_per_query(self, dimensions: int) -> float:
         """How many points a tree measures, if they fill so many dimensions evenly.
@@ -76,7 +84,6 @@ class Job:
         Those are the leaves that the neighbours' ball touches: a cube as wide as both together.
         """
         d = min(dimensions, 64)
-        touched = (
-            (0.7 * LEAF_SIZE) ** (1 / d) + _BALL_WIDTH[self.code] * (3 * self.k) ** (1 / d)
-        ) ** d
+        leaf, ball = (0.7 * LEAF_SIZE) ** (1 / d), _BALL_WIDTH[self.code] * (3 * self.k) ** (1 / d)
+        touched = (leaf + ball) ** d
         return min(max(1 / (1 / touched + 1 / self.points), self.k), self.points)

@@ -20,7 +20,7 @@ from knn_core.sift import Grid
 _THINNING = 16  # a trial tree has this many times fewer points, in leaves as many times smaller
 _TRIAL_QUERIES = 16
 _TRIAL_SHARE = 0.15  # of the time of brute force, that may be spent on trying the tree
-_NOT_WORTH_A_THOUGHT = 30_000  # nanoseconds
+_NOT_WORTH_A_THOUGHT = 60_000  # nanoseconds
 
 
 class Index:
@@ -108,16 +108,17 @@ class Index:
 
     def _try_tree(self, job: Job, queries: Floats, budget: float) -> None:
         """Count the points that a few queries measure, in the tree or in a scale model of it."""
-        none, one = (replace(job, queries=m).tree_search(job.points) for m in (0, 1))
-        build, each = 0 if self._tree else job.tree_build(), one - none  # at worst
+        build, each = 0 if self._tree else job.tree_build(), job.longest_tree_query()
         if build + 8 * each < budget / 2:
             self._tree = self._tree or Tree(self._points, self._code)
             tree, k, thinning = self._tree, job.k, 1
         else:
-            build, each = job.tree_build() / 10 + 30_000, each / 3
+            # The model has as many nodes as the tree, so its queries save less than its points do.
+            model = replace(job, points=-(-job.points // _THINNING))
+            build, each = job.tree_build() / 10 + 30_000, 5 * model.longest_tree_query()
             if build + 4 * each > budget:
                 return
-            sample = _spread_sample(self._points, -(-job.points // _THINNING))
+            sample = _spread_sample(self._points, model.points)
             tree, thinning = Tree(sample, self._code, LEAF_SIZE // _THINNING), _THINNING
             # Boxes round so few points are unduly tight, which a larger k makes up for.
             k = min(max(round(job.k**0.6), job.k // _THINNING), len(sample))

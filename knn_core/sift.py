@@ -93,7 +93,7 @@ class Grid:
 
         def answer(start: int, stop: int) -> None:
             lanes = aligned(pairs.shape[1] + 7, PANEL, np.int32)
-            space = lanes, new_shortlists(PANEL, room), new_scratch(room)
+            space = lanes, new_shortlists(min(PANEL, stop - start), room), new_scratch(room)
             span = slice(start, stop)
             asked = read_only(queries[span]), pairs[span], squares[span], margins[span]
             answers = distances[span], rows[span], answered[span]
