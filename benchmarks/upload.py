@@ -131,7 +131,9 @@ def in_browser(browser: Browser, path: Path, score: float) -> tuple[float, int, 
             upload(page, path)
         start = time.perf_counter()
         page.get_by_test_id("stTopNavLink").filter(has_text="Lesson").click()
-        page.wait_for_function("() => document.title.startsWith('Lesson')")
+        page.wait_for_function(
+            "() => /^(?!Your data)./.test(document.querySelector('h1')?.innerText ?? '')"
+        )
         leaving = time.perf_counter() - start
         page.close()
         other.close()
