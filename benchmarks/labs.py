@@ -79,6 +79,11 @@ def _option(label: str, *options: str) -> Gesture:
     return lambda page, turn: choose(page, label, options[turn % len(options)])
 
 
+def _distance(page: Page, turn: int) -> None:
+    page.get_by_role("button", name="Model settings").click()
+    choose(page, "Distance", "Manhattan")
+
+
 def _commit(page: Page, turn: int) -> None:
     page.locator(".st-key-commit button").click()
 
@@ -95,6 +100,7 @@ def _controls(data: str) -> dict[str, list[tuple[str, str, int, Gesture]]]:
         "scaling": [
             ("k", "chart-score-by-scaling", 3, _number("k", 6)),
             ("Scaling", "chart-share-of-distance", 3, scalings),
+            ("Distance", "chart-score-by-scaling", 1, _distance),
             ("Query", "chart-neighbours-raw", 3, _number("Query", 100)),
             ("Feature", "chart-neighbours-raw", 3, _option("Up", *features)),
             (
@@ -133,6 +139,7 @@ def _controls(data: str) -> dict[str, list[tuple[str, str, int, Gesture]]]:
         "dimensions": [
             ("k", "chart-score-by-noise", 3, _number("k", 6)),
             ("Scaling", "chart-score-by-noise", 2, scalings),
+            ("Distance", "chart-score-by-noise", 1, _distance),
             ("Columns to keep", "chart-score-by-noise", 2, _number("Columns to keep", 2)),
         ],
     }

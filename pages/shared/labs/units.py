@@ -66,7 +66,7 @@ def change_the_units(study: Study, scaled: Model) -> None:
             factor = st.select_slider(
                 "Multiply by", FACTORS, format_func="{:,}".format, key="factor", width=380
             )
-        before = jobs.cached(Plane.of, study, columns)
+        before = jobs.cached(Plane.of, study, columns, 1)
         after = jobs.cached(Plane.of, study, columns, factor)
         feature = text.markdown(study.features.numeric[columns[0]])
         summary, moved = st.empty(), []
