@@ -43,7 +43,7 @@ class Job:
 
     def scan(self) -> float:
         n, d, m = self.points, self.features, self.queries
-        each = n * (0.13 + 0.054 * d) * _VECTOR + 3.6 * self._picking(n) + self._ordering()
+        each = n * (0.1 + 0.04 * d) * _VECTOR + 3.6 * self._picking(n) + self._ordering()
         return 7_000 + _shared(m * each + 0.43 * n * d * ceil(m / 128), m)
 
     def grid_build(self) -> float:

@@ -139,7 +139,7 @@ def _split(columns: Floats, start: int, stop: int, axis: int, cut: float, scratc
     for place in range(np.uint64(len(values))):
         below[lefts] = above[place - lefts] = place
         lefts += np.uint64(values[place] < cut)
-    middle = np.int64(lefts)
+    middle = int(np.int64(lefts))
     strays = 0
     for place in range(min(middle, len(values) - middle)):
         strays += above[place] < middle

@@ -92,10 +92,10 @@ class Index:
 
     def _choose(self, queries: Floats, k: int, sift: bool) -> tuple[float, str]:
         """The estimated time of the fastest way, and its name."""
-        job = self._job(queries, k)
-        if job.scan() < _NOT_WORTH_A_THOUGHT:
+        job, share = self._job(queries, k), self._share(queries)
+        if job.scan() < _NOT_WORTH_A_THOUGHT * share:
             return 0, "scan"
-        brute, share = self._choose_brute(queries, k, sift), self._share(queries)
+        brute = self._choose_brute(queries, k, sift)
         build = 0 if self._tree else job.tree_build() * share
         tree = build + job.tree_search(job.measured_per_query(job.features))
         if tree > brute[0] > build + job.tree_search(job.measured_per_query(2)):

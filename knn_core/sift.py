@@ -73,7 +73,9 @@ class Grid:
         grid[count:], squares[count:], errors[count:] = 0, _OFF_GRID, 0
         given = read_only(rows), read_only(self.centre), scale, step, radius
         share = max(-(-count // (2 * THREADS)), 50_000 // features + 1)
-        in_parallel(lambda *span: _round(*given, *span, grid, squares, errors), count, share)
+        in_parallel(
+            lambda start, stop: _round(*given, start, stop, grid, squares, errors), count, share
+        )
         return grid.view(np.int32), squares, errors
 
     def search(self, queries: Floats, k: int) -> tuple[Floats, Ints, Bools]:
@@ -89,7 +91,7 @@ class Grid:
         margins = 2 * (errors + self.error + 1)
         most = 2 * k + LANES + min(count // 32, 2048)  # past this many near ties, give a query up
         room = (2 * most + len(self.outliers)) | 8
-        grid = tuple(map(read_only, (self.points, self.pairs, self.halves, self.outliers)))
+        grid = read_only(self.points), self.pairs, self.halves, self.outliers
 
         def answer(start: int, stop: int) -> None:
             lanes = aligned(pairs.shape[1] + 7, PANEL, np.int32)
@@ -126,13 +128,13 @@ def _round(
         prefetch(rows, soon * len(row) + len(row) - 1)
         rounded[-1] = 0
         # Both sums are of integers, which the compiler may add in any order, and so in vectors.
-        square, error, widest = 0, 0, 0
+        square, error, widest = np.int64(0), np.int64(0), np.int32(0)
         for feature in range(len(row)):
             exact = min(max((row[feature] - centre[feature]) * scale, -32768.0), 32768.0)
             whole = np.rint(exact)
             rounded[feature] = np.int32(whole)
             square += np.int32(whole * whole)
-            widest = max(widest, np.int32(whole * whole))
+            widest = np.maximum(widest, np.int32(whole * whole))
             error += np.int32((exact - whole) ** 2 * 2**20)
         squares[place], errors[place] = square, np.sqrt((error + len(row)) / 2**20)
         if square > radius**2 or widest > _RADIUS**2:

@@ -13,13 +13,14 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
 Typed = Any  # what numba asks of an intrinsic: its signature, and a function that writes its code
+intrinsic: Any = extending.intrinsic  # its callers pass one argument fewer than mypy would expect
 
 HAS_WIDE_REGISTERS = "+avx512bw" in cpu_target.target_context.codegen().magic_tuple()[2]
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
@@ -27,7 +28,7 @@ _I32, _I64 = ir.IntType(32), ir.IntType(64)
 
 def aligned(rows: int, columns: int, dtype: type) -> NDArray:
     """An empty table that starts on a cache line, so that its vectors need not straddle two."""
-    space = np.empty(rows * columns + 64, dtype)
+    space: NDArray = np.empty(rows * columns + 64, dtype)
     return np.ndarray((rows, columns), dtype, space, -space.ctypes.data % 64)
 
 

@@ -11,8 +11,8 @@ from knn_core.progress import Progress
 from knn_core.race import DIMENSIONS, QUERIES, SIZES, Heat, race
 from knn_core.wording import figures
 from pages.shared import jobs, palette
-from pages.shared.charts import show_chart
 from pages.shared.labs import frame
+from pages.shared.plot import show_chart
 
 MOST_K = 100
 _LINES = {
@@ -58,10 +58,11 @@ def size_sentence(heats: Sequence[Heat]) -> str:
     saving = (large.brute_seconds - large.tree_seconds) / QUERIES
     if saving <= 0:
         return work
+    even = float(f"{large.build_seconds / saving:.2g}")
     return (
         f"{work} At {large.points:,} points it answers "
         f"{figures(large.brute_seconds / large.tree_seconds, 2)} times as fast as brute force, and "
-        f"repays its building in about {large.build_seconds / saving:,.0f} queries."
+        f"repays its building in about {even:,.0f} queries."
     )
 
 

@@ -61,9 +61,9 @@ def step_sentences(scene: Scene, walk: Trace) -> list[str]:
     skipped = [scene.cells[step.cell] for step in walk.steps if step.action == "skipped"]
     spared = counted(sum(len(cell.rows) for cell in skipped), "point")
     saving = f"Skipping {counted(len(skipped), 'cell')} left {spared} unmeasured."
-    reach = figures(walk.search.distances[0, -1], 3)
+    within = figures(walk.search.distances[0, -1], 3)
     sentences.append(
-        f"No cell is left. The nearest {k:,} {'lies' if k == 1 else 'lie'} within {reach} of the "
+        f"No cell is left. The nearest {k:,} {'lies' if k == 1 else 'lie'} within {within} of the "
         f"query. {saving if skipped else 'No cell could be skipped.'}"
     )
     return sentences
