@@ -2,13 +2,11 @@
 
 import streamlit as st
 
-from pages.shared import warmth
 from pages.shared.playground import controls, editor, own_data
 from pages.shared.state import workspace
 
 PANEL = 310  # pixels: an open panel covers the vote, never the plot
 
-warmth.wait_for(steps=2)
 own_data.follow_chosen_data()
 
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

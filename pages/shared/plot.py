@@ -12,7 +12,7 @@ import streamlit as st
 from plotly.io.json import to_json_plotly
 
 from pages.shared import component
-from pages.shared.charts import Numbers, download_numbers
+from pages.shared.downloads import Numbers, download_numbers
 
 USUAL_HEIGHT = 400
 

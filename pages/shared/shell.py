@@ -8,7 +8,7 @@ from streamlit.navigation.page import StreamlitPage
 from knn_core import InputError
 from knn_core.datasets import Dataset
 from knn_core.table import read_table
-from pages.shared import data, text
+from pages.shared import data, text, warmth
 
 _first_file: tuple[str, bytes] | None = None
 
@@ -26,6 +26,7 @@ def start_with(path: Path) -> str | None:
 
 def run(page: StreamlitPage) -> None:
     st.set_page_config(page_title=f"{page.title} · KNN Explorer")
+    warmth.wait_for("the neighbour search" if page.url_path else "the decision maps")
     try:
         if _first_file and not data.uploaded():
             data.load_file(*_first_file)

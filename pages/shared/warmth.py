@@ -1,8 +1,8 @@
 """Compile the kernels when the server starts, so that no click has to wait for the compiler."""
 
+import logging
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, wait
 from functools import cache
 
 import numpy as np
@@ -22,7 +22,7 @@ STEPS: dict[str, Callable[[], object]] = {
     "the scores": lambda: next(predict_own_points(_POINTS, _POINTS[:, 0], 0, Model(k=1), True)),
     "the laboratories": concentration.warm_up,
 }
-_done: list[Future[None]] = [Future() for _ in STEPS]
+_done = [threading.Event() for _ in STEPS]
 
 
 @cache
@@ -31,18 +31,20 @@ def begin() -> None:
         for step, done in zip(STEPS.values(), _done, strict=True):
             try:
                 step()
-            finally:
-                done.set_result(None)
+            except Exception:  # the page that needs this step will meet the fault itself
+                logging.getLogger(__name__).exception("Warming up failed")
+            done.set()
 
     threading.Thread(target=work, name="knn-warm-up", daemon=True).start()
 
 
-def wait_for(steps: int = len(STEPS)) -> None:
-    """Hold the page until so many steps are done, with a progress bar if that takes a while."""
+def wait_for(last: str) -> None:
+    """Hold the page until that step is done, with a progress bar if that takes a while."""
     begin()
+    steps = list(STEPS).index(last) + 1
     slot = st.empty()
     for place, name in enumerate(list(STEPS)[:steps]):
-        while wait([_done[place]], timeout=0.4).not_done:
+        while not _done[place].wait(0.6):
             words = f"Compiling {name} for this computer. Only the first start needs this."
             slot.progress((place + 0.5) / steps, words)
     slot.empty()

@@ -11,7 +11,7 @@ from knn_core.checks import Floats, Ints
 from knn_core.neighbourhood import outline
 from knn_core.trace import Trace, trace
 from pages.shared import component, jobs, palette
-from pages.shared.charts import download_numbers
+from pages.shared.downloads import download_numbers
 from pages.shared.kd_tree import story
 from pages.shared.kd_tree.scene import ASPECT, Scene
 from pages.shared.labs import frame

@@ -19,7 +19,7 @@ from knn_core.dimensionality import (
 from knn_core.distance import METRICS
 from knn_core.wording import counted
 from pages.shared import component, palette, text
-from pages.shared.charts import download_numbers
+from pages.shared.downloads import download_numbers
 from pages.shared.labs import frame
 
 SHARES = (0.01, 0.1)

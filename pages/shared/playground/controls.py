@@ -11,7 +11,7 @@ from plotly.colors import convert_to_RGB_255, sample_colorscale
 from knn_core import samples
 from knn_core.samples import Sample
 from pages.shared import component, palette
-from pages.shared.charts import download_numbers
+from pages.shared.downloads import download_numbers
 from pages.shared.playground import layers
 from pages.shared.playground.answer import neighbour_table
 from pages.shared.playground.drawing import MOST_POINTS

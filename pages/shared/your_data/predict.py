@@ -13,8 +13,8 @@ from knn_core.progress import Progress
 from knn_core.table import Format, Reading, read_file
 from knn_core.wording import counted
 from pages.shared import jobs, text
-from pages.shared.charts import download_numbers
 from pages.shared.data import File, Source, take_file
+from pages.shared.downloads import download_numbers
 from pages.shared.study import show_notes
 from pages.shared.your_data.understanding import describe_reading, format_controls, preview
 

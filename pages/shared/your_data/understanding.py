@@ -17,8 +17,8 @@ from knn_core.roles import ROLES
 from knn_core.table import Format, Reading
 from knn_core.wording import counted, listed, quoted
 from pages.shared import data, text
-from pages.shared.charts import download_numbers
 from pages.shared.data import File, Source
+from pages.shared.downloads import download_numbers
 from pages.shared.labs.frame import setting
 
 PREVIEW = 200
