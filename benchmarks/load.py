@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
@@ -37,9 +38,9 @@ class Visitor:
     async def arrive(cls, port: int) -> "Visitor":
         address = f"ws://127.0.0.1:{port}"
         session = await connect(f"{address}/_stcore/stream", proxy=None, max_queue=None)
-        await session.send(BackMsg(rerun_script={}).SerializeToString())
+        await session.send(BackMsg(rerun_script=ClientState()).SerializeToString())
         async for raw in session:
-            element = ForwardMsg.FromString(raw).delta.new_element  # type: ignore[arg-type]
+            element = ForwardMsg.FromString(raw).delta.new_element
             require(not element.HasField("exception"), "the page runs without an error")
             if element.HasField("bidi_component"):
                 break

@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import numba
@@ -20,6 +22,7 @@ R = TypeVar("R")
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 _pool: ThreadPoolExecutor
+_COMPILED_INTO_OTHERS = ("distance", "partition", "runtime", "shortlist", "simd", "voting")
 
 
 def kernel(function: Callable[P, R], **options: Any) -> Callable[P, R]:
@@ -54,11 +57,22 @@ def read_only(array: NDArray) -> NDArray:
     return view
 
 
+def _forget_stale_code() -> None:
+    """Numba notices an edit to a kernel's own file, but not to one whose code is compiled in."""
+    folder = Path(__file__).parent
+    with suppress(OSError):  # read-only, so never edited; or another process got there first
+        edited = max((folder / f"{name}.py").stat().st_mtime for name in _COMPILED_INTO_OTHERS)
+        for index in folder.glob("__pycache__/*.nbi"):
+            if index.stat().st_mtime < edited:
+                index.unlink()
+
+
 def _start_pool() -> None:
     global _pool
     _pool = ThreadPoolExecutor(max(THREADS - 1, 1), thread_name_prefix="knn")
 
 
+_forget_stale_code()
 _start_pool()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_start_pool)

@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from knn_core.checks import Floats, Ints
 from knn_core.distance import finish, fold
 from knn_core.runtime import kernel, part
-from knn_core.simd import bits, load, repeat, store
+from knn_core.simd import bits, intrinsic, load, repeat, store
 from knn_core.voting import average_values, count_votes
 
 SIDE = 4

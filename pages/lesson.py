@@ -11,14 +11,13 @@ method, mistakes, problems = st.tabs(
 
 if method.open:
     with method:
-        # A fragment each, so that a control redraws its own step alone.
-        st.fragment(steps.idea)()
-        st.fragment(steps.distances)()
-        st.fragment(steps.worked_example)()
-        st.fragment(steps.choosing_k)()
-        st.fragment(steps.weights)()
-        st.fragment(steps.scaling)()
-        st.fragment(steps.dimensions)()
+        steps.idea()
+        steps.distances()
+        steps.worked_example()
+        steps.choosing_k()
+        steps.weights()
+        steps.scaling()
+        steps.dimensions()
         st.subheader("All of it, in NumPy", anchor=False)
         st.markdown("Measure, sort, count. Everything else in this app is speed and care.")
         pictures.listing("from_scratch")

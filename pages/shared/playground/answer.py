@@ -64,7 +64,7 @@ def _verdict(scene: Scene, one: Explanation, reach: float) -> dict[str, Any]:
     corners = outline(query, one.distances[-1], metric, reach=reach, sides=4) * spread + centre
     whole = sum(one.totals.values())
     count = figures if one.model.weights != "uniform" else lambda total: f"{total:,.0f}"
-    bars = [[number, total / whole, count(total)] for number, total in one.totals.items()]
+    bars = [(number, total / whole, count(total)) for number, total in one.totals.items()]
     if len(bars) > 8:  # a few bars keep their places as the vote changes; many put the lead on top
         bars.sort(key=lambda bar: -bar[1])
     return {
