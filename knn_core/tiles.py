@@ -74,7 +74,10 @@ def paint(job: Job, top: int, bottom: int) -> None:
                     tiles.append((y, x, side // 2, level + 1, len(kept)))
         else:
             _sort(job, box, kept, lanes, totals, rows)
-            _decide(job, totals, rows, voters, tally, outcomes)
+            if job.power:
+                _decide(job, job.power, totals, rows, voters, tally, outcomes)
+            else:  # a constant lets the compiler drop the weights
+                _decide(job, np.int64(0), totals, rows, voters, tally, outcomes)
             _write(job, box, outcomes)
 
 
@@ -190,24 +193,24 @@ def _either(typing: Any, mask: Any, one: Any, other: Any) -> Any:
 
 @part
 def _decide(
-    job: Job, totals: Floats, rows: Floats, voters: tuple, tally: tuple, outcomes: tuple
+    job: Job, power: int, totals: Floats, rows: Floats, voters: tuple, tally: tuple, outcomes: tuple
 ) -> None:
     """Hold each lane's vote, or take its average, for every k."""
     (distances, classes, values), (winners, results, tied) = voters, outcomes
     for lane in range(LANES):
-        for place in range(job.last_k if job.power else 0):
+        for place in range(job.last_k if power else 0):
             distances[place] = finish(totals[place, lane], job.code)
         if job.n_classes:
             for place in range(job.last_k):
                 classes[place] = job.classes[np.uint64(np.int64(rows[place, lane]))]
             count_votes(
-                distances, classes, job.power, job.by_nearest,
+                distances, classes, power, job.by_nearest,
                 tally[0], tally[1], winners[lane], results[lane], tied[lane],
             )  # fmt: skip
         else:
             for place in range(job.last_k):
                 values[place] = job.values[np.uint64(np.int64(rows[place, lane]))]
-            average_values(distances, values, job.power, results[lane])
+            average_values(distances, values, power, results[lane])
 
 
 @part

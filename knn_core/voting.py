@@ -62,9 +62,13 @@ def count_votes(
     `totals` and `ranks` have a place for each class, and are filled in for those that vote. A tie
     goes to the lower rank: the class's label, or the place of its nearest neighbour.
     """
-    for place in range(len(classes) - 1, -1, -1):
-        voter = np.uint64(classes[place])
-        totals[voter], ranks[voter] = 0.0, place if by_nearest else classes[place]
+    if by_nearest or len(totals) > len(classes):
+        for place in range(len(classes) - 1, -1, -1):
+            voter = np.uint64(classes[place])
+            totals[voter], ranks[voter] = 0.0, place if by_nearest else classes[place]
+    else:  # the same, but quicker when there are few classes
+        for label in range(len(totals)):
+            totals[label], ranks[label] = 0.0, label
 
     winner, top, second, cast = np.uint64(classes[0]), 0.0, 0.0, 0.0
     for place in range(len(classes)):

@@ -32,9 +32,16 @@ async function inflate(buffer) {
   const bytes = new Uint8Array(buffer);
   const end = bytes.indexOf(10);
   const map = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
-  const stream = new Response(bytes.subarray(end + 1)).body.pipeThrough(new DecompressionStream("deflate"));
-  const pixels = await new Response(stream).arrayBuffer();
-  map.pixels = new { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array }[map.bytes](pixels);
+  // Read directly, and not to the end: each hop through a Response waits its turn behind a frame.
+  const { readable, writable } = new DecompressionStream("deflate");
+  writable.getWriter().write(bytes.subarray(end + 1));
+  const [reader, pixels] = [readable.getReader(), new Uint8Array(map.width * map.height * map.bytes)];
+  for (let filled = 0; filled < pixels.length; ) {
+    const { value } = await reader.read();
+    pixels.set(value, filled);
+    filled += value.length;
+  }
+  map.pixels = new { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array }[map.bytes](pixels.buffer);
   return map;
 }
 

@@ -228,7 +228,8 @@ class Playground {
       plot.drawPoints(ink, points, wrong && atob(wrong), lifted?.row);
       marks.dots = points.x.length;
     });
-    this.when("top", [`${query}`, verdict, lifted, this.brush, size], () => plot.drawTop(ink, { query, verdict, lifted, brush: this.brush }));
+    const marked = JSON.stringify([query, verdict && ink.of(verdict.prediction), verdict?.rivals, plot.ranges, plot.radius]);
+    this.when("top", [marked, lifted, this.brush, size], () => plot.drawTop(ink, { query, verdict, lifted, brush: this.brush }));
 
     this.when("toolbar", [this.drawing, state.undo, state.redo], () => this.toolbar.draw());
     this.when("slider", [k, state.depth, this.drawing], () => this.slider.draw(k));
