@@ -1,7 +1,6 @@
 """The KD-tree page in a real browser: a step, a new query, and a new k."""
 
 from statistics import median
-from subprocess import DEVNULL
 
 import numpy as np
 import pandas as pd
@@ -53,7 +52,7 @@ def _times(page: Page, name: str, count: int) -> list[str]:
 def kd_tree_page() -> Table:
     table = pd.DataFrame(np.random.default_rng().normal(size=(50_000, 3)), columns=list("xyz"))
     data = table.to_csv(index=False).encode()
-    with driver.serve(stdout=DEVNULL) as server, driver.chromium() as browser:
+    with driver.serve() as server, driver.chromium() as browser:
         page = browser.new_page(viewport=driver.LAPTOP)
         page.goto(server.url + "kd-tree")
         rows = [_times(page, "the playground's 100 points", 100)]

@@ -22,7 +22,7 @@ from pages.shared.playground.canvas import OPENING
 from tests import driver
 
 VISITORS, EVERY, EDITS = 30, 2.0, 20
-PHASES = ("Drawing", "Drawing", "Drawing, beside a 100,000-row job", "Drawing", "Drawing")
+PHASES = (*["Drawing"] * 7, "Drawing, beside a 100,000-row job")
 
 
 @dataclass

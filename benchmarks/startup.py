@@ -1,7 +1,6 @@
 """From the command to a usable playground, beside an empty Streamlit app."""
 
 import os
-import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
@@ -22,7 +21,7 @@ def start(browser: Browser, command: Sequence[str], *selectors: str, **options: 
     """Seconds from running the command until each selector shows, in a fresh browser."""
     page, times = browser.new_page(viewport=driver.LAPTOP), []
     began = time.perf_counter()
-    with driver.serve(command, stdout=subprocess.DEVNULL, **options) as server:
+    with driver.serve(command, **options) as server:
         page.goto(server.url, wait_until="commit")
         for selector in selectors:
             page.wait_for_function(

@@ -55,15 +55,7 @@ if comparison:
             scaling.show_shares(study, shares)
             st.caption(scaling.shares_caption(model.metric))
 
-    neighbours, change = st.tabs(
-        ["Who the neighbours are", "Change the units"], key="scaling-tab", on_change="rerun"
-    )
-    if neighbours.open:
-        with neighbours:
-            units.same_query(study, scaled)
-    if change.open:
-        with change:
-            units.change_the_units(study, scaled)
+    units.neighbours_and_units(study, scaled)
 
     curves = list(comparison.curves.values())
     frame.small_print(study, model, *curves[0].notes, *comparison.notes)

@@ -49,7 +49,7 @@ def serve(
     port = port or free_port()
     url = f"http://127.0.0.1:{port}/{prefix}"
     words = [str(word).replace("{port}", str(port)) for word in command]
-    process = subprocess.Popen(words, **{"cwd": ROOT, **options})
+    process = subprocess.Popen(words, **{"cwd": ROOT, "stdout": subprocess.DEVNULL, **options})
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
         deadline = time.monotonic() + 120

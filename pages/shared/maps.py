@@ -64,7 +64,8 @@ def boundary_figure(
 
     layout = {
         "height": height,
-        "margin": {"l": 0, "r": 0, "t": 30, "b": 0},
+        # Room for the usual ticks and titles: if Plotly has to make more, it draws twice.
+        "margin": {"l": 62, "r": 64 if labels is None else 16, "t": 42, "b": 58},
         "xaxis": axis(axes[0], xs),
         "yaxis": axis(axes[1], ys) | {"zeroline": False},
         "coloraxis": {"colorscale": palette.VALUES, "colorbar": {"thickness": 10}},

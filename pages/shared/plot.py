@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import plotly.graph_objects as go
+import plotly.io
 import streamlit as st
 from plotly.io.json import to_json_plotly
 
@@ -15,6 +16,9 @@ from pages.shared import component
 from pages.shared.downloads import Numbers, download_numbers
 
 USUAL_HEIGHT = 400
+
+# The browser knows the theme, and copying a template is most of the cost of making a figure.
+plotly.io.templates.default = None
 
 
 def show_chart(
@@ -31,7 +35,6 @@ def show_chart(
     runs again, with the `x`, `y` and any `customdata` of a point that is clicked.
     """
     key, parts = f"chart-{name}", figure.to_dict()
-    parts["layout"].pop("template", None)  # the browser knows the theme
     data = {
         "figure": to_json_plotly(parts),
         "height": parts["layout"].setdefault("height", USUAL_HEIGHT),

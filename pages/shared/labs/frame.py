@@ -21,7 +21,7 @@ from pages.shared.study import describe_split, show_notes
 Trace = dict[str, Any]
 LAYOUT: dict[str, Any] = {
     # Wide enough for most ticks, because Plotly draws a figure twice if it has to make room.
-    "margin": {"l": 62, "r": 16, "t": 36, "b": 48},
+    "margin": {"l": 62, "r": 16, "t": 42, "b": 58},
     "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal"},
     "hovermode": "x unified",
     "dragmode": False,

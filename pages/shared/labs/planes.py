@@ -33,7 +33,6 @@ def picture(plane: Plane, predicted: NDArray | None = None) -> go.Figure:
         xs, ys, predicted, plane.points, target.values, labels, names, HEIGHT
     )
     figure.layout.dragmode = False
-    figure.layout.margin = frame.LAYOUT["margin"] | {"r": 16 if target.is_classes else 64}
     return figure
 
 

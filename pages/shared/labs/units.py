@@ -23,7 +23,19 @@ FACTORS = (1, 2, 5, 10, 30, 100, 1_000, 10_000, 100_000)
 
 
 @st.fragment
-def same_query(study: Study, scaled: Model) -> None:
+def neighbours_and_units(study: Study, scaled: Model) -> None:
+    """Two tabs in one fragment, so that neither they nor their controls rerun the whole page."""
+    names = ["Who the neighbours are", "Change the units"]
+    neighbours, change = st.tabs(names, key="scaling-tab", on_change="rerun")
+    if neighbours.open:
+        with neighbours:
+            _same_query(study, scaled)
+    if change.open:
+        with change:
+            _change_the_units(study, scaled)
+
+
+def _same_query(study: Study, scaled: Model) -> None:
     """Two linked plots: a click on a point in either makes it the query in both."""
     with frame.or_reason():
         with st.container(horizontal=True):
@@ -57,8 +69,7 @@ def same_query(study: Study, scaled: Model) -> None:
         )
 
 
-@st.fragment
-def change_the_units(study: Study, scaled: Model) -> None:
+def _change_the_units(study: Study, scaled: Model) -> None:
     with frame.or_reason():
         with st.container(horizontal=True):
             labels = "Feature to multiply", "Other feature"
