@@ -193,7 +193,7 @@ def _either(typing: Any, mask: Any, one: Any, other: Any) -> Any:
 
 @part
 def _decide(
-    job: Job, power: int, totals: Floats, rows: Floats, voters: tuple, tally: tuple, outcomes: tuple
+    job: Job, power: Any, totals: Floats, rows: Floats, voters: tuple, tally: tuple, outcomes: tuple
 ) -> None:
     """Hold each lane's vote, or take its average, for every k."""
     (distances, classes, values), (winners, results, tied) = voters, outcomes
