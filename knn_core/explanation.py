@@ -1,5 +1,6 @@
 """One prediction, taken apart: who the neighbours are, how they voted, and any tie on the way."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -72,7 +73,7 @@ class Explanation:
             return f"{result} {len(tie.rows):,} points tie {at}, but any choice gives this answer."
         who = f"{len(tie.rows):,} points"
         if self.task == "classification":
-            who = listed(voting.encode_labels(tie.targets)[0])
+            who = listed(map(_called, voting.encode_labels(tie.targets)[0]))
         rule = "the earlier row" if tie.exact else "the one that rounds nearer"
         return f"A tie between {who} {at}: {rule} is taken. {result}"
 
@@ -89,23 +90,24 @@ class Explanation:
         )
 
     def _vote(self, subject: str) -> str:
-        k, winner, weighted = len(self.rows), self.prediction, self.model.weights != "uniform"
+        k, weighted = len(self.rows), self.model.weights != "uniform"
+        winner, total = _called(self.prediction), self.totals[self.prediction]
         if self.tied:
-            votes = f"{self.totals[winner]:.0f}"
+            votes = f"{total:.0f}"
             score = "A tie in weight" if weighted else f"A {votes}–{votes} tie"
             if len(self.tied) > 2 and not weighted:
                 score = f"A tie, with {votes} each,"
-            rule = RULES[self.model.ties]
-            return f"{score} between {listed(self.tied)}: {rule}, so {subject} is {winner}."
+            rule, tied = RULES[self.model.ties], listed(map(_called, self.tied))
+            return f"{score} between {tied}: {rule}, so {subject} is {winner}."
         if k == 1:
             return f"{subject} is {winner}, like its nearest neighbour."
         if weighted and self.distances[0] == 0:
             return f"{subject} is {winner}: the points at distance 0 take the whole vote."
         if weighted:
-            share = self.totals[winner] / sum(self.totals.values())
+            share = total / sum(self.totals.values())
             percent = "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
             return f"{subject} is {winner}, with {percent} of the weight of its {k:,} neighbours."
-        count = "all" if self.totals[winner] == k else f"{self.totals[winner]:,.0f} of"
+        count = "all" if total == k else f"{total:,.0f} of"
         return f"{subject} is {winner}: {count} its {k:,} nearest neighbours are {winner}."
 
     def _average(self, subject: str) -> str:
@@ -116,6 +118,11 @@ class Explanation:
         elif weighted and self.distances[0] == 0:
             how = "the average of the points at distance 0, which take all the weight"
         return f"{subject} is predicted to be {figures(self.prediction)}, {how}."
+
+
+def _called(label: object) -> str:
+    """Among counts, a label such as 1 needs a word in front."""
+    return f"class {label}" if re.fullmatch(r"-?[\d.]+", str(label)) else str(label)
 
 
 def explain(

@@ -34,6 +34,11 @@ def test_a_tied_vote_names_the_rule_that_settled_it(other, ties, winner, rule):
     assert "1–1 tie" in one.sentence() and rule in one.sentence()
 
 
+def test_a_numbered_class_is_not_mistaken_for_a_count():
+    sentence = explain(POINTS, [0, 0, 1, 1, 1], (3, 3), Model(k=3)).sentence()
+    assert sentence == "The query is class 1: 2 of its 3 nearest neighbours are class 1."
+
+
 def test_a_tie_in_distance_is_seen_through_rounding():
     tie = explain([[0.1], [0.5]], ["red", "blue"], [0.3], Model(k=1)).distance_tie
     assert tie.decisive and not tie.exact
