@@ -5,7 +5,11 @@ const GRID = "rgba(125,134,150,0.22)";
 function template(element) {
   const style = getComputedStyle(element);
   const paper = style.getPropertyValue("--st-background-color");
-  const font = { color: style.getPropertyValue("--st-text-color"), family: style.fontFamily, size: 12 };
+  const font = {
+    color: style.getPropertyValue("--st-text-color"),
+    family: style.fontFamily,
+    size: 12,
+  };
   const axis = { gridcolor: GRID, zeroline: false, automargin: true, title: { standoff: 10 } };
   return {
     layout: {
@@ -24,7 +28,11 @@ function template(element) {
 /** Draw a figure, whose camera button saves it under `name`. */
 export function draw(Plotly, element, { data, layout }, name) {
   // The same `uirevision` keeps what the visitor has hidden in the legend.
-  const themed = { ...layout, template: template(element), legend: { ...layout.legend, uirevision: name } };
+  const themed = {
+    ...layout,
+    template: template(element),
+    legend: { ...layout.legend, uirevision: name },
+  };
   return Plotly.react(element, data, themed, {
     displaylogo: false,
     displayModeBar: true, // a finger cannot hover
@@ -37,7 +45,8 @@ export function draw(Plotly, element, { data, layout }, name) {
 export function follow(Plotly, elements) {
   const sizes = new ResizeObserver((changes) => {
     for (const { target, contentRect } of changes) {
-      const stale = contentRect.width && Math.abs(target._fullLayout?.width - contentRect.width) > 1;
+      const stale =
+        contentRect.width && Math.abs(target._fullLayout?.width - contentRect.width) > 1;
       if (stale) Plotly.Plots.resize(target);
     }
   });

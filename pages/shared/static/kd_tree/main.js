@@ -57,8 +57,13 @@ export default function mount(root, { setStateValue }) {
 
   /** The whole window or, in close-up, a few times the final neighbourhood. */
   function view() {
-    const span = closeUp ? Math.min(Math.max(7 * Math.max(...data.frames.at(-1).radii), 0.03), 0.6) : 1;
-    return { span, low: data.query.map((part) => Math.min(Math.max(part - span / 2, 0), 1 - span)) };
+    const span = closeUp
+      ? Math.min(Math.max(7 * Math.max(...data.frames.at(-1).radii), 0.03), 0.6)
+      : 1;
+    return {
+      span,
+      low: data.query.map((part) => Math.min(Math.max(part - span / 2, 0), 1 - span)),
+    };
   }
 
   function show() {
@@ -71,21 +76,25 @@ export default function mount(root, { setStateValue }) {
     picture.point(pointedAt);
 
     const steps = data.frames.length - 2;
-    let words = place > steps ? `Done in ${steps} step${steps > 1 ? "s" : ""}` : `Step ${place} of ${steps}`;
+    let words =
+      place > steps ? `Done in ${steps} step${steps > 1 ? "s" : ""}` : `Step ${place} of ${steps}`;
     if (building) words = `Level ${place} of ${last()}`;
     Object.assign(slider, { max: last(), value: place, ariaLabel: building ? "Level" : "Step" });
     slider.ariaValueText = find(".kd-place").textContent = words;
-    if (find(".kd-sentence").textContent !== frame.sentence) find(".kd-sentence").textContent = frame.sentence;
+    if (find(".kd-sentence").textContent !== frame.sentence)
+      find(".kd-sentence").textContent = frame.sentence;
     button("play").textContent = timer ? "Pause" : "Play";
     // Not `disabled`, which would drop the keyboard's focus at either end.
     button("restart").ariaDisabled = button("back").ariaDisabled = place === 0;
     button("next").ariaDisabled = place === last();
-    for (const choice of root.querySelectorAll("[data-mode]")) choice.ariaPressed = choice.dataset.mode === mode;
+    for (const choice of root.querySelectorAll("[data-mode]"))
+      choice.ariaPressed = choice.dataset.mode === mode;
 
     const total = data.tree.points.length;
     [frame.measured ?? 0, total].forEach((count, line) => {
       root.querySelectorAll(".kd-bar i")[line].style.width = `${(100 * count) / total}%`;
-      root.querySelectorAll("b")[line].textContent = `${count.toLocaleString("en-GB")} distance${count === 1 ? "" : "s"}`;
+      root.querySelectorAll("b")[line].textContent =
+        `${count.toLocaleString("en-GB")} distance${count === 1 ? "" : "s"}`;
     });
     hint();
     root.ariaBusy = Boolean(pending);
@@ -93,7 +102,8 @@ export default function mount(root, { setStateValue }) {
   }
 
   function hint() {
-    const usual = "Click among the points to move the query. Point at a cell to find it in the tree.";
+    const usual =
+      "Click among the points to move the query. Point at a cell to find it in the tree.";
     find(".kd-hint").textContent = data.tree.cells[pointedAt]?.sentence ?? usual;
   }
 
@@ -130,7 +140,8 @@ export default function mount(root, { setStateValue }) {
   button("back").onclick = () => go(now() - 1);
   button("next").onclick = () => go(now() + 1);
   button("play").onclick = () => (timer ? go(now()) : go(now() === last() ? 0 : now() + 1, true));
-  button("save").onclick = () => picture.save(getComputedStyle(root).getPropertyValue("--st-background-color"));
+  button("save").onclick = () =>
+    picture.save(getComputedStyle(root).getPropertyValue("--st-background-color"));
   button("zoom").onclick = () => {
     button("zoom").ariaPressed = closeUp = !closeUp;
     show();
@@ -156,7 +167,10 @@ export default function mount(root, { setStateValue }) {
     const cell = picture.nodeNear(event);
     if (cell === undefined) return;
     pointedAt = cell;
-    const place = mode === "build" ? data.tree.cells[cell].level : data.frames.findIndex((frame) => frame.cell === cell);
+    const place =
+      mode === "build"
+        ? data.tree.cells[cell].level
+        : data.frames.findIndex((frame) => frame.cell === cell);
     go(place < 0 ? now() : place);
   };
 
@@ -171,7 +185,8 @@ export default function mount(root, { setStateValue }) {
       const tree = JSON.stringify(next.tree);
       if (tree !== treeText) {
         [treeText, laid, pointedAt] = [tree, undefined, undefined];
-        for (const [name, colour] of Object.entries(next.tree.colours)) root.style.setProperty(`--${name}`, colour);
+        for (const [name, colour] of Object.entries(next.tree.colours))
+          root.style.setProperty(`--${name}`, colour);
         plane.style.aspectRatio = next.tree.aspect;
       }
       data = next;

@@ -7,7 +7,10 @@ const SAVED_STYLES = [
 ];
 
 function add(parent, tag, attributes = {}) {
-  return set(parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag)), attributes);
+  return set(
+    parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag)),
+    attributes,
+  );
 }
 
 function set(element, attributes) {
@@ -21,10 +24,14 @@ const line = (...corners) => `M${corners.join("L")}`;
 
 /** A few round values along an axis, each with its place from 0 to 1. */
 function roundValues(start, length) {
-  const step = [1, 2, 5, 10].map((size) => size * 10 ** Math.floor(Math.log10(length / 6))).find((size) => size >= length / 6);
+  const step = [1, 2, 5, 10]
+    .map((size) => size * 10 ** Math.floor(Math.log10(length / 6)))
+    .find((size) => size >= length / 6);
   const values = Array.from({ length: 7 }, (_, index) => (Math.ceil(start / step) + index) * step);
   const words = (value) => String(+value.toPrecision(14)).replace("-", "−");
-  return values.filter((value) => value <= start + length).map((value) => [(value - start) / length, words(value)]);
+  return values
+    .filter((value) => value <= start + length)
+    .map((value) => [(value - start) / length, words(value)]);
 }
 
 export class Picture {
@@ -43,7 +50,12 @@ export class Picture {
   layPlane() {
     const { plane, tree, view } = this;
     const room = plane.getBoundingClientRect();
-    const ticks = [0, 1].map((axis) => roundValues(tree.corner[axis] + tree.size[axis] * view.low[axis], tree.size[axis] * view.span));
+    const ticks = [0, 1].map((axis) =>
+      roundValues(
+        tree.corner[axis] + tree.size[axis] * view.low[axis],
+        tree.size[axis] * view.span,
+      ),
+    );
     const widest = Math.max(...ticks[1].map(([, label]) => label.length));
     const left = Math.max(MARGIN.left, 30 + 6.5 * widest);
     const tallest = room.height - MARGIN.top - MARGIN.bottom;
@@ -57,7 +69,8 @@ export class Picture {
     for (const [place, words] of ticks[0].filter((_, index) => !crowded || index % 2)) {
       label(words, { x: left + place * width, y: bottom + 15 });
     }
-    for (const [place, words] of ticks[1]) label(words, { x: left - 6, y: bottom - place * height + 4, class: "end" });
+    for (const [place, words] of ticks[1])
+      label(words, { x: left - 6, y: bottom - place * height + 4, class: "end" });
     label(tree.titles[0], { x: left + width / 2, y: bottom + 33 });
     label(tree.titles[1], { transform: `translate(12,${bottom - height / 2})rotate(-90)` });
 
@@ -68,7 +81,8 @@ export class Picture {
     this.dot = crowd > 1200 ? 3 : crowd > 400 ? 4.5 : 6;
     this.cells = tree.cells.map((cell) => {
       const [low, high] = cell.region.map((corner) => [...corner]);
-      if (cell.axis !== null) low[cell.axis] = high[cell.axis] = tree.cells[cell.children[0]].region[1][cell.axis];
+      if (cell.axis !== null)
+        low[cell.axis] = high[cell.axis] = tree.cells[cell.children[0]].region[1][cell.axis];
       const cut = cell.axis === null ? "" : line(this.xy(low), this.xy(high));
       return {
         region: add(regions, "path", { d: this.rectangle(cell.region) }),
@@ -78,7 +92,9 @@ export class Picture {
     });
     add(plane, "rect", { x: left, y: MARGIN.top, width, height, class: "edge" });
     const names = ["boxes", "reach", "current", "gap", "best", "pointed", "halo", "query"];
-    this.marks = Object.fromEntries(names.map((name) => [name, add(inside, "path", { class: name })]));
+    this.marks = Object.fromEntries(
+      names.map((name) => [name, add(inside, "path", { class: name })]),
+    );
     set(this.marks.best, { "stroke-width": this.dot + 2 });
   }
 
@@ -87,12 +103,17 @@ export class Picture {
     const { cells, levels } = this.tree;
     const room = diagram.getBoundingClientRect();
     const leaves = (cells.length + 1) / 2;
-    const [column, rung] = [(room.width - 20) / leaves, Math.min((room.height - 24) / (levels.length - 1), 70)];
+    const [column, rung] = [
+      (room.width - 20) / leaves,
+      Math.min((room.height - 24) / (levels.length - 1), 70),
+    ];
     let placed = 0;
     this.nodes = [];
     const place = (number) => {
       const { children, level } = cells[number];
-      const x = children.length ? (place(children[0]) + place(children[1])) / 2 : 10 + column * (placed++ + 0.5);
+      const x = children.length
+        ? (place(children[0]) + place(children[1])) / 2
+        : 10 + column * (placed++ + 0.5);
       this.nodes[number] = { x, y: 12 + level * rung };
       return x;
     };
@@ -102,12 +123,21 @@ export class Picture {
     const [edges, discs] = [add(diagram, "g"), add(diagram, "g")];
     this.radius = Math.min(Math.max(column * 0.4, 1.5), 7);
     this.nodes.forEach((node, number) => {
-      const [{ x, y }, above, r] = [node, this.nodes[cells[number].parent] ?? node, this.radius * 0.8];
+      const [{ x, y }, above, r] = [
+        node,
+        this.nodes[cells[number].parent] ?? node,
+        this.radius * 0.8,
+      ];
       node.edge = add(edges, "path", { d: line([above.x, above.y], [x, y]) });
       node.disc = add(discs, "circle", { cx: x, cy: y, r: this.radius });
-      node.cross = add(discs, "path", { d: line([x - r, y - r], [x + r, y + r]) + line([x - r, y + r], [x + r, y - r]) });
+      node.cross = add(discs, "path", {
+        d: line([x - r, y - r], [x + r, y + r]) + line([x - r, y + r], [x + r, y - r]),
+      });
     });
-    this.rings = { current: add(diagram, "circle", { class: "current" }), pointed: add(diagram, "circle", { class: "pointed" }) };
+    this.rings = {
+      current: add(diagram, "circle", { class: "current" }),
+      pointed: add(diagram, "circle", { class: "pointed" }),
+    };
   }
 
   /** The tree as it stands after so many rounds of cutting. */
@@ -118,7 +148,8 @@ export class Picture {
       const cut = cell.level >= level ? "absent" : cell.level === level - 1 ? "new" : "old";
       this.style(number, node, cut, "none");
     });
-    for (const name of ["boxes", "reach", "gap", "best", "halo", "query"]) set(this.marks[name], { d: "" });
+    for (const name of ["boxes", "reach", "gap", "best", "halo", "query"])
+      set(this.marks[name], { d: "" });
     this.outline("current", undefined);
   }
 
@@ -135,7 +166,8 @@ export class Picture {
     });
 
     const frame = frames.at(-1);
-    const corner = (unit) => this.xy(query.map((part, axis) => part + unit[axis] * frame.radii[axis]));
+    const corner = (unit) =>
+      this.xy(query.map((part, axis) => part + unit[axis] * frame.radii[axis]));
     const [x, y] = this.xy(pending ?? query);
     const cross = line([x - 7, y], [x + 7, y]) + line([x, y - 7], [x, y + 7]);
     const skipped = cells.filter((_, number) => states[number] === "skipped");
@@ -153,12 +185,18 @@ export class Picture {
 
   /** Pick out one cell in both pictures, or none. */
   point(cell) {
-    this.outline("pointed", this.tree.cells[cell]?.level <= this.level ? cell : undefined, "region");
+    this.outline(
+      "pointed",
+      this.tree.cells[cell]?.level <= this.level ? cell : undefined,
+      "region",
+    );
   }
 
   /** Download both drawings, side by side, as one SVG file that needs no style sheet. */
   save(background) {
-    const sheet = add(document.createDocumentFragment(), "svg", { style: `background:${background}` });
+    const sheet = add(document.createDocumentFragment(), "svg", {
+      style: `background:${background}`,
+    });
     let [x, tallest] = [0, 0];
     for (const drawing of [this.plane, this.diagram]) {
       const { width, height } = drawing.getBoundingClientRect();
@@ -166,7 +204,8 @@ export class Picture {
       const copies = copy.querySelectorAll("*");
       drawing.querySelectorAll("*").forEach((original, index) => {
         const style = getComputedStyle(original);
-        for (const name of SAVED_STYLES) copies[index].style.setProperty(name, style.getPropertyValue(name));
+        for (const name of SAVED_STYLES)
+          copies[index].style.setProperty(name, style.getPropertyValue(name));
       });
       [x, tallest] = [x + width + 20, Math.max(tallest, height)];
     }
@@ -177,7 +216,10 @@ export class Picture {
   }
 
   placeOf({ clientX, clientY }) {
-    const [room, { left, bottom, width, height }] = [this.plane.getBoundingClientRect(), this.frame];
+    const [room, { left, bottom, width, height }] = [
+      this.plane.getBoundingClientRect(),
+      this.frame,
+    ];
     const shown = [(clientX - room.left - left) / width, (room.top + bottom - clientY) / height];
     return shown.map((part, axis) => this.view.low[axis] + part * this.view.span);
   }
@@ -194,7 +236,9 @@ export class Picture {
   nodeNear({ clientX, clientY }) {
     const room = this.diagram.getBoundingClientRect();
     const gaps = this.nodes.map(({ x, y }, number) =>
-      this.tree.cells[number].level > this.level ? Infinity : Math.hypot(room.left + x - clientX, room.top + y - clientY),
+      this.tree.cells[number].level > this.level
+        ? Infinity
+        : Math.hypot(room.left + x - clientX, room.top + y - clientY),
     );
     const least = Math.min(...gaps);
     return least < 24 ? gaps.indexOf(least) : undefined;

@@ -21,7 +21,8 @@ function recall() {
 function remember() {
   try {
     // A browser writes its session storage to disk, where an upload's rows must not go.
-    if (kept.record && !kept.record.drawing.private) sessionStorage.setItem(STORE, JSON.stringify(kept));
+    if (kept.record && !kept.record.drawing.private)
+      sessionStorage.setItem(STORE, JSON.stringify(kept));
   } catch {
     // Then the points still survive everything but a reload.
   }
@@ -35,8 +36,11 @@ async function inflate(buffer) {
   // Read directly, and not to the end: each hop through a Response waits its turn behind a frame.
   const { readable, writable } = new DecompressionStream("deflate");
   writable.getWriter().write(bytes.subarray(end + 1));
-  const [reader, pixels] = [readable.getReader(), new Uint8Array(map.width * map.height * map.bytes)];
-  for (let filled = 0; filled < pixels.length; ) {
+  const [reader, pixels] = [
+    readable.getReader(),
+    new Uint8Array(map.width * map.height * map.bytes),
+  ];
+  for (let filled = 0; filled < pixels.length;) {
     const { value } = await reader.read();
     pixels.set(value, filled);
     filled += value.length;
@@ -61,7 +65,10 @@ export class Connection {
     this.token = token;
     if (kept.record && kept.token !== token) {
       const edits = pending.filter((edit) => edit.op !== "restore");
-      pending = [{ op: "restore", record: kept.record }, ...edits].map((edit) => ({ ...edit, number: ++count }));
+      pending = [{ op: "restore", record: kept.record }, ...edits].map((edit) => ({
+        ...edit,
+        number: ++count,
+      }));
     }
     this.open();
   }

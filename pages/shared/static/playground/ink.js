@@ -85,7 +85,9 @@ export class Ink {
     this.table ??= Uint32Array.from(
       this.isClasses
         ? this.look.classes.flatMap(([colour]) =>
-            Array.from({ length: shades }, (_, shade) => packed(colour, 0.05 + (0.3 * shade) / (shades - 1), this.paper)),
+            Array.from({ length: shades }, (_, shade) =>
+              packed(colour, 0.05 + (0.3 * shade) / (shades - 1), this.paper),
+            ),
           )
         : values.map((colour) => packed(colour, 0.6, this.paper)),
     );

@@ -83,7 +83,9 @@ class Playground {
   }
 
   shortcut(event) {
-    const typing = event.target.closest?.("textarea, input:not([type=range]), [data-testid=stDataFrame]");
+    const typing = event.target.closest?.(
+      "textarea, input:not([type=range]), [data-testid=stDataFrame]",
+    );
     const op = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[event.key?.toLowerCase()];
     if (!op || typing || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
@@ -100,12 +102,18 @@ class Playground {
   saveImage() {
     const { labels, targets } = this.drawing;
     const used = [...new Set(targets)].sort((a, b) => a - b);
-    const legend = labels.length ? used.map((target) => [target, labels[target]]) : this.ink.look.values.map((end) => [end, `${end}`]);
+    const legend = labels.length
+      ? used.map((target) => [target, labels[target]])
+      : this.ink.look.values.map((end) => [end, `${end}`]);
     this.plot.save(this.ink, [[null, `k = ${this.k()}`], ...legend]);
   }
 
   say(...contents) {
-    const close = element("button", { type: "button", ariaLabel: "Dismiss", onclick: () => this.say() }, "×");
+    const close = element(
+      "button",
+      { type: "button", ariaLabel: "Dismiss", onclick: () => this.say() },
+      "×",
+    );
     this.notice.replaceChildren(...contents, ...(contents.length ? [close] : []));
     return (this.said = {});
   }
@@ -125,7 +133,8 @@ class Playground {
     if (map.picture < newest?.picture) return;
     if (map.picture !== newest?.picture) this.maps.clear();
     if (map.width < this.maps.get(map.k)?.width) return;
-    for (const k of this.maps.keys()) if (k > this.state.instant && map.k > this.state.instant) this.maps.delete(k);
+    for (const k of this.maps.keys())
+      if (k > this.state.instant && map.k > this.state.instant) this.maps.delete(k);
     this.maps.set(map.k, map);
     if (map.k === this.k() || map.k > this.state.instant) this.set({ arrived: map });
   }
@@ -146,7 +155,10 @@ class Playground {
     // The widgets around the plot are Streamlit's, and only a rerun brings them up to date.
     const resting = applied.length && !applied.at(-1).held && !this.connection.pending.length;
     const edited = applied.some((edit) => [...POINT_EDITS, "release"].includes(edit.op));
-    if (applied.some((edit) => WHOLESALE_EDITS.includes(edit.op)) || (this.watched && resting && edited)) {
+    if (
+      applied.some((edit) => WHOLESALE_EDITS.includes(edit.op)) ||
+      (this.watched && resting && edited)
+    ) {
       this.rerun();
     }
   }
@@ -185,10 +197,13 @@ class Playground {
     let { x, y, targets } = this.drawing;
     [x, y, targets] = [[...x], [...y], [...targets]];
     for (const { op, points, target, row, to } of this.connection.pending) {
-      if (op === "add") for (const [across, up] of points) x.push(across), y.push(up), targets.push(target);
+      if (op === "add")
+        for (const [across, up] of points) (x.push(across), y.push(up), targets.push(target));
       if (op === "move" && row < x.length) [x[row], y[row]] = to;
       if (op === "erase") {
-        const stays = x.map((_, at) => !points.some(([across, up]) => across === x[at] && up === y[at]));
+        const stays = x.map(
+          (_, at) => !points.some(([across, up]) => across === x[at] && up === y[at]),
+        );
         [x, y, targets] = [x, y, targets].map((column) => column.filter((_, at) => stays[at]));
       }
     }
@@ -208,9 +223,12 @@ class Playground {
     const marks = plot.frame.dataset;
     const [k, query, points] = [this.k(), this.query(), this.shown()];
     // Beyond the instant range, the slider runs ahead of Python: show the latest k that has come.
-    const explained = answer.verdicts && (answer.verdicts[k] ? k : Math.max(...Object.keys(answer.verdicts)));
+    const explained =
+      answer.verdicts && (answer.verdicts[k] ? k : Math.max(...Object.keys(answer.verdicts)));
     const verdict = answer.verdicts?.[explained];
-    const map = answer.prompt ? null : (this.maps.get(k) ?? (k > state.instant ? this.arrived : undefined));
+    const map = answer.prompt
+      ? null
+      : (this.maps.get(k) ?? (k > state.instant ? this.arrived : undefined));
 
     plot.drawAxes(ink, this.bayes);
     this.when("map", [map], () => {
@@ -223,19 +241,30 @@ class Playground {
       plot.drawNeighbourhood(ink, answer.query, verdict, answer.ends?.slice(0, explained));
       marks.query = answer.query;
     });
-    const wrong = this.mistakes?.picture === state.picture && !lifted ? this.mistakes.wrong[k] : undefined;
+    const wrong =
+      this.mistakes?.picture === state.picture && !lifted ? this.mistakes.wrong[k] : undefined;
     this.when("points", [lifted ? lifted.row : points, wrong, size, `${plot.ranges}`], () => {
       plot.drawPoints(ink, points, wrong && atob(wrong), lifted?.row);
       marks.dots = points.x.length;
     });
-    const marked = JSON.stringify([query, verdict && ink.of(verdict.prediction), verdict?.rivals, plot.ranges, plot.radius]);
-    this.when("top", [marked, lifted, this.brush, size], () => plot.drawTop(ink, { query, verdict, lifted, brush: this.brush }));
+    const marked = JSON.stringify([
+      query,
+      verdict && ink.of(verdict.prediction),
+      verdict?.rivals,
+      plot.ranges,
+      plot.radius,
+    ]);
+    this.when("top", [marked, lifted, this.brush, size], () =>
+      plot.drawTop(ink, { query, verdict, lifted, brush: this.brush }),
+    );
 
     this.when("toolbar", [this.drawing, state.undo, state.redo], () => this.toolbar.draw());
     this.when("slider", [k, state.depth, this.drawing], () => this.slider.draw(k));
     this.when("answer", [answer], () => this.slider.drawTrack());
     this.when("verdict", [verdict, answer], () => panel.drawVerdict(explained, verdict));
-    this.when("curve", [this.scores, panel.scores.open, size], () => this.curve.draw(ink, this.scores));
+    this.when("curve", [this.scores, panel.scores.open, size], () =>
+      this.curve.draw(ink, this.scores),
+    );
     this.curve.follow(k);
     panel.drawQuery(query);
     this.when("key", [`${state.notes}`], () => (this.key.textContent = state.notes.join(" ")));

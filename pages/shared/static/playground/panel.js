@@ -9,7 +9,9 @@ const span = (className = "", ...children) => element("span", { className }, ...
 export class Panel {
   constructor(root, app) {
     this.app = app;
-    this.inputs = ["x", "y"].map((axis) => element("input", { type: "number", step: "any", ariaLabel: `Query ${axis}` }));
+    this.inputs = ["x", "y"].map((axis) =>
+      element("input", { type: "number", step: "any", ariaLabel: `Query ${axis}` }),
+    );
     for (const input of this.inputs) {
       input.onchange = () => {
         const to = this.inputs.map((each) => each.valueAsNumber);
@@ -21,7 +23,11 @@ export class Panel {
     this.hints = element("p", { className: "knn-hints" });
     this.votes = element("div", { className: "knn-bars" });
     this.average = element("p", { className: "knn-working" });
-    this.list = element("ol", { className: "knn-neighbours", tabIndex: 0, ariaLabel: "Neighbours, nearest first" });
+    this.list = element("ol", {
+      className: "knn-neighbours",
+      tabIndex: 0,
+      ariaLabel: "Neighbours, nearest first",
+    });
     this.room = FIRST_ROWS;
     this.more = element("button", { type: "button", className: "knn-range" });
     this.more.onclick = () => {
@@ -31,13 +37,31 @@ export class Panel {
     };
     this.scores = element("details", {}, element("summary"));
     this.neighbours = element("details", { open: true, className: "knn-listing" });
-    this.neighbours.append(element("summary", {}, "Neighbours and their distances"), this.list, this.more);
+    this.neighbours.append(
+      element("summary", {}, "Neighbours and their distances"),
+      this.list,
+      this.more,
+    );
     this.neighbours.ontoggle = () => {
       this.room = FIRST_ROWS;
       if (this.k) this.drawNeighbours();
     };
-    const query = element("div", { className: "knn-query" }, span("knn-token", "?"), span("knn-muted", "Query at"), ...this.inputs);
-    root.append(query, this.sentence, this.spoken, element("div", { className: "knn-vote" }, this.votes, this.average), this.hints, this.scores, this.neighbours);
+    const query = element(
+      "div",
+      { className: "knn-query" },
+      span("knn-token", "?"),
+      span("knn-muted", "Query at"),
+      ...this.inputs,
+    );
+    root.append(
+      query,
+      this.sentence,
+      this.spoken,
+      element("div", { className: "knn-vote" }, this.votes, this.average),
+      this.hints,
+      this.scores,
+      this.neighbours,
+    );
   }
 
   drawQuery(query) {
@@ -65,7 +89,10 @@ export class Panel {
     const rest = this.k - count;
     this.more.hidden = !(rest > 0 && count);
     this.more.disabled = count === neighbours.length;
-    write(this.more, this.more.disabled ? `And ${rest} more, in the download.` : `Show all ${this.k}`);
+    write(
+      this.more,
+      this.more.disabled ? `And ${rest} more, in the download.` : `Show all ${this.k}`,
+    );
   }
 
   drawVerdict(k, verdict) {

@@ -40,12 +40,18 @@ export class Plot {
 
   toData(across, down) {
     const [[left, right], [bottom, top]] = this.ranges;
-    return [left + (across / this.width) * (right - left), top - (down / this.height) * (top - bottom)];
+    return [
+      left + (across / this.width) * (right - left),
+      top - (down / this.height) * (top - bottom),
+    ];
   }
 
   pixelsOf({ clientX, clientY }) {
     const box = this.top.getBoundingClientRect();
-    return [Math.min(Math.max(clientX - box.left, 0), this.width), Math.min(Math.max(clientY - box.top, 0), this.height)];
+    return [
+      Math.min(Math.max(clientX - box.left, 0), this.width),
+      Math.min(Math.max(clientY - box.top, 0), this.height),
+    ];
   }
 
   drawAxes(ink, bayes) {
@@ -107,9 +113,22 @@ export class Plot {
       const { outline, round } = verdict;
       const spokes = ends.map((end) => `M${query}L${end}`).join("");
       this.shapes = [
-        { type: "path", path: spokes, line: { ...line, width: 1 }, opacity: ends.length > 60 ? 0.18 : 0.6 },
+        {
+          type: "path",
+          path: spokes,
+          line: { ...line, width: 1 },
+          opacity: ends.length > 60 ? 0.18 : 0.6,
+        },
         round
-          ? { type: "circle", x0: outline[2][0], x1: outline[0][0], y0: outline[3][1], y1: outline[1][1], line, fillcolor }
+          ? {
+              type: "circle",
+              x0: outline[2][0],
+              x1: outline[0][0],
+              y0: outline[3][1],
+              y1: outline[1][1],
+              line,
+              fillcolor,
+            }
           : { type: "path", path: `M${outline.join("L")}Z`, line, fillcolor },
       ];
     }
@@ -127,7 +146,10 @@ export class Plot {
     const old = this.stamped;
     const kept =
       old?.style === style &&
-      old.x.every((_, row) => old.x[row] === x[row] && old.y[row] === y[row] && old.targets[row] === targets[row]);
+      old.x.every(
+        (_, row) =>
+          old.x[row] === x[row] && old.y[row] === y[row] && old.targets[row] === targets[row],
+      );
     this.stamped = { style, x, y, targets };
     if (!kept) context.clearRect(0, 0, this.width, this.height);
     const ringed = [];
@@ -144,16 +166,22 @@ export class Plot {
     const context = this.top.getContext("2d");
     context.clearRect(0, 0, this.width, this.height);
     context.setLineDash([3, 3]);
-    for (const rival of verdict?.rivals ?? []) ring(context, this.toPixels(...rival), this.radius + 7, ink.text, 1.3);
+    for (const rival of verdict?.rivals ?? [])
+      ring(context, this.toPixels(...rival), this.radius + 7, ink.text, 1.3);
     if (brush) ring(context, brush.place, brush.radius, ink.palette.neutral, 1.3);
     context.setLineDash([]);
-    if (lifted) ink.stamp(context, lifted.target, ...this.toPixels(...lifted.place), this.radius * 1.3);
+    if (lifted)
+      ink.stamp(context, lifted.target, ...this.toPixels(...lifted.place), this.radius * 1.3);
 
     const place = this.toPixels(...query);
     ring(context, place, 9.5, verdict ? ink.of(verdict.prediction)[0] : ink.palette.neutral, 5);
     context.fillStyle = ink.text;
     context.fill();
-    Object.assign(context, { fillStyle: ink.paper, font: `700 14px ${ink.font}`, textAlign: "center" });
+    Object.assign(context, {
+      fillStyle: ink.paper,
+      font: `700 14px ${ink.font}`,
+      textAlign: "center",
+    });
     context.fillText("?", place[0], place[1] + 5);
   }
 
@@ -162,13 +190,16 @@ export class Plot {
     const axes = new Image();
     axes.src = await this.Plotly.toImage(this.graph, { format: "png", width, height, scale: 2 });
     await axes.decode();
-    const context = element("canvas", { width: 2 * width, height: 2 * (height + 28) }).getContext("2d");
+    const context = element("canvas", { width: 2 * width, height: 2 * (height + 28) }).getContext(
+      "2d",
+    );
     context.scale(2, 2);
     context.fillStyle = ink.paper;
     context.fillRect(0, 0, width, height + 28);
     for (const layer of [this.map, axes, this.dots, this.top]) {
       if (layer === axes) context.drawImage(axes, 0, 28, width, height);
-      else if (!layer.matches(".knn-blank")) context.drawImage(layer, MARGIN.l, MARGIN.t + 28, this.width, this.height);
+      else if (!layer.matches(".knn-blank"))
+        context.drawImage(layer, MARGIN.l, MARGIN.t + 28, this.width, this.height);
     }
     Object.assign(context, { fillStyle: ink.text, font: `14px ${ink.font}` });
     let across = MARGIN.l;

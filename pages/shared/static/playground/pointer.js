@@ -16,13 +16,16 @@ export function listen(app) {
     });
   const dataAt = (pixels) => snapped(plot.toData(...pixels));
   const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
-  const add = (points, extra) => app.edit({ op: "add", points, target: app.toolbar.target, ...extra });
+  const add = (points, extra) =>
+    app.edit({ op: "add", points, target: app.toolbar.target, ...extra });
 
   // The rows drawn within `radius` pixels, closest first.
   function rowsUnder(pixels, radius) {
     const { x, y } = app.shown();
     const gaps = x.map((_, row) => apart(plot.toPixels(x[row], y[row]), pixels));
-    return [...gaps.keys()].filter((row) => gaps[row] <= radius).sort((a, b) => gaps[a] - gaps[b] || b - a);
+    return [...gaps.keys()]
+      .filter((row) => gaps[row] <= radius)
+      .sort((a, b) => gaps[a] - gaps[b] || b - a);
   }
 
   function grabbed(pixels, finger) {
@@ -44,8 +47,14 @@ export function listen(app) {
     }
     const points = [0, 1, 2].map(() => {
       const [angle, reach] = [2 * Math.PI * Math.random(), BRUSH.spray * Math.sqrt(Math.random())];
-      const [across, down] = [pixels[0] + reach * Math.cos(angle), pixels[1] + reach * Math.sin(angle)];
-      return dataAt([Math.min(Math.max(across, 0), plot.width), Math.min(Math.max(down, 0), plot.height)]);
+      const [across, down] = [
+        pixels[0] + reach * Math.cos(angle),
+        pixels[1] + reach * Math.sin(angle),
+      ];
+      return dataAt([
+        Math.min(Math.max(across, 0), plot.width),
+        Math.min(Math.max(down, 0), plot.height),
+      ]);
     });
     add(points, { gesture, held: true });
   }
@@ -110,12 +119,17 @@ export function listen(app) {
     const nearest = app.answer?.ends?.[0];
     if (ARROWS[event.key]) {
       const strides = app.ink.look.steps.map((step) => step * (event.shiftKey ? 100 : 10));
-      const to = snapped(app.query().map((value, axis) => value + ARROWS[event.key][axis] * strides[axis]));
-      if (to.every((value, axis) => plot.ranges[axis][0] <= value && value <= plot.ranges[axis][1])) {
+      const to = snapped(
+        app.query().map((value, axis) => value + ARROWS[event.key][axis] * strides[axis]),
+      );
+      if (
+        to.every((value, axis) => plot.ranges[axis][0] <= value && value <= plot.ranges[axis][1])
+      ) {
         app.edit({ op: "query", to });
       }
     } else if (event.key === "Enter" || event.key === " ") add([app.query()]);
-    else if ((event.key === "Delete" || event.key === "Backspace") && nearest) app.edit({ op: "erase", points: [nearest] });
+    else if ((event.key === "Delete" || event.key === "Backspace") && nearest)
+      app.edit({ op: "erase", points: [nearest] });
     else if (/^[1-8]$/.test(event.key)) app.toolbar.choose(event.key - 1);
     else return;
     event.preventDefault();

@@ -6,12 +6,24 @@ export class Slider {
   constructor(root, app) {
     this.app = app;
     this.track = element("canvas", { className: "knn-track", height: 3 });
-    this.input = element("input", { type: "range", min: 1, max: 50, step: 1, value: 1, ariaLabel: "k" });
+    this.input = element("input", {
+      type: "range",
+      min: 1,
+      max: 50,
+      step: 1,
+      value: 1,
+      ariaLabel: "k",
+    });
     this.input.oninput = () => app.edit({ op: "k", k: this.input.valueAsNumber });
     this.value = element("strong", { className: "knn-k" });
     this.range = element("button", { type: "button", className: "knn-range" });
-    this.range.onclick = () => app.connection.tell({ op: "range", all: app.state.depth <= app.state.instant });
-    root.append(this.value, element("div", { className: "knn-rail" }, this.track, this.input), this.range);
+    this.range.onclick = () =>
+      app.connection.tell({ op: "range", all: app.state.depth <= app.state.instant });
+    root.append(
+      this.value,
+      element("div", { className: "knn-rail" }, this.track, this.input),
+      this.range,
+    );
   }
 
   draw(k) {
@@ -50,14 +62,23 @@ export class Curve {
     this.marker = element("div", { className: "knn-marker" });
     this.words = element("p", { className: "knn-scores" });
     this.root = root;
-    root.append(element("div", { style: "position:relative" }, this.graph, this.marker), this.words);
+    root.append(
+      element("div", { style: "position:relative" }, this.graph, this.marker),
+      this.words,
+    );
   }
 
   draw(ink, scores) {
     this.scores = scores;
     this.graph.hidden = this.marker.hidden = !scores?.training;
     if (this.graph.hidden || !this.root.open) return;
-    const trace = (name, y, line) => ({ name, y, x0: 1, mode: y.length > 1 ? "lines" : "markers", line });
+    const trace = (name, y, line) => ({
+      name,
+      y,
+      x0: 1,
+      mode: y.length > 1 ? "lines" : "markers",
+      line,
+    });
     const axis = { fixedrange: true, zeroline: false, gridcolor: "rgba(125,134,150,0.16)" };
     const last = scores.training.length;
     this.Plotly.react(
@@ -73,9 +94,21 @@ export class Curve {
         paper_bgcolor: "rgba(0,0,0,0)",
         plot_bgcolor: "rgba(0,0,0,0)",
         font: { family: ink.font, color: ink.text, size: 11 },
-        legend: { orientation: "h", x: -0.1, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
+        legend: {
+          orientation: "h",
+          x: -0.1,
+          y: 1,
+          yanchor: "bottom",
+          itemclick: false,
+          itemdoubleclick: false,
+        },
         hovermode: false,
-        xaxis: { ...axis, range: [0.5, last + 0.5], title: { text: "k", standoff: 2 }, dtick: last < 8 ? 1 : undefined },
+        xaxis: {
+          ...axis,
+          range: [0.5, last + 0.5],
+          title: { text: "k", standoff: 2 },
+          dtick: last < 8 ? 1 : undefined,
+        },
         yaxis: { ...axis, tickformat: ink.isClasses ? ".0%" : "" },
       },
       {

@@ -15,12 +15,19 @@ const ICONS = {
 };
 
 function button(icon, label, onclick) {
-  const made = element("button", { type: "button", className: `knn-icon knn-${icon}`, title: label, ariaLabel: label, onclick });
+  const made = element("button", {
+    type: "button",
+    className: `knn-icon knn-${icon}`,
+    title: label,
+    ariaLabel: label,
+    onclick,
+  });
   made.innerHTML = `<svg viewBox="0 0 24 24" aria-hidden="true"><path d="${ICONS[icon]}"/></svg>`;
   return made;
 }
 
-const group = (label, ...children) => element("div", { className: "knn-group", role: "group", ariaLabel: label }, ...children);
+const group = (label, ...children) =>
+  element("div", { className: "knn-group", role: "group", ariaLabel: label }, ...children);
 
 export class Toolbar {
   constructor(root, app) {
@@ -29,16 +36,20 @@ export class Toolbar {
     this.offered = 2;
     this.classes = group("What to place");
     this.classes.classList.add("knn-classes");
-    this.tools = Object.entries({ add: "Add and move", spray: "Spray", erase: "Erase" }).map(([tool, label]) => [
-      tool,
-      button(tool, label, () => this.use(tool)),
-    ]);
+    this.tools = Object.entries({ add: "Add and move", spray: "Spray", erase: "Erase" }).map(
+      ([tool, label]) => [tool, button(tool, label, () => this.use(tool))],
+    );
     this.undo = button("undo", "Undo", () => app.edit({ op: "undo" }));
     this.redo = button("redo", "Redo", () => app.edit({ op: "redo" }));
     root.append(
       this.classes,
       group("Tool", ...this.tools.map(([, made]) => made)),
-      group("History", this.undo, this.redo, button("clear", "Clear", () => app.edit({ op: "clear" }))),
+      group(
+        "History",
+        this.undo,
+        this.redo,
+        button("clear", "Clear", () => app.edit({ op: "clear" })),
+      ),
       group(
         "Take away",
         button("image", "Save as image", () => app.saveImage()),
@@ -71,40 +82,66 @@ export class Toolbar {
       [this.kind, this.offered] = [kind, 2];
       this.target = ink.isClasses ? 0 : Number(((low + high) / 2).toPrecision(3));
     }
-    const count = ink.look.drawn ? Math.max(this.offered, ...drawing.targets.map((target) => target + 1)) : drawing.labels.length;
+    const count = ink.look.drawn
+      ? Math.max(this.offered, ...drawing.targets.map((target) => target + 1))
+      : drawing.labels.length;
     const key = ink.isClasses ? [kind, count].join() : [kind, ink.look.values].join();
     if (key !== this.key) {
       this.key = key;
       const caption = element("span", { className: "knn-muted" }, "Place");
-      this.classes.replaceChildren(caption, ...(ink.isClasses ? this.classChips(count) : this.valuePicker()));
+      this.classes.replaceChildren(
+        caption,
+        ...(ink.isClasses ? this.classChips(count) : this.valuePicker()),
+      );
     }
-    this.classes.querySelectorAll(".knn-chip").forEach((chip, target) => (chip.ariaPressed = target === this.target));
+    this.classes
+      .querySelectorAll(".knn-chip")
+      .forEach((chip, target) => (chip.ariaPressed = target === this.target));
   }
 
   classChips(count) {
     const { ink, drawing } = this.app;
     const chips = drawing.labels.slice(0, count).map((label, target) => {
-      const properties = { type: "button", className: "knn-chip", onclick: () => this.choose(target) };
+      const properties = {
+        type: "button",
+        className: "knn-chip",
+        onclick: () => this.choose(target),
+      };
       return element("button", properties, ink.swatch(target), element("span", {}, label));
     });
     const another = () => {
       this.choose(count);
       this.classes.querySelectorAll(".knn-chip")[count].focus();
     };
-    return count < drawing.labels.length ? [...chips, button("more", "Another class", another)] : chips;
+    return count < drawing.labels.length
+      ? [...chips, button("more", "Another class", another)]
+      : chips;
   }
 
   // The colour scale doubles as the control for the value to place.
   valuePicker() {
     const { ink } = this.app;
     const [min, max] = ink.look.values;
-    const scale = element("input", { type: "range", className: "knn-scale", min, max, step: "any", ariaLabel: "Value to place" });
-    const number = element("input", { type: "number", step: "any", ariaLabel: "Value to place, typed" });
+    const scale = element("input", {
+      type: "range",
+      className: "knn-scale",
+      min,
+      max,
+      step: "any",
+      ariaLabel: "Value to place",
+    });
+    const number = element("input", {
+      type: "number",
+      step: "any",
+      ariaLabel: "Value to place, typed",
+    });
     scale.style.setProperty("--track", `linear-gradient(90deg,${ink.palette.values})`);
     scale.value = number.value = this.target;
     scale.oninput = () => (number.value = this.target = Number(scale.valueAsNumber.toPrecision(3)));
-    number.oninput = () => Number.isFinite(number.valueAsNumber) && (scale.value = this.target = number.valueAsNumber);
-    const end = (value) => element("span", { className: "knn-muted" }, `${Number(value.toPrecision(3))}`);
+    number.oninput = () =>
+      Number.isFinite(number.valueAsNumber) && (scale.value = this.target = number.valueAsNumber);
+    const end = (value) =>
+      element("span", { className: "knn-muted" }, `${Number(value.toPrecision(3))}`);
     return [number, end(min), scale, end(max)];
   }
 }
