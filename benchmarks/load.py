@@ -107,7 +107,9 @@ async def classroom(server: driver.Server) -> list[list[str]]:
 
     visitors = await asyncio.gather(*(Visitor.arrive(server.port) for _ in range(VISITORS)))
     listening = [asyncio.create_task(visitor.listen()) for visitor in visitors]
-    await asyncio.gather(*(visitor.mapped.wait() for visitor in visitors))
+    await asyncio.wait([asyncio.create_task(each.mapped.wait()) for each in visitors], timeout=60)
+    blank = [visitor.received for visitor in visitors if not visitor.mapped.is_set()]
+    require(not blank, f"every visitor gets a first map (bytes received by the others: {blank})")
     rows = []
     for phase in PHASES:
         start, before = time.monotonic(), sum(visitor.received for visitor in visitors)

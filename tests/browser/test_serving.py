@@ -94,7 +94,8 @@ def test_a_restarted_server_loses_no_point_not_even_one_placed_meanwhile(visit):
         playground.shows(points=102, k=2)
 
 
-def test_edits_lost_with_a_connection_are_sent_again_and_count_once(visit):
+@pytest.mark.parametrize("closes", [True, False], ids=["closed", "gone silent"])
+def test_edits_lost_with_a_connection_are_sent_again_and_count_once(visit, closes):
     page, lines, deaf = visit("lesson"), [], set()
 
     def relay(line):
@@ -106,12 +107,14 @@ def test_edits_lost_with_a_connection_are_sent_again_and_count_once(visit):
     page.route_web_socket("**/knn/live/**", relay)
     page.goto(page.url.removesuffix("lesson"))
     playground = works(page)
+    page.wait_for_timeout(2000)  # for the other maps, which would count as a sign of life
     for way in ("down", "up"):  # one edit arrives unacknowledged; the other never arrives
         deaf.add(way)
         playground.plot.press("Enter")
         page.wait_for_timeout(200)
     deaf.clear()
-    lines[-1].close()
+    if closes:
+        lines[-1].close()
     playground.shows(points=103, dots=103)
 
 

@@ -3,6 +3,7 @@
 
 const STORE = "knn-playground";
 const NO_SESSION = 4404;
+const PATIENCE = 8000; // ms without an answer, after which a socket that looks open is taken for dead
 const browser = Math.random().toString(36).slice(2);
 
 // These outlive the page's mount, since a visitor may leave with edits still on their way.
@@ -82,8 +83,10 @@ export class Connection {
     socket.onopen = () => {
       this.fresh = true;
       socket.send(JSON.stringify([...this.standing.values(), ...pending]));
+      this.expectAnswer();
     };
     socket.onmessage = ({ data }) => {
+      this.stopWaiting();
       if (typeof data === "string") this.receive(JSON.parse(data));
       else inflate(data).then((map) => socket === this.socket && this.listener.map(map));
     };
@@ -95,7 +98,17 @@ export class Connection {
     };
   }
 
+  expectAnswer() {
+    this.silence ??= setTimeout(() => this.open(), PATIENCE);
+  }
+
+  stopWaiting() {
+    clearTimeout(this.silence);
+    this.silence = null;
+  }
+
   close() {
+    this.stopWaiting();
     clearTimeout(this.retry);
     remember();
     if (!this.socket) return;
@@ -122,6 +135,7 @@ export class Connection {
   edit(edit) {
     pending.push({ ...edit, number: ++count });
     this.send(pending.at(-1));
+    this.expectAnswer();
   }
 
   tell(fact) {
