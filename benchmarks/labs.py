@@ -17,8 +17,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from benchmarks.harness import Table, ms, ratio, require, timed
-from knn_core.datasets import builtin
-from knn_core.selection import k_curve
+from knn_core.datasets.builtin import builtin
+from knn_core.scoring.curves import k_curve
 from tests import driver
 from tests.browser.labs import choose, finish, open_tab, set_number
 

@@ -10,7 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.harness import Table, ms, ratio, require, timed
 from knn_core import KNNClassifier, decision_maps
-from knn_core.samples import Sample
+from knn_core.datasets.generated import Sample
 
 SIDE, MAX_K = 400, 50
 

@@ -11,7 +11,7 @@ import pandas as pd
 from playwright.sync_api import Browser, Page
 
 from benchmarks.harness import Table, ms, ratio, require
-from knn_core.samples import Sample
+from knn_core.datasets.generated import Sample
 from tests import driver
 from tests.playground_driver import Playground
 

@@ -17,10 +17,10 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.harness import Table, ms, ratio, require
 from benchmarks.kd_tree_page import kd_tree_page
-from knn_core.checks import Floats, Ints
-from knn_core.kdtree import KDTree
-from knn_core.runtime import THREADS
+from knn_core.kernels.threads import THREADS
 from knn_core.search import Index, nearest, warm_up
+from knn_core.search.tree import KDTree
+from knn_core.support.checks import Floats, Ints
 from tests import oracle
 
 Search = Callable[[Floats, Floats, int, str], tuple[Floats, Ints]]

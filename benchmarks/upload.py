@@ -23,9 +23,9 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.harness import Table, ms, ratio, require, timed
 from knn_core import Model
 from knn_core.datasets import Dataset
-from knn_core.evaluation import cross_validate
-from knn_core.splits import SAMPLE_ABOVE, Fold
-from knn_core.study import Study
+from knn_core.scoring.cross_validation import cross_validate
+from knn_core.scoring.splits import SAMPLE_ABOVE, Fold
+from knn_core.scoring.study import Study
 from knn_core.table import read_table
 from tests import driver
 from tests.browser.labs import finish, set_number

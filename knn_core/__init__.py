@@ -1,15 +1,15 @@
 """Exact k-nearest neighbours, and experiments with it. Start with `distance` and `voting`."""
 
-from knn_core.boundary import VoteMaps, decision_maps, value_maps, vote_maps
-from knn_core.checks import InputError
 from knn_core.datasets import Dataset
 from knn_core.distance import distance
 from knn_core.estimators import KNNClassifier, KNNRegressor
 from knn_core.explanation import Explanation, explain
-from knn_core.kdtree import KDTree
+from knn_core.maps.decision import VoteMaps, decision_maps, value_maps, vote_maps
 from knn_core.model import Model
+from knn_core.scoring.curves import KCurve, k_curve
 from knn_core.search import nearest
-from knn_core.selection import KCurve, k_curve
+from knn_core.search.tree import KDTree
+from knn_core.support.checks import InputError
 from knn_core.table import read_table
 
 __all__ = [

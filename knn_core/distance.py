@@ -15,8 +15,8 @@ Searches rank by the total and `finish` only the few that they return.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_core.checks import Floats, InputError, as_numbers, check_option
-from knn_core.runtime import inline, kernel
+from knn_core.kernels.compiling import inline, kernel
+from knn_core.support.checks import Floats, InputError, as_numbers, check_option
 
 METRICS = ("euclidean", "manhattan", "chebyshev", "cosine")
 EUCLIDEAN, MANHATTAN, CHEBYSHEV, COSINE = range(4)
@@ -28,7 +28,7 @@ def metric_code(metric: str) -> int:
 
 
 @inline
-def fold(total: float, gap: float, code: int) -> float:
+def accumulate(total: float, gap: float, code: int) -> float:
     """The running total after one more feature's gap."""
     if code == MANHATTAN:
         return total + abs(gap)
@@ -52,7 +52,7 @@ def total_between(a: Floats, b: Floats, code: int) -> float:
     """All the gaps between two points, folded."""
     total = 0.0
     for feature in range(len(a)):
-        total = fold(total, a[feature] - b[feature], code)
+        total = accumulate(total, a[feature] - b[feature], code)
     return total
 
 

@@ -10,10 +10,18 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from knn_core import voting
-from knn_core.checks import Floats, InputError, Ints, as_numbers, as_points, check_k, check_targets
 from knn_core.explanation import Explanation, explain
 from knn_core.model import Model, Task
 from knn_core.search import Index
+from knn_core.support.checks import (
+    Floats,
+    InputError,
+    Ints,
+    as_numbers,
+    as_points,
+    check_k,
+    check_targets,
+)
 
 BLOCK_CELLS = 2**21  # queries are answered in blocks of this many neighbours, to bound memory
 

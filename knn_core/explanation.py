@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from knn_core import voting
-from knn_core.checks import (
+from knn_core.model import TASKS, Model, Task
+from knn_core.search import Index
+from knn_core.support.checks import (
     Floats,
     InputError,
     Ints,
@@ -19,9 +21,7 @@ from knn_core.checks import (
     check_option,
     check_targets,
 )
-from knn_core.model import TASKS, Model, Task
-from knn_core.search import Index
-from knn_core.wording import figures, listed
+from knn_core.support.wording import figures, listed
 
 RULES = {
     "first": "the first label in sorted order wins",

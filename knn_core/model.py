@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from knn_core.checks import check_option
 from knn_core.distance import metric_code
+from knn_core.support.checks import check_option
 from knn_core.voting import nearest_wins, weight_power
 
 Task = Literal["classification", "regression"]

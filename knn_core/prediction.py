@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from knn_core.checks import InputError
-from knn_core.columns import Column, label_text, spelling
 from knn_core.datasets import Dataset
-from knn_core.evaluation import Voters
-from knn_core.features import Encoder
-from knn_core.measures import MEASURES, score
+from knn_core.datasets.columns import Column, label_text, spelling
 from knn_core.model import Model
-from knn_core.progress import SILENT, Progress
-from knn_core.study import features_and_target
-from knn_core.table import plain_name
-from knn_core.target import Target
+from knn_core.scoring.cross_validation import Voters
+from knn_core.scoring.measures import MEASURES, score
+from knn_core.scoring.preparation import Encoder
+from knn_core.scoring.study import features_and_target
+from knn_core.scoring.target import Target
+from knn_core.support.checks import InputError
+from knn_core.support.progress import SILENT, Progress
+from knn_core.support.wording import counted
+from knn_core.table.reading import plain_name
 from knn_core.voting import average, vote
-from knn_core.wording import counted
 
 MOST_SHARES = 50_000_000
 

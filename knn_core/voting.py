@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from knn_core.checks import Bools, Floats, InputError, Ints, check_option
-from knn_core.runtime import inline, kernel
+from knn_core.kernels.compiling import inline, kernel
+from knn_core.support.checks import Bools, Floats, InputError, Ints, check_option
 
 WEIGHTS = ("uniform", "distance", "distance_squared")  # 1, 1/d and 1/d²: the place is the power
 TIES = ("first", "nearest")

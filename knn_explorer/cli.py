@@ -69,7 +69,7 @@ def main() -> None:
 
     sys.path.insert(0, str(SITE))
     from app import app
-    from pages.shared import shell
+    from pages.shared.server import shell
 
     if options.file and (fault := shell.start_with(options.file)):
         command.error(fault)

@@ -18,4 +18,6 @@ def shared_data():
 @pytest.fixture
 def page_test():
     """Make an AppTest of one page's script, such as "scaling", not yet run."""
-    return lambda name: AppTest.from_file(str(ROOT / "pages" / f"{name}.py"), default_timeout=120)
+    return lambda name: AppTest.from_file(
+        str(ROOT / "pages" / name / "page.py"), default_timeout=120
+    )

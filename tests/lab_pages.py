@@ -12,7 +12,7 @@ import runpy
 import streamlit as st
 from knn_core import InputError
 from knn_core.datasets import Plan
-from pages.shared import data, state
+from pages.shared.session import data, workspace as state
 
 if "file" in st.session_state:
     data.load_file("table.csv", st.session_state.pop("file"))
@@ -38,7 +38,7 @@ def open_page(name, data="wine", **state):
 
 
 def turn_to(app, name, **state):
-    return finish(app, page=str(ROOT / "pages" / f"{name}.py"), **state)
+    return finish(app, page=str(ROOT / "pages" / name / "page.py"), **state)
 
 
 def finish(app, **state):

@@ -6,9 +6,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from knn_core.wording import figures
-from pages.shared.kd_tree.scene import Scene, drawn_sheet
-from pages.shared.playground.canvas import OPENING
+from knn_core.support.wording import figures
+from pages.kd_tree.scene import Scene, drawn_sheet
+from pages.playground.canvas import OPENING
 from tests import driver, oracle
 
 SCENE = Scene.of(drawn_sheet(OPENING.drawing, OPENING.query), "euclidean", 8)

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from knn_core.datasets import Dataset
-from knn_core.evaluation import Evaluation
 from knn_core.model import Model
-from knn_core.study import Study
-from knn_core.wording import counted
-from pages.shared.downloads import safe_csv
+from knn_core.scoring.cross_validation import Evaluation
+from knn_core.scoring.study import Study
+from knn_core.support.wording import counted
 from pages.shared.export import bodies
+from pages.shared.export.downloads import safe_csv
 from pages.shared.export.script import CSV_NAME, Source, assemble
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from knn_core.classic import CLASSIC_KS, FIRST_K
-from knn_core.dimensionality import NoiseResult
-from knn_core.measures import MEASURES
-from knn_core.study import Study
+from knn_core.experiments.classic import CLASSIC_KS, FIRST_K
+from knn_core.experiments.dimensions import NoiseResult
+from knn_core.scoring.measures import MEASURES
+from knn_core.scoring.study import Study
 from pages.shared.export.script import SCALERS, assign
-from pages.shared.state import CHOICES
+from pages.shared.session.workspace import CHOICES
 
 
 def evaluation(study: Study, measure: str, k: int, test_k: int | None) -> str:

@@ -12,10 +12,11 @@ from textwrap import indent
 import numpy as np
 import pandas as pd
 
-from knn_core.datasets import BUILTINS, Dataset, builtin
+from knn_core.datasets import Dataset
+from knn_core.datasets.builtin import BUILTINS, builtin
 from knn_core.model import Model
-from knn_core.splits import TEST_SHARE
-from knn_core.study import Study
+from knn_core.scoring.splits import TEST_SHARE
+from knn_core.scoring.study import Study
 
 CSV_NAME = "knn_data.csv"
 SCALERS = {

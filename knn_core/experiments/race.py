@@ -1,0 +1,67 @@
+"""The tree against brute force, timed now, on this computer and on random points."""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from knn_core.distance import metric_code, prepare
+from knn_core.kernels.threads import on_one_thread
+from knn_core.search import Index, warm_up
+from knn_core.search.tree import Tree
+from knn_core.support.progress import SILENT, Progress
+
+T = TypeVar("T")
+
+SIZES = tuple((n, 2) for n in (300, 1_000, 3_000, 10_000, 30_000, 100_000, 300_000))
+DIMENSIONS = tuple((10_000, d) for d in (2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24))
+QUERIES = 500
+
+# A thread's own time leaves out other visitors' work. Windows counts it too coarsely.
+_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
+
+
+@dataclass(frozen=True)
+class Heat:
+    """Both ways, on one set of points."""
+
+    points: int
+    features: int
+    measured: float  # distances that the tree computed per query; brute force computes `points`
+    build_seconds: float
+    tree_seconds: float  # to answer, once built
+    brute_seconds: float
+
+
+def race(
+    shapes: Sequence[tuple[int, int]], k: int, metric: str, progress: Progress = SILENT
+) -> tuple[Heat, ...]:
+    """A heat for each (points, features), on normally distributed points and `QUERIES` queries."""
+    warm_up()
+    with on_one_thread():
+        return tuple(_heat(*shape, k, metric) for shape, _ in progress.over(shapes))
+
+
+def _heat(count: int, features: int, k: int, metric: str) -> Heat:
+    code, random = metric_code(metric), np.random.default_rng([count, features])
+    points, queries = (random.normal(size=(rows, features)) for rows in (count, QUERIES))
+    build_seconds, tree = _best_time(lambda: Tree(prepare(points, code), code))
+    tree_seconds, found = _best_time(lambda: tree.search(prepare(queries, code), k))
+    brute_seconds, _ = _best_time(lambda: Index(points, metric).brute_force(queries, k))
+    return Heat(
+        count, features, found.measured / QUERIES, build_seconds, tree_seconds, brute_seconds
+    )
+
+
+def _best_time(work: Callable[[], T]) -> tuple[float, T]:
+    """The best of a few runs: the first may find the caches cold."""
+    times: list[float] = []
+    while True:
+        start = _clock()
+        result = work()
+        times.append(_clock() - start)
+        if len(times) == 5 or (len(times) > 1 and sum(times) > 0.005):
+            return min(times), result

@@ -1,0 +1,44 @@
+"""Two ways to make do with fewer columns, each learnt from training rows.
+
+They give the same distances as scikit-learn's `SelectKBest` (by F-test) and `PCA`, without the
+set-up that would dominate an experiment that fits them hundreds of times.
+"""
+
+import numpy as np
+
+from knn_core.scoring.target import Target
+from knn_core.support.checks import Floats, Ints
+
+
+def relevance(points: Floats, target: Target) -> Floats:
+    """The share of each column's variance that goes with the target; −1 for a constant column."""
+    centred = points - points.mean(axis=0)
+    total = np.einsum("ij,ij->j", centred, centred)
+    if target.is_classes:
+        sums = np.zeros((len(target.labels), points.shape[1]))
+        np.add.at(sums, target.values, centred)
+        sizes = np.maximum(np.bincount(target.values, minlength=len(sums)), 1)
+        explained = (sums**2 / sizes[:, None]).sum(axis=0)
+    else:
+        values = target.values - target.values.mean()
+        explained = ((values / (np.linalg.norm(values) or 1)) @ centred) ** 2
+    varies = (np.ptp(points, axis=0) > 0) & (total > 0)
+    return np.divide(explained, total, out=np.full(len(total), -1.0), where=varies)
+
+
+def most_relevant(points: Floats, target: Target, keep: int) -> Ints:
+    """The places of the `keep` columns that say most about the target, each on its own."""
+    return np.sort(np.argsort(relevance(points, target), kind="stable")[-keep:])
+
+
+def principal_axes(centred: Floats, keep: int) -> Floats:
+    """The `keep` directions in which centred rows vary most, as columns. Fewer if fewer vary."""
+    wide = centred.shape[1] > len(centred)
+    variances, axes = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
+    real = np.count_nonzero(variances > variances[-1] * len(variances) * np.finfo(float).eps)
+    axes = axes[:, ::-1][:, : max(1, min(keep, real))]
+    if not wide:
+        return axes
+    # With more columns than rows, the smaller matrix gives each axis as a blend of the rows.
+    axes = centred.T @ axes
+    return axes / np.maximum(np.linalg.norm(axes, axis=0), np.finfo(float).tiny)

@@ -1,0 +1,97 @@
+"""What scaling does to the score, and why: a feature's say in the distance follows its spread."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from knn_core.distance import CHEBYSHEV, MANHATTAN, metric_code, prepare
+from knn_core.model import SCALINGS, Model
+from knn_core.scoring.curves import KCurve, validation_curves
+from knn_core.scoring.measures import EQUAL, check_measure
+from knn_core.scoring.preparation import Encoder
+from knn_core.scoring.study import Study
+from knn_core.support.checks import Floats, InputError
+from knn_core.support.progress import SILENT, Progress
+
+PAIRS = 5000  # of rows, where a share has no closed form
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Raw features against one scaling, at one k."""
+
+    scaling: str
+    raw: float
+    scaled: float
+    clear: bool  # whether the gap is over twice its standard error across the folds
+
+    @property
+    def helps(self) -> bool:
+        return self.clear and self.scaled > self.raw
+
+
+@dataclass(frozen=True)
+class ScalingComparison:
+    """A cross-validated curve for each scaling, on the same folds."""
+
+    curves: Mapping[str, KCurve]
+    notes: tuple[str, ...] = ()
+
+    def verdict(self, k: int, scaling: str) -> Verdict:
+        raw, scaled = (self.curves[name].only([k]).scores[:, 0] for name in ("none", scaling))
+        gains = scaled - raw
+        error = gains.std(ddof=1) / np.sqrt(len(gains))
+        clear = bool(abs(gains.mean()) > 2 * error + EQUAL)
+        return Verdict(scaling, float(raw.mean()), float(scaled.mean()), clear)
+
+
+def compare_scalings(
+    study: Study, model: Model, ks: Sequence[int], progress: Progress = SILENT
+) -> ScalingComparison:
+    """Cross-validate with every scaling. The model's own k and scaling play no part."""
+    measure = check_measure(None, study.target)
+    result, failures = ScalingComparison({}), []
+    for scaling, part in progress.over(SCALINGS):
+        try:
+            curve = validation_curves(study, replace(model, scaling=scaling), ks, part)[measure]
+        except InputError as error:  # a row may land on the origin, which cosine cannot measure
+            failures.append(error)
+            result = replace(result, notes=(*result.notes, f"No score for {scaling}. {error}"))
+        else:
+            result = replace(result, curves={**result.curves, scaling: curve})
+            progress.show(result)
+    if not result.curves:
+        raise failures[0]
+    return result
+
+
+def distance_shares(study: Study, scaling: str, metric: str = "euclidean") -> Floats:
+    """Each of `study.features.names`' share of the distance between two training rows.
+
+    Over all pairs, that is its part of the summed squared gaps or, for Manhattan, of the summed
+    gaps. For Chebyshev it is how often it has the largest gap, in `PAIRS` random pairs.
+    """
+    code = metric_code(metric)
+    encoder = Encoder(study.features, study.split.train, scaling)
+    points = prepare(encoder.points, code)
+    if code == CHEBYSHEV:
+        first, second = np.random.default_rng(0).integers(len(points), size=(2, PAIRS))
+        gaps = np.abs(points[first] - points[second])
+        largest = (gaps == gaps.max(axis=1, keepdims=True)) & (gaps > 0)
+        parts = (largest / np.maximum(largest.sum(axis=1, keepdims=True), 1)).sum(axis=0)
+    elif code == MANHATTAN:
+        # The step between two values that are next in order lies inside this many pairs' gaps.
+        below = np.arange(1.0, len(points))
+        parts = (below * below[::-1]) @ np.diff(np.sort(points, axis=0), axis=0)
+    else:
+        parts = (points - points[0]).var(axis=0)  # half the mean squared gap
+    return encoder.by_column(parts / (parts.sum() or 1))
+
+
+def compare_shares(
+    study: Study, scaling: str, metric: str, progress: Progress = SILENT
+) -> dict[str, Floats]:
+    """The shares of the distance before and after a scaling."""
+    steps = progress.over(("none", scaling))
+    return {name: distance_shares(study, name, metric) for name, _ in steps}

@@ -1,0 +1,1 @@
+"""The floor below the method: compiling, vectors, threads and the tuned vote."""

@@ -1,0 +1,1 @@
+"""What KNN predicts all over a plane."""

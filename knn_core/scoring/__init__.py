@@ -1,0 +1,1 @@
+"""Honest scores: the split, what is fitted inside each fold, and the measures."""

@@ -1,0 +1,169 @@
+"""Choosing k: cross-validated scores for every k from one search per fold."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.model_selection import check_cv
+
+from knn_core.model import Model
+from knn_core.scoring.cross_validation import baseline_score, predict_fold
+from knn_core.scoring.measures import MEASURES, check_measure, measures_for, score
+from knn_core.scoring.preparation import Features
+from knn_core.scoring.splits import Fold, first_copies, split_rows
+from knn_core.scoring.study import Study, features_and_target
+from knn_core.scoring.target import Target
+from knn_core.support.checks import Floats, InputError, Ints, check_k
+from knn_core.support.progress import SILENT, Progress
+from knn_core.support.wording import counted
+
+
+@dataclass(frozen=True, eq=False)
+class KCurve:
+    """Cross-validated scores: one row per fold, one column per k."""
+
+    ks: Ints
+    scores: Floats
+    measure: str
+    distance_ties: Ints  # per k, the scored rows whose k-th neighbour is no nearer than the next
+    notes: tuple[str, ...] = ()
+
+    @property
+    def mean(self) -> Floats:
+        return self.scores.mean(axis=0)
+
+    @property
+    def spread(self) -> Floats:
+        """The standard deviation over the folds."""
+        return self.scores.std(axis=0)
+
+    @property
+    def best_k(self) -> int:
+        """The k with the best mean score: the smallest among equals."""
+        order = np.argsort(self.ks)
+        return int(self.ks[order][MEASURES[self.measure].best(self.mean[order])])
+
+    def at(self, k: int) -> float:
+        """The mean score at one of the ks."""
+        return float(self.mean[self.ks == k][0])
+
+    def only(self, ks: Iterable[int]) -> "KCurve":
+        """The same curve at those of its ks that are among these."""
+        keep = np.isin(self.ks, list(ks))
+        return replace(
+            self,
+            ks=self.ks[keep],
+            scores=self.scores[:, keep],
+            distance_ties=self.distance_ties[keep],
+        )
+
+
+Curves = Mapping[str, KCurve]  # by measure
+
+
+def k_curve(
+    X: ArrayLike,
+    y: ArrayLike,
+    ks: Iterable[int],
+    *,
+    task: str,
+    scaling: str = "standard",
+    cv: Any = None,
+    metric: str = "euclidean",
+    weights: str = "uniform",
+    ties: str = "first",
+    measure: str | None = None,
+) -> KCurve:
+    """Cross-validate KNN at each k, filling, scaling and encoding inside each fold.
+
+    `cv` is anything that scikit-learn takes, used as given. By default there are five seeded,
+    shuffled folds, stratified for classes, that keep copies of a row together. `measure` is
+    accuracy or R² unless another of `MEASURES` is named. A k above the size of the smallest
+    training part is left out, and the curve's `notes` say so.
+    """
+    model = Model(metric=metric, weights=weights, ties=ties, scaling=scaling)
+    features, target = features_and_target(X, y, task)
+    measure = check_measure(measure, target)
+    notes: tuple[str, ...] = ()
+    if cv is None:
+        no_test = np.zeros(len(target), np.bool_)
+        split = split_rows(target, first_copies(features), is_test=no_test, sample=False)
+        folds, notes = split.folds(), split.notes
+    else:
+        folds = _given_folds(cv, features, target)
+    curve = score_folds(features, target, folds, model, ks, [measure])[measure]
+    return replace(curve, notes=notes + curve.notes)
+
+
+def validation_curves(
+    study: Study, model: Model, ks: Iterable[int], progress: Progress = SILENT
+) -> Curves:
+    """The study's cross-validated curve in every measure. The model's own k plays no part."""
+    measures = measures_for(study.target)
+    folds = study.split.folds()
+    return score_folds(study.features, study.target, folds, model, ks, measures, progress)
+
+
+def training_curves(
+    study: Study, model: Model, ks: Iterable[int], progress: Progress = SILENT
+) -> Curves:
+    """The score on the very rows that the model holds, each of which is its own neighbour."""
+    train = study.split.train
+    fold = Fold(train, train[study.split.scored[train]])
+    measures = measures_for(study.target)
+    return score_folds(study.features, study.target, [fold], model, ks, measures, progress)
+
+
+def baseline(study: Study, measure: str) -> float:
+    """The cross-validated score for always answering the commonest class, or the mean."""
+    return float(np.mean([baseline_score(study.target, f, measure) for f in study.split.folds()]))
+
+
+def score_folds(
+    features: Features,
+    target: Target,
+    folds: Sequence[Fold],
+    model: Model,
+    ks: Iterable[int],
+    measures: Sequence[str],
+    progress: Progress = SILENT,
+) -> Curves:
+    """A curve for each measure, shown to `progress` as each fold adds its row."""
+    usable, notes = _usable_ks(ks, min(len(fold.train) for fold in folds))
+    scores: dict[str, list[Floats]] = {measure: [] for measure in measures}
+    ties = np.zeros(len(usable), np.int64)
+    for fold, part in progress.over(folds):
+        predictions = predict_fold(features, target, fold, model, usable, part)
+        ties = ties + predictions.distance_ties
+        for measure, rows in scores.items():
+            rows.append(score(target.take(fold.scored), predictions.values, measure))
+        curves = {m: KCurve(usable, np.array(rows), m, ties, notes) for m, rows in scores.items()}
+        progress.show(curves)
+    return curves
+
+
+def _usable_ks(ks: Iterable[int], largest: int) -> tuple[Ints, tuple[str, ...]]:
+    if not isinstance(ks, Iterable) or not (given := list(ks)):
+        raise InputError("Give the values of k to try as a list, with at least one in it.")
+    asked = np.array([check_k(k, np.iinfo(np.int64).max) for k in given])
+    cause = f"the smallest training part has only {counted(largest, 'row')}"
+    if asked.min() > largest:
+        raise InputError(f"The smallest k is {asked.min()}, but {cause}.")
+    usable = asked[asked <= largest]
+    note = f"The curve stops at k = {usable.max()}, because {cause}."
+    return usable, (note,) if len(usable) < len(asked) else ()
+
+
+def _given_folds(cv: Any, features: Features, target: Target) -> list[Fold]:
+    rows = np.arange(len(target))
+    try:
+        splitter = check_cv(cv, target.values, classifier=target.is_classes)
+        pairs = splitter.split(features.numbers, target.values)
+        folds = [Fold(rows[train], rows[scored]) for train, scored in pairs]
+    except (TypeError, ValueError, IndexError) as error:
+        raise InputError(f"The folds cannot be made. {error}") from None
+    if not folds or not all(len(fold.train) and len(fold.scored) for fold in folds):
+        raise InputError("There must be a fold, and each needs rows to train on and rows to score.")
+    return folds

@@ -1,0 +1,227 @@
+"""From a table's columns to points: fill the gaps, scale the numbers, one-hot encode the rest.
+
+Everything is learnt from training rows alone. The equivalent in scikit-learn is a median
+`SimpleImputer` and a scaler for the numbers, and a most-frequent `SimpleImputer` and
+`OneHotEncoder(handle_unknown="ignore")` for the categories, whose 0s and 1s are not scaled.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from knn_core.model import SCALINGS
+from knn_core.support.checks import LARGEST_VALUE, Floats, InputError, Ints, check_option
+from knn_core.voting import encode_labels
+
+MISSING, UNSEEN = -1, -2  # codes of a category cell that is empty, or new to the table
+MOST_CELLS = 200_000_000  # 1.6 GB of encoded training rows
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """A table's feature columns as arrays, not yet filled, scaled or encoded."""
+
+    numbers: Floats  # rows × numeric columns, NaN where missing
+    codes: Ints  # rows × categorical columns, as places in `levels`
+    numeric: tuple[Any, ...]
+    categorical: tuple[Any, ...] = ()
+    levels: tuple[pd.Index, ...] = ()
+
+    @classmethod
+    def of(cls, X: ArrayLike) -> "Features":
+        """The columns of a DataFrame, where any that is not numeric is a category, or an array."""
+        table = _as_table(X)
+        is_number = np.array([dtype.kind in "biuf" for dtype in table.dtypes])
+        numeric = table if is_number.all() else table.loc[:, is_number]
+        others = np.flatnonzero(~is_number)
+        categories = [_as_categories(table.iloc[:, place]) for place in others]
+        return cls(
+            _as_numbers(numeric),
+            _side_by_side([column.codes for column in categories], len(table)),
+            tuple(numeric.columns),
+            tuple(table.columns[place] for place in others),
+            tuple(column.categories for column in categories),
+        )
+
+    def like(self, table: pd.DataFrame) -> "Features":
+        """New rows in the same terms as these, their columns matched by name."""
+        if absent := [str(name) for name in self.names if name not in table.columns]:
+            raise InputError(f"The new rows lack these columns: {', '.join(absent)}.")
+        codes = []
+        for name, levels in zip(self.categorical, self.levels, strict=True):
+            places = levels.get_indexer(table[name].astype(object))
+            codes.append(np.where((places < 0) & table[name].notna(), UNSEEN, places))
+        numbers = _as_numbers(table[list(self.numeric)])
+        return replace(self, numbers=numbers, codes=_side_by_side(codes, len(table)))
+
+    def take(self, rows: Ints) -> "Features":
+        """A copy of some of the rows."""
+        return replace(self, numbers=self.numbers.take(rows, 0), codes=self.codes.take(rows, 0))
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @property
+    def names(self) -> tuple[Any, ...]:
+        """The columns' names, numeric ones first."""
+        return self.numeric + self.categorical
+
+    @property
+    def missing_cells(self) -> int:
+        return int(np.isnan(self.numbers).sum() + (self.codes == MISSING).sum())
+
+
+class Encoder:
+    """The filling, scaling and encoding learnt from some rows, whose encoded form is `points`.
+
+    `sources` gives, for each encoded column, the place in `features.names` of the column that it
+    came from. The numeric columns come first, each as (value − `centre`) / `spread`.
+    """
+
+    def __init__(self, features: Features, rows: Ints, scaling: str) -> None:
+        check_option("scaling", scaling, SCALINGS)
+        self.features, self.rows = features, rows
+        self._medians: dict[int, float] = {}
+        training = features.take(rows)
+        self._fill(training.numbers)
+        self.centre, self.spread = centre_and_spread(training.numbers, scaling)
+
+        sources = list(range(len(features.numeric)))
+        self._slots: list[Ints] = []
+        for place, levels in enumerate(features.levels):
+            codes = training.codes[:, place]
+            counts = np.bincount(codes[codes >= 0], minlength=len(levels))
+            # A level's encoded column, or −1 for none; the last two serve UNSEEN and MISSING.
+            slots = np.full(len(levels) + 2, -1)
+            seen = np.flatnonzero(counts)
+            slots[seen] = len(sources) + np.arange(len(seen))
+            slots[MISSING] = slots[counts.argmax()] if len(seen) else -1
+            self._slots.append(slots)
+            sources += [len(features.numeric) + place] * len(seen)
+        self.sources = np.array(sources, np.int64)
+        _check_size(features, self.sources, len(rows))
+        self.points = self._encode(training.numbers, training.codes)
+
+    def transform(self, features: Features) -> Floats:
+        """Other rows of the same table, or from `Features.like`, as points."""
+        numbers = features.numbers.copy()
+        self._fill(numbers)
+        return self._encode(numbers, features.codes)
+
+    def by_column(self, encoded: Floats) -> Floats:
+        """Amounts per encoded column (the last axis), added up per original column."""
+        totals = np.zeros((len(self.features.names), *encoded.shape[:-1]))
+        np.add.at(totals, self.sources, np.moveaxis(encoded, -1, 0))
+        return np.moveaxis(totals, 0, -1)
+
+    def _fill(self, numbers: Floats) -> None:
+        gaps = np.isnan(numbers)
+        if gaps.any():
+            for column in np.flatnonzero(gaps.any(axis=0)):
+                numbers[gaps[:, column], column] = self._median(int(column))
+        # A column that is empty in every training row says nothing about who is near.
+        numbers[:, [column for column, median in self._medians.items() if np.isnan(median)]] = 0
+
+    def _median(self, column: int) -> float:
+        """Found on demand, because most columns have no gaps and a median is slow."""
+        if column not in self._medians:
+            known = self.features.numbers[self.rows, column]
+            known = known[~np.isnan(known)]
+            self._medians[column] = float(np.median(known)) if len(known) else np.nan
+        return self._medians[column]
+
+    def _encode(self, numbers: Floats, codes: Ints) -> Floats:
+        numbers -= self.centre
+        numbers /= self.spread
+        if not self._slots:
+            return numbers
+        points = np.zeros((len(numbers), len(self.sources)))
+        points[:, : numbers.shape[1]] = numbers
+        for place, slots in enumerate(self._slots):
+            columns = slots[codes[:, place]]
+            points[np.flatnonzero(columns >= 0), columns[columns >= 0]] = 1
+        return points
+
+
+def centre_and_spread(numbers: Floats, scaling: str) -> tuple[Floats, Floats]:
+    """What a scaling subtracts from each column, and what it then divides by (never zero)."""
+    if scaling == "none":
+        return np.zeros(numbers.shape[1]), np.ones(numbers.shape[1])
+    if scaling == "standard":
+        # From the first row, so that a constant column's deviations are exactly zero.
+        deviations = numbers - numbers[0]
+        shift = deviations.mean(axis=0)
+        deviations -= shift
+        centre = numbers[0] + shift
+        spread = np.sqrt(np.einsum("ij,ij->j", deviations, deviations) / len(numbers))
+    elif scaling == "minmax":
+        centre = numbers.min(axis=0)
+        spread = numbers.max(axis=0) - centre
+    else:
+        low, centre, high = np.quantile(numbers, [0.25, 0.5, 0.75], axis=0)
+        spread = high - low
+    return centre, np.where(spread > 0, spread, 1.0)
+
+
+def _as_table(X: Any) -> pd.DataFrame:
+    if not isinstance(X, pd.DataFrame):
+        cells = X if isinstance(X, np.ndarray) else np.asarray(X, dtype=object)
+        if cells.ndim != 2:
+            raise InputError(
+                "The features must be a table with one row per point and the same number of "
+                f"columns in every row, but their shape is {cells.shape}."
+            )
+        X = pd.DataFrame(cells, copy=False)
+    if X.empty:
+        raise InputError(f"There is nothing to learn from: the features' shape is {X.shape}.")
+    if any(dtype == np.dtype(object) for dtype in X.dtypes):
+        return X.infer_objects()
+    return X
+
+
+def _as_numbers(table: pd.DataFrame) -> Floats:
+    try:
+        numbers = np.ascontiguousarray(table.to_numpy(np.float64, na_value=np.nan))
+    except (TypeError, ValueError):
+        raise InputError("A column that should hold numbers holds something else.") from None
+    beyond = (numbers > LARGEST_VALUE) | (numbers < -LARGEST_VALUE)
+    if beyond.any():
+        row, column = np.argwhere(beyond)[0]
+        raise InputError(
+            f"Column {table.columns[column]} holds {numbers[row, column]:g} in row {row} "
+            "(counting from 0), which is too large to measure a distance from."
+        )
+    return numbers
+
+
+def _as_categories(column: pd.Series) -> pd.Categorical:
+    if column.dtype.kind in "cmM":
+        raise InputError(
+            f"Column {column.name} holds {column.dtype} values. Turn them into real numbers or "
+            "categories, or leave the column out."
+        )
+    # Sorted, so that the first level is the one that fills a gap when two are equally common.
+    categories = pd.Categorical(column)
+    if categories.categories.is_monotonic_increasing:
+        return categories
+    return categories.reorder_categories(encode_labels(categories.categories.to_numpy())[0])
+
+
+def _side_by_side(columns: list[Any], rows: int) -> Ints:
+    # The codes stay as narrow as pandas made them: often one byte a cell.
+    return np.column_stack(columns) if columns else np.empty((rows, 0), np.int64)
+
+
+def _check_size(features: Features, sources: Ints, rows: int) -> None:
+    if not len(sources):
+        raise InputError("Every feature is empty in the training rows.")
+    if features.categorical and rows * len(sources) > MOST_CELLS:
+        widths = np.bincount(sources)
+        raise InputError(
+            f"One-hot encoding would make {len(sources):,} columns of {rows:,} rows, above the "
+            f"limit of {MOST_CELLS:,} cells. Column {features.names[widths.argmax()]} alone has "
+            f"{widths.max():,} categories: leave it out."
+        )

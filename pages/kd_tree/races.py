@@ -1,0 +1,118 @@
+"""Work and time, tree against brute force, as the points or the dimensions grow."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from knn_core.experiments.race import DIMENSIONS, QUERIES, SIZES, Heat, race
+from knn_core.search.tree import LEAF_SIZE
+from knn_core.support.progress import Progress
+from knn_core.support.wording import figures
+from pages.shared.figures import palette
+from pages.shared.figures.chart import show_chart
+from pages.shared.session import jobs
+from pages.shared.widgets import frame
+
+MOST_K = 100
+_LINES = {
+    "KD-tree": (palette.colour(0), "solid"),
+    "Brute force": (palette.NEUTRAL, "dash"),
+    "Building the tree": (palette.colour(0), "dot"),
+}
+_ROUND = "kd-race-round"
+
+
+def show(k: int, metric: str) -> None:
+    k = min(k, MOST_K)
+    st.header("When does the tree help?", anchor=False)
+    turn = st.session_state.get(_ROUND, 0)
+    heats = jobs.background("Timing both ways", _race, k, metric, turn, patience=0)
+    if not heats:
+        return
+    by_size, by_dimensions = heats[: len(SIZES)], heats[len(SIZES) :]
+    st.markdown(f"**More points.** {size_sentence(by_size)}")
+    _show_pair(by_size, "points")
+    st.markdown(f"**More dimensions.** {dimensions_sentence(by_dimensions)}")
+    _show_pair(by_dimensions, "dimensions")
+    st.caption(
+        f"Timed for you on one core of the computer that runs this app: {QUERIES} queries among "
+        f"normally distributed points, with k = {k}, {frame.setting('metric', metric)} distance "
+        f"and leaves of up to {LEAF_SIZE} points. Brute "
+        "force reads memory in order and does many sums at once, so each of its distances is "
+        "cheaper. Real columns are often related, which lets a tree help in more dimensions."
+    )
+    st.button("Time again", icon=":material/timer:", on_click=_next_round)
+
+
+def _next_round() -> None:
+    st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
+
+
+def size_sentence(heats: Sequence[Heat]) -> str:
+    small, large = heats[1], heats[-1]
+    work = (
+        f"With {large.points // small.points} times as many points in a plane, the tree's work per "
+        f"query goes from {small.measured:,.0f} distances to {large.measured:,.0f}."
+    )
+    saving = (large.brute_seconds - large.tree_seconds) / QUERIES
+    if saving <= 0:
+        return work
+    even = float(f"{large.build_seconds / saving:.2g}")
+    return (
+        f"{work} At {large.points:,} points it answers "
+        f"{figures(large.brute_seconds / large.tree_seconds, 2)} times as fast as brute force, and "
+        f"repays its building in about {even:,.0f} queries."
+    )
+
+
+def dimensions_sentence(heats: Sequence[Heat]) -> str:
+    last = heats[-1]
+    won = [heat.features for heat in heats if heat.tree_seconds < heat.brute_seconds]
+    verdict = (
+        f"the tree stops answering faster after {max(won)} dimensions"
+        if won and max(won) < last.features
+        else f"the tree answers {'faster' if won else 'more slowly'} at {last.features} dimensions"
+    )
+    return (
+        f"Among {last.points:,} points, {verdict}. At {last.features} it measures "
+        f"{last.measured / last.points:.0%} of them: the more dimensions, the fewer "
+        "boxes lie out of reach."
+    )
+
+
+def _race(k: int, metric: str, turn: int, progress: Progress) -> tuple[Heat, ...]:
+    """`turn` only tells the cache that a new measurement is wanted."""
+    return race(SIZES + DIMENSIONS, k, metric, progress)
+
+
+def _show_pair(heats: tuple[Heat, ...], along: str) -> None:
+    charts = jobs.cached(_charts, heats, along, keep=2)
+    for column, name in zip(st.columns(2, gap="medium"), charts, strict=True):
+        alt = f"The {name} of the tree and of brute force, against the number of {along}"
+        with column:
+            show_chart(*charts[name], f"{name}-against-{along}", alt=alt)
+
+
+def _charts(heats: tuple[Heat, ...], along: str) -> dict[str, tuple[go.Figure, pd.DataFrame]]:
+    x = [heat.points if along == "points" else heat.features for heat in heats]
+    work = [(heat.measured, heat.points) for heat in heats]
+    times = [(heat.tree_seconds, heat.brute_seconds, heat.build_seconds) for heat in heats]
+    return {
+        "work": _chart(pd.DataFrame(work, x), along, "distances per query"),
+        "time": _chart(pd.DataFrame(times, x) * 1000, along, "milliseconds"),
+    }
+
+
+def _chart(numbers: pd.DataFrame, along: str, title: str) -> tuple[go.Figure, pd.DataFrame]:
+    numbers.columns = list(_LINES)[: numbers.shape[1]]
+    log = {"type": "log", "dtick": 1, "tickformat": ",~r"}
+    across = frame.axis("points (log scale)", **log) if along == "points" else frame.axis(along)
+    figure = frame.figure(
+        [frame.line(way, numbers.index, numbers[way], *_LINES[way]) for way in numbers.columns],
+        280,
+        xaxis=across,
+        yaxis=frame.axis(f"{title} (log scale)", hoverformat=",.3~r", **log),
+    )
+    return figure, numbers.add_suffix(f" ({title})").reset_index(names=along)

@@ -1,0 +1,117 @@
+"""What the page says about each level of the tree and each step of a search, as plain text."""
+
+from itertools import pairwise
+from math import isinf
+
+from knn_core.search.trace import Cell, Step, Trace
+from knn_core.support.wording import counted, figures
+from pages.kd_tree.scene import Scene
+
+SHAPES = {"euclidean": "circle", "manhattan": "diamond", "chebyshev": "square", "cosine": "circle"}
+
+
+def lead(scene: Scene, walk: Trace) -> str:
+    k, measured, count = walk.search.rows.shape[1], walk.search.measured, len(scene.points)
+    found = "the nearest point" if k == 1 else f"the {k:,} nearest points"
+    if measured == count:
+        return f"To find {found}, the tree computes {counted(count, 'distance')}, like brute force."
+    return (
+        f"To find {found}, the tree computes {counted(measured, 'distance')}; "
+        f"brute force computes {count:,}."
+    )
+
+
+def level_sentences(scene: Scene) -> list[str]:
+    cells, leaf_size = scene.cells, scene.tree.leaf_size
+    depth = max(cell.level for cell in cells)
+    sentences = [f"One cell holds {counted(len(scene.points), 'point')}."]
+    for level in range(1, depth + 1):
+        cut = [cell for cell in cells if cell.level == level - 1 and cell.children]
+        sentences.append(
+            f"One cell, of {len(cut[0].rows):,} points, is {_how_cut(scene, cut[0])}."
+            if len(cut) == 1
+            else f"The {len(cut)} cells with more than {counted(leaf_size, 'point')} are each cut "
+            "in two, near the middle of the axis along which their points spread most."
+        )
+    leaves = counted(sum(not cell.children for cell in cells), "leaf", "leaves")
+    sentences[-1] += f" Now no cell has more than {leaf_size}, so the tree is built: {leaves}."
+    return sentences
+
+
+def cell_sentence(scene: Scene, cell: Cell) -> str:
+    points = counted(len(cell.rows), "point")
+    if not cell.children:
+        return f"A leaf of {points}."
+    return f"A cell of {points}, {_how_cut(scene, cell)}."
+
+
+def step_sentences(scene: Scene, walk: Trace) -> list[str]:
+    """One before the first step, one for each step, and one after the last."""
+    k, shape = walk.search.rows.shape[1], SHAPES[scene.metric]
+    sentences = [f"Nothing has been measured yet, so the nearest {k:,} could be anywhere."]
+    for before, step in pairwise([walk.steps[0], *walk.steps]):
+        cell = scene.cells[step.cell]
+        if step.action == "opened":
+            sentences.append(_opened(scene, cell, step, shape))
+        elif step.action == "skipped":
+            sentences.append(_skipped(cell, step, shape))
+        else:
+            reach = float("inf") if step is before else before.reach
+            sentences.append(_measured(cell, step, reach, k, shape))
+    skipped = [scene.cells[step.cell] for step in walk.steps if step.action == "skipped"]
+    spared = counted(sum(len(cell.rows) for cell in skipped), "point")
+    saving = f"Skipping {counted(len(skipped), 'cell')} left {spared} unmeasured."
+    within = figures(walk.search.distances[0, -1], 3)
+    sentences.append(
+        f"No cell is left. The nearest {k:,} {'lies' if k == 1 else 'lie'} within {within} of the "
+        f"query. {saving if skipped else 'No cell could be skipped.'}"
+    )
+    return sentences
+
+
+def _how_cut(scene: Scene, cell: Cell) -> str:
+    if cell.axis is None:
+        return "cut by row number, since most of them lie on top of each other"
+    low, high = cell.box[:, cell.axis]
+    # Enough figures to tell the cut from the cell's edges, however far these are from zero.
+    digits = min(2 + len(str(int(abs(cell.cut) / (high - low)))), 15)
+    return f"cut at {scene.sheet.names[cell.axis]} = {figures(cell.cut, digits)}"
+
+
+def _apart(a: float, b: float) -> tuple[str, str]:
+    """Two numbers, with as many figures as it takes to show that they differ."""
+    digits = next((n for n in range(3, 17) if figures(a, n) != figures(b, n)), 3)
+    return figures(a, digits), figures(b, digits)
+
+
+def _opened(scene: Scene, cell: Cell, step: Step, shape: str) -> str:
+    why = "" if isinf(step.reach) else f" Its box meets the {shape}, so it may hold a neighbour."
+    return (
+        f"Open a cell of {len(cell.rows):,} points.{why} It is {_how_cut(scene, cell)}; "
+        "the side whose box is nearer comes first."
+    )
+
+
+def _skipped(cell: Cell, step: Step, shape: str) -> str:
+    gap, reach = _apart(step.gap, step.reach)
+    why = f"is {gap} away, and the {shape} reaches only {reach}"
+    if step.tied:
+        why = f"only touches the {shape}, at {gap}, and a tie goes to the earlier rows in hand"
+    return (
+        f"Skip {counted(len(cell.rows), 'point')} without measuring any: the box round them {why}."
+    )
+
+
+def _measured(cell: Cell, step: Step, before: float, k: int, shape: str) -> str:
+    if isinf(step.reach):
+        outcome = f"That makes {len(step.best):,} of the {k:,} needed to draw a {shape}."
+    elif isinf(before):
+        outcome = f"The nearest {k:,} so far set a {shape} that reaches {figures(step.reach, 3)}."
+    elif step.reach < before:
+        outcome = "The {} shrinks from {} to {}.".format(shape, *_apart(before, step.reach))
+    elif step.unsorted:
+        waiting = counted(step.unsorted, "new point")
+        outcome = f"With {waiting} inside it, the {shape} is not yet worth redrawing."
+    else:
+        outcome = f"The {shape} still reaches {figures(step.reach, 3)}."
+    return f"Measure a leaf of {counted(len(cell.rows), 'point')}. {outcome}"

@@ -1,0 +1,133 @@
+"""The points on the canvas. A drawing never changes: an edit makes a new one."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from knn_core.datasets import generated
+from knn_core.datasets.generated import Sample
+from knn_core.scoring.preparation import centre_and_spread
+from knn_core.support.checks import Floats, InputError
+from pages.shared.figures.palette import LETTERS
+
+MOST_POINTS = 5000
+
+Place = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class View:
+    """The least that the plot must show."""
+
+    low: Place = (0.0, 0.0)
+    high: Place = (generated.WIDTH, generated.HEIGHT)
+    aspect: float = 1.0  # how much of y takes the same room on screen as 1 of x
+
+    @classmethod
+    def around(cls, points: Floats) -> "View":
+        """A view in which one standard deviation is the same length on both axes."""
+        low, high = points.min(axis=0), points.max(axis=0)
+        alone = np.where(low == 0, 1, np.abs(low) / 10)
+        spread = np.where(high > low, centre_and_spread(points, "standard")[1], alone)
+        margin = np.where(high > low, (high - low) * 0.06, alone)
+        return cls(pair(low - margin), pair(high + margin), float(spread[1] / spread[0]))
+
+    def holding(self, points: Floats) -> "View":
+        """This view, widened if need be; or a new one, if the points are in quite other units."""
+        if not len(points):
+            return self
+        low, high, size = points.min(axis=0), points.max(axis=0), np.subtract(self.high, self.low)
+        margin = size * 0.02
+        wide = np.maximum(high + margin, self.high) - np.minimum(low - margin, self.low)
+        tiny = len(points) > 1 and 0 < (np.ptp(points, axis=0) / size).max() < 0.01
+        if tiny or (wide > 5 * size).any():
+            fitted = View.around(points)
+            return replace(fitted, aspect=1.0) if 0.2 < fitted.aspect < 5 else fitted
+        low, high = np.minimum(low - margin, self.low), np.maximum(high + margin, self.high)
+        return replace(self, low=pair(low), high=pair(high))
+
+    @property
+    def middle(self) -> Place:
+        return pair(np.round(np.add(self.low, self.high) / 2 / self.steps) * self.steps)
+
+    @property
+    def steps(self) -> Floats:
+        """The round numbers to which a pointer's place snaps: about a pixel."""
+        return 10 ** np.floor(np.log10(np.subtract(self.high, self.low) / 250))
+
+    def ranges(self, width: float, height: float) -> Floats:
+        """The ends (columns) of each axis (rows) on a plot of this many pixels."""
+        room = np.array([width, height * self.aspect])
+        half = room * (np.subtract(self.high, self.low) / room).max() / 2
+        middle = np.add(self.low, self.high) / 2
+        return np.column_stack([middle - half, middle + half])
+
+
+def pair(numbers: Floats) -> Place:
+    """Two numbers, without the binary noise of the arithmetic that made them."""
+    x, y = (float(f"{number:.15g}") for number in numbers)
+    return x, y
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    points: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    targets: Floats = field(default_factory=lambda: np.empty(0))  # values, or places in `labels`
+    labels: tuple[str, ...] = LETTERS  # in sorted order; none for a regression
+    names: tuple[str, str, str] = ("x", "y", "class")
+    view: View = View()
+    scaled: bool = False
+    sample: Sample | None = None  # the starting set that it grew from
+    origin: str = ""  # for a table's rows: which table, and which rows were left out
+    private: bool = False  # it holds rows of an upload
+    edited: bool = False
+
+    @classmethod
+    def blank(cls, classes: bool) -> "Drawing":
+        return cls() if classes else cls(labels=(), names=("x", "y", "value"))
+
+    @classmethod
+    def of_sample(cls, sample: Sample) -> "Drawing":
+        points, targets = sample.draw()
+        view = View(high=(6.0, 6.0)) if sample.name == generated.WORKED_EXAMPLE else View()
+        blank = cls.blank(sample.task == "classification")
+        return replace(
+            blank, points=points, targets=targets, view=view.holding(points), sample=sample
+        )
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def with_points(self, points: Floats, targets: Floats) -> "Drawing":
+        if len(points) > MOST_POINTS:
+            raise InputError(f"The canvas holds at most {MOST_POINTS:,} points.")
+        return replace(self, points=points, targets=targets, edited=True)
+
+    @cached_property
+    def scaling(self) -> tuple[Floats, Floats]:
+        """What is subtracted from each coordinate, and what it is then divided by."""
+        return centre_and_spread(self.points, "standard" if self.scaled and len(self) else "none")
+
+    def scale(self, places: Floats) -> Floats:
+        centre, spread = self.scaling
+        return (places - centre) / spread
+
+    @cached_property
+    def numbers(self) -> NDArray:
+        """The targets as the method wants them: whole numbers if they are classes."""
+        return self.targets.astype(np.int64) if self.labels else self.targets
+
+    @cached_property
+    def value_range(self) -> Place:
+        """The ends of a regression's colour scale. Drawing by hand leaves room from 0 to 10."""
+        values = self.targets if self.origin and len(self) else np.append(self.targets, [0, 10])
+        low, high = float(values.min()), float(values.max())
+        return (low, high) if high > low else (low, low + (abs(low) or 1))
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        target = np.array(self.labels)[self.numbers] if self.labels else self.targets
+        return pd.DataFrame(dict(zip(self.names, [*self.points.T, target], strict=True)))

@@ -1,0 +1,1 @@
+"""Charts and planes, and how they reach the browser."""

@@ -1,1 +1,0 @@
-"""The figures and widgets of the three laboratories."""

@@ -1,0 +1,50 @@
+"""Compile the kernels when the server starts, so that no click has to wait for the compiler."""
+
+import logging
+import threading
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+import streamlit as st
+
+from knn_core import Model, explain, search, vote_maps
+from knn_core.scoring.leave_one_out import predict_own_points
+from pages.dimensions import concentration
+
+_POINTS, _CLASSES = np.array([[0.0, 1], [1, 0], [2, 2]]), np.array([0, 1, 1])
+
+# The playground needs the first two before it can show anything.
+STEPS: dict[str, Callable[[], object]] = {
+    "the vote": lambda: explain(_POINTS, _CLASSES, [1, 1], Model(k=1)),
+    "the decision maps": lambda: vote_maps(_POINTS, _CLASSES, [0], [0], 1),
+    "the neighbour search": search.warm_up,
+    "the scores": lambda: next(predict_own_points(_POINTS, _POINTS[:, 0], 0, Model(k=1), True)),
+    "the laboratories": concentration.warm_up,
+}
+_done = [threading.Event() for _ in STEPS]
+
+
+@cache
+def begin() -> None:
+    def work() -> None:
+        for step, done in zip(STEPS.values(), _done, strict=True):
+            try:
+                step()
+            except Exception:  # the page that needs this step will meet the fault itself
+                logging.getLogger(__name__).exception("Warming up failed")
+            done.set()
+
+    threading.Thread(target=work, name="knn-warm-up", daemon=True).start()
+
+
+def wait_for(last: str) -> None:
+    """Hold the page until that step is done, with a progress bar if that takes a while."""
+    begin()
+    steps = list(STEPS).index(last) + 1
+    slot = st.empty()
+    for place, name in enumerate(list(STEPS)[:steps]):
+        while not _done[place].wait(0.6):
+            words = f"Compiling {name} for this computer. Only the first start needs this."
+            slot.progress((place + 0.5) / steps, words)
+    slot.empty()

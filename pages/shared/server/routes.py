@@ -1,0 +1,59 @@
+"""What the app adds to Streamlit's server: two routes, a guard, and start-up work."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from urllib.parse import urlsplit
+
+import streamlit as st
+from starlette.datastructures import Headers
+from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
+from starlette.routing import BaseRoute, Route, WebSocketRoute
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
+
+from pages.playground import live
+from pages.shared.server import assets, precompile
+
+
+class OwnPagesOnly:
+    """Refuse a socket opened by another site's page.
+
+    Streamlit would refuse it too, but only after looking up its public address on the internet.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refused = scope["type"] == "websocket" and not _is_ours(Headers(scope=scope))
+        await (WebSocketClose(1008) if refused else self.app)(scope, receive, send)
+
+
+def _is_ours(headers: Headers) -> bool:
+    host, origin = headers.get("host"), headers.get("origin")
+    return is_host_allowed(host) and (
+        origin is None
+        or urlsplit(origin).netloc == host
+        or origin in st.get_option("server.corsAllowedOrigins")
+    )
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    # Starlette spools an upload of over 1 MB to a temporary file unless told otherwise.
+    MultiPartParser.spool_max_size = (st.get_option("server.maxUploadSize") + 2) * 2**20
+    precompile.begin()
+    yield
+
+
+MIDDLEWARE = [Middleware(OwnPagesOnly)]
+ROUTES: list[BaseRoute] = [
+    route
+    for prefix in ("", "/{prefix:path}")
+    for route in (
+        Route(prefix + "/knn/assets/{version}/{name:path}", assets.serve),
+        WebSocketRoute(prefix + "/knn/live/{token}", live.serve),
+    )
+]

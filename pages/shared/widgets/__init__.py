@@ -1,0 +1,1 @@
+"""Controls and words that several pages show."""

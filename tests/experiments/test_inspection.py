@@ -1,0 +1,160 @@
+"""Neighbours, views and predictions for new rows, against scikit-learn's pipeline."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.decomposition import PCA
+from sklearn.impute import SimpleImputer
+from sklearn.metrics import confusion_matrix, r2_score, recall_score
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from knn_core import Model
+from knn_core.datasets import Dataset
+from knn_core.datasets.builtin import builtin
+from knn_core.experiments.inspection import (
+    Confusion,
+    beats_baseline,
+    flat_view,
+    inspect_new,
+    inspect_row,
+)
+from knn_core.prediction import predict_table
+from knn_core.scoring.cross_validation import cross_validate
+from knn_core.scoring.study import Study
+
+
+def mixed(rows, seed):
+    random = np.random.default_rng(seed)
+    a, b = random.normal(size=(2, rows))
+    table = pd.DataFrame({"a": a, "b": 1000 * b, "wall": random.choice(list("pqr"), rows)})
+    table.loc[::7, "a"] = table.loc[::11, "wall"] = None
+    amount = a + b + random.normal(size=rows)
+    return table, amount, np.array(["low", "mid", "top"])[np.digitize(amount, [-1, 1])]
+
+
+def encoding():
+    words = make_pipeline(
+        SimpleImputer(strategy="most_frequent"), OneHotEncoder(handle_unknown="ignore")
+    )
+    numbers = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
+    return make_column_transformer((numbers, ["a", "b"]), (words, ["wall"]), sparse_threshold=0)
+
+
+X, AMOUNT, KIND = mixed(150, 0)
+CLASSES = Dataset.from_table(X.assign(kind=KIND))
+
+
+def test_new_rows_get_scikit_learns_predictions_and_vote_shares():
+    new, _, kinds = mixed(40, 1)
+    new.loc[3, "wall"] = "unseen"
+    peer = make_pipeline(encoding(), KNeighborsClassifier(7, weights="distance")).fit(X, KIND)
+    shuffled = new[["wall", "b", "a"]].assign(Kind=kinds)
+    result = predict_table(CLASSES, shuffled, Model(7, weights="distance"))
+    assert list(result.answers["predicted kind"]) == list(peer.predict(new))
+    shares = result.answers[["share of low", "share of mid", "share of top"]]
+    np.testing.assert_allclose(shares, peer.predict_proba(new), atol=1e-9)
+    assert result.notes[-1].endswith(f"accuracy is {peer.score(new, kinds):.3f}.")
+
+
+def test_new_rows_get_scikit_learns_regression():
+    new, amounts, _ = mixed(40, 2)
+    expected = make_pipeline(encoding(), KNeighborsRegressor()).fit(X, AMOUNT).predict(new)
+    dataset = Dataset.from_table(X.assign(y=AMOUNT))
+    result = predict_table(dataset, new.assign(y=amounts, **{"predicted y": 0}), Model())
+    np.testing.assert_allclose(result.answers["predicted y (KNN)"], expected)
+    assert f"R² is {r2_score(amounts, expected):.3f}" in result.notes[-1]
+
+
+def test_a_score_on_rows_already_seen_is_called_flattering():
+    result = predict_table(CLASSES, X.assign(kind=KIND), Model(1))
+    assert "accuracy is 1.000. That flatters: the model has already seen 150" in result.notes[-1]
+
+
+def test_new_rows_with_no_answer_are_left_out_of_the_score():
+    result = predict_table(CLASSES, X.assign(kind=[None, *map(str.upper, KIND[1:])]), Model(1))
+    assert "149 new rows that come with an answer, accuracy is 1.000" in result.notes[-1]
+
+
+def test_tied_votes_are_marked():
+    dataset = Dataset.from_table(
+        pd.DataFrame({"x": [1, 4, 20], "fruit": ["pear", "apple", "apple"]})
+    )
+    answers = predict_table(dataset, pd.DataFrame({"x": [2, 19]}), Model(2)).answers
+    assert list(answers["tied vote"]) == [True, False]
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+def test_a_row_is_explained_by_the_other_training_rows(metric):
+    study = Study.of(CLASSES)
+    row, *others = study.split.train
+    encoder = encoding().fit(X.iloc[others])
+    points, query = encoder.transform(X.iloc[others]), encoder.transform(X.iloc[[row]])
+    (distances,), (places,) = NearestNeighbors(metric=metric).fit(points).kneighbors(query)
+    found = inspect_row(study, row, Model(metric=metric))
+    assert list(found.explanation.rows) == [others[place] for place in places]
+    np.testing.assert_allclose(found.explanation.distances, distances)
+    parts = (np.abs(points[places] - query) ** (2 if metric == "euclidean" else 1)).sum(axis=0)
+    np.testing.assert_allclose(found.feature_shares, [*parts[:2], parts[2:].sum()] / parts.sum())
+
+
+def test_a_row_is_never_explained_by_its_own_copy():
+    table = pd.DataFrame({"x": [0, 1, 3, 7] * 2, "kind": list("ABAB") * 2})
+    found = inspect_row(Study.of(Dataset.from_table(table)), 0, Model(1, scaling="none"))
+    assert (found.explanation.prediction, list(found.explanation.distances)) == ("B", [1])
+
+
+def test_for_chebyshev_the_largest_gap_takes_the_whole_share():
+    table = pd.DataFrame({"a": [3, 1, 50, 60], "b": [1, 2, 55, 70], "kind": list("xxyy")})
+    study, origin = Study.of(Dataset.from_table(table)), pd.DataFrame({"a": [0], "b": [0]})
+    found = inspect_new(study, origin, Model(2, "chebyshev", scaling="none"))
+    assert list(found.feature_shares) == [3 / 5, 2 / 5]
+
+
+def test_a_typed_row_and_a_file_get_the_same_answer():
+    new, study = mixed(10, 3)[0], Study.of(CLASSES)
+    typed = [inspect_new(study, new.iloc[[n]], Model()).explanation.prediction for n in range(10)]
+    assert typed == list(predict_table(CLASSES, new, Model()).answers["predicted kind"])
+
+
+@pytest.mark.parametrize("columns", [None, (0, 12)])
+def test_the_view_says_how_many_true_neighbours_it_keeps(columns):
+    wine = builtin("wine")
+    study = Study.of(wine)
+    raw = wine.X.to_numpy()[study.split.train]
+    points, pca = StandardScaler().fit_transform(raw), PCA(2)
+    flat = pca.fit_transform(points) if columns is None else points[:, columns]
+    true, seen = (NearestNeighbors().fit(p).kneighbors()[1] for p in (points, flat))
+    view = flat_view(study, Model(), columns)
+    assert view.kept == pytest.approx(
+        np.mean([len({*a} & {*b}) for a, b in zip(true, seen, strict=True)])
+    )
+    places = view.place(study.features.take(view.rows))
+    if columns is None:
+        np.testing.assert_allclose(np.abs(places), np.abs(flat), atol=1e-9)
+        assert view.variance == pytest.approx(pca.explained_variance_ratio_.sum())
+    else:
+        np.testing.assert_array_equal(places, raw[:, columns])
+
+
+def test_the_confusion_matrix_is_scikit_learns():
+    result = cross_validate(Study.of(CLASSES), Model())
+    confusion = Confusion.of(result, 3)
+    np.testing.assert_array_equal(
+        confusion.counts, confusion_matrix(result.actual, result.predicted)
+    )
+    np.testing.assert_allclose(
+        confusion.recall, recall_score(result.actual, result.predicted, average=None)
+    )
+
+
+def test_shuffled_labels_rarely_beat_the_baseline():
+    def beats(labels):
+        return beats_baseline(
+            cross_validate(Study.from_columns(X, labels, "classification"), Model())
+        )
+
+    assert beats(X["b"] > 0)
+    assert sum(beats(np.random.default_rng(seed).permutation(KIND)) for seed in range(30)) <= 3

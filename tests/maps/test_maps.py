@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+from scipy.stats import multivariate_normal
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from knn_core import Model, decision_maps, value_maps, vote_maps
+from knn_core.datasets.generated import MIXTURES, NAMES, Sample
+from knn_core.scoring.leave_one_out import predict_own_points
+from tests import oracle
+
+KINDS = {
+    "smooth": lambda random: random.uniform(0, 9, (90, 2)),
+    "grid": lambda random: random.integers(1, 9, (90, 2)).astype(float),
+    "copies": lambda random: random.uniform(0, 9, (7, 2))[random.integers(0, 7, 90)],
+    "outlier": lambda random: np.vstack([random.normal(4, 1e-3, (89, 2)), [1e7, 0]]),
+    "far": lambda random: random.integers(1, 9, (90, 2)) + 1e8,
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("metric", oracle.METRICS)
+def test_every_pixel_equals_the_oracles_vote(metric, kind):
+    random = np.random.default_rng(len(metric + kind))
+    points = KINDS[kind](random)
+    offset = 1e8 * (kind == "far")
+    xs, ys = offset + np.arange(1, 38) / 4, offset + np.arange(35, 0, -1) / 4
+    # One side is all one class, so that some tiles are unanimous.
+    labels = np.where(points[:, 0] > offset + 6, 2, random.integers(0, 3, 90))
+    values, pixels = random.normal(size=90), np.stack(np.meshgrid(xs, ys), -1).reshape(-1, 2)
+    distances, rows = oracle.neighbours(points, pixels, 12, metric)
+
+    for weights, ties in [("uniform", "first"), ("uniform", "nearest"), ("distance", "first")]:
+        maps = vote_maps(points, labels, xs, ys, 12, metric, weights, ties)
+        for k in (1, 4, 12):
+            neighbours = zip(distances[:, :k].tolist(), labels[rows[:, :k]].tolist(), strict=True)
+            winners, shares, tied = np.array([oracle.vote(*n, weights, ties) for n in neighbours]).T
+            assert (maps.winners[k - 1].ravel() == winners).all()
+            shades = maps.shades[k - 1].ravel()
+            assert ((shades == 0) == tied).all()
+            assert np.abs(shades - 255 * shares)[shades > 0].max() < 1.001
+
+    (averages,) = value_maps(points, values, xs, ys, 7, metric, "distance_squared", min_k=7)
+    near = zip(distances[:, :7], values[rows[:, :7]], strict=True)
+    expected = [oracle.average(*one, "distance_squared") for one in near]
+    np.testing.assert_allclose(averages.ravel(), expected, atol=1e-12)
+
+
+def test_a_map_is_indexed_by_k_then_y_then_x_and_holds_places_among_sorted_labels():
+    maps = decision_maps([(3, 0), (7, 0)], ["red", "blue"], [4, 5, 6], [0, 1], 2)
+    assert maps.tolist() == [[[1, 1, 0]] * 2, [[0, 0, 0]] * 2]
+
+
+def test_a_map_holds_more_classes_than_a_byte_does():
+    points = np.column_stack([np.arange(300), np.zeros(300)])
+    assert (decision_maps(points, range(300), range(300), [0], 1)[0, 0] == range(300)).all()
+
+
+@pytest.mark.parametrize("standardise", [False, True])
+@pytest.mark.parametrize("metric", oracle.METRICS)
+def test_leaving_each_point_out_equals_scikit_learn_with_scaling_inside(metric, standardise):
+    random = np.random.default_rng(5)
+    points = random.normal(1, (1, 50), (45, 2))
+    points[0, 0] = 1e6  # leaving this one out changes the scale altogether
+    values, model = random.normal(size=45), Model(4, metric, "distance")
+    (own,) = predict_own_points(points, values, 0, model, standardise)
+    scaler = StandardScaler(with_mean=standardise, with_std=standardise)
+    peer = make_pipeline(scaler, KNeighborsRegressor(4, metric=metric, weights="distance"))
+    expected = cross_val_predict(peer, points, values, cv=LeaveOneOut())
+    np.testing.assert_allclose(own.left_out[:, 3], expected, atol=1e-4)
+
+
+def test_training_predictions_equal_scikit_learns_up_to_k_equal_n():
+    random = np.random.default_rng(6)
+    points, labels = random.normal(size=(15, 2)), random.integers(0, 3, 15)
+    (own,) = predict_own_points(points, labels, 3, Model(k=15))
+    assert own.left_out.shape == (15, 14)
+    for k in (1, 6, 15):
+        expected = KNeighborsClassifier(k).fit(points, labels).predict(points)
+        assert (own.training[:, k - 1] == expected).all()
+
+
+def test_a_point_among_many_copies_is_still_left_out():
+    (own,) = predict_own_points(np.ones((4, 2)), np.array([0, 1, 1, 1]), 2, Model(k=1))
+    assert (own.training.ravel().tolist(), own.left_out.ravel().tolist()) == ([0] * 4, [1, 0, 0, 0])
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_starting_set_is_repeatable_and_of_the_size_asked(name):
+    points, targets = Sample(name, 60, seed=1).draw()
+    assert len(points) == len(targets) == (5 if name == "Worked example" else 60)
+    assert (points == Sample(name, 60, seed=1).draw()[0]).all()
+
+
+def test_the_bayes_rule_weighs_gaussian_densities_by_their_priors():
+    places = np.random.default_rng(7).uniform(0, 9, (20, 2))
+    many, few = (multivariate_normal(mean, 2.2**2).pdf(places) for mean in [(4.2, 3.4), (6.4, 3.9)])
+    scores = Sample("Imbalanced", noise=2).log_posteriors(places)
+    np.testing.assert_allclose(scores[:, 0] - scores[:, 1], np.log(9 * many / few))
+
+
+@pytest.mark.parametrize("name", MIXTURES)
+def test_the_bayes_rule_beats_knn_on_fresh_points(name):
+    sample = Sample(name, 4000, noise=1.5)
+    points, classes = sample.draw()
+    knn = KNeighborsClassifier().fit(*Sample(name, 300, 1.5, seed=1).draw()).score(points, classes)
+    assert (sample.log_posteriors(points).argmax(axis=1) == classes).mean() > knn
