@@ -1,4 +1,4 @@
-"""Exact k-nearest neighbours, and experiments with it. Start with `distance` and `voting`."""
+"""Exact k-nearest neighbours, and experiments with it. Start with `plain`."""
 
 from knn_core.datasets import Dataset
 from knn_core.distance import distance

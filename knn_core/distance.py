@@ -1,7 +1,7 @@
 """How far apart two points are.
 
-Every metric is built the same way: take the gap between the points along each feature, and fold
-the gaps, in column order, into one total.
+Every metric is built the same way: take the gap between the points along each feature, and
+accumulate the gaps, in column order, into one total.
 
     euclidean   add the squares, then take the root
     manhattan   add the sizes
@@ -12,19 +12,60 @@ the gaps, in column order, into one total.
 Searches rank by the total and `finish` only the few that they return.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_core.kernels.compiling import inline, kernel
 from knn_core.support.checks import Floats, InputError, as_numbers, check_option
 
-METRICS = ("euclidean", "manhattan", "chebyshev", "cosine")
 EUCLIDEAN, MANHATTAN, CHEBYSHEV, COSINE = range(4)
+
+
+@dataclass(frozen=True)
+class Metric:
+    """All that the rest of the project knows about a metric."""
+
+    code: int  # by which the kernels know it
+    power: int  # that each gap is raised to
+    formula: str  # for two gaps
+    shape: str  # of everything within some distance of a query, in a plane
+    corners: tuple[tuple[int, int], ...] = ()  # of that shape at distance 1, unless it is round
+    largest_only: bool = False
+    of_directions: bool = False
+
+    def parts(self, gaps: Floats) -> Floats:
+        """What each gap (the last axis) adds to its total. Equal largest gaps share theirs."""
+        parts = np.abs(gaps) ** self.power
+        if not self.largest_only:
+            return parts
+        largest = parts == parts.max(axis=-1, keepdims=True)
+        return parts * largest / largest.sum(axis=-1, keepdims=True)
+
+    def outline(self, query: Floats, radius: float, reach: float = 1) -> Floats:
+        """That shape as a closed polygon. A wedge has no end, so it is cut off at `reach`."""
+        if self.corners:
+            return query + radius * np.array([*self.corners, self.corners[0]])
+        if not self.of_directions:
+            return query + radius * _on_circle(np.linspace(0, 2 * np.pi, 97))
+        half = np.arccos(max(1 - radius, -1))
+        arc = _on_circle(np.arctan2(query[1], query[0]) + np.linspace(-half, half, 13))
+        return np.vstack([[0, 0], reach * arc, [0, 0]])
+
+
+_DIAMOND, _SQUARE = ((1, 0), (0, 1), (-1, 0), (0, -1)), ((1, 1), (-1, 1), (-1, -1), (1, -1))
+METRICS = {
+    "euclidean": Metric(EUCLIDEAN, 2, "√(({})² + ({})²)", "circle"),
+    "manhattan": Metric(MANHATTAN, 1, "|{}| + |{}|", "diamond", _DIAMOND),
+    "chebyshev": Metric(CHEBYSHEV, 1, "max(|{}|, |{}|)", "square", _SQUARE, largest_only=True),
+    "cosine": Metric(COSINE, 2, "(({})² + ({})²) / 2", "wedge", of_directions=True),
+}
 
 
 def metric_code(metric: str) -> int:
     """The number by which the kernels know a metric."""
-    return METRICS.index(check_option("metric", metric, METRICS))
+    return METRICS[check_option("metric", metric, METRICS)].code
 
 
 @inline
@@ -49,7 +90,7 @@ def finish(total: float, code: int) -> float:
 
 @kernel
 def total_between(a: Floats, b: Floats, code: int) -> float:
-    """All the gaps between two points, folded."""
+    """All the gaps between two points, accumulated."""
     total = 0.0
     for feature in range(len(a)):
         total = accumulate(total, a[feature] - b[feature], code)
@@ -81,3 +122,17 @@ def distance(a: ArrayLike, b: ArrayLike, metric: str = "euclidean") -> float:
             f"{a.shape} and {b.shape}."
         )
     return finish(total_between(prepare(a, code), prepare(b, code), code), code)
+
+
+def tolerance(distances: Floats, queries: Floats, metric: str) -> Floats:
+    """By how much another distance from the same query (rows) may differ, and be the same.
+
+    From 0.3, the points 0.1 and 0.5 are equally far, though not in binary. Coordinates are rounded
+    in proportion to their size, and their gaps inherit that.
+    """
+    size = 0 if METRICS[metric].of_directions else np.abs(queries).max(axis=-1, keepdims=True)
+    return 1e-10 * distances + 4 * np.finfo(float).eps * size
+
+
+def _on_circle(angles: Floats) -> Floats:
+    return np.column_stack([np.cos(angles), np.sin(angles)])

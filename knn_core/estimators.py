@@ -1,6 +1,5 @@
 """KNN as scikit-learn estimators: `fit` only remembers the rows; `predict` searches, then votes."""
 
-from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -9,10 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from knn_core import voting
 from knn_core.explanation import Explanation, explain
 from knn_core.model import Model, Task
-from knn_core.search import Index
 from knn_core.support.checks import (
     Floats,
     InputError,
@@ -22,8 +19,8 @@ from knn_core.support.checks import (
     check_k,
     check_targets,
 )
-
-BLOCK_CELLS = 2**21  # queries are answered in blocks of this many neighbours, to bound memory
+from knn_core.support.target import Target
+from knn_core.voting import Answers, Voters
 
 
 class _KNN(BaseEstimator):
@@ -35,33 +32,33 @@ class _KNN(BaseEstimator):
     def kneighbors(self, X: ArrayLike, n_neighbors: int | None = None) -> tuple[Floats, Ints]:
         """The distances and row numbers of each query's neighbours, nearest first."""
         queries = self._queries(X)
-        return self.index_.query(queries, self.n_neighbors if n_neighbors is None else n_neighbors)
+        return self.voters_.index.query(
+            queries, self.n_neighbors if n_neighbors is None else n_neighbors
+        )
 
     def explain(self, query: ArrayLike) -> Explanation:
         """How the prediction for one row comes about."""
         if isinstance(query, pd.Series) and hasattr(self, "feature_names_in_"):
             query = query.to_frame().T
         rows = self._queries(query if np.ndim(query) == 2 else np.reshape(query, (1, -1)))
-        return explain(self.points_, self._targets(), rows, self._model(), task=self._task)
-
-    def _targets(self) -> NDArray:
-        raise NotImplementedError
+        targets = self.voters_.target.names(self.voters_.target.values)
+        return explain(self.points_, targets, rows, self._model(), task=self._task)
 
     def _model(self) -> Model:
         return Model(self.n_neighbors, self.metric, self.weights, getattr(self, "ties", "first"))
 
-    def _remember(self, X: ArrayLike, y: NDArray) -> None:
-        self._model()  # checks the options
+    def _remember(self, X: ArrayLike, target: Target) -> None:
+        model = self._model()
         points = self._rows(X, "points", reset=True).copy()
-        check_targets(y, len(points), "targets")
+        check_targets(target.values, len(points), "targets")
         try:
             check_k(self.n_neighbors, len(points))
         except InputError as error:
             raise InputError(f"{error} (n_samples={len(points)})") from None
-        self.points_, self.index_ = points, Index(points, self.metric)
+        self.points_, self.voters_ = points, Voters(points, target, model)
 
     def _queries(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self, "index_")
+        check_is_fitted(self, "voters_")
         return self._rows(X, "queries", reset=False)
 
     def _rows(self, X: ArrayLike, name: str, reset: bool) -> Floats:
@@ -75,14 +72,11 @@ class _KNN(BaseEstimator):
             raise InputError(f"The {name} cannot be used. {error}") from None
         return as_points(rows, name)
 
-    def _answer(
-        self, X: ArrayLike, decide: Callable[[Floats, Ints], NDArray], width: int = 0
-    ) -> NDArray:
+    def _answer(self, X: ArrayLike, shares: bool = False) -> Answers:
         queries = self._queries(X)
+        self.voters_.model = self._model()  # k and the vote's rules may change after fitting
         k = check_k(self.n_neighbors, len(self.points_))
-        step = max(BLOCK_CELLS // (k + width), 1)
-        blocks = (queries[start : start + step] for start in range(0, len(queries), step))
-        return np.concatenate([decide(*self.index_.query(block, k)).copy() for block in blocks])
+        return self.voters_.answer(queries, np.array([k]), shares=shares)
 
 
 def _one_column(y: Any) -> Any:
@@ -115,36 +109,25 @@ class KNNClassifier(ClassifierMixin, _KNN):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         labels = _one_column(y)
-        classes, codes = voting.encode_labels(labels)
+        target = Target.of(labels, self._task)
+        classes = target.labels
         if classes.dtype.kind == "f":
             fractional = (as_numbers(labels, "labels") % 1).any()
             if fractional and len(classes) > max(20, len(labels) / 2):
                 raise InputError(
                     "Unknown label type: the labels look continuous. KNNRegressor predicts numbers."
                 )
-        self._remember(X, codes)
-        self.classes_, self.codes_ = classes, codes
+        self._remember(X, target)
+        self.classes_ = classes
         return self
 
     def predict(self, X: ArrayLike) -> NDArray:
-        winners = self._vote(X, lambda votes: votes.winners[:, -1])
+        winners = self._answer(X).predicted[:, 0]
         return self.classes_[winners]
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Each class's share of the vote, in the order of `classes_`."""
-        return self._vote(X, lambda votes: votes.class_shares)
-
-    def _vote(self, X: ArrayLike, read: Callable[[voting.Votes], NDArray]) -> NDArray:
-        check_is_fitted(self, "index_")
-        rules = len(self.classes_), self.weights, self.ties
-        return self._answer(
-            X,
-            lambda distances, rows: read(voting.vote(distances, self.codes_[rows], *rules)),
-            width=len(self.classes_),
-        )
-
-    def _targets(self) -> NDArray:
-        return self.classes_[self.codes_]
+        return self._answer(X, shares=True).shares
 
 
 class KNNRegressor(RegressorMixin, _KNN):
@@ -160,16 +143,8 @@ class KNNRegressor(RegressorMixin, _KNN):
         self.weights = weights
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        values = as_numbers(_one_column(y), "values").copy()
-        self._remember(X, values)
-        self.values_ = values
+        self._remember(X, Target.of(as_numbers(_one_column(y), "values").copy(), self._task))
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
-        def last_average(distances: Floats, rows: Ints) -> Floats:
-            return voting.average(distances, self.values_[rows], self.weights)[:, -1]
-
-        return self._answer(X, last_average)
-
-    def _targets(self) -> NDArray:
-        return self.values_
+        return self._answer(X).predicted[:, 0]

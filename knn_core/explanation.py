@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from knn_core import voting
-from knn_core.model import TASKS, Model, Task
+from knn_core.distance import tolerance
+from knn_core.kernels.vote import LEVEL, weight
+from knn_core.model import Model, Task
 from knn_core.search import Index
 from knn_core.support.checks import (
     Floats,
@@ -18,10 +19,11 @@ from knn_core.support.checks import (
     as_numbers,
     as_points,
     check_k,
-    check_option,
     check_targets,
 )
+from knn_core.support.target import Target, encode_labels
 from knn_core.support.wording import figures, listed
+from knn_core.voting import decide
 
 RULES = {
     "first": "the first label in sorted order wins",
@@ -73,7 +75,7 @@ class Explanation:
             return f"{result} {len(tie.rows):,} points tie {at}, but any choice gives this answer."
         who = f"{len(tie.rows):,} points"
         if self.task == "classification":
-            who = listed(map(_called, voting.encode_labels(tie.targets)[0]))
+            who = listed(map(_called, encode_labels(tie.targets)[0]))
         rule = "the earlier row" if tie.exact else "the one that rounds nearer"
         return f"A tie between {who} {at}: {rule} is taken. {result}"
 
@@ -143,45 +145,39 @@ class Ranking:
     def __init__(
         self, points: ArrayLike, targets: ArrayLike, query: ArrayLike, model: Model, *, task: Task
     ) -> None:
-        check_option("task", task, TASKS)
         points, query = as_points(points), np.atleast_2d(as_numbers(query, "query's coordinates"))
         if len(query) != 1:
             raise InputError(f"One query is explained at a time, not {len(query)}.")
         self.model, self.task, k = model, task, check_k(model.k, len(points))
-        self.labels: NDArray | None = None
-        if task == "classification":
-            self.labels, numbers = voting.encode_labels(targets)
-        else:
-            numbers = as_numbers(targets, "values")  # type: ignore[assignment]
-        check_targets(numbers, len(points), "targets")
+        self.target, self._query = Target.of(targets, task), query
+        check_targets(self.target.values, len(points), "targets")
 
-        # Coordinates are rounded in proportion to their size, and their gaps inherit that.
-        size = 0 if model.metric == "cosine" else np.abs(query).max(initial=0)
-        self._noise = 4 * np.finfo(float).eps * size
         index, count = Index(points, model.metric), min(k + 8, len(points))
         while True:  # until the last point found is clear of any tie at the k-th place
             (self.distances,), (self.rows,) = index.query(query, count)
             if count == len(points) or self._level_with(k)[1] < count:
                 break
             count = min(count * 4, len(points))
-        self._numbers = numbers[self.rows]
-        self.targets = self._numbers if self.labels is None else self.labels[self._numbers]
-        self._says = voting.relative_weights(self.distances[:k], model.weights)
+        self._numbers = self.target.values[self.rows]
+        self.targets = self.target.names(self._numbers)
+        self._says = np.array(
+            [weight(d, self.distances[0], model.power) for d in self.distances[:k]]
+        )
         nearest = max(self.distances[0] or 1.0, 1e-150)  # any nearer, and 1/d² would overflow
-        self.weights = self._says / nearest ** voting.weight_power(model.weights)
+        self.weights = self._says / nearest**model.power
         # For each k: the average, or the winner's place among the labels; and whether it tied.
-        self.outcomes, self.tied = self._decide(self._numbers[:k])
+        self.outcomes, self.tied = self._decide(self.rows[:k])
 
     def explain(self, k: int) -> Explanation:
         k = check_k(k, len(self.outcomes))
         prediction, totals, tied = self.outcomes[k - 1].item(), {}, ()
-        if self.labels is not None:
-            voters, names = self._numbers[:k], self.labels.tolist()
+        if self.target.is_classes:
+            voters, names = self._numbers[:k], self.target.labels.tolist()
             sums, says = np.bincount(voters, self.weights[:k]), np.bincount(voters, self._says[:k])
             totals = {names[c]: float(sums[c]) for c in np.bincount(voters).nonzero()[0]}
             prediction = names[prediction]
             if self.tied[k - 1]:
-                tied = tuple(names[c] for c in (says >= says.max() * voting.LEVEL).nonzero()[0])
+                tied = tuple(names[c] for c in (says >= says.max() * LEVEL).nonzero()[0])
         return Explanation(
             model=replace(self.model, k=k),
             task=self.task,
@@ -196,18 +192,14 @@ class Ranking:
             distance_tie=self._distance_tie(k),
         )
 
-    def _decide(self, numbers: NDArray) -> tuple[NDArray, NDArray]:
-        distances, model = self.distances[None, : len(numbers)], self.model
-        if self.labels is None:
-            averages = voting.average(distances, numbers[None], model.weights)[0]
-            return averages, np.zeros(len(numbers), bool)
-        votes = voting.vote(distances, numbers[None], len(self.labels), model.weights, model.ties)
-        return votes.winners[0], votes.tied[0]
+    def _decide(self, rows: Ints) -> tuple[NDArray, NDArray]:
+        answers = decide(self.distances[None, : len(rows)], rows[None], self.target, self.model)
+        return answers.predicted[0], answers.tied[0]
 
     def _level_with(self, k: int) -> tuple[int, int]:
         """The run of places whose distance equals the k-th to within rounding."""
         distance = self.distances[k - 1]
-        slack = 1e-10 * distance + self._noise
+        slack = tolerance(distance, self._query, self.model.metric).item()
         first = self.distances.searchsorted(distance - slack, "left")
         return int(first), int(self.distances.searchsorted(distance + slack, "right"))
 
@@ -215,17 +207,12 @@ class Ranking:
         first, stop = self._level_with(k)
         if stop == k:
             return None
-        sure, rivals, outcome = (
-            self._numbers[:first],
-            self._numbers[first:stop],
-            self.outcomes[k - 1],
-        )
-        if self.labels is None:
-            orders = [np.sort(rivals), np.sort(rivals)[::-1]]
-        else:  # the choice most in favour of each class, and least in favour of the winner
-            against = rivals[np.argsort(rivals == outcome, kind="stable")]
-            orders = [against[np.argsort(against != c, kind="stable")] for c in np.unique(rivals)]
-        choices = (np.concatenate([sure, order[: k - first]]) for order in orders)
+        rivals, outcome = self._numbers[first:stop], self.outcomes[k - 1]
+        if self.target.is_classes:  # the choice most for each class, and least for the winner
+            orders = [np.lexsort((rivals == outcome, rivals != c)) for c in np.unique(rivals)]
+        else:
+            orders = [np.argsort(rivals), np.argsort(-rivals)]
+        choices = (self.rows[np.r_[:first, first + order[: k - first]]] for order in orders)
         return DistanceTie(
             distance=float(self.distances[k - 1]),
             rows=self.rows[first:stop],

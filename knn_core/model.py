@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from knn_core.distance import metric_code
+from knn_core.distance import METRICS
 from knn_core.support.checks import check_option
-from knn_core.voting import nearest_wins, weight_power
 
 Task = Literal["classification", "regression"]
 TASKS = ("classification", "regression")
+WEIGHTS = ("uniform", "distance", "distance_squared")  # 1, 1/d and 1/d²
+TIES = ("first", "nearest")  # a tied vote goes to the first label, or the nearest neighbour's
 SCALINGS = ("none", "standard", "minmax", "robust")
 
 
@@ -23,7 +24,12 @@ class Model:
     scaling: str = "standard"
 
     def __post_init__(self) -> None:
-        metric_code(self.metric)
-        weight_power(self.weights)
-        nearest_wins(self.ties)
+        check_option("metric", self.metric, METRICS)
+        check_option("weights", self.weights, WEIGHTS)
+        check_option("tie rule", self.ties, TIES)
         check_option("scaling", self.scaling, SCALINGS)
+
+    @property
+    def power(self) -> int:
+        """The p in a neighbour's weight, 1/dᵖ."""
+        return WEIGHTS.index(self.weights)

@@ -9,16 +9,15 @@ import pandas as pd
 from knn_core.datasets import Dataset
 from knn_core.datasets.columns import Column, label_text, spelling
 from knn_core.model import Model
-from knn_core.scoring.cross_validation import Voters
 from knn_core.scoring.measures import MEASURES, score
 from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.study import features_and_target
-from knn_core.scoring.target import Target
 from knn_core.support.checks import InputError
 from knn_core.support.progress import SILENT, Progress
+from knn_core.support.target import Target
 from knn_core.support.wording import counted
 from knn_core.table.reading import plain_name
-from knn_core.voting import average, vote
+from knn_core.voting import Voters
 
 MOST_SHARES = 50_000_000
 
@@ -48,26 +47,20 @@ def predict_table(
     k = min(model.k, len(target))
     if k < model.k:
         notes.append(f"k = {k} is used instead of {model.k}: there are no more rows to ask.")
-    blocks = Voters(encoder.points, target, model).blocks(
-        encoder.transform(features.like(new)), k, progress
-    )
+    queries, voters = encoder.transform(features.like(new)), Voters(encoder.points, target, model)
+    found = voters.answer(queries, np.array([k]), progress, shares=True)
     name, classes = f"predicted {dataset.target}", len(target.labels)
-    parts, copies = [], 0
-    for distances, places in blocks:
-        copies += int((distances[:, 0] == 0).sum())
-        if classes:
-            votes = vote(distances, target.values[places], classes, model.weights, model.ties)
-            part = {name: target.labels[votes.winners[:, -1]], "tied vote": votes.tied[:, -1]}
-            for label, shares in zip(target.labels, votes.class_shares.T, strict=True):
-                part[f"share of {label}"] = shares
-        else:
-            part = {name: average(distances, target.values[places], model.weights)[:, -1]}
-        parts.append(pd.DataFrame(part))
-    answers = pd.concat(parts, ignore_index=True)
+    columns = {name: target.names(found.predicted[:, 0])}
+    if classes:
+        columns["tied vote"] = found.tied[:, 0]
+        for label, shares in zip(target.labels, found.shares.T, strict=True):
+            columns[f"share of {label}"] = shares
+    answers = pd.DataFrame(columns)
     if classes and (tied := int(answers["tied vote"].sum())):
         notes.append(f"{counted(tied, 'vote')} tied, and the tie rule decided.")
     for given in table.columns:
         if plain_name(given) == plain_name(dataset.target):
+            copies = int((voters.index.query(queries, 1)[0] == 0).sum())
             notes += _score_notes(Column(table[given], decimal), answers[name], classes > 0, copies)
     answers.columns = pd.Index([unused(column, table.columns) for column in answers.columns])
     return Predicted(answers, tuple(notes))
@@ -92,10 +85,13 @@ def _score_notes(actual: Column, predicted: pd.Series, classes: bool, copies: in
         given, guessed = (
             np.asarray(labels[known].map(plain, "ignore")) for labels in (actual.labels, guesses)
         )
-        measure, value = "accuracy", (given == guessed).mean()
+        both = Target.of(np.concatenate([given, guessed]), "classification")
+        measure, truth = "accuracy", both.take(np.arange(len(given)))
+        answers = both.values[len(given) :]
     else:
-        truth = Target.of(actual.numbers[known], "regression")
-        measure, value = "r2", score(truth, predicted.to_numpy()[known, None], "r2")[0]
+        measure, truth = "r2", Target.of(actual.numbers[known], "regression")
+        answers = predicted.to_numpy()[known]
+    value = score(truth, answers[:, None], measure)[0]
     note = (
         f"On the {known.sum():,} new rows that come with an answer, {MEASURES[measure].name} is "
         f"{MEASURES[measure].text(value)}."

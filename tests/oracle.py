@@ -1,8 +1,8 @@
-"""KNN written the slow, obvious way: what the fast code must agree with."""
-
-from collections import defaultdict
+"""`plain.py` for many queries, and to the last bit: what the fast code must agree with."""
 
 import numpy as np
+
+from knn_core import plain
 
 METRICS = ["euclidean", "manhattan", "chebyshev", "cosine"]
 POWERS = {"uniform": 0, "distance": 1, "distance_squared": 2}
@@ -31,20 +31,15 @@ def neighbours(points, queries, k, metric="euclidean"):
 
 
 def weights_of(distances, weights):
-    if weights != "uniform" and distances[0] == 0:
-        return [float(d == 0) for d in distances]
-    return [1 / d ** POWERS[weights] for d in distances]
+    return plain.weigh(np.asarray(distances, float), weights)
 
 
 def vote(distances, labels, weights="uniform", ties="first"):
     """(winner, its share, whether it was tied) among one query's neighbours."""
-    totals = defaultdict(float)
-    for label, weight in zip(labels, weights_of(distances, weights), strict=True):
-        totals[label] += weight
-    top = max(totals.values())
-    leaders = [label for label, total in totals.items() if total >= top * (1 - 1e-12)]
-    winner = min(leaders) if ties == "first" else leaders[0]
-    return winner, top / sum(totals.values()), len(leaders) > 1
+    labels, says = np.asarray(labels), weights_of(distances, weights)
+    shares = np.array([says[labels == label].sum() for label in set(labels)]) / says.sum()
+    leaders = (shares >= shares.max() * (1 - 1e-12)).sum()
+    return plain.vote(labels, says, ties), shares.max(), leaders > 1
 
 
 def average(distances, values, weights="uniform"):

@@ -7,16 +7,17 @@ import numpy as np
 
 from knn_core.experiments.reduction import most_relevant, principal_axes
 from knn_core.model import Model
-from knn_core.scoring.cross_validation import Voters, count_ties
 from knn_core.scoring.curves import baseline
 from knn_core.scoring.measures import check_measure, score
-from knn_core.scoring.preparation import Encoder, centre_and_spread
+from knn_core.scoring.preparation import Encoder
+from knn_core.scoring.scaler import Scaler
 from knn_core.scoring.splits import Fold
 from knn_core.scoring.study import Study
-from knn_core.scoring.target import Target
 from knn_core.search import nearest
 from knn_core.support.checks import Floats, Ints, check_k
 from knn_core.support.progress import SILENT, Progress
+from knn_core.support.target import Target
+from knn_core.voting import Voters
 
 DIMENSIONS = (
     *(1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80),
@@ -169,8 +170,7 @@ class _Trial:
 
     def run(self, noise: Floats, counts: Sequence[int], remedy: str) -> Iterator[list[float]]:
         """For each count of noise columns, the score, the share of survivors, and the ties."""
-        centre, spread = centre_and_spread(noise[self.fold.train], self.model.scaling)
-        noise = (noise - centre) / spread
+        noise = Scaler.fit(noise[self.fold.train], self.model.scaling).transform(noise)
         all_points = np.hstack([self.points, noise[self.fold.train]])
         all_queries = np.hstack([self.queries, noise[self.fold.scored]])
         measure, k = check_measure(None, self.known), self.model.k
@@ -179,14 +179,11 @@ class _Trial:
             points, queries = all_points[:, :width], all_queries[:, :width]
             points, queries = _reduce(points, queries, self.known, remedy, self.keep)
             voters = Voters(points, self.known, self.model)
-            distances, places = voters.index.query(queries, min(k + 1, len(points)))
-            predicted = voters.decide(distances, places)[:, [k - 1]]
-            survived = np.take_along_axis(self.was_neighbour, places[:, :k], axis=1).mean()
-            yield [
-                score(self.actual, predicted, measure)[0],
-                survived,
-                count_ties(distances)[k - 1],
-            ]
+            found, survived = voters.answer(queries, np.array([k])), 0.0
+            if remedy == "none":
+                _, places = voters.index.query(queries, k)
+                survived = np.take_along_axis(self.was_neighbour, places, axis=1).mean()
+            yield [score(self.actual, found.predicted, measure)[0], survived, *found.distance_ties]
 
 
 def _reduce(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from knn_core.distance import CHEBYSHEV, MANHATTAN, metric_code, prepare
+from knn_core.distance import METRICS, prepare
 from knn_core.experiments.reduction import principal_axes
 from knn_core.explanation import Explanation, explain
 from knn_core.model import Model
@@ -79,19 +79,15 @@ def _inspect(study: Study, voters: Ints, query: Features, model: Model) -> Inspe
         replace(model, k=min(model.k, len(voters))),
         task="classification" if target.is_classes else "regression",
     )
-    code = metric_code(model.metric)
-    gaps = np.abs(prepare(encoder.points[found.rows], code) - prepare(point, code))
-    if code == CHEBYSHEV:  # the largest gap is the whole distance; equal ones share it
-        largest = gaps == gaps.max(axis=1, keepdims=True)
-        parts = gaps * largest / largest.sum(axis=1, keepdims=True)
-    else:
-        parts = gaps if code == MANHATTAN else gaps**2
+    metric = METRICS[model.metric]
+    near, point = (prepare(rows, metric.code) for rows in (encoder.points[found.rows], point))
+    parts = metric.parts(near - point)
     shares = encoder.by_column(parts.sum(axis=0) / (parts.sum() or 1))
     return Inspection(replace(found, rows=voters[found.rows]), query, shares)
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class FlatView:
     """The training rows seen along two directions, and how faithful that picture is."""
 
     encoder: Encoder
@@ -110,18 +106,18 @@ class View:
         if self.columns is None:
             return flat
         columns = list(self.columns)
-        filled = flat * self.encoder.spread[columns] + self.encoder.centre[columns]
+        filled = self.encoder.scaler.only(columns).inverse(flat)
         given = features.numbers[:, columns]
         return np.where(np.isnan(given), filled, given)
 
 
 def flat_view(
     study: Study, model: Model, columns: tuple[int, int] | None, progress: Progress = SILENT
-) -> View:
+) -> FlatView:
     """The view along two numeric columns or, for None, the first two principal components."""
     train = study.split.train
     encoder = Encoder(study.features, train, model.scaling)
-    points, axes = encoder.points, np.zeros((len(encoder.sources), 2))
+    points, axes = encoder.points, np.zeros((len(encoder.owners), 2))
     origin = np.zeros(len(axes))
     if columns is None:
         origin = points.mean(axis=0)
@@ -139,12 +135,16 @@ def flat_view(
     asked, k = shuffled[:MOST_CHECKED], min(model.k, len(train) - 1)
     true = _others_nearest(points, asked, k, model.metric)
     progress.advance(0.7)
-    whole = columns is not None and (model.metric != "cosine" or points.shape[1] == 2)
+    whole = columns is not None and (
+        not METRICS[model.metric].of_directions or points.shape[1] == 2
+    )
     seen = _others_nearest(flat, asked, k, model.metric if whole else "euclidean")
     kept = np.mean([np.isin(mine, theirs).sum() for mine, theirs in zip(true, seen, strict=True)])
     variance = flat.var(axis=0).sum() / (points.var(axis=0).sum() or 1)
     drawn = train[np.sort(shuffled[:MOST_DRAWN])]
-    return View(encoder, columns, origin, axes, drawn, k, float(kept), len(asked), float(variance))
+    return FlatView(
+        encoder, columns, origin, axes, drawn, k, float(kept), len(asked), float(variance)
+    )
 
 
 def _others_nearest(points: Floats, rows: Ints, k: int, metric: str) -> Ints:

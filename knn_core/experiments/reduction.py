@@ -6,8 +6,8 @@ set-up that would dominate an experiment that fits them hundreds of times.
 
 import numpy as np
 
-from knn_core.scoring.target import Target
 from knn_core.support.checks import Floats, Ints
+from knn_core.support.target import Target
 
 
 def relevance(points: Floats, target: Target) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_core.distance import CHEBYSHEV, MANHATTAN, metric_code, prepare
+from knn_core.distance import METRICS, prepare
 from knn_core.model import SCALINGS, Model
 from knn_core.scoring.curves import KCurve, validation_curves
 from knn_core.scoring.measures import EQUAL, check_measure
@@ -72,15 +72,15 @@ def distance_shares(study: Study, scaling: str, metric: str = "euclidean") -> Fl
     Over all pairs, that is its part of the summed squared gaps or, for Manhattan, of the summed
     gaps. For Chebyshev it is how often it has the largest gap, in `PAIRS` random pairs.
     """
-    code = metric_code(metric)
+    kind = METRICS[metric]
     encoder = Encoder(study.features, study.split.train, scaling)
-    points = prepare(encoder.points, code)
-    if code == CHEBYSHEV:
+    points = prepare(encoder.points, kind.code)
+    if kind.largest_only:
         first, second = np.random.default_rng(0).integers(len(points), size=(2, PAIRS))
-        gaps = np.abs(points[first] - points[second])
-        largest = (gaps == gaps.max(axis=1, keepdims=True)) & (gaps > 0)
-        parts = (largest / np.maximum(largest.sum(axis=1, keepdims=True), 1)).sum(axis=0)
-    elif code == MANHATTAN:
+        gaps = kind.parts(points[first] - points[second])
+        whole = gaps.sum(axis=1, keepdims=True)
+        parts = (gaps / np.where(whole, whole, 1)).sum(axis=0)
+    elif kind.power == 1:
         # The step between two values that are next in order lies inside this many pairs' gaps.
         below = np.arange(1.0, len(points))
         parts = (below * below[::-1]) @ np.diff(np.sort(points, axis=0), axis=0)

@@ -14,9 +14,9 @@ from knn_core.scoring.measures import MEASURES, check_measure, measures_for, sco
 from knn_core.scoring.preparation import Features
 from knn_core.scoring.splits import Fold, first_copies, split_rows
 from knn_core.scoring.study import Study, features_and_target
-from knn_core.scoring.target import Target
 from knn_core.support.checks import Floats, InputError, Ints, check_k
 from knn_core.support.progress import SILENT, Progress
+from knn_core.support.target import Target
 from knn_core.support.wording import counted
 
 
@@ -138,7 +138,7 @@ def score_folds(
         predictions = predict_fold(features, target, fold, model, usable, part)
         ties = ties + predictions.distance_ties
         for measure, rows in scores.items():
-            rows.append(score(target.take(fold.scored), predictions.values, measure))
+            rows.append(score(target.take(fold.scored), predictions.predicted, measure))
         curves = {m: KCurve(usable, np.array(rows), m, ties, notes) for m, rows in scores.items()}
         progress.show(curves)
     return curves

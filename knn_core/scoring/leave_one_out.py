@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from knn_core import voting
-from knn_core.distance import COSINE, finish, metric_code, total_between
+from knn_core.distance import METRICS, finish, metric_code, total_between
 from knn_core.kernels.compiling import kernel
 from knn_core.model import Model
-from knn_core.scoring.preparation import centre_and_spread
+from knn_core.scoring.scaler import Scaler, scale
 from knn_core.search import Index, nearest
 from knn_core.support.checks import Floats, Ints, check_k
+from knn_core.support.target import Target
+from knn_core.voting import decide
 
 BLOCK_CELLS = 2**18
 
@@ -27,38 +28,35 @@ class OwnPredictions:
 
 
 def predict_own_points(
-    points: Floats, targets: NDArray, n_classes: int, model: Model, standardise: bool = False
+    points: Floats, target: Target, model: Model, standardise: bool = False
 ) -> Iterator[OwnPredictions]:
     """Predictions for every k up to `model.k`, a block of points at a time.
 
-    With no classes, `targets` are values to average. A point that is left out is left out of the
-    scaling too.
+    A point that is left out is left out of the scaling too.
     """
     n, k = len(points), check_k(model.k, len(points))
-    centre, spread = centre_and_spread(points, "standard" if standardise else "none")
-    scaled = (points - centre) / spread
+    scaled = scale(points, "standard" if standardise else "none")
     index = Index(scaled, model.metric)
 
-    def decide(distances: Floats, rows: Ints) -> NDArray:
-        distances, voters = distances[:, :k], targets[rows[:, :k]]
-        if not n_classes or n == 1:
-            return voting.average(distances, voters, model.weights)
-        return voting.vote(distances, voters, n_classes, model.weights, model.ties).winners
+    def predict(distances: Floats, rows: Ints) -> NDArray:
+        if not rows.size:
+            return target.values[rows]
+        return decide(distances[:, :k], rows[:, :k], target, model).predicted
 
     depth = min(k + k // 4 + 16 if standardise else k + 1, n)
-    searches_each = standardise and model.metric == "cosine"
-    step = max(BLOCK_CELLS // (n if searches_each else depth + n_classes), 1)
+    searches_each = standardise and METRICS[model.metric].of_directions
+    step = max(BLOCK_CELLS // (n if searches_each else depth + len(target.labels)), 1)
     for start in range(0, n, step):
         asked = np.arange(start, min(start + step, n))
         distances, rows = index.query(scaled[asked], depth)
-        training = decide(distances, rows)
+        training = predict(distances, rows)
         # Among many copies a point may miss its own list; then the last place goes instead.
         others = rows != asked[:, None]
         others[others.all(axis=1), -1] = False
         distances, rows = (a[others].reshape(len(asked), depth - 1) for a in (distances, rows))
         if standardise and n > 1:
             distances, rows = _rescaled(points, scaled, asked, distances, rows, model)
-        yield OwnPredictions(asked, training, decide(distances, rows))
+        yield OwnPredictions(asked, training, predict(distances, rows))
 
 
 def _rescaled(
@@ -79,15 +77,15 @@ def _rescaled(
     distances, rows = np.empty_like(distances), np.sort(rows, axis=1)
     _measure(scaled, asked, stretch, rows, code, distances)
     order = np.argsort(distances, axis=1, kind="stable")[:, :k]
-    sure = (left.min(axis=1) > 0.25) & (code != COSINE)  # cosine depends on the centre as well
+    # A direction depends on the centre as well.
+    sure = (left.min(axis=1) > 0.25) & (not METRICS[model.metric].of_directions)
     complete = rows.shape[1] == n - 1
     distances, rows = np.take_along_axis(distances, order, 1), np.take_along_axis(rows, order, 1)
     for place in np.flatnonzero(~(sure & (complete | (distances[:, -1] < unseen)))):
         row = asked[place]
         rest = np.delete(points, row, axis=0)
-        centre, spread = centre_and_spread(rest, "standard")
-        query = (points[[row]] - centre) / spread
-        distances[place], found = nearest((rest - centre) / spread, query, k, model.metric)
+        rescale = Scaler.fit(rest, "standard").transform
+        distances[place], found = nearest(rescale(rest), rescale(points[[row]]), k, model.metric)
         rows[place] = found + (found >= row)
     return distances, rows
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from knn_core.scoring.target import Target
 from knn_core.support.checks import Floats, check_option
+from knn_core.support.target import Target
 
 EQUAL = 1e-12  # scores this close, relatively, differ only by the order of a sum
 
@@ -56,21 +56,35 @@ def check_measure(measure: str | None, target: Target) -> str:
 
 def score(actual: Target, predicted: NDArray, measure: str) -> Floats:
     """One score for each column of `predicted`, which has a row for each of `actual`."""
+    return score_tally(actual, tally(actual, predicted, measure), measure)
+
+
+def tally(actual: Target, predicted: NDArray, measure: str) -> NDArray:
+    """The sums over rows that a measure needs, so that blocks of rows can be added up."""
     truth = actual.values[:, None]
     if not actual.is_classes:
-        error = ((predicted - truth) ** 2).mean(axis=0)
-        if measure == "rmse":
-            return np.sqrt(error)
-        return 1 - error / truth.var() if np.ptp(truth) else (error == 0).astype(np.float64)
+        return ((predicted - truth) ** 2).sum(axis=0)
     right = predicted == truth
     if measure == "accuracy":
-        return right.mean(axis=0)
+        return right.sum(axis=0)
+    ks, classes = predicted.shape[1], len(actual.labels)
+    cells = predicted + np.arange(ks) * classes
+    counts = [np.bincount(which, minlength=ks * classes) for which in (cells[right], cells.ravel())]
+    return np.reshape(counts, (2, ks, classes))
 
-    shape = predicted.shape[1], len(actual.labels)
-    cells = predicted + np.arange(shape[0]) * shape[1]
-    hits = np.bincount(cells[right], minlength=shape[0] * shape[1]).reshape(shape)
-    size = np.bincount(actual.values, minlength=shape[1])
+
+def score_tally(actual: Target, sums: NDArray, measure: str) -> Floats:
+    """The scores, from the `tally` of all of `actual`."""
+    truth = actual.values
+    if measure == "accuracy":
+        return sums / len(truth)
+    if measure == "rmse":
+        return np.sqrt(sums / len(truth))
+    if measure == "r2":  # of equal values, only a perfect prediction (to rounding) scores
+        if not np.ptp(truth):
+            return 1.0 * (sums <= len(truth) * (EQUAL * truth[0]) ** 2)
+        return 1 - sums / len(truth) / truth.var()
+    (hits, named), size = sums, np.bincount(truth, minlength=len(actual.labels))
     if measure == "balanced_accuracy":
         return (hits[:, size > 0] / size[size > 0]).mean(axis=1)
-    named = size + np.bincount(cells.ravel(), minlength=hits.size).reshape(shape)
-    return (2 * hits / np.maximum(named, 1)).sum(axis=1) / (named > 0).sum(axis=1)
+    return (2 * hits / np.maximum(size + named, 1)).sum(axis=1) / (size + named > 0).sum(axis=1)

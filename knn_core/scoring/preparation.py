@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from knn_core.model import SCALINGS
-from knn_core.support.checks import LARGEST_VALUE, Floats, InputError, Ints, check_option
-from knn_core.voting import encode_labels
+from knn_core.scoring.scaler import Scaler
+from knn_core.support.checks import LARGEST_VALUE, Floats, InputError, Ints
+from knn_core.support.target import encode_labels
 
 MISSING, UNSEEN = -1, -2  # codes of a category cell that is empty, or new to the table
 MOST_CELLS = 200_000_000  # 1.6 GB of encoded training rows
@@ -77,19 +77,18 @@ class Features:
 class Encoder:
     """The filling, scaling and encoding learnt from some rows, whose encoded form is `points`.
 
-    `sources` gives, for each encoded column, the place in `features.names` of the column that it
-    came from. The numeric columns come first, each as (value − `centre`) / `spread`.
+    `owners` gives, for each encoded column, the place in `features.names` of the column that it
+    came from. The numeric columns come first, as `scaler` has them.
     """
 
     def __init__(self, features: Features, rows: Ints, scaling: str) -> None:
-        check_option("scaling", scaling, SCALINGS)
         self.features, self.rows = features, rows
         self._medians: dict[int, float] = {}
         training = features.take(rows)
         self._fill(training.numbers)
-        self.centre, self.spread = centre_and_spread(training.numbers, scaling)
+        self.scaler = Scaler.fit(training.numbers, scaling)
 
-        sources = list(range(len(features.numeric)))
+        owners = list(range(len(features.numeric)))
         self._slots: list[Ints] = []
         for place, levels in enumerate(features.levels):
             codes = training.codes[:, place]
@@ -97,12 +96,12 @@ class Encoder:
             # A level's encoded column, or −1 for none; the last two serve UNSEEN and MISSING.
             slots = np.full(len(levels) + 2, -1)
             seen = np.flatnonzero(counts)
-            slots[seen] = len(sources) + np.arange(len(seen))
+            slots[seen] = len(owners) + np.arange(len(seen))
             slots[MISSING] = slots[counts.argmax()] if len(seen) else -1
             self._slots.append(slots)
-            sources += [len(features.numeric) + place] * len(seen)
-        self.sources = np.array(sources, np.int64)
-        _check_size(features, self.sources, len(rows))
+            owners += [len(features.numeric) + place] * len(seen)
+        self.owners = np.array(owners, np.int64)
+        _check_size(features, self.owners, len(rows))
         self.points = self._encode(training.numbers, training.codes)
 
     def transform(self, features: Features) -> Floats:
@@ -114,7 +113,7 @@ class Encoder:
     def by_column(self, encoded: Floats) -> Floats:
         """Amounts per encoded column (the last axis), added up per original column."""
         totals = np.zeros((len(self.features.names), *encoded.shape[:-1]))
-        np.add.at(totals, self.sources, np.moveaxis(encoded, -1, 0))
+        np.add.at(totals, self.owners, np.moveaxis(encoded, -1, 0))
         return np.moveaxis(totals, 0, -1)
 
     def _fill(self, numbers: Floats) -> None:
@@ -134,36 +133,15 @@ class Encoder:
         return self._medians[column]
 
     def _encode(self, numbers: Floats, codes: Ints) -> Floats:
-        numbers -= self.centre
-        numbers /= self.spread
+        numbers = self.scaler.transform(numbers)
         if not self._slots:
             return numbers
-        points = np.zeros((len(numbers), len(self.sources)))
+        points = np.zeros((len(numbers), len(self.owners)))
         points[:, : numbers.shape[1]] = numbers
         for place, slots in enumerate(self._slots):
             columns = slots[codes[:, place]]
             points[np.flatnonzero(columns >= 0), columns[columns >= 0]] = 1
         return points
-
-
-def centre_and_spread(numbers: Floats, scaling: str) -> tuple[Floats, Floats]:
-    """What a scaling subtracts from each column, and what it then divides by (never zero)."""
-    if scaling == "none":
-        return np.zeros(numbers.shape[1]), np.ones(numbers.shape[1])
-    if scaling == "standard":
-        # From the first row, so that a constant column's deviations are exactly zero.
-        deviations = numbers - numbers[0]
-        shift = deviations.mean(axis=0)
-        deviations -= shift
-        centre = numbers[0] + shift
-        spread = np.sqrt(np.einsum("ij,ij->j", deviations, deviations) / len(numbers))
-    elif scaling == "minmax":
-        centre = numbers.min(axis=0)
-        spread = numbers.max(axis=0) - centre
-    else:
-        low, centre, high = np.quantile(numbers, [0.25, 0.5, 0.75], axis=0)
-        spread = high - low
-    return centre, np.where(spread > 0, spread, 1.0)
 
 
 def _as_table(X: Any) -> pd.DataFrame:
@@ -215,13 +193,13 @@ def _side_by_side(columns: list[Any], rows: int) -> Ints:
     return np.column_stack(columns) if columns else np.empty((rows, 0), np.int64)
 
 
-def _check_size(features: Features, sources: Ints, rows: int) -> None:
-    if not len(sources):
+def _check_size(features: Features, owners: Ints, rows: int) -> None:
+    if not len(owners):
         raise InputError("Every feature is empty in the training rows.")
-    if features.categorical and rows * len(sources) > MOST_CELLS:
-        widths = np.bincount(sources)
+    if features.categorical and rows * len(owners) > MOST_CELLS:
+        widths = np.bincount(owners)
         raise InputError(
-            f"One-hot encoding would make {len(sources):,} columns of {rows:,} rows, above the "
+            f"One-hot encoding would make {len(owners):,} columns of {rows:,} rows, above the "
             f"limit of {MOST_CELLS:,} cells. Column {features.names[widths.argmax()]} alone has "
             f"{widths.max():,} categories: leave it out."
         )

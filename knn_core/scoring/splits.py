@@ -17,8 +17,8 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import ShuffleSplit, StratifiedShuffleSplit
 
 from knn_core.scoring.preparation import Features
-from knn_core.scoring.target import Target
 from knn_core.support.checks import Bools, InputError, Ints
+from knn_core.support.target import Target
 from knn_core.support.wording import counted, listed
 
 TEST = -1  # the fold number of a test row

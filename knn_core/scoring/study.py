@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from knn_core.scoring.preparation import Features
 from knn_core.scoring.splits import Split, first_copies, join_groups, split_rows
-from knn_core.scoring.target import Target
 from knn_core.support.checks import Bools, InputError, Ints
+from knn_core.support.target import Target
 from knn_core.support.wording import counted
 
 if TYPE_CHECKING:

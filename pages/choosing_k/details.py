@@ -9,7 +9,7 @@ import streamlit as st
 
 from knn_core.datasets import Dataset
 from knn_core.experiments.peeking import SPLITS, Optimism, optimism
-from knn_core.experiments.plane import Plane, suggest_columns
+from knn_core.experiments.projection import Projection, suggest_columns
 from knn_core.model import Model
 from knn_core.scoring.curves import KCurve
 from knn_core.scoring.measures import MEASURES
@@ -35,7 +35,7 @@ def boundaries(
             )
             if len(usual) > 1 and not study.target.is_classes:
                 st.toggle("One feature, as a step curve", key="one-feature")
-        plane, shown = jobs.cached(Plane.of, study, tuple(columns)), MEASURES[curve.measure]
+        plane, shown = jobs.cached(Projection.of, study, tuple(columns)), MEASURES[curve.measure]
         for place, (column, (k, name)) in enumerate(
             zip(st.columns(len(ks)), ks.items(), strict=True)
         ):

@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from knn_core.experiments.race import DIMENSIONS, QUERIES, SIZES, Heat, race
+from knn_core.experiments.tree_timing import DIMENSIONS, QUERIES, SIZES, Timing, race
 from knn_core.search.tree import LEAF_SIZE
 from knn_core.support.progress import Progress
 from knn_core.support.wording import figures
@@ -28,10 +28,10 @@ def show(k: int, metric: str) -> None:
     k = min(k, MOST_K)
     st.header("When does the tree help?", anchor=False)
     turn = st.session_state.get(_ROUND, 0)
-    heats = jobs.background("Timing both ways", _race, k, metric, turn, patience=0)
-    if not heats:
+    timings = jobs.background("Timing both ways", _race, k, metric, turn, patience=0)
+    if not timings:
         return
-    by_size, by_dimensions = heats[: len(SIZES)], heats[len(SIZES) :]
+    by_size, by_dimensions = timings[: len(SIZES)], timings[len(SIZES) :]
     st.markdown(f"**More points.** {size_sentence(by_size)}")
     _show_pair(by_size, "points")
     st.markdown(f"**More dimensions.** {dimensions_sentence(by_dimensions)}")
@@ -50,8 +50,8 @@ def _next_round() -> None:
     st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
 
 
-def size_sentence(heats: Sequence[Heat]) -> str:
-    small, large = heats[1], heats[-1]
+def size_sentence(timings: Sequence[Timing]) -> str:
+    small, large = timings[1], timings[-1]
     work = (
         f"With {large.points // small.points} times as many points in a plane, the tree's work per "
         f"query goes from {small.measured:,.0f} distances to {large.measured:,.0f}."
@@ -67,9 +67,9 @@ def size_sentence(heats: Sequence[Heat]) -> str:
     )
 
 
-def dimensions_sentence(heats: Sequence[Heat]) -> str:
-    last = heats[-1]
-    won = [heat.features for heat in heats if heat.tree_seconds < heat.brute_seconds]
+def dimensions_sentence(timings: Sequence[Timing]) -> str:
+    last = timings[-1]
+    won = [timing.features for timing in timings if timing.tree_seconds < timing.brute_seconds]
     verdict = (
         f"the tree stops answering faster after {max(won)} dimensions"
         if won and max(won) < last.features
@@ -82,23 +82,25 @@ def dimensions_sentence(heats: Sequence[Heat]) -> str:
     )
 
 
-def _race(k: int, metric: str, turn: int, progress: Progress) -> tuple[Heat, ...]:
+def _race(k: int, metric: str, turn: int, progress: Progress) -> tuple[Timing, ...]:
     """`turn` only tells the cache that a new measurement is wanted."""
     return race(SIZES + DIMENSIONS, k, metric, progress)
 
 
-def _show_pair(heats: tuple[Heat, ...], along: str) -> None:
-    charts = jobs.cached(_charts, heats, along, keep=2)
+def _show_pair(timings: tuple[Timing, ...], along: str) -> None:
+    charts = jobs.cached(_charts, timings, along, keep=2)
     for column, name in zip(st.columns(2, gap="medium"), charts, strict=True):
         alt = f"The {name} of the tree and of brute force, against the number of {along}"
         with column:
             show_chart(*charts[name], f"{name}-against-{along}", alt=alt)
 
 
-def _charts(heats: tuple[Heat, ...], along: str) -> dict[str, tuple[go.Figure, pd.DataFrame]]:
-    x = [heat.points if along == "points" else heat.features for heat in heats]
-    work = [(heat.measured, heat.points) for heat in heats]
-    times = [(heat.tree_seconds, heat.brute_seconds, heat.build_seconds) for heat in heats]
+def _charts(timings: tuple[Timing, ...], along: str) -> dict[str, tuple[go.Figure, pd.DataFrame]]:
+    x = [timing.points if along == "points" else timing.features for timing in timings]
+    work = [(timing.measured, timing.points) for timing in timings]
+    times = [
+        (timing.tree_seconds, timing.brute_seconds, timing.build_seconds) for timing in timings
+    ]
     return {
         "work": _chart(pd.DataFrame(work, x), along, "distances per query"),
         "time": _chart(pd.DataFrame(times, x) * 1000, along, "milliseconds"),

@@ -7,7 +7,7 @@ import numpy as np
 
 from knn_core.datasets import Dataset
 from knn_core.distance import COSINE, metric_code, prepare
-from knn_core.scoring.preparation import centre_and_spread
+from knn_core.scoring.scaler import scale
 from knn_core.search.trace import Cell, cells_of
 from knn_core.search.tree import Tree
 from knn_core.support.checks import Floats, InputError
@@ -53,8 +53,7 @@ def data_sheet(dataset: Dataset, columns: tuple[str, ...], scaling: str) -> Shee
         notes.append(f"A random {MOST_ROWS:,} of the {len(points):,} rows are drawn.")
         chosen = np.random.default_rng(0).choice(len(points), MOST_ROWS, replace=False)
         points = points[np.sort(chosen)]
-    centre, spread = centre_and_spread(points, scaling)
-    points = (points - centre) / spread
+    points = scale(points, scaling)
     # Away from the crowded middle, the neighbourhood is large enough to see.
     middle = np.median(points, axis=0)
     outwards = np.argsort(np.abs(points - middle).sum(axis=1), kind="stable")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from knn_core.maps.neighbourhood import outline
+from knn_core.distance import METRICS
 from knn_core.search.trace import Trace, trace
 from knn_core.support.checks import Floats, Ints
 from pages.kd_tree import story
@@ -59,7 +59,7 @@ def _tree(scene: Scene) -> dict[str, Any]:
     ]
     titles = ["direction: " + name for name in scene.sheet.names]
     # Between points on the unit circle, cosine distance has the same round shape as Euclidean.
-    shape = outline([0, 0], 1, "euclidean" if scene.on_circle else scene.metric)
+    shape = METRICS["euclidean" if scene.on_circle else scene.metric].outline(np.zeros(2), 1)
     return {
         "points": scene.in_window(scene.points),
         "cells": cells,

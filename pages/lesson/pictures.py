@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from knn_core import Explanation, Model, explain, vote_maps
-from knn_core.maps.neighbourhood import outline
+from knn_core.distance import METRICS
 from knn_core.support.wording import as_given, figures
 from pages.playground.drawing import Drawing, Place
 from pages.playground.own_data import keep_canvas
@@ -65,7 +65,10 @@ def show_vote(drawing: Drawing, query: Place, model: Model, name: str) -> None:
     one = explained(drawing, query, model)
     figure, _ = boundary(drawing, model)
     spokes = [[query, end, (np.nan, np.nan)] for end in drawing.points[one.rows]]
-    for path in (outline(query, one.distances[-1], model.metric), np.concatenate(spokes)):
+    for path in (
+        METRICS[model.metric].outline(np.array(query), one.distances[-1]),
+        np.concatenate(spokes),
+    ):
         line = {"color": palette.NEUTRAL, "width": 1.5}
         x, y = path.T
         figure.add_scatter(x=x, y=y, mode="lines", line=line, showlegend=False, hoverinfo="skip")

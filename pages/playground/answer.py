@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from knn_core.distance import METRICS
 from knn_core.explanation import Explanation, Ranking
-from knn_core.maps.neighbourhood import outline
 from knn_core.model import Model
 from knn_core.support.checks import Floats
 from knn_core.support.wording import as_given, figures
@@ -39,7 +39,7 @@ def answer(
     most = explained[max(explained)]
     tied = {*np.flatnonzero(ranking.tied) + 1, *(k for k, one in explained.items() if one.by_tie)}
     corner = float(np.hypot(*np.abs(drawing.scale(ranges.T)).max(axis=0)))
-    outcomes = ranking.outcomes if ranking.labels is None else ranking.labels[ranking.outcomes]
+    outcomes = ranking.target.names(ranking.outcomes)
     return {
         "ends": drawing.points[most.rows].tolist(),
         "neighbours": [_neighbour(scene, most, at) for at in range(min(len(most.rows), LISTED))],
@@ -59,9 +59,9 @@ def neighbour_table(scene: Scene, model: Model) -> pd.DataFrame:
 
 def _verdict(scene: Scene, one: Explanation, reach: float) -> dict[str, Any]:
     drawing, tie, metric = scene.drawing, one.distance_tie, one.model.metric
-    centre, spread = drawing.scaling
     query = drawing.scale(np.array(scene.query))
-    corners = outline(query, one.distances[-1], metric, reach=reach, sides=4) * spread + centre
+    corners = drawing.scaler.inverse(METRICS[metric].outline(query, one.distances[-1], reach))
+    corners = corners[:: 24 if metric == "euclidean" else 1]
     whole = sum(one.totals.values())
     count = figures if one.model.weights != "uniform" else lambda total: f"{total:,.0f}"
     bars = [(number, total / whole, count(total)) for number, total in one.totals.items()]
@@ -115,7 +115,7 @@ def _working(drawing: Drawing, query: Floats, point: Floats, metric: str) -> str
         return f"1 − ({dot}) / ({figures(np.hypot(*a))} × {figures(np.hypot(*b))})"
     x, y = (f"{as_given(q)} − {_operand(p)}" for q, p in zip(query, point, strict=True))
     if drawing.scaled:
-        x_spread, y_spread = map(figures, drawing.scaling[1])
+        x_spread, y_spread = map(figures, drawing.scaler.spread)
         x, y = f"({x}) / {x_spread}", f"({y}) / {y_spread}"
     if metric == "euclidean":
         return f"√(({x})² + ({y})²)"

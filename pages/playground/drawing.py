@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from knn_core.datasets import generated
 from knn_core.datasets.generated import Sample
-from knn_core.scoring.preparation import centre_and_spread
+from knn_core.scoring.scaler import Scaler
 from knn_core.support.checks import Floats, InputError
+from knn_core.support.target import Target
 from pages.shared.figures.palette import LETTERS
 
 MOST_POINTS = 5000
@@ -31,7 +32,7 @@ class View:
         """A view in which one standard deviation is the same length on both axes."""
         low, high = points.min(axis=0), points.max(axis=0)
         alone = np.where(low == 0, 1, np.abs(low) / 10)
-        spread = np.where(high > low, centre_and_spread(points, "standard")[1], alone)
+        spread = np.where(high > low, Scaler.fit(points, "standard").spread, alone)
         margin = np.where(high > low, (high - low) * 0.06, alone)
         return cls(pair(low - margin), pair(high + margin), float(spread[1] / spread[0]))
 
@@ -107,13 +108,15 @@ class Drawing:
         return replace(self, points=points, targets=targets, edited=True)
 
     @cached_property
-    def scaling(self) -> tuple[Floats, Floats]:
-        """What is subtracted from each coordinate, and what it is then divided by."""
-        return centre_and_spread(self.points, "standard" if self.scaled and len(self) else "none")
+    def scaler(self) -> Scaler:
+        return Scaler.fit(self.points, "standard" if self.scaled and len(self) else "none")
 
     def scale(self, places: Floats) -> Floats:
-        centre, spread = self.scaling
-        return (places - centre) / spread
+        return self.scaler.transform(places)
+
+    @cached_property
+    def target(self) -> Target:
+        return Target(self.numbers, np.array(self.labels))
 
     @cached_property
     def numbers(self) -> NDArray:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from knn_core.datasets import Dataset, Plan
-from knn_core.scoring.target import Target
 from knn_core.support.checks import InputError, Ints
+from knn_core.support.target import Target
 from knn_core.support.wording import counted
 from pages.playground.drawing import MOST_POINTS, Drawing, View
 

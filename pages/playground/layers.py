@@ -29,8 +29,7 @@ def maps(
 ) -> list[bytes]:
     """A message for each k: a line of JSON, then the pixels, deflated."""
     xs, ys = pixel_centres(ranges, *shape)
-    centre, spread = drawing.scaling
-    xs, ys = (xs - centre[0]) / spread[0], (ys - centre[1]) / spread[1]
+    xs, ys = drawing.scaler.only([0]).transform(xs), drawing.scaler.only([1]).transform(ys)
     if model.metric == "cosine":
         xs[xs == 0] = (xs[-1] - xs[0]) * 1e-9  # the origin itself has no direction
     given = drawing.scale(drawing.points), drawing.numbers, xs, ys, ks[-1]

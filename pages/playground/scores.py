@@ -21,8 +21,7 @@ class Scores:
         self.drawing, self.done = drawing, False
         self._blocks = predict_own_points(
             drawing.points,
-            drawing.numbers,
-            len(drawing.labels),
+            drawing.target,
             replace(model, k=depth),
             drawing.scaled,
         )

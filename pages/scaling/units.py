@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from knn_core.experiments.plane import Neighbourhood, Plane, Suggestions, suggest_columns
+from knn_core.experiments.projection import Neighbourhood, Projection, Suggestions, suggest_columns
 from knn_core.model import Model
 from knn_core.scoring.cross_validation import cross_validate
 from knn_core.scoring.measures import MEASURES
@@ -42,7 +42,7 @@ def _same_query(study: Study, scaled: Model) -> None:
         with st.container(horizontal=True):
             usual = _suggestions(study).lopsided
             columns = frame.pick_columns(study, "query", ("Across", "Up"), usual)
-            plane = jobs.cached(Plane.of, study, tuple(columns))
+            plane = jobs.cached(Projection.of, study, tuple(columns))
             key = f"query-row-{id(study)}-{len(plane.points)}-{columns}"
             if key not in st.session_state:
                 st.session_state[key] = plane.telling_row(scaled) + 1
@@ -78,8 +78,8 @@ def _change_the_units(study: Study, scaled: Model) -> None:
             factor = st.select_slider(
                 "Multiply by", FACTORS, format_func="{:,}".format, key="factor", width=380
             )
-        before = jobs.cached(Plane.of, study, columns, 1)
-        after = jobs.cached(Plane.of, study, columns, factor)
+        before = jobs.cached(Projection.of, study, columns, 1)
+        after = jobs.cached(Projection.of, study, columns, factor)
         feature = text.markdown(study.features.numeric[columns[0]])
         summary, moved = st.empty(), []
         for column, model in zip(
@@ -117,7 +117,7 @@ def _suggestions(study: Study) -> Suggestions:
 
 
 def _show_neighbours(
-    plane: Plane, row: int, own: Neighbourhood, other: Neighbourhood, name: str, row_key: str
+    plane: Projection, row: int, own: Neighbourhood, other: Neighbourhood, name: str, row_key: str
 ) -> None:
     chart, target = f"neighbours-{name.lower()}", plane.study.target
 
@@ -141,7 +141,7 @@ def _show_neighbours(
     )
 
 
-def _neighbours_figure(plane: Plane, own: Neighbourhood, role: np.ndarray) -> go.Figure:
+def _neighbours_figure(plane: Projection, own: Neighbourhood, role: np.ndarray) -> go.Figure:
     edge = {
         "type": "scatter",
         "x": own.edge[:, 0],

@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from knn_core.experiments.inspection import Confusion
-from knn_core.scoring.target import Target
 from knn_core.support.checks import Floats, Ints
+from knn_core.support.target import Target
 from pages.shared.figures import palette
 from pages.shared.widgets import text
 

@@ -9,8 +9,14 @@ import pandas as pd
 import streamlit as st
 
 from knn_core.datasets import Dataset
-from knn_core.experiments.inspection import Inspection, View, flat_view, inspect_new, inspect_row
-from knn_core.experiments.plane import suggest_columns
+from knn_core.experiments.inspection import (
+    FlatView,
+    Inspection,
+    flat_view,
+    inspect_new,
+    inspect_row,
+)
+from knn_core.experiments.projection import suggest_columns
 from knn_core.model import Model
 from knn_core.prediction import unused
 from knn_core.scoring.study import Study
@@ -136,7 +142,7 @@ def _suggest(study: Study) -> tuple[int, ...]:
     return (0, 1) if len(study.features.numeric) == 2 else suggest_columns(study).telling
 
 
-def _show_view(dataset: Dataset, study: Study, view: View, found: Inspection) -> None:
+def _show_view(dataset: Dataset, study: Study, view: FlatView, found: Inspection) -> None:
     near = found.explanation.rows[:MOST_LISTED]
     rows = np.concatenate([near, np.setdiff1d(view.rows, near)])
     places, numbers = view.place(study.features.take(rows)), dataset.rows[rows] + 1

@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from knn_core import Model
 from knn_core.datasets.builtin import builtin
 from knn_core.experiments.dimensions import POINTS, QUERIES, add_noise, concentration, contrast
-from knn_core.experiments.plane import Plane, suggest_columns
+from knn_core.experiments.projection import Projection, suggest_columns
 from knn_core.experiments.scaling import compare_scalings, distance_shares
 from knn_core.scoring.study import Study
 from tests import oracle, peers
@@ -74,7 +74,7 @@ def test_a_change_of_units_makes_raw_stripes_and_leaves_the_scaled_map(wine):
     columns = suggest_columns(wine).even
     maps = {}
     for factor in (1, 100_000):
-        plane = Plane.of(wine, columns, factor)
+        plane = Projection.of(wine, columns, factor)
         xs, ys = np.linspace(plane.points.min(axis=0), plane.points.max(axis=0), 61).T
         for scaling in ("none", "standard"):
             maps[factor, scaling] = plane.map(Model(scaling=scaling), xs * (1 + 1e-5), ys)
@@ -90,7 +90,7 @@ def test_a_map_is_the_prediction_of_scikit_learns_pipeline_when_a_class_is_absen
     X, y = peers.mixed_table()
     y[:5] = "aaa"
     study = Study.from_columns(X, y, "classification", is_test=np.arange(90) < 5)
-    plane, (xs, ys) = Plane.of(study, [2, 3]), np.linspace([4, -9], [6, 3], 15).T
+    plane, (xs, ys) = Projection.of(study, [2, 3]), np.linspace([4, -9], [6, 3], 15).T
     peer = make_pipeline(StandardScaler(), KNeighborsClassifier()).fit(
         X[["c", "d"]].to_numpy()[5:], y[5:]
     )
@@ -100,7 +100,7 @@ def test_a_map_is_the_prediction_of_scikit_learns_pipeline_when_a_class_is_absen
 
 @pytest.mark.parametrize("k", [1, 4, 63])
 def test_the_step_curve_is_the_prediction_everywhere_along_the_feature(k):
-    plane = Plane.of(Study.from_columns(*peers.mixed_table("regression"), "regression"), [3])
+    plane = Projection.of(Study.from_columns(*peers.mixed_table("regression"), "regression"), [3])
     edges, heights = plane.steps(Model(k))
     xs = np.random.default_rng(0).uniform(edges[0], edges[-1], 2000)
     peer = KNeighborsRegressor(k).fit(plane.points, plane.study.target.values)
@@ -108,7 +108,7 @@ def test_the_step_curve_is_the_prediction_everywhere_along_the_feature(k):
 
 
 def test_a_neighbourhoods_edge_passes_through_the_last_neighbour_in_the_scaled_space(wine):
-    plane = Plane.of(wine, suggest_columns(wine).lopsided)
+    plane = Projection.of(wine, suggest_columns(wine).lopsided)
     row = plane.telling_row(Model())
     others = np.delete(np.arange(len(plane.points)), row)
     scale = StandardScaler().fit(plane.points[others]).transform

@@ -9,6 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from knn_core import Model, decision_maps, value_maps, vote_maps
 from knn_core.datasets.generated import MIXTURES, NAMES, Sample
 from knn_core.scoring.leave_one_out import predict_own_points
+from knn_core.support.target import Target
 from tests import oracle
 
 KINDS = {
@@ -65,7 +66,7 @@ def test_leaving_each_point_out_equals_scikit_learn_with_scaling_inside(metric, 
     points = random.normal(1, (1, 50), (45, 2))
     points[0, 0] = 1e6  # leaving this one out changes the scale altogether
     values, model = random.normal(size=45), Model(4, metric, "distance")
-    (own,) = predict_own_points(points, values, 0, model, standardise)
+    (own,) = predict_own_points(points, Target.of(values, "regression"), model, standardise)
     scaler = StandardScaler(with_mean=standardise, with_std=standardise)
     peer = make_pipeline(scaler, KNeighborsRegressor(4, metric=metric, weights="distance"))
     expected = cross_val_predict(peer, points, values, cv=LeaveOneOut())
@@ -75,7 +76,7 @@ def test_leaving_each_point_out_equals_scikit_learn_with_scaling_inside(metric, 
 def test_training_predictions_equal_scikit_learns_up_to_k_equal_n():
     random = np.random.default_rng(6)
     points, labels = random.normal(size=(15, 2)), random.integers(0, 3, 15)
-    (own,) = predict_own_points(points, labels, 3, Model(k=15))
+    (own,) = predict_own_points(points, Target.of(labels, "classification"), Model(k=15))
     assert own.left_out.shape == (15, 14)
     for k in (1, 6, 15):
         expected = KNeighborsClassifier(k).fit(points, labels).predict(points)
@@ -83,7 +84,9 @@ def test_training_predictions_equal_scikit_learns_up_to_k_equal_n():
 
 
 def test_a_point_among_many_copies_is_still_left_out():
-    (own,) = predict_own_points(np.ones((4, 2)), np.array([0, 1, 1, 1]), 2, Model(k=1))
+    (own,) = predict_own_points(
+        np.ones((4, 2)), Target.of([0, 1, 1, 1], "classification"), Model(k=1)
+    )
     assert (own.training.ravel().tolist(), own.left_out.ravel().tolist()) == ([0] * 4, [1, 0, 0, 0])
 
 

@@ -11,7 +11,14 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from knn_core import InputError, KNNClassifier, KNNRegressor, decision_maps, distance, estimators
+from knn_core import (
+    InputError,
+    KNNClassifier,
+    KNNRegressor,
+    decision_maps,
+    distance,
+    voting,
+)
 from tests import oracle
 
 POINTS, LABELS = [(1, 1), (2, 3), (4, 3), (5, 5), (4, 4)], list("AABBB")
@@ -53,7 +60,7 @@ def test_predictions_equal_scikit_learns_where_no_distances_tie(metric, weights)
 @pytest.mark.parametrize("ties", ["first", "nearest"])
 @pytest.mark.parametrize("weights", THEIRS)
 def test_votes_full_of_ties_equal_the_oracles_in_any_block_size(weights, ties, monkeypatch):
-    monkeypatch.setattr(estimators, "BLOCK_CELLS", 100)
+    monkeypatch.setattr(voting, "BLOCK_CELLS", 100)
     random = np.random.default_rng(2)
     X, queries = random.integers(0, 6, (40, 2)), random.integers(0, 7, (80, 2))
     labels = random.integers(0, 4, 40)

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from knn_core import KNNClassifier, KNNRegressor, Model, explain
-from knn_core.maps.neighbourhood import outline
+from knn_core.distance import METRICS
 from tests import oracle
 
 POINTS, LABELS = [(1, 1), (2, 3), (4, 3), (5, 5), (4, 4)], list("AABBB")
@@ -84,7 +84,7 @@ def test_explanations_agree_with_trying_every_choice_among_tied_points(weights):
 
 @pytest.mark.parametrize("metric", oracle.METRICS)
 def test_a_neighbourhoods_outline_lies_at_its_radius(metric):
-    corners = outline((2, 1), 0.3, metric, reach=9)
+    corners = METRICS[metric].outline(np.array([2, 1]), 0.3, reach=9)
     edge = corners[[1, -2]] if metric == "cosine" else corners
     measured = cdist([(2, 1)], edge, metric.replace("manhattan", "cityblock"))
     np.testing.assert_allclose(measured, 0.3)

@@ -9,7 +9,7 @@ import pytest
 
 from knn_core.datasets import Dataset
 from knn_core.distance import metric_code, prepare
-from knn_core.experiments.race import Heat, race
+from knn_core.experiments.tree_timing import Timing, race
 from knn_core.model import Model
 from knn_core.search.trace import cells_of, trace
 from knn_core.search.tree import Tree
@@ -111,8 +111,10 @@ def test_the_tree_does_little_work_in_a_plane_and_all_of_it_in_many_dimensions()
     [([1, 1, 3], "after 4 dimensions"), ([3, 3, 3], "more slowly"), ([1, 1, 1], "faster at 8")],
 )
 def test_the_sentence_on_dimensions_follows_the_timings(tree_seconds, said):
-    heats = [Heat(100, d, 50, 1, time, 2) for d, time in zip([2, 4, 8], tree_seconds, strict=True)]
-    assert said in races.dimensions_sentence(heats)
+    timings = [
+        Timing(100, d, 50, 1, time, 2) for d, time in zip([2, 4, 8], tree_seconds, strict=True)
+    ]
+    assert said in races.dimensions_sentence(timings)
 
 
 @pytest.fixture

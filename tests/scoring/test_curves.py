@@ -12,10 +12,9 @@ from sklearn.model_selection import (
     cross_val_score,
 )
 
-from knn_core import InputError, KCurve, Model, k_curve
+from knn_core import InputError, KCurve, Model, k_curve, voting
 from knn_core.experiments.peeking import optimism
 from knn_core.model import SCALINGS
-from knn_core.scoring import cross_validation as evaluation
 from knn_core.scoring.cross_validation import cross_validate, score_test_rows
 from knn_core.scoring.curves import baseline, training_curves, validation_curves
 from knn_core.scoring.measures import FOR_CLASSES, FOR_NUMBERS, MEASURES
@@ -176,7 +175,7 @@ def test_the_test_rows_play_no_part_until_they_are_scored():
 def test_small_blocks_change_nothing_and_report_steady_progress(monkeypatch):
     study = Study.from_columns(*peers.mixed_table(), "classification")
     whole, fractions, shown = validation_curves(study, Model(), KS), [], []
-    monkeypatch.setattr(evaluation, "BLOCK_ROWS", 5)
+    monkeypatch.setattr(voting, "BLOCK_ROWS", 5)
     pieces = validation_curves(study, Model(), KS, Progress(fractions.append, shown.append))
     np.testing.assert_array_equal(pieces["f1"].scores, whole["f1"].scores)
     assert fractions == sorted(fractions)

@@ -4,8 +4,9 @@ import pytest
 
 from knn_core import InputError
 from knn_core.model import SCALINGS
-from knn_core.scoring import preparation as features
+from knn_core.scoring import preparation
 from knn_core.scoring.preparation import Encoder, Features
+from knn_core.scoring.scaler import scale
 from tests import peers
 
 
@@ -50,7 +51,7 @@ def test_each_encoded_column_knows_where_it_came_from():
     X = pd.DataFrame({"kind": list("pqr"), "size": [1.0, 2, 3], "flag": list("yny")})
     table = Features.of(X)
     encoder = Encoder(table, np.arange(3), "none")
-    assert [table.names[place] for place in encoder.sources] == [
+    assert [table.names[place] for place in encoder.owners] == [
         "size",
         *["kind"] * 3,
         "flag",
@@ -79,7 +80,7 @@ def test_none_and_na_are_missing_numbers():
 
 
 def test_too_many_categories_are_refused_by_name(monkeypatch):
-    monkeypatch.setattr(features, "MOST_CELLS", 50)
+    monkeypatch.setattr(preparation, "MOST_CELLS", 50)
     X = pd.DataFrame({"x": np.arange(10.0), "town": list("abcdefghij")})
     with pytest.raises(InputError, match="town alone has 10 categories"):
         Encoder(Features.of(X), np.arange(10), "none")
@@ -98,3 +99,12 @@ def test_too_many_categories_are_refused_by_name(monkeypatch):
 def test_unusable_features_are_refused_with_the_cause(X, cause):
     with pytest.raises(InputError, match=cause):
         Features.of(X)
+
+
+@pytest.mark.parametrize("scaling", ["standard", "minmax", "robust"])
+def test_a_total_that_is_constant_but_for_rounding_is_not_stretched(scaling):
+    parts = np.random.default_rng(0).dirichlet(np.ones(4), 200)
+    rows = np.column_stack([parts, parts.sum(axis=1)])
+    assert np.ptp(rows[:, -1])
+    expected = peers.SCALERS[scaling].fit_transform(rows)
+    np.testing.assert_allclose(scale(rows, scaling), expected, atol=1e-12)

@@ -5,10 +5,10 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from knn_core.experiments.plane import MOST_ROWS, Plane
+from knn_core.experiments.projection import MOST_ROWS, Projection
 from knn_core.model import Model
 from knn_core.scoring.study import Study
-from knn_core.scoring.target import Target
+from knn_core.support.target import Target
 from pages.shared.figures import maps, palette
 from pages.shared.figures.chart import show_chart
 from pages.shared.widgets import frame, text
@@ -16,11 +16,11 @@ from pages.shared.widgets import frame, text
 HEIGHT = 340
 
 
-def surface(plane: Plane, model: Model) -> NDArray:
+def surface(plane: Projection, model: Model) -> NDArray:
     return plane.map(model, *maps.grid(plane.points))
 
 
-def picture(plane: Plane, predicted: NDArray | None = None) -> go.Figure:
+def picture(plane: Projection, predicted: NDArray | None = None) -> go.Figure:
     """The plane's rows, over a map of predictions if there is one."""
     target, names = plane.study.target, plane.study.features.numeric
     labels = list(target.labels) if target.is_classes else None
@@ -36,7 +36,7 @@ def picture(plane: Plane, predicted: NDArray | None = None) -> go.Figure:
     return figure
 
 
-def show_boundary(plane: Plane, predicted: NDArray, name: str, alt: str) -> None:
+def show_boundary(plane: Projection, predicted: NDArray, name: str, alt: str) -> None:
     def numbers() -> pd.DataFrame:
         xs, ys = np.meshgrid(*maps.grid(plane.points))
         columns = [xs.ravel(), ys.ravel(), as_answers(plane.study.target, predicted.ravel())]
@@ -45,7 +45,7 @@ def show_boundary(plane: Plane, predicted: NDArray, name: str, alt: str) -> None
     show_chart(picture(plane, predicted), numbers, name, alt=alt)
 
 
-def show_steps(plane: Plane, model: Model, target_name: str, name: str, alt: str) -> None:
+def show_steps(plane: Projection, model: Model, target_name: str, name: str, alt: str) -> None:
     """The fitted curve along one feature, over the rows that it was fitted to."""
     target, (feature,) = plane.study.target, plane.study.features.numeric
     edges, heights = plane.steps(model)

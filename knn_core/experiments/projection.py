@@ -6,29 +6,30 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from knn_core.distance import METRICS
 from knn_core.experiments.reduction import relevance
 from knn_core.explanation import Explanation, explain
 from knn_core.maps.decision import value_maps, vote_maps
-from knn_core.maps.neighbourhood import outline
 from knn_core.model import Model
-from knn_core.scoring.cross_validation import Voters
-from knn_core.scoring.preparation import Encoder, Features, centre_and_spread
+from knn_core.scoring.preparation import Encoder, Features
+from knn_core.scoring.scaler import Scaler, scale
 from knn_core.scoring.study import Study
 from knn_core.search import nearest
 from knn_core.support.checks import Floats, InputError, Ints
+from knn_core.voting import Voters
 
 MOST_ROWS = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class Plane:
+class Projection:
     """Training rows in the original units, their gaps filled."""
 
     study: Study  # the same rows with their gaps, for scoring without a leak
     points: Floats
 
     @classmethod
-    def of(cls, study: Study, columns: Sequence[int], factor: float = 1) -> "Plane":
+    def of(cls, study: Study, columns: Sequence[int], factor: float = 1) -> "Projection":
         """The numeric columns at these places, the first of them multiplied by `factor`."""
         study = study.training_sample(MOST_ROWS)
         numbers = study.features.numbers[:, list(columns)]
@@ -40,10 +41,10 @@ class Plane:
 
     def map(self, model: Model, xs: Floats, ys: Floats) -> NDArray:
         """`[j, i]` is the prediction at `(xs[i], ys[j])`: a place among the labels, or a value."""
-        centre, spread = centre_and_spread(self.points, model.scaling)
-        xs, ys = (xs - centre[0]) / spread[0], (ys - centre[1]) / spread[1]
+        scaler = Scaler.fit(self.points, model.scaling)
+        xs, ys = scaler.only([0]).transform(xs), scaler.only([1]).transform(ys)
         k, target = min(model.k, len(self.points)), self.study.target
-        job = (self.points - centre) / spread, target.values, xs, ys, k, model.metric, model.weights
+        job = scaler.transform(self.points), target.values, xs, ys, k, model.metric, model.weights
         if not target.is_classes:
             return value_maps(*job, min_k=k)[0]
         return np.unique(target.values)[vote_maps(*job, model.ties, min_k=k).winners[0]]
@@ -59,34 +60,34 @@ class Plane:
             raise InputError("This feature is constant, so there is no curve to draw along it.")
         fine = np.linspace(ordered[0], ordered[-1], 2 if model.weights == "uniform" else 600)
         edges = np.unique(np.concatenate([fine, (ordered[:-k] + ordered[k:]) / 2]))
-        centre, spread = centre_and_spread(self.points, model.scaling)
-        voters = Voters((self.points - centre) / spread, self.study.target, model)
+        scaler = Scaler.fit(self.points, model.scaling)
+        voters = Voters(scaler.transform(self.points), self.study.target, model)
         middles = (edges[:-1, None] + edges[1:, None]) / 2
-        return edges, voters.predict((middles - centre) / spread, np.array([k])).values[:, 0]
+        return edges, voters.answer(scaler.transform(middles), np.array([k])).predicted[:, 0]
 
     def around(self, row: int, model: Model) -> "Neighbourhood":
         """One row as a query, among the rows that are neither it nor its copies nor its group."""
         target = self.study.target
         others = np.flatnonzero(self.study.units != self.study.units[row])
-        centre, spread = centre_and_spread(self.points[others], model.scaling)
-        scaled, known = (self.points - centre) / spread, target.values[others]
+        scaler = Scaler.fit(self.points[others], model.scaling)
+        scaled, known = scaler.transform(self.points), target.values[others]
         model = replace(model, k=min(model.k, len(others)))
         if target.is_classes:
             found = explain(scaled[others], target.labels[known], scaled[row], model)
         else:
             found = explain(scaled[others], known, scaled[row], model, task="regression")
         reach = 2 * np.linalg.norm(scaled, axis=1).max()
-        edge = outline(scaled[row], found.distances[-1], model.metric, reach=reach)
-        return Neighbourhood(others[found.rows], edge * spread + centre, found)
+        edge = METRICS[model.metric].outline(scaled[row], found.distances[-1], reach)
+        return Neighbourhood(others[found.rows], scaler.inverse(edge), found)
 
     def telling_row(self, model: Model) -> int:
         """A central row that shows the model's scaling at its best: new neighbours, and alike."""
-        off_centre = np.abs(_scaled(self.points, "standard")).max(axis=1)
+        off_centre = np.abs(scale(self.points, "standard")).max(axis=1)
         rows = np.argsort(off_centre, kind="stable")[: -(-len(self.points) // 2)][:50]
         k, target = min(model.k + 1, len(self.points)), self.study.target
         raw, scaled = (
             nearest(points, points[rows], k, model.metric)[1]
-            for points in (self.points, _scaled(self.points, model.scaling))
+            for points in (self.points, scale(self.points, model.scaling))
         )
         kept = [len(set(before) & set(after)) for before, after in zip(raw, scaled, strict=True)]
         gaps = np.abs(target.values[scaled] - target.values[rows, None])
@@ -115,9 +116,9 @@ def suggest_columns(study: Study) -> Suggestions:
         raise InputError("This picture needs a numeric feature, and all of these are categories.")
     if len(study.features.numeric) == 1:
         return Suggestions((0,), (0,), (0,))
-    plane = Plane.of(study, range(len(study.features.numeric)))
+    plane = Projection.of(study, range(len(study.features.numeric)))
     worth, spreads = relevance(plane.points, plane.study.target), plane.points.std(axis=0)
-    standard = _scaled(plane.points, "standard")
+    standard = scale(plane.points, "standard")
     # A column of a few values draws its rows on top of each other, so any other comes first.
     fine = np.count_nonzero(np.diff(np.sort(plane.points, axis=0), axis=0), axis=0) >= 10
 
@@ -130,8 +131,3 @@ def suggest_columns(study: Study) -> Suggestions:
     best, widest = int((worth + 2 * fine).argmax()), int(spreads.argmax())
     alike = (spreads < 2 * spreads[best]) & (2 * spreads > spreads[best])
     return Suggestions(pair(best), pair(widest, 3 * spreads < spreads[widest]), pair(best, alike))
-
-
-def _scaled(points: Floats, scaling: str) -> Floats:
-    centre, spread = centre_and_spread(points, scaling)
-    return (points - centre) / spread

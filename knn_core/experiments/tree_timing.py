@@ -25,7 +25,7 @@ _clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 
 
 @dataclass(frozen=True)
-class Heat:
+class Timing:
     """Both ways, on one set of points."""
 
     points: int
@@ -38,20 +38,20 @@ class Heat:
 
 def race(
     shapes: Sequence[tuple[int, int]], k: int, metric: str, progress: Progress = SILENT
-) -> tuple[Heat, ...]:
-    """A heat for each (points, features), on normally distributed points and `QUERIES` queries."""
+) -> tuple[Timing, ...]:
+    """A timing for each (points, features), on normally distributed points and queries."""
     warm_up()
     with on_one_thread():
-        return tuple(_heat(*shape, k, metric) for shape, _ in progress.over(shapes))
+        return tuple(_timing(*shape, k, metric) for shape, _ in progress.over(shapes))
 
 
-def _heat(count: int, features: int, k: int, metric: str) -> Heat:
+def _timing(count: int, features: int, k: int, metric: str) -> Timing:
     code, random = metric_code(metric), np.random.default_rng([count, features])
     points, queries = (random.normal(size=(rows, features)) for rows in (count, QUERIES))
     build_seconds, tree = _best_time(lambda: Tree(prepare(points, code), code))
     tree_seconds, found = _best_time(lambda: tree.search(prepare(queries, code), k))
     brute_seconds, _ = _best_time(lambda: Index(points, metric).brute_force(queries, k))
-    return Heat(
+    return Timing(
         count, features, found.measured / QUERIES, build_seconds, tree_seconds, brute_seconds
     )
 
