@@ -1,5 +1,6 @@
 """Which cells are numbers, which are words, and which are missing."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knn_core.support.checks import LARGEST_VALUE, Bools, Floats
-from knn_core.table.grid import Cells
 
 ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!"]
 NO_TEXT = ["", "?", "NA", "N/A", "n/a", "NaN", "NULL", "<NA>", "\\N", *ERRORS]
@@ -25,10 +25,7 @@ NO_NUMBER = [
 _CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF)"
 _DIGITS = r"[.,]?\d(?:[\d.,' ]*[\d.,])?(?:[eE][-+]?\d+)?"
 # What may stand around the digits, once a 0 has taken their place.
-_AROUND = (
-    rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<currency>{_CURRENCY}?) ?(?P<inner>-?)0(?P<after>-?)"
-    r" ?(?P<unit>(?:[%‰\p{Sc}]|[\p{L}°][\p{L}°/]{0,7}[23]?)?)(?P<close>\)?)$"
-)
+_AROUND = rf"[-+]? ?{_CURRENCY}? ?-?0-? ?(?:[%‰\p{{Sc}}]|[\p{{L}}°][\p{{L}}°/]{{0,7}}[23]?)?"
 # Thousands come in threes or, in India, in twos before the last three.
 _WITH_MARK = (
     r"^(?:\d*|[1-9]\d{{0,2}}(?:{0}\d{{3}})+|[1-9]\d?(?:,\d\d)+{0}\d{{3}})(?:{1}\d*)?(?:[eE].*)?$"
@@ -52,19 +49,19 @@ class Numbers:
     unit: str = ""
 
 
-def matches(cells: Cells, pattern: str) -> Bools:
+def matches(cells: pa.Array, pattern: str) -> Bools:
     return flags(pc.match_substring_regex(cells, pattern))
 
 
-def flags(answers: Cells) -> Bools:
-    return pc.fill_null(answers, False).to_numpy(zero_copy_only=False)
+def flags(answers: pa.Array) -> Bools:
+    return answers.fill_null(False).to_numpy(zero_copy_only=False)
 
 
-def among(cells: Cells, values: list[str]) -> Bools:
+def among(cells: pa.Array, values: list[str]) -> Bools:
     return flags(pc.is_in(cells, pa.array(values, cells.type)))
 
 
-def tidy(cells: Cells) -> Cells:
+def tidy(cells: pa.Array) -> pa.Array:
     """Cells without what cannot be seen: padding, odd spaces and accents stored apart."""
     if not pc.all(pc.ascii_is_printable(cells), min_count=0).as_py():
         cells = pc.replace_substring_regex(cells, r"[\x00\x1a\x{200b}\x{feff}]", "")
@@ -77,25 +74,18 @@ def tidy(cells: Cells) -> Cells:
     return cells
 
 
-def missing_text(cells: Cells) -> Bools:
+def missing_text(cells: pa.Array) -> Bools:
     """Which cells of a column of words are missing. Beside EU and AS, NA is North America."""
     missing = among(cells, NO_TEXT)
-    if among(cells, ["NA"]).any():
+    if (na := among(cells, ["NA"])).any():
         others = pc.unique(cells.filter(~missing))
-        if len(others) and matches(others, r"^[A-Z]{2,5}$").all():
-            codes = matches(others, r"^[A-Z]{2}$") & ~among(others, ["NO", "OK"])
-            if codes.any():
-                return missing & ~among(cells, ["NA"])
+        codes = matches(others, r"^[A-Z]{2}$") & ~among(others, ["NO", "OK"])
+        if codes.any() and matches(others, r"^[A-Z]{2,5}$").all():
+            return missing & ~na
     return missing
 
 
-def odd_markers(gaps: Cells) -> list[str]:
-    """The less usual ways in which some missing cells were written."""
-    usual = {*NO_TEXT, "nan"}
-    return [cell for cell in pc.unique(gaps).to_pylist() if cell not in usual]
-
-
-def looks_numeric(cells: Cells) -> Bools:
+def looks_numeric(cells: pa.Array) -> Bools:
     """Which cells could be numbers, each taken alone."""
     found = matches(cells, r"^-?\d+([.,]\d+)?$")
     if (unsure := ~found & matches(cells, _STARTS_NUMERIC)).any():
@@ -103,92 +93,77 @@ def looks_numeric(cells: Cells) -> Bools:
     return found
 
 
-def read_numbers(cells: Cells, mark: str = ".") -> Numbers:
+def read_numbers(cells: pa.Array, mark: str = ".") -> Numbers:
     """Read a column as numbers, taking `mark` as the decimal mark if its cells leave that open."""
-    missing = among(cells, NO_NUMBER)
-    if missing.any():
-        cells = pc.if_else(missing, None, cells)
+    if not among(cells[:_GLANCE], NO_NUMBER).any() and (numbers := _read_plain(cells, mark)):
+        return numbers
+    cells = pc.if_else(among(cells, NO_NUMBER), None, cells)
     return _read_plain(cells, mark) or _read_written(cells, mark)
 
 
-def mostly_words(cells: Cells) -> bool:
+def mostly_words(cells: pa.Array) -> bool:
     """Whether a glance along the column shows that it is not worth reading as numbers."""
     some = cells.take(np.arange(0, len(cells), max(len(cells) // _GLANCE, 1)))
     some = some.filter(~among(some, NO_NUMBER))
     return len(some) > 0 and matches(some, _STARTS_NUMERIC).mean() < 0.5
 
 
-def _read_plain(cells: Cells, mark: str) -> Numbers | None:
-    """The quick way, for columns of bare numbers like -1.5 or 2,25."""
-    start = cells[:_GLANCE]
-    own = "," if matches(start, ",").any() else "."
-    proven = bool((matches(start, r"[.,]") & ~matches(start, _EITHER_WAY)).any())
-    if own == "," and (not proven or pc.any(pc.match_substring(cells, ".")).as_py()):
+def _read_plain(cells: pa.Array, mark: str) -> Numbers | None:
+    """The quick way, for columns of bare numbers like -1.5 or 2,25 that leave no doubt."""
+    own = "," if matches(cells[:_GLANCE], ",").any() else "."
+    if own == "," and flags(pc.match_substring(cells, ".")).any():
         return None
     try:
-        plain = pc.replace_substring(cells, ",", ".") if own == "," else cells
-        values = plain.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        for some in (cells[:_GLANCE], cells):  # failing is slow, so fail early
+            plain = pc.replace_substring(some, ",", ".") if own == "," else some
+            values = plain.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
-    doubtful = None
-    if not proven and (pointed := flags(pc.match_substring(cells, "."))).any():
-        proven = not matches(cells.filter(pointed), _EITHER_WAY).all()
-        if not proven and mark != own:
-            return None
-        doubtful = None if proven else int(pointed.argmax())
     words = np.abs(values) > LARGEST_VALUE  # infinity has no distance from anything
-    return Numbers(np.where(words, np.nan, values), words, own if proven else "", doubtful)
+    values = np.where(words, np.nan, values)
+    for some in (cells[:_GLANCE], cells):
+        marked = flags(pc.match_substring(some, own))
+        if not matches(some.filter(marked), _EITHER_WAY).all():
+            return Numbers(values, words, own)
+    doubtful = int(marked.argmax()) if marked.any() else None
+    return Numbers(values, words, "", doubtful) if doubtful is None or own == mark else None
 
 
-def _read_written(cells: Cells, mark: str, any_unit: bool = False) -> Numbers:
+def _read_written(cells: pa.Array, mark: str, any_unit: bool = False) -> Numbers:
     """Numbers as people write them: 1.204,5 or $1,200 or (3.5) or 12 kg."""
-    given = flags(pc.is_valid(cells))
-    cells = pc.fill_null(cells, "")
-    if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
+    given, cells = flags(pc.is_valid(cells)), cells.fill_null("")
+    if not flags(pc.string_is_ascii(cells)).all():
         cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), "[−–]", "-")
         cells = pc.replace_substring(cells, "’", "'")
-    digits = pc.fill_null(pc.struct_field(pc.extract_regex(cells, f"(?P<d>{_DIGITS})"), 0), "")
-    # A column has few different surroundings, so each is taken apart once.
-    around = pc.replace_substring_regex(cells, _DIGITS, "0", max_replacements=1)
-    kinds = pc.unique(around)
-    kind_of = pc.index_in(around, kinds).to_numpy()
-    parts = pc.extract_regex(kinds, _AROUND)
+    digits = pc.struct_field(pc.extract_regex(cells, f"(?P<d>{_DIGITS})"), 0)
+    # A column has few different surroundings, so each is looked at once.
+    around = pc.replace_substring_regex(cells, _DIGITS, "0", max_replacements=1).dictionary_encode()
+    kinds, kind_of = around.dictionary, around.indices.to_numpy()
+    found = matches(kinds, rf"^(?:{_AROUND}|\({_AROUND}\))$")[kind_of]
 
-    def part(name: str) -> pa.Array:
-        return pc.fill_null(pc.struct_field(parts, name), "")
-
-    def has(name: str, text: str) -> Bools:
-        return flags(pc.equal(part(name), text))[kind_of]
-
-    bracketed = has("open", "(")
-    found = flags(pc.is_valid(parts))[kind_of] & (bracketed == has("close", ")"))
     point, comma = found & matches(digits, _WITH_POINT), found & matches(digits, _WITH_COMMA)
-    counts = {".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())}
-    marks = "".join(sorted(filter(counts.__getitem__, counts), key=lambda m: -counts[m]))
-    by_comma = comma & (~point | ((marks or mark)[0] == ","))
-    plain = pc.replace_substring(pc.replace_substring(digits, "'", ""), " ", "")
+    proofs = Counter({".": (point & ~comma).sum(), ",": (comma & ~point).sum()})
+    marks = "".join(proven for proven, count in proofs.most_common() if count)
+    digits = pc.replace_substring(pc.replace_substring(digits, "'", ""), " ", "")
     plain = pc.if_else(
-        by_comma,
-        pc.replace_substring(pc.replace_substring(plain, ".", ""), ",", "."),
-        pc.replace_substring(plain, ",", ""),
+        comma & (~point | ((marks or mark)[0] == ",")),
+        pc.replace_substring(pc.replace_substring(digits, ".", ""), ",", "."),
+        pc.replace_substring(digits, ",", ""),
     )
-    values = pc.if_else(point | comma, plain, None).cast(pa.float64())
-    values = values.to_numpy(zero_copy_only=False)
-    negative = has("sign", "-") | has("inner", "-") | has("after", "-") | bracketed
-    values = np.where(negative, -values, values)
-    good, unit = np.abs(values) <= LARGEST_VALUE, ""
+    sizes = pc.if_else(point | comma, plain, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    values = np.where(matches(kinds, "[-(]")[kind_of], -sizes, sizes)
+
+    good, unit = sizes <= LARGEST_VALUE, ""
     if good.any() and not any_unit:
-        units = pc.binary_join_element_wise(
-            part("currency"), part("unit"), pa.scalar("", cells.type)
-        )
-        unit, alike = _common_unit(units.take(kind_of), good, values)
-        good &= alike & ~bracketed[good].all()  # (1), (2), (3) are labels, not debts
+        units = pc.replace_substring_regex(kinds, "[-+() 0]", "").take(kind_of)
+        unit, alike = _common_unit(units, good, values)
+        good &= alike & ~matches(kinds, r"\(")[kind_of[good]].all()  # (1), (2), (3) are labels
     doubts = good & matches(digits, _EITHER_WAY)
     doubtful = int(doubts.argmax()) if doubts.any() and not marks else None
     return Numbers(np.where(good, values, np.nan), given & ~good, marks, doubtful, unit)
 
 
-def _common_unit(units: Cells, good: Bools, values: Floats) -> tuple[str, Bools]:
+def _common_unit(units: pa.Array, good: Bools, values: Floats) -> tuple[str, Bools]:
     """The usual unit, and the cells that share it: 1.5K and 980 are not on one scale."""
     tally = pc.value_counts(units.filter(good)).to_pylist()
     ranked = [entry["values"] for entry in sorted(tally, key=lambda entry: -entry["counts"])]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -13,28 +12,14 @@ from knn_core.kernels.threads import in_parallel
 from knn_core.support.wording import counted, listed, quoted
 from knn_core.table import cells
 from knn_core.table.cells import Numbers
-from knn_core.table.grid import Cells
 
 DECIMAL_MARKS = {".": "point", ",": "comma"}
 
 
-@dataclass(frozen=True)
-class Settled:
-    """Columns read as numbers, with one decimal mark for all that could be read either way."""
-
-    numbers: dict[str, Numbers]
-    decimal: str
-    doubts: tuple[str, ...]
-
-
 def settle_numbers(
-    texts: dict[str, Cells],
-    certain: set[str],
-    separator: str | None,
-    asked: str | None,
-    usual: str | None,
-) -> Settled:
-    """The mark is the one `asked` for, or that most columns prove, or the `usual` one.
+    texts: dict[str, pa.Array], certain: set[str], separator: str | None, asked: str | None
+) -> tuple[dict[str, Numbers], str, tuple[str, ...]]:
+    """The columns of numbers, one decimal mark for all that read either way, and any doubt of it.
 
     Columns in `certain` were stored as numbers, so their point is no thousands mark.
     """
@@ -45,63 +30,54 @@ def settle_numbers(
             numbers[names[place]] = cells.read_numbers(texts[names[place]])
 
     in_parallel(read, len(names), 1)
-    open_to_doubt = {
-        name: row
-        for name in names
-        if name in numbers and name not in certain and (row := numbers[name].doubtful) is not None
+    numeric = [name for name in names if name in numbers and numbers[name].words.mean() < 0.2]
+    proven = Counter(numbers[name].marks[:1] for name in numeric)
+    unsure = {
+        name: texts[name][row].as_py()
+        for name in numeric
+        if name not in certain and (row := numbers[name].doubtful) is not None
     }
-    written = {name: texts[name][row].as_py() for name, row in open_to_doubt.items()}
-    has_comma = any("," in cell for cell in written.values())
-    proven = Counter(read.marks[:1] for read in numbers.values() if read.words.mean() < 0.2)
-    if proven[","] != proven["."]:
-        usual = "," if proven[","] > proven["."] else "."
     # Semicolons are how spreadsheets keep the comma free for decimals.
-    decimal = asked or usual or ("," if separator == ";" and has_comma else ".")
-
+    hint = separator == ";" and any("," in cell for cell in unsure.values())
+    decimal = asked or ("," if proven[","] + hint / 2 > proven["."] else ".")
     if decimal == ",":
-        numbers |= {name: cells.read_numbers(texts[name], decimal) for name in written}
-    # Between commas, or beside a number like 1.5, nobody takes 4.325 for thousands.
-    point_is_sure = decimal == "." and (separator == "," or proven["."] > 0)
-    doubted = [
-        name
-        for name, cell in written.items()
-        if numbers[name].words.mean() < 0.2 and ("," in cell or not point_is_sure)
-    ]
-    doubts = [
-        f"Numbers in {listed(map(quoted, doubted))} can be read two ways. With a decimal "
-        f"{DECIMAL_MARKS[decimal]}, {quoted(written[name])} was read as "
-        f"{numbers[name].values[open_to_doubt[name]]:g}; if that is wrong, switch the decimal mark."
-        for name in doubted[:1]
-    ]
-    return Settled(numbers, decimal, tuple(doubts))
+        numbers |= {name: cells.read_numbers(texts[name], decimal) for name in unsure}
+    elif separator == "," or proven["."]:  # here nobody takes 4.325 for thousands
+        unsure = {name: cell for name, cell in unsure.items() if "," in cell}
+    doubts = tuple(
+        f"Numbers in {listed(map(quoted, unsure))} can be read two ways. With a decimal "
+        f"{DECIMAL_MARKS[decimal]}, {quoted(unsure[name])} was read as "
+        f"{numbers[name].values[numbers[name].doubtful]:g}; if that is wrong, switch the decimal "
+        "mark."
+        for name in list(unsure)[:1]
+    )
+    return numbers, decimal, doubts
 
 
 def typed(
-    name: str, text: Cells, read: Numbers | None, place_of: Callable[[int], str], notes: list[str]
+    name: str, text: pa.Array, read: Numbers | None, place: Callable[[int], str], notes: list[str]
 ) -> pd.Series:
     """A column as numbers if every cell is one or is missing, and otherwise as it was typed."""
-    if read is None:
-        return _as_text(text)
-    values, gaps, words = read.values, np.isnan(read.values), int(read.words.sum())
-    if gaps.all():
-        return pd.Series(values) if cells.among(text, cells.NO_TEXT).all() else _as_text(text)
-    if words:
-        if words <= max(1, len(values) / 5):
+    if read is None or read.words.any() or np.isnan(read.values).all():
+        if read and 0 < read.words.sum() <= max(1, len(text) / 5) and not read.words.all():
             first = int(read.words.argmax())
             notes.append(
-                f"{quoted(name)} was kept as text, with {counted(words, 'cell')} not a number "
-                f"like the rest: {quoted(text[first].as_py())} on {place_of(first)}."
+                f"{quoted(name)} was kept as text, with {counted(read.words.sum(), 'cell')} not a "
+                f"number like the rest: {quoted(text[first].as_py())} on {place(first)}."
             )
-        return _as_text(text)
+        column = _as_text(text)
+        return column if column.count() else column.astype(float)
 
-    markers = cells.odd_markers(text.filter(gaps)) if gaps.any() else []
+    values, gaps = read.values, np.isnan(read.values)
+    marked = pc.unique(text.filter(gaps)).to_pylist()
+    markers = [cell for cell in marked if cell not in {*cells.NO_TEXT, "nan"}]
     whole = bool(((values == np.rint(values)) | gaps).all())
     exact = whole and np.nanmax(np.abs(values)) < 2**53
     if whole:
         if not exact and cells.matches(text, r"^-?\d{16,}$").any():
             notes.append(f"{quoted(name)} was kept as text: as numbers it would lose digits.")
             return _as_text(text)
-        if _has_leading_zeros(text):
+        if cells.matches(pc.unique(text.filter(pc.starts_with(text, "0"))), r"^0\d+$").any():
             notes.append(f"{quoted(name)} was kept as text: its leading zeros suggest codes.")
             return _as_text(text)
         # A few whole numbers may really be labels, like $5 and $10, or None, 1 and 2.
@@ -117,11 +93,5 @@ def typed(
     return pd.Series(values.astype(np.int64) if exact and not gaps.any() else values, copy=False)
 
 
-def _as_text(text: Cells) -> pd.Series:
-    known = pc.if_else(cells.missing_text(text), None, text)
-    return pd.Series(known.cast(pa.large_string()), dtype="str")
-
-
-def _has_leading_zeros(text: Cells) -> bool:
-    zeros = text.filter(pc.and_(pc.starts_with(text, "0"), pc.greater(pc.binary_length(text), 1)))
-    return bool(cells.matches(zeros, r"^0\d+$").any())
+def _as_text(text: pa.Array) -> pd.Series:
+    return pd.Series(pc.if_else(cells.missing_text(text), None, text), dtype="str")

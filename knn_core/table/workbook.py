@@ -5,24 +5,18 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+import numpy as np
+import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from knn_core.support.checks import InputError
-from knn_core.table.grid import Grid, check_bytes, check_shape, grid_of
+from knn_core.support.wording import counted
+from knn_core.table.grid import Grid, check_bytes, check_shape
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError
-
-
-@dataclass(frozen=True)
-class Sheet:
-    grid: Grid
-    name: str
-    names: tuple[str, ...]  # of all the sheets that hold anything
-    merged: int  # cells that took the value of a merged cell above them
 
 
 def is_workbook(data: bytes) -> bool:
@@ -38,8 +32,8 @@ def sheet_names(data: bytes) -> tuple[str, ...]:
         return ()
 
 
-def read_sheet(data: bytes, name: str | None) -> Sheet:
-    """The named sheet or else the largest visible one, since notes often come first."""
+def read_sheet(data: bytes, name: str | None) -> tuple[Grid, str, tuple[str, ...]]:
+    """A sheet, its name, and all that hold data. Notes often come first, so take the largest."""
     if data.startswith(OLD_EXCEL):
         raise InputError(
             "The file is an old .xls workbook, or has a password. Save it as plain .xlsx or CSV."
@@ -47,24 +41,20 @@ def read_sheet(data: bytes, name: str | None) -> Sheet:
     try:
         _check_extent(_check_archive(data))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sizes: dict[str, tuple[bool, int]] = {}
-        chosen = None
+        sizes = {}
         for about in book.sheets_metadata:
-            sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
-            if sheet.height:
-                size = about.visible == SheetVisibleEnum.Visible, sheet.height * sheet.width
-                if about.name == name or (name is None and all(size > s for s in sizes.values())):
-                    chosen = sheet
-                sizes[about.name] = size
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+            if cells := sheet.height * sheet.width:
+                sizes[about.name] = about.visible == SheetVisibleEnum.Visible, cells
     except InputError:
         raise
     except DAMAGE:
         raise InputError("The workbook is damaged. Open it and save it again.") from None
     if not sizes:
         raise InputError("The workbook is empty.")
-    if chosen is None:
+    if (name := name or max(sizes, key=sizes.__getitem__)) not in sizes:
         raise InputError(f"There is no sheet {name!r} with data. Choose from: {', '.join(sizes)}.")
-    return _as_text(chosen, tuple(sizes))
+    return _as_grid(book.get_sheet_by_name(name, load_merged_cells=True)), name, tuple(sizes)
 
 
 def _check_archive(data: bytes) -> zipfile.ZipFile:
@@ -97,14 +87,13 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**power for power, letter in enumerate(letters.upper()[:-9:-1]))
 
 
-def _as_text(sheet: CalamineSheet, names: tuple[str, ...]) -> Sheet:
-    cells = sheet.to_python(skip_empty_area=False)
-    merged = 0
+def _as_grid(sheet: CalamineSheet) -> Grid:
+    rows, merged = sheet.to_python(skip_empty_area=False), 0
     for (top, left), (bottom, _) in sheet.merged_cell_ranges:
-        for row in cells[top + 1 : bottom + 1]:
+        for row in rows[top + 1 : bottom + 1]:
             # A merged title has nothing beside it; a merged label belongs to each of its rows.
-            if left < len(row) and cells[top][left] != "" and any(cell != "" for cell in row):
-                row[left] = cells[top][left]
+            if left < len(row) and rows[top][left] != "" and any(cell != "" for cell in row):
+                row[left] = rows[top][left]
                 merged += 1
     fractional: set[int] = set()
 
@@ -113,13 +102,10 @@ def _as_text(sheet: CalamineSheet, names: tuple[str, ...]) -> Sheet:
             if cell.is_integer() and abs(cell) < 1e15:
                 return str(int(cell))
             fractional.add(column)
-        elif isinstance(cell, bool | datetime.timedelta):
-            return str(cell).upper()
-        return str(cell)
+        return str(cell).upper() if isinstance(cell, bool | datetime.timedelta) else str(cell)
 
-    def rows() -> Iterator[tuple[int, list[str]]]:
-        for number, row in enumerate(cells, 1):
-            yield number, [text(cell, column) for column, cell in enumerate(row)]
-
-    grid = replace(grid_of(rows()), line_word="row", stored_as_numbers=frozenset(fractional))
-    return Sheet(grid, sheet.name, names, merged)
+    cells = pa.array(text(cell, column) for row in rows for column, cell in enumerate(row))
+    grid = Grid.of(cells, np.arange(len(rows)) + 1, np.full(len(rows), len(rows[0])))
+    note = f"Merged cells gave their value to {counted(merged, 'cell')} below them."
+    notes = (note,) if merged else ()
+    return replace(grid, line_word="row", stored_as_numbers=frozenset(fractional), notes=notes)

@@ -1,0 +1,76 @@
+"""Text files: encodings, separators and quotes."""
+
+import csv
+import io
+
+import numpy as np
+import pytest
+
+from knn_core import InputError
+from knn_core.table import Format, delimited, read_file, read_table
+from tests.table.samples import (
+    CLEAN,
+    PLAIN,
+    cells,
+    read,
+)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_common_encodings_need_no_help(encoding):
+    assert cells(read_table(PLAIN.encode(encoding))) == CLEAN
+
+
+def test_another_encoding_is_a_choice():
+    data = "рост;вид\n1;кот\n2;пёс\n".encode("cp1251")
+    assert list(read_table(data, Format(encoding="cp1251"))["вид"]) == ["кот", "пёс"]
+
+
+def test_windows_text_with_decimal_commas():
+    reading = read_file("größe;art\n1,5;Bär\n2,25;Möwe".encode("cp1252"))
+    assert cells(reading.table) == {"größe": [1.5, 2.25], "art": ["Bär", "Möwe"]}
+    assert reading.format == Format(";", ",", "cp1252", 1)
+
+
+@pytest.mark.parametrize("first", [0xA1, 0x391, 0x410, 0x2190, 0x3041, 0x4E00, 0xAC00, 0x1F600])
+def test_utf_8_in_any_script_is_never_taken_for_windows_text(first):
+    random = np.random.default_rng(first)
+    for _ in range(20):
+        labels = ["x" + "".join(map(chr, first + random.integers(60, size=3))) for _ in range(4)]
+        text = "n,label\n" + "".join(f"{n},{label}\n" for n, label in enumerate(labels))
+        assert read_file(text.encode()).format.encoding == "utf_8"
+
+
+def test_line_numbers_count_breaks_inside_cells():
+    with pytest.raises(InputError, match="Line 6 has 3 cells"):
+        read('x,note / 1,"a\nb\nc" / 2,d / 3,e,f / 4,g')
+
+
+@pytest.mark.parametrize("rest", ["3,c / 4,d", '3,"c" / 4,"d"'])
+@pytest.mark.parametrize("before", [0, 9000])
+def test_a_quote_left_open_never_swallows_rows(rest, before):
+    with pytest.raises(InputError, match=f"Line {before + 3} opens a quotation mark"):
+        read("x,kind\n" + "0,a\n" * before + f'1,a / 2,"b / {rest}\n' + "0,a\n" * before)
+
+
+def test_quotes_inside_cells():
+    text = 'x,note / 1,5" pipe / 2,"say ""hi"", twice" / 3,C:\\dir\\'
+    assert list(read(text).table["note"]) == ['5" pipe', 'say "hi", twice', "C:\\dir\\"]
+    assert list(read('x,note / 1,"a \\"b\\", c" / 2,"d"').table["note"]) == ['a "b", c', "d"]
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_cells_are_split_as_the_csv_module_splits_them(separator):
+    random = np.random.default_rng(ord(separator))
+    pieces = ["a", "é", "7", "x y", '"', ",", ";", "|", "a\nb", "a\tb", ""]
+    for quoting in [csv.QUOTE_MINIMAL, csv.QUOTE_ALL] * 10:
+        file = io.StringIO()
+        csv.writer(file, delimiter=separator, quoting=quoting).writerows(
+            ["".join(random.choice(pieces, 2)) for _ in range(width)]
+            for width in random.integers(5, size=30)
+        )
+        reader = csv.reader(io.StringIO(file.getvalue()), delimiter=separator)
+        expected = [(reader.line_num - "".join(row).count("\n"), row) for row in reader if any(row)]
+        found, _ = delimited.split(file.getvalue().encode(), separator)
+        rows = [found.row(place)[:length] for place, length in enumerate(found.lengths)]
+        assert list(zip(found.lines, rows, strict=True)) == expected
