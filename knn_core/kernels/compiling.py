@@ -1,26 +1,39 @@
-"""How kernels are compiled."""
+"""How kernels are compiled, and when the machine code that was kept is out of date.
 
+A kernel's machine code includes the kernels, vector operations and constants that it takes from
+other files, but numba looks for changes only in the kernel's own. So the cache is keyed here on
+that file and every file of the package that it imports, directly or through another.
+"""
+
+import ast
+import hashlib
 from collections.abc import Callable
-from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import numba
+from numba.core import caching
 from numpy.typing import NDArray
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_COMPILED_INTO_OTHERS = ("distance", "partition", "runtime", "shortlist", "simd", "voting")
+_PACKAGE = Path(__file__).parents[1]
 
 
 def kernel(function: Callable[P, R], **options: Any) -> Callable[P, R]:
     """Compile `function` on first use, and keep the machine code for the next start."""
     options = {"nogil": True, "error_model": "numpy", **options}
+    config: Any = numba.config
+    # The setting is the whole process's, so other libraries get theirs back.
+    usual, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, f"{__name__}.CacheLocator"
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # neither the package nor the home directory is writable
         return numba.njit(**options)(function)
+    finally:
+        config.CACHE_LOCATOR_CLASSES = usual
 
 
 def inline(function: Callable[P, R]) -> Callable[P, R]:
@@ -34,7 +47,7 @@ def no_alloc_kernel(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def no_alloc_inline(function: Callable[P, R]) -> Callable[P, R]:
-    """A bare kernel that only other kernels call, and that is compiled into them."""
+    """A kernel that allocates nothing, is called only by kernels, and is compiled into them."""
     options: Any = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return numba.njit(forceinline=True, error_model="numpy", **options)(function)
 
@@ -46,14 +59,43 @@ def read_only(array: NDArray) -> NDArray:
     return view
 
 
-def _forget_stale_code() -> None:
-    """Numba notices an edit to a kernel's own file, but not to one whose code is compiled in."""
-    folder = Path(__file__).parent
-    with suppress(OSError):  # read-only, so never edited; or another process got there first
-        edited = max((folder / f"{name}.py").stat().st_mtime for name in _COMPILED_INTO_OTHERS)
-        for index in folder.glob("__pycache__/*.nbi"):
-            if index.stat().st_mtime < edited:
-                index.unlink()
+class CacheLocator:
+    """Numba's hook for its cache: the usual folders, with our own stamp for the sources."""
+
+    @staticmethod
+    def from_function(function: Callable, file: str) -> object:
+        for place in (
+            caching.UserProvidedCacheLocator,
+            caching.InTreeCacheLocator,
+            caching.UserWideCacheLocator,
+        ):
+            if locator := place.from_function(function, file):
+                locator.get_source_stamp = lambda: _stamp(Path(file))
+                return locator
+        return None
 
 
-_forget_stale_code()
+def _stamp(file: Path) -> list[bytes]:
+    """The hashes of a file and of all that it imports from the package."""
+    hashes, waiting = {}, [file]
+    while waiting:
+        if (source := waiting.pop()) not in hashes:
+            hashes[source], imported = _read(source, source.stat().st_mtime_ns)
+            waiting += imported
+    return sorted(hashes.values())
+
+
+@cache
+def _read(file: Path, modified: int) -> tuple[bytes, list[Path]]:
+    """A file's hash, and the package's files that it imports. An edited file is read again."""
+    text, named = file.read_bytes(), []
+    for statement in ast.parse(text).body:
+        if isinstance(statement, ast.Import):
+            named += [_PACKAGE.parent.joinpath(*name.name.split(".")) for name in statement.names]
+        elif isinstance(statement, ast.ImportFrom):
+            start = file.parents[statement.level - 1] if statement.level else _PACKAGE.parent
+            module = start.joinpath(*(statement.module or "").split("."))
+            named += [module, *(module / name.name for name in statement.names)]
+    ours = [path for path in named if path.is_relative_to(_PACKAGE)]
+    files = [file for path in ours for file in (path.with_suffix(".py"), path / "__init__.py")]
+    return hashlib.sha256(text).digest(), list(filter(Path.is_file, files))
