@@ -22,7 +22,8 @@ from numpy.typing import NDArray
 Typed = Any  # what numba asks of an intrinsic: its signature, and a function that writes its code
 intrinsic: Any = extending.intrinsic  # its callers pass one argument fewer than mypy would expect
 
-HAS_WIDE_REGISTERS = "+avx512bw" in cpu_target.target_context.codegen().magic_tuple()[2]
+CPU_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+HAS_WIDE_REGISTERS = "+avx512bw" in CPU_FEATURES
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 
 

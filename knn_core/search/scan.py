@@ -13,11 +13,11 @@ from knn_core.kernels.threads import THREADS, in_parallel
 from knn_core.search.partition import new_columns, transpose
 from knn_core.search.shortlist import (
     LANES,
-    measure,
+    add_within_reach,
     new_scratch,
     new_shortlists,
-    put_in_order,
-    report,
+    partial_sort,
+    write_answer,
 )
 from knn_core.support.checks import Floats, Ints
 
@@ -34,6 +34,11 @@ def scattering_step(count: int) -> int:
     while math.gcd(step, count) > 1:
         step += 1
     return step
+
+
+def scattered_sample(rows: Floats, count: int) -> Floats:
+    """A copy of up to `count` rows, from all over the table."""
+    return rows[np.arange(min(count, len(rows))) * scattering_step(len(rows)) % len(rows)]
 
 
 def scan(points: Floats, queries: Floats, k: int, code: int) -> tuple[Floats, Ints]:
@@ -83,14 +88,15 @@ def _scan(
             size = min(tile, len(points) - start)
             transpose(points, start, start + size, columns, 0)
             for q in range(len(block)):
-                shortlist, count, reach = shortlists[q], int(progress[q, 0]), progress[q, 1]
+                query, shortlist = block[q], shortlists[q]
+                count, reach = int(progress[q, 0]), progress[q, 1]
                 for at in range(0, size, LANES):
-                    stop = min(at + LANES, size)
-                    count = measure(columns, at, stop, block[q], code, reach, shortlist, count)
+                    end = min(at + LANES, size)
+                    count = add_within_reach(columns, at, end, query, code, reach, shortlist, count)
                     if count >= full:
-                        put_in_order(shortlist, count, k - 1, k, scratch)
+                        partial_sort(shortlist, count, k - 1, k, scratch)
                         count, reach = k, shortlist[0, k - 1]
                 progress[q, 0], progress[q, 1] = count, reach
         for q in range(len(block)):
-            put_in_order(shortlists[q], int(progress[q, 0]), 0, k, scratch)
-            report(shortlists[q], code, distances[first + q], rows[first + q])
+            partial_sort(shortlists[q], int(progress[q, 0]), 0, k, scratch)
+            write_answer(shortlists[q], code, distances[first + q], rows[first + q])

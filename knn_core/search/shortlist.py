@@ -26,7 +26,7 @@ def new_shortlists(count: int, room: int) -> Floats:
 
 
 def new_scratch(room: int) -> Floats:
-    """Working space for `put_in_order` on shortlists with that much room."""
+    """Working space for `partial_sort` on shortlists with that much room."""
     return np.empty((3, room + 3 * LANES))
 
 
@@ -37,7 +37,7 @@ def precedes(total: float, row: float, other_total: float, other_row: float) -> 
 
 
 @no_alloc_inline
-def measure(
+def add_within_reach(
     columns: Floats,
     start: int,
     stop: int,
@@ -66,7 +66,7 @@ def measure(
 
 
 @no_alloc_kernel
-def put_in_order(shortlist: Floats, count: int, first: int, k: int, scratch: Floats) -> None:
+def partial_sort(shortlist: Floats, count: int, first: int, k: int, scratch: Floats) -> None:
     """Move the best k to the front, with places `first` to k − 1 in their final order."""
     start, stop, waiting = 0, count, 0
     while True:
@@ -146,7 +146,7 @@ def _count_smaller(keys: Any, others: Floats, size: int) -> Any:
 
 
 @no_alloc_inline
-def report(shortlist: Floats, code: int, distances: Floats, rows: Ints) -> None:
+def write_answer(shortlist: Floats, code: int, distances: Floats, rows: Ints) -> None:
     """Write out an ordered shortlist as one query's answer."""
     for place in range(len(rows)):
         distances[place], rows[place] = finish(shortlist[0, place], code), shortlist[1, place]

@@ -27,23 +27,21 @@ from knn_core.kernels.vectors import (
     repeat,
     store,
 )
-from knn_core.search.scan import scattering_step
-from knn_core.search.shortlist import LANES, new_scratch, new_shortlists, put_in_order, report
+from knn_core.search.scan import scattered_sample, scattering_step
+from knn_core.search.shortlist import LANES, new_scratch, new_shortlists, partial_sort, write_answer
 from knn_core.support.checks import Bools, Floats, Ints
 
 Int32s = NDArray[np.int32]
 
-PANEL = 64 if HAS_WIDE_REGISTERS else 16  # queries at once; four such vectors fit the registers
+BLOCK = 64 if HAS_WIDE_REGISTERS else 16  # queries at once; four such vectors fit the registers
 # How far from the centre, in steps, points and queries may lie: no score then overflows an int32.
 _RADIUS, _QUERY_RADIUS = 32767, 49000
 _NEVER = 2**31 - 1  # the score of a point that is off the grid
-_OFF_GRID = 2**40  # the squared length given to a row that does not fit
-_SMALLEST_SPREAD = (
-    1e-100  # below this, float64 totals may underflow and tie where the grid does not
-)
+_OUT_OF_RANGE = 2**40  # the squared length given to a row that does not fit
+_SMALLEST_SPREAD = 1e-100  # below this, float64 totals may underflow and tie where integers do not
 
 
-class Grid:
+class Sift:
     """Rows that are already checked and prepared, rounded to a grid for sifting."""
 
     def __init__(self, points: Floats, code: int) -> None:
@@ -51,31 +49,31 @@ class Grid:
         count = len(points)
         self.step = scattering_step(count)
         # The grid is fitted to the bulk of the points, so that a few outliers cannot coarsen it.
-        sample = points[np.arange(min(count, 256)) * self.step % count]
+        sample = scattered_sample(points, 256)
         self.centre = np.sort(sample[:31], axis=0)[len(sample[:31]) // 2]
         sample -= self.centre
         lengths = np.sqrt(np.sort(np.einsum("ij,ij->i", sample, sample)))
         middling, long = lengths[len(lengths) // 2], lengths[len(lengths) * 99 // 100]
         self.scale = _RADIUS / max(1.1 * long + 2.5 * (long - middling), _SMALLEST_SPREAD)
-        self.pairs, squares, errors = self._round(points, self.scale, self.step, _RADIUS)
-        inside = squares < _OFF_GRID
+        self.pairs, squares, errors = self._quantise(points, self.scale, self.step, _RADIUS)
+        inside = squares < _OUT_OF_RANGE
         self.halves = np.where(inside, squares >> 1, _NEVER).astype(np.int32)
         self.error = errors.max()
         self.outliers = np.flatnonzero(~inside[:count]) * self.step % count
 
-    def _round(
+    def _quantise(
         self, rows: Floats, scale: float, step: int, radius: int
     ) -> tuple[Int32s, Ints, Floats]:
         """Grid coordinates, two to an int32; their squared lengths; and how far each row moved."""
         count, features = rows.shape
-        padded = -(-count // PANEL) * PANEL
+        padded = -(-count // BLOCK) * BLOCK
         grid = np.empty((padded, features + features % 2), np.int16)
         squares, errors = np.empty(padded, np.int64), np.empty(padded)
-        grid[count:], squares[count:], errors[count:] = 0, _OFF_GRID, 0
+        grid[count:], squares[count:], errors[count:] = 0, _OUT_OF_RANGE, 0
         given = read_only(rows), read_only(self.centre), scale, step, radius
         share = max(-(-count // (2 * THREADS)), 50_000 // features + 1)
         in_parallel(
-            lambda start, stop: _round(*given, start, stop, grid, squares, errors), count, share
+            lambda start, stop: _quantise(*given, start, stop, grid, squares, errors), count, share
         )
         return grid.view(np.int32), squares, errors
 
@@ -87,7 +85,7 @@ class Grid:
         if len(self.outliers) > count // 16:
             return distances, rows, answered
         # The queries are negated, so that the products come out as −q·p.
-        pairs, squares, errors = self._round(queries, -self.scale, 1, _QUERY_RADIUS)
+        pairs, squares, errors = self._quantise(queries, -self.scale, 1, _QUERY_RADIUS)
         # One step more than the rounding itself covers every float64 error.
         margins = 2 * (errors + self.error + 1)
         most = 2 * k + LANES + min(count // 32, 2048)  # past this many near ties, give a query up
@@ -95,22 +93,22 @@ class Grid:
         grid = read_only(self.points), self.pairs, self.halves, self.outliers
 
         def answer(start: int, stop: int) -> None:
-            lanes = aligned(pairs.shape[1] + 7, PANEL, np.int32)
-            space = lanes, new_shortlists(min(PANEL, stop - start), room), new_scratch(room)
+            lanes = aligned(pairs.shape[1] + 7, BLOCK, np.int32)
+            space = lanes, new_shortlists(min(BLOCK, stop - start), room), new_scratch(room)
             span = slice(start, stop)
             asked = read_only(queries[span]), pairs[span], squares[span], margins[span]
             answers = distances[span], rows[span], answered[span]
             _sift(*grid, self.step, self.code, most, *asked, *space, *answers)
 
-        panels = max(
-            len(pairs) // PANEL // (8 * THREADS), 50_000 // (count * features + 2000 * k), 1
+        blocks = max(
+            len(pairs) // BLOCK // (8 * THREADS), 50_000 // (count * features + 2000 * k), 1
         )
-        in_parallel(answer, len(queries), panels * PANEL)
+        in_parallel(answer, len(queries), blocks * BLOCK)
         return distances, rows, answered
 
 
 @no_alloc_kernel
-def _round(
+def _quantise(
     rows: Floats,
     centre: Floats,
     scale: float,
@@ -139,7 +137,7 @@ def _round(
             error += np.int32((exact - whole) ** 2 * 2**20)
         squares[place], errors[place] = square, np.sqrt((error + len(row)) / 2**20)
         if square > radius**2 or widest > _RADIUS**2:
-            squares[place] = _OFF_GRID
+            squares[place] = _OUT_OF_RANGE
             for feature in range(len(row)):
                 rounded[feature] = 0
         source, soon = _advance(source, step, len(rows)), _advance(soon, step, len(rows))
@@ -172,28 +170,28 @@ def _sift(
 ) -> None:
     """Each query has a lane. A point's score, |p|²/2 − q·p, orders it as its distance does."""
     k, width = rows.shape[1], pairs.shape[1]
-    scores, limits, counts, fulls, panel = lanes[:4], lanes[4], lanes[5], lanes[6], lanes[7:]
-    for first in range(0, len(queries), PANEL):
-        size = min(PANEL, len(queries) - first)
+    scores, limits, counts, fulls, block = lanes[:4], lanes[4], lanes[5], lanes[6], lanes[7:]
+    for first in range(0, len(queries), BLOCK):
+        size = min(BLOCK, len(queries) - first)
         active = 0  # a bit for each query that has not been given up
         for q in range(size):
             limits[q], counts[q], fulls[q] = _NEVER - 1, 0, max(2 * k, LANES)
-            active |= (squares[first + q] < _OFF_GRID) << q
+            active |= (squares[first + q] < _OUT_OF_RANGE) << q
             for pair in range(width):
-                panel[pair, q] = query_pairs[first + q, pair]
+                block[pair, q] = query_pairs[first + q, pair]
 
         for place in range(0, len(points), 4):
             if not active:
                 break
-            a, b, c, d = _score_four(pairs[place:], halves[place:], panel)
-            limit = load(limits, 0, PANEL)
+            a, b, c, d = _score_four(pairs[place:], halves[place:], block)
+            limit = load(limits, 0, BLOCK)
             hits = bits(min(min(a, b), min(c, d)) <= limit) & active
             if not hits:
                 continue
             store(scores, 0, a)
-            store(scores, PANEL, b)
-            store(scores, 2 * PANEL, c)
-            store(scores, 3 * PANEL, d)
+            store(scores, BLOCK, b)
+            store(scores, 2 * BLOCK, c)
+            store(scores, 3 * BLOCK, d)
             while hits:
                 q = lowest_bit(hits)
                 hits &= hits - 1
@@ -204,7 +202,7 @@ def _sift(
                     count += scores[point, q] <= limits[q]
                 if count >= fulls[q]:
                     square, margin = squares[first + q], margins[first + q]
-                    count, limits[q] = _thin(shortlist, count, k, square, margin, scratch)
+                    count, limits[q] = _prune(shortlist, count, k, square, margin, scratch)
                     fulls[q] = max(2 * count, LANES)
                     active ^= (count > most) << q
                 counts[q] = count
@@ -213,25 +211,25 @@ def _sift(
             if active >> q & 1:
                 shortlist, count, square = shortlists[q], counts[q] + 0, squares[first + q]
                 if count > k:
-                    count, _ = _thin(shortlist, count, k, square, margins[first + q], scratch)
+                    count, _ = _prune(shortlist, count, k, square, margins[first + q], scratch)
                 for item in range(count):
                     shortlist[1, item] = int(shortlist[1, item]) * step % len(points)
                 for row in outliers:
                     shortlist[1, count] = row
                     count += 1
                 _measure_rows(points, queries[first + q], shortlist, count)
-                put_in_order(shortlist, count, 0, k, scratch)
-                report(shortlist, code, distances[first + q], rows[first + q])
+                partial_sort(shortlist, count, 0, k, scratch)
+                write_answer(shortlist, code, distances[first + q], rows[first + q])
                 answered[first + q] = True
 
 
 @no_alloc_inline
-def _score_four(pairs: Int32s, halves: Int32s, panel: Int32s) -> tuple:
-    """The scores of the first four points, for every query of the panel."""
-    a, b = repeat(halves[0], PANEL), repeat(halves[1], PANEL)
-    c, d = repeat(halves[2], PANEL), repeat(halves[3], PANEL)
+def _score_four(pairs: Int32s, halves: Int32s, block: Int32s) -> tuple:
+    """The scores of the first four points, for every query of the block."""
+    a, b = repeat(halves[0], BLOCK), repeat(halves[1], BLOCK)
+    c, d = repeat(halves[2], BLOCK), repeat(halves[3], BLOCK)
     for pair in range(pairs.shape[1]):
-        queries = load(panel, pair * PANEL, PANEL)
+        queries = load(block, pair * BLOCK, BLOCK)
         a = a + pair_products(queries, pairs[0, pair])
         b = b + pair_products(queries, pairs[1, pair])
         c = c + pair_products(queries, pairs[2, pair])
@@ -240,11 +238,11 @@ def _score_four(pairs: Int32s, halves: Int32s, panel: Int32s) -> tuple:
 
 
 @no_alloc_kernel
-def _thin(
+def _prune(
     shortlist: Floats, count: int, k: int, square: int, margin: float, scratch: Floats
 ) -> tuple[int, int]:
     """Drop the points that k others surely beat. Returns how many stay, and the score to beat."""
-    put_in_order(shortlist, count, k - 1, k, scratch)
+    partial_sort(shortlist, count, k - 1, k, scratch)
     reach = np.sqrt(2 * shortlist[0, k - 1] + square + 1) + margin
     limit = min(np.ceil((reach * reach - square) / 2), _NEVER - 1)
     kept = k

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_core.distance import finish
-from knn_core.search.tree import LOG_FIELDS, Search, Tree
+from knn_core.search.tree import LOG_FIELDS, Tree, TreeSearch
 from knn_core.support.checks import Floats, Ints
 
-ACTIONS = ("opened", "measured", "skipped")  # in the order of kdtree's codes
+ACTIONS = ("opened", "measured", "skipped")  # in the order of the tree's codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Step:
 @dataclass(frozen=True, eq=False)
 class Trace:
     steps: tuple[Step, ...]
-    search: Search
+    search: TreeSearch
 
 
 def cells_of(tree: Tree) -> tuple[Cell, ...]:
@@ -72,7 +72,7 @@ def cells_of(tree: Tree) -> tuple[Cell, ...]:
 
 
 def trace(tree: Tree, query: Floats, k: int) -> Trace:
-    """Search for one query, already prepared for the metric, and keep every step."""
+    """TreeSearch for one query, already prepared for the metric, and keep every step."""
     log = np.full((len(tree.nodes), LOG_FIELDS + k), -1.0)  # no node is dealt with twice
     search = tree.search(query[None], k, log)
     steps, measured = [], 0

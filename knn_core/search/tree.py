@@ -3,7 +3,7 @@
 The search walks down to the query's own leaf, measures its points, and so learns a *reach*: the
 k-th nearest is no farther than that. Going back up, it opens a box only if the box comes within
 reach, and the reach shrinks as nearer points turn up. One traversal serves every metric, since the
-gaps to a box fold into a total just as the gaps to a point do, and never into a larger one.
+gaps to a box make a total just as the gaps to a point do, and never a larger one.
 
 Queries are answered in spatial order, so that each finds the memory it needs still in the cache.
 With few features, it also starts from a reach like its predecessors', and tries again if that
@@ -21,12 +21,12 @@ from knn_core.kernels.threads import THREADS, in_parallel
 from knn_core.kernels.vectors import lane, load, prefetch, repeat
 from knn_core.search.partition import LEFT, START, STOP, bounding_boxes, partition
 from knn_core.search.shortlist import (
-    measure,
+    add_within_reach,
     new_scratch,
     new_shortlists,
+    partial_sort,
     precedes,
-    put_in_order,
-    report,
+    write_answer,
 )
 from knn_core.support.checks import Floats, Ints, as_points, as_queries, check_k
 
@@ -39,7 +39,7 @@ _NO_LOG = np.empty((0, 0))
 
 
 @dataclass(frozen=True)
-class Search:
+class TreeSearch:
     """The neighbours that a tree found, and the work it did for all the queries together."""
 
     distances: Floats
@@ -56,7 +56,7 @@ class Tree:
         self.code, self.shape, self.leaf_size = code, points.shape, leaf_size
         self.columns, self.nodes, self.boxes = parts.columns, parts.nodes, bounding_boxes(parts)
 
-    def search(self, queries: Floats, k: int, log: Floats = _NO_LOG) -> Search:
+    def search(self, queries: Floats, k: int, log: Floats = _NO_LOG) -> TreeSearch:
         """Find each query's neighbours. A single query writes its steps in `log`, if given."""
         count, features = queries.shape
         distances, rows = np.empty((count, k)), np.empty((count, k), np.int64)
@@ -75,7 +75,7 @@ class Tree:
             work.append(_answer(tree, queries, order[start:stop], widen, space, distances, rows))
 
         in_parallel(answer, count, max(count // (8 * THREADS), 8000 // ((k + 8) * features), 8))
-        return Search(distances, rows, *map(sum, zip(*work, strict=True)))
+        return TreeSearch(distances, rows, *map(sum, zip(*work, strict=True)))
 
 
 class KDTree:
@@ -120,13 +120,11 @@ def _answer(
         while count < k:
             guess = guess * widen ** (tries + 1) if tries < 2 and widen < np.inf else np.inf
             count, opened, measured = _walk(tree, queries[q], k, guess, space)
-            all_opened, all_measured, tries = (
-                all_opened + opened,
-                all_measured + measured,
-                tries + 1,
-            )
-        put_in_order(shortlist, count, 0, k, scratch)
-        report(shortlist, code, distances[q], rows[q])
+            all_opened += opened
+            all_measured += measured
+            tries += 1
+        partial_sort(shortlist, count, 0, k, scratch)
+        write_answer(shortlist, code, distances[q], rows[q])
         kth = shortlist[0, k - 1]
         usual = (2 * usual + kth) / 3 if usual < 16 * kth and tries < 3 else kth
     return all_opened, all_measured
@@ -153,10 +151,10 @@ def _walk(tree: tuple, query: Floats, k: int, reach: float, space: tuple) -> tup
         else:
             action = MEASURED
             start, stop = nodes[node, START], nodes[node, STOP]
-            count = measure(columns, start, stop, query, code, reach, shortlist, count)
+            count = add_within_reach(columns, start, stop, query, code, reach, shortlist, count)
             measured += stop - start
             if count >= full:
-                put_in_order(shortlist, count, k - 1, k, scratch)
+                partial_sort(shortlist, count, k - 1, k, scratch)
                 count, reach, last_row = k, shortlist[0, k - 1], shortlist[1, k - 1]
                 full = k + 1 + k // 16 * 8  # a long list is dear to cut, so it is cut less often
 
@@ -170,19 +168,11 @@ def _walk(tree: tuple, query: Floats, k: int, reach: float, space: tuple) -> tup
         if action == OPENED:  # go on to the nearer child, and leave the other for later
             left_gap, right_gap = _gaps_to_children(boxes, left, query, code)
             if right_gap < left_gap:
-                node, gap, stack[waiting, 0], stack[waiting, 1] = (
-                    left + 1,
-                    right_gap,
-                    left,
-                    left_gap,
-                )
+                node, gap = left + 1, right_gap
+                stack[waiting, 0], stack[waiting, 1] = left, left_gap
             else:
-                node, gap, stack[waiting, 0], stack[waiting, 1] = (
-                    left,
-                    left_gap,
-                    left + 1,
-                    right_gap,
-                )
+                node, gap = left, left_gap
+                stack[waiting, 0], stack[waiting, 1] = left + 1, right_gap
             waiting += stack[waiting, 1] <= reach or len(log) > 0
         elif waiting:
             waiting -= 1

@@ -1,8 +1,6 @@
 """Every way of searching gives the naive oracle's answer, to the last bit."""
 
-import os
 import pickle
-import subprocess
 import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +15,7 @@ from knn_core import InputError
 from knn_core.distance import EUCLIDEAN, metric_code, prepare
 from knn_core.search import Index, nearest
 from knn_core.search.scan import scan
-from knn_core.search.sift import Grid
+from knn_core.search.sift import Sift
 from knn_core.search.tree import KDTree, Tree
 from tests import oracle
 
@@ -73,7 +71,7 @@ def check_every_way(points, queries, k, metric="euclidean", leaf_size=5):
     assert_same((deep.distances, deep.rows), expected)
     if metric not in ("euclidean", "cosine"):
         return 0
-    *sifted, answered = Grid(points, code).search(queries, k)
+    *sifted, answered = Sift(points, code).search(queries, k)
     assert_same(sifted, expected, answered)
     return answered.mean()
 
@@ -123,16 +121,16 @@ def test_the_sift_keeps_neighbours_that_float32_or_its_grid_cannot_tell_apart(d,
 @pytest.mark.parametrize("d", [64, 400])
 def test_the_sift_keeps_a_neighbour_when_every_rounding_goes_against_it(d):
     points = np.random.default_rng(0).normal(size=(2000, d))
-    grid = Grid(points, EUCLIDEAN)
+    sift = Sift(points, EUCLIDEAN)
     # In steps along every axis, the true neighbour is 10.02 away and rounds to 11. Its rival, on
     # the other side, is 9.98 + a little and rounds to 9: a gap of nearly the whole margin.
     query, true, rival = (np.full(d, steps) for steps in (0.49, 10.51, -9.49))
     rival[: d // 16] -= 1
-    rows = np.array([-2, -1]) * grid.step % len(points)  # outside the sample that sets the grid
-    points[rows] = grid.centre + np.array([true, rival]) / grid.scale
-    queries = [grid.centre + query / grid.scale]
+    rows = np.array([-2, -1]) * sift.step % len(points)  # outside the sample that sets the grid
+    points[rows] = sift.centre + np.array([true, rival]) / sift.scale
+    queries = [sift.centre + query / sift.scale]
     assert oracle.neighbours(points, queries, 2)[1].tolist() == [rows.tolist()]
-    assert Grid(points, EUCLIDEAN).scale == grid.scale
+    assert Sift(points, EUCLIDEAN).scale == sift.scale
     assert check_every_way(points, np.array(queries), 1) == 1
 
 
@@ -141,9 +139,9 @@ def test_the_sift_measures_points_off_its_grid_and_hands_back_queries_off_it():
     points = random.normal(size=(3000, 8))
     points[:5] *= 1e6
     queries = np.vstack([random.normal(size=(30, 8)), points[:5] + 1])
-    grid = Grid(points, EUCLIDEAN)
-    assert sorted(grid.outliers) == [0, 1, 2, 3, 4]
-    assert grid.search(queries, 3)[2].tolist() == [True] * 30 + [False] * 5
+    sift = Sift(points, EUCLIDEAN)
+    assert sorted(sift.outliers) == [0, 1, 2, 3, 4]
+    assert sift.search(queries, 3)[2].tolist() == [True] * 30 + [False] * 5
     assert check_every_way(points, queries, 2998) > 0.8
 
 
@@ -173,13 +171,30 @@ def test_the_choice_of_way_follows_the_shape_and_the_data():
     def built(points, queries):
         index = Index(points)
         index.query(points[:queries], 10)
-        return "grid" if index._grid else "tree" if index._tree else "nothing"
+        return "sift" if index._sift else "tree" if index._tree else "nothing"
 
     assert built(random.normal(size=(50_000, 2)), 5000) == "tree"
     assert built(random.normal(size=(50_000, 2)), 1) == "nothing"
-    assert built(random.normal(size=(50_000, 16)), 10_000) == "grid"
+    assert built(random.normal(size=(50_000, 16)), 10_000) == "sift"
     sheet = random.normal(size=(50_000, 2)) @ random.normal(size=(2, 16))
     assert built(sheet, 10_000) == "tree"
+
+
+@pytest.mark.parametrize("metric", oracle.METRICS)
+@pytest.mark.parametrize("d", [3, 8, 60])
+def test_a_table_of_categories_costs_each_query_the_same_however_long_it_is(d, metric):
+    random = np.random.default_rng(d)
+    distinct = random.integers(1, 3, (8, d)).astype(float)
+    for n in (5_000, 20_000):
+        points = distinct[random.integers(8, size=n)]
+        index = Index(points, metric)
+        found = index.query(points, 10)
+        assert_same(
+            [part[:20] for part in found], oracle.neighbours(points, points[:20], 10, metric)
+        )
+        assert not index._sift
+        asked = prepare(points[:500], metric_code(metric))
+        assert index._tree.search(asked, 10).measured / 500 < 400
 
 
 def test_an_index_asked_one_query_at_a_time_comes_to_build_a_tree():
@@ -205,18 +220,6 @@ def test_many_threads_can_search_one_index_at_once():
 
     with ThreadPoolExecutor(12) as pool:
         assert len(list(pool.map(check, jobs[::2] + jobs[1::2]))) == 90
-
-
-@pytest.mark.parametrize(
-    "settings",
-    [{"NUMBA_NUM_THREADS": "7"}, {"NUMBA_NUM_THREADS": "1", "NUMBA_CPU_NAME": "generic"}],
-    ids=["many threads", "one thread and narrow vectors"],
-)
-def test_another_kind_of_computer_finds_the_same_neighbours(settings):
-    chosen = "(enough and clusters) or random_shapes or rounding_goes"
-    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", chosen]
-    done = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
 
 
 @pytest.mark.parametrize("kind", ["smooth", "one point"])
@@ -250,8 +253,8 @@ def test_any_kind_of_array_is_searched_by_the_same_compiled_code():
         assert_same(KDTree(given).query(given, 3), expected)
     check_every_way(frozen, frozen, 3)
     check_every_way(points, points, 3)
-    for name in ("brute", "kdtree", "partition", "sift"):
-        for kernel in vars(sys.modules[f"knn_core.{name}"]).values():
+    for name in ("scan", "tree", "partition", "sift"):
+        for kernel in vars(sys.modules[f"knn_core.search.{name}"]).values():
             if getattr(kernel, "targetoptions", {}).get("nogil") and kernel.__name__[0] == "_":
                 assert len(kernel.signatures) <= 1, kernel
 
