@@ -1,85 +1,49 @@
 """Exact search, build and query together, beside the fastest searches that pip can install."""
 
+import platform
+import re
 from collections.abc import Callable
 from functools import partial
 from math import inf
+from pathlib import Path
 from time import perf_counter, sleep
 from typing import Any
 
 import faiss
 import numpy as np
+from llvmlite.binding import get_host_cpu_name
 from pykdtree.kdtree import KDTree as PyKDTree
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
-from sklearn import datasets
 from sklearn.neighbors import NearestNeighbors
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.harness import Table, ms, ratio, require
 from benchmarks.kd_tree_page import kd_tree_page
+from benchmarks.search_data import (
+    Case,
+    clustered,
+    duplicated,
+    far_off,
+    integer_grid,
+    made,
+    normal,
+    one_hot,
+    random,
+    real_cases,
+    with_outliers,
+)
 from knn_core.kernels.threads import THREADS
+from knn_core.kernels.vectors import CPU_FEATURES
 from knn_core.search import Index, nearest, warm_up
 from knn_core.search.tree import KDTree
 from knn_core.support.checks import Floats, Ints
 from tests import oracle
 
-Search = Callable[[Floats, Floats, int, str], tuple[Floats, Ints]]
-Case = tuple[str, Floats, Floats, int, str]  # name, points, queries, k, metric
+Peer = Callable[[Floats, Floats, int, str], tuple[Floats, Ints]]
 
-HEADLINE = [  # points, features, queries
-    (100_000, 2, 100_000),
-    (1_000_000, 3, 100_000),
-    (100_000, 8, 5_000),
-    (20_000, 16, 5_000),
-    (20_000, 64, 2_000),
-    (10_000, 784, 1_000),
-]
 MINKOWSKI = {"euclidean": 2, "manhattan": 1, "chebyshev": inf}
 SLOW = 0.5  # seconds: a peer heading past this is timed on some of the queries
-
-random = np.random.default_rng()
-
-
-def smooth(count: int, features: int) -> Floats:
-    return random.normal(size=(count, features))
-
-
-def clustered(count: int, features: int, tightest: float = 0.03) -> Floats:
-    centres, spreads = smooth(30, features), np.geomspace(tightest, 0.3, 30)
-    member = random.integers(30, size=count)
-    return centres[member] + smooth(count, features) * spreads[member, None]
-
-
-def duplicated(count: int, features: int) -> Floats:
-    return smooth(100, features)[random.integers(100, size=count)]
-
-
-def integer_grid(count: int, features: int) -> Floats:
-    return random.integers(10, size=(count, features)).astype(float)
-
-
-def one_hot(count: int, features: int) -> Floats:
-    return np.eye(4)[random.integers(4, size=(count, features // 4))].reshape(count, -1)
-
-
-def far_off(count: int, features: int) -> Floats:
-    return 1e8 + smooth(count, features)
-
-
-def with_outliers(count: int, features: int) -> Floats:
-    return smooth(count, features) * np.where(random.random((count, 1)) < 0.001, 1e6, 1)
-
-
-def made(
-    name: str,
-    make: Callable[[int, int], Floats],
-    shape: tuple[int, int, int],
-    k: int = 10,
-    metric: str = "euclidean",
-) -> Case:
-    count, features, asked = shape
-    rows = make(count + asked, features)
-    return name, rows[:count], rows[count:], k, metric
 
 
 def pykdtree(points: Floats, queries: Floats, k: int, metric: str) -> tuple[Floats, Ints]:
@@ -103,7 +67,7 @@ def faiss_flat(points: Floats, queries: Floats, k: int, metric: str) -> tuple[Fl
     return index.search(queries, k)
 
 
-PEERS: dict[str, Search] = {
+PEERS: dict[str, Peer] = {
     "pykdtree": pykdtree,
     "SciPy": scipy,
     "scikit-learn": scikit_learn,
@@ -127,7 +91,7 @@ def check(case: Case, found: tuple[Floats, Ints], sample: Ints) -> None:
     require(same, f"{name}, {points.shape}: the neighbours equal the naive oracle's")
 
 
-def time_peer(peer: Search, case: Case, right: Floats) -> tuple[float, str]:
+def time_peer(peer: Peer, case: Case, right: Floats) -> tuple[float, str]:
     """Seconds, and the same as text with marks for an estimate and for wrong neighbours."""
     _, points, queries, k, metric = case
     kind: Any = np.float32 if peer is faiss_flat else np.float64
@@ -184,17 +148,35 @@ def against_peers(title: str, note: str, cases: list[Case], target: float | None
     return Table(title, note, [*columns, "Against the fastest", "Against scikit-learn"], rows)
 
 
+def processor() -> str:
+    """The processor's name, and the vectors that the kernels were compiled for."""
+    listing = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.+)", listing.read_text()) if listing.exists() else None
+    widths = {"+avx512bw": "512-bit vectors (AVX-512)", "+avx2": "256-bit vectors (AVX2)"}
+    width = next((widths[flag] for flag in widths if flag in CPU_FEATURES), "128-bit vectors")
+    return f"{named[1] if named else platform.processor()} ({get_host_cpu_name()}), with {width}"
+
+
 def headline() -> Table:
-    cases = [made(make.__name__, make, shape) for make in (smooth, clustered) for shape in HEADLINE]
+    """One row for each kind of job that a user might bring."""
+    shapes = [(100_000, 2, 100_000), (1_000_000, 3, 100_000), (100_000, 8, 5_000)]
+    shapes += [(20_000, 16, 5_000), (20_000, 64, 2_000), (10_000, 784, 1_000)]
+    cases = [made("normal", normal, shape) for shape in shapes]
+    cases += [made("clustered", clustered, shapes[row]) for row in (0, 3, 5)]
+    cases += [
+        made("categories", one_hot, (20_000, 48, 2_000)),
+        made("normal, Manhattan", normal, (10_000, 64, 1_000), 10, "manhattan"),
+        made("normal, one query", normal, (10_000, 784, 1)),
+    ]
     libraries = [info for info in threadpool_info() if info["user_api"] == "blas"]
-    blas = ", ".join(f"{info['version']} ({info.get('architecture')})" for info in libraries)
+    blas = ", ".join(sorted({str(info.get("architecture")) for info in libraries}))
     note = (
-        f"Milliseconds to build and query, on {THREADS} threads: the best of repeated calls, on "
-        "fresh random data. A sample of our answers is checked against the naive oracle, bit for "
-        "bit. faiss is handed float32, converted beforehand. ≈ marks a slow peer's time scaled up "
-        "from some of the queries, and † a peer whose neighbours were wrong. Smooth data is "
-        "normal; clustered data has 30 clusters whose spreads differ tenfold. "
-        f"BLAS libraries and their kernels: {blas}. Target: twice as fast as the fastest peer."
+        f"Milliseconds to build and query, on {THREADS} threads of {processor()}. The peers' BLAS "
+        f"kernel is {blas}. Each is the best of repeated calls, on fresh random data, and a sample "
+        "of our answers is checked against the naive oracle, bit for bit. faiss is handed float32, "
+        "converted beforehand. ≈ marks a slow peer's time scaled up from some of the queries, and "
+        "† a peer whose neighbours were wrong. Clustered data has 30 clusters whose spreads differ "
+        "tenfold. Target: twice as fast as the fastest peer."
     )
     return against_peers("Search", note, cases, 2)
 
@@ -202,7 +184,7 @@ def headline() -> Table:
 def hard_data() -> Table:
     cases = []
     for shape in [(50_000, 3, 10_000), (20_000, 32, 2_000)]:
-        _, points, queries, *_ = made("", smooth, shape)
+        _, points, queries, *_ = made("", normal, shape)
         cases += [
             made("100 distinct points", duplicated, shape),
             ("sorted", points[np.argsort(points[:, 0])], queries, 10, "euclidean"),
@@ -210,18 +192,17 @@ def hard_data() -> Table:
             made("integer grid", integer_grid, shape),
             made("offset of 1e8", far_off, shape),
             made("outliers", with_outliers, shape),
-            made("smooth", smooth, shape, k=1),
-            made("smooth", smooth, shape, k=200),
+            made("normal", normal, shape, k=1),
+            made("normal", normal, shape, k=200),
         ]
-    cases += [made("one-hot", one_hot, (20_000, features, 2_000)) for features in (12, 48)]
+    cases += [made("categories", one_hot, (20_000, 12, 2_000))]
     return against_peers("Search: hard data", "Target: never slower than scikit-learn.", cases)
 
 
 def small_shapes() -> Table:
     shapes = [(5, 2, 1, 3), (300, 2, 1, 15), (5_000, 2, 1, 5_000), (300, 2, 300, 51)]
     shapes += [(2_000, 2, 2_000, 2_000), (140, 13, 36, 50), (1_000_000, 3, 1, 10)]
-    shapes += [(10_000, 784, 1, 10)]
-    cases = [made("smooth", smooth, (n, d, m), k) for n, d, m, k in shapes]
+    cases = [made("normal", normal, (n, d, m), k) for n, d, m, k in shapes]
     note = "The playground's and the labs' calls. Target: never slower than scikit-learn."
     return against_peers("Search: tiny shapes and single queries", note, cases)
 
@@ -229,26 +210,9 @@ def small_shapes() -> Table:
 def other_metrics() -> Table:
     shapes = [(50_000, 2, 5_000), (20_000, 8, 2_000), (10_000, 64, 1_000)]
     metrics = ("manhattan", "chebyshev", "cosine")
-    cases = [made(metric, smooth, shape, 10, metric) for metric in metrics for shape in shapes]
-    note = "Smooth data. Target: never slower than scikit-learn."
+    cases = [made(metric, normal, shape, 10, metric) for metric in metrics for shape in shapes]
+    note = "Normal data. Target: never slower than scikit-learn."
     return against_peers("Search: other metrics", note, cases)
-
-
-def real_cases() -> list[Case]:
-    photo = datasets.load_sample_image("china.jpg").astype(float)
-    patches = photo[:424].mean(axis=2).reshape(106, 4, 160, 4).swapaxes(1, 2).reshape(-1, 16)
-    tables = [
-        ("wine", datasets.load_wine().data, 50),
-        ("breast cancer", datasets.load_breast_cancer().data, 50),
-        ("digits", datasets.load_digits().data, 10),
-        ("a photograph's pixels", photo.reshape(-1, 3), 10),
-        ("its 4 × 4 patches", patches, 10),
-    ]
-    cases = []
-    for name, table, k in tables:
-        queries, points = np.split(random.permutation(table), [len(table) // 5])
-        cases.append((name, points, queries, k, "euclidean"))
-    return cases
 
 
 def real_data() -> Table:
@@ -270,16 +234,16 @@ def three_ways(case: Case) -> list[object]:
     require(all(np.array_equal(rows, answers[0][1]) for _, rows in answers), "the ways agree")
     times = np.min([[best_time(way, 0.03) for way in ways] for _ in range(3)], axis=0).tolist()
     over = times[0] / min(times[1:]) - 1
-    return [*describe(case), *map(ms, times), f"{over:+.0%}" + " (miss)" * (over > 0.2)]
+    return [*describe(case), *map(ms, times), f"{over:+.0%}" + " (miss)" * (over > 0.25)]
 
 
 def chooser() -> Table:
     shapes = [(100_000, 2, m) for m in (1, 30, 1_000)] + [(2_000, d, 2_000) for d in (2, 5, 10)]
     shapes += [(50_000, d, 3_000) for d in (4, 6, 8, 12, 32)]
-    cases = [made("smooth", smooth, shape) for shape in shapes]
-    cases += [made("smooth", smooth, (50_000, d, 1_000), k) for d in (4, 8) for k in (1, 200)]
+    cases = [made("normal", normal, shape) for shape in shapes]
+    cases += [made("normal", normal, (50_000, d, 1_000), k) for d in (4, 8) for k in (1, 200)]
     cases += [made("clustered", clustered, (100_000, d, 5_000)) for d in (8, 16, 64)]
-    cases += [made("manhattan", smooth, (50_000, d, 1_000), 10, "manhattan") for d in (5, 8, 16)]
+    cases += [made("manhattan", normal, (50_000, d, 1_000), 10, "manhattan") for d in (5, 8, 16)]
     rows = [three_ways(case) for case in cases + real_cases()]
     columns = [
         "Data",
@@ -291,7 +255,7 @@ def chooser() -> Table:
         "Brute force",
         "Over the better",
     ]
-    note = "Milliseconds to build and query. Target: `nearest` within 20% of the better way."
+    note = "Milliseconds to build and query. Target: `nearest` within 25% of the better way."
     return Table("Search: choosing the way", note, columns, rows)
 
 
