@@ -5,19 +5,51 @@ can wait 40 ms for an acknowledgement.
 """
 
 import argparse
+import asyncio
 import os
+import socket
 import sys
 import threading
 import time
 import webbrowser
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
 import uvicorn
+from starlette.types import ASGIApp
+from uvicorn.protocols.http.auto import AutoHTTPProtocol
 
 HERE = Path(__file__).parent
 SITE = HERE / "site" if (HERE / "site").is_dir() else HERE.parent  # installed, or a checkout
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+class NoDelayProtocol(AutoHTTPProtocol):  # type: ignore[misc, valid-type]
+    """Sets TCP_NODELAY on each connection, which keeps it on becoming a WebSocket.
+
+    asyncio does so only if the socket's `proto` says TCP. On macOS and Windows, that of an
+    accepted socket is 0.
+    """
+
+    def connection_made(self, transport: asyncio.Transport) -> None:
+        with suppress(OSError):  # macOS refuses if the visitor has already gone
+            transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        super().connection_made(transport)
+
+
+def make_server(app: ASGIApp, host: str, port: int) -> uvicorn.Server:
+    config = uvicorn.Config(
+        app,
+        host=host,
+        port=port,
+        http=NoDelayProtocol,
+        log_config=None,  # Streamlit sets up uvicorn's loggers
+        access_log=False,
+        ws_per_message_deflate=False,  # maps arrive compressed; the rest is small
+        timeout_graceful_shutdown=2,
+    )
+    return uvicorn.Server(config)
 
 
 def port_number(text: str) -> int:
@@ -56,7 +88,7 @@ def announce(server: uvicorn.Server, url: str, browse: bool) -> None:
         webbrowser.open(url)
 
 
-def main() -> None:
+def serve() -> None:
     command = parser()
     options = command.parse_args()
     prefix = options.prefix.strip("/")
@@ -74,21 +106,14 @@ def main() -> None:
     if options.file and (fault := shell.start_with(options.file)):
         command.error(fault)
 
-    config = uvicorn.Config(
-        app,
-        host=options.host,
-        port=options.port,
-        log_config=None,  # Streamlit sets up uvicorn's loggers
-        access_log=False,
-        ws_per_message_deflate=False,  # maps arrive compressed; the rest is small
-        timeout_graceful_shutdown=2,
-    )
-    server = uvicorn.Server(config)
+    server = make_server(app, options.host, options.port)
     host = "localhost" if options.host in (*LOOPBACK, "0.0.0.0", "::") else options.host
     url = f"http://{host}:{options.port}/{prefix}"
     browse = not options.no_browser
     threading.Thread(target=announce, args=(server, url, browse), daemon=True).start()
-    try:
-        server.run()
-    except KeyboardInterrupt:
-        sys.exit(0)
+    server.run()
+
+
+def main() -> None:
+    with suppress(KeyboardInterrupt):  # also during the seconds that the app takes to import
+        serve()
