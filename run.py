@@ -23,9 +23,12 @@ PYTHON = str(HOME / ("Scripts/python.exe" if WINDOWS else "bin/python"))
 PROJECT = HOME / "project-folder"  # where the project lay when it was installed
 
 
-def call(*command: str) -> None:
-    if status := subprocess.call(command, cwd=ROOT):
-        sys.exit(status)
+def call(*command: str, quiet: bool = False) -> None:
+    """Run a command, and stop if it fails. Only then are a quiet one's warnings shown."""
+    result = subprocess.run(command, cwd=ROOT, stderr=subprocess.PIPE if quiet else None)
+    if result.returncode:
+        sys.stderr.buffer.write(result.stderr or b"")
+        sys.exit(result.returncode)
 
 
 def venv_is_usable() -> bool:
@@ -60,7 +63,8 @@ def install(extra: str) -> None:
         print("Installing into .venv. Only the first run needs this.", flush=True)
         # An older wheel is better than a newer release that needs a compiler.
         options = ("--quiet", "--disable-pip-version-check", "--prefer-binary")
-        call(PYTHON, "-m", "pip", "install", *options, "-e", f".[{extra}]" if extra else ".")
+        project = f".[{extra}]" if extra else "."
+        call(PYTHON, "-m", "pip", "install", *options, "-e", project, quiet=True)
         PROJECT.write_bytes(bytes(ROOT))
         stamp.touch()
 

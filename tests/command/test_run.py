@@ -21,7 +21,8 @@ def load(folder):
     run = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(run)
     run.calls = []
-    run.call = lambda *command: run.calls.append(command[1:])
+    run.really_call = run.call
+    run.call = lambda *command, quiet=False: run.calls.append(command[1:])
     return run
 
 
@@ -53,6 +54,15 @@ def test_a_sound_venv_is_left_alone_in_silence(run, capfd):
     run.install("test")
     assert (run.HOME / "leftover").exists() and not run.calls
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_quiet_command_is_heard_only_if_it_fails(run, capfd):
+    warn = "import sys; print('no network', file=sys.stderr); sys.exit(int(sys.argv[1]))"
+    run.really_call(sys.executable, "-c", warn, "0", quiet=True)
+    assert capfd.readouterr() == ("", "")
+    with pytest.raises(SystemExit, match="3"):
+        run.really_call(sys.executable, "-c", warn, "3", quiet=True)
+    assert "no network" in capfd.readouterr().err
 
 
 def test_new_requirements_are_installed_without_a_rebuild(run):
