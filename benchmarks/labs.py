@@ -20,7 +20,7 @@ from benchmarks.harness import Table, ms, ratio, require, timed
 from knn_core.datasets.builtin import builtin
 from knn_core.scoring.curves import k_curve
 from tests import driver
-from tests.browser.labs import choose, finish, open_tab, set_number
+from tests.browser.gestures import choose, finish, open_tab, set_number
 
 KS = list(range(1, 51))
 TARGET_MS = 300

@@ -18,7 +18,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
 from benchmarks.harness import Table, ms, require
-from pages.playground.canvas import OPENING
+from pages.shared.session.canvas import OPENING
 from tests import driver
 
 VISITORS, EVERY, EDITS = 30, 2.0, 20

@@ -28,7 +28,7 @@ from knn_core.scoring.splits import SAMPLE_ABOVE, Fold
 from knn_core.scoring.study import Study
 from knn_core.table import read_table
 from tests import driver
-from tests.browser.labs import finish, set_number
+from tests.browser.gestures import finish, set_number
 from tests.browser.your_data import headline, send
 
 SIZES = (1_000, 20), (10_000, 20), (100_000, 20), (1_000_000, 10)

@@ -101,10 +101,14 @@ def serve() -> None:
 
     sys.path.insert(0, str(SITE))
     from app import app
-    from pages.shared.server import shell
+    from knn_core import InputError
+    from pages.shared.session import data
 
-    if options.file and (fault := shell.start_with(options.file)):
-        command.error(fault)
+    try:
+        if options.file:
+            data.start_everyone_with(options.file)
+    except (InputError, OSError) as error:
+        command.error(f"cannot use {options.file}: {error}")
 
     server = make_server(app, options.host, options.port)
     host = "localhost" if options.host in (*LOOPBACK, "0.0.0.0", "::") else options.host

@@ -2,6 +2,8 @@
 
 from playwright.sync_api import Page, expect
 
+from tests.browser import gestures
+
 
 class Playground:
     def __init__(self, page: Page) -> None:
@@ -21,13 +23,7 @@ class Playground:
             expect(self.plot).to_have_attribute(f"data-{name}", str(value))
 
     def pixel(self, x: float, y: float) -> tuple[float, float]:
-        box = self.plot.locator("canvas").first.bounding_box()
-        assert box
-        (left, right), (bottom, top) = self.page.locator(".knn-graph").evaluate(
-            "graph => [graph.layout.xaxis.range, graph.layout.yaxis.range]"
-        )
-        across, down = (x - left) / (right - left), (top - y) / (top - bottom)
-        return box["x"] + across * box["width"], box["y"] + down * box["height"]
+        return gestures.pixel(self.plot, (x, y))
 
     def click(self, x: float, y: float) -> None:
         self.page.mouse.click(*self.pixel(x, y))

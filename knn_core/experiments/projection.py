@@ -9,16 +9,15 @@ from numpy.typing import NDArray
 from knn_core.distance import METRICS
 from knn_core.experiments.reduction import relevance
 from knn_core.explanation import Explanation, explain
-from knn_core.maps.decision import value_maps, vote_maps
 from knn_core.model import Model
 from knn_core.scoring.preparation import Encoder, Features
 from knn_core.scoring.scaler import Scaler, scale
 from knn_core.scoring.study import Study
 from knn_core.search import nearest
 from knn_core.support.checks import Floats, InputError, Ints
-from knn_core.voting import Voters
 
-MOST_ROWS = 1000
+MOST_ROWS = 100_000
+GLANCE = 1000  # rows that are enough to choose features by
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,32 +37,6 @@ class Projection:
         features = Features(numbers, study.features.codes[:, :0], names)
         points = Encoder(features, study.split.train, "none").points
         return cls(replace(study, features=features), points)
-
-    def map(self, model: Model, xs: Floats, ys: Floats) -> NDArray:
-        """`[j, i]` is the prediction at `(xs[i], ys[j])`: a place among the labels, or a value."""
-        scaler = Scaler.fit(self.points, model.scaling)
-        xs, ys = scaler.only([0]).transform(xs), scaler.only([1]).transform(ys)
-        k, target = min(model.k, len(self.points)), self.study.target
-        job = scaler.transform(self.points), target.values, xs, ys, k, model.metric, model.weights
-        if not target.is_classes:
-            return value_maps(*job, min_k=k)[0]
-        return np.unique(target.values)[vote_maps(*job, model.ties, min_k=k).winners[0]]
-
-    def steps(self, model: Model) -> tuple[Floats, NDArray]:
-        """For one feature: edges, and the prediction between each edge and the next.
-
-        The neighbours change only half-way between a point and the k-th one after it, so with
-        equal weights these steps are exact. A weighted curve is sampled between them too.
-        """
-        k, ordered = min(model.k, len(self.points)), np.sort(self.points[:, 0])
-        if ordered[0] == ordered[-1]:
-            raise InputError("This feature is constant, so there is no curve to draw along it.")
-        fine = np.linspace(ordered[0], ordered[-1], 2 if model.weights == "uniform" else 600)
-        edges = np.unique(np.concatenate([fine, (ordered[:-k] + ordered[k:]) / 2]))
-        scaler = Scaler.fit(self.points, model.scaling)
-        voters = Voters(scaler.transform(self.points), self.study.target, model)
-        middles = (edges[:-1, None] + edges[1:, None]) / 2
-        return edges, voters.answer(scaler.transform(middles), np.array([k])).predicted[:, 0]
 
     def around(self, row: int, model: Model) -> "Neighbourhood":
         """One row as a query, among the rows that are neither it nor its copies nor its group."""
@@ -116,7 +89,7 @@ def suggest_columns(study: Study) -> Suggestions:
         raise InputError("This picture needs a numeric feature, and all of these are categories.")
     if len(study.features.numeric) == 1:
         return Suggestions((0,), (0,), (0,))
-    plane = Projection.of(study, range(len(study.features.numeric)))
+    plane = Projection.of(study.training_sample(GLANCE), range(len(study.features.numeric)))
     worth, spreads = relevance(plane.points, plane.study.target), plane.points.std(axis=0)
     standard = scale(plane.points, "standard")
     # A column of a few values draws its rows on top of each other, so any other comes first.

@@ -12,7 +12,7 @@ from knn_core.search.trace import Cell, cells_of
 from knn_core.search.tree import Tree
 from knn_core.support.checks import Floats, InputError
 from knn_core.support.wording import counted
-from pages.playground.drawing import Drawing, Place
+from pages.shared.session.drawing import Drawing, Place
 
 MOST_ROWS = 2000
 ASPECT = 1.4  # the window's width over its height

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from pages.shared.figures.chart import show_chart
 
 from knn_core import Explanation, Model, explain, vote_maps
 from knn_core.distance import METRICS
 from knn_core.support.wording import as_given, figures
-from pages.playground.drawing import Drawing, Place
 from pages.playground.own_data import keep_canvas
 from pages.shared.figures import maps, palette
-from pages.shared.figures.chart import show_chart
+from pages.shared.session.drawing import Drawing, Place
 from pages.shared.session.workspace import workspace
 
 PAGES = Path(__file__).parents[1]

@@ -8,7 +8,7 @@ import numpy as np
 from knn_core import Model, distance
 from knn_core.datasets.generated import WORKED_EXAMPLE, Sample
 from pages.lesson.pictures import explained
-from pages.playground.drawing import Drawing, Place
+from pages.shared.session.drawing import Drawing, Place
 
 WORKED = Drawing.of_sample(Sample(WORKED_EXAMPLE))
 MAJORITY, WEIGHTED = Model(k=3), Model(k=3, weights="distance_squared")

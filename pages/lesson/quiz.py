@@ -10,7 +10,7 @@ from knn_core import KNNClassifier, Model, distance
 from knn_core.support.wording import as_given, figures, listed
 from pages.lesson import demonstrations, pictures, problems
 from pages.lesson.problems import MAJORITY, WEIGHTED
-from pages.playground.drawing import Drawing
+from pages.shared.session.drawing import Drawing
 
 
 class Problem:

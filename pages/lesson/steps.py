@@ -5,16 +5,16 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
+from pages.shared.figures.chart import show_chart
 
 from knn_core import Model, distance
 from knn_core.datasets.generated import Sample
 from pages.lesson import demonstrations, pictures, problems
 from pages.lesson.demonstrations import show_bars
-from pages.playground.canvas import OPENING
-from pages.playground.drawing import Drawing
-from pages.shared.figures.chart import show_chart
 from pages.shared.session import jobs
+from pages.shared.session.canvas import OPENING
 from pages.shared.session.data import use_builtin
+from pages.shared.session.drawing import Drawing
 from pages.shared.session.workspace import CHOICES, workspace
 from pages.shared.widgets.classic import open_classic_wine
 

@@ -1,33 +1,40 @@
 """The canvas's points as a table to type into."""
 
 from dataclasses import dataclass, replace
+from uuid import uuid4
 
 import pandas as pd
 import streamlit as st
 
 from knn_core.support.checks import InputError, as_numbers
 from knn_core.support.wording import counted
-from pages.playground.drawing import Drawing
+from pages.shared.session.drawing import Drawing
+from pages.shared.session.settings import Setting
+from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import workspace
 from pages.shared.widgets import text
 
 
 @dataclass
-class Sheet:
+class Editing:
     """The editor reports changes against the table that it began with, so that one must stay."""
 
-    number: int
+    key: str
     start: pd.DataFrame
     drawing: Drawing  # what the editor's complete rows stand for
 
 
+EDITING = Setting[Editing | None]("point-editor", None, linked=False)
+
+
 def point_table() -> None:
-    canvas, sheet = workspace().canvas, st.session_state.get("sheet")
-    drawing = canvas.scene.drawing
-    closed = sheet and f"sheet-{sheet.number}" not in st.session_state
-    if not sheet or closed or sheet.drawing is not drawing:
+    canvas, editing = workspace().canvas, workspace().settings.get(EDITING.key)
+    drawing = watch(lambda: canvas.scene.drawing)
+    closed = editing and editing.key not in st.session_state
+    if not editing or closed or editing.drawing is not drawing:
         start = drawing.table.set_axis(["x", "y", "target"], axis=1)
-        sheet = st.session_state["sheet"] = Sheet(sheet.number + 1 if sheet else 0, start, drawing)
+        editing = Editing(uuid4().hex, start, drawing)
+        EDITING.set(editing)
 
     x, y, target = drawing.names
     kinds = st.column_config
@@ -39,8 +46,8 @@ def point_table() -> None:
         else kinds.NumberColumn(target, format="plain"),
     }
     typed = st.data_editor(
-        sheet.start,
-        key=f"sheet-{sheet.number}",
+        editing.start,
+        key=editing.key,
         column_config=columns,
         num_rows="dynamic",
         hide_index=True,
@@ -58,5 +65,6 @@ def point_table() -> None:
         st.warning(text.markdown(error))
         return
     if new.table.to_numpy().tolist() != drawing.table.to_numpy().tolist():
-        sheet.drawing = replace(new, view=drawing.view.holding(points))
-        canvas.show(sheet.drawing)
+        editing.drawing = replace(new, view=drawing.view.holding(points))
+        with workspace().commanded():
+            canvas.show(editing.drawing)

@@ -6,7 +6,9 @@ from knn_core.datasets import Dataset, Plan
 from knn_core.support.checks import InputError, Ints
 from knn_core.support.target import Target
 from knn_core.support.wording import counted
-from pages.playground.drawing import MOST_POINTS, Drawing, View
+from pages.shared.session.drawing import MOST_POINTS, Drawing
+
+MOST_ROWS = MOST_POINTS - 1000  # so that there is room to add points
 
 
 def numeric_columns(plan: Plan) -> list[str]:
@@ -29,31 +31,23 @@ def drawing_of(plan: Plan, x: str, y: str, label: str, name: str, private: bool)
     if not len(rows):
         raise InputError("No row has a value in all three of those columns.")
     origin = f"{counted(len(rows), 'row')} of {name}."
-    if len(rows) > MOST_POINTS:
-        origin = f"A stratified sample of {MOST_POINTS:,} from {origin}"
+    if len(rows) >= MOST_POINTS:
+        origin = f"A stratified sample of {MOST_ROWS:,} from {origin}"
     if lost := len(plan.table) - len(rows):
         origin += f" {counted(lost, 'row')} cannot be drawn: a number or the label is missing."
     rows = rows[_stratified(target.take(rows))]
-    return Drawing(
-        np.ascontiguousarray(points[rows]),
-        target.values[rows].astype(float),
-        labels=tuple(map(str, target.labels)),
-        names=(str(x), str(y), str(label)),
-        view=View.around(points[rows]),
-        scaled=True,
-        origin=origin,
-        private=private,
-    )
+    more = {"scaling": "standard", "origin": origin, "private": private}
+    return Drawing.of_rows(points[rows], target.take(rows), (x, y, label), **more)
 
 
 def _stratified(target: Target) -> Ints:
-    """At most a canvas's worth of rows, evenly spread over the target, with every class in."""
+    """At most `MOST_ROWS` rows, evenly spread over the target, with every class in."""
     n = len(target)
-    if n <= MOST_POINTS:
+    if n < MOST_POINTS:
         return np.arange(n)
     shuffled = np.random.default_rng(0).permutation(n)
     ranked = shuffled[np.argsort(target.values[shuffled], kind="stable")]
     firsts = np.unique(target.values[ranked], return_index=True)[1] if target.is_classes else [0]
     rest = np.delete(ranked, firsts)
-    spread = np.linspace(0, len(rest), MOST_POINTS - len(firsts), endpoint=False).astype(int)
+    spread = np.linspace(0, len(rest), MOST_ROWS - len(firsts), endpoint=False).astype(int)
     return np.sort(np.concatenate([ranked[firsts], rest[spread]]))

@@ -1,106 +1,97 @@
 """The chosen dataset on the canvas: which two columns, and which label."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import streamlit as st
 
-from knn_core.datasets.builtin import builtin
 from knn_core.support.checks import InputError
-from pages.playground.controls import bound
 from pages.playground.from_table import drawing_of, numeric_columns
 from pages.shared.session import data
+from pages.shared.session.holdings import DRAWN, Loaded
+from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import workspace
-from pages.shared.widgets import text
+from pages.shared.widgets import controls, data_picker, text
 
 
-@dataclass
+@dataclass(frozen=True)
 class Columns:
-    key: str  # of the dataset
     chosen: dict[str, str]
     fault: str = ""
 
 
+COLUMNS = Setting[Columns | None]("canvas-columns", None, of_data=True, linked=False)
+ASKED = Setting("canvas-asked", False, linked=False)  # the data was chosen here, to be drawn
+
+
 def follow_chosen_data() -> None:
     """Draw data that was chosen on another page, unless that would cover the visitor's own work."""
-    source = _source()
-    if source and _is_news(source):
-        if workspace().canvas.scene.drawing.edited:
+    space, loaded = workspace(), _loaded()
+    asked, held = ASKED.get(), space.data
+    if not asked and not held.unseen:
+        return
+    with space.commanded():
+        ASKED.set(False)
+        held.unseen = False
+        if loaded and not held.refusal and (asked or not space.canvas.scene.drawing.edited):
+            COLUMNS.set(None)
+            _draw(loaded)
+        elif loaded and not asked:
             st.toast(
-                text.markdown(f"Your points are kept. To draw {source.name}, open Upload data.")
+                text.markdown(f"Your points are kept. To draw {loaded.name}, open Upload data.")
             )
-            _columns(source)
-        else:
-            _draw(source)
-
-
-def keep_canvas() -> None:
-    """Leave the canvas as it is, whatever data has been chosen since it was last seen."""
-    if source := _source():
-        _columns(source)
 
 
 def panel() -> None:
-    fresh = data.upload_widget("playground-upload", "Upload a CSV file or a workbook")
-    data.data_picker()
-    source = _source()
-    if source is None:
-        return
-    if fresh or _is_news(source):
-        _draw(source)
-    columns, numeric = _columns(source), numeric_columns(source.plan)
-    if len(columns.chosen) == 3:
-        with st.container(horizontal=True):
-            for role, name in columns.chosen.items():
-                options = list(source.plan.columns) if role == "Label" else numeric
-                change = bound(f"plot-{role}", name, lambda new, r=role: _choose(source, r, new))  # type: ignore[misc]
-                st.selectbox(role, options, **change)
-        st.button("Draw on the canvas", on_click=_draw, args=(source,))
-    if columns.fault:
-        st.warning(text.markdown(columns.fault))
+    data_picker.table_uploader("Upload a CSV file or a workbook", then=partial(ASKED.set, True))
+    data_picker.data_picker(then=partial(ASKED.set, True))
+    if loaded := _loaded():
+        columns, numeric = _columns(loaded), numeric_columns(loaded.plan)
+        if len(columns.chosen) == 3:
+            with st.container(horizontal=True):
+                for role, name in columns.chosen.items():
+                    options = list(loaded.plan.columns) if role == "Label" else numeric
+                    controls.control(
+                        st.selectbox, role, name, partial(_choose, loaded, role), options
+                    )
+            controls.button("Draw on the canvas", partial(_draw, loaded))
+        if columns.fault:
+            st.warning(text.markdown(columns.fault))
+    data_picker.forget_button()
 
 
-def _source() -> data.Source | None:
-    return None if data.chosen() == data.DRAWN else data.current_source()
+def _loaded() -> Loaded | None:
+    return None if data.chosen() == DRAWN else data.current()
 
 
-def _is_news(source: data.Source) -> bool:
-    known = st.session_state.get("plotted")
-    return source.dataset.key != (known.key if known else builtin("wine").key)
+def _columns(loaded: Loaded) -> Columns:
+    label = loaded.plan.target.choice
+    axes = [name for name in numeric_columns(loaded.plan) if name != label]
+    usual = dict(zip(("Across", "Up"), axes, strict=False)) | {"Label": label}
+    return COLUMNS.get() or Columns(usual)
 
 
-def _columns(source: data.Source) -> Columns:
-    known = st.session_state.get("plotted")
-    if known is None or known.key != source.dataset.key:
-        label = source.plan.target.choice
-        axes = [name for name in numeric_columns(source.plan) if name != label]
-        chosen = dict(zip(("Across", "Up"), axes, strict=False)) | {"Label": label}
-        known = st.session_state["plotted"] = Columns(source.dataset.key, chosen)
-    return known
-
-
-def _choose(source: data.Source, role: str, name: str) -> None:
+def _choose(loaded: Loaded, role: str, name: str) -> None:
     """If the column already has another role, the two swap."""
-    chosen, numeric = _columns(source).chosen, numeric_columns(source.plan)
+    chosen, numeric = dict(_columns(loaded).chosen), numeric_columns(loaded.plan)
     for other, taken in chosen.items():
         if taken == name and other != role and (other == "Label" or chosen[role] in numeric):
             chosen[other] = chosen[role]
-    chosen[role] = name
-    _draw(source, keep_scaling=True)
+    COLUMNS.set(Columns(chosen | {role: name}))
+    _draw(loaded)
 
 
-def _draw(source: data.Source, keep_scaling: bool = False) -> None:
-    columns, canvas = _columns(source), workspace().canvas
-    before = canvas.scene.drawing
+def _draw(loaded: Loaded) -> None:
+    columns, fault = _columns(loaded), ""
     try:
         if len(columns.chosen) < 3:
             raise InputError(
-                f"The canvas needs two numeric columns besides the label, and {source.name} has "
+                f"The canvas needs two numeric columns besides the label, and {loaded.name} has "
                 f"{len(columns.chosen) - 1}. The other pages can still use it."
             )
         x, y, label = columns.chosen.values()
-        drawing = drawing_of(source.plan, x, y, label, source.name, source.file is not None)
-        canvas.show(drawing, drawing.view.middle)
-        canvas.set_scaled(before.scaled if keep_scaling and before.origin else True)
-        columns.fault = ""
+        drawing = drawing_of(loaded.plan, x, y, label, loaded.name, data.is_private(loaded))
+        workspace().canvas.show(drawing, drawing.view.middle)
     except InputError as error:
-        columns.fault = str(error)
+        fault = str(error)
+    COLUMNS.set(replace(columns, fault=fault))

@@ -2,10 +2,12 @@
 
 import streamlit as st
 
-from pages.playground import controls, editor, own_data
-from pages.shared.session.workspace import workspace
+from pages.playground import editor, live_canvas, own_data, panels
+from pages.shared.session.settings import Setting
+from pages.shared.widgets import controls, frame
 
-PANEL = 310  # pixels: an open panel covers the vote, never the plot
+PANEL = 310  # pixels
+TABLE = Setting("point-table", False, linked=False)
 
 own_data.follow_chosen_data()
 
@@ -14,25 +16,17 @@ with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         "**k-nearest neighbours.** Click to place a point. Drag a point, the **?** or k.",
         width="stretch",
     )
-    starting_sets = st.popover("Starting sets").container(width=PANEL)
-    data = st.popover("Upload data").container(width=PANEL)
-    settings = st.popover("Settings").container(width=PANEL)
+    with st.popover("Starting sets"), st.container(width=PANEL):
+        panels.starting_sets()
+    with st.popover("Upload data"), st.container(width=PANEL):
+        own_data.panel()
+    with st.popover("Settings"), st.container(width=PANEL):
+        panels.settings()
+    frame.link_button(drawing=True, dataset=False)
 
-canvas = st.container()
-table = st.expander("Points as a table, and downloads", key="point-table", on_change="rerun")
+live_canvas.show()
 
-with canvas:
-    controls.live_canvas(watched=bool(table.open))
-with data:
-    own_data.panel()
-if table.open:
+if table := controls.section("Points as a table, and downloads", TABLE):
     with table:
         editor.point_table()
-        controls.downloads()
-with starting_sets:
-    controls.starting_sets()
-with settings:
-    controls.settings()
-
-if wake := workspace().wake:
-    wake()
+        panels.downloads()

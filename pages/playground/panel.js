@@ -1,6 +1,6 @@
 // Beside the plot: the result in a sentence, the vote, and the neighbours with their arithmetic.
 
-import { element, write } from "./ink.js";
+import { element, swatch, write } from "../shared/figures/html.js";
 
 const FIRST_ROWS = 9;
 
@@ -73,13 +73,13 @@ export class Panel {
 
   // Rows are rewritten in place, and a long list waits to be asked for: this runs every frame.
   drawNeighbours() {
-    const { ink, answer } = this.app;
+    const { answer } = this.app;
     const neighbours = this.neighbours.open ? (answer.neighbours ?? []).slice(0, this.k) : [];
     const count = Math.min(neighbours.length, this.room);
     fill(this.list, neighbours.slice(0, count), neighbourRow, (row, neighbour, at) => {
       const [rank, who, weight, working] = row.children;
       write(rank, at + 1);
-      ink.swatch(neighbour.target, who.children[0]);
+      swatch(this.app.look(neighbour.target), who.children[0]);
       write(who.children[1], `${neighbour.name} `);
       write(who.children[2], neighbour.place);
       write(weight, neighbour.weight && `weight ${neighbour.weight}`);
@@ -96,25 +96,25 @@ export class Panel {
   }
 
   drawVerdict(k, verdict) {
-    const { ink, answer, drawing } = this.app;
+    const { answer, drawing } = this.app;
     const words = verdict?.sentence ?? answer.prompt;
     write(this.sentence, words);
     this.sentence.classList.toggle("knn-tie", Boolean(verdict?.tie));
-    this.sentence.style.borderColor = verdict ? ink.of(verdict.prediction)[0] : ink.palette.neutral;
+    this.sentence.style.borderColor = verdict ? this.app.look(verdict.prediction)[0] : "";
     // A screen reader hears where a drag ends, not every step on the way.
     clearTimeout(this.speaking);
     this.speaking = setTimeout(write, 400, this.spoken, words);
 
     fill(this.votes, verdict?.bars ?? [], voteRow, (row, [target, share, total]) => {
       const [who, bar, count] = row.children;
-      ink.swatch(target, who.firstChild);
+      swatch(this.app.look(target), who.firstChild);
       write(who.lastChild, drawing.labels[target]);
-      bar.firstChild.style.cssText = `width:${share * 100}%;background:${ink.of(target)[0]}`;
+      bar.firstChild.style.cssText = `width:${share * 100}%;background:${this.app.look(target)[0]}`;
       write(count, total);
       count.classList.toggle("knn-winner", target === verdict.prediction);
     });
     write(this.average, verdict?.working ?? "");
-    write(this.scores.firstChild, `${ink.isClasses ? "Accuracy" : "R²"} against k`);
+    write(this.scores.firstChild, `${drawing.labels.length ? "Accuracy" : "R²"} against k`);
     this.neighbours.hidden = this.scores.hidden = !verdict;
     this.k = k;
     this.drawNeighbours();

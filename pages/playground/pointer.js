@@ -1,8 +1,9 @@
 // Mouse, finger and keyboard on the plot, turned into edits.
 
+import { ARROWS } from "../shared/figures/figure.js";
+
 const SLOP = 5; // pixels that a click may wander before it counts as a drag
 const BRUSH = { spray: 30, erase: 16 };
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
 export function listen(app) {
   const { plot } = app;
@@ -11,10 +12,10 @@ export function listen(app) {
 
   const snapped = (place) =>
     place.map((value, axis) => {
-      const step = app.ink.look.steps[axis];
+      const step = app.drawing.steps[axis];
       return Number((Math.round(value / step) * step).toPrecision(15));
     });
-  const dataAt = (pixels) => snapped(plot.toData(...pixels));
+  const dataAt = (pixels) => snapped(plot.toData(pixels));
   const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
   const add = (points, extra) =>
     app.edit({ op: "add", points, target: app.toolbar.target, ...extra });
@@ -22,15 +23,15 @@ export function listen(app) {
   // The rows drawn within `radius` pixels, closest first.
   function rowsUnder(pixels, radius) {
     const { x, y } = app.shown();
-    const gaps = x.map((_, row) => apart(plot.toPixels(x[row], y[row]), pixels));
+    const gaps = x.map((_, row) => apart(plot.to(x[row], y[row]), pixels));
     return [...gaps.keys()]
       .filter((row) => gaps[row] <= radius)
       .sort((a, b) => gaps[a] - gaps[b] || b - a);
   }
 
   function grabbed(pixels, finger) {
-    if (apart(plot.toPixels(...app.query()), pixels) <= (finger ? 24 : 13)) return { query: true };
-    const [row] = rowsUnder(pixels, finger ? 18 : plot.radius + 4);
+    if (apart(plot.to(...app.query()), pixels) <= (finger ? 24 : 13)) return { query: true };
+    const [row] = rowsUnder(pixels, finger ? 18 : app.radius + 4);
     return row === undefined ? null : pointAt(row);
   }
 
@@ -51,16 +52,13 @@ export function listen(app) {
         pixels[0] + reach * Math.cos(angle),
         pixels[1] + reach * Math.sin(angle),
       ];
-      return dataAt([
-        Math.min(Math.max(across, 0), plot.width),
-        Math.min(Math.max(down, 0), plot.height),
-      ]);
+      return dataAt(plot.within([across, down]));
     });
     add(points, { gesture, held: true });
   }
 
   frame.onpointerdown = (event) => {
-    if (event.button || !app.state) return;
+    if (event.button || !app.answer) return;
     if (press) release({ pointerId: press.id, type: "pointerup" }); // a second finger takes over
     frame.setPointerCapture(event.pointerId);
     const pixels = plot.pixelsOf(event);
@@ -78,10 +76,10 @@ export function listen(app) {
   };
 
   frame.onpointermove = (event) => {
-    if (!app.state || (press && event.pointerId !== press.id)) return;
+    if (!app.answer || (press && event.pointerId !== press.id)) return;
     const pixels = plot.pixelsOf(event);
     const radius = BRUSH[app.toolbar.tool];
-    if (radius || app.brush) app.set({ brush: radius && { place: pixels, radius } });
+    if (radius || app.brush) app.set({ brush: radius && { place: plot.toData(pixels), radius } });
     if (!press) {
       frame.style.cursor = !radius && grabbed(pixels) ? "grab" : "";
       return;
@@ -115,15 +113,17 @@ export function listen(app) {
   frame.onpointerleave = () => app.brush && app.set({ brush: null });
 
   frame.onkeydown = (event) => {
-    if (!app.state || event.ctrlKey || event.metaKey || event.altKey) return;
-    const nearest = app.answer?.ends?.[0];
+    if (!app.answer || event.ctrlKey || event.metaKey || event.altKey) return;
+    const nearest = app.answer?.nearest;
     if (ARROWS[event.key]) {
-      const strides = app.ink.look.steps.map((step) => step * (event.shiftKey ? 100 : 10));
+      const strides = app.drawing.steps.map((step) => step * (event.shiftKey ? 100 : 10));
       const to = snapped(
         app.query().map((value, axis) => value + ARROWS[event.key][axis] * strides[axis]),
       );
       if (
-        to.every((value, axis) => plot.ranges[axis][0] <= value && value <= plot.ranges[axis][1])
+        to.every(
+          (value, axis) => plot.axes[axis].range[0] <= value && value <= plot.axes[axis].range[1],
+        )
       ) {
         app.edit({ op: "query", to });
       }

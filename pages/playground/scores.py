@@ -1,74 +1,76 @@
 """How well the canvas's points predict themselves, at each k."""
 
 import base64
-from dataclasses import replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from knn_core.model import Model
 from knn_core.scoring.leave_one_out import predict_own_points
-from pages.playground.drawing import Drawing
+from knn_core.scoring.measures import MEASURES, check_measure, score_tally, tally
+from knn_core.support.checks import Floats
+from knn_core.support.progress import SILENT, Progress
+from pages.shared.figures import charts, palette
+from pages.shared.session.drawing import Drawing
 
 KINDS = ("training", "left_out")
 
 
+@dataclass(frozen=True, eq=False)
 class Scores:
-    """Worked out a block at a time, so that an edit never waits for all k of many points."""
+    """Each by kind: with a point's own vote, or without."""
 
-    def __init__(self, drawing: Drawing, model: Model, depth: int) -> None:
-        self.drawing, self.done = drawing, False
-        self._blocks = predict_own_points(
-            drawing.points,
-            drawing.target,
-            replace(model, k=depth),
-            drawing.scaled,
-        )
-        self._losses: dict[str, Any] = dict.fromkeys(KINDS, 0)  # mistakes, or squared errors
-        self._wrong: dict[str, list[np.ndarray]] = {kind: [] for kind in KINDS}
+    measure: str
+    curves: dict[str, Floats]
+    wrong: dict[str, NDArray[np.uint8]]  # for classes: a row for each point, and a bit for each k
 
-    def advance(self) -> None:
-        block = next(self._blocks)
-        truth = self.drawing.numbers[block.rows, None]
-        for kind in KINDS:
-            predicted = getattr(block, kind)
-            losses = predicted != truth if self.drawing.labels else (predicted - truth) ** 2
-            self._losses[kind] += losses.sum(axis=0)
-            if self.drawing.labels:
-                self._wrong[kind].append(np.packbits(losses, axis=1))
-        self.done = block.rows[-1] == len(self.drawing) - 1
-
-    def curve(self, kind: str) -> list[float]:
-        """Accuracy or R² by k. Where the values are all equal, every k predicts them perfectly."""
-        targets = self.drawing.targets
-        whole = 1 if self.drawing.labels else targets.var() if np.ptp(targets) else np.inf
-        return (1 - self._losses[kind] / len(targets) / whole).tolist()
+    @classmethod
+    def of(cls, drawing: Drawing, model: Model, progress: Progress = SILENT) -> "Scores":
+        target, measure = drawing.target, check_measure(None, drawing.target)
+        sums: dict[str, Any] = dict.fromkeys(KINDS, 0)
+        wrong: dict[str, list[NDArray]] = {kind: [] for kind in KINDS}
+        for block in predict_own_points(drawing.points, target, model, drawing.scaling != "none"):
+            actual = target.take(block.rows)
+            for kind in KINDS:
+                sums[kind] += tally(actual, getattr(block, kind), measure)
+                wrong[kind].append(np.packbits(getattr(block, kind) != actual.values[:, None], 1))
+            progress.advance(block.rows[-1] / len(drawing))
+        curves = {kind: score_tally(target, sums[kind], measure) for kind in KINDS}
+        return cls(measure, curves, {kind: np.vstack(wrong[kind]) for kind in KINDS})
 
     def table(self) -> pd.DataFrame:
-        while not self.done:
-            self.advance()
-        measure = "accuracy" if self.drawing.labels else "R²"
-        names = f"training {measure}", f"leave-one-out {measure}"
-        table = pd.DataFrame(
-            dict(zip(names, (pd.Series(self.curve(kind)) for kind in KINDS), strict=True))
-        )
+        names = (f"{kind} {MEASURES[self.measure].name}" for kind in ("training", "leave-one-out"))
+        table = pd.DataFrame(dict(zip(names, map(pd.Series, self.curves.values()), strict=True)))
         return table.set_axis(table.index + 1).reset_index(names="k")
 
     def message(self) -> dict[str, Any]:
-        training, left_out = map(self.curve, KINDS)
-        write = "{:.1%}".format if self.drawing.labels else "{:.3f}".format
+        training, left_out = self.curves.values()
+        style = ".1%" if self.measure == "accuracy" else ".3f"
         sentences = [
-            f"At k = {k}: {write(own)} on the points themselves"
-            + (f", {write(left_out[k - 1])} when each is left out." if k <= len(left_out) else ".")
+            f"At k = {k}: {own:{style}} on the points themselves"
+            + (f", {left_out[k - 1]:{style}} when each is left out." if k <= len(left_out) else ".")
             for k, own in enumerate(training, 1)
         ]
-        return {"training": training, "left_out": left_out, "sentences": sentences}
+        ks = np.arange(1, len(training) + 1)
+        chart = charts.chart(
+            [
+                charts.line("Training", ks, training, palette.NEUTRAL, "dash"),
+                charts.line("Leave-one-out", ks[: len(left_out)], left_out, palette.colour(0)),
+            ],
+            charts.axis("k", range=[0.5, len(ks) + 0.5]),
+            charts.axis(tickformat=".0%" if self.measure == "accuracy" else ""),
+            margin={"l": 44, "r": 6, "t": 26, "b": 36},
+            hovermode=False,
+        )
+        return {"training": training, "left_out": left_out, "sentences": sentences, "chart": chart}
 
     def mistakes(self, kind: str, ks: range) -> dict[int, str]:
         """For each k, one bit a point, in base 64: whether it is misclassified."""
-        by_point, found = np.vstack(self._wrong[kind]), {}
-        for k in ks[: max(len(self._losses[kind]) - ks[0] + 1, 0)]:
-            wrong = by_point[:, (k - 1) // 8] & (128 >> (k - 1) % 8)
+        found = {}
+        for k in ks[: max(len(self.curves[kind]) - ks[0] + 1, 0)]:
+            wrong = self.wrong[kind][:, (k - 1) // 8] & (128 >> (k - 1) % 8)
             found[k] = base64.b64encode(np.packbits(wrong).data).decode()
         return found

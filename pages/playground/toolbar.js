@@ -1,6 +1,7 @@
 // What a click places, and the tools.
 
-import { element } from "./ink.js";
+import { CAMERA } from "../shared/figures/figure.js";
+import { element, icon, swatch } from "../shared/figures/html.js";
 
 const ICONS = {
   add: "M6 4l13 7-6 2-3 6z",
@@ -10,21 +11,9 @@ const ICONS = {
   undo: "M8 5L4 9l4 4M4 9h10a5 5 0 010 10h-4",
   redo: "M16 5l4 4-4 4M20 9H10a5 5 0 000 10h4",
   clear: "M5 7h14M10 7V4h4v3M7 7l1 13h8l1-13",
-  image: "M4 8h4l2-3h4l2 3h4v11H4zM12 10a3 3 0 100 6 3 3 0 000-6",
-  link: "M10 8H7a4 4 0 000 8h3M14 8h3a4 4 0 010 8h-3M9 12h6",
 };
 
-function button(icon, label, onclick) {
-  const made = element("button", {
-    type: "button",
-    className: `knn-icon knn-${icon}`,
-    title: label,
-    ariaLabel: label,
-    onclick,
-  });
-  made.innerHTML = `<svg viewBox="0 0 24 24" aria-hidden="true"><path d="${ICONS[icon]}"/></svg>`;
-  return made;
-}
+const button = (name, label, onclick) => icon(ICONS[name], label, onclick);
 
 const group = (label, ...children) =>
   element("div", { className: "knn-group", role: "group", ariaLabel: label }, ...children);
@@ -50,11 +39,7 @@ export class Toolbar {
         this.redo,
         button("clear", "Clear", () => app.edit({ op: "clear" })),
       ),
-      group(
-        "Take away",
-        button("image", "Save as image", () => app.saveImage()),
-        button("link", "Share as a link", () => app.edit({ op: "share" })),
-      ),
+      icon(CAMERA, "Save as image", () => app.saveImage()),
     );
     this.use("add");
   }
@@ -73,25 +58,25 @@ export class Toolbar {
   }
 
   draw() {
-    const { ink, drawing, state } = this.app;
+    const { drawing, state } = this.app;
     this.undo.disabled = !state.undo;
     this.redo.disabled = !state.redo;
     const kind = JSON.stringify([drawing.labels, drawing.names]);
     if (kind !== this.kind) {
-      const [low, high] = ink.look.values;
+      const [low, high] = drawing.values;
       [this.kind, this.offered] = [kind, 2];
-      this.target = ink.isClasses ? 0 : Number(((low + high) / 2).toPrecision(3));
+      this.target = drawing.labels.length ? 0 : Number(((low + high) / 2).toPrecision(3));
     }
-    const count = ink.look.drawn
+    const count = drawing.lettered
       ? Math.max(this.offered, ...drawing.targets.map((target) => target + 1))
       : drawing.labels.length;
-    const key = ink.isClasses ? [kind, count].join() : [kind, ink.look.values].join();
+    const key = drawing.labels.length ? [kind, count].join() : [kind, drawing.values].join();
     if (key !== this.key) {
       this.key = key;
       const caption = element("span", { className: "knn-muted" }, "Place");
       this.classes.replaceChildren(
         caption,
-        ...(ink.isClasses ? this.classChips(count) : this.valuePicker()),
+        ...(drawing.labels.length ? this.classChips(count) : this.valuePicker()),
       );
     }
     this.classes
@@ -100,14 +85,19 @@ export class Toolbar {
   }
 
   classChips(count) {
-    const { ink, drawing } = this.app;
+    const { drawing } = this.app;
     const chips = drawing.labels.slice(0, count).map((label, target) => {
       const properties = {
         type: "button",
         className: "knn-chip",
         onclick: () => this.choose(target),
       };
-      return element("button", properties, ink.swatch(target), element("span", {}, label));
+      return element(
+        "button",
+        properties,
+        swatch(this.app.look(target)),
+        element("span", {}, label),
+      );
     });
     const another = () => {
       this.choose(count);
@@ -120,8 +110,8 @@ export class Toolbar {
 
   // The colour scale doubles as the control for the value to place.
   valuePicker() {
-    const { ink } = this.app;
-    const [min, max] = ink.look.values;
+    const { drawing } = this.app;
+    const [min, max] = drawing.values;
     const scale = element("input", {
       type: "range",
       className: "knn-scale",
@@ -135,7 +125,10 @@ export class Toolbar {
       step: "any",
       ariaLabel: "Value to place, typed",
     });
-    scale.style.setProperty("--track", `linear-gradient(90deg,${ink.palette.values})`);
+    scale.style.setProperty(
+      "--track",
+      `linear-gradient(90deg,${drawing.looks.map(([colour]) => colour)})`,
+    );
     scale.value = number.value = this.target;
     scale.oninput = () => (number.value = this.target = Number(scale.valueAsNumber.toPrecision(3)));
     number.oninput = () =>

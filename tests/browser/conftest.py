@@ -1,9 +1,12 @@
+import os
+
 import pytest
 from playwright.sync_api import expect
 
 from tests import driver
 
-expect.set_options(timeout=60_000)
+PATIENCE = int(os.environ.get("KNN_TEST_PATIENCE", 60)) * 1000  # ms: less, to fail sooner
+expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="session")
@@ -36,7 +39,7 @@ def visit(browser, request):
 
         contexts.append(browser.new_context(**{"viewport": driver.LAPTOP, **options}))
         page = contexts[-1].new_page()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: faults.append(error.stack or error.message))
         page.on("request", lambda sent: watch(sent.url))
         page.on("websocket", lambda socket: watch(socket.url))

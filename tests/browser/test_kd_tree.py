@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from knn_core.support.wording import figures
 from pages.kd_tree.scene import Scene, drawn_sheet
-from pages.playground.canvas import OPENING
+from pages.shared.session.canvas import OPENING
 from tests import driver, oracle
 
 SCENE = Scene.of(drawn_sheet(OPENING.drawing, OPENING.query), "euclidean", 8)

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import driver, peers
-from tests.browser.labs import choose, finish, open_tab
+from tests.browser.gestures import choose, finish, open_tab
 from tests.browser.your_data import download, send
 
 PAGES = ["scaling", "choosing-k", "dimensions"]

@@ -6,8 +6,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests import driver
-from tests.pages.test_playground import VERSION_1
 from tests.playground_driver import Playground
+from tests.stored import VERSION_1
 
 
 @pytest.fixture

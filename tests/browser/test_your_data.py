@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from knn_core.table import read_table
 from tests import driver
-from tests.browser.labs import choose, finish, open_tab, set_number
+from tests.browser.gestures import choose, finish, open_tab, set_number
 from tests.browser.your_data import download, headline, send
 
 AWKWARD = ["<b>x</b>", "*a*", "$5 to $10", "=1+1", "Größe", ">50K", "<=50K", "![](x)", "%{x}"]

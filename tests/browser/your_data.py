@@ -4,7 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import Locator, Page, expect
 
-from tests.browser.labs import finish
+from tests.browser.gestures import finish
 
 
 def send(page: Page, name: str, data: bytes, uploader: int = 0) -> None:

@@ -15,7 +15,7 @@ from knn_core.scoring.measures import MEASURES
 from knn_core.scoring.study import Study
 from pages.shared.export import bodies
 from pages.shared.export.downloads import safe_csv
-from pages.shared.export.script import CSV_NAME, Source, assemble
+from pages.shared.export.script import CSV_NAME, ScriptData, assemble
 from tests import peers
 from tests.lab_pages import finish, open_page, said
 
@@ -50,7 +50,7 @@ def run(tmp_path, monkeypatch, capsys):
 def check_scores(run, dataset, model, measure=None):
     study = Study.of(dataset)
     scored, tested = cross_validate(study, model, measure), score_test_rows(study, model, measure)
-    source, text = Source(dataset, study), MEASURES[scored.measure].text
+    source, text = ScriptData(dataset, study), MEASURES[scored.measure].text
     body = bodies.evaluation(study, scored.measure, model.k, model.k)
     out = run(assemble("A test", source, model, body), source)
     assert f": {text(scored.score)} +/- {text(scored.spread)}\n" in out
@@ -96,7 +96,7 @@ def test_a_script_scores_the_same_sample_of_a_large_table(run, monkeypatch):
 def test_the_csv_holds_no_formula():
     dataset = awkward("classification")
     cells = re.split(
-        r'[,\n]"?', safe_csv(Source(dataset, Study.of(dataset)).table()).decode("utf-8-sig")
+        r'[,\n]"?', safe_csv(ScriptData(dataset, Study.of(dataset)).table()).decode("utf-8-sig")
     )
     assert "'=1+1" in cells and "'@home" in cells
     assert not [cell for cell in cells if re.match(r"[=+@]|-\D", cell + " ")]
@@ -106,7 +106,7 @@ def test_the_csv_holds_no_formula():
 def test_the_noise_script_prints_each_mean(run, data, keep):
     dataset = builtin(data) if data in BUILTINS else awkward(data)
     result = add_noise(Study.of(dataset, 3), Model(), keep, (0, 60), draws=2)
-    source = Source(dataset, result.study)
+    source = ScriptData(dataset, result.study)
     out = run(assemble("A test", source, Model(), bodies.noise(result)), source)
     means = np.array([scores.mean(axis=0) for scores in result.scores.values()])
     assert re.findall(r"-?\d\.\d{3}", out) == [f"{mean:.3f}" for mean in means.T.ravel()]

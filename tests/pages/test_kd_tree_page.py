@@ -15,7 +15,7 @@ from knn_core.search.trace import cells_of, trace
 from knn_core.search.tree import Tree
 from pages.kd_tree import races, story
 from pages.kd_tree.scene import Scene, Sheet, data_sheet
-from pages.playground.drawing import Drawing
+from pages.shared.session.drawing import Drawing
 from pages.shared.session.workspace import Workspace
 from tests import oracle
 

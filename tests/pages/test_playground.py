@@ -9,6 +9,8 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 import pytest
+from pages.playground.live import Visit
+from pages.playground.painter import Painter
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
@@ -20,22 +22,12 @@ from knn_core.datasets import Plan
 from knn_core.datasets.generated import Sample
 from knn_core.scoring import leave_one_out
 from pages.playground import layers, link
-from pages.playground.canvas import OPENING
-from pages.playground.drawing import Drawing
 from pages.playground.from_table import drawing_of
-from pages.playground.live import Visit
-from pages.playground.painter import Painter
 from pages.shared.export.downloads import safe_csv
+from pages.shared.session.canvas import OPENING
+from pages.shared.session.drawing import Drawing
 from pages.shared.session.workspace import Workspace
-
-# Made by the first release. It must open, just as it is, in every later one.
-VERSION_1 = (
-    "1.eNo9UctuwkAM_JXK5wglKeGQW1v6-IMeqgqZxIQVmwR2HQJF_HvHgVbRKNqZscfrvVAdeHRdQ-WFTlR-ZbM0yYE5"
-    "UNz_6SzLi--Eznf98Y7i32eqcmhEIzyoSLLpy8F7Xos3mp4ooWfgBVgCr8Ab8A58EKwdtzI5T2RpCVWeYzTl6GS0EX"
-    "0_WsA0VAp-65otiAWIxURw3EulVGLOa0KxYi81lRoGwYnbvRdrY0FU0mcfdlI_yOkmwOF-wGdpill6F2XqA1qsiTXs"
-    "g2tch1KY98EdWeHZsI9oL7XTvzDLFlUsNlreYZBg28tnBTY3LXPNZ7vrbbLWReWdncnLRlf9oAjYUTmHJhpcBaXlbs"
-    "uq3EEaBRe3ZVNtpV0lq3gYOCAfL-GmTp3gHJWu119W-47E"
-)
+from tests.stored import VERSION_1
 
 
 class Browser:

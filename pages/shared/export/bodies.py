@@ -7,7 +7,7 @@ from knn_core.experiments.dimensions import NoiseResult
 from knn_core.scoring.measures import MEASURES
 from knn_core.scoring.study import Study
 from pages.shared.export.script import SCALERS, assign
-from pages.shared.session.workspace import CHOICES
+from pages.shared.widgets.controls import CHOICES
 
 
 def evaluation(study: Study, measure: str, k: int, test_k: int | None) -> str:

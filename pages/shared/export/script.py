@@ -63,7 +63,7 @@ def weights(distances):
 
 
 @dataclass(frozen=True)
-class Source:
+class ScriptData:
     """The rows that a script works on."""
 
     dataset: Dataset
@@ -100,7 +100,7 @@ class Source:
         return pd.DataFrame(dict(zip(self.names, columns, strict=False)))
 
 
-def assemble(title: str, source: Source, model: Model, body: str) -> str:
+def assemble(title: str, source: ScriptData, model: Model, body: str) -> str:
     """A whole script. The body may use X_train, y_train, X_test, y_test, folds and knn."""
     data = _from_csv(source) if source.needs_csv else _from_scikit_learn(source)
     code = "\n\n".join([data, *_model(source.study, model), body])
@@ -128,7 +128,7 @@ def _plain(labels: Iterable[object]) -> list:
     return values.tolist() if values.dtype.kind in "iuf" else [str(label) for label in labels]
 
 
-def _from_scikit_learn(source: Source) -> str:
+def _from_scikit_learn(source: ScriptData) -> str:
     name, classes = source.dataset.name, source.study.target.is_classes
     options = ", scaled=False" if name == "diabetes" else ""
     return f"""\
@@ -141,7 +141,7 @@ folds = {"StratifiedKFold" if classes else "KFold"}({source.study.split.n_folds}
 """
 
 
-def _from_csv(source: Source) -> str:
+def _from_csv(source: ScriptData) -> str:
     features, target, split = source.study.features, source.study.target, source.study.split
     names, count = source.names, len(features.numeric)
     label, fold, *scored = names[len(features.names) :]

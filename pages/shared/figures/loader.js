@@ -1,15 +1,16 @@
-// Fetches a module, its styles and Plotly.js, mounts the module once, and passes data on to it.
+// What Streamlit runs for each element: it fetches the element's module, mounts it once, and
+// passes Python's data on to it.
 
 // The address that the document was loaded from: the location changes as pages do.
 const base = new URL(".", performance.getEntriesByType("navigation")[0].name);
 const shared = (window.knnLoader ??= { files: new Map(), mounts: new WeakMap() });
 
-function load(tag, attributes, result = () => {}) {
+function load(tag, attributes) {
   const address = attributes.src ?? attributes.href;
   if (!shared.files.has(address)) {
     const loading = new Promise((resolve, reject) => {
       const element = Object.assign(document.createElement(tag), attributes);
-      element.onload = () => resolve(result());
+      element.onload = resolve;
       element.onerror = () => {
         shared.files.delete(address);
         reject(new Error(`Could not load ${address}`));
@@ -21,21 +22,21 @@ function load(tag, attributes, result = () => {}) {
   return shared.files.get(address);
 }
 
-async function start(mount, parent, files) {
-  const address = (name) => new URL(files.folder + name, base).href;
-  const [module, Plotly] = await Promise.all([
-    import(address(files.module)),
-    files.plotly && load("script", { src: address("plotly.min.js") }, () => window.Plotly),
-    files.css && load("link", { rel: "stylesheet", href: address(files.css) }),
+async function start(mount, parent, { name, folder, module, css, plotly }) {
+  const address = (file) => new URL(folder + file, base).href;
+  const style = (file) => file && load("link", { rel: "stylesheet", href: address(file) });
+  const [{ attach }, own] = await Promise.all([
+    import(address("shared/figures/live.js")),
+    import(address(module)),
+    plotly && load("script", { src: address("plotly.min.js") }),
+    style("shared/figures/live.css"),
+    style(css),
   ]);
   if (mount.gone) return;
-  mount.view = module.default(parent.appendChild(mount.root), {
-    base,
-    Plotly,
-    setStateValue: (...value) => mount.latest.setStateValue(...value),
-    setTriggerValue: (...value) => mount.latest.setTriggerValue(...value),
-  });
-  mount.view.update(mount.latest.data.data);
+  const trigger = (...value) => mount.latest.setTriggerValue(...value);
+  const tools = { base, Plotly: window.Plotly, trigger };
+  mount.view = attach(name, parent.appendChild(mount.root), own.default, tools);
+  mount.view.update(mount.latest.data);
 }
 
 export default function (component) {
@@ -44,17 +45,17 @@ export default function (component) {
   if (!mount) {
     mount = { root: document.createElement("div") };
     shared.mounts.set(parent, mount);
-    start(mount, parent, component.data.files).catch((error) => {
+    start(mount, parent, component.data).catch((error) => {
       mount.root.textContent = "This figure did not load. Reload the page to try again.";
       parent.append(mount.root);
       console.error(error);
     });
   }
   mount.latest = component;
-  mount.view?.update(component.data.data);
+  mount.view?.update(component.data);
   return () => {
     mount.gone = true;
-    mount.view?.destroy?.();
+    mount.view?.destroy();
     mount.root.remove();
     shared.mounts.delete(parent);
   };

@@ -11,7 +11,6 @@ import streamlit as st
 from knn_core import Model, explain, search, vote_maps
 from knn_core.scoring.leave_one_out import predict_own_points
 from knn_core.support.target import Target
-from pages.dimensions import concentration
 
 _POINTS, _CLASSES = np.array([[0.0, 1], [1, 0], [2, 2]]), np.array([0, 1, 1])
 
@@ -23,7 +22,6 @@ STEPS: dict[str, Callable[[], object]] = {
     "the scores": lambda: next(
         predict_own_points(_POINTS, Target.of([0, 1, 2], "regression"), Model(k=1), True)
     ),
-    "the laboratories": concentration.warm_up,
 }
 _done = [threading.Event() for _ in STEPS]
 

@@ -1,5 +1,7 @@
 """What the app adds to Streamlit's server: two routes, a guard, and start-up work."""
 
+import asyncio
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
@@ -12,9 +14,10 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
+from threadpoolctl import threadpool_limits
 
-from pages.playground import live
-from pages.shared.server import assets, precompile
+from pages.shared.server import assets, precompile, socket
+from pages.shared.session import visitors
 
 
 class OwnPagesOnly:
@@ -44,8 +47,14 @@ def _is_ours(headers: Headers) -> bool:
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     # Starlette spools an upload of over 1 MB to a temporary file unless told otherwise.
     MultiPartParser.spool_max_size = (st.get_option("server.maxUploadSize") + 2) * 2**20
+    # The queue gives each core one job, so BLAS must not start threads of its own. And a figure
+    # that a hand is waiting for should not wait 5 ms for the GIL each time that it needs it.
+    threadpool_limits(1)
+    sys.setswitchinterval(0.001)
     precompile.begin()
+    forgetting = asyncio.create_task(visitors.forget_the_absent())
     yield
+    forgetting.cancel()
 
 
 MIDDLEWARE = [Middleware(OwnPagesOnly)]
@@ -54,6 +63,6 @@ ROUTES: list[BaseRoute] = [
     for prefix in ("", "/{prefix:path}")
     for route in (
         Route(prefix + "/knn/assets/{version}/{name:path}", assets.serve),
-        WebSocketRoute(prefix + "/knn/live/{token}", live.serve),
+        WebSocketRoute(prefix + "/knn/live/{token}", socket.serve),
     )
 ]

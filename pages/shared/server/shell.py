@@ -1,37 +1,53 @@
 """What happens around every page."""
 
-from pathlib import Path
-
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from knn_core import InputError
-from knn_core.datasets import Dataset
-from knn_core.table import read_table
+from pages.shared.figures import live
 from pages.shared.server import precompile
-from pages.shared.session import data
+from pages.shared.session import data, visitors
+from pages.shared.session.tracking import Reads
 from pages.shared.widgets import text
-
-_first_file: tuple[str, bytes] | None = None
-
-
-def start_with(path: Path) -> str | None:
-    """Give every new visitor this file as their data, or say why it cannot be used."""
-    global _first_file
-    try:
-        Dataset.from_table(read_table(path))
-        _first_file = path.name, path.read_bytes()
-    except (InputError, OSError) as error:
-        return f"cannot use {path}: {error}"
-    return None
 
 
 def run(page: StreamlitPage) -> None:
     st.set_page_config(page_title=f"{page.title} · KNN Explorer")
-    precompile.wait_for("the neighbour search" if page.url_path else "the decision maps")
-    try:
-        if _first_file and not data.uploaded():
-            data.load_file(*_first_file)
-        page.run()
-    except InputError as error:
-        st.warning(text.markdown(error))
+    space = visitors.arrive()
+    screen = space.screen
+    if screen.path != page.url_path:
+        space.stop_jobs(lasting_too=False)
+        screen.path, screen.elements = page.url_path, {}
+    before, screen.reads = dict(screen.elements), Reads()
+    _join_tab(space.token)
+    with st.container(key="knn-alerts"):
+        precompile.wait_for("the neighbour search" if page.url_path else "the decision maps")
+        data.read_waiting_file()
+        if space.data.lost:
+            st.warning(
+                "Your file is gone: the server was restarted, or this tab was away for too long. "
+                "Upload it again to go on with it."
+            )
+        if space.refused:
+            st.error(text.markdown(f"{space.refused} Nothing was changed."))
+            space.refused = ""
+    with screen.reads.recording():
+        try:
+            page.run()
+        except InputError as error:
+            st.warning(text.markdown(error))
+    screen.elements = {n: each for n, each in screen.elements.items() if each is not before.get(n)}
+    space.wake()
+
+
+def _join_tab(token: str) -> None:
+    """Tell the tab its token. One that already had another asks to resume."""
+
+    def resume() -> None:
+        if isinstance(kept := st.session_state["knn-tab"].get("resume"), dict):
+            visitors.resume(kept)
+            st.session_state.resumed = kept.get("asked")
+
+    told = {"token": token, "resumed": st.session_state.get("resumed")}
+    callbacks = {"on_resume_change": resume, "on_rerun_change": lambda: None}
+    live.mount("tab", "shared/figures/tab.js", told, **callbacks)

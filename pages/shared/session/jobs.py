@@ -1,143 +1,124 @@
-"""One visitor's results, kept in a bounded cache, and long work done off the page's thread.
+"""How a page asks for a result: each is computed once, and remembered for a while.
 
-A job runs only while its progress bar is on screen. Left behind, it pauses, to go on if the
-visitor comes back soon, and otherwise ends.
+A result on data that everyone has is shared by everyone. Any other stays with its visitor.
+Arguments must be hashable. A function that takes `progress` is given one.
 """
 
+import inspect
 import threading
-import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import is_dataclass
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 import streamlit as st
 
 from knn_core.support.progress import Progress
+from pages.shared.session.memory import estimate
+from pages.shared.session.queue import Job
+from pages.shared.session.tracking import Reads, watch
+from pages.shared.session.workspace import Shelves, workspace
 
 R = TypeVar("R")
 
-# In seconds.
-PATIENCE = 0.15  # work quicker than this never shows a progress bar
-POLL = 0.25
-REDRAW = 1.0  # results so far are drawn no more often
-PAUSE_AFTER, END_AFTER = 2.0, 90.0
+PATIENCE = 0.15  # seconds: work quicker than this never shows a progress bar
+KEEP, KEEP_SHARED = 8, 48  # results of each function
+
+_lock = threading.RLock()
+_shared: Shelves = {}
+_public: WeakSet[Any] = WeakSet()
 
 
-class _Abandoned(Exception):
-    """Nobody is waiting for this job any more."""
+def publish(thing: R) -> R:
+    """Say that everyone may have this, and so whatever is computed from it."""
+    with _lock, suppress(TypeError):  # what cannot be weakly held is never taken for public
+        _public.add(thing)
+    return thing
 
 
-class _Job:
-    def __init__(self, label: str, work: Callable[[Progress], Any]) -> None:
-        self.label = label
-        self.result: Any = None
-        self.error: Exception | None = None
-        self.fraction = 0.0
-        self.seen = time.monotonic()
-        self.begun = threading.Event()  # there is something to show
-        self.over, self.abandoned = threading.Event(), threading.Event()
-        threading.Thread(target=self._run, args=(work,), name="knn-job", daemon=True).start()
-
-    def _run(self, work: Callable[[Progress], Any]) -> None:
+def cached(function: Callable[..., R], *args: Hashable, keep: int = KEEP) -> R:
+    """`function(*args)`, for work of some milliseconds. It is done at once, by the caller."""
+    with _lock:
+        shelf = _shelf(function, args, keep)
+        future = shelf.setdefault(("cached", *args), mine := Future[R]())
+        shelf.move_to_end(("cached", *args))
+    if future is mine:
         try:
-            self.result = work(Progress(self._advance, self._show))
-        except _Abandoned:
-            pass
-        except Exception as error:  # raised again on the page's thread
-            self.error = error
-        self.over.set()
-        self.begun.set()
-
-    def _show(self, result: object) -> None:
-        self.result = result
-        self.begun.set()
-
-    def _advance(self, fraction: float) -> None:
-        self.fraction = fraction
-        while (unseen := time.monotonic() - self.seen) > PAUSE_AFTER:
-            if unseen > END_AFTER:
-                self.abandoned.set()
-            if self.abandoned.wait(POLL):
-                break
-        if self.abandoned.is_set():
-            raise _Abandoned
+            with Reads().recording():
+                mine.set_result(_call(function, args))
+        except BaseException as error:
+            mine.set_exception(error)
+    if fault := future.exception():
+        raise fault.with_traceback(None)
+    return future.result()
 
 
-def cached(function: Callable[..., R], *args: Hashable, keep: int = 8) -> R:
-    """`function(*args)`, remembered for this visitor's last `keep` sets of arguments."""
-    shelf = _shelf(function)
-    if args not in shelf:
-        _make_room(shelf, keep)
-        shelf[args] = function(*args)
-    shelf.move_to_end(args)
-    return shelf[args]
-
-
-def background(
+def start(
     label: str,
     function: Callable[..., R],
     *args: Hashable,
-    keep: int = 16,
-    partial: bool = False,
-    slow: bool = False,
-    patience: float = PATIENCE,
-) -> R | None:
-    """`function(*args, progress=...)`, remembered like `cached`, or None while it is still running.
+    keep: int = KEEP,
+    lazily: bool = False,
+    lasting: bool = False,
+) -> Job[R]:
+    """`function(*args)` as a job in the queue, in place of any unfinished one with this label.
 
-    Meanwhile a progress bar with the label stands here, and the page is run again at the end.
-    With `partial`, results so far are returned as they come. A job replaces any unfinished one
-    with the same function and label. The page waits up to `patience` seconds for a new job
-    to end or, if it is known to be `slow`, for its first results.
+    A job ends with its page, unless it is `lasting`. A `lazily` started one waits for a pause.
     """
-    shelf = _shelf(function)
-    for key, other in list(shelf.items()):
-        if key != args and other.label == label and not other.over.is_set():
-            other.abandoned.set()
-        if other.abandoned.is_set():
-            del shelf[key]
-    if args not in shelf:
-        _make_room(shelf, keep)
-        shelf[args] = _Job(label, lambda progress: function(*args, progress=progress))
-        (shelf[args].begun if slow else shelf[args].over).wait(patience)
-    shelf.move_to_end(args)
-    job = shelf[args]
-
-    # The slot is there even when empty, so that what follows keeps its place on the page.
-    slot, over = st.container(), job.over.is_set()
-    if job.error:
-        raise job.error.with_traceback(None)
-    result = job.result
-    if not over:
-        with slot:
-            _watch(job, partial, result, time.monotonic())
-    return result if over or partial else None
+    space = workspace()
+    with _lock:
+        shelf = _shelf(function, args, keep)
+        if args not in shelf or shelf[args].stopped:
+            shelf[args] = Job(label, lambda told: _call(function, args, told), estimate(args))
+        shelf.move_to_end(args)
+        job = shelf[args]
+        if not job.over.is_set():
+            job.visitors.add(space)
+        if (before := space.jobs.get((label, lasting))) and before is not job:
+            before.release(space)
+        space.jobs[label, lasting] = job
+    if not job.queued and (not lazily or watch(lambda: space.screen.quiet)):
+        job.submit()
+    return job
 
 
-def forget() -> None:
-    """Drop this visitor's results and end their jobs, as when the data changes."""
-    for shelf in st.session_state.pop("results", {}).values():
-        _make_room(shelf, 1)
+def result(label: str, function: Callable[..., R], *args: Hashable, keep: int = KEEP) -> R:
+    """Wait for a job, with a progress bar in the meantime. Only a page's script may call this."""
+    slot = st.empty()
+    with Reads().recording():  # the script follows this job by waiting, not by running again
+        while (
+            not (job := start(label, function, *args, keep=keep)).over.wait(PATIENCE) or job.stopped
+        ):
+            slot.progress(job.fraction, f"{label}…")
+        slot.empty()
+        return job.latest  # type: ignore[return-value]
 
 
-@st.fragment(run_every=POLL)
-def _watch(job: _Job, partial: bool, drawn: object, drawn_at: float) -> None:
-    job.seen = time.monotonic()
-    age = job.seen - drawn_at
-    news = partial and job.result is not drawn and (drawn is None or age > REDRAW)
-    # Never on the page's own pass, which has yet to draw the rest of the page.
-    if age > POLL / 2 and (job.over.is_set() or news):
-        st.rerun()
-    st.progress(min(job.fraction, 1.0), f"{job.label}…")
+def _call(function: Callable[..., R], args: tuple, progress: Progress | None = None) -> R:
+    told = progress and "progress" in inspect.signature(function).parameters
+    value = function(*args, progress=progress) if told else function(*args)
+    return publish(value) if _is_public(args) else value
 
 
-def _shelf(function: Callable[..., Any]) -> OrderedDict[tuple, Any]:
-    # By name, because a function defined in a page script is a new object on every run.
-    name = function.__code__.co_filename, function.__qualname__
-    return st.session_state.setdefault("results", {}).setdefault(name, OrderedDict())
+def _shelf(function: Callable[..., Any], args: tuple, keep: int) -> OrderedDict[tuple, Any]:
+    shelves, room = (_shared, KEEP_SHARED) if _is_public(args) else (workspace().results, keep)
+    # By its code, because a function defined in a page script is a new object on every run.
+    shelf = shelves.setdefault(inspect.unwrap(function).__code__, OrderedDict())
+    while len(shelf) > room or (
+        len(shelf) == room and not {args, ("cached", *args)} & shelf.keys()
+    ):
+        shelf.popitem(last=False)
+    return shelf
 
 
-def _make_room(shelf: OrderedDict[tuple, Any], keep: int) -> None:
-    while len(shelf) >= keep:
-        _, dropped = shelf.popitem(last=False)
-        if isinstance(dropped, _Job):
-            dropped.abandoned.set()
+def _is_public(value: object) -> bool:
+    if value is None or isinstance(value, int | float | str | range):
+        return True
+    if isinstance(value, tuple):
+        return all(map(_is_public, value))
+    if is_dataclass(value) and type(value).__eq__ is not object.__eq__:  # settings, like a Model
+        return _is_public(tuple(vars(value).values()))
+    return value in _public

@@ -1,81 +1,79 @@
-"""What follows one visitor from page to page."""
+"""All of one visitor's state. Widgets and figures own none: they show it, and send it commands."""
 
 import secrets
-from collections.abc import Callable
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any
-from weakref import WeakValueDictionary
 
-import pandas as pd
 import streamlit as st
 
 from knn_core.model import Model
-from pages.playground.canvas import Canvas
+from pages.shared.session.canvas import Canvas
+from pages.shared.session.holdings import Holdings
+from pages.shared.session.queue import Job
+from pages.shared.session.screen import Screen
+from pages.shared.session.tracking import watch
 
-# Each setting's label, and its options as people read them.
-CHOICES = {
-    "metric": (
-        "Distance",
-        {
-            "euclidean": "Euclidean",
-            "manhattan": "Manhattan",
-            "chebyshev": "Chebyshev",
-            "cosine": "Cosine",
-        },
-    ),
-    "weights": ("Weights", {"uniform": "Equal", "distance": "1/d", "distance_squared": "1/d²"}),
-    "ties": ("Tie rule", {"first": "First label", "nearest": "Nearest class"}),
-    "scaling": (
-        "Scaling",
-        {"none": "Raw", "standard": "Standard", "minmax": "Min-max", "robust": "Robust"},
-    ),
-}
+Shelves = dict[object, OrderedDict[tuple, Any]]  # for each function, its latest results
 
 
 @dataclass(eq=False)
 class Workspace:
     model: Model = field(default_factory=Model)
     canvas: Canvas = field(default_factory=Canvas)
-    token: str = field(default_factory=secrets.token_urlsafe)  # known only to its own browser
+    data: Holdings = field(default_factory=Holdings)
+    settings: dict[str, Any] = field(default_factory=dict)  # of the pages: see `Setting`
+    screen: Screen = field(default_factory=Screen)
+    results: Shelves = field(default_factory=dict)
+    jobs: dict[tuple[str, bool], Job] = field(default_factory=dict)  # by label, and if lasting
+    refused: str = ""  # why the last command changed nothing, until the page has said so
+    token: str = field(default_factory=secrets.token_urlsafe)  # known only to its own tab
     last_edit: tuple[str, int] = ("", 0)  # a browser's name for itself, and its edit's number
-    wake: Callable[[], object] | None = None  # has the playground's socket look for changes
+    waker: Callable[[], object] | None = None  # of the socket, while there is one
+    lock: threading.RLock = field(default_factory=threading.RLock)
+
+    def wake(self) -> None:
+        """Have the socket look for changes."""
+        if waker := self.waker:
+            waker()
+
+    @contextmanager
+    def commanded(self) -> Iterator[None]:
+        """Hold the lock, and be what `workspace()` gives, on whichever thread this is."""
+        token = _commanded.set(self)
+        try:
+            with self.lock:
+                yield
+        finally:
+            _commanded.reset(token)
+
+    def stop_jobs(self, lasting_too: bool = True) -> None:
+        for label, lasting in list(self.jobs):
+            if (lasting_too or not lasting) and (job := self.jobs.pop((label, lasting), None)):
+                job.release(self)
 
 
-# How a socket finds its visitor. An entry goes when the session that holds it does.
-WORKSPACES: WeakValueDictionary[str, Workspace] = WeakValueDictionary()
+_commanded: ContextVar[Workspace | None] = ContextVar("workspace", default=None)
 
 
 def workspace() -> Workspace:
+    if space := _commanded.get():
+        return space
     if "workspace" not in st.session_state:
-        space = st.session_state.workspace = Workspace()
-        WORKSPACES[space.token] = space
+        st.session_state.workspace = Workspace()
     return st.session_state.workspace
+
+
+def current_model(k: int | None = None) -> Model:
+    """The settings that every page uses. Given a k, the caller does not follow the visitor's."""
+    space = workspace()
+    return watch(lambda: space.model if k is None else replace(space.model, k=k))
 
 
 def set_model(**changes: Any) -> None:
     """Change the settings on every page."""
     workspace().model = replace(workspace().model, **changes)
-
-
-def model_controls(*fields: str) -> Model:
-    """A row of widgets for the named settings of `Model`, or for all of them."""
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        for name in fields or ("k", *CHOICES):
-            key = f"model-{name}"
-            st.session_state[key] = getattr(workspace().model, name)
-            common: dict[str, Any] = {"key": key, "on_change": _take, "args": (name, key)}
-            if name == "k":
-                st.number_input("k", min_value=1, step=1, width=130, **common)
-            else:
-                label, options = CHOICES[name]
-                st.selectbox(label, options, format_func=options.__getitem__, width=147, **common)
-    return workspace().model
-
-
-def _take(name: str, key: str) -> None:
-    set_model(**{name: st.session_state[key]})
-
-
-def drawn_table() -> pd.DataFrame:
-    """The playground's points, target last."""
-    return workspace().canvas.scene.drawing.table

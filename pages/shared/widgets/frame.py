@@ -1,73 +1,41 @@
-"""What the laboratories have in common: their first rows, and the look of their figures."""
+"""What the pages have in common: their first row, and their small print."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
-import plotly.graph_objects as go
 import streamlit as st
-from numpy.typing import ArrayLike
 
-from knn_core.model import Model
 from knn_core.scoring.study import Study
 from knn_core.support.checks import InputError
-from pages.shared.figures import palette
-from pages.shared.session.data import data_picker
-from pages.shared.session.study import describe_split, show_notes
-from pages.shared.session.workspace import CHOICES, model_controls
-from pages.shared.widgets import text
-from pages.shared.widgets.classic import open_classic_wine
-
-Trace = dict[str, Any]
-LAYOUT: dict[str, Any] = {
-    # Wide enough for most ticks, because Plotly draws a figure twice if it has to make room.
-    "margin": {"l": 62, "r": 16, "t": 42, "b": 58},
-    "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal"},
-    "hovermode": "x unified",
-    "dragmode": False,
-}
-DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+from knn_core.support.wording import counted
+from pages.shared.figures import html
+from pages.shared.session import link
+from pages.shared.session.settings import Setting
+from pages.shared.widgets import controls, text
+from pages.shared.widgets.data_picker import data_picker
 
 
-def header(title: str, *settings: str, classic: bool = True) -> Model:
-    """The title, the data, the settings that matter most here, and the others one click away."""
-    st.title(title, anchor=False)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(width="content"):
-            data_picker()
-        if settings:
-            with st.container(width="content"):
-                model_controls(*settings)
-        with st.popover("Model settings", icon=":material/tune:"):
-            model = model_controls(*(name for name in CHOICES if name not in settings))
-        if classic:
-            st.button(
-                "Classic wine experiment",
-                on_click=open_classic_wine,
-                icon=":material/wine_bar:",
-                help="Sets up the textbook's experiment, and shows its test scores.",
-            )
-    return model
+@contextmanager
+def header(title: str, *, dataset: bool = True, drawing: bool = False) -> Iterator[None]:
+    """One row: the title, the data, any controls that the block adds, the settings and a link."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="knn-header"):
+        st.title(title, anchor=False, width="stretch")
+        if dataset:
+            data_picker(label_visibility="collapsed")
+        yield
+        if dataset:
+            with st.popover("Model settings", icon=":material/tune:"):
+                controls.model_controls(*controls.CHOICES)
+        link_button(drawing, dataset)
 
 
-def lead(sentence: str) -> None:
-    """The one sentence, in Markdown, that gives a result."""
-    st.subheader(sentence, anchor=False)
-
-
-def setting(name: str, value: str) -> str:
-    """One setting's value as the controls show it."""
-    return CHOICES[name][1][value]
-
-
-def small_print(study: Study, model: Model, *notes: str) -> None:
-    """How the rows were split, the settings that are out of sight, and anything unusual."""
-    settings = (
-        f"{setting('metric', model.metric)} distance, "
-        f"{setting('weights', model.weights).lower()} weights."
+def link_button(drawing: bool, dataset: bool) -> None:
+    """Makes a link to this page, with the canvas's drawing, the chosen data or both."""
+    face = html.button("Link", sends=None, aria_label="Share as a link", title="Share as a link")
+    html.show(
+        "link", face, on_click=lambda _: {"link": link.make_link(drawing, dataset)}, width="content"
     )
-    show_notes([f"{describe_split(study)} {settings}", *study.notes, *notes])
 
 
 @contextmanager
@@ -79,75 +47,26 @@ def or_reason() -> Iterator[None]:
         st.info(text.markdown(error))
 
 
-def pick_columns(study: Study, key: str, labels: Sequence[str], usual: Sequence[int]) -> list[int]:
-    """Select boxes for different numeric features, which start again when the features change."""
-    names, chosen = study.features.numeric, list[int]()
-    for label, default in zip(labels, usual, strict=False):
-        options = [place for place in range(len(names)) if place not in chosen]
-        place = st.selectbox(
-            label,
-            options,
-            options.index(default) if default in options else 0,
-            format_func=lambda place: str(names[place]),
-            key=f"{key}-{label}-{hash((names, *usual, *chosen))}",
-            width=240,
-        )
-        chosen.append(place)
+def pick_columns(
+    names: Sequence[Any], settings: dict[str, Setting[str]], usual: Sequence[int], width: int = 200
+) -> list[int]:
+    """A select box for each label in `settings`, and the different places that they choose."""
+    titles, chosen = [str(name) for name in names], list[int]()
+    for (label, setting), default in zip(settings.items(), usual, strict=False):
+        options = [title for place, title in enumerate(titles) if place not in chosen]
+        picked = controls.choose(label, setting, options, titles[default], width=width)
+        chosen.append(titles.index(picked))
     return chosen
 
 
-def line(
-    name: str, x: ArrayLike, y: ArrayLike, colour: str, dash: str = "solid", **more: Any
-) -> Trace:
-    few = np.size(x) <= 12
-    return {
-        "type": "scatter",
-        "name": name,
-        "legendgroup": name,
-        "x": x,
-        "y": y,
-        "mode": "lines+markers" if few else "lines",
-        "marker": {"size": 5},
-        "line": {"color": colour, "dash": dash, "width": 2},
-        **more,
-    }
+def describe_split(study: Study) -> str:
+    """A short sentence on how the rows are divided."""
+    split = study.split
+    held = f"; {len(split.test):,} more are held out for testing" if len(split.test) else ""
+    return f"{counted(len(split.train), 'training row')} in {split.n_folds} folds{held}."
 
 
-def band(name: str, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) -> Trace:
-    """A shaded band, which comes and goes with the line of the same name."""
-    return {
-        "type": "scatter",
-        "legendgroup": name,
-        "showlegend": False,
-        "hoverinfo": "skip",
-        "x": np.concatenate([x, np.flip(x)]),
-        "y": np.concatenate([high, np.flip(low)]),
-        "mode": "none",
-        "fill": "toself",
-        "fillcolor": palette.translucent(colour, 0.14),
-    }
-
-
-def level(name: str, x: ArrayLike, y: float) -> Trace:
-    """A flat guide, such as the baseline."""
-    trace = line(name, x, np.full(np.size(x), y), palette.NEUTRAL, "dot")
-    return trace | {"mode": "lines"}
-
-
-def upright(x: float) -> dict[str, Any]:
-    """A layout shape that marks one place along the x axis."""
-    style = {"color": palette.NEUTRAL, "width": 1}
-    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": style}
-
-
-def axis(title: str, **more: Any) -> dict[str, Any]:
-    return {"title": {"text": title[:1].upper() + title[1:]}, "fixedrange": True, **more}
-
-
-def k_axis() -> dict[str, Any]:
-    ticks = [1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000]
-    return axis("k", type="log", tickvals=ticks) | {"title": {"text": "k (log scale)"}}
-
-
-def figure(traces: list[Trace], height: int = 340, **layout: Any) -> go.Figure:
-    return go.Figure(traces, LAYOUT | {"height": height} | layout)
+def notes(lines: Iterable[str]) -> None:
+    """Plain notes from `knn_core`, as small print."""
+    if escaped := [text.markdown(line) for line in dict.fromkeys(lines) if line]:
+        st.caption("  \n".join(escaped))

@@ -22,3 +22,9 @@ def markdown(value: object) -> str:
 def plotly(value: object) -> str:
     """`value` as it must be written in a Plotly title, legend, tick or hover."""
     return html.escape(str(value), quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def shortened(value: object, most: int) -> str:
+    """`value` in at most so many characters, so that it squeezes no picture."""
+    words = str(value)
+    return words if len(words) <= most else words[: most - 1] + "…"

@@ -1,16 +1,18 @@
-"""The points on the canvas. A drawing never changes: an edit makes a new one."""
+"""Points in a plane, with their classes or values. An edit makes a new drawing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from knn_core.datasets import generated
 from knn_core.datasets.generated import Sample
 from knn_core.scoring.scaler import Scaler
-from knn_core.support.checks import Floats, InputError
+from knn_core.support.checks import Floats, InputError, as_numbers
 from knn_core.support.target import Target
 from pages.shared.figures.palette import LETTERS
 
@@ -52,7 +54,10 @@ class View:
 
     @property
     def middle(self) -> Place:
-        return pair(np.round(np.add(self.low, self.high) / 2 / self.steps) * self.steps)
+        return self.snapped(np.add(self.low, self.high) / 2)
+
+    def snapped(self, place: ArrayLike) -> Place:
+        return pair(np.round(np.asarray(place) / self.steps) * self.steps)
 
     @property
     def steps(self) -> Floats:
@@ -65,6 +70,12 @@ class View:
         half = room * (np.subtract(self.high, self.low) / room).max() / 2
         middle = np.add(self.low, self.high) / 2
         return np.column_stack([middle - half, middle + half])
+
+
+def place(numbers: Any) -> Place:
+    """Two numbers that came from outside."""
+    x, y = as_numbers(numbers, "coordinates").reshape(2).tolist()
+    return x, y
 
 
 def pair(numbers: Floats) -> Place:
@@ -80,7 +91,7 @@ class Drawing:
     labels: tuple[str, ...] = LETTERS  # in sorted order; none for a regression
     names: tuple[str, str, str] = ("x", "y", "class")
     view: View = View()
-    scaled: bool = False
+    scaling: str = "none"
     sample: Sample | None = None  # the starting set that it grew from
     origin: str = ""  # for a table's rows: which table, and which rows were left out
     private: bool = False  # it holds rows of an upload
@@ -99,6 +110,17 @@ class Drawing:
             blank, points=points, targets=targets, view=view.holding(points), sample=sample
         )
 
+    @classmethod
+    def of_rows(
+        cls, points: Floats, target: Target, names: Sequence[object], **more: Any
+    ) -> "Drawing":
+        """Two columns of a table and its target, whose `names` those are, in a view that fits."""
+        x, y, label = map(str, names)
+        labels, values = tuple(map(str, target.labels)), target.values.astype(float)
+        return cls(
+            np.ascontiguousarray(points), values, labels, (x, y, label), View.around(points), **more
+        )
+
     def __len__(self) -> int:
         return len(self.points)
 
@@ -109,7 +131,12 @@ class Drawing:
 
     @cached_property
     def scaler(self) -> Scaler:
-        return Scaler.fit(self.points, "standard" if self.scaled and len(self) else "none")
+        return Scaler.fit(self.points, self.scaling if len(self) else "none")
+
+    @cached_property
+    def scaled(self) -> Floats:
+        """The points, in the units in which distances are taken."""
+        return self.scale(self.points)
 
     def scale(self, places: Floats) -> Floats:
         return self.scaler.transform(places)

@@ -1,0 +1,127 @@
+"""The score against k, and the choices that shape that curve."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from knn_core.experiments.classic import CLASSIC_KS
+from knn_core.model import Model
+from knn_core.scoring.curves import KCurve, baseline, training_curves, validation_curves
+from knn_core.scoring.measures import MEASURES, measures_for
+from knn_core.scoring.study import Study
+from pages.shared.figures import charts, figure, html, marks, palette
+from pages.shared.figures.slider import Slider
+from pages.shared.session import jobs
+from pages.shared.session.settings import Setting
+from pages.shared.session.study import FOLDS
+from pages.shared.widgets import controls
+from pages.shared.widgets.classic import MEASURE, WHICH_KS
+
+# The time of a search grows with k, so a large table starts with fewer.
+LARGEST_K, LARGEST_K_WHEN_LARGE, LARGE, FURTHEST_K = 300, 100, 5_000, 1_000
+OTHERS: dict[str, dict[str, Any]] = {
+    f"{label} {'distance' if name == 'metric' else 'weights'}": {name: value}
+    for name in ("metric", "weights")
+    for value, label in controls.CHOICES[name][1].items()
+}
+COMPARED = Setting[list[str]]("compared-with", [], lambda names: [n for n in names if n in OTHERS])
+FURTHER = Setting("further", False, of_data=True)
+BLUE = palette.colour(0)
+
+
+@dataclass(frozen=True)
+class Choices:
+    measure: str
+    searched: range  # every k that is computed
+    ks: tuple[int, ...]  # those that are drawn, and chosen from
+    others: Mapping[str, Model]  # to compare with
+
+
+def choose(study: Study, rules: Model) -> Choices:
+    why = "The training rows are dealt into so many parts. Each is predicted from the others."
+    folds: Any = {"min_value": 2, "max_value": 20, "help": why}
+    controls.control(st.number_input, "Folds", FOLDS.get(), FOLDS.set, **folds)
+    titles = {name: MEASURES[name].title for name in measures_for(study.target)}
+    f1 = "F1 is the mean of each class's F1." if study.target.is_classes else None
+    measure = controls.choose("Measure", MEASURE, titles, help=f1)
+    which = controls.choose("Values of k", WHICH_KS, ("Every", "Odd only", "Classic"))
+    hint = "Other distances and weights"
+    compared = controls.control(
+        st.multiselect, "Compare with", COMPARED.get(), COMPARED.set, list(OTHERS), placeholder=hint
+    )
+    largest = LARGEST_K if len(study.split.train) <= LARGE else LARGEST_K_WHEN_LARGE
+    if largest < study.split.largest_k and controls.toggle(f"Go on to k = {FURTHEST_K:,}", FURTHER):
+        largest = FURTHEST_K
+    searched = range(1, min(largest, study.split.largest_k) + 1)
+    ks = {"Every": searched, "Odd only": searched[::2], "Classic": CLASSIC_KS}[which]
+    others = {name: replace(rules, **OTHERS[name]) for name in compared}
+    return Choices(measure, searched, tuple(k for k in ks if k in searched), others)
+
+
+def sentence(name: str, study: Study, curve: KCurve, best: int, k: int) -> str:
+    measure, guess = MEASURES[curve.measure], jobs.cached(baseline, study, curve.measure)
+    here = f"On {name}, k = {k} has a cross-validated {measure.name} of {measure.text(curve.at(k))}"
+    if measure.sign * (curve.at(best) - guess) <= 1e-9 * abs(guess):
+        return f"{here}. No k beats the {measure.text(guess)} for ignoring the features."
+    if k == best:
+        return f"{here}, the best on the curve."
+    return f"{here}. Cross-validation chooses k = {best}, with {measure.text(curve.at(best))}."
+
+
+def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[int]) -> None:
+    curve, measure = every.only(choices.ks), MEASURES[choices.measure]
+    best, guess = curve.best_k, jobs.cached(baseline, study, choices.measure)
+    lines = {"Training": jobs.start("Training", training_curves, study, rules, choices.searched)}
+    for name, model in choices.others.items():
+        lines[name] = jobs.start(name, validation_curves, study, model, choices.searched)
+
+    def finished() -> dict[str, KCurve]:
+        found = {name: job.final for name, job in lines.items()}
+        return {name: all[choices.measure].only(choices.ks) for name, all in found.items() if all}
+
+    def chart() -> figure.Chart:
+        low, high = curve.mean - curve.spread, curve.mean + curve.spread
+        traces = [
+            charts.band("Cross-validated", curve.ks, low, high, BLUE),
+            charts.line("Cross-validated", curve.ks, curve.mean, BLUE),
+        ]
+        for place, (name, other) in enumerate(finished().items(), 1):
+            top = f": {measure.text(other.at(other.best_k))} at k = {other.best_k}" * (place > 1)
+            look = palette.colour(place), charts.DASHES[1 + (place - 1) % 5]
+            traces.append(charts.line(name + top, other.ks, other.mean, *look))
+        traces.append(charts.level("Guessing", curve.ks, guess))
+        up = charts.axis(measure.title, hoverformat=measure.format.lstrip("z"))
+        return charts.chart(traces, charts.k_axis(), up)
+
+    def numbers() -> pd.DataFrame:
+        table = {"k": curve.ks, "Cross-validated": curve.mean, "Standard deviation": curve.spread}
+        table |= {f"Fold {number}": scores for number, scores in enumerate(curve.scores, 1)}
+        table |= {name: other.mean for name, other in finished().items()}
+        return pd.DataFrame(table | {"Baseline": guess})
+
+    figure.show(
+        "score-by-k",
+        chart,
+        title="Drag along the curve",
+        alt=f"Training and cross-validated {measure.name} against k, which is best at {best}",
+        points=[
+            marks.dots((best, curve.at(best)), [(BLUE, "star")], size=8),
+            marks.text((best, curve.at(best)), ["best"], BLUE, bold=True, shift=(0, -18)),
+        ],
+        marks=lambda: [marks.rule(k()), marks.rings((k(), every.at(k())), size=8, width=3)],
+        pointer=k.drag,
+        handle=lambda: (k(), every.at(k())),
+        numbers=numbers,
+    )
+    html.show(
+        "curve-key",
+        "Cross-validation predicts each training row from the other folds; the band is one "
+        "standard deviation over them. The training score flatters a small k, since each row is "
+        "its own nearest neighbour.",
+        "note",
+    )
+    for job in lines.values():
+        html.progress(job)

@@ -1,0 +1,101 @@
+"""The panels around the canvas."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from knn_core.datasets import generated
+from knn_core.datasets.generated import Sample
+from pages.playground.live_canvas import INSTANT, seen
+from pages.playground.scores import Scores
+from pages.shared.export.downloads import download_numbers
+from pages.shared.figures import plane
+from pages.shared.session.drawing import MOST_POINTS
+from pages.shared.session.tracking import watch
+from pages.shared.session.workspace import workspace
+from pages.shared.widgets import controls
+from pages.shared.widgets.controls import control
+
+SIZES = (10, 20, 50, 100, 150, 200, 300, 500, 1000, 2000, MOST_POINTS)
+SETS = {
+    "Classes": [*generated.MIXTURES, generated.WORKED_EXAMPLE],
+    "Regression": [*generated.SURFACES],
+}
+MISTAKES = {"hidden": "Off", "training": "In training", "left_out": "When left out"}
+
+
+def starting_sets() -> None:
+    canvas = workspace().canvas
+    sample = watch(lambda: canvas.scene.drawing.sample)
+    recipe = sample or Sample()
+
+    def start(**changes: Any) -> None:
+        canvas.start_from(replace(recipe, **changes))
+
+    for label, names in SETS.items():
+        chosen = recipe.name if sample and recipe.name in names else None
+        # A click on the chosen set reports None: that starts it afresh.
+        control(st.pills, label, chosen, lambda name: start(name=name or recipe.name), names)
+
+    fixed: Any = {"disabled": sample is None or sample.name == generated.WORKED_EXAMPLE}
+    size = min(SIZES, key=lambda size: abs(size - recipe.size))
+    control(st.select_slider, "Points", size, lambda size: start(size=size), SIZES, **fixed)
+    noises: Any = {"min_value": 0.1, "max_value": 3.0, "step": 0.1, "format": "%.1f×"}
+    noise = min(max(float(recipe.noise), 0.1), 3.0)
+    control(st.slider, "Noise", noise, lambda noise: start(noise=noise), **noises, **fixed)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        dice = ":material/casino:"
+        controls.button("Resample", lambda: start(seed=recipe.seed + 1), icon=dice, **fixed)
+        control(
+            st.toggle,
+            "Best possible (Bayes) boundary",
+            seen("bayes"),
+            lambda on: canvas.change(bayes=on),
+            disabled=not (sample and sample.name in generated.MIXTURES),
+        )
+
+
+def settings() -> None:
+    canvas = workspace().canvas
+    classes = watch(lambda: bool(canvas.scene.drawing.labels))
+    controls.model_controls("metric", "weights", *["ties"] * classes)
+    control(
+        st.toggle,
+        "Scale the axes",
+        watch(lambda: canvas.scene.drawing.scaling != "none"),
+        canvas.set_scaled,
+        help="Measure each axis in standard deviations, so that its units do not matter.",
+    )
+    control(
+        st.segmented_control,
+        "Ring misclassified points",
+        seen("mistakes"),
+        lambda which: canvas.change(mistakes=which),
+        MISTAKES,
+        required=True,
+        disabled=not classes,
+        help="In training, a point votes for itself. Left out, only the others vote.",
+    )
+
+
+def downloads() -> None:
+    space = workspace()  # read on the click, since a new k or query does not rerun the page
+
+    def scores() -> pd.DataFrame:
+        drawing = space.canvas.scene.drawing
+        depth = min(max(space.model.k, INSTANT), len(drawing))
+        return Scores.of(drawing, replace(space.model, k=depth)).table() if depth else drawing.table
+
+    def neighbours() -> pd.DataFrame:
+        drawing, query = space.canvas.scene.drawing, space.canvas.scene.query
+        if not (k := min(space.model.k, len(drawing))):
+            return drawing.table
+        one = plane.rank(drawing, query, replace(space.model, k=k)).explain(k)
+        return plane.neighbour_table(drawing, one)
+
+    with st.container(horizontal=True, gap="medium"):
+        download_numbers(lambda: space.canvas.scene.drawing.table, "points", "Points (CSV)")
+        download_numbers(neighbours, "neighbours", "Neighbours (CSV)")
+        download_numbers(scores, "scores-by-k", "Scores by k (CSV)")

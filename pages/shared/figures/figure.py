@@ -1,0 +1,81 @@
+"""The one figure: Plotly draws what stands still, and marks are drawn over it for what moves."""
+
+import base64
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+
+from pages.shared.export.downloads import safe_csv
+from pages.shared.figures import live
+from pages.shared.figures.live import Live
+from pages.shared.figures.marks import Mark
+from pages.shared.figures.palette import Look
+from pages.shared.session.drawing import Place, place
+from pages.shared.session.screen import Edit, Reply
+
+Chart = dict[str, Any]  # a Plotly figure: its "data" and its "layout"
+Legend = Sequence[tuple[Look, str]]
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """A mouse, a finger or an arrow key on a figure, in the units of its axes."""
+
+    x: float
+    y: float
+    phase: Literal["down", "move", "up"]  # a key is just "up", a step from the handle
+    start: Place  # where this gesture began
+    pixel: Place  # the size of one, by which to tell what is under the pointer
+    arrow: tuple[int, int]  # the direction of a key, or (0, 0)
+
+    @property
+    def place(self) -> Place:
+        return self.x, self.y
+
+
+def show(
+    name: str,
+    chart: Live[Chart],
+    *,
+    alt: Live[str],
+    numbers: Live[pd.DataFrame] | None = None,
+    marks: Live[Sequence[Mark]] = (),
+    points: Live[Sequence[Mark]] = (),
+    map: Live[Mark | None] = None,
+    legend: Live[Legend] = (),
+    title: Live[str] = "",
+    pointer: Callable[[Pointer], object] | None = None,
+    handle: Live[Place | None] = None,
+    height: int = 360,
+    pen: bool = False,
+) -> None:
+    """Draw a figure, with buttons in its corner that save it, and its `numbers`, under its name.
+
+    From the bottom up, the layers are `map`, `chart`, `points` and `marks`. Each is redrawn only
+    when it changes, and Plotly takes three frames, so `chart` should not follow a hand.
+
+    `handle` is the place of what `pointer` drags: arrow keys start there, and a finger can take it
+    in any direction. Elsewhere a finger still scrolls the page, unless the figure is for a `pen`.
+    """
+
+    def command(edit: Edit) -> Reply | None:
+        if edit["op"] == "save" and numbers is not None:
+            return download(f"{name}.csv", safe_csv(live.now(numbers)))
+        if pointer:
+            at, start, pixel, (across, up) = (
+                place(edit[k]) for k in ("at", "start", "pixel", "arrow")
+            )
+            pointer(Pointer(*at, edit["op"], start, pixel, (int(across), int(up))))
+        return None
+
+    can = {"name": name, "save": numbers is not None, "drag": bool(pointer), "pen": pen}
+    parts = {"chart": chart, "map": map, "points": points, "marks": marks, "legend": legend}
+    words = {"alt": alt, "title": title, "handle": handle, "can": can | {"height": height}}
+    live.element(name, "shared/figures/figure.js", parts | words, command, plotly=True)
+
+
+def download(file_name: str, content: bytes) -> Reply:
+    """The reply to a command that has the browser save a file."""
+    return {"download": {"name": file_name, "base64": base64.b64encode(content).decode()}}

@@ -1,0 +1,90 @@
+// Words and tables from Python, patched into the page in place. Every string becomes a text node.
+
+import { SYMBOLS } from "./symbols.js";
+
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+/** Change an element's words, if they differ, and keep its text node: far less layout that way. */
+export function write(holder, words) {
+  const node = holder.firstChild ?? holder.appendChild(new Text());
+  if (node.data !== `${words}`) node.data = words;
+}
+
+export function swatch([colour, symbol], made = element("span", { className: "knn-swatch" })) {
+  if (made.dataset.look === colour + symbol) return made;
+  made.dataset.look = colour + symbol;
+  made.innerHTML = `<svg viewBox="-1.5 -1.5 3 3" aria-hidden="true"><path/></svg>`;
+  const path = made.querySelector("path");
+  path.setAttribute("d", SYMBOLS[symbol]);
+  path.setAttribute("fill", colour === "text" ? "currentColor" : colour);
+  return made;
+}
+
+export function icon(path, label, onclick) {
+  const properties = { type: "button", className: "knn-icon", title: label, ariaLabel: label };
+  const made = element("button", { ...properties, onclick });
+  made.innerHTML = `<svg viewBox="0 0 24 24" aria-hidden="true"><path d="${path}"/></svg>`;
+  return made;
+}
+
+export function save(name, content) {
+  const href = URL.createObjectURL(new Blob([content]));
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 10_000);
+}
+
+export function patch(parent, nodes) {
+  while (parent.childNodes.length > nodes.length) parent.lastChild.remove();
+  nodes.forEach((node, at) => {
+    const kind = node.tag ?? (node.swatch ? "swatch" : "text");
+    let child = parent.childNodes[at];
+    if (child?.kind !== kind) {
+      const made = node.tag ? element(kind) : node.swatch ? swatch(node.swatch) : new Text();
+      if (child) child.replaceWith(made);
+      else parent.append(made);
+      child = Object.assign(made, { kind, had: {} });
+    }
+    if (node.swatch) return swatch(node.swatch, child);
+    if (!node.tag) return child.data === node || (child.data = node);
+    patch(child, node.holds);
+    for (const name of Object.keys({ ...child.had, ...node.with })) {
+      const value = node.with[name];
+      if (value === child.had[name]) continue;
+      if (name === "value" || name === "checked") child[name] = value ?? "";
+      else if (value === undefined || value === null) child.removeAttribute(name);
+      else child.setAttribute(name, value);
+    }
+    child.had = node.with;
+  });
+}
+
+export default function mount(root, { send }) {
+  const sent = (target) => JSON.parse(target.dataset.sends);
+  root.onclick = ({ target }) => {
+    const button = target.closest("button[data-sends]");
+    if (button) send({ sent: sent(button) });
+  };
+  root.onchange = ({ target }) =>
+    send({ sent: [sent(target), target.type === "checkbox" ? target.checked : target.value] });
+
+  // While a slider is held, words that wrap and unwrap must not shake what lies below them.
+  const growth = new ResizeObserver(() => {
+    if (document.querySelector(".knn-held")) root.style.minHeight = `${root.offsetHeight}px`;
+  });
+  growth.observe(root);
+  return {
+    draw({ content, style }) {
+      root.className = `knn-${style}`;
+      root.role = { lead: "heading", warning: "alert" }[style] ?? null;
+      root.ariaLevel = style === "lead" ? 2 : null;
+      if (!document.querySelector(".knn-held")) root.style.minHeight = "";
+      root.parentElement.classList.toggle("knn-empty", !content.length);
+      patch(root, content);
+    },
+    destroy: () => growth.disconnect(),
+  };
+}

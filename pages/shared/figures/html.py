@@ -1,0 +1,98 @@
+"""Live words, numbers and tables. The browser sets every string as text, so none needs escaping."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal, TypeAlias
+
+from pages.shared.figures import live, palette
+from pages.shared.figures.live import Live
+from pages.shared.session.queue import Job
+from pages.shared.session.screen import Edit, Reply, to_json
+
+Node: TypeAlias = str | dict[str, Any]
+Content: TypeAlias = "Node | Sequence[Content] | None"
+Style = Literal["lead", "body", "note", "warning"]
+
+
+def tag(name: str, *content: Content, kind: str = "", **attributes: object) -> Node:
+    """An HTML element. `kind` is its class, and `aria_label` is written aria-label."""
+    named = {key.replace("_", "-"): value for key, value in attributes.items()}
+    return {
+        "tag": name,
+        "with": named | ({"class": kind} if kind else {}),
+        "holds": _nodes(content),
+    }
+
+
+def bold(*content: Content) -> Node:
+    return tag("strong", *content)
+
+
+def swatch(look: palette.Look) -> Node:
+    """A class's marker, to stand before its name."""
+    return {"swatch": look}
+
+
+def button(*content: Content, sends: object, kind: str = "knn-button", **more: object) -> Node:
+    """A click on it calls its element's `on_click` with `sends`: anything that JSON holds."""
+    return tag("button", *content, kind=kind, type="button", data_sends=to_json(sends), **more)
+
+
+def stat(label: Content, value: str, note: str = "") -> Node:
+    """One large number. Several in a row stand side by side."""
+    return tag("div", tag("span", label), bold(value), tag("small", note), kind="knn-stat")
+
+
+def bar(share: float, colour: str = palette.NEUTRAL) -> Node:
+    filled = tag("span", style=f"width:{share:.1%};background:{colour}")
+    return tag("span", filled, kind="knn-bar")
+
+
+def table(label: str, heads: Sequence[Content], rows: Iterable[Sequence[Content]]) -> Node:
+    """A table that scrolls in its own box. Keep it to some dozens of rows."""
+    head = tag("thead", tag("tr", [tag("th", name, scope="col") for name in heads]))
+    body = tag("tbody", [tag("tr", [tag("td", cell) for cell in row]) for row in rows])
+    box = {"role": "region", "tabindex": 0, "aria_label": label}
+    return tag("div", tag("table", head, body), kind="knn-table", **box)
+
+
+def show(
+    name: str,
+    content: Live[Content],
+    style: Style = "body",
+    on_click: Callable[[Any], Reply | None] | None = None,
+    **layout: Any,
+) -> None:
+    """Put content on the page. With none, the element takes no room.
+
+    A field (an `input` or a `select`) that has `data_sends` calls `on_click` when it is changed,
+    with a pair: that, and its new value.
+    """
+
+    def command(edit: Edit) -> Reply | None:
+        return on_click(edit["sent"]) if on_click else None
+
+    parts = {"content": lambda: _nodes(live.now(content)), "style": style}
+    live.element(name, "shared/figures/html.js", parts, command, **layout)
+
+
+def lead(sentence: Live[Content]) -> None:
+    """The one sentence that gives a page's result."""
+    show("lead", sentence, "lead")
+
+
+def progress(job: Job) -> None:
+    """A job's progress bar, which goes when the job is over."""
+
+    def content() -> Content:
+        if job.done:
+            return None
+        meter = tag("progress", value=job.fraction, aria_label=job.label)
+        return tag("div", f"{job.label}…", meter, kind="knn-progress")
+
+    show(f"progress-{job.label}", content, "note")
+
+
+def _nodes(content: Content) -> list[Node]:
+    if isinstance(content, str | dict):
+        return [content] if content else []
+    return [node for part in content or () for node in _nodes(part)]

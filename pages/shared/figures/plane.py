@@ -1,0 +1,213 @@
+"""The one plane: points, their decision map, and a query with its neighbourhood."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from knn_core.distance import METRICS
+from knn_core.explanation import Explanation, Ranking
+from knn_core.maps.decision import value_maps, vote_maps
+from knn_core.model import Model
+from knn_core.support.checks import Floats
+from knn_core.support.wording import figures
+from pages.shared.figures import charts, figure, live, marks, palette
+from pages.shared.figures.figure import Chart, Legend, Pointer
+from pages.shared.figures.live import Live
+from pages.shared.figures.marks import SHADES, Mark
+from pages.shared.session import jobs
+from pages.shared.session.drawing import Drawing, Place
+
+PIXELS, PIXELS_WHILE_HELD = 200_000, 45_000
+MOST_DOTS, MOST_SPOKES, MOST_RINGS = 2000, 500, 50
+
+
+def show(
+    name: str,
+    drawing: Live[Drawing],
+    model: Callable[[], Model],
+    *,
+    alt: Live[str],
+    query: Callable[[], Place] | None = None,
+    move_query: Callable[[Place], object] | None = None,
+    map: bool = True,
+    over: Live[Sequence[Mark]] = (),
+    size: tuple[int, int] | None = None,
+    **options: Any,
+) -> None:
+    """A drawing's model, scaled as the drawing says. `options` are those of `figure.show`.
+
+    The drawing's view fills the axes, unless a `size` gives their shape: then circles are round.
+    """
+
+    def ranges() -> Floats:
+        view = live.now(drawing).view
+        return view.ranges(*size) if size else np.column_stack([view.low, view.high])
+
+    def surface() -> Mark:
+        pixels = PIXELS_WHILE_HELD if live.hurried() else PIXELS // 2
+        shape, ends = fitted(size or (3, 2), pixels), tuple(ranges().ravel().tolist())
+        return jobs.cached(maps, live.now(drawing), _within(model(), drawing), ends, shape)[0]
+
+    def top() -> list[Mark]:
+        if not query:
+            return [*live.now(over)]
+        shown, at = live.now(drawing), query()
+        one = explain(shown, at, model())
+        return [*neighbourhood(shown, at, one), *live.now(over), query_mark(shown, at, one)]
+
+    def drag(pointer: Pointer) -> None:
+        if move_query:
+            move_query(live.now(drawing).view.snapped(pointer.place))
+
+    def numbers() -> pd.DataFrame:
+        shown = live.now(drawing)
+        return neighbour_table(shown, explain(shown, query(), model())) if query else shown.table
+
+    usual: Any = {
+        "map": surface if map else None,
+        "points": lambda: [jobs.cached(dots, live.now(drawing))],
+        "legend": lambda: legend(live.now(drawing)),
+        "numbers": numbers,
+        "handle": query if move_query else None,
+        "pointer": drag if move_query else None,
+    }
+
+    def frame() -> Chart:
+        return axes(live.now(drawing).names, ranges(), size)
+
+    figure.show(name, frame, alt=alt, marks=top, **usual | options)
+
+
+def axes(names: Sequence[object], ranges: Floats, size: tuple[int, int] | None = None) -> Chart:
+    """Empty axes in a box. Given a `size`, they keep its shape on any screen."""
+    boxed = {"showgrid": True, "showline": True, "mirror": True}
+    x, y = (
+        charts.axis(name, range=ends, **boxed) for name, ends in zip(names, ranges, strict=False)
+    )
+    if size:
+        wide, tall = np.diff(ranges).ravel() / size
+        x["constrain"] = "domain"
+        y |= {"constrain": "domain", "scaleanchor": "x", "scaleratio": wide / tall}
+    return charts.chart([], x, y)
+
+
+def explain(drawing: Drawing, query: Place, model: Model) -> Explanation:
+    """The query's answer, with classes as places among the drawing's labels."""
+    return jobs.cached(_explain, drawing, query, _within(model, drawing))
+
+
+def rank(drawing: Drawing, query: Place, model: Model) -> Ranking:
+    task: Any = "classification" if drawing.labels else "regression"
+    return Ranking(
+        drawing.scaled, drawing.numbers, drawing.scale(np.array(query)), model, task=task
+    )
+
+
+def sentence(drawing: Drawing, one: Explanation, subject: str = "the query") -> str:
+    return (one.renamed(drawing.labels) if drawing.labels else one).sentence(subject)
+
+
+def neighbour_table(drawing: Drawing, one: Explanation) -> pd.DataFrame:
+    facts = pd.DataFrame({"distance": one.distances, "weight": one.weights})
+    return pd.concat([drawing.table.iloc[one.rows].reset_index(drop=True), facts], axis=1)
+
+
+def look_of(drawing: Drawing, targets: ArrayLike) -> NDArray:
+    """Places among `palette.looks(drawing.labels)`."""
+    if drawing.labels:
+        return np.asarray(targets, np.int64)
+    return palette.value_steps(targets, *drawing.value_range)
+
+
+def legend(drawing: Drawing) -> Legend:
+    looks = palette.looks(drawing.labels)
+    if drawing.labels:
+        return [(looks[at], drawing.labels[at]) for at in np.unique(drawing.numbers)]
+    values = np.linspace(*drawing.value_range, 5)
+    return [
+        (looks[at], figures(v, 3)) for at, v in zip(look_of(drawing, values), values, strict=True)
+    ]
+
+
+def dots(drawing: Drawing) -> Mark:
+    """The points or, of very many, a sample. The map and the query always use them all."""
+    rows = np.sort(np.random.default_rng(0).permutation(len(drawing))[:MOST_DOTS])
+    which = look_of(drawing, drawing.targets[rows])
+    return marks.dots(drawing.points[rows], palette.looks(drawing.labels), which)
+
+
+def query_mark(drawing: Drawing, query: Place, one: Explanation) -> Mark:
+    return marks.query(query, palette.looks(drawing.labels)[look_of(drawing, one.prediction)][0])
+
+
+def neighbourhood(drawing: Drawing, query: Place, one: Explanation) -> list[Mark]:
+    """Everything as near as the last neighbour, a spoke to each, and rings where they tie."""
+    metric, view = METRICS[one.model.metric], drawing.view
+    reach = 8 * float(np.abs(drawing.scale(np.array([view.low, view.high]))).max())
+    scaled = metric.outline(drawing.scale(np.array(query)), one.distances[-1], reach)
+    corners, fill = drawing.scaler.inverse(scaled), palette.translucent(palette.NEUTRAL, 0.12)
+    shape = marks.path(corners, width=1.5, fill=fill)
+    if metric.shape == "circle":
+        shape = marks.ellipse(corners.min(axis=0), corners.max(axis=0), width=1.5, fill=fill)
+    tied = one.distance_tie.rows[:MOST_RINGS] if one.distance_tie else one.rows[:0]
+    ends = drawing.points[one.rows[:: -(-len(one.rows) // MOST_SPOKES)]]
+    return [
+        shape,
+        marks.spokes(query, ends),
+        marks.rings(drawing.points[tied], size=11, dash=True),
+    ]
+
+
+def fitted(size: tuple[int, int], pixels: int) -> tuple[int, int]:
+    """The width and height of a map of this shape with about so many pixels."""
+    width, height = (max(round(side * (pixels / size[0] / size[1]) ** 0.5), 2) for side in size)
+    return width, height
+
+
+def pixel_centres(ranges: ArrayLike, width: int, height: int) -> tuple[Floats, Floats]:
+    """Left to right, and top to bottom."""
+    left, right, bottom, top = np.ravel(ranges)
+    xs = left + (np.arange(width) + 0.5) * ((right - left) / width)
+    return xs, top - (np.arange(height) + 0.5) * ((top - bottom) / height)
+
+
+def maps(
+    drawing: Drawing, model: Model, ranges: tuple, shape: tuple[int, int], min_k: int | None = None
+) -> list[Mark]:
+    """The map at the model's k or, from `min_k`, at each k up to it."""
+    xs, ys = pixel_centres(ranges, *shape)
+    xs, ys = drawing.scaler.only([0]).transform(xs), drawing.scaler.only([1]).transform(ys)
+    given = drawing.scaled, drawing.numbers, xs, ys, model.k, model.metric, model.weights
+    colours, first = [colour for colour, _ in palette.looks(drawing.labels)], min_k or model.k
+    if not drawing.labels:
+        steps = palette.value_steps(value_maps(*given, min_k=first), *drawing.value_range)
+        return [marks.image(layer, ranges, colours, opacity=0.6) for layer in steps]
+    votes = vote_maps(*given, model.ties, min_k=first)
+    present = np.flatnonzero(np.bincount(drawing.numbers))
+    codes = present.astype(np.min_scalar_type((present[-1] + 1) * SHADES - 1)) * SHADES
+    shades = _shades(len(present))
+    return [
+        marks.image(codes.take(winners) + shades.take(shade), ranges, colours, shades=SHADES)
+        for winners, shade in zip(votes.winners, votes.shades, strict=True)
+    ]
+
+
+def _shades(classes: int) -> NDArray[np.uint8]:
+    """For each of the kernel's 256 shades, ours: even steps from a bare win to all of the vote."""
+    least = 255 / min(max(classes, 2), 4)
+    steps = np.clip((np.arange(256) - least) / (255 - least), 0, 1)
+    shades = (1 + steps * (SHADES - 2)).astype(np.uint8)
+    shades[0] = 0
+    return shades
+
+
+def _explain(drawing: Drawing, query: Place, model: Model) -> Explanation:
+    return rank(drawing, query, model).explain(model.k)
+
+
+def _within(model: Model, drawing: Live[Drawing]) -> Model:
+    return replace(model, k=min(model.k, len(live.now(drawing))))

@@ -1,0 +1,153 @@
+// A plot in four layers: the map, Plotly's figure, the points, and the marks on top. Each is
+// redrawn only when it changes.
+
+import { element, save } from "./html.js";
+import { draw, paint, themeOf } from "./marks.js";
+
+const GRID = "rgba(125,134,150,0.2)";
+const CLEAR = "rgba(0,0,0,0)";
+
+function template({ text, paper, font: family }) {
+  const font = { color: text, family, size: 13 };
+  const axis = { gridcolor: GRID, linecolor: GRID, zeroline: false, automargin: true };
+  const layout = {
+    font,
+    paper_bgcolor: CLEAR,
+    plot_bgcolor: CLEAR,
+    dragmode: false,
+    xaxis: { ...axis, showgrid: false, title: { standoff: 6 } },
+    yaxis: { ...axis, ticklabelstandoff: 3, title: { standoff: 6 } },
+    hoverlabel: { bgcolor: paper, bordercolor: GRID, font, namelength: -1 },
+  };
+  return { layout };
+}
+
+export class Plot {
+  /** `moved` hears when the axes have a new place on the screen. */
+  constructor(frame, Plotly, moved = () => {}) {
+    Object.assign(this, { frame, Plotly, moved, layers: { points: [], marks: [] } });
+    this.canvases = Object.fromEntries(
+      ["map", "points", "marks"].map((n) => [n, element("canvas")]),
+    );
+    const { map, points, marks } = this.canvases;
+    this.graph = element("div", { className: "knn-graph" });
+    map.hidden = true;
+    frame.classList.add("knn-plot");
+    frame.append(map, this.graph, points, marks);
+    this.resizing = new ResizeObserver(() => {
+      if (this.chart && `${this.size()}` !== this.drawnSize) this.drawChart(this.chart);
+    });
+    this.resizing.observe(frame);
+  }
+
+  destroy() {
+    this.resizing.disconnect();
+    this.Plotly.purge(this.graph);
+  }
+
+  size() {
+    return [this.frame.clientWidth, this.frame.clientHeight];
+  }
+
+  drawChart(chart) {
+    const [width, height] = this.size();
+    Object.assign(this, { chart, theme: themeOf(this.frame), drawnSize: `${[width, height]}` });
+    if (!width) return;
+    // Plotly writes into what it is given. The same `uirevision` keeps what the legend has hidden.
+    const { data, layout } = structuredClone(chart);
+    Object.assign(layout, { width, height, template: template(this.theme) });
+    layout.legend = { ...layout.legend, uirevision: true };
+    const options = { displayModeBar: false, staticPlot: !data.length || !layout.hovermode };
+    const fresh = !this.graph.on;
+    this.Plotly.react(this.graph, data, layout, options).then(() => this.measure());
+    if (fresh) this.graph.on("plotly_afterplot", () => this.measure());
+    this.measure();
+  }
+
+  measure() {
+    const { xaxis: x, yaxis: y } = this.graph._fullLayout ?? {};
+    if (!x?._length) return;
+    const box = { left: x._offset, top: y._offset, width: x._length, height: y._length };
+    const key = JSON.stringify([box, x.range, y.range, this.drawnSize, this.theme]);
+    const to = (across, up) => [box.left + x.c2p(across), box.top + y.c2p(up)];
+    Object.assign(this, { box, to, axes: [x, y] });
+    if (key === this.measured) return;
+    this.measured = key;
+    const [width, height] = this.size().map((side) => side * devicePixelRatio);
+    for (const name of ["points", "marks"]) {
+      Object.assign(this.canvases[name], { width, height });
+      this.canvases[name].getContext("2d").scale(devicePixelRatio, devicePixelRatio);
+      this.drawLayer(name, this.layers[name]);
+    }
+    this.drawMap(this.map);
+    this.moved();
+  }
+
+  drawMap(map) {
+    const canvas = this.canvases.map;
+    this.map = map;
+    canvas.hidden = !(map && this.box);
+    if (canvas.hidden) return;
+    paint(canvas, map, this.theme);
+    const { left, top, width, height } = this.box;
+    const place = `left:${left}px;top:${top}px;width:${width}px;height:${height}px`;
+    if (place !== canvas.place) canvas.style.cssText = canvas.place = place;
+  }
+
+  /** Draw a layer afresh or, if `added` is given, just lay those marks over what is there. */
+  drawLayer(name, marks, added) {
+    this.layers[name] = marks;
+    if (!this.box) return;
+    const canvas = this.canvases[name];
+    const pen = canvas.getContext("2d");
+    if (!added)
+      pen.clearRect(0, 0, canvas.width / devicePixelRatio, canvas.height / devicePixelRatio);
+    canvas.hidden = !marks.length;
+    draw(pen, added ?? marks, this);
+  }
+
+  /** Where a pointer is, in pixels, kept within the axes. */
+  pixelsOf({ clientX, clientY }) {
+    const { left, top } = this.frame.getBoundingClientRect();
+    return this.within([clientX - left, clientY - top]);
+  }
+
+  within([x, y]) {
+    const { left, top, width, height } = this.box;
+    return [Math.min(Math.max(x, left), left + width), Math.min(Math.max(y, top), top + height)];
+  }
+
+  toData([x, y]) {
+    return [this.axes[0].p2c(x - this.box.left), this.axes[1].p2c(y - this.box.top)];
+  }
+
+  /** Save all the layers as one image, under a title and a legend of [look, words]. */
+  async save(name, title, legend) {
+    const [[width, height], { theme, box }] = [this.size(), this];
+    const chart = new Image();
+    chart.src = await this.Plotly.toImage(this.graph, { format: "png", width, height, scale: 2 });
+    await chart.decode();
+    const pen = element("canvas").getContext("2d");
+    pen.font = `14px ${theme.font}`;
+    const key = [];
+    let [x, y] = [box.left, 14];
+    for (const [look, words] of [...(title ? [[null, title]] : []), ...legend]) {
+      const room = pen.measureText(words).width + (look ? 32 : 16);
+      if (x + room > width && x > box.left) [x, y] = [box.left, y + 20];
+      if (look) key.push({ type: "dots", x: [x + 5], y: [y], looks: [look], size: 5 });
+      const at = { x: [x + (look ? 15 : 0)], y: [y] };
+      key.push({ type: "text", ...at, words: [words], colour: "text", align: "left" });
+      x += room;
+    }
+    const drop = key.length ? y + 14 : 0;
+    Object.assign(pen.canvas, { width: 2 * width, height: 2 * (height + drop) });
+    pen.scale(2, 2);
+    pen.fillStyle = theme.paper;
+    pen.fillRect(0, 0, width, height + drop);
+    draw(pen, key, { to: (...at) => at, box: { left: 0, top: 0, width, height: drop }, theme });
+    const { map, points, marks } = this.canvases;
+    if (!map.hidden) pen.drawImage(map, box.left, box.top + drop, box.width, box.height);
+    for (const layer of [chart, points, marks]) pen.drawImage(layer, 0, drop, width, height);
+    pen.canvas.toBlob((blob) => save(`${name}.png`, blob));
+  }
+}

@@ -1,0 +1,27 @@
+"""One or two of a study's features, ready to be drawn."""
+
+import numpy as np
+
+from knn_core.experiments.projection import Projection
+from knn_core.scoring.study import Study
+from pages.shared.figures.plane import MOST_DOTS
+from pages.shared.session.drawing import Drawing
+
+
+def drawing_of(projection: Projection, target_name: str, scaling: str) -> Drawing:
+    """For `plane.show` or, with one feature, for `steps.show`."""
+    names, target = projection.study.features.numeric, projection.study.target
+    points = np.column_stack([projection.points, target.values])[:, :2]
+    return Drawing.of_rows(points, target, [*names, target_name, target_name][:3], scaling=scaling)
+
+
+def sample_note(study: Study, projection: Projection) -> str:
+    """What the picture leaves out or fills in, if anything."""
+    rows, used, notes = len(study.split.train), len(projection.points), []
+    if used < rows:
+        notes.append(f"This model has a sample of {used:,} of the {rows:,} training rows.")
+    if used > MOST_DOTS:
+        notes.append(f"All {used:,} rows vote, and {MOST_DOTS:,} of them are drawn.")
+    if np.isnan(projection.study.features.numbers).any():
+        notes.append("A missing value is drawn at its column's median.")
+    return " ".join(notes)

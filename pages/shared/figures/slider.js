@@ -1,0 +1,61 @@
+// A slider. Its thumb is the hand's until Python has caught up.
+
+import { connection } from "./connection.js";
+import { element, write } from "./html.js";
+
+export class Slider {
+  /** `send` is given an edit for each new value, and one when the thumb is let go. */
+  constructor(root, send) {
+    const input = (this.input = element("input", { type: "range" }));
+    this.value = element("strong", { className: "knn-value" });
+    this.rail = element("div", { className: "knn-rail" }, input);
+    root.classList.add("knn-slider");
+    root.append(this.value, this.rail);
+    const held = () => root.classList.contains("knn-held");
+    let moved;
+    input.oninput = () => {
+      moved = true;
+      send({ value: input.valueAsNumber, held: held() });
+    };
+    input.onpointerdown = () => {
+      moved = false;
+      root.classList.add("knn-held");
+    };
+    input.onpointerup =
+      input.onpointercancel =
+      input.onblur =
+        () => {
+          if (held() && moved) send({ value: input.valueAsNumber });
+          root.classList.remove("knn-held");
+        };
+  }
+
+  draw({ label, ...range }, value, text) {
+    const { input } = this;
+    for (const [name, end] of Object.entries(range))
+      if (input[name] !== `${end}`) input[name] = end;
+    input.value = value;
+    input.ariaLabel = label;
+    input.ariaValueText = text;
+    this.rail.style.setProperty("--filled", (value - range.min) / (range.max - range.min || 1));
+    write(this.value, text ?? `${label} = ${value.toLocaleString("en-GB")}`);
+  }
+}
+
+export default function mount(root, { send, redraw }) {
+  const row = element("div");
+  const note = element("p", { className: "knn-note" });
+  root.append(row, note);
+  const slider = new Slider(row, (edit) => {
+    send(edit);
+    redraw();
+  });
+  return {
+    draw(parts) {
+      const name = root.parentElement.dataset.element;
+      const value = connection.pending.findLast((edit) => edit.element === name)?.value;
+      slider.draw(parts.range, value ?? parts.value, parts.text);
+      write(note, parts.note);
+    },
+  };
+}

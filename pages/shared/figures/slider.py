@@ -1,0 +1,69 @@
+"""The slider that every page has. While it is held, whatever reads it follows."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from pages.shared.figures import live
+from pages.shared.figures.figure import Pointer
+from pages.shared.session.screen import Edit
+from pages.shared.session.settings import K, Setting
+from pages.shared.session.tracking import follows_k
+
+N = TypeVar("N", int, float)
+
+
+@dataclass(frozen=True)
+class Slider(Generic[N]):
+    """Call it for its value, which is always within its range."""
+
+    label: str
+    setting: Setting[N]
+    low: N
+    high: N
+    step: N
+
+    def __call__(self) -> N:
+        value = self._within(self.setting.get())
+        if self.label == "k":
+            follows_k(int(value))
+        return value
+
+    def set(self, value: float) -> None:
+        self.setting.set(self._within(value))
+
+    def drag(self, pointer: Pointer) -> None:
+        """Follow a pointer along a figure's x axis, or an arrow key by one step."""
+        self.set(self() + sum(pointer.arrow) * self.step if any(pointer.arrow) else pointer.x)
+
+    def show(
+        self, text: Callable[[N], str] | None = None, note: live.Live[str] = ""
+    ) -> "Slider[N]":
+        """Put it on the page. `text` writes its value, if "label = value" will not do."""
+
+        def command(edit: Edit) -> None:
+            self.set(float(edit["value"]))
+
+        parts = {
+            "range": {"label": self.label, "min": self.low, "max": self.high, "step": self.step},
+            "value": self,
+            "text": lambda: text(self()) if text else None,
+            "note": note,
+        }
+        live.element(f"slider-{self.setting.name}", "shared/figures/slider.js", parts, command)
+        return self
+
+    def _within(self, value: float) -> N:
+        value = min(max(value, self.low), self.high) if math.isfinite(value) else self.low
+        steps = round((value - self.low) / self.step)
+        return type(self.step)(round(self.low + steps * self.step, 12))
+
+
+def k_slider(most: int, why: str = "this page goes no further") -> Slider[int]:
+    """The model's k. If that is above `most`, the slider says so, and `why`."""
+
+    def note() -> str:
+        return f"k is {K.get():,} elsewhere, but {why}." if K.get() > most else ""
+
+    return Slider("k", K, 1, most, 1).show(note=note)

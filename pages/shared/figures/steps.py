@@ -1,0 +1,97 @@
+"""A model of one feature: its points, its step curve, and a query with its window.
+
+The drawing's first column is the feature, and its second is the target itself.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from knn_core.explanation import Explanation, explain
+from knn_core.maps.steps import step_curve
+from knn_core.model import Model
+from knn_core.scoring.scaler import Scaler
+from pages.shared.figures import charts, figure, live, marks, palette, plane
+from pages.shared.figures.figure import Chart, Pointer
+from pages.shared.figures.live import Live
+from pages.shared.figures.marks import Mark
+from pages.shared.session import jobs
+from pages.shared.session.drawing import Drawing
+
+
+def show(
+    name: str,
+    drawing: Live[Drawing],
+    model: Callable[[], Model],
+    *,
+    alt: Live[str],
+    query: Callable[[], float] | None = None,
+    move_query: Callable[[float], object] | None = None,
+    over: Live[Sequence[Mark]] = (),
+    **options: Any,
+) -> None:
+    """`options` are those of `figure.show`."""
+
+    def frame() -> Chart:
+        shown = live.now(drawing)
+        chart = plane.axes(shown.names, np.column_stack([shown.view.low, shown.view.high]))
+        if shown.labels:
+            chart["layout"]["yaxis"] |= charts.named_axis(shown.names[1], shown.labels)
+        return chart
+
+    def top() -> list[Mark]:
+        shown = live.now(drawing)
+        edges, heights = jobs.cached(_curve, shown, model())
+        curve = marks.path(np.c_[edges.repeat(2)[1:-1], heights.repeat(2)], width=2.5)
+        return [curve, *live.now(over), *(_window(shown, query(), model()) if query else ())]
+
+    def numbers() -> pd.DataFrame:
+        edges, heights = jobs.cached(_curve, live.now(drawing), model())
+        answers = live.now(drawing).target.names(heights)
+        return pd.DataFrame({"from": edges[:-1], "to": edges[1:], "prediction": answers})
+
+    def drag(pointer: Pointer) -> None:
+        if move_query:
+            move_query(live.now(drawing).view.snapped(pointer.place)[0])
+
+    def handle() -> tuple[float, float] | None:
+        return query and (query(), explain_at(live.now(drawing), query(), model()).prediction)
+
+    usual: Any = {
+        "points": lambda: [jobs.cached(plane.dots, live.now(drawing))],
+        "numbers": numbers,
+        "handle": handle if move_query else None,
+        "pointer": drag if move_query else None,
+    }
+    figure.show(name, frame, alt=alt, marks=top, **usual | options)
+
+
+def explain_at(drawing: Drawing, x: float, model: Model) -> Explanation:
+    """The answer at x, with distances in the feature's own units."""
+    return jobs.cached(_explain, drawing, x, replace(model, k=min(model.k, len(drawing))))
+
+
+def _explain(drawing: Drawing, x: float, model: Model) -> Explanation:
+    centre = Scaler.fit(drawing.points[:, :1], drawing.scaling).centre  # which cosine minds
+    task: Any = "classification" if drawing.labels else "regression"
+    return explain(drawing.points[:, :1] - centre, drawing.numbers, x - centre, model, task=task)
+
+
+def _curve(drawing: Drawing, model: Model) -> tuple[np.ndarray, np.ndarray]:
+    model, view = replace(model, scaling=drawing.scaling), drawing.view
+    return step_curve(drawing.points[:, 0], drawing.target, model, view.low[0], view.high[0])
+
+
+def _window(drawing: Drawing, x: float, model: Model) -> list[Mark]:
+    one, view = explain_at(drawing, x, model), drawing.view
+    near = drawing.points[one.rows]
+    reach, at = np.abs(near[:, 0] - x).max(), (x, one.prediction)
+    band = [(x - reach, view.low[1])], [(x + reach, view.high[1])]
+    return [
+        marks.boxes(*band, palette.NEUTRAL, 0.16),
+        marks.rings(near[: plane.MOST_SPOKES], size=8, opacity=0.7),
+        plane.query_mark(drawing, at, one),
+    ]

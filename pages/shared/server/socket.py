@@ -1,0 +1,161 @@
+"""Each tab's own socket: edits come in and changed figures go out, with no script rerun.
+
+The browser numbers its edits and sends each at once. Every message that goes back names the last
+edit applied; after a dropped connection the browser sends the later ones again.
+"""
+
+import asyncio
+import json
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from knn_core.support.checks import InputError
+from pages.shared.session import data, link, visitors
+from pages.shared.session.queue import ahead_of_jobs
+from pages.shared.session.screen import Edit, Element, Reply
+from pages.shared.session.tracking import Reads, watch
+from pages.shared.session.workspace import Workspace
+
+PAUSE = 0.12  # seconds of quiet before work that can wait is begun
+NO_SESSION = 4404  # a close code: the server has restarted, or the session has expired
+LONGEST_MESSAGE = 2_000_000
+TAB = "tab"  # the element that stands for the whole tab
+
+# A thread for each visitor of a large class, so that one's slow figure delays no other's.
+_threads = ThreadPoolExecutor(64, thread_name_prefix="knn-socket")
+
+
+class Connection:
+    """One browser's line to its workspace."""
+
+    def __init__(self, space: Workspace, browser: str) -> None:
+        self.space, self.browser = space, browser
+        self.hidden: set[str] = set()  # elements out of view, which wait for a pause
+        self._sent: dict[str, object] = {}  # the elements that this socket has sent whole
+        self._acknowledged = -1
+        self._rerun_for: Reads | None = None
+        # What the tab keeps, to hand back to a restarted server.
+        parts = {
+            "drawing": lambda: link.drawing_record(watch(lambda: space.canvas.scene.drawing)),
+            "rest": lambda: watch(link.record),
+            "file": lambda: watch(lambda: data.is_private(data.uploaded())),
+        }
+        self._tab = Element(parts, self._command)
+
+    def step(self, texts: list[str], paused: bool) -> str | None:
+        """Apply the edits that have come, and say what has changed, if anything has."""
+        space, screen = self.space, self.space.screen
+        with space.commanded(), ahead_of_jobs():
+            replies = [reply for text in texts for reply in self._receive(text) if reply]
+            screen.quiet = paused and not screen.held
+            elements = screen.elements | ({} if screen.held else {TAB: self._tab})
+            frames = {
+                name: frame
+                for name, element in elements.items()
+                if (paused or name not in self.hidden) and (frame := self._frame(name, element))
+            }
+            reads = screen.reads
+            if rerun := screen.quiet and reads is not self._rerun_for and reads.stale:
+                self._rerun_for = reads
+        before, self._acknowledged = self._acknowledged, self._last_edit()
+        if not (frames or replies or rerun or before != self._acknowledged):
+            return None
+        said = {"ack": self._acknowledged, "frames": frames, "replies": replies, "rerun": rerun}
+        return json.dumps(said)
+
+    def _last_edit(self) -> int:
+        browser, number = self.space.last_edit
+        return number if browser == self.browser else 0
+
+    def _frame(self, name: str, element: Element) -> dict[str, Any] | None:
+        # An element's first frame goes with the page, but later ones may have gone with a socket.
+        whole, self._sent[name] = name not in self._sent and element.moved_on, True
+        try:
+            return element.frame(whole)
+        except Exception:  # one broken figure must not take the others with it
+            logging.getLogger(__name__).exception("A figure failed")
+            self.space.screen.elements.pop(name, None)
+            return {
+                "born": element.born,
+                "parts": {},
+                "fault": "This figure failed. Reload the page.",
+            }
+
+    def _receive(self, text: str) -> list[Reply | None]:
+        try:
+            if len(text) > LONGEST_MESSAGE:
+                raise ValueError
+            return [self._apply(edit) for edit in json.loads(text)]
+        except (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError):
+            logging.getLogger(__name__).info("An edit failed", exc_info=True)
+            return [{"notice": "An edit was not understood. Reload the page."}]
+
+    def _apply(self, edit: Edit) -> Reply | None:
+        screen = self.space.screen
+        if "number" in edit:
+            if int(edit["number"]) <= self._last_edit():
+                return None
+            self.space.last_edit = self.browser, int(edit["number"])
+            screen.held = bool(edit.get("held"))
+        name = TAB if edit.get("canvas") else edit["element"]
+        element = self._tab if name == TAB else screen.elements.get(name)
+        try:
+            return element.command(edit) if element and element.command else None
+        except InputError as error:
+            return {"notice": str(error)}
+
+    def _command(self, edit: Edit) -> None:
+        if edit["op"] == "hidden":
+            self.hidden = set(edit["names"])
+        elif edit["op"] == "open":
+            link.open_link(edit["link"])
+        else:
+            self.space.canvas.apply(edit)
+
+
+async def serve(socket: WebSocket) -> None:
+    space = visitors.find(socket.path_params["token"])
+    await socket.accept()
+    if space is None:
+        await socket.close(NO_SESSION)
+        return
+    connection = Connection(space, socket.query_params.get("browser", ""))
+    texts, changed, loop = list[str](), asyncio.Event(), asyncio.get_running_loop()
+
+    def waker() -> None:
+        with suppress(RuntimeError):  # the server is shutting down
+            loop.call_soon_threadsafe(changed.set)
+
+    async def listen() -> None:
+        async for text in socket.iter_text():
+            texts.append(text)
+            changed.set()
+
+    async def answer() -> None:
+        pause_at = 0.0
+        while space.waker is waker:
+            changed.clear()
+            taken, texts[:] = texts[:], []
+            pause_at = loop.time() + PAUSE if taken else pause_at
+            paused = loop.time() >= pause_at
+            if message := await loop.run_in_executor(_threads, connection.step, taken, paused):
+                await socket.send_text(message)
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(None if paused else pause_at):
+                    await changed.wait()
+
+    space.waker, space.screen.held = waker, False
+    tasks = [asyncio.create_task(work()) for work in (listen, answer)]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        with suppress(WebSocketDisconnect):
+            done.pop().result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        if space.waker is waker:
+            space.waker = None

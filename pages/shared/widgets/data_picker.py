@@ -1,0 +1,70 @@
+"""Choosing the data, and uploading it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from knn_core.datasets.builtin import BUILTINS
+from pages.shared.session import data
+from pages.shared.session.holdings import DRAWN, UPLOAD, File
+from pages.shared.session.workspace import workspace
+from pages.shared.widgets import controls, text
+
+# Old Excel files are let in, to be told how to save them.
+FILE_TYPES = ["csv", "tsv", "tab", "txt", "data", "dat", "xlsx", "xls"]
+
+
+def data_picker(then: Callable[[], object] = lambda: None, **options: Any) -> None:
+    """A compact choice among the built-in datasets, the drawn points and the upload."""
+    names = {name: name.capitalize() for name in (*BUILTINS, DRAWN)}
+    if upload := data.uploaded():
+        names = {UPLOAD: upload.name + " (your file)" * (upload.name in names.values())} | names
+
+    def choose(name: str) -> None:
+        data.choose(name)
+        then()
+
+    controls.control(st.selectbox, "Data", data.chosen(), choose, names, width=220, **options)
+
+
+def table_uploader(label: str, then: Callable[[], object] = lambda: None, **options: Any) -> None:
+    """The uploader, and why its last file was refused."""
+
+    def offer(file: File) -> None:
+        data.offer(file)
+        then()
+
+    uploader("table", label, offer, **options)
+    if refusal := workspace().data.refusal:
+        said = f"Could not use {refusal.file.name}. {refusal.message} Your data is unchanged."
+        st.error(text.markdown(said))
+
+
+def forget_button() -> None:
+    if data.is_private(data.uploaded()):
+        why = "Removes your file, and all that was made from it, from the server at once."
+        controls.button("Forget my file", data.forget_upload, icon=":material/delete:", help=why)
+
+
+def uploader(name: str, label: str, command: Callable[[File], object], **options: Any) -> None:
+    """An uploader that hands over each file once, and is then empty again."""
+    rounds = st.session_state.setdefault("uploads", {})
+    key = f"upload-{name}-{rounds.get(name, 0)}"
+
+    def take() -> None:
+        # A second run can bring the same file, which by then has been removed.
+        if isinstance(given := st.session_state[key], UploadedFile):
+            rounds[name] = rounds.get(name, 0) + 1
+            controls.send(command, File(given.name, given.getvalue()))
+            # Streamlit would keep every file until the session ends.
+            context = get_script_run_ctx()
+            if context and isinstance(
+                files := context.uploaded_file_mgr, MemoryUploadedFileManager
+            ):
+                files.remove_file(context.session_id, given.file_id)
+
+    st.file_uploader(label, FILE_TYPES, key=key, on_change=take, **options)

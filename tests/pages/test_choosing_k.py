@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from sklearn.datasets import load_wine
+from sklearn.model_selection import cross_val_score, train_test_split
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from knn_core import plain
+from knn_core.scoring.scaler import Scaler
+from pages.choosing_k.boundary import ONE_FEATURE
+from pages.shared.figures import plane
+from pages.shared.widgets.classic import PEEKING
+from tests.visitor import Visitor, pixels
+
+X, Y = load_wine(return_X_y=True, as_frame=True)
+TRAIN, TEST, KNOWN, ACTUAL = train_test_split(X, Y, test_size=0.3, random_state=0, stratify=Y)
+
+
+def peer(k):
+    return make_pipeline(StandardScaler(), KNeighborsClassifier(k))
+
+
+@pytest.mark.parametrize("k", [1, 22, 99])
+def test_the_sentence_the_picture_and_its_caption_follow_k(k):
+    visitor = Visitor("choosing_k").point("score-by-k", (5, 0.9), (k + 0.3, 0.9))
+    score = cross_val_score(peer(k), TRAIN, KNOWN).mean()
+    assert f"k = {k} has a cross-validated accuracy of {score:.3f}" in visitor.words("lead")
+    pair = TRAIN[["flavanoids", "alcohol"]].to_numpy()
+    own = cross_val_score(peer(k), pair, KNOWN).mean()
+    assert k == 1 or f"alone, accuracy is {own:.3f}" in visitor.words("boundary-key")
+
+    drawn, scale = visitor.part("boundary", "map"), Scaler.fit(pair, "standard").transform
+    xs, ys = plane.pixel_centres(drawn["ranges"], drawn["width"], drawn["height"])
+    for row, column in np.random.default_rng(k).integers(0, 250, (40, 2)):
+        query = scale(np.array([xs[column], ys[row]]))
+        expected = plain.classify(scale(pair), KNOWN.to_numpy(), query, k)
+        assert pixels(drawn)[row, column] // 8 == expected
+
+
+def test_the_test_rows_are_scored_only_for_a_committed_k_and_each_look_is_counted():
+    visitor = Visitor("choosing_k").click("commit", "best")
+    assert "Test accuracy" not in visitor.said
+    score = peer(22).fit(TRAIN, KNOWN).score(TEST, ACTUAL)
+    assert f"Test accuracy at k = 22 {score:.3f}" in visitor.click("commit", "test").said
+    assert "Test accuracy" not in visitor.slide("k", 3).said
+    visitor.use("Data", "iris").use("Data", "wine")
+    assert "2 different settings" in visitor.click("commit", "test").said
+
+
+def test_a_k_beyond_the_curve_is_said_and_kept():
+    visitor = Visitor("choosing_k", k=500)
+    assert "k is 500 elsewhere" in visitor.said and "k = 99 has" in visitor.words("lead")
+    assert visitor.space.model.k == 500
+
+
+def test_one_feature_is_a_step_curve_of_the_plain_average():
+    visitor = Visitor("choosing_k", "diabetes", k=7).do(ONE_FEATURE.set, True)
+    (dots,), steps = visitor.marks("boundary", "dots", "points"), visitor.numbers("boundary")
+    xs, values = np.array(dots["x"])[:, None], np.array(dots["y"])
+    middles = (steps["from"] + steps["to"]) / 2
+    wide = (steps["to"] - steps["from"]) > 1e-6
+    expected = [plain.regress(xs, values, np.array([x]), 7) for x in middles[wide]]
+    assert np.isclose(steps["prediction"][wide], expected).all()
+
+
+def test_peeking_fills_in_to_fifty_splits():
+    visitor = Visitor("choosing_k").do(PEEKING.set, True)
+    splits = visitor.numbers("choosing-by-test-score")
+    assert len(splits) == 50 and "Over 50 splits" in visitor.said
+    assert (splits.iloc[:, 4] >= splits.iloc[:, 2]).all()

@@ -1,0 +1,147 @@
+"""A visitor with no browser: a page's script is run, and its socket is spoken to directly."""
+
+import base64
+import json
+import re
+import zlib
+from dataclasses import replace
+from io import BytesIO
+
+import numpy as np
+import pandas as pd
+from streamlit.testing.v1 import AppTest
+
+from pages.shared.server.socket import Connection
+from pages.shared.session import data
+from pages.shared.session.holdings import File
+from pages.shared.session.workspace import Workspace
+from tests.driver import ROOT
+
+SCRIPT = """
+import runpy, types
+import streamlit as st
+from pages.shared.server import shell
+
+name, path = st.session_state.page
+shell.run(types.SimpleNamespace(title=name, url_path=name, run=lambda: runpy.run_path(path)))
+"""
+
+
+class Visitor:
+    """`table` is a built-in dataset's name, or a DataFrame or a file's bytes to upload."""
+
+    def __init__(self, page, table="wine", **model):
+        self.app, self.space = AppTest.from_string(SCRIPT, default_timeout=120), Workspace()
+        self.app.session_state.workspace = self.space
+        self.space.model = replace(self.space.model, **model)
+        self.socket, self.replies = Connection(self.space, "test"), []
+        with self.space.commanded():
+            data.choose(table) if isinstance(table, str) else data.offer(_as_file(table))
+        self.space.data.unseen = False
+        self.go_to(page)
+
+    def go_to(self, page):
+        self.app.session_state.page = page, str(ROOT / "pages" / page / "page.py")
+        return self.run()
+
+    def upload(self, table, name="table.csv"):
+        return self.do(data.offer, _as_file(table, name))
+
+    def do(self, command, *args):
+        """Run a command on the workspace, such as a setting's `set`, and then the page."""
+        with self.space.commanded():
+            command(*args)
+        return self.run()
+
+    def use(self, label, value=None):
+        """Set the Streamlit widget with this label or, with no value, click the button."""
+        found = next(each for each in self.app.main if getattr(each, "label", None) == label)
+        found.click() if value is None else found.set_value(value)
+        return self.run()
+
+    def run(self):
+        self.app.run()
+        assert not self.app.exception, self.app.exception
+        return self.send()
+
+    def send(self, *edits):
+        """Send edits as the browser does, and wait until nothing is left to fill in."""
+        texts, known = [json.dumps(edits)], dict(self.space.screen.elements)
+        while True:
+            working = [job for job in list(self.space.jobs.values()) if job.queued and not job.done]
+            message = json.loads(self.socket.step(texts, paused=True) or "{}")
+            assert known.keys() <= self.space.screen.elements.keys(), "a figure failed"
+            self.replies += message.get("replies", [])
+            if message.get("rerun"):
+                return self.run()
+            if not working and not message and all(job.done for job in self.space.jobs.values()):
+                return self
+            texts = []
+            assert all(job.over.wait(120) for job in working)
+
+    def slide(self, setting, value):
+        return self.send({"element": f"slider-{setting}", "value": value})
+
+    def click(self, element, sent):
+        """Click the button of a live element that `sends` this."""
+        return self.send({"element": element, "sent": sent})
+
+    def point(self, figure, *places, pixel=(0.01, 0.01)):
+        """Press on a figure at the first place, move through the rest, and let go."""
+        phases = [("down", places[0]), *(("move", at) for at in places[1:]), ("up", places[-1])]
+        same = {"element": figure, "start": places[0], "pixel": pixel, "arrow": (0, 0)}
+        return self.send(*(same | {"op": op, "at": at} for op, at in phases))
+
+    def part(self, element, part):
+        return json.loads(self.space.screen.elements[element].parts[part].text)
+
+    def marks(self, figure, kind, layer="marks"):
+        return [mark for mark in self.part(figure, layer) if mark["type"] == kind]
+
+    def numbers(self, figure):
+        """The table that the button in the figure's corner saves."""
+        saved = self.send({"element": figure, "op": "save"}).replies.pop()["download"]
+        return pd.read_csv(BytesIO(base64.b64decode(saved["base64"])))
+
+    def words(self, element):
+        return _words(self.part(element, "content"))
+
+    @property
+    def said(self):
+        """All the page's words and numbers, without their Markdown."""
+        app, live = self.app, self.space.screen.elements
+        kinds = (
+            app.header,
+            app.subheader,
+            app.error,
+            app.warning,
+            app.info,
+            app.markdown,
+            app.caption,
+        )
+        still = " ".join(element.value for elements in kinds for element in elements)
+        words = [re.sub(r"\\(.)|\*\*|:red\[\]", lambda found: found[1] or "", still)]
+        words += [self.words(name) for name, each in live.items() if "content" in each.parts]
+        words += [self.part(name, "note") for name, each in live.items() if "note" in each.parts]
+        words += [part.fault for each in live.values() for part in each.parts.values()]
+        return " ".join(filter(None, words))
+
+
+def pixels(image):
+    """The codes of an image mark, top row first."""
+    codes = np.frombuffer(
+        zlib.decompress(base64.b64decode(image["deflated"])), f"u{image['bytes']}"
+    )
+    return codes.reshape(image["height"], image["width"])
+
+
+def _as_file(table, name="table.csv"):
+    return File(name, table if isinstance(table, bytes) else table.to_csv(index=False).encode())
+
+
+def _words(nodes):
+    inline = lambda node: node.get("tag") in ("strong", "em", None)  # noqa: E731
+    return "".join(
+        node if isinstance(node, str) else _words(node.get("holds", ())) + " " * (not inline(node))
+        for node in nodes or ()
+    )
