@@ -10,7 +10,7 @@ class Connection {
   count = 0;
   standing = new Map(); // what every new socket must be told, such as which figures are in view
 
-  /** `listener` hears each `message`, whether we are `online`, and that the server has `lost` us. */
+  /** `listener` hears each `message`, whether we are `online`, and if the server has `lost` us. */
   use(base, token, listener) {
     this.listener = listener;
     if (token === this.token) return;

@@ -27,7 +27,7 @@ function listen(plot, send, current) {
     frame.setPointerCapture(event.pointerId);
     frame.classList.add("knn-held");
     const start = plot.pixelsOf(event);
-    // A finger may be about to scroll the page, so it does nothing until it is clear that it is not.
+    // A finger may be about to scroll the page, so it waits until it is clear that it is not.
     const sure = event.pointerType !== "touch" || current().can.pen;
     press = { id: event.pointerId, start, begun: sure };
     if (sure) tell("down", start, start);
