@@ -6,6 +6,7 @@ from knn_core.estimators import KNNClassifier, KNNRegressor
 from knn_core.explanation import Explanation, explain
 from knn_core.maps.decision import VoteMaps, decision_maps, value_maps, vote_maps
 from knn_core.model import Model
+from knn_core.scoring.assessment import Assessment, assess
 from knn_core.scoring.curves import KCurve, k_curve
 from knn_core.search import nearest
 from knn_core.search.tree import KDTree
@@ -13,6 +14,7 @@ from knn_core.support.checks import InputError
 from knn_core.table import read_table
 
 __all__ = [
+    "Assessment",
     "Dataset",
     "Explanation",
     "InputError",
@@ -22,6 +24,7 @@ __all__ = [
     "KNNRegressor",
     "Model",
     "VoteMaps",
+    "assess",
     "decision_maps",
     "distance",
     "explain",

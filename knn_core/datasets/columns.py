@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from knn_core.datasets.missing import missing_codes
 from knn_core.support.checks import LARGEST_VALUE, Floats, Ints
 from knn_core.table import cells
 
+MOST_CLASSES = 1000
 GLANCE = 20_000  # rows that are enough to judge a column by
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\p{L}*\.?"
 _DATE = (
@@ -32,6 +34,10 @@ class Column:
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(self.name))
         return re.findall(r"[^\W_]+|#", spaced.casefold())
 
+    @property
+    def is_unnamed(self) -> bool:
+        return all(word == "column" or word.isdigit() for word in self.words)
+
     @cached_property
     def numbers(self) -> Floats:
         """Its cells as numbers, with NaN for any that is missing, infinite or not a number."""
@@ -39,15 +45,19 @@ class Column:
             values = self.cells.to_numpy(np.float64, na_value=np.nan)
             endless = np.abs(values) > LARGEST_VALUE
             return np.where(endless, np.nan, values) if endless.any() else values
-        read = cells.read_numbers(self._levels, self.decimal)
+        read = cells.read_numbers(self.levels, self.decimal)
         return np.append(read.values, np.nan)[self.labels.codes]
+
+    @cached_property
+    def missing_codes(self) -> tuple[float, ...]:
+        return missing_codes(self.numbers)
 
     @cached_property
     def strays(self) -> Ints:
         """The rows that hold something, but not a number."""
         odd = np.isnan(self.numbers) & self.cells.notna().to_numpy()
         if odd.any() and not self.is_numbers:
-            odd &= ~np.append(cells.among(self._levels, cells.NO_NUMBER), True)[self.labels.codes]
+            odd &= ~np.append(cells.among(self.levels, cells.NO_NUMBER), True)[self.labels.codes]
         return np.flatnonzero(odd)
 
     @cached_property
@@ -60,7 +70,7 @@ class Column:
         return pd.Categorical.from_codes(np.append(places, -1)[codes], levels, validate=False)
 
     @cached_property
-    def _levels(self) -> pa.Array:
+    def levels(self) -> pa.Array:
         return pa.array(self.labels.categories.to_numpy(object), pa.string())
 
     @cached_property
@@ -99,7 +109,7 @@ class Column:
         if self.is_numbers or not self.filled:
             return self.filled > 4 and self.is_whole and self._counts_days()
         dated = self.cells.dtype.kind in "mM"
-        return dated or cells.matches(self.glance._levels, _DATE).mean() > 0.8
+        return dated or cells.matches(self.glance.levels, _DATE).mean() > 0.8
 
     def _counts_days(self) -> bool:
         """Whether whole numbers are dates of our time, like 20240131 or a spreadsheet's 45322."""
@@ -117,11 +127,11 @@ class Column:
         if self.is_numbers:
             return True
         some = self.glance
-        if not self.filled or self.cells.dtype.kind in "bmM" or cells.mostly_words(some._levels):
+        if not self.filled or self.cells.dtype.kind in "bmM" or cells.mostly_words(some.levels):
             return False
         values = np.unique(some.numbers[~np.isnan(some.numbers)])
         varied = len(values) > min(10, some.filled / 2) or (values != np.rint(values)).any()
-        codes = cells.matches(some._levels, r"^0\d+$|^\d{16,}$").any()
+        codes = cells.matches(some.levels, r"^0\d+$|^\d{16,}$").any()
         return bool(varied and not codes and len(some.strays) <= max(1, some.filled / 5))
 
 

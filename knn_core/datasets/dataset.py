@@ -9,22 +9,26 @@ import numpy as np
 import pandas as pd
 
 from knn_core.datasets import giveaways
-from knn_core.datasets.columns import Column, merge_slips, spelling
-from knn_core.datasets.plan import Plan
-from knn_core.datasets.roles import held_out
+from knn_core.datasets.columns import Column, spelling
+from knn_core.datasets.decisions import Decision, decisions_of, other_targets
+from knn_core.datasets.features import features_of, groups_of, numbers_of, target_of
+from knn_core.datasets.flags import held_out
+from knn_core.datasets.plan import CHOSEN, Plan
+from knn_core.datasets.roles import FEATURE_ROLES
+from knn_core.datasets.times import times_of
 from knn_core.model import Task
-from knn_core.support.checks import Bools, InputError, Ints
+from knn_core.support.checks import Bools, Floats, InputError, Ints
 from knn_core.support.wording import counted, listed, quoted
 from knn_core.table.reading import plain_name
-
-MOST_CLASSES = 1000
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Features and a target, not yet encoded, filled or scaled.
 
-    In `X`, numeric columns are float64 with NaN for a gap, and the others are categories of text.
+    A column's type in `X` says how it is measured. Those in `numeric` are float64 with NaN for a
+    gap, or booleans if they are binary. Those in `categorical` are categories of text, which may
+    be ordered.
     """
 
     X: pd.DataFrame
@@ -41,6 +45,10 @@ class Dataset:
     warnings: tuple[str, ...] = ()  # what may change the conclusion
     name: str = "table"
     key: str = field(default_factory=lambda: uuid4().hex)
+    times: Floats | None = None  # rising with each row's time, if scores run from past to future
+    decisions: tuple[Decision, ...] = ()  # what was done by default, and how to undo it
+    other_targets: tuple[Decision, ...] = ()  # none, unless the target is a weak guess
+    missing_codes: Mapping[Any, tuple[float, ...]] = field(default_factory=dict)
 
     @classmethod
     def from_table(
@@ -58,45 +66,33 @@ class Dataset:
     @classmethod
     def from_plan(cls, plan: Plan, name: str = "table") -> "Dataset":
         notes: list[str] = []
-        target = plan.columns[plan.target.choice]
         task: Task = "regression" if plan.task.choice == "regression" else "classification"
-        y = _target_values(target, task, notes)
-        rows = np.flatnonzero(y.notna())
-        if not len(rows):
-            raise InputError(f"The target, {quoted(target.name)}, has no values.")
-        if lost := len(y) - len(rows):
-            notes.append(f"Set aside {counted(lost, 'row')} with no {quoted(target.name)}.")
-            y = y.take(rows).reset_index(drop=True)
-        if task == "classification":
-            y = _as_classes(y)
-
-        features = {
-            column: (_numbers if guess.choice == "numeric" else _labels)(
-                plan.columns[column], notes
-            )
-            for column, guess in plan.roles.items()
-            if guess.choice in ("numeric", "category")
-        }
-        if not features:
-            left_out = [f"{quoted(name)} ({guess.reason})" for name, guess in plan.roles.items()]
-            raise InputError(f"No column is left to be a feature. Left out: {listed(left_out)}.")
-        kept = {column: cells[rows] if lost else cells for column, cells in features.items()}
-        X = pd.DataFrame(kept, copy=len(kept) > 100)  # as in `read_file`
-        groups, is_test = _groups(plan), _split(plan, notes)
+        y, rows = target_of(plan, notes)
+        X = features_of(plan, rows, notes)
+        group, split, time = (_one(plan, role) for role in ("group", "split", "time"))
+        if split and plan.roles[split.name].reason == CHOSEN:
+            notes.append(f"{quoted(split.name)} is the split: {held_out(split)[1]}.")
+        decisions, numeric = decisions_of(plan), plan.named("numeric", "binary")
+        notes += [one.sentence for one in decisions if one.kind in ("split", "cells")]
+        coded = numeric + [plan.target.choice] * (task == "regression")
         return cls(
             X,
             y,
-            target.name,
+            plan.target.choice,
             task,
-            plan.named("numeric"),
-            plan.named("category"),
-            [column for column in plan.roles if column not in features],
+            numeric,
+            plan.named("category", "ordered"),
+            [column for column in plan.roles if column not in X],
             rows,
-            None if groups is None else groups[rows],
-            None if is_test is None else is_test[rows],
-            tuple(notes),
-            _warnings(plan, task),
-            name,
+            groups=groups_of(group)[rows] if group else None,
+            is_test=held_out(split)[0][rows] if split else None,
+            notes=tuple(notes),
+            warnings=_warnings(plan, task),
+            name=name,
+            times=_times(time)[rows] if time else None,
+            decisions=decisions,
+            other_targets=other_targets(plan),
+            missing_codes={n: codes for n in coded if (codes := plan.missing_codes(n))},
         )
 
     def match(self, table: pd.DataFrame, decimal: str = ".") -> tuple[pd.DataFrame, list[str]]:
@@ -113,55 +109,13 @@ class Dataset:
         for name, match in found.items():
             column = Column(table[match], decimal)
             if name in self.numeric:
-                features[name] = _numbers(column, notes)
+                features[name] = numbers_of(column, self.missing_codes.get(name, ()), notes)
             else:
                 features[name] = _known_labels(column, self.X[name].cat.categories, notes)
         frame = pd.DataFrame(features)
         if gaps := int(frame.isna().to_numpy().sum()):
             notes.append(f"Filled {counted(gaps, 'missing cell')} from the training rows.")
         return frame, notes
-
-
-def _target_values(target: Column, task: Task, notes: list[str]) -> pd.Series:
-    if task == "regression":
-        return pd.Series(_numbers(target, notes), name=target.name)
-    if target.cells.dtype == "category":
-        target = Column(pd.Series(target.cells.to_numpy(), name=target.name))
-    if target.cells.dtype.kind in "biu":
-        return target.cells
-    if target.is_numbers:
-        return pd.Series(target.numbers, name=target.name)
-    return pd.Series(_labels(target, notes), name=target.name).astype("str")
-
-
-def _as_classes(y: pd.Series) -> pd.Series:
-    if (classes := y.nunique()) > MOST_CLASSES:
-        raise InputError(
-            f"{quoted(y.name)} has {classes:,} different values, and the limit is "
-            f"{MOST_CLASSES:,} classes. Choose another target or, for a number, regression."
-        )
-    whole = y.dtype.kind == "f" and (y == y.round()).all() and y.abs().max() < 2**53
-    return y.astype(np.int64) if whole else y
-
-
-def _numbers(column: Column, notes: list[str]) -> np.ndarray:
-    if len(strays := column.strays):
-        example = quoted(column.cells.iloc[strays[0]])
-        if len(strays) == column.filled:
-            raise InputError(f"{quoted(column.name)} holds no numbers, only text like {example}.")
-        notes.append(
-            f"{quoted(column.name)} is used as numbers, so {counted(len(strays), 'cell')} like "
-            f"{example} had to count as missing."
-        )
-    return column.numbers
-
-
-def _labels(column: Column, notes: list[str]) -> pd.Categorical:
-    labels, slips = merge_slips(column.labels)
-    if slips:
-        changes = [f"{quoted(old)} as {quoted(new)}" for old, new in slips.items()]
-        notes.append(f"In {quoted(column.name)}, rare spellings were read: {listed(changes)}.")
-    return labels
 
 
 def _known_labels(column: Column, known: pd.Index, notes: list[str]) -> pd.Series:
@@ -189,28 +143,24 @@ def _one(plan: Plan, role: str) -> Column | None:
     return plan.columns[names[0]] if names else None
 
 
-def _groups(plan: Plan) -> Ints | None:
-    if (column := _one(plan, "group")) is None:
-        return None
-    codes = merge_slips(column.labels)[0].codes.astype(np.int64)
-    # A row with no group is a group of its own.
-    return np.where(codes < 0, codes.max() + 1 + np.arange(len(codes)), codes)
-
-
-def _split(plan: Plan, notes: list[str]) -> Bools | None:
-    if (column := _one(plan, "split")) is None:
-        return None
-    is_test, which = held_out(column)
-    notes.append(f"{quoted(column.name)} is the split: {which}.")
-    return is_test
+def _times(column: Column) -> Floats:
+    times = times_of(column)
+    if (unread := np.isnan(times) & column.cells.notna().to_numpy()).sum() >= column.filled / 2:
+        example = f", such as {quoted(column.cells[unread].iloc[0])}" if unread.any() else ""
+        raise InputError(
+            f"{quoted(column.name)} cannot be the time: most of its cells are neither dates nor "
+            f"numbers{example}. Dates like 2024-01-31 always work."
+        )
+    return times
 
 
 def _warnings(plan: Plan, task: Task) -> tuple[str, ...]:
     target = plan.columns[plan.target.choice].glance
     telling, following = [], []
-    for name in plan.named("numeric") + plan.named("category"):
+    for name in plan.named(*FEATURE_ROLES):
         column = plan.columns[name].glance
-        if giveaways.predicts_alone(column, plan.roles[name].choice == "numeric", target, task):
+        numeric = plan.roles[name].choice in ("numeric", "binary")
+        if giveaways.predicts_alone(column, numeric, target, task):
             telling.append(quoted(name))
         elif task == "classification" and giveaways.follows_class(column, target):
             following.append(quoted(name))

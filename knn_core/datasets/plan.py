@@ -1,13 +1,16 @@
 """What each column of a table is for, and why."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
-from knn_core.datasets.columns import Column
-from knn_core.datasets.roles import ROLES, Guess, guess_roles, guess_target, guess_task
+from knn_core.datasets.columns import Column, label_text, merge_slips
+from knn_core.datasets.orders import usual_order
+from knn_core.datasets.relatives import guess_relatives
+from knn_core.datasets.roles import ROLES, SPLIT_ROLES, Guess, guess_roles
+from knn_core.datasets.targets import guess_target, guess_task
 from knn_core.model import TASKS
 from knn_core.support.checks import InputError, check_option
 from knn_core.support.wording import counted, listed, quoted
@@ -24,6 +27,9 @@ class Plan:
     target: Guess
     task: Guess
     roles: dict[Any, Guess]  # of every column but the target
+    orders: Mapping[Any, tuple[str, ...]] = field(default_factory=dict)  # those that were chosen
+    as_written: frozenset[Any] = frozenset()  # columns with no codes for missing and no slips
+    shuffled: bool = False  # whether no time or group is to be guessed
 
     @classmethod
     def of(
@@ -37,48 +43,112 @@ class Plan:
         """Guess whatever is not given."""
         columns = _columns_of(table, decimal)
         for name in [*(roles or ()), *([] if target is None else [target])]:
-            if name not in columns:
-                known = listed([quoted(name) for name in columns], 20)
-                raise InputError(f"There is no column {quoted(name)}. The columns are {known}.")
+            _check_name(name, columns)
         aim = Guess(target, CHOSEN)
         if target is None:
             free = [column for name, column in columns.items() if name not in (roles or ())]
             aim = guess_target(free or list(columns.values()))
-        return cls._around(table, columns, aim, task).with_roles(roles or {})
+        return cls(table, columns, aim, aim, {})._guessed(aim, task, roles or {})
 
-    @classmethod
-    def _around(
-        cls, table: pd.DataFrame, columns: dict[Any, Column], target: Guess, task: str | None
-    ) -> "Plan":
-        column = columns[target.choice]
+    def _guessed(self, target: Guess, task: str | None, chosen: Mapping[Any, str]) -> "Plan":
+        """The plan for a target, with every role guessed but those that were chosen."""
+        column = self.columns[target.choice]
         job = Guess(check_option("task", task, TASKS), CHOSEN) if task else guess_task(column)
-        roles = guess_roles(list(columns.values()), column, job.choice)
-        return cls(table, columns, target, job, roles)
+        roles = guess_roles(list(self.columns.values()), column, job.choice)
+        plan = replace(self, target=target, task=job, roles=roles).with_roles(chosen)
+        if plan.shuffled or plan.named("time", "group"):
+            return plan
+        free = [name for name in roles if name not in chosen and roles[name].choice != "split"]
+        return replace(plan, roles=plan.roles | guess_relatives(plan, free))
 
     def with_target(self, target: Any, task: str | None = None) -> "Plan":
-        """Guess again for another target or task, keeping the roles that were chosen."""
+        """Guess again for another target or task, keeping everything else that was chosen."""
+        self._check(target)
         aim = self.target if target == self.target.choice else Guess(target, CHOSEN)
-        return self._around(self.table, self.columns, aim, task).with_roles(self._chosen_roles())
+        return self._guessed(aim, task, self._chosen_roles())
 
     def with_choices_of(self, other: "Plan") -> "Plan":
         """Carry over what was chosen, not guessed, for a table with the same columns."""
-        target = (other if other.target.reason == CHOSEN else self).target.choice
+        aim = other.target if other.target.reason == CHOSEN else self.target
+        self._check(aim.choice)
         task = other.task.choice if other.task.reason == CHOSEN else None
-        return self.with_target(target, task).with_roles(other._chosen_roles())
+        plan = replace(
+            self,
+            orders={**self.orders, **other.orders},
+            as_written=self.as_written | other.as_written,
+            shuffled=self.shuffled or other.shuffled,
+        )
+        return plan._guessed(aim, task, self._chosen_roles() | other._chosen_roles())
 
     def _chosen_roles(self) -> dict[Any, str]:
         return {name: role.choice for name, role in self.roles.items() if role.reason == CHOSEN}
 
     def with_roles(self, roles: Mapping[Any, str]) -> "Plan":
+        """Overrule guesses. A chosen split, time or group displaces one that was guessed."""
         chosen = {
             name: Guess(check_option("role", role, ROLES), CHOSEN)
             for name, role in roles.items()
             if name in self.roles
         }
-        return replace(self, roles=self.roles | chosen)
+        taken = {guess.choice for guess in chosen.values()} & {*SPLIT_ROLES}
+        if taken - {"split"}:
+            taken |= {"time", "group"}
+        displaced = {
+            name: Guess("ignored", "another column was chosen to divide the rows")
+            for name in self.named(*taken)
+            if self.roles[name].reason != CHOSEN
+        }
+        return replace(self, roles=self.roles | displaced | chosen)
 
-    def named(self, role: str) -> list[Any]:
-        return [name for name, guess in self.roles.items() if guess.choice == role]
+    def with_shuffling(self) -> "Plan":
+        """Use no time and no group, now or for another target."""
+        unused = dict.fromkeys(self.named("time", "group"), "ignored")
+        return replace(self.with_roles(unused), shuffled=True)
+
+    def with_cells_as_written(self, name: Any) -> "Plan":
+        """Take none of a column's numbers for a code, and none of its spellings for a slip."""
+        self._check(name)
+        return replace(self, as_written=self.as_written | {name})
+
+    def with_order(self, name: Any, order: Iterable[object]) -> "Plan":
+        """Make a column ordered, given each of its values once, from lowest to highest."""
+        self._check(name)
+        given = tuple(map(label_text, order))
+        absent = [quoted(level) for level in self.labels(name).categories if level not in given]
+        if absent or len(set(given)) < len(given):
+            fault = f"It lacks {listed(absent)}." if absent else "It repeats one."
+            raise InputError(f"The order of {quoted(name)} must name each value once. {fault}")
+        return replace(self.with_roles({name: "ordered"}), orders={**self.orders, name: given})
+
+    def named(self, *roles: str) -> list[Any]:
+        return [name for name, guess in self.roles.items() if guess.choice in roles]
+
+    def labels(self, name: Any) -> pd.Categorical:
+        """A column's cells as text, with rare spellings joined to the common one."""
+        labels = self.columns[name].labels
+        return labels if name in self.as_written else merge_slips(labels)[0]
+
+    def order(self, name: Any) -> tuple[str, ...]:
+        """A column's values from lowest to highest: as chosen, on a common scale, or sorted."""
+        levels = list(self.labels(name).categories)
+        if name in self.orders:
+            return tuple(dict.fromkeys([*self.orders[name], *levels]))
+        if self.columns[name].is_numbers:
+            return tuple(sorted(levels, key=float))
+        return usual_order(levels) or tuple(levels)
+
+    def missing_codes(self, name: Any) -> tuple[float, ...]:
+        """The numbers in a column that count as missing."""
+        return () if name in self.as_written else self.columns[name].missing_codes
+
+    def _check(self, name: Any) -> None:
+        _check_name(name, self.columns)
+
+
+def _check_name(name: Any, columns: dict[Any, Column]) -> None:
+    if name not in columns:
+        known = listed([quoted(name) for name in columns], 20)
+        raise InputError(f"There is no column {quoted(name)}. The columns are {known}.")
 
 
 def _columns_of(table: pd.DataFrame, decimal: str) -> dict[Any, Column]:

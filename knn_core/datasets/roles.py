@@ -1,42 +1,44 @@
-"""Guesses at the target, the task and each column's role, each with its reason.
+"""Guesses at each column's role, each with its reason.
 
 They lean towards leaving a column out, since an id or a recoded target flatters the score.
 """
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from knn_core.datasets import giveaways
-from knn_core.datasets.columns import Column
-from knn_core.support.checks import Bools, InputError
-from knn_core.support.wording import counted, listed, quoted
+from knn_core.datasets.columns import Column, merge_slips
+from knn_core.datasets.flags import is_split_flag, is_usable_split
+from knn_core.datasets.orders import usual_order
+from knn_core.datasets.parts import parts_of
+from knn_core.support.wording import counted
 
-ROLES = ("numeric", "category", "ignored", "split", "group")
+FEATURE_ROLES = ("numeric", "binary", "category", "ordered")
+SPLIT_ROLES = ("split", "group", "time")  # each for one column at most
+ROLES = (*FEATURE_ROLES, "ignored", *SPLIT_ROLES)
 MOST_CATEGORIES = 60  # by default; each becomes a column
-MOST_CLASS_CODES = 20  # more whole numbers than this are taken for an amount
+NOTHING_TO_USE = EMPTY, CONSTANT, DATES = "it is empty", "it has only one value", "dates or times"
 
 TARGET_WORDS = {"target", "label", "labels", "class", "outcome", "response", "y"}
-CLASS_WORDS = {
-    *("class", "classe", "clase", "klasse", "label", "labels", "category", "kind", "species"),
-    *("variety", "cultivar", "diagnosis", "digit"),
-}
-OUTCOME_WORDS = CLASS_WORDS | {
-    *("survived", "died", "death", "churn", "churned", "exited", "attrition", "fraud", "spam"),
-    *("approved", "admitted", "passed", "purchased", "result", "quality", "disease"),
-}
-AMOUNT_WORDS = {"price", "sales", "salary", "charges", "yield", "mpg"}
 ID_WORDS = {"id", "uuid", "guid", "rowid", "rownames", "identifier"}
 NUMBERING_WORDS = {"no", "nr", "num", "number", "#", "code", "index", "idx", "key", "row", "serial"}
-SPLIT_NAME = re.compile(
-    r"((is|in|for|cv|k|data) ?)?(train(ing)?|test(ing)?|split|fold|holdout|partition|validation)"
-    r"( ?(test|split|set|flag|id))*"
+# What a table may have several rows about. As a column's whole name, each says which one.
+SUBJECT_WORDS = {
+    *("subject", "subj", "patient", "participant", "person", "individual", "respondent"),
+    *("speaker", "writer", "user", "customer", "client", "student", "employee", "player"),
+    *("account", "household", "animal", "mouse", "specimen", "device", "session", "recording"),
+}
+MEASURE_WORDS = {
+    *("amount", "income", "revenue", "salary", "wage", "price", "cost", "sales", "value", "total"),
+    *("balance", "budget", "profit", "population", "area", "volume", "views", "mileage", "age"),
+}
+# Words that only happen to end as userid does.
+ENDS_IN_ID = re.compile(
+    r".*(aid|[^t]oid|acid|[lqs]uid|lipid|rapid|solid|humid|valid|[bg]rid|morbid|turbid|amid|covid)"
+    r"|(max|min|over|under)?bid|mid|lid|kid|arid|rigid"
 )
-TRAIN, TEST = r"train(ing)?( ?set)?", r"(test(ing)?|hold ?out)( ?set)?"
-VALIDATION = r"val|valid|validation|dev|eval"
-YES, NO = r"1|true|t|yes|y", r"0|false|f|no|n"
 
 
 @dataclass(frozen=True)
@@ -45,81 +47,7 @@ class Guess:
 
     choice: str
     reason: str
-
-
-def guess_target(columns: list[Column]) -> Guess:
-    """The likeliest target, by its name, its place, and whether it looks like classes."""
-    usable = [column for column in columns if not unfit(column, column is columns[0])]
-    usable = usable or [column for column in columns if column.filled] or columns
-    has_x = len(columns) > 2 and any(column.words == ["x"] for column in columns)
-
-    classlike = [column for column in usable if _looks_like_classes(column)]
-
-    def evidence(column: Column) -> dict[str, float]:
-        coordinate = has_x and column.words == ["y"] and column is not usable[-1]
-        found = {"its name suggests it": 0 if coordinate else _name_weight(column.words)}
-        if column is usable[-1]:
-            found["it comes last"] = 3
-        elif column is usable[0]:
-            found["it comes first"] = 1
-        if column in classlike:
-            values = column.glance.distinct
-            found[f"it has {values} values"] = 2.5 if values == 2 and column is usable[-1] else 2
-        if column.filled < 0.9 * len(column.cells):
-            found["it has gaps"] = -2.6
-        if classlike == [column]:
-            if column is usable[0] and (np.diff(column.glance.codes) >= 0).all():
-                found["the rows are in its order"] = 1
-            elif not column.is_numbers or _unnamed(column):
-                found["no other column looks like classes"] = 0.1
-        return found
-
-    target = max(reversed(usable), key=lambda column: sum(evidence(column).values()))
-    reason = listed(why for why, weight in evidence(target).items() if weight > 0)
-    if target.is_numbers and guess_task(target).choice == "classification":
-        for twin in usable:
-            if not twin.is_measure and giveaways.same_classes(twin.glance, target.glance):
-                return Guess(twin.name, f"it spells out the codes in {quoted(target.name)}")
-    return Guess(target.name, reason or "no other column looks more like one")
-
-
-def _looks_like_classes(column: Column) -> bool:
-    few = column.glance.distinct <= (10 if column.is_numbers else 30) and column.variety <= 0.6
-    return few and (column.is_whole or not column.is_measure)
-
-
-def _name_weight(words: list[str]) -> float:
-    """How strongly a name suggests a target, where coming last counts 3."""
-    if len(words) == 1:
-        # A passenger has a class too, so a surer word outweighs it.
-        weights = ({"class"}, 3.2), (TARGET_WORDS, 6), (OUTCOME_WORDS, 4.5), (AMOUNT_WORDS, 4.2)
-        return next((weight for names, weight in weights if words[0] in names), 0)
-    if {*words} & {"target", "label", "outcome"} or (words[:1] == ["y"] and len(words) > 2):
-        return 4
-    if {*words} & (OUTCOME_WORDS - CLASS_WORDS | AMOUNT_WORDS):
-        return 1.5
-    return 0.9 if {*words} & CLASS_WORDS else 0
-
-
-def _unnamed(column: Column) -> bool:
-    return all(word == "column" or word.isdigit() for word in column.words)
-
-
-def guess_task(target: Column) -> Guess:
-    if not target.is_measure:
-        return Guess("classification", "the target is text")
-    some = target.glance
-    values, counts = np.unique(some.numbers[~np.isnan(some.numbers)], return_counts=True)
-    if len(values) <= 2:
-        return Guess("classification", f"the target has {counted(len(values), 'value')}")
-    if (values == np.rint(values)).all():
-        named = bool(set(target.words) & CLASS_WORDS) and len(values) < some.filled
-        few = len(values) <= min(MOST_CLASS_CODES, some.filled / 2)
-        even = 4 <= counts.max() <= 2 * counts.min() and len(values) <= 100
-        codes = even and values[0] in (0, 1) and values[-1] - values[0] + 1 == len(values)
-        if named or ((few or codes) and not set(target.words) & AMOUNT_WORDS):
-            return Guess("classification", f"the target has only {len(values)} whole values")
-    return Guess("regression", "the target is a number with many values")
+    rivals: tuple[str, ...] = ()  # the other candidates, where the reason is weak
 
 
 def guess_roles(columns: list[Column], target: Column, task: str) -> dict[str, Guess]:
@@ -134,18 +62,35 @@ def guess_roles(columns: list[Column], target: Column, task: str) -> dict[str, G
         # With nothing else to go on, x = 1, 2, 3… is a measurement after all.
         for column in others:
             plain = column.is_numbers or column.variety <= 0.5
-            if plain and column.filled and not _named_id(column) and not is_split_flag(column):
+            if plain and column.filled and not named_id(column) and not is_split_flag(column):
                 faults[column] = None
-    return {
+    features = [column for column in others if not faults[column]]
+    parts, reason = parts_of(target, [column for column in features if column.is_measure])
+    if len(parts) < len(features):  # or else the formula is all that there is to learn
+        faults |= dict.fromkeys(parts, reason)
+    roles = {
         column.name: Guess("ignored", fault) if (fault := faults[column]) else feature_role(column)
         for column in others
     }
+    for column in others:
+        if faults[column] and is_split_flag(column) and is_usable_split(column, target):
+            return roles | {column.name: Guess("split", "the file's own train/test flag")}
+    return roles
 
 
 def feature_role(column: Column) -> Guess:
     """How a column would serve, were it a feature."""
     if not column.is_measure:
+        if column.glance.distinct <= MOST_CATEGORIES and usual_order(
+            list(merge_slips(column.labels)[0].categories)
+        ):
+            return Guess("ordered", "words on a common scale")
         return Guess("category", f"text, with {counted(column.distinct, 'value')}")
+    if column.is_whole and all(
+        np.isin(some.numbers[~np.isnan(some.numbers)], (0, 1)).all()
+        for some in (column.glance, column)
+    ):
+        return Guess("binary", "only 0 and 1")
     return Guess("numeric", "numbers" if column.is_numbers else "nearly all numbers")
 
 
@@ -153,16 +98,17 @@ def unfit(column: Column, first: bool) -> str | None:
     """Why a column should be neither the target nor a feature, if it should not."""
     rows, some = len(column.cells), column.glance
     if not column.filled:
-        return "it is empty"
+        return EMPTY
     if is_split_flag(column):
         return "a train/test flag, which you can mark as the split"
-    if _named_id(column):
-        repeats = ": it repeats, so you may want to mark it as a group" * (column.variety <= 0.5)
-        return f"an id, by its name{repeats}"
+    if named_id(column):
+        return "an id, by its name"
     if column.is_dates:
-        return "dates or times"
+        return DATES
     if some.distinct == 1 and column.distinct == 1 and rows > 1:
-        return "it has only one value"
+        return CONSTANT
+    if column.is_numbers and not column.is_whole and _level(some) and _level(column):
+        return CONSTANT
     if column.is_numbers and (numbering := _numbering(column, first)):
         return numbering
     if not column.is_measure and (
@@ -175,7 +121,13 @@ def unfit(column: Column, first: bool) -> str | None:
     return None
 
 
-def _named_id(column: Column) -> bool:
+def _level(column: Column) -> bool:
+    """Whether numbers differ only by the rounding of a sum, as proportions' total does."""
+    low, high = np.fmin.reduce(column.numbers), np.fmax.reduce(column.numbers)
+    return len(column.cells) > 1 and bool(high - low <= 1e-14 * abs(high))
+
+
+def named_id(column: Column) -> bool:
     words = column.words
     if not words or (column.is_numbers and not column.is_whole):
         return False
@@ -190,8 +142,14 @@ def _named_id(column: Column) -> bool:
         ["postal"],
     ):
         return column.is_numbers or column.variety > 0.5
+    if words[0] in SUBJECT_WORDS and {*words[1:]} <= NUMBERING_WORDS | {"name"}:
+        # The subjects of a timetable are few, and are words.
+        return column.glance.distinct >= (5 if column.is_numbers else 15)
     # Number of rooms is a measurement. Ticket number, different in every row, is not.
-    numbered = words[-1] in NUMBERING_WORDS or words[-1].endswith("id")
+    if words[-1].removesuffix("id") in SUBJECT_WORDS and words[-1].endswith("id"):
+        return True
+    ends_in_id = words[-1].endswith("id") and not ENDS_IN_ID.fullmatch(words[-1])
+    numbered = words[-1] in NUMBERING_WORDS or ends_in_id
     return numbered and column.variety > 0.8 and column.filled > 3
 
 
@@ -204,7 +162,7 @@ def _numbering(column: Column, first: bool) -> str | None:
     steps = np.diff(values)
     if column.variety >= 0.2 and max((steps == 1).mean(), (steps == -1).mean()) >= 0.9:
         return "a row number"
-    if rows < 20 or column.variety < 0.8:
+    if rows < 20 or column.variety < 0.8 or MEASURE_WORDS & {*column.words}:
         return None
     # Shuffled row numbers fill their range. So may a few ages, which is why it takes more rows.
     packed = np.ptp(values) < (3 * rows if rows >= 50 else rows)
@@ -214,47 +172,8 @@ def _numbering(column: Column, first: bool) -> str | None:
         return "an id: whole numbers that rise from row to row"
     # Large amounts vary in length or are rounded; serial numbers do neither.
     digits = np.floor(np.log10(np.maximum(column.glance.numbers, 1))) + 1
-    alike = digits.min() == digits.max() and digits[0] >= (6 if first else 8)
-    large = alike or (first and _unnamed(column) and np.median(digits) >= 6)
+    alike = digits.min() == digits.max() and digits[0] >= 8
+    large = alike or (first and column.is_unnamed and np.median(digits) >= 6)
     if large and (column.glance.numbers % 10 == 0).mean() < 0.4:
         return "an id: long whole numbers, nearly all different"
     return None
-
-
-def is_split_flag(column: Column) -> bool:
-    if column.glance.distinct > 20:
-        return False
-    values, name = column.glance.labels.categories, " ".join(column.words)
-    if _are(values, TRAIN).any() and _are(values, f"{TRAIN}|{TEST}|{VALIDATION}").all():
-        return True
-    # A column called "test" with values like "positive" is a medical test.
-    return bool(SPLIT_NAME.fullmatch(name)) and (
-        "fold" in name or all(_are(values, f"{YES}|{NO}|2")) or name == "split"
-    )
-
-
-def held_out(column: Column) -> tuple[Bools, str]:
-    """The rows that a split column marks for testing, and a sentence that says which."""
-    values, codes = column.labels.categories, column.labels.codes
-    if not 2 <= len(values) <= 20:
-        raise InputError(
-            f"{quoted(column.name)} has {counted(len(values), 'value')}, so it cannot be the "
-            "split. That takes one value for training rows and one for test rows."
-        )
-    name = " ".join(column.words)
-    options = [_are(values, TEST), _are(values, VALIDATION)]
-    if _are(values, TRAIN).any():
-        options.append(~_are(values, TRAIN))
-    if "train" in name and "test" not in name:
-        options.append(_are(values, NO))
-    elif re.search("test|hold|valid", name) and "train" not in name:
-        options.append(_are(values, YES))
-    counts = np.bincount(codes[codes >= 0])
-    options.append(np.arange(len(values)) == len(values) - 1 - counts[::-1].argmin())
-    chosen = next(option for option in options if option.any() and not option.all())
-    which = listed([quoted(value) for value in values[chosen]])
-    return np.append(chosen, False)[codes], f"test rows are those marked {which}"
-
-
-def _are(values: Iterable[str], pattern: str) -> Bools:
-    return np.array([bool(re.fullmatch(pattern, value, re.IGNORECASE)) for value in values], bool)

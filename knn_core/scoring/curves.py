@@ -9,12 +9,13 @@ from numpy.typing import ArrayLike
 from sklearn.model_selection import check_cv
 
 from knn_core.model import Model
-from knn_core.scoring.cross_validation import baseline_score, predict_fold
+from knn_core.scoring.copies import copy_units
+from knn_core.scoring.cross_validation import baseline_score, check_ks, predict_folds
 from knn_core.scoring.measures import MEASURES, check_measure, measures_for, score
 from knn_core.scoring.preparation import Features
-from knn_core.scoring.splits import Fold, first_copies, split_rows
+from knn_core.scoring.splits import Fold, split_rows
 from knn_core.scoring.study import Study, features_and_target
-from knn_core.support.checks import Floats, InputError, Ints, check_k
+from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
 from knn_core.support.wording import counted
@@ -89,7 +90,7 @@ def k_curve(
     notes: tuple[str, ...] = ()
     if cv is None:
         no_test = np.zeros(len(target), np.bool_)
-        split = split_rows(target, first_copies(features), is_test=no_test, sample=False)
+        split = split_rows(target, copy_units(features, target), is_test=no_test, sample=False)
         folds, notes = split.folds(), split.notes
     else:
         folds = _given_folds(cv, features, target)
@@ -134,8 +135,7 @@ def score_folds(
     usable, notes = _usable_ks(ks, min(len(fold.train) for fold in folds))
     scores: dict[str, list[Floats]] = {measure: [] for measure in measures}
     ties = np.zeros(len(usable), np.int64)
-    for fold, part in progress.over(folds):
-        predictions = predict_fold(features, target, fold, model, usable, part)
+    for fold, predictions in predict_folds(features, target, folds, model, usable, progress):
         ties = ties + predictions.distance_ties
         for measure, rows in scores.items():
             rows.append(score(target.take(fold.scored), predictions.predicted, measure))
@@ -145,9 +145,7 @@ def score_folds(
 
 
 def _usable_ks(ks: Iterable[int], largest: int) -> tuple[Ints, tuple[str, ...]]:
-    if not isinstance(ks, Iterable) or not (given := list(ks)):
-        raise InputError("Give the values of k to try as a list, with at least one in it.")
-    asked = np.array([check_k(k, np.iinfo(np.int64).max) for k in given])
+    asked = check_ks(ks)
     cause = f"the smallest training part has only {counted(largest, 'row')}"
     if asked.min() > largest:
         raise InputError(f"The smallest k is {asked.min()}, but {cause}.")

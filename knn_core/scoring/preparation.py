@@ -3,9 +3,12 @@
 Everything is learnt from training rows alone. The equivalent in scikit-learn is a median
 `SimpleImputer` and a scaler for the numbers, and a most-frequent `SimpleImputer` and
 `OneHotEncoder(handle_unknown="ignore")` for the categories, whose 0s and 1s are not scaled.
+An ordered category counts as a number, its place in the order. A column of booleans is filled as
+numbers are, but not scaled: standardising would stretch a rare 1 far beyond any measurement.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -29,11 +32,19 @@ class Features:
     numeric: tuple[Any, ...]
     categorical: tuple[Any, ...] = ()
     levels: tuple[pd.Index, ...] = ()
+    binary: tuple[Any, ...] = ()  # the numeric columns that are 0 or 1, and are not scaled
+    orders: Mapping[Any, pd.Index] = field(default_factory=dict)  # of those that stand for words
 
     @classmethod
     def of(cls, X: ArrayLike) -> "Features":
         """The columns of a DataFrame, where any that is not numeric is a category, or an array."""
         table = _as_table(X)
+        orders = {
+            name: dtype.categories
+            for name, dtype in table.dtypes.items()
+            if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered
+        }
+        table = _ranked(table, orders)
         is_number = np.array([dtype.kind in "biuf" for dtype in table.dtypes])
         numeric = table if is_number.all() else table.loc[:, is_number]
         others = np.flatnonzero(~is_number)
@@ -44,6 +55,8 @@ class Features:
             tuple(numeric.columns),
             tuple(table.columns[place] for place in others),
             tuple(column.categories for column in categories),
+            tuple(name for name, dtype in numeric.dtypes.items() if dtype.kind == "b"),
+            orders,
         )
 
     def like(self, table: pd.DataFrame) -> "Features":
@@ -54,12 +67,19 @@ class Features:
         for name, levels in zip(self.categorical, self.levels, strict=True):
             places = levels.get_indexer(table[name].astype(object))
             codes.append(np.where((places < 0) & table[name].notna(), UNSEEN, places))
-        numbers = _as_numbers(table[list(self.numeric)])
+        numbers = _as_numbers(_ranked(table[list(self.numeric)], self.orders))
         return replace(self, numbers=numbers, codes=_side_by_side(codes, len(table)))
 
     def take(self, rows: Ints) -> "Features":
         """A copy of some of the rows."""
         return replace(self, numbers=self.numbers.take(rows, 0), codes=self.codes.take(rows, 0))
+
+    def only(self, columns: list[int]) -> "Features":
+        """Some of the numeric columns, by their places, and no others."""
+        names = tuple(self.numeric[column] for column in columns)
+        binary = tuple(name for name in self.binary if name in names)
+        orders = {name: order for name, order in self.orders.items() if name in names}
+        return Features(self.numbers[:, columns], self.codes[:, :0], names, (), (), binary, orders)
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -87,6 +107,9 @@ class Encoder:
         training = features.take(rows)
         self._fill(training.numbers)
         self.scaler = Scaler.fit(training.numbers, scaling)
+        if features.binary:
+            binary = pd.Index(features.numeric).isin(features.binary)
+            self.scaler.centre[binary], self.scaler.spread[binary] = 0, 1
 
         owners = list(range(len(features.numeric)))
         self._slots: list[Ints] = []
@@ -160,6 +183,17 @@ def _as_table(X: Any) -> pd.DataFrame:
     return X
 
 
+def _ranked(table: pd.DataFrame, orders: Mapping[Any, pd.Index]) -> pd.DataFrame:
+    """The table with each ordered column as its places in the order. Other words are gaps."""
+    if orders:
+        table = table.copy(deep=False)
+    for name, order in orders.items():
+        codes, words = pd.factorize(table[name])
+        places = np.append(order.get_indexer(words.astype(object)), -1)[codes]
+        table[name] = np.where(places < 0, np.nan, places)
+    return table
+
+
 def _as_numbers(table: pd.DataFrame) -> Floats:
     try:
         numbers = np.ascontiguousarray(table.to_numpy(np.float64, na_value=np.nan))
@@ -191,6 +225,18 @@ def _as_categories(column: pd.Series) -> pd.Categorical:
 def _side_by_side(columns: list[Any], rows: int) -> Ints:
     # The codes stay as narrow as pandas made them: often one byte a cell.
     return np.column_stack(columns) if columns else np.empty((rows, 0), np.int64)
+
+
+def check_encoding(features: Features, train: Ints, parts: Iterable[Ints]) -> None:
+    """Raise what an `Encoder` of the training rows, or of a part of them, would. This is quick."""
+    known = [
+        np.count_nonzero(np.bincount(codes[train] + np.int64(1))[1:]) for codes in features.codes.T
+    ]
+    widths = np.array([1] * len(features.numeric) + known, np.int64)
+    _check_size(features, np.repeat(np.arange(len(widths)), widths), len(train))
+    for rows in () if features.numeric else parts:
+        if (features.codes[rows] == MISSING).all():
+            raise InputError("Every feature is empty in the training rows of a fold.")
 
 
 def _check_size(features: Features, owners: Ints, rows: int) -> None:

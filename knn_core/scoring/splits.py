@@ -4,6 +4,9 @@ What gets dealt out is not rows but *units*: a row together with its copies and 
 group. Where every unit is one row, the result is the classic one: scikit-learn's
 `train_test_split(test_size=0.3, random_state=0)`, then unshuffled folds of the training rows in
 the order it returns them, both stratified for classes.
+
+Rows with a time are not shuffled. The latest are the test rows, and each fold is predicted from
+those before it, as in `TimeSeriesSplit`.
 """
 
 from dataclasses import dataclass
@@ -16,12 +19,12 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import ShuffleSplit, StratifiedShuffleSplit
 
-from knn_core.scoring.preparation import Features
-from knn_core.support.checks import Bools, InputError, Ints
+from knn_core.support.checks import Bools, Floats, InputError, Ints
 from knn_core.support.target import Target
 from knn_core.support.wording import counted, listed
 
 TEST = -1  # the fold number of a test row
+PAST = -2  # that of the earliest rows, which have nothing before them and are only learnt from
 TEST_SHARE = 0.3
 FEWEST_FOR_A_TEST = 30
 SAMPLE_ABOVE, SAMPLE = 100_000, 10_000
@@ -42,6 +45,7 @@ class Split:
     scored: Bools  # all rows, or a sample of a large table
     classic: bool = False
     notes: tuple[str, ...] = ()
+    forward: bool = False  # whether a fold learns only from `PAST` and the folds before it
 
     @property
     def train(self) -> Ints:
@@ -58,39 +62,21 @@ class Split:
     @property
     def largest_k(self) -> int:
         """The number of rows in the smallest training part."""
+        if self.forward:
+            return int((self.fold_of == PAST).sum())
         sizes = np.bincount(self.fold_of[self.fold_of != TEST])
         return int(sizes.sum() - sizes.max())
 
     def fold(self, number: int) -> Fold:
         """One fold against the other training rows or, for `TEST`, the test rows against all."""
         inside = self.fold_of == number
+        others = self.fold_of < number if self.forward and number != TEST else ~inside
         return Fold(
-            np.flatnonzero(~inside & (self.fold_of != TEST)), np.flatnonzero(inside & self.scored)
+            np.flatnonzero(others & (self.fold_of != TEST)), np.flatnonzero(inside & self.scored)
         )
 
     def folds(self) -> list[Fold]:
         return [self.fold(number) for number in range(self.n_folds)]
-
-
-def first_copies(features: Features) -> Ints:
-    """For each row, the first row with the same features: itself, unless it is a copy.
-
-    The target is not compared. Were only rows with the same answer kept together, a held-out row
-    would meet, at distance zero, just those of its twins that disagree with it.
-    """
-    first = np.arange(len(features))
-    rows, kinds = first.copy(), np.zeros(len(features), np.int64)
-    for column in (*features.numbers.T, *features.codes.T):
-        values, _ = pd.factorize(column[rows], use_na_sentinel=False)
-        kinds, _ = pd.factorize(kinds * len(features) + values)
-        # Rows already unlike any other drop out: for measurements, nearly all at the first column.
-        alike = np.bincount(kinds)[kinds] > 1
-        rows, kinds = rows[alike], kinds[alike]
-        if not len(rows):
-            return first
-    _, leaders, kinds = np.unique(kinds, return_index=True, return_inverse=True)
-    first[rows] = rows[leaders][kinds]
-    return first
 
 
 def join_groups(copies: Ints, groups: Ints) -> Ints:
@@ -108,6 +94,7 @@ def split_rows(
     seed: int = 0,
     is_test: Bools | None = None,
     sample: bool = True,
+    times: Floats | None = None,
 ) -> Split:
     """Hold out test rows (those given, or 30%), and deal the rest into folds, dividing no unit."""
     if folds < 2:
@@ -118,7 +105,7 @@ def split_rows(
     random = np.random.RandomState(seed)
     notes: list[str] = []
 
-    classic = False
+    classic, when = False, None if times is None else _moments(times, units, notes)
     if is_test is not None:
         training = random.permutation(np.unique(units[~is_test]))
         if moved := int((is_test & np.isin(units, training)).sum()):
@@ -132,6 +119,8 @@ def split_rows(
         if len(units) >= FEWEST_FOR_A_TEST:
             cause = f"{len(leaders)} different rows or groups"
         notes.append(f"With only {cause}, none is held out: every row is cross-validated.")
+    elif when is not None:
+        training = np.flatnonzero(when <= _last_before_test(when[units]))
     else:
         training, usual = _hold_out(strata, random)
         classic = usual and len(leaders) == len(units)
@@ -141,12 +130,15 @@ def split_rows(
     rows = np.flatnonzero(in_training[units])
     count = _count_folds(target.take(rows), units[rows], folds, notes)
     fold_of = np.full(len(leaders), TEST)
-    fold_of[training] = deal(strata[training], count)
+    if when is None:
+        fold_of[training] = deal(strata[training], count)
+    else:
+        fold_of[units[rows]] = _periods(when[units[rows]], count, target, notes)
     fold_of = fold_of[units]
     scored = np.ones(len(units), np.bool_)
     if sample and len(units) > SAMPLE_ABOVE:
         scored = _sample(fold_of, random, notes)
-    return Split(fold_of, scored, classic and bool(scored.all()), tuple(notes))
+    return Split(fold_of, scored, classic and bool(scored.all()), tuple(notes), when is not None)
 
 
 def deal(strata: Ints, folds: int) -> Ints:
@@ -156,6 +148,43 @@ def deal(strata: Ints, folds: int) -> Ints:
     fold_of = np.empty(len(strata), np.int64)
     fold_of[order] = np.sort(strata[order] * folds + np.arange(len(strata)) % folds) % folds
     return fold_of
+
+
+def _moments(times: Floats, units: Ints, notes: list[str]) -> Floats:
+    """Each unit's time, which is that of its first row. One with no time comes before all."""
+    when = np.full(units.max() + 1, np.nan)
+    np.fmin.at(when, units, times)
+    if undated := int(np.isnan(when)[units].sum()):
+        notes.append(f"{counted(undated, 'row')} with no time counted as the earliest.")
+    return np.where(np.isnan(when), -np.inf, when)
+
+
+def _last_before_test(times: Floats) -> float:
+    """The time that leaves nearest to the usual share of rows after it."""
+    moments, counts = np.unique(times, return_counts=True)
+    if len(moments) <= 3:  # all are needed for two folds and their past
+        return float(moments[-1])
+    later = 1 - np.cumsum(counts) / len(times)
+    return float(moments[2 + np.abs(later[2:-1] - TEST_SHARE).argmin()])
+
+
+def _periods(times: Floats, folds: int, target: Target, notes: list[str]) -> Ints:
+    """`PAST`, then the folds in order of time, of about equal size. No moment is divided."""
+    _, moment_of, counts = np.unique(times, return_inverse=True, return_counts=True)
+    fewest = 1 if target.is_classes else 2  # R² needs two rows
+    periods = min(folds + 1, len(times) // fewest)
+    middles = np.cumsum(counts) - counts / 2
+    period_of = np.unique((middles * periods // len(times)).astype(int), return_inverse=True)[1]
+    if len(counts) <= periods and counts.min() >= fewest:
+        period_of = np.arange(len(counts))
+    if (found := int(period_of.max())) < 2:
+        raise InputError(
+            "Scoring from past to future takes training rows from at least three periods, and "
+            f"these {counted(len(times), 'row')} have {counted(len(counts), 'different time')}."
+        )
+    if found < folds:
+        notes.append(f"{found} folds are used instead of {folds}: there are too few times.")
+    return np.where(period_of, period_of - 1, PAST)[moment_of]
 
 
 def _hold_out(strata: Ints, random: np.random.RandomState) -> tuple[Ints, bool]:
@@ -229,7 +258,7 @@ def _sample(fold_of: Ints, random: np.random.RandomState, notes: list[str]) -> B
         scored[rows[: SAMPLE if number == TEST else SAMPLE // folds]] = True
     notes.append(
         f"Above {SAMPLE_ABOVE:,} rows, scores come from a sample: "
-        f"{scored[fold_of != TEST].sum():,} validation rows, and up to {SAMPLE:,} test rows, each "
+        f"{scored[fold_of >= 0].sum():,} validation rows, and up to {SAMPLE:,} test rows, each "
         "against all of its training rows."
     )
     return scored

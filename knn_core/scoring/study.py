@@ -1,19 +1,24 @@
 """A dataset made ready for experiments: its features, its target, and the split of its rows."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_core.scoring.preparation import Features
-from knn_core.scoring.splits import Split, first_copies, join_groups, split_rows
-from knn_core.support.checks import Bools, InputError, Ints
+from knn_core.scoring.copies import copy_units
+from knn_core.scoring.dependence import suspect_blocks
+from knn_core.scoring.preparation import Features, check_encoding
+from knn_core.scoring.splits import TEST, Split, join_groups, split_rows
+from knn_core.support.checks import Bools, Floats, InputError, Ints
 from knn_core.support.target import Target
 from knn_core.support.wording import counted
 
 if TYPE_CHECKING:
     from knn_core.datasets import Dataset
+
+Scheme = Literal["shuffled", "time", "group", "given"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +31,17 @@ class Study:
     units: Ints  # rows that share a number are copies or in one group, and are never divided
     copies: int = 0
     notes: tuple[str, ...] = ()  # plain text, which may quote the user's labels
+    target_name: str = "the target"
+    times: Floats | None = None
+    grouped: bool = False
+    given: bool = False  # whether the data says which rows are for testing
 
     @classmethod
     def of(cls, dataset: "Dataset", folds: int = 5) -> "Study":
-        return cls.from_columns(
-            dataset.X, dataset.y, dataset.task, folds, dataset.groups, dataset.is_test
-        )
+        """Raises `InputError` for a dataset that cannot be scored."""
+        keeping = dataset.groups, dataset.is_test, dataset.times
+        study = cls.from_columns(dataset.X, dataset.y, dataset.task, folds, *keeping)
+        return replace(study, target_name=dataset.target)
 
     @classmethod
     def from_columns(
@@ -42,33 +52,70 @@ class Study:
         folds: int = 5,
         groups: Ints | None = None,
         is_test: Bools | None = None,
+        times: Floats | None = None,
     ) -> "Study":
         features, target = features_and_target(X, y, task)
-        units = first_copies(features)
+        units = copy_units(features, target)
         copies = int((units != np.arange(len(units))).sum())
         if groups is not None:
             units = join_groups(units, groups)
-        split = split_rows(target, units, folds, is_test=is_test)
+        split = split_rows(target, units, folds, is_test=is_test, times=times)
+        check_encoding(features, split.train, (split.fold(n).train for n in range(split.n_folds)))
 
         notes = list(split.notes)
         if copies:
             notes.append(
-                f"Found {counted(copies, 'copy', 'copies')}: rows with the same features as an "
-                "earlier row. Copies stay on one side of every split, so no row is scored against "
-                "its own copy."
-            )
-        if 3 * copies > 2 * len(units):
-            notes.append(
-                f"Only {len(units) - copies:,} combinations of features occur. The score is for "
-                "combinations that the model has never seen, and may understate how it does on "
-                "familiar ones."
+                f"Found {counted(copies, 'copy', 'copies')}: rows that repeat an earlier row, too "
+                "exactly to be chance. Copies stay on one side of every split, so no row is scored "
+                "against its own copy."
             )
         if missing := features.missing_cells:
             notes.append(
                 f"Filled {counted(missing, 'missing cell')} from the training rows of each fold: "
                 "the median for a number, the commonest value for a category."
             )
-        return cls(features, target, split, units, copies, tuple(notes))
+        study = cls(features, target, split, units, copies, tuple(notes))
+        return replace(study, times=times, grouped=groups is not None, given=is_test is not None)
+
+    @property
+    def scheme(self) -> Scheme:
+        """What chose the test rows. Under a given split, folds still follow a time or a group."""
+        if self.given:
+            return "given"
+        return "time" if self.split.forward else "group" if self.grouped else "shuffled"
+
+    @cached_property
+    def blocks(self) -> Split | None:
+        """Folds of consecutive rows, if they score clearly lower and no column says why."""
+        if self.grouped or self.split.forward:
+            return None
+        return suspect_blocks(self.features, self.target, self.split, self.units)
+
+    def voters_for(self, row: int) -> Ints:
+        """The training rows that may vote on a row: not its copies, its group or its future.
+
+        The earliest rows have no past, so they get the other rows of their own period.
+        """
+        rows = self.split.train
+        rows = rows[self.units[rows] != self.units[row]]
+        if self.times is None:
+            return rows
+        earlier = rows[self.times[rows] < self.times[row]]
+        period = rows[self.split.fold_of[rows] <= self.split.fold_of[row]]
+        return earlier if len(earlier) else period if len(period) else rows
+
+    def resplit(self, seed: int) -> Split:
+        """Another split of the same kind. In time, that means stopping at an earlier moment."""
+        if self.times is None:
+            return split_rows(self.target, self.units, self.split.n_folds, seed)
+        end = np.nanquantile(self.times, np.random.default_rng(seed).uniform(0.6, 1))
+        rows = np.flatnonzero(~(self.times > end))
+        part = split_rows(
+            self.target.take(rows), self.units[rows], self.split.n_folds, times=self.times[rows]
+        )
+        fold_of, scored = np.full(len(self.times), TEST), np.zeros(len(self.times), np.bool_)
+        fold_of[rows], scored[rows] = part.fold_of, part.scored
+        return replace(part, fold_of=fold_of, scored=scored)
 
     def training_sample(self, most: int) -> "Study":
         """The training rows alone, in the same folds: all of them, or about `most` at random."""
@@ -77,7 +124,8 @@ class Study:
         if not whole:
             rows = np.random.default_rng(0).permutation(rows)
             # Two rows of each fold come first, so that a small fold is not lost.
-            anchors = [rows[split.fold_of[rows] == fold][:2] for fold in range(split.n_folds)]
+            numbers = np.unique(split.fold_of[rows])
+            anchors = [rows[split.fold_of[rows] == number][:2] for number in numbers]
             first = np.concatenate(anchors)
             rows = np.sort(np.concatenate([first, rows[~np.isin(rows, first)]])[:most])
         split = replace(
@@ -86,7 +134,16 @@ class Study:
             scored=np.ones(len(rows), np.bool_),
             classic=split.classic and whole,
         )
-        return Study(self.features.take(rows), self.target.take(rows), split, self.units[rows])
+        return replace(
+            self,
+            features=self.features.take(rows),
+            target=self.target.take(rows),
+            split=split,
+            units=self.units[rows],
+            copies=0,
+            notes=(),
+            times=None if self.times is None else self.times[rows],
+        )
 
 
 def features_and_target(X: ArrayLike, y: ArrayLike, task: str) -> tuple[Features, Target]:

@@ -5,9 +5,10 @@ from sklearn.model_selection import KFold, StratifiedKFold, train_test_split
 
 from knn_core import InputError, Model
 from knn_core.scoring import splits
+from knn_core.scoring.copies import first_equal
 from knn_core.scoring.cross_validation import cross_validate, score_test_rows
 from knn_core.scoring.preparation import Features
-from knn_core.scoring.splits import TEST, first_copies
+from knn_core.scoring.splits import TEST
 from knn_core.scoring.study import Study
 from tests import peers
 
@@ -39,12 +40,13 @@ def test_ordinary_rows_get_scikit_learns_classic_split(task, rows, folds):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_copies_are_those_that_pandas_finds(seed):
+def test_equal_rows_are_those_that_pandas_finds(seed):
     random = np.random.default_rng(seed)
     X = pd.DataFrame(random.choice([0.0, -0.0, 1, np.nan], (80, 3)))
     X["kind"] = random.choice(np.array(["p", "q", None]), 80)
     rows = pd.Series(range(80)).groupby([X[name] for name in X], dropna=False).transform("min")
-    assert first_copies(Features.of(X)).tolist() == rows.tolist()
+    features = Features.of(X)
+    assert first_equal([*features.numbers.T, *features.codes.T]).tolist() == rows.tolist()
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -53,9 +55,9 @@ def test_no_split_divides_copies_or_groups_and_every_fold_can_be_scored(seed):
     rows = random.integers(20, 150)
     x = random.integers(rows * 4 if seed % 2 else rows // 2, size=rows)
     groups = random.integers(rows // 2, size=rows) if seed % 2 else None
-    y = random.geometric(0.4, rows)
     task = "regression" if seed % 3 == 0 else "classification"
-    study = study_of(y, x, task, folds=random.integers(2, 9), groups=groups)
+    X, y = random.normal(size=(4 * rows, 3))[x], random.geometric(0.4, 4 * rows)[x]
+    study = study_of(y, X, task, folds=random.integers(2, 9), groups=groups)
     fold_of = pd.Series(study.split.fold_of)
     assert fold_of.groupby(x).nunique().max() == 1
     assert groups is None or fold_of.groupby(groups).nunique().max() == 1
@@ -107,7 +109,7 @@ def test_a_missing_cell_is_filled_and_counted():
 
 
 def test_the_users_split_is_kept_but_for_a_copy_of_a_training_row():
-    x = np.append(np.arange(19), 0)
+    x = np.random.default_rng(0).normal(size=(19, 2))[[*range(19), 1]]
     study = study_of("ab" * 10, x, is_test=np.arange(20) >= 14)
     assert study.split.test.tolist() == [14, 15, 16, 17, 18]
     assert "1 row marked for testing went to the training side" in notes(study)

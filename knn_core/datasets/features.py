@@ -1,0 +1,99 @@
+"""A plan's columns as the features and target that they stand for."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from knn_core.datasets.columns import MOST_CLASSES, Column, merge_slips
+from knn_core.datasets.roles import FEATURE_ROLES
+from knn_core.support.checks import Floats, InputError, Ints
+from knn_core.support.wording import counted, listed, quoted
+
+if TYPE_CHECKING:
+    from knn_core.datasets.plan import Plan
+
+
+def target_of(plan: "Plan", notes: list[str]) -> tuple[pd.Series, Ints]:
+    """The target's values, and the rows that have one."""
+    target = plan.columns[plan.target.choice]
+    if plan.task.choice == "regression":
+        y = pd.Series(numbers_of(target, plan.missing_codes(target.name), notes))
+    else:
+        y = _classes(target, plan)
+    rows = np.flatnonzero(y.notna())
+    if not len(rows):
+        raise InputError(f"The target, {quoted(target.name)}, has no values.")
+    if lost := len(y) - len(rows):
+        notes.append(f"Set aside {counted(lost, 'row')} with no {quoted(target.name)}.")
+        y = y.take(rows).reset_index(drop=True)
+    y = y.rename(target.name)
+    return (y if plan.task.choice == "regression" else _checked_classes(y)), rows
+
+
+def features_of(plan: "Plan", rows: Ints, notes: list[str]) -> pd.DataFrame:
+    """Some rows' features, each column of the type that says how it is to be measured."""
+    features = {name: _feature(plan, name, notes) for name in plan.named(*FEATURE_ROLES)}
+    if not features:
+        left_out = [f"{quoted(name)} ({guess.reason})" for name, guess in plan.roles.items()]
+        raise InputError(f"No column is left to be a feature. Left out: {listed(left_out)}.")
+    if len(rows) < len(plan.table):
+        features = {name: cells[rows] for name, cells in features.items()}
+    return pd.DataFrame(features, copy=len(features) > 100)  # as in `read_file`
+
+
+def groups_of(column: Column) -> Ints:
+    """A number for each row's group. A row with none is a group of its own."""
+    codes = column.codes if column.is_numbers else merge_slips(column.labels)[0].codes
+    codes = codes.astype(np.int64)
+    return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
+
+
+def numbers_of(column: Column, codes: Collection[float], notes: list[str]) -> Floats:
+    """A column's numbers, with gaps for stray words and for these codes for missing."""
+    if len(strays := column.strays):
+        example = quoted(column.cells.iloc[strays[0]])
+        if len(strays) == column.filled:
+            raise InputError(f"{quoted(column.name)} holds no numbers, only text like {example}.")
+        notes.append(
+            f"{quoted(column.name)} is used as numbers, so {counted(len(strays), 'cell')} like "
+            f"{example} had to count as missing."
+        )
+    numbers = column.numbers
+    return np.where(np.isin(numbers, list(codes)), np.nan, numbers) if codes else numbers
+
+
+def _feature(plan: "Plan", name: Any, notes: list[str]) -> Any:
+    role = plan.roles[name].choice
+    if role == "category":
+        return plan.labels(name)
+    if role == "ordered":
+        return plan.labels(name).set_categories(plan.order(name), ordered=True)
+    numbers = numbers_of(plan.columns[name], plan.missing_codes(name), notes)
+    if role == "numeric":
+        return numbers
+    gaps = np.isnan(numbers)
+    if not ((numbers == 0) | (numbers == 1) | gaps).all():
+        raise InputError(f"{quoted(name)} holds numbers other than 0 and 1, so it is not binary.")
+    return pd.arrays.BooleanArray(numbers == 1, gaps) if gaps.any() else numbers == 1
+
+
+def _classes(target: Column, plan: "Plan") -> pd.Series:
+    if target.cells.dtype == "category":
+        target = Column(pd.Series(target.cells.to_numpy()))
+    if target.cells.dtype.kind in "biu":
+        return target.cells
+    if target.is_numbers:
+        return pd.Series(target.numbers)
+    return pd.Series(plan.labels(plan.target.choice)).astype("str")
+
+
+def _checked_classes(y: pd.Series) -> pd.Series:
+    if (classes := y.nunique()) > MOST_CLASSES:
+        raise InputError(
+            f"{quoted(y.name)} has {classes:,} different values, and the limit is "
+            f"{MOST_CLASSES:,} classes. Choose another target or, for a number, regression."
+        )
+    whole = y.dtype.kind == "f" and (y == y.round()).all() and y.abs().max() < 2**53
+    return y.astype(np.int64) if whole else y

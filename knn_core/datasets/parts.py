@@ -1,0 +1,94 @@
+"""Columns that the target was worked out from: by a sum, a difference, a product or a mean.
+
+Any exact formula will not do. Made-up data often has one, and finding it is then the task.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from knn_core.datasets.columns import Column
+from knn_core.datasets.giveaways import FEWEST_ROWS
+from knn_core.support.checks import Floats, Ints
+from knn_core.support.wording import listed, quoted
+
+ROWS, ROWS_FOR_PAIRS = 400, 50
+
+
+def parts_of(target: Column, columns: list[Column]) -> tuple[list[Column], str]:
+    """The parts, if there are any, and the reason to leave them out."""
+    if len(columns) < 2 or not target.is_measure or target.glance.distinct <= 2:
+        return [], ""
+    rows = np.flatnonzero(~np.isnan(target.glance.numbers))
+    rows = np.random.default_rng(0).permutation(rows)[:ROWS]
+    if len(rows) < FEWEST_ROWS:
+        return [], ""
+    values = np.column_stack([column.glance.numbers[rows] for column in (*columns, target)])
+    positive = np.where(values > 0, values, np.nan)
+    # Logarithms turn a product into a sum. Differences between rows are rid of any constant.
+    for how, terms, slope in (
+        ("adding or subtracting", values, np.ones_like(values)),
+        ("multiplying or dividing", np.log(positive), 1 / positive),
+    ):
+        steps = np.diff(terms, axis=0)
+        unit = np.fmax.reduce(np.abs(steps[:, -1]))
+        if not unit > 0:
+            continue
+        for places, weights in _formulas(steps[:, :-1] / unit, steps[:, -1] / unit):
+            used, weights = np.append(places, -1), np.append(weights, -1)
+            slack = (slope[:, used] * _rounding(values[:, used])) @ np.abs(weights)
+            if _holds(steps[:, used] * weights / unit, (slack[1:] + slack[:-1]) / unit):
+                parts = [columns[place] for place in sorted(places)]
+                names = listed([quoted(part.name) for part in parts])
+                return parts, f"part of the target, which comes from {how} {names}"
+    return [], ""
+
+
+def _formulas(X: Floats, y: Floats) -> Iterator[tuple[Ints, Floats]]:
+    """The likeliest few: the best pairs, however wide the table, then the best fit of all."""
+    rows = np.flatnonzero(~np.isnan(y))[:ROWS_FOR_PAIRS]
+    known = 1.0 * ~np.isnan(X[rows])
+    some = np.clip(np.nan_to_num(X[rows]), -1e9, 1e9)
+    left, shared = (y[rows, None] - some) * known, known.T @ known
+    squares, across = (left**2).T @ known + known.T @ some**2, 2 * left.T @ some
+    np.fill_diagonal(shared, 0)
+    for sign in (1, -1):
+        errors = np.where(shared >= 5, (squares - sign * across) / np.maximum(shared, 1), np.inf)
+        if np.isfinite(errors.min()):
+            yield np.array(np.unravel_index(errors.argmin(), errors.shape)), np.array([1, sign])
+
+    places = np.flatnonzero(np.isnan(X[~np.isnan(y)]).mean(axis=0) < 0.15)
+    whole = ~np.isnan(X[:, places].sum(axis=1) + y)
+    X, y = X[whole][:, places], y[whole]
+    if not 2 <= len(places) < len(y) - 10:
+        return
+    sizes = np.linalg.norm(X, axis=0)
+    effects = np.linalg.lstsq(X / np.where(sizes, sizes, 1), y)[0]
+    noise = np.linalg.norm(X / np.where(sizes, sizes, 1) @ effects - y)
+    if (kept := np.abs(effects) > max(3 * noise, 1e-6 * np.linalg.norm(y))).sum() >= 2:
+        weights = np.linalg.lstsq(X[:, kept], y)[0]
+        yield places[kept], np.sign(weights)
+        if (weights > 0).all() and abs(weights.sum() - 1) < 0.01:  # a mean, weighted or not
+            yield places[kept], weights
+
+
+def _rounding(values: Floats) -> Floats:
+    """For each column, how far a value may lie from what it was before it was written down."""
+    slack = 1e-7 * np.nan_to_num(np.fmax.reduce(np.abs(values)))
+    for decimals in range(6, -1, -1):
+        exact = ~(np.abs(values - values.round(decimals)) > 1e-12 * np.abs(values)).any(axis=0)
+        slack[exact] = 0.5 * 10.0**-decimals
+    return slack
+
+
+def _holds(terms: Floats, slack: Floats) -> bool:
+    """Whether the terms add up to nothing but rounding, and each of them is needed for that."""
+    known = ~np.isnan(terms.sum(axis=1))
+    if known.sum() < max(FEWEST_ROWS - 1, len(terms) / 4):
+        return False
+    errors = np.abs(terms[known].sum(axis=1))
+    close = errors <= slack[known] * 1.001
+    return bool(
+        close.mean() >= 0.95
+        and errors[close].mean() < 0.1 * np.abs(terms[known]).mean(axis=0).min()
+    )

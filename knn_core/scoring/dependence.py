@@ -1,0 +1,141 @@
+"""Whether rows depend on each other, so that shuffled folds flatter the score.
+
+A shuffle leaves each row's close relatives (the next reading, the same patient) among the training
+rows. So a sample is scored twice, in shuffled folds and in folds that keep relatives together.
+Independent rows score the same both ways.
+"""
+
+import numpy as np
+import pandas as pd
+
+from knn_core.model import Model
+from knn_core.scoring.copies import copy_units
+from knn_core.scoring.cross_validation import predict_folds
+from knn_core.scoring.preparation import Features
+from knn_core.scoring.splits import Split, deal
+from knn_core.support.checks import Floats, Ints
+from knn_core.support.target import Target
+
+FOLDS = 5
+FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 30, 1500, 150_000
+STRETCHES = 10  # of consecutive rows, in the sample of a long table
+SURE = 3.5  # standard errors: several ways of keeping rows together may be tried on one table
+CLEARLY_LOWER = 0.1  # in accuracy or R², where no column says why
+
+
+def sample_size(columns: int) -> int:
+    """How many rows to score, so that a check takes about as long on any table."""
+    return int(np.clip(MOST_CELLS // columns, MOST_ROWS // 5, MOST_ROWS))
+
+
+def stretches(rows: Ints, most: int) -> Ints:
+    """At most so many of the rows, in unbroken stretches: a thinner sample would part relatives."""
+    if len(rows) <= most:
+        return rows
+    return np.concatenate([part[: most // STRETCHES] for part in np.array_split(rows, STRETCHES)])
+
+
+def whole_groups(rows: Ints, groups: Ints, most: int) -> Ints:
+    """At most so many of the rows, group by group, with no group taking more than a small part."""
+    if len(rows) <= most:
+        return rows
+    random = np.random.default_rng(0)
+    sizes = np.bincount(groups[rows])
+    order, each = random.permutation(len(sizes)), most // (2 * STRETCHES)
+    chosen = order[np.cumsum(np.minimum(sizes, each)[order]) <= most]
+    rows = random.permutation(rows[np.isin(groups[rows], chosen)])
+    return np.sort(rows[pd.Series(rows).groupby(groups[rows]).cumcount() < each])
+
+
+def classes_of(target: Target) -> Ints:
+    """Each row's class. A regression's rows are all of one."""
+    return target.values if target.is_classes else np.zeros(len(target), np.int64)
+
+
+def blocks(strata: Ints, folds: int = FOLDS) -> Ints:
+    """Folds of consecutive rows within each stratum. Strata too small to cut up are shuffled."""
+    small = np.bincount(strata)[strata] < folds
+    fold_of = deal(strata, folds)
+    fold_of[small] = np.random.default_rng(0).permutation(small.sum()) % folds
+    return fold_of
+
+
+def sorted_strata(features: Features, target: Target) -> Ints:
+    """Rows that agree in class, and in every column that the table was sorted by.
+
+    Blocks of a table sorted by size hold sizes that the other blocks lack, and score lower though
+    no row depends on another. Within these strata, the order that is left is not one of sorting.
+    """
+    strata = pd.factorize(classes_of(target))[0]
+    columns = [*features.numbers.T, *features.codes.T, target.values]
+    is_label = [name in features.orders or name in features.categorical for name in features.names]
+    untried = dict(enumerate(zip(columns, [*is_label, False], strict=True)))
+    while True:
+        order = np.argsort(strata, kind="stable")
+        within = np.diff(strata[order]) == 0
+        keys = []
+        for place, (column, label) in untried.items():
+            steps = np.diff(column[order].astype(float))[within]
+            rises, falls = (steps > 0).sum(), (steps < 0).sum()
+            # A few rows may have been added since. Words may be sorted in any order of their own.
+            if min(rises, falls) <= 0.05 * (rises + falls) or (
+                label and rises + falls <= _refine(strata, column).max() - strata.max()
+            ):
+                keys.append(place)
+        if not keys:
+            return strata
+        for place in keys:
+            strata = _refine(strata, untried.pop(place)[0])
+
+
+def _refine(strata: Ints, column: Floats) -> Ints:
+    return pd.factorize(strata * len(strata) + pd.factorize(column, use_na_sentinel=False)[0])[0]
+
+
+def flattery(features: Features, target: Target, fold_of: Ints) -> float:
+    """How much higher shuffled folds score than these, or 0 if that could be chance.
+
+    It is in R² or accuracy or, if that shows more, in balanced accuracy: a rare class can be lost
+    whole with little change in accuracy.
+    """
+    rows = np.unique(copy_units(features, target))
+    features, target = features.take(rows), target.take(rows)
+    fold_of = pd.factorize(fold_of[rows])[0]
+    if len(rows) < FEWEST_ROWS or not fold_of.any() or not np.ptp(target.values):
+        return 0.0
+    # The same folds, dealt afresh within each class, so that only who is with whom differs.
+    classes, shuffled = classes_of(target), np.empty_like(fold_of)
+    at_random = np.random.default_rng(0).random(len(rows))
+    shuffled[np.lexsort((at_random, classes))] = fold_of[np.argsort(classes, kind="stable")]
+    extra = _losses(features, target, fold_of) - _losses(features, target, shuffled)
+    sizes = np.bincount(classes)[classes]
+    balance = np.where(sizes >= 2 * FOLDS, 1 / sizes, 0)
+    ways = [extra, extra * balance / (balance.mean() or 1)]
+    sure = [way.mean() for way in ways if way.mean() > SURE * way.std() / np.sqrt(len(rows))]
+    return float(max(sure, default=0))
+
+
+def _losses(features: Features, target: Target, fold_of: Ints) -> Floats:
+    """Each row's miss, or its squared error as a part of the target's variance."""
+    split = Split(fold_of, np.ones(len(fold_of), np.bool_))
+    ks = np.array([min(Model().k, split.largest_k)])
+    predicted = np.empty_like(target.values)
+    for fold, answers in predict_folds(features, target, split.folds(), Model(), ks):
+        predicted[fold.scored] = answers.predicted[:, 0]
+    if target.is_classes:
+        return 1.0 * (predicted != target.values)
+    return (predicted - target.values) ** 2 / target.values.var()
+
+
+def suspect_blocks(features: Features, target: Target, split: Split, units: Ints) -> Split | None:
+    """The training rows in blocks of consecutive rows, if those score clearly lower."""
+    train = split.train
+    rows = stretches(train, sample_size(len(features.names)))
+    some, answers = features.take(rows), target.take(rows)
+    if flattery(some, answers, blocks(sorted_strata(some, answers))) < CLEARLY_LOWER:
+        return None
+    in_blocks = blocks(sorted_strata(features.take(train), target.take(train)), split.n_folds)
+    _, leaders, unit_of = np.unique(units[train], return_index=True, return_inverse=True)
+    fold_of = split.fold_of.copy()
+    fold_of[train] = np.unique(in_blocks[leaders], return_inverse=True)[1][unit_of]
+    return Split(fold_of, split.scored)
