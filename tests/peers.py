@@ -6,7 +6,14 @@ from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, RobustScaler, StandardScaler
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    MinMaxScaler,
+    OneHotEncoder,
+    OrdinalEncoder,
+    RobustScaler,
+    StandardScaler,
+)
 
 SCALERS = {
     "none": "passthrough",
@@ -31,13 +38,20 @@ def mixed_table(task="classification", rows=90, seed=0):
 
 
 def preparation(X, scaling="standard"):
-    categorical = list(X.select_dtypes(exclude="number"))
+    ordered = [name for name in X.select_dtypes("category") if X[name].cat.ordered]
+    categorical = list(X.select_dtypes(exclude=["number", "bool"]).drop(columns=ordered))
     encode = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    rank = OrdinalEncoder(
+        categories=[list(X[name].cat.categories) for name in ordered],
+        handle_unknown="use_encoded_value",
+        unknown_value=np.nan,
+    )
+    numbers = make_pipeline(SimpleImputer(strategy="median"), SCALERS[scaling])
+    as_floats = FunctionTransformer(lambda flags: flags.astype(float))
     return make_column_transformer(
-        (
-            make_pipeline(SimpleImputer(strategy="median"), SCALERS[scaling]),
-            list(X.select_dtypes("number")),
-        ),
+        (numbers, list(X.select_dtypes("number"))),
+        (make_pipeline(rank, numbers), ordered),
+        (make_pipeline(as_floats, SimpleImputer(strategy="median")), list(X.select_dtypes("bool"))),
         (make_pipeline(SimpleImputer(strategy="most_frequent"), encode), categorical),
     )
 

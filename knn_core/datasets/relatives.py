@@ -98,14 +98,17 @@ def _fall_by_group(X: pd.DataFrame, target: Target, column: Column, rows: Ints) 
     most = dependence.sample_size(X.shape[1])
     some = dependence.whole_groups(np.arange(len(rows)), groups, most)
     target, groups = target.take(some), groups[some]
+    X = X.take(some)
+    others = Features.of(X.drop(columns=[column.name], errors="ignore"))
     split_rows(target, groups)
+    if not dependence.recognisable(others, groups):
+        return 0.0
     _, leaders, group_of = np.unique(groups, return_index=True, return_inverse=True)
     order = np.random.default_rng(0).permutation(len(leaders))
     fold_of = np.empty(len(leaders), np.int64)
     fold_of[order] = deal(dependence.classes_of(target)[leaders[order]], dependence.FOLDS)
-    X, fold_of = X.take(some), fold_of[group_of]
-    others = X.drop(columns=[column.name], errors="ignore")
-    fall = dependence.flattery(Features.of(others), target, fold_of)
+    fold_of = fold_of[group_of]
+    fall = dependence.flattery(others, target, fold_of)
     if fall and column.is_numbers and column.name in X:
         # If it is an amount after all, the values on each side stand in for one that is held out.
         return min(fall, dependence.flattery(Features.of(X), target, fold_of))
@@ -128,4 +131,9 @@ def _fall_in_time(X: pd.DataFrame, target: Target, column: Column, rows: Ints) -
         in_step = ranks.corrwith(pd.Series(times, X.index).rank()).abs() > 0.98
     others = X.drop(columns=[column.name, *ranks.columns[in_step]], errors="ignore")
     fold_of = dependence.blocks(dependence.classes_of(target))
-    return dependence.flattery(Features.of(others), target, fold_of)
+    fall = dependence.flattery(Features.of(others), target, fold_of)
+    if target.is_classes or in_step.any() or not fall:
+        return fall
+    # A period's R² is a part of its own variance, which under a trend is far less than the whole.
+    within = pd.Series(target.values).groupby(fold_of).var(ddof=0).mean()
+    return fall / max(within / target.values.var(), 0.1)

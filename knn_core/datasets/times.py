@@ -1,14 +1,18 @@
 """Dates and times as numbers that put rows in order."""
 
+import re
 import warnings
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
 from knn_core.datasets.columns import Column
 from knn_core.support.checks import Floats
 
+# Formats that pandas does not guess: a year in two digits, or a time with no date.
 _UNGUESSED = [
     f"{day}{clock}"
     for day in ("%m/%d/%y", "%d/%m/%y", "%d.%m.%y", "%d-%m-%y", "%d-%b-%y", "%d %b %y")
@@ -20,13 +24,12 @@ def times_of(column: Column) -> Floats:
     """A number for each cell that rises with its time, or NaN where it has none."""
     if column.cells.dtype.kind in "mM":
         return _elapsed(column.cells)
-    if column.is_numbers or (column.is_measure and not column.is_dates):
+    if column.is_numbers or (not column.is_dates and column.is_measure):
         return column.numbers
-    codes, distinct = pd.factorize(column.cells)
-    texts = pd.Series(distinct).astype("str")
-    if not len(texts):
-        return np.full(len(codes), np.nan)
-    some = pd.concat([texts[:200], texts[200 :: len(texts) // 200 + 1]])
+    texts = column.cells.astype("str")
+    if not len(known := texts.dropna()):
+        return np.full(len(texts), np.nan)
+    some = pd.concat([known[:200], known[200 :: len(known) // 200 + 1]])
     with warnings.catch_warnings(action="ignore"):  # pandas remarks on which comes first
         guesses = [
             guess_datetime_format(text, dayfirst=first and not text[:4].isdigit())
@@ -39,14 +42,17 @@ def times_of(column: Column) -> Floats:
         read = _read(some, format)
         return int(np.isnan(read).sum()), float(np.nansum(np.abs(np.diff(read))))
 
-    best = min(dict.fromkeys(["ISO8601", *filter(None, guesses)]), key=faults)
+    iso = ["ISO8601"] * some.iloc[0][:4].isdigit()
+    best = min(dict.fromkeys([*iso, *filter(None, guesses)] or _UNGUESSED), key=faults)
     if faults(best)[0]:
-        best = min([best, *_UNGUESSED], key=faults)
-    return np.append(_read(texts, best), np.nan)[codes]
+        best = min([best, "ISO8601", *_UNGUESSED], key=faults)
+    return _read(texts, best)
 
 
 def _read(texts: pd.Series, format: str) -> Floats:
-    return _elapsed(pd.to_datetime(texts, format=format, errors="coerce", utc=True, cache=False))
+    if re.fullmatch(r"(%[dmYyHMS]|[-/.: ])+", format):  # Arrow reads these several times as fast
+        return _elapsed(pc.strptime(pa.array(texts), format, "s", error_is_null=True).to_pandas())
+    return _elapsed(pd.to_datetime(texts, format=format, errors="coerce", utc=True))
 
 
 def _elapsed(times: pd.Series) -> Floats:

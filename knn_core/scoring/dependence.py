@@ -11,8 +11,9 @@ import pandas as pd
 from knn_core.model import Model
 from knn_core.scoring.copies import copy_units
 from knn_core.scoring.cross_validation import predict_folds
-from knn_core.scoring.preparation import Features
+from knn_core.scoring.preparation import Encoder, Features
 from knn_core.scoring.splits import Split, deal
+from knn_core.search import nearest
 from knn_core.support.checks import Floats, Ints
 from knn_core.support.target import Target
 
@@ -92,6 +93,14 @@ def _refine(strata: Ints, column: Floats) -> Ints:
     return pd.factorize(strata * len(strata) + pd.factorize(column, use_na_sentinel=False)[0])[0]
 
 
+def recognisable(features: Features, groups: Ints) -> bool:
+    """Whether the features give a row's group away: its nearest row is often of the same one."""
+    points = Encoder(features, np.arange(len(groups)), "standard").points
+    first, second = nearest(points, points, 2)[1].T
+    other = np.where(first == np.arange(len(groups)), second, first)
+    return bool((groups[other] == groups).mean() > 0.1 + 2 / len(np.unique(groups)))
+
+
 def flattery(features: Features, target: Target, fold_of: Ints) -> float:
     """How much higher shuffled folds score than these, or 0 if that could be chance.
 
@@ -107,7 +116,13 @@ def flattery(features: Features, target: Target, fold_of: Ints) -> float:
     classes, shuffled = classes_of(target), np.empty_like(fold_of)
     at_random = np.random.default_rng(0).random(len(rows))
     shuffled[np.lexsort((at_random, classes))] = fold_of[np.argsort(classes, kind="stable")]
-    extra = _losses(features, target, fold_of) - _losses(features, target, shuffled)
+    apart, mixed = _errors(features, target, fold_of), _errors(features, target, shuffled)
+    extra = apart**2 - mixed**2
+    if not target.is_classes:
+        # A fold with high values leaves low ones to learn from, whether or not rows are related.
+        counts = np.bincount(fold_of)
+        offsets = np.bincount(fold_of, mixed) / counts
+        extra -= (offsets**2 * ((len(rows) / (len(rows) - counts)) ** 2 - 1))[fold_of]
     sizes = np.bincount(classes)[classes]
     balance = np.where(sizes >= 2 * FOLDS, 1 / sizes, 0)
     ways = [extra, extra * balance / (balance.mean() or 1)]
@@ -115,8 +130,8 @@ def flattery(features: Features, target: Target, fold_of: Ints) -> float:
     return float(max(sure, default=0))
 
 
-def _losses(features: Features, target: Target, fold_of: Ints) -> Floats:
-    """Each row's miss, or its squared error as a part of the target's variance."""
+def _errors(features: Features, target: Target, fold_of: Ints) -> Floats:
+    """1 for each row that is missed, or each row's error in standard deviations of the target."""
     split = Split(fold_of, np.ones(len(fold_of), np.bool_))
     ks = np.array([min(Model().k, split.largest_k)])
     predicted = np.empty_like(target.values)
@@ -124,7 +139,7 @@ def _losses(features: Features, target: Target, fold_of: Ints) -> Floats:
         predicted[fold.scored] = answers.predicted[:, 0]
     if target.is_classes:
         return 1.0 * (predicted != target.values)
-    return (predicted - target.values) ** 2 / target.values.var()
+    return (predicted - target.values) / target.values.std()
 
 
 def suspect_blocks(features: Features, target: Target, split: Split, units: Ints) -> Split | None:
