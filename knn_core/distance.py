@@ -88,6 +88,16 @@ def finish(total: float, code: int) -> float:
     return total
 
 
+@inline
+def total_for(distance: float, code: int) -> float:
+    """The total that stands for a distance: `finish`, undone. A negative one stays negative."""
+    if code == EUCLIDEAN:
+        return distance * abs(distance)
+    if code == COSINE:
+        return distance * 2
+    return distance
+
+
 @kernel
 def total_between(a: Floats, b: Floats, code: int) -> float:
     """All the gaps between two points, accumulated."""
@@ -124,14 +134,24 @@ def distance(a: ArrayLike, b: ArrayLike, metric: str = "euclidean") -> float:
     return finish(total_between(prepare(a, code), prepare(b, code), code), code)
 
 
-def tolerance(distances: Floats, queries: Floats, metric: str) -> Floats:
-    """By how much another distance from the same query (rows) may differ, and be the same.
+def rounding(queries: Floats, metric: str) -> Floats:
+    """For each query (rows), the noise in even the smallest distance from it.
 
-    From 0.3, the points 0.1 and 0.5 are equally far, though not in binary. Coordinates are rounded
-    in proportion to their size, and their gaps inherit that.
+    Coordinates are rounded in proportion to their size, and their gaps inherit that. Directions
+    all have one size, and their gaps are squared.
     """
-    size = 0 if METRICS[metric].of_directions else np.abs(queries).max(axis=-1, keepdims=True)
-    return 1e-10 * distances + 4 * np.finfo(float).eps * size
+    if METRICS[metric].of_directions:
+        return np.full(len(queries), 1e-20)
+    return 4 * np.finfo(float).eps * np.abs(queries).max(axis=1)
+
+
+@inline
+def tolerance(distance: float, noise: float) -> float:
+    """By how much another distance from the same query may differ, and be the same.
+
+    From 0.3, the points 0.1 and 0.5 are equally far, though not in binary.
+    """
+    return 1e-10 * distance + noise
 
 
 def _on_circle(angles: Floats) -> Floats:

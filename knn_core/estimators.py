@@ -5,10 +5,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from knn_core.explanation import Explanation, explain
+from knn_core.explanation import Explanation, Ranking
+from knn_core.kernels.identical import identical_rows
 from knn_core.model import Model, Task
 from knn_core.support.checks import (
     Floats,
@@ -22,6 +25,8 @@ from knn_core.support.checks import (
 from knn_core.support.target import Target
 from knn_core.voting import Answers, Voters
 
+MOST_SPARSE_CELLS = 250_000_000  # 2 GB
+
 
 class _KNN(BaseEstimator):
     _task: ClassVar[Task]
@@ -29,20 +34,48 @@ class _KNN(BaseEstimator):
     metric: str
     weights: str
 
-    def kneighbors(self, X: ArrayLike, n_neighbors: int | None = None) -> tuple[Floats, Ints]:
-        """The distances and row numbers of each query's neighbours, nearest first."""
-        queries = self._queries(X)
-        return self.voters_.index.query(
-            queries, self.n_neighbors if n_neighbors is None else n_neighbors
+    def kneighbors(
+        self,
+        X: ArrayLike | None = None,
+        n_neighbors: int | None = None,
+        return_distance: bool = True,
+    ) -> tuple[Floats, Ints] | Ints:
+        """The distances and row numbers of each query's k neighbours, nearest first.
+
+        With no `X`, the queries are the fitted rows, and none is its own neighbour.
+        """
+        check_is_fitted(self, "voters_")
+        queries, own = (self.points_, True) if X is None else (self._queries(X), False)
+        k = check_k(
+            self.n_neighbors if n_neighbors is None else n_neighbors, len(self.points_) - own
         )
+        firsts, groups = identical_rows(queries) or (slice(None), slice(None))
+        distances, rows = (a[groups] for a in self._voters().index.query(queries[firsts], k + own))
+        if own:  # among many copies a row may miss its own list; then the last place goes instead
+            others = rows != np.arange(len(rows))[:, None]
+            others[others.all(axis=1), -1] = False
+            distances, rows = distances[others].reshape(-1, k), rows[others].reshape(-1, k)
+        return (distances, rows) if return_distance else rows
 
     def explain(self, query: ArrayLike) -> Explanation:
         """How the prediction for one row comes about."""
         if isinstance(query, pd.Series) and hasattr(self, "feature_names_in_"):
             query = query.to_frame().T
         rows = self._queries(query if np.ndim(query) == 2 else np.reshape(query, (1, -1)))
-        targets = self.voters_.target.names(self.voters_.target.values)
-        return explain(self.points_, targets, rows, self._model(), task=self._task)
+        return Ranking.among(self._voters(), rows).explain(self.n_neighbors)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _voters(self) -> Voters:
+        """The fitted rows under today's settings, which may have changed since fitting."""
+        model = self._model()
+        if model.metric != self.voters_.model.metric:
+            self.voters_ = Voters(self.points_, self.voters_.target, model)
+        self.voters_.model = model
+        return self.voters_
 
     def _model(self) -> Model:
         return Model(self.n_neighbors, self.metric, self.weights, getattr(self, "ties", "first"))
@@ -66,17 +99,29 @@ class _KNN(BaseEstimator):
             X = np.empty((0, getattr(self, "n_features_in_", 1)))
         try:
             rows = validate_data(
-                self, X, reset=reset, ensure_all_finite=False, ensure_min_samples=0
+                self,
+                X,
+                reset=reset,
+                accept_sparse="csr",
+                ensure_all_finite=False,
+                ensure_min_samples=0,
             )
         except ValueError as error:
             raise InputError(f"The {name} cannot be used. {error}") from None
+        if issparse(rows):
+            if rows.shape[0] * rows.shape[1] > MOST_SPARSE_CELLS:
+                raise InputError(
+                    f"The {name} are a sparse table of {rows.shape[0]:,} × {rows.shape[1]:,}. It is "
+                    f"searched with its zeros filled in, so it may have {MOST_SPARSE_CELLS:,} cells "
+                    "at most. Use fewer rows or columns."
+                )
+            rows = rows.toarray()
         return as_points(rows, name)
 
     def _answer(self, X: ArrayLike, shares: bool = False) -> Answers:
         queries = self._queries(X)
-        self.voters_.model = self._model()  # k and the vote's rules may change after fitting
         k = check_k(self.n_neighbors, len(self.points_))
-        return self.voters_.answer(queries, np.array([k]), shares=shares)
+        return self._voters().answer(queries, np.array([k]), shares=shares)
 
 
 def _one_column(y: Any) -> Any:

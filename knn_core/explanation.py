@@ -3,15 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from knn_core.distance import tolerance
-from knn_core.kernels.vote import LEVEL, weight
+from knn_core.distance import rounding, tolerance
+from knn_core.kernels.vote import LEVEL, weights_of
 from knn_core.model import Model, Task
-from knn_core.search import Index
 from knn_core.support.checks import (
     Floats,
     InputError,
@@ -21,9 +20,9 @@ from knn_core.support.checks import (
     check_k,
     check_targets,
 )
-from knn_core.support.target import Target, encode_labels
+from knn_core.support.target import Target
 from knn_core.support.wording import figures, listed
-from knn_core.voting import decide
+from knn_core.voting import Neighbours, Voters, decide
 
 RULES = {
     "first": "the first label in sorted order wins",
@@ -33,29 +32,38 @@ RULES = {
 
 @dataclass(frozen=True)
 class DistanceTie:
-    """More points lie at the k-th distance, to within rounding, than there are places left."""
+    """More rows lie at the k-th distance, to within rounding, than there are places left."""
 
     distance: float
-    rows: Ints  # all of them, the chosen ones first
+    rows: Ints
     targets: NDArray
-    exact: bool  # if not, rounding chose among them rather than the row number
-    decisive: bool  # whether another choice would change the prediction
+    places: int  # that they share
+    decisive: bool  # whether giving whole places to some of them could change the prediction
+
+    def sentence(self) -> str:
+        places = "place is" if self.places == 1 else f"{self.places:,} places are"
+        return (
+            f"The last {places} shared by {len(self.rows):,} rows at distance "
+            f"{figures(self.distance, 3)}, so each counts for {self.places:,}/{len(self.rows):,}."
+        )
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """The k neighbours of a query, nearest first, and what they predict."""
+    """Every row that votes, nearest first, and what they predict: k rows, or more in a tie."""
 
     model: Model
     task: Task
     rows: Ints
     distances: Floats
     targets: NDArray
-    weights: Floats  # 1, 1/d or 1/d²; if points lie on the query, 1 for them and 0 for the rest
+    places: Floats  # the part of a place that each holds; they add up to k
+    weights: Floats  # that, times 1, 1/d or 1/d²; if rows lie on the query, 0 for all the rest
     shares: Floats  # the weights as parts of 1
     prediction: Any
     totals: dict[Any, float]  # the weight for each class that has a neighbour, in sorted order
     tied: tuple[Any, ...]  # the classes that tied for the lead, if any did
+    rule: str  # the one of `RULES` that settled that
     distance_tie: DistanceTie | None
 
     @property
@@ -67,17 +75,7 @@ class Explanation:
         """The result in plain words. It holds labels as they are, so escape it before Markdown."""
         result = self._average(subject) if self.task == "regression" else self._vote(subject)
         result = result[0].upper() + result[1:]
-        tie = self.distance_tie
-        if tie is None:
-            return result
-        at = f"at distance {figures(tie.distance, 3)}"
-        if not tie.decisive:
-            return f"{result} {len(tie.rows):,} points tie {at}, but any choice gives this answer."
-        who = f"{len(tie.rows):,} points"
-        if self.task == "classification":
-            who = listed(map(_called, encode_labels(tie.targets)[0]))
-        rule = "the earlier row" if tie.exact else "the one that rounds nearer"
-        return f"A tie between {who} {at}: {rule} is taken. {result}"
+        return f"{result} {self.distance_tie.sentence()}" if self.distance_tie else result
 
     def renamed(self, names: Sequence[str]) -> "Explanation":
         """The same, for classes that were given as places in `names`."""
@@ -91,33 +89,47 @@ class Explanation:
             distance_tie=tie and replace(tie, targets=lookup[tie.targets]),
         )
 
+    @property
+    def _on_the_query(self) -> bool:
+        """Whether rows at distance 0 take all the weight."""
+        return self.model.weights != "uniform" and (not self.distances[0] or not self.shares[-1])
+
     def _vote(self, subject: str) -> str:
-        k, weighted = len(self.rows), self.model.weights != "uniform"
+        voters, weighted = len(self.rows), self.model.weights != "uniform"
         winner, total = _called(self.prediction), self.totals[self.prediction]
+        votes = f"{total:,.2f}".rstrip("0").rstrip(".") if total >= 1 else f"{total:.2g}"
         if self.tied:
-            votes = f"{total:.0f}"
-            score = "A tie in weight" if weighted else f"A {votes}–{votes} tie"
-            if len(self.tied) > 2 and not weighted:
-                score = f"A tie, with {votes} each,"
-            rule, tied = RULES[self.model.ties], listed(map(_called, self.tied))
-            return f"{score} between {tied}: {rule}, so {subject} is {winner}."
-        if k == 1:
+            tied, rule = listed(map(_called, self.tied)), RULES[self.rule]
+            tie = f"A {votes}–{votes} tie between {tied}"
+            if weighted:
+                tie = f"A tie in weight between {tied}"
+            elif len(self.tied) > 2 or self.distance_tie:
+                tie = f"A tie between {tied}, with {votes} each"
+            if self.rule != self.model.ties:
+                rule = (
+                    f"neither is nearer, and {rule}"
+                    if len(self.tied) == 2
+                    else f"of the nearest, {rule}"
+                )
+            return f"{tie}: {rule}, so {subject} is {winner}."
+        if voters == 1:
             return f"{subject} is {winner}, like its nearest neighbour."
-        if weighted and self.distances[0] == 0:
+        if self._on_the_query:
             return f"{subject} is {winner}: the points at distance 0 take the whole vote."
-        if weighted:
+        if weighted or (self.distance_tie and len(self.totals) > 1):
             share = total / sum(self.totals.values())
             percent = "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
-            return f"{subject} is {winner}, with {percent} of the weight of its {k:,} neighbours."
-        count = "all" if total == k else f"{total:,.0f} of"
-        return f"{subject} is {winner}: {count} its {k:,} nearest neighbours are {winner}."
+            whole = f"weight of its {voters:,} neighbours" if weighted else "vote"
+            return f"{subject} is {winner}, with {percent} of the {whole}."
+        count = "all" if len(self.totals) == 1 else f"{votes} of"
+        return f"{subject} is {winner}: {count} its {voters:,} nearest neighbours are {winner}."
 
     def _average(self, subject: str) -> str:
-        k, weighted = len(self.rows), self.model.weights != "uniform"
-        how = f"the {'weighted ' if weighted else ''}average of its {k:,} nearest neighbours"
-        if k == 1:
+        voters, weighted = len(self.rows), self.model.weights != "uniform" or np.ptp(self.places)
+        how = f"the {'weighted ' if weighted else ''}average of its {voters:,} nearest neighbours"
+        if voters == 1:
             how = "the value of its nearest neighbour"
-        elif weighted and self.distances[0] == 0:
+        elif self._on_the_query:
             how = "the average of the points at distance 0, which take all the weight"
         return f"{subject} is predicted to be {figures(self.prediction)}, {how}."
 
@@ -145,81 +157,109 @@ class Ranking:
     def __init__(
         self, points: ArrayLike, targets: ArrayLike, query: ArrayLike, model: Model, *, task: Task
     ) -> None:
-        points, query = as_points(points), np.atleast_2d(as_numbers(query, "query's coordinates"))
+        points, target = as_points(points), Target.of(targets, task)
+        check_targets(target.values, len(points), "targets")
+        self._rank(Voters(points, target, model), query, model)
+
+    @classmethod
+    def among(cls, voters: Voters, query: ArrayLike, k: int | None = None) -> Self:
+        """The same for points that are ready, under their model, up to its k or to this one."""
+        ranking = cls.__new__(cls)
+        ranking._rank(voters, query, voters.model if k is None else replace(voters.model, k=k))
+        return ranking
+
+    def _rank(self, voters: Voters, query: ArrayLike, model: Model) -> None:
+        query = np.atleast_2d(as_numbers(query, "query's coordinates"))
         if len(query) != 1:
             raise InputError(f"One query is explained at a time, not {len(query)}.")
-        self.model, self.task, k = model, task, check_k(model.k, len(points))
-        self.target, self._query = Target.of(targets, task), query
-        check_targets(self.target.values, len(points), "targets")
+        self.model, self.target = model, voters.target
+        self.task: Task = "classification" if self.target.is_classes else "regression"
+        n, k = len(self.target), check_k(model.k, len(self.target))
+        noises = rounding(as_points(query, "queries"), model.metric)
 
-        index, count = Index(points, model.metric), min(k + 8, len(points))
-        while True:  # until the last point found is clear of any tie at the k-th place
-            (self.distances,), (self.rows,) = index.query(query, count)
-            if count == len(points) or self._level_with(k)[1] < count:
-                break
-            count = min(count * 4, len(points))
-        self._numbers = self.target.values[self.rows]
+        def search(_: Ints, depth: int) -> Neighbours:
+            depth = n if 8 * depth > n > 8 * (k + 1) else min(depth + 8, n)
+            distances, rows = voters.index.query(query, depth)
+            self.distances, self.rows = distances[0], rows[0]
+            values, unseen = self.target.values[rows], distances[0, -1] if depth < n else np.inf
+            return Neighbours(distances, 1.0 * values, np.ones(rows.shape), np.array([unseen]))
+
+        found = decide(search, noises, self.target, model, np.arange(1, k + 1))
+        # For each k: the average, or the winner's place among the labels; whether the vote was
+        # tied; and whether the k-th place is shared.
+        self.outcomes, self.tied, self.shared = found.predicted[0], found.tied[0], found.shared[0]
+        self._noise, self._numbers = noises.item(), self.target.values[self.rows]
         self.targets = self.target.names(self._numbers)
-        self._says = np.array(
-            [weight(d, self.distances[0], model.power) for d in self.distances[:k]]
-        )
-        nearest = max(self.distances[0] or 1.0, 1e-150)  # any nearer, and 1/d² would overflow
-        self.weights = self._says / nearest**model.power
-        # For each k: the average, or the winner's place among the labels; and whether it tied.
-        self.outcomes, self.tied = self._decide(self.rows[:k])
+        self._says = weights_of(self.distances, model.power, self._noise)
+        # Any nearer than 1e-150, and 1/d² would overflow.
+        nearest = max(self.distances[0], 1e-150) if self.distances[0] > self._noise else 1.0
+        self._unit = nearest**-model.power
 
     def explain(self, k: int) -> Explanation:
         k = check_k(k, len(self.outcomes))
-        prediction, totals, tied = self.outcomes[k - 1].item(), {}, ()
+        first, stop = self._level_with(self.distances[k - 1])
+        places = np.ones(stop)
+        places[first:] = (k - first) / (stop - first)
+        says = self._says[:stop] * places
+        prediction, totals, tied, rule = self.outcomes[k - 1].item(), {}, (), self.model.ties
         if self.target.is_classes:
-            voters, names = self._numbers[:k], self.target.labels.tolist()
-            sums, says = np.bincount(voters, self.weights[:k]), np.bincount(voters, self._says[:k])
-            totals = {names[c]: float(sums[c]) for c in np.bincount(voters).nonzero()[0]}
-            prediction = names[prediction]
+            classes, labels = self._numbers[:stop], self.target.labels
+            sums, present = np.bincount(classes, says), np.flatnonzero(np.bincount(classes))
+            weights = sums[present] * self._unit
+            totals = dict(zip(labels[present].tolist(), weights.tolist(), strict=True))
+            (prediction,) = labels[[prediction]].tolist()
             if self.tied[k - 1]:
-                tied = tuple(names[c] for c in (says >= says.max() * LEVEL).nonzero()[0])
+                leaders = np.flatnonzero(sums >= sums.max() * LEVEL)
+                tied = tuple(labels[leaders].tolist())
+                if rule == "nearest" and len(self._nearest_of(leaders)) > 1:
+                    rule = "first"
+        tie = None
+        if stop > k:
+            rows, targets = self.rows[first:stop], self.targets[first:stop]
+            decisive = self._decisive(k, first, stop)
+            tie = DistanceTie(float(self.distances[k - 1]), rows, targets, k - first, decisive)
         return Explanation(
             model=replace(self.model, k=k),
             task=self.task,
-            rows=self.rows[:k],
-            distances=self.distances[:k],
-            targets=self.targets[:k],
-            weights=self.weights[:k],
-            shares=self._says[:k] / self._says[:k].sum(),
+            rows=self.rows[:stop],
+            distances=self.distances[:stop],
+            targets=self.targets[:stop],
+            places=places,
+            weights=says * self._unit,
+            shares=says / says.sum(),
             prediction=prediction,
             totals=totals,
             tied=tied,
-            distance_tie=self._distance_tie(k),
+            rule=rule,
+            distance_tie=tie,
         )
 
-    def _decide(self, rows: Ints) -> tuple[NDArray, NDArray]:
-        answers = decide(self.distances[None, : len(rows)], rows[None], self.target, self.model)
-        return answers.predicted[0], answers.tied[0]
-
-    def _level_with(self, k: int) -> tuple[int, int]:
-        """The run of places whose distance equals the k-th to within rounding."""
-        distance = self.distances[k - 1]
-        slack = tolerance(distance, self._query, self.model.metric).item()
+    def _level_with(self, distance: float) -> tuple[int, int]:
+        """The run of neighbours that are at this distance, to within rounding."""
+        slack = tolerance(distance, self._noise)
         first = self.distances.searchsorted(distance - slack, "left")
         return int(first), int(self.distances.searchsorted(distance + slack, "right"))
 
-    def _distance_tie(self, k: int) -> DistanceTie | None:
-        first, stop = self._level_with(k)
-        if stop == k:
-            return None
-        rivals, outcome = self._numbers[first:stop], self.outcomes[k - 1]
-        if self.target.is_classes:  # the choice most for each class, and least for the winner
-            orders = [np.lexsort((rivals == outcome, rivals != c)) for c in np.unique(rivals)]
-        else:
-            orders = [np.argsort(rivals), np.argsort(-rivals)]
-        choices = (self.rows[np.r_[:first, first + order[: k - first]]] for order in orders)
-        return DistanceTie(
-            distance=float(self.distances[k - 1]),
-            rows=self.rows[first:stop],
-            targets=self.targets[first:stop],
-            exact=bool(self.distances[k - 1] == self.distances[k]),
-            decisive=any(
-                abs(self._decide(choice)[0][-1] - outcome) > 1e-13 * abs(outcome)
-                for choice in choices
-            ),
+    def _nearest_of(self, classes: Ints) -> Ints:
+        """Those of the classes whose nearest neighbour is the nearest, in sorted order."""
+        among = np.zeros(len(self.target.labels), np.bool_)
+        among[classes] = True
+        _, stop = self._level_with(self.distances[among[self._numbers].argmax()])
+        return np.flatnonzero(among * np.bincount(self._numbers[:stop], minlength=len(among)))
+
+    def _decisive(self, k: int, first: int, stop: int) -> bool:
+        rivals, say, places = self._numbers[first:stop], self._says[k - 1], k - first
+        if not self.target.is_classes:
+            return bool(say and np.ptp(rivals))
+        # Give each class as many whole places as it can fill, and the winner as few as it must.
+        winner, size = self.outcomes[k - 1], len(self.target.labels)
+        counts = np.bincount(rivals, minlength=size)
+        nearer = np.bincount(self._numbers[:first], self._says[:first], size)
+        most = nearer + say * np.minimum(counts, places)
+        most[winner] = least = nearer[winner] + say * max(places - len(rivals) + counts[winner], 0)
+        if most.max() * LEVEL > least:
+            return True
+        level = np.flatnonzero(most >= least * LEVEL)
+        return bool(
+            (self._nearest_of(level) if self.model.ties == "nearest" else level)[0] != winner
         )

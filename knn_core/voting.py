@@ -1,24 +1,30 @@
 """From neighbours to an answer: the one way that estimators, scores and explanations all take.
 
 `plain.py` says what the answer is. Here it is found for many queries, and for every k, at once.
+Identical rows are searched as one. A search brings one neighbour more than k; a query whose last
+neighbour ties with its k-th is searched again, deeper, until every row of the tie is in.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knn_core.distance import tolerance
-from knn_core.kernels.vote import average_rows, vote_rows
+from knn_core.distance import rounding
+from knn_core.kernels.identical import Merged, identical_rows
+from knn_core.kernels.vote import Rules, vote_rows
 from knn_core.model import Model
 from knn_core.search import Index
-from knn_core.support.checks import Bools, Floats, Ints
+from knn_core.support.checks import Bools, Floats, Ints, check_k
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
 
 # Queries go in blocks: small enough to bound memory and report progress, and large enough that
 # the search's set-up for each does not count.
 BLOCK_ROWS, BLOCK_CELLS = 32_768, 1_000_000
+SCOUTS = 64  # of many queries, so many go first, to learn how deep the ties run
 
 
 @dataclass(frozen=True)
@@ -28,21 +34,71 @@ class Answers:
     predicted: NDArray  # places among the labels, or numbers
     tied: Bools  # whether the tie rule had to choose among classes
     shares: Floats  # queries × classes, at the largest k
-    distance_ties: Ints  # per k, the queries whose k-th neighbour is no nearer than the next
+    shared: Bools  # whether more rows tie for the k-th place than it can hold
+
+    @property
+    def distance_ties(self) -> Ints:
+        """Per k, the queries whose k-th place is shared."""
+        return self.shared.sum(axis=0)
 
 
-def decide(distances: Floats, rows: Ints, target: Target, model: Model) -> Answers:
-    """Vote or average, given each query's neighbours, nearest first. Column k − 1 is for k."""
-    distances, values = np.ascontiguousarray(distances), target.values[rows]
-    predicted, tied = np.empty_like(values), np.zeros(values.shape, np.bool_)
-    totals = np.zeros((len(values), len(target.labels)))
-    if target.is_classes:
-        rules, leads = (model.power, model.ties == "nearest"), np.empty(values.shape)
-        vote_rows(distances, values, *rules, totals, predicted, leads, tied)
+@dataclass(frozen=True)
+class Neighbours:
+    """What a search found for each query (rows), nearest first."""
+
+    distances: Floats
+    targets: Floats
+    counts: Floats  # of the rows that each stands for
+    unseen: Floats  # per query: nothing else is nearer than this
+
+
+def rules_of(model: Model, target: Target, first_k: int, last_k: int) -> Rules:
+    return Rules(len(target.labels), model.power, model.ties == "nearest", first_k, last_k)
+
+
+def decide(
+    search: Callable[[Ints, int], Neighbours],
+    noises: Floats,
+    target: Target,
+    model: Model,
+    ks: Ints,
+    progress: Progress = SILENT,
+    shares: bool = False,
+) -> Answers:
+    """Vote or average for some queries, of which `noises` is the `rounding`.
+
+    `search(queries, depth)` gives that many neighbours, or all, for the queries at those places.
+    """
+    count, ks = len(noises), np.array(ks, np.int64)
+    rules = rules_of(model, target, int(ks.min()), int(ks.max()))
+    predicted, needed = np.empty((count, len(ks))), np.empty(count, np.int64)
+    tied, shared = np.empty((2, count, len(ks)), np.bool_)
+    totals = np.zeros((count, rules.n_classes if shares else 0))
+
+    def settle(asked: Ints, depth: int, progress: Progress = SILENT) -> None:
+        done = 0
+        while done < len(asked):
+            scouting = not done and len(asked) > 16 * SCOUTS
+            size = max(min(SCOUTS if scouting else BLOCK_ROWS, BLOCK_CELLS // depth), 1)
+            block = asked[done : done + size]
+            found = search(block, depth)
+            vote_rows(
+                found.distances, found.targets, found.counts, found.unseen, noises[block],
+                rules, ks, block, predicted, tied, shared, totals, needed,
+            )  # fmt: skip
+            del found  # before the deeper search takes its own memory
+            if len(short := block[needed[block] == 0]):
+                settle(short, 4 * depth + 8)
+            done += len(block)
+            progress.advance(done / len(asked))
+            if done < len(asked):  # deep enough for nine in ten
+                depth = max(int(np.sort(needed[block])[len(block) * 9 // 10]), rules.last_k + 1)
+
+    progress.advance(0)
+    settle(np.arange(count), rules.last_k + 1, progress)
+    if totals.size:
         totals /= totals.sum(axis=1, keepdims=True)
-    else:
-        average_rows(distances, values, model.power, predicted)
-    return Answers(predicted, tied, totals, np.zeros(values.shape[1], np.int64))
+    return Answers(predicted.astype(target.values.dtype, copy=False), tied, totals, shared)
 
 
 class Voters:
@@ -50,21 +106,36 @@ class Voters:
 
     def __init__(self, points: Floats, target: Target, model: Model) -> None:
         self.target, self.model, self.index = target, model, Index(points, model.metric)
+        self._points, self._metric = points, model.metric
+
+    @cached_property
+    def merged(self) -> Merged:
+        return Merged.of(np.asarray(self._points), self.target)
+
+    @cached_property
+    def _merged_index(self) -> Index:
+        points = self.merged.points
+        return self.index if len(points) == len(self.target) else Index(points, self._metric)
+
+    def search(self, queries: Floats, depth: int) -> tuple[Floats, Ints, Floats]:
+        """Up to `depth` of the merged points: distances, places, and how near another could be."""
+        size = len(self.merged.points)
+        distances, places = self._merged_index.query(queries, min(depth, size))
+        unseen = distances[:, -1].copy() if depth < size else np.full(len(queries), np.inf)
+        return distances, places, unseen
 
     def answer(
         self, queries: Floats, ks: Ints, progress: Progress = SILENT, shares: bool = False
     ) -> Answers:
         """One search serves every k. Each class's share is kept only if it is asked for."""
-        most, columns, blocks = int(ks.max()), ks - 1, []
-        size = max(1, min(BLOCK_ROWS, BLOCK_CELLS // max(most, len(self.target.labels))))
-        ties = np.zeros(most, np.int64)
-        for start, _ in progress.over(range(0, len(queries), size)):
-            block = queries[start : start + size]
-            distances, rows = self.index.query(block, min(most + 1, len(self.target)))
-            level = np.diff(distances) <= tolerance(distances[:, 1:], block, self.model.metric)
-            ties[: level.shape[1]] += level.sum(axis=0)
-            found = decide(distances[:, :most], rows[:, :most], self.target, self.model)
-            kept = found.shares if shares else found.shares[:, :0].copy()
-            blocks.append((found.predicted[:, columns], found.tied[:, columns], kept))
-        predicted, tied, kept = map(np.concatenate, zip(*blocks, strict=True))
-        return Answers(predicted, tied, kept, ties[columns])
+        check_k(ks.max(), len(self.target))
+        merged, alike = self.merged, identical_rows(queries)
+        distinct = queries[alike[0]] if alike else queries
+
+        def search(asked: Ints, depth: int) -> Neighbours:
+            distances, places, unseen = self.search(distinct[asked], depth)
+            return Neighbours(distances, merged.targets[places], merged.counts[places], unseen)
+
+        noises = rounding(distinct, self._metric)
+        found = decide(search, noises, self.target, self.model, ks, progress, shares)
+        return Answers(*(part[alike[1]] for part in vars(found).values())) if alike else found

@@ -30,17 +30,30 @@ def neighbours(points, queries, k, metric="euclidean"):
     return {"euclidean": np.sqrt(totals), "cosine": totals / 2}.get(metric, totals), rows
 
 
-def weights_of(distances, weights):
-    return plain.weigh(np.asarray(distances, float), weights)
+def says(distances, k, weights="uniform", noise=0):
+    """Each row's say at one query, given its distance to them all."""
+    distances = np.asarray(distances, float)
+    return plain.take(distances, k, noise) * plain.weigh(distances, weights, noise)
 
 
-def vote(distances, labels, weights="uniform", ties="first"):
-    """(winner, its share, whether it was tied) among one query's neighbours."""
-    labels, says = np.asarray(labels), weights_of(distances, weights)
-    shares = np.array([says[labels == label].sum() for label in set(labels)]) / says.sum()
-    leaders = (shares >= shares.max() * (1 - 1e-12)).sum()
-    return plain.vote(labels, says, ties), shares.max(), leaders > 1
+def vote(distances, labels, k, weights="uniform", ties="first", noise=0):
+    """(winner, its share, whether it was tied) at one query, given its distance to every row."""
+    labels, each = np.asarray(labels), says(distances, k, weights, noise)
+    shares = np.array([each[labels == label].sum() for label in np.unique(labels)]) / each.sum()
+    leaders = (shares >= shares.max() * (1 - 1e-9)).sum()
+    return plain.vote(labels, each, np.asarray(distances), ties, noise), shares.max(), leaders > 1
 
 
-def average(distances, values, weights="uniform"):
-    return np.average(values, weights=weights_of(distances, weights))
+def votes(points, labels, queries, k, metric="euclidean", weights="uniform", ties="first"):
+    """(winners, shares, tied) for many queries."""
+    points, queries = np.asarray(points, float), np.asarray(queries, float)
+    found = (
+        vote(plain.measure(points, q, metric), labels, k, weights, ties, plain.rounding(q, metric))
+        for q in queries
+    )
+    return tuple(map(np.array, zip(*found, strict=True)))
+
+
+def averages(points, values, queries, k, metric="euclidean", weights="uniform"):
+    points, queries = np.asarray(points, float), np.asarray(queries, float)
+    return np.array([plain.regress(points, values, q, k, metric, weights) for q in queries])

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from knn_core.distance import metric_code, prepare
+from knn_core.distance import METRICS, metric_code, prepare, rounding
+from knn_core.kernels.identical import Merged
 from knn_core.kernels.threads import in_parallel
 from knn_core.maps import tiles
+from knn_core.maps.lanes import COUNT, LANES, TARGET, Painting, U, V
 from knn_core.model import Model
 from knn_core.support.checks import (
     Floats,
@@ -17,7 +19,8 @@ from knn_core.support.checks import (
     check_k,
     check_targets,
 )
-from knn_core.support.target import encode_labels
+from knn_core.support.target import Target
+from knn_core.voting import rules_of
 
 MOST_CLASSES = 2**16
 MOST_CELLS = 500_000_000  # pixels × maps
@@ -58,15 +61,11 @@ def vote_maps(
     min_k: int = 1,
 ) -> VoteMaps:
     """The winner and its share of the vote at every pixel, for k from `min_k` to `max_k`."""
-    painting = _painting(points, xs, ys, min_k, Model(max_k, metric, weights, ties))
-    distinct, classes = encode_labels(labels)
-    check_targets(classes, len(painting.points), "labels")
-    if len(distinct) > MOST_CLASSES:
-        raise InputError(f"A map holds at most {MOST_CLASSES:,} classes, not {len(distinct):,}.")
-    maps = VoteMaps(np.empty(_shape(painting), np.uint16), np.empty(_shape(painting), np.uint8))
-    painting = painting._replace(classes=classes, n_classes=len(distinct))
-    _paint(painting._replace(winners=maps.winners, shades=maps.shades))
-    return maps
+    target = Target.of(labels, "classification")
+    if (classes := len(target.labels)) > MOST_CLASSES:
+        raise InputError(f"A map holds at most {MOST_CLASSES:,} classes, not {classes:,}.")
+    painting = _paint(points, target, "labels", xs, ys, min_k, Model(max_k, metric, weights, ties))
+    return VoteMaps(painting.winners, painting.shades)
 
 
 def value_maps(
@@ -81,17 +80,19 @@ def value_maps(
     min_k: int = 1,
 ) -> Floats:
     """The neighbours' average value at every pixel, for k from `min_k` to `max_k`."""
-    painting = _painting(points, xs, ys, min_k, Model(max_k, metric, weights))
-    values = as_numbers(values, "values").copy()
-    check_targets(values, len(painting.points), "values")
-    averages = np.empty(_shape(painting))
-    _paint(painting._replace(values=values, averages=averages))
-    return averages
+    target = Target(as_numbers(values, "values"), np.empty(0))
+    return _paint(points, target, "values", xs, ys, min_k, Model(max_k, metric, weights)).averages
 
 
-def _painting(
-    points: ArrayLike, xs: ArrayLike, ys: ArrayLike, min_k: int, model: Model
-) -> tiles.Painting:
+def _paint(
+    points: ArrayLike,
+    target: Target,
+    name: str,
+    xs: ArrayLike,
+    ys: ArrayLike,
+    min_k: int,
+    model: Model,
+) -> Painting:
     points, xs, ys = as_points(points), as_numbers(xs, "xs"), as_numbers(ys, "ys")
     if points.shape[1] != 2:
         raise InputError(f"A map needs points with 2 features, not {points.shape[1]}.")
@@ -102,31 +103,42 @@ def _painting(
         raise InputError(f"min_k is {min_k}, which is above max_k, {max_k}.")
     if (max_k - min_k + 1) * xs.size * ys.size > MOST_CELLS:
         raise InputError(f"The maps would hold over {MOST_CELLS:,} pixels. Use a coarser grid.")
-    code = metric_code(model.metric)
+    check_targets(target.values, len(points), name)
+
+    code, shape, nothing = (
+        metric_code(model.metric),
+        (max_k - min_k + 1, len(ys), len(xs)),
+        (0, 0, 0),
+    )
+    votes, averages = (shape, nothing) if target.is_classes else (nothing, shape)
+    painting = Painting(
+        points=_table(Merged.of(prepare(points, code), target)),
+        pixels=prepare(_pixels(xs, ys, model.metric), code),
+        noise_down=rounding(ys[:, None], model.metric),
+        noise_across=rounding(xs[:, None], model.metric),
+        code=code,
+        rules=rules_of(model, target, int(min_k), max_k),
+        winners=np.empty(votes, np.uint16),
+        shades=np.empty(votes, np.uint8),
+        averages=np.empty(averages),
+    )
+    in_parallel(lambda top, bottom: tiles.paint(painting, top, bottom), len(ys), tiles.BAND)
+    return painting
+
+
+def _pixels(xs: Floats, ys: Floats, metric: str) -> Floats:
     pixels = np.empty((len(ys), len(xs), 2))
     pixels[..., 0], pixels[..., 1] = xs, ys[:, None]
-    return tiles.Painting(
-        points=prepare(points, code).copy(),
-        classes=np.empty(0, np.int64),
-        n_classes=0,
-        values=np.empty(0),
-        pixels=prepare(pixels, code),
-        code=code,
-        power=model.power,
-        by_nearest=model.ties == "nearest",
-        first_k=int(min_k),
-        last_k=max_k,
-        winners=np.empty((0, 0, 0), np.uint16),
-        shades=np.empty((0, 0, 0), np.uint8),
-        averages=np.empty((0, 0, 0)),
-    )
+    if METRICS[metric].of_directions:  # the origin has none, and takes that of the x axis
+        pixels[np.ix_(ys == 0, xs == 0)] = 1, 0
+    return pixels
 
 
-def _shape(painting: tiles.Painting) -> tuple[int, ...]:
-    return (painting.last_k - painting.first_k + 1, *painting.pixels.shape[:2])
-
-
-def _paint(painting: tiles.Painting) -> None:
-    in_parallel(
-        lambda top, bottom: tiles.paint(painting, top, bottom), len(painting.pixels), tiles.BAND
-    )
+def _table(merged: Merged) -> Floats:
+    """The points as the kernels take them. The padding is infinitely far, and counts for nothing."""
+    size = len(merged.points)
+    table = np.zeros((4, size + LANES))
+    table[[U, V], size:] = np.inf
+    table[U, :size], table[V, :size] = merged.points.T
+    table[COUNT, :size], table[TARGET, :size] = merged.counts, merged.targets
+    return table

@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from knn_core.distance import METRICS, finish, metric_code, total_between
+from knn_core.distance import METRICS, accumulate, finish, metric_code, rounding
 from knn_core.kernels.compiling import kernel
 from knn_core.model import Model
 from knn_core.scoring.scaler import Scaler, scale
-from knn_core.search import Index, nearest
-from knn_core.support.checks import Floats, Ints, check_k
+from knn_core.support.checks import Floats, Ints, check_k, check_targets
 from knn_core.support.target import Target
-from knn_core.voting import decide
+from knn_core.voting import Neighbours, Voters, decide
 
 BLOCK_CELLS = 2**18
 
@@ -24,79 +23,133 @@ class OwnPredictions:
 
     rows: Ints
     training: NDArray
-    left_out: NDArray  # no column for k = n, since only n − 1 others exist
+    left_out: NDArray  # no column for a k above the points that remain without the largest unit
 
 
 def predict_own_points(
-    points: Floats, target: Target, model: Model, standardise: bool = False
+    points: Floats,
+    target: Target,
+    model: Model,
+    standardise: bool = False,
+    units: ArrayLike | None = None,
 ) -> Iterator[OwnPredictions]:
     """Predictions for every k up to `model.k`, a block of points at a time.
 
-    A point that is left out is left out of the scaling too.
+    Points that share a number in `units` are left out together; by default each is left out alone.
+    What is left out is left out of the scaling too.
     """
     n, k = len(points), check_k(model.k, len(points))
-    scaled = scale(points, "standard" if standardise else "none")
-    index = Index(scaled, model.metric)
-
-    def predict(distances: Floats, rows: Ints) -> NDArray:
-        if not rows.size:
-            return target.values[rows]
-        return decide(distances[:, :k], rows[:, :k], target, model).predicted
-
-    depth = min(k + k // 4 + 16 if standardise else k + 1, n)
-    searches_each = standardise and METRICS[model.metric].of_directions
-    step = max(BLOCK_CELLS // (n if searches_each else depth + len(target.labels)), 1)
+    units = np.arange(n) if units is None else np.asarray(units)
+    check_targets(units, n, "units")
+    others = _Others(points, target, model, standardise, np.unique(units, return_inverse=True)[1])
+    step = max(BLOCK_CELLS // (n if others.searches_each else 2 * k + 16), 1)
     for start in range(0, n, step):
         asked = np.arange(start, min(start + step, n))
-        distances, rows = index.query(scaled[asked], depth)
-        training = predict(distances, rows)
-        # Among many copies a point may miss its own list; then the last place goes instead.
-        others = rows != asked[:, None]
-        others[others.all(axis=1), -1] = False
-        distances, rows = (a[others].reshape(len(asked), depth - 1) for a in (distances, rows))
-        if standardise and n > 1:
-            distances, rows = _rescaled(points, scaled, asked, distances, rows, model)
-        yield OwnPredictions(asked, training, predict(distances, rows))
+        training = others.voters.answer(others.scaled[asked], np.arange(1, k + 1)).predicted
+        yield OwnPredictions(asked, training, others.predict(asked))
 
 
-def _rescaled(
-    points: Floats, scaled: Floats, asked: Ints, distances: Floats, rows: Ints, model: Model
-) -> tuple[Floats, Ints]:
-    """The neighbours of each asked point under a scaling fitted without it.
+class _Others:
+    """Answers for a point from the points of every other unit.
 
-    One point hardly moves the scaling, so ranking its few candidates again is nearly always
-    enough. Where that cannot be shown, the point gets a search of its own.
+    One unit hardly moves the scaling, so measuring a point's few candidates again is nearly always
+    enough. Where it does move it, the point gets a search of its own.
     """
-    n, code = len(points), metric_code(model.metric)
-    k = min(model.k, n - 1)
-    # Without a point that lies z spreads out, the variance is this part of what it was.
-    left = np.where(scaled.any(axis=0), n / (n - 1) * (1 - scaled[asked] ** 2 / (n - 1)), 1)
-    stretch = np.maximum(left, 0.25) ** -0.5
-    unseen = distances[:, -1] * stretch.min(axis=1) * (1 - 1e-9)  # no other point is nearer
 
-    distances, rows = np.empty_like(distances), np.sort(rows, axis=1)
-    _measure(scaled, asked, stretch, rows, code, distances)
-    order = np.argsort(distances, axis=1, kind="stable")[:, :k]
-    # A direction depends on the centre as well.
-    sure = (left.min(axis=1) > 0.25) & (not METRICS[model.metric].of_directions)
-    complete = rows.shape[1] == n - 1
-    distances, rows = np.take_along_axis(distances, order, 1), np.take_along_axis(rows, order, 1)
-    for place in np.flatnonzero(~(sure & (complete | (distances[:, -1] < unseen)))):
-        row = asked[place]
-        rest = np.delete(points, row, axis=0)
-        rescale = Scaler.fit(rest, "standard").transform
-        distances[place], found = nearest(rescale(rest), rescale(points[[row]]), k, model.metric)
-        rows[place] = found + (found >= row)
-    return distances, rows
+    def __init__(
+        self, points: Floats, target: Target, model: Model, standardise: bool, units: Ints
+    ) -> None:
+        self.points, self.units, self.standardise = points, units, standardise
+        self.scaled = scale(points, "standard" if standardise else "none")
+        self.voters = Voters(self.scaled, target, model)
+        sizes = np.bincount(units)
+        self.ks = np.arange(1, min(model.k, len(points) - sizes.max()) + 1)
+        self.members, self.starts = np.argsort(units), np.r_[0, sizes.cumsum()]
+
+        # A direction depends on the centre as well.
+        self.searches_each = standardise and METRICS[model.metric].of_directions
+        left = np.ones((len(sizes), points.shape[1]))
+        if standardise and len(self.ks):
+            left = np.column_stack([_variance_left(z, units, sizes) for z in self.scaled.T])
+        self.steady = (left.min(axis=1) > 0.25) & (not self.searches_each)
+        self.stretch = np.maximum(left, 0.25) ** -0.5
+
+    def predict(self, asked: Ints) -> NDArray:
+        target, model = self.voters.target, self.voters.model
+        predicted = np.empty((len(asked), len(self.ks)), target.values.dtype)
+        if not len(self.ks):
+            return predicted
+        steady = self.steady[self.units[asked]]
+        rows = asked[steady]
+        predicted[steady] = decide(
+            lambda places, depth: self._search(rows[places], depth),
+            rounding(self.scaled[rows], model.metric), target, model, self.ks,
+        ).predicted  # fmt: skip
+        for place in np.flatnonzero(~steady):
+            rest = np.flatnonzero(self.units != self.units[asked[place]])
+            rescale = Scaler.fit(kept := self.points.take(rest, axis=0), "standard").transform
+            voters = Voters(rescale(kept), target.take(rest), model)
+            predicted[place] = voters.answer(
+                rescale(self.points[asked[[place]]]), self.ks
+            ).predicted
+        return predicted
+
+    def _search(self, rows: Ints, depth: int) -> Neighbours:
+        voters, queries, units = self.voters, self.scaled[rows], self.units[rows]
+        depth += depth // 8 + 4 if self.standardise else 1
+        distances, places, unseen = voters.search(queries, depth)
+        if self.standardise:
+            stretch, code = self.stretch[units], metric_code(voters.model.metric)
+            _measure_again(voters.merged.points, queries, stretch, code, distances, places)
+            unseen *= stretch.min(axis=1) * (1 - 1e-9)
+        targets, counts = voters.merged.targets[places], voters.merged.counts[places]
+        _withdraw(
+            units, self.members, self.starts, voters.merged.groups,
+            voters.target.values.astype(np.float64), places, targets, counts,
+        )  # fmt: skip
+        return Neighbours(distances, targets, counts, unseen)
+
+
+def _variance_left(column: Floats, units: Ints, sizes: Ints) -> Floats:
+    """Without each unit, the part of a standardised column's variance that remains."""
+    if column.var() < 0.5:  # constant, and so never stretched
+        return np.ones(len(sizes))
+    rest = len(column) - sizes
+    mean, square = (
+        (power.sum() - np.bincount(units, power)) / rest for power in (column, column**2)
+    )
+    return square - mean**2
 
 
 @kernel
-def _measure(
-    points: Floats, asked: Ints, stretch: Floats, rows: Ints, code: int, distances: Floats
+def _measure_again(
+    points: Floats, queries: Floats, stretch: Floats, code: int, distances: Floats, places: Ints
 ) -> None:
-    gaps, origin = np.empty(points.shape[1]), np.zeros(points.shape[1])
-    for q in range(len(asked)):
-        for place in range(rows.shape[1]):
-            for f in range(len(gaps)):
-                gaps[f] = (points[asked[q], f] - points[rows[q, place], f]) * stretch[q, f]
-            distances[q, place] = finish(total_between(gaps, origin, code), code)
+    """Stretch each query's gaps, and put its neighbours back in order, which they nearly are."""
+    for q in range(len(queries)):
+        for at in range(places.shape[1]):
+            place, total = places[q, at], 0.0
+            for f in range(points.shape[1]):
+                total = accumulate(total, (queries[q, f] - points[place, f]) * stretch[q, f], code)
+            distance, to = finish(total, code), at
+            while to and distances[q, to - 1] > distance:
+                distances[q, to], places[q, to] = distances[q, to - 1], places[q, to - 1]
+                to -= 1
+            distances[q, to], places[q, to] = distance, place
+
+
+@kernel
+def _withdraw(
+    units: Ints, members: Ints, starts: Ints, groups: Ints,
+    values: Floats, places: Ints, targets: Floats, counts: Floats,
+) -> None:  # fmt: skip
+    """Take the rows of each query's unit out of the merged points that stand for them."""
+    found_at = np.zeros(len(groups), np.int64)
+    for q, unit in enumerate(units):
+        for at in range(places.shape[1]):
+            found_at[places[q, at]] = at
+        for row in members[starts[unit] : starts[unit + 1]]:
+            at = found_at[groups[row]]
+            if places[q, at] == groups[row]:
+                counts[q, at] -= 1
+                targets[q, at] += (targets[q, at] - values[row]) / max(counts[q, at], 1)

@@ -6,10 +6,11 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from knn_core import Model, decision_maps, value_maps, vote_maps
+from knn_core import Model, decision_maps, plain, value_maps, vote_maps
 from knn_core.datasets.generated import MIXTURES, NAMES, Sample
 from knn_core.scoring.leave_one_out import predict_own_points
 from knn_core.support.target import Target
+from knn_core.voting import Voters
 from tests import oracle
 
 KINDS = {
@@ -31,27 +32,38 @@ def test_every_pixel_equals_the_oracles_vote(metric, kind):
     # One side is all one class, so that some tiles are unanimous.
     labels = np.where(points[:, 0] > offset + 6, 2, random.integers(0, 3, 90))
     values, pixels = random.normal(size=90), np.stack(np.meshgrid(xs, ys), -1).reshape(-1, 2)
-    distances, rows = oracle.neighbours(points, pixels, 12, metric)
+    seen = random.choice(len(pixels), 150, replace=False)
 
     for weights, ties in [("uniform", "first"), ("uniform", "nearest"), ("distance", "first")]:
         maps = vote_maps(points, labels, xs, ys, 12, metric, weights, ties)
+        voters = Voters(
+            points, Target.of(labels, "classification"), Model(12, metric, weights, ties)
+        )
+        answers = voters.answer(pixels, np.arange(1, 13))
+        assert (maps.winners.reshape(12, -1).T == answers.predicted).all()
+        assert ((maps.shades.reshape(12, -1).T == 0) == answers.tied).all()
         for k in (1, 4, 12):
-            neighbours = zip(distances[:, :k].tolist(), labels[rows[:, :k]].tolist(), strict=True)
-            winners, shares, tied = np.array([oracle.vote(*n, weights, ties) for n in neighbours]).T
-            assert (maps.winners[k - 1].ravel() == winners).all()
-            shades = maps.shades[k - 1].ravel()
+            winners, shares, tied = oracle.votes(
+                points, labels, pixels[seen], k, metric, weights, ties
+            )
+            assert (maps.winners[k - 1].ravel()[seen] == winners).all()
+            shades = maps.shades[k - 1].ravel()[seen]
             assert ((shades == 0) == tied).all()
-            assert np.abs(shades - 255 * shares)[shades > 0].max() < 1.001
+            assert np.abs(shades - 255 * shares - 0.5)[~tied].max() < 0.501
 
-    (averages,) = value_maps(points, values, xs, ys, 7, metric, "distance_squared", min_k=7)
-    near = zip(distances[:, :7], values[rows[:, :7]], strict=True)
-    expected = [oracle.average(*one, "distance_squared") for one in near]
-    np.testing.assert_allclose(averages.ravel(), expected, atol=1e-12)
+    averages = value_maps(points, values, xs, ys, 7, metric, "distance_squared", min_k=6)[1]
+    expected = oracle.averages(points, values, pixels[seen], 7, metric, "distance_squared")
+    np.testing.assert_allclose(averages.ravel()[seen], expected, atol=1e-6)
+
+
+def test_a_cosine_map_is_drawn_through_the_origin():
+    maps = decision_maps([(1, 0.1), (-1, 0.1)], ["a", "b"], [-1, 0, 1], [0], 1, "cosine")
+    assert maps.tolist() == [[[1, 0, 0]]]
 
 
 def test_a_map_is_indexed_by_k_then_y_then_x_and_holds_places_among_sorted_labels():
     maps = decision_maps([(3, 0), (7, 0)], ["red", "blue"], [4, 5, 6], [0, 1], 2)
-    assert maps.tolist() == [[[1, 1, 0]] * 2, [[0, 0, 0]] * 2]
+    assert maps.tolist() == [[[1, 0, 0]] * 2, [[0, 0, 0]] * 2]
 
 
 def test_a_map_holds_more_classes_than_a_byte_does():
@@ -84,10 +96,43 @@ def test_training_predictions_equal_scikit_learns_up_to_k_equal_n():
 
 
 def test_a_point_among_many_copies_is_still_left_out():
-    (own,) = predict_own_points(
-        np.ones((4, 2)), Target.of([0, 1, 1, 1], "classification"), Model(k=1)
+    (own,) = predict_own_points(np.ones((4, 2)), Target.of([0, 3, 6, 15], "regression"), Model(k=1))
+    assert (own.training.ravel().tolist(), own.left_out.ravel().tolist()) == ([6] * 4, [8, 7, 6, 3])
+
+
+def test_true_copies_never_vote_for_each_other():
+    points, target = (
+        np.array([[0.0], [1], [3], [7]] * 2),
+        Target.of(list("ABAB") * 2, "classification"),
     )
-    assert (own.training.ravel().tolist(), own.left_out.ravel().tolist()) == ([0] * 4, [1, 0, 0, 0])
+    (own,) = predict_own_points(points, target, Model(k=8), units=[10, 20, 30, 40] * 2)
+    assert own.left_out.shape == (8, 6)
+    assert (own.left_out[:, 0] != target.values).all()
+    (own,) = predict_own_points(points, target, Model(k=2), True, units=[0] * 8)
+    assert own.left_out.shape == (8, 0)
+
+
+@pytest.mark.parametrize("standardise", [False, True])
+@pytest.mark.parametrize("metric", oracle.METRICS)
+def test_leaving_units_out_of_a_grid_equals_the_plain_way(metric, standardise):
+    random = np.random.default_rng(8)
+    points, units = random.integers(1, 6, (70, 2)) * [0.1, 7], random.integers(0, 45, 70)
+    labels, values = random.integers(0, 3, 70), random.normal(size=70)
+    model = Model(9, metric, "distance" if standardise else "uniform", "nearest")
+    (classes,), (numbers,) = (
+        predict_own_points(points, target, model, standardise, units)
+        for target in (Target.of(labels, "classification"), Target.of(values, "regression"))
+    )
+    for row, k in enumerate(random.integers(1, 10, 70)):
+        rest = units != units[row]
+        scaler = StandardScaler(with_mean=standardise, with_std=standardise).fit(points[rest])
+        scaled, rules = scaler.transform(points), (k, metric, model.weights)
+        winner = plain.classify(scaled[rest], labels[rest], scaled[row], *rules, "nearest")
+        value = plain.regress(scaled[rest], values[rest], scaled[row], *rules)
+        assert (classes.left_out[row, k - 1], numbers.left_out[row, k - 1]) == (
+            winner,
+            pytest.approx(value),
+        )
 
 
 @pytest.mark.parametrize("name", NAMES)

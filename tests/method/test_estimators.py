@@ -3,12 +3,13 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from sklearn.base import clone
 from sklearn.datasets import load_wine
 from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from knn_core import (
@@ -65,12 +66,10 @@ def test_votes_full_of_ties_equal_the_oracles_in_any_block_size(weights, ties, m
     X, queries = random.integers(0, 6, (40, 2)), random.integers(0, 7, (80, 2))
     labels = random.integers(0, 4, 40)
     for k in (2, 3, 4, 9):
-        distances, rows = oracle.neighbours(X, queries, k, "manhattan")
-        votes = [
-            oracle.vote(d, labels[r], weights, ties) for d, r in zip(distances, rows, strict=True)
-        ]
-        found = KNNClassifier(k, "manhattan", weights, ties).fit(X, labels).predict(queries)
-        assert found.tolist() == [winner for winner, _, _ in votes]
+        winners, shares, _ = oracle.votes(X, labels, queries, k, "manhattan", weights, ties)
+        model = KNNClassifier(k, "manhattan", weights, ties).fit(X, labels)
+        assert model.predict(queries).tolist() == winners.tolist()
+        np.testing.assert_allclose(model.predict_proba(queries).max(axis=1), shares)
 
 
 @pytest.mark.parametrize(("ties", "score"), [("first", 0.722), ("nearest", 0.685)])
@@ -127,6 +126,35 @@ def test_grid_search_clone_and_pickle():
     assert (pickle.loads(pickle.dumps(ours)).predict(X) == theirs.predict(X)).all()
 
 
+def test_a_default_one_hot_encoder_can_feed_the_estimators():
+    words = np.random.default_rng(3).choice(list("abcdef"), (60, 3))
+    y = (words[:, 0] < "c") * 1
+    for knn in (KNNClassifier(), KNNRegressor()):
+        sparse, dense = (
+            make_pipeline(OneHotEncoder(sparse_output=kind), clone(knn)).fit(words, y)
+            for kind in (True, False)
+        )
+        assert (sparse.predict(words) == dense.predict(words)).all()
+        assert (
+            sparse[1].explain(sparse[0].transform(words[:1])).prediction == dense.predict(words)[0]
+        )
+
+
+def test_kneighbors_takes_scikit_learns_arguments():
+    X = np.random.default_rng(4).normal(size=(30, 3))
+    ours, theirs = (kind(4).fit(X, X[:, 0]) for kind in (KNNRegressor, KNeighborsRegressor))
+    for given in ({}, {"n_neighbors": 29}, {"X": X[[1, 1, 2]] + 1}, {"return_distance": False}):
+        np.testing.assert_allclose(ours.kneighbors(**given), theirs.kneighbors(**given))
+    copies = KNNRegressor(2).fit(np.ones((4, 1)), range(4)).kneighbors(return_distance=False)
+    assert copies.tolist() == [[1, 2], [0, 2], [0, 1], [0, 1]]
+
+
+def test_settings_that_change_after_fitting_are_followed():
+    model = KNNClassifier(2).fit([[2, 2], [0, 3]], ["a", "b"])
+    model.set_params(n_neighbors=1, metric="manhattan")
+    assert model.predict([[0, 0]]) == [model.explain([0, 0]).prediction] == ["b"]
+
+
 def fitted(X=POINTS, y=LABELS, **options):
     return KNNClassifier(**{"n_neighbors": 1, **options}).fit(X, y)
 
@@ -145,6 +173,8 @@ def fitted(X=POINTS, y=LABELS, **options):
         (lambda: fitted([["a"]], ["a"]), "strings"),
         (lambda: fitted(y=["A"]), "5 points but 1"),
         (lambda: fitted(y=["A", None, "B", "B", "B"]), "row 1.*missing"),
+        (lambda: fitted(csr_array((5, 10**9))), "sparse table of 5 × 1,000,000,000"),
+        (lambda: fitted(n_neighbors=5).kneighbors(), "only 4"),
         (lambda: fitted(metric="l7"), "metric 'l7'"),
         (lambda: fitted(weights="heavy"), "weights 'heavy'"),
         (lambda: fitted(ties="coin"), "tie rule 'coin'"),

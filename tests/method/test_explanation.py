@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from knn_core import KNNClassifier, KNNRegressor, Model, explain
+from knn_core import KNNClassifier, KNNRegressor, Model, explain, plain
 from knn_core.distance import METRICS
+from knn_core.explanation import Ranking
+from knn_core.support.target import Target
+from knn_core.voting import Voters
 from tests import oracle
 
 POINTS, LABELS = [(1, 1), (2, 3), (4, 3), (5, 5), (4, 4)], list("AABBB")
@@ -14,7 +17,15 @@ POINTS, LABELS = [(1, 1), (2, 3), (4, 3), (5, 5), (4, 4)], list("AABBB")
 def test_the_worked_example_ties_at_one_and_gives_b_at_three():
     one = explain(POINTS, LABELS, (3, 3), Model(k=1))
     assert one.distance_tie.rows.tolist() == [1, 2]
-    assert one.sentence().startswith("A tie between A and B at distance 1.00: the earlier row")
+    assert (one.tied, one.totals, one.places.tolist()) == (
+        ("A", "B"),
+        {"A": 0.5, "B": 0.5},
+        [0.5] * 2,
+    )
+    assert one.sentence() == (
+        "A tie between A and B, with 0.5 each: the first label in sorted order wins, so the query "
+        "is A. The last place is shared by 2 rows at distance 1.00, so each counts for 1/2."
+    )
     three = KNNClassifier(3).fit(POINTS, LABELS).explain((3, 3))
     assert (three.prediction, three.totals, three.by_tie) == ("B", {"A": 1, "B": 2}, False)
     assert three.distances.round(3).tolist() == [1, 1, 1.414]
@@ -41,7 +52,7 @@ def test_a_numbered_class_is_not_mistaken_for_a_count():
 
 def test_a_tie_in_distance_is_seen_through_rounding():
     tie = explain([[0.1], [0.5]], ["red", "blue"], [0.3], Model(k=1)).distance_tie
-    assert tie.decisive and not tie.exact
+    assert tie.decisive and tie.rows.size == 2
     assert explain([[0.1], [0.500001]], ["red", "blue"], [0.3], Model(k=1)).distance_tie is None
 
 
@@ -58,28 +69,52 @@ def test_points_at_distance_zero_share_the_whole_weighted_vote():
     assert (one.prediction, one.weights.tolist()) == (25, [1, 1, 0])
 
 
+def test_seventy_five_tied_rows_all_vote_in_a_short_sentence():
+    one = explain([[0]] * 75 + [[1]] * 75, ["stays"] * 60 + ["leaves"] * 90, [0], Model())
+    assert one.rows.tolist() == list(range(75))
+    assert one.totals == pytest.approx({"leaves": 1, "stays": 4})
+    assert one.sentence() == (
+        "The query is stays, with 80% of the vote. "
+        "The last 5 places are shared by 75 rows at distance 0, so each counts for 5/75."
+    )
+
+
+def test_equally_near_classes_fall_back_on_the_first_label():
+    one = explain([[3], [7]], ["red", "blue"], [5], Model(k=2, ties="nearest"))
+    assert one.prediction == "blue"
+    assert "neither is nearer, and the first label" in one.sentence()
+
+
+@pytest.mark.parametrize("ties", ["first", "nearest"])
 @pytest.mark.parametrize("weights", oracle.POWERS)
-def test_explanations_agree_with_trying_every_choice_among_tied_points(weights):
+def test_explanations_agree_with_the_plain_vote_and_with_trying_every_choice(weights, ties):
     random, outcomes = np.random.default_rng(3), set()
     for _ in range(150):
-        points, labels = random.integers(0, 4, (11, 2)), random.integers(0, 2, 11)
-        query, k = random.integers(0, 4, 2) + np.array([0.5, 0]), int(random.integers(1, 8))
-        one = explain(points, labels, query, Model(k, "manhattan", weights))
-        (distances,), (rows,) = oracle.neighbours(points, [query], 11, "manhattan")
-        winner, share, tied = oracle.vote(distances[:k], labels[rows[:k]], weights)
-        assert (one.prediction, bool(one.tied), one.rows.tolist()) == (winner, tied, list(rows[:k]))
+        points, labels = random.integers(0, 4, (11, 2)), random.integers(0, 3, 11)
+        query = random.integers(0, 4, 2) + random.choice([0, 0.5], 2)
+        voters = Voters(
+            1.0 * points, Target.of(labels, "classification"), Model(8, "manhattan", weights, ties)
+        )
+        k = int(random.integers(1, 8))
+        one, distances = (
+            Ranking.among(voters, query).explain(k),
+            plain.measure(points, query, "manhattan"),
+        )
+        winner, share, tied = oracle.vote(distances, labels, k, weights, ties)
+        assert (one.prediction, bool(one.tied)) == (winner, tied)
         assert one.totals[winner] / sum(one.totals.values()) == pytest.approx(share)
-        np.testing.assert_allclose(one.weights, oracle.weights_of(distances[:k], weights))
+        places = plain.take(distances, k)
+        assert sorted(one.rows) == places.nonzero()[0].tolist()
+        np.testing.assert_allclose(one.places, places[one.rows])
+        np.testing.assert_allclose(one.weights, oracle.says(distances, k, weights)[one.rows])
 
-        sure, level = rows[distances < distances[k - 1]], rows[distances == distances[k - 1]]
-        winners = {
-            oracle.vote(distances[:k], labels[[*sure, *chosen]], weights)[0]
-            for chosen in combinations(level, k - len(sure))
-        }
-        assert (one.distance_tie is not None) == (len(sure) + len(level) > k)
-        assert bool(one.distance_tie and one.distance_tie.decisive) == (len(winners) > 1)
+        sure, level = np.flatnonzero(places == 1), np.flatnonzero(places % 1)
+        choices = ([*sure, *chosen] for chosen in combinations(level, k - len(sure)))
+        winners = {oracle.vote(distances[c], labels[c], k, weights, ties)[0] for c in choices}
+        assert (one.distance_tie is not None) == bool(len(level))
+        assert bool(one.distance_tie and one.distance_tie.decisive) == (winners != {winner})
         outcomes.add(len(winners))
-    assert outcomes == {1, 2}
+    assert outcomes >= {1, 2}
 
 
 @pytest.mark.parametrize("metric", oracle.METRICS)

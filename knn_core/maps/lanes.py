@@ -1,0 +1,72 @@
+"""The smallest tile of a map: 4 × 4 pixels, each in its own lane of a vector."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knn_core.distance import accumulate, finish, tolerance, total_for
+from knn_core.kernels.compiling import no_alloc_inline
+from knn_core.kernels.vectors import intrinsic, repeat
+from knn_core.kernels.vote import LEVEL, Rules
+from knn_core.support.checks import Floats
+
+SIDE = 4
+LANES = SIDE * SIDE
+UNANIMOUS = 255  # a shade is the winner's share in 255ths, rounded up, or 0 for a tie
+
+# A table of points has these rows, and a column for each point, then a vector's length of padding.
+U, V, COUNT, TARGET = range(4)
+# A tile's `lanes` have rows U and V too, and this one.
+NOISE = 2
+
+Box = tuple[int, int, int, int]  # a tile's rows, from and to; then its columns
+Lanes = Any  # a vector with a number for each pixel
+
+
+class Painting(NamedTuple):
+    """What to paint. A regression has `averages`; a classification, `winners` and `shades`."""
+
+    points: Floats
+    pixels: Floats  # [row, column] is the pixel's place among the points
+    noise_down: Floats  # a pixel's `rounding` is the larger of its row's and its column's
+    noise_across: Floats
+    code: int
+    rules: Rules
+    winners: NDArray[np.uint16]
+    shades: NDArray[np.uint8]
+    averages: Floats
+
+
+@no_alloc_inline
+def fill_lanes(painting: Painting, box: Box, lanes: Floats) -> None:
+    for lane in range(LANES):  # past the map's edge, a lane repeats the last pixel
+        y, x = min(box[0] + lane // SIDE, box[1] - 1), min(box[2] + lane % SIDE, box[3] - 1)
+        lanes[U, lane], lanes[V, lane] = painting.pixels[y, x, 0], painting.pixels[y, x, 1]
+        lanes[NOISE, lane] = max(painting.noise_down[y], painting.noise_across[x])
+
+
+@no_alloc_inline
+def total_to(us: Lanes, vs: Lanes, points: Floats, point: int, code: int) -> Lanes:
+    """From each pixel to one point."""
+    total = accumulate(repeat(0.0, LANES), us - points[U, np.uint64(point)], code)
+    return accumulate(total, vs - points[V, np.uint64(point)], code)
+
+
+@no_alloc_inline
+def widen(total: float, noise: float, code: int, by: float) -> float:
+    """The total that lies so many tolerances beyond this one."""
+    distance = finish(total, code)
+    return total_for(distance + by * tolerance(distance, noise), code)
+
+
+@no_alloc_inline
+def shade(share: float, tied: bool) -> int:
+    """A share that is a whole number of 255ths but for rounding is not rounded up."""
+    return np.int64(np.ceil(share * (UNANIMOUS * LEVEL))) * (not tied)
+
+
+@intrinsic
+def either(typing: Any, mask: Any, one: Any, other: Any) -> Any:
+    """`one` in the lanes where `mask` is true, and `other` in the rest."""
+    return one(mask, one, other), lambda context, builder, signature, args: builder.select(*args)
