@@ -33,6 +33,7 @@ class _KNN(BaseEstimator):
     n_neighbors: int
     metric: str
     weights: str
+    voters_: Voters
 
     def kneighbors(
         self,
@@ -50,7 +51,8 @@ class _KNN(BaseEstimator):
             self.n_neighbors if n_neighbors is None else n_neighbors, len(self.points_) - own
         )
         firsts, groups = identical_rows(queries) or (slice(None), slice(None))
-        distances, rows = (a[groups] for a in self._voters().index.query(queries[firsts], k + own))
+        distances, rows = self._voters().index.query(queries[firsts], k + own)
+        distances, rows = distances[groups], rows[groups]
         if own:  # among many copies a row may miss its own list; then the last place goes instead
             others = rows != np.arange(len(rows))[:, None]
             others[others.all(axis=1), -1] = False
@@ -111,9 +113,9 @@ class _KNN(BaseEstimator):
         if issparse(rows):
             if rows.shape[0] * rows.shape[1] > MOST_SPARSE_CELLS:
                 raise InputError(
-                    f"The {name} are a sparse table of {rows.shape[0]:,} × {rows.shape[1]:,}. It is "
-                    f"searched with its zeros filled in, so it may have {MOST_SPARSE_CELLS:,} cells "
-                    "at most. Use fewer rows or columns."
+                    f"The {name} are a sparse table of {rows.shape[0]:,} × {rows.shape[1]:,}. "
+                    "It is searched with its zeros filled in, so it may have at most "
+                    f"{MOST_SPARSE_CELLS:,} cells. Use fewer rows or columns."
                 )
             rows = rows.toarray()
         return as_points(rows, name)

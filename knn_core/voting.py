@@ -24,7 +24,6 @@ from knn_core.support.target import Target
 # Queries go in blocks: small enough to bound memory and report progress, and large enough that
 # the search's set-up for each does not count.
 BLOCK_ROWS, BLOCK_CELLS = 32_768, 1_000_000
-SCOUTS = 64  # of many queries, so many go first, to learn how deep the ties run
 
 
 @dataclass(frozen=True)
@@ -78,8 +77,9 @@ def decide(
     def settle(asked: Ints, depth: int, progress: Progress = SILENT) -> None:
         done = 0
         while done < len(asked):
-            scouting = not done and len(asked) > 16 * SCOUTS
-            size = max(min(SCOUTS if scouting else BLOCK_ROWS, BLOCK_CELLS // depth), 1)
+            # Of many queries, an eighth go first, to learn how deep the ties run.
+            size = len(asked) // 8 if not done and len(asked) > 1024 else len(asked)
+            size = max(min(size, BLOCK_ROWS, BLOCK_CELLS // depth), 1)
             block = asked[done : done + size]
             found = search(block, depth)
             vote_rows(
@@ -94,7 +94,6 @@ def decide(
             if done < len(asked):  # deep enough for nine in ten
                 depth = max(int(np.sort(needed[block])[len(block) * 9 // 10]), rules.last_k + 1)
 
-    progress.advance(0)
     settle(np.arange(count), rules.last_k + 1, progress)
     if totals.size:
         totals /= totals.sum(axis=1, keepdims=True)

@@ -189,7 +189,7 @@ def count_in_turn(
 
     if rules.by_nearest or rules.n_classes > rules.last_k:
         for place in range(rules.last_k - 1, -1, -1):
-            label = np.int64(targets[place])
+            label = int(targets[place])
             totals[label], ranks[label] = 0.0, place if rules.by_nearest else label
     else:  # the same, but quicker when there are few classes
         for label in range(rules.n_classes):
@@ -198,7 +198,7 @@ def count_in_turn(
     winner, top, second, cast = np.uint64(targets[0]), 0.0, 0.0, 0.0
     for place in range(rules.last_k):
         say = weight(distances[place], distances[0], power, noise)
-        voter = np.uint64(np.int64(targets[place]))
+        voter = np.uint64(int(targets[place]))
         cast += say
         totals[voter] += say
         total = totals[voter]
@@ -250,10 +250,10 @@ def vote_rows(
         else:
             size = share_places(ballots, size, rules, noises[q], tally, outcomes)
         for column in range(len(ks)):
-            place = np.uint64(ks[column] - 1)
-            result = outcomes.winners[place] if rules.n_classes else outcomes.results[place]
-            predicted[at, column], tied[at, column] = result, outcomes.tied[place]
-            shared[at, column] = outcomes.shared[place] and not apart
+            k = np.uint64(ks[column] - 1)
+            result = outcomes.winners[k] if rules.n_classes else outcomes.results[k]
+            predicted[at, column], tied[at, column] = result, outcomes.tied[k]
+            shared[at, column] = outcomes.shared[k] and not apart
         for place in range(size if shares.shape[1] else 0):
             label = np.int64(ballots.targets[place])
             shares[at, label] = tally.totals[label]

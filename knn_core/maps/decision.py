@@ -135,7 +135,7 @@ def _pixels(xs: Floats, ys: Floats, metric: str) -> Floats:
 
 
 def _table(merged: Merged) -> Floats:
-    """The points as the kernels take them. The padding is infinitely far, and counts for nothing."""
+    """The points as the kernels take them. The padding is endlessly far, and counts for none."""
     size = len(merged.points)
     table = np.zeros((4, size + LANES))
     table[[U, V], size:] = np.inf

@@ -90,7 +90,7 @@ def paint_every_k(
         elif rules.power:
             count_in_turn(ballots, rules, rules.power, noise, tally, outcomes)
         else:  # a constant lets the compiler drop the weights
-            count_in_turn(ballots, rules, np.int64(0), noise, tally, outcomes)
+            count_in_turn(ballots, rules, 0, noise, tally, outcomes)
     _write(painting, box, room)
 
 

@@ -63,7 +63,7 @@ def widen(total: float, noise: float, code: int, by: float) -> float:
 @no_alloc_inline
 def shade(share: float, tied: bool) -> int:
     """A share that is a whole number of 255ths but for rounding is not rounded up."""
-    return np.int64(np.ceil(share * (UNANIMOUS * LEVEL))) * (not tied)
+    return int(np.ceil(share * (UNANIMOUS * LEVEL))) * (not tied)
 
 
 @intrinsic

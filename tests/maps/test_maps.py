@@ -40,7 +40,7 @@ def test_every_pixel_equals_the_oracles_vote(metric, kind):
             points, Target.of(labels, "classification"), Model(12, metric, weights, ties)
         )
         answers = voters.answer(pixels, np.arange(1, 13))
-        assert (maps.winners.reshape(12, -1).T == answers.predicted).all()
+        assert (answers.predicted == maps.winners.reshape(12, -1).T).all()
         assert ((maps.shades.reshape(12, -1).T == 0) == answers.tied).all()
         for k in (1, 4, 12):
             winners, shares, tied = oracle.votes(
