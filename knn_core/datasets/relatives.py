@@ -73,7 +73,7 @@ def _may_be_time(column: Column, ignored: bool) -> bool:
     if column.glance.distinct < 10 or column.filled < 0.9 * len(column.cells):
         return False
     if column.is_dates:
-        return True
+        return not {"birth", "birthday", "birthdate", "born", "dob"} & {*column.words}
     if not column.is_numbers or not TIME_WORDS & {*column.words}:
         return False
     # A lap time is a measurement. A clock only rises.
@@ -126,13 +126,15 @@ def _fall_in_time(X: pd.DataFrame, target: Target, column: Column, rows: Ints) -
     X, target, times = X.take(some), target.take(some), times[some]
     split_rows(target, np.arange(len(some)), times=times)
     # An age only restates a date of birth, and blocks of ages score lower on any table.
-    ranks = X.select_dtypes("number").rank()
-    with np.errstate(invalid="ignore", divide="ignore"):
-        in_step = ranks.corrwith(pd.Series(times, X.index).rank()).abs() > 0.98
-    others = X.drop(columns=[column.name, *ranks.columns[in_step]], errors="ignore")
+    in_step = [
+        name
+        for name, values in X.select_dtypes("number").items()
+        if dependence.one_way(np.diff(values))
+    ]
+    others = X.drop(columns=[column.name, *in_step], errors="ignore")
     fold_of = dependence.blocks(dependence.classes_of(target))
     fall = dependence.flattery(Features.of(others), target, fold_of)
-    if target.is_classes or in_step.any() or not fall:
+    if target.is_classes or {*in_step} - {column.name} or not fall:
         return fall
     # A period's R² is a part of its own variance, which under a trend is far less than the whole.
     within = pd.Series(target.values).groupby(fold_of).var(ddof=0).mean()

@@ -77,16 +77,21 @@ def sorted_strata(features: Features, target: Target) -> Ints:
         keys = []
         for place, (column, label) in untried.items():
             steps = np.diff(column[order].astype(float))[within]
-            rises, falls = (steps > 0).sum(), (steps < 0).sum()
-            # A few rows may have been added since. Words may be sorted in any order of their own.
-            if min(rises, falls) <= 0.05 * (rises + falls) or (
-                label and rises + falls <= _refine(strata, column).max() - strata.max()
+            # Words may be sorted in any order of their own.
+            if one_way(steps) or (
+                label and (np.abs(steps) > 0).sum() <= _refine(strata, column).max() - strata.max()
             ):
                 keys.append(place)
         if not keys:
             return strata
         for place in keys:
             strata = _refine(strata, untried.pop(place)[0])
+
+
+def one_way(steps: Floats) -> bool:
+    """Whether steps only rise or only fall, but for a few, as of rows added since a sort."""
+    rises, falls = (steps > 0).sum(), (steps < 0).sum()
+    return bool(min(rises, falls) <= 0.05 * (rises + falls))
 
 
 def _refine(strata: Ints, column: Floats) -> Ints:

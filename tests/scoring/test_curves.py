@@ -7,6 +7,7 @@ from sklearn.model_selection import (
     GridSearchCV,
     KFold,
     LeaveOneOut,
+    PredefinedSplit,
     ShuffleSplit,
     cross_val_predict,
     cross_val_score,
@@ -89,10 +90,28 @@ def test_on_a_grid_full_of_ties_the_curve_is_the_oracles(weights, ties):
     options = {"scaling": "none", "weights": weights, "ties": ties}
     curve = k_curve(X, y, KS, task="classification", cv=LeaveOneOut(), **options)
     for row in range(40):
-        (distances,), (near,) = oracle.neighbours(np.delete(X, row, 0), X[[row]], max(KS))
-        votes = [oracle.vote(distances[:k], np.delete(y, row)[near[:k]], weights, ties) for k in KS]
+        distances = np.linalg.norm(np.delete(X, row, 0) - X[row], axis=1)
+        votes = [oracle.vote(distances, np.delete(y, row), k, weights, ties) for k in KS]
         assert curve.scores[row].tolist() == [winner == y[row] for winner, *_ in votes]
     assert curve.distance_ties.all()
+
+
+@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("scaling", SCALINGS)
+def test_scores_on_given_folds_do_not_depend_on_the_order_of_the_rows(task, scaling):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.integers(4, size=(150, 2)) / 10).mask(random.random((150, 2)) < 0.1)
+    X["flag"], X["colour"] = random.random(150) < 0.3, random.choice(list("rgb"), 150)
+    X["size"] = pd.Categorical(random.choice(list("SML"), 150), list("SML"), ordered=True)
+    y, fold = random.integers(3, size=150), np.arange(150) % 3
+    first, *others = (
+        k_curve(
+            X.iloc[rows], y[rows], KS, task=task, scaling=scaling, cv=PredefinedSplit(fold[rows])
+        )
+        for rows in (random.permutation(150) for _ in range(4))
+    )
+    for other in others:
+        np.testing.assert_allclose(other.scores, first.scores, atol=1e-12)
 
 
 def test_default_folds_are_shuffled_stratified_and_the_same_each_time():

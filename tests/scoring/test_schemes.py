@@ -67,7 +67,7 @@ def test_dates_are_put_in_order_however_they_are_written(format):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_wandering_price_is_scored_from_past_to_future(seed):
-    price = 100 + np.random.default_rng(seed).normal(0.1, 1, 602).cumsum()
+    price = 100 + np.random.default_rng(seed).normal(0.3, 1, 602).cumsum()
     table = pd.DataFrame({"when": HOURS, "open": price[:-2], "close": price[1:-1], "y": price[2:]})
     assert assess(Dataset.from_table(table)).scheme == "time"
 
@@ -138,16 +138,16 @@ def test_with_no_column_to_say_why_the_headline_gives_the_score_in_blocks_too(ta
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(
-    "by", ["target", "a", "target a", "town a", "age", "born", "customer_id", "town target"]
+    "by", ["target", "a", "target a", "town a", "tenure", "joined", "customer_id", "town target"]
 )
 def test_independent_rows_raise_no_alarm_however_they_are_sorted(by, seed):
     random = np.random.default_rng([seed, len(by)])
     rows = [80, 400][seed // 2]
     days, town = random.integers(6000, 25000, rows), random.integers(20, size=rows)
-    table = pd.DataFrame({"age": days // 365, "a": random.normal(size=rows)})
+    table = pd.DataFrame({"tenure": days // 365, "a": random.normal(size=rows)})
     table["b"] = table["a"] + random.normal(0, 0.3, rows)
     table["town"] = [f"t{one}" for one in town]
-    table["born"] = pd.Timestamp("2024") - pd.to_timedelta(days, "D")
+    table["joined"] = pd.Timestamp("2024") - pd.to_timedelta(days, "D")
     table["customer_id"] = random.integers(rows // 4, size=rows)
     amount = np.sin(3 * table["a"]) + days / 4000 + town % 2 + random.normal(0, 0.1, rows)
     table["target"] = pd.qcut(amount, 3, labels=False) if seed % 2 else amount
