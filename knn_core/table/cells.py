@@ -47,6 +47,7 @@ class Numbers:
     marks: str = ""  # the decimal marks that its cells prove: none, one or both
     doubtful: int | None = None  # a cell like 4,325, if nothing in the column settles its reading
     unit: str = ""
+    units: pa.Array | None = None  # each cell's own, if any unit was allowed
 
 
 def matches(cells: pa.Array, pattern: str) -> Bools:
@@ -74,15 +75,13 @@ def tidy(cells: pa.Array) -> pa.Array:
     return cells
 
 
-def missing_text(cells: pa.Array) -> Bools:
-    """Which cells of a column of words are missing. Beside EU and AS, NA is North America."""
-    missing = among(cells, NO_TEXT)
-    if (na := among(cells, ["NA"])).any():
-        others = pc.unique(cells.filter(~missing))
-        codes = matches(others, r"^[A-Z]{2}$") & ~among(others, ["NO", "OK"])
-        if codes.any() and matches(others, r"^[A-Z]{2,5}$").all():
-            return missing & ~na
-    return missing
+def na_is_label(cells: pa.Array) -> bool:
+    """Whether a column holds codes in capitals: beside EU and AS, NA is North America."""
+    for some in (cells[:_GLANCE], cells):
+        others = pc.unique(some.filter(~among(some, NO_TEXT)))
+        if not matches(others, r"^[A-Z]{2,5}$").all():
+            return False
+    return bool((matches(others, r"^[A-Z]{2}$") & ~among(others, ["NO", "OK"])).any())
 
 
 def looks_numeric(cells: pa.Array) -> Bools:
@@ -93,12 +92,12 @@ def looks_numeric(cells: pa.Array) -> Bools:
     return found
 
 
-def read_numbers(cells: pa.Array, mark: str = ".") -> Numbers:
+def read_numbers(cells: pa.Array, mark: str = ".", any_unit: bool = False) -> Numbers:
     """Read a column as numbers, taking `mark` as the decimal mark if its cells leave that open."""
     if not among(cells[:_GLANCE], NO_NUMBER).any() and (numbers := _read_plain(cells, mark)):
         return numbers
     cells = pc.if_else(among(cells, NO_NUMBER), None, cells)
-    return _read_plain(cells, mark) or _read_written(cells, mark)
+    return _read_plain(cells, mark) or _read_written(cells, mark, any_unit)
 
 
 def mostly_words(cells: pa.Array) -> bool:
@@ -154,13 +153,14 @@ def _read_written(cells: pa.Array, mark: str, any_unit: bool = False) -> Numbers
     values = np.where(matches(kinds, "[-(]")[kind_of], -sizes, sizes)
 
     good, unit = sizes <= LARGEST_VALUE, ""
+    units = pc.replace_substring_regex(kinds, "[-+() 0]", "").take(kind_of)
     if good.any() and not any_unit:
-        units = pc.replace_substring_regex(kinds, "[-+() 0]", "").take(kind_of)
         unit, alike = _common_unit(units, good, values)
         good &= alike & ~matches(kinds, r"\(")[kind_of[good]].all()  # (1), (2), (3) are labels
     doubts = good & matches(digits, _EITHER_WAY)
     doubtful = int(doubts.argmax()) if doubts.any() and not marks else None
-    return Numbers(np.where(good, values, np.nan), given & ~good, marks, doubtful, unit)
+    values = np.where(good, values, np.nan)
+    return Numbers(values, given & ~good, marks, doubtful, unit, units if any_unit else None)
 
 
 def _common_unit(units: pa.Array, good: Bools, values: Floats) -> tuple[str, Bools]:

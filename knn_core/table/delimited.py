@@ -1,8 +1,7 @@
 """Text files: bytes become text, and text becomes a grid."""
 
-import io
 import re
-from itertools import islice
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 
 import charset_normalizer
 import numpy as np
@@ -13,6 +12,7 @@ from knn_core.kernels.compiling import kernel
 from knn_core.support.checks import InputError, Ints
 from knn_core.table.cells import matches
 from knn_core.table.grid import HEAD, MAX_ROWS, Grid, check_shape
+from knn_core.table.precedent import Precedent
 
 SPACES = " "  # stands for any run of spaces and tabs
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes", SPACES: "spaces"}
@@ -40,38 +40,47 @@ SPACE, TAB, NEWLINE, QUOTE, BACKSLASH = b' \t\n"\\'
 DEBRIS = r'[;\t|"]|\D,\S|,[^\d ]|,$|  |^[\d.-]+ [\d.-]+$'
 # One name above "1,5" or "Jo Smith" heads one column, which is not to be cut in two.
 ONE_COLUMN = rb"[^,;\t|\n]+(\n-?\d+(,\d+)?)+|[^ ,;\t|\n]+(\n[^\d ,;\t|\n]+( [^\d ,;\t|\n]+)?)+"
-NOT_TEXT = "The file is neither text nor an .xlsx workbook. Save the table as CSV or .xlsx."
+CONTROLS = r"[\x00-\x08\x0e-\x19]"
+NOT_TEXT = "The file is neither text nor a workbook. Save the table as CSV or .xlsx."
 
 
-def decode(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text as UTF-8, and the encoding that it came in."""
+def decode(data: bytes, encoding: str | None, earlier: str | None = None) -> tuple[bytes, str]:
+    """The text as UTF-8, and the encoding that it came in: if unclear, that of an earlier file."""
+    start = data[:SAMPLE]
+    if encoding is None and earlier == "utf_16" and b"\0" in start:
+        encoding = earlier
+    legacy = earlier if earlier and not earlier.startswith("utf") else None
     # Left to try every encoding, detection often takes Western text for something else. Even
     # among these its ranking can err, so the strictest that fits is taken.
-    tried = [encoding] if encoding else list(ENCODINGS)[:3]
+    tried = [encoding] if encoding else ["utf_8", "utf_16", legacy or "cp1252"]
+    if encoding == "utf_16" and not start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        # Digits and separators have one zero byte each, which shows the order of the bytes.
+        data = (BOM_UTF16_BE if start[::2].count(0) > start[1::2].count(0) else BOM_UTF16_LE) + data
     matches = charset_normalizer.from_bytes(
         data, cp_isolation=tried, threshold=np.inf, preemptive_behaviour=False
     )
     match = min(matches, key=lambda match: tried.index(match.encoding), default=None)
-    if match is None and b"\0" not in data[:SAMPLE]:
+    if match is None and b"\0" not in start:
         names = " or ".join(ENCODINGS[name] for name in tried)
         raise InputError(f"The text is not {names}. Choose its encoding, or save it as UTF-8.")
     text = "" if match is None else str(match).removeprefix("\ufeff")
-    start = text[:SAMPLE]
-    if match is None or len(re.findall(r"[\x00-\x08\x0e-\x19]", start)) > 2 + len(start) / 50:
+    if match is None or len(re.findall(CONTROLS, text[:SAMPLE])) > 2 + min(len(text), SAMPLE) / 50:
         raise InputError(NOT_TEXT)
-    return text.encode(), match.encoding
+    found = legacy if legacy and not encoding and data.isascii() else match.encoding
+    lines = text.encode()
+    return lines.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if "\r" in text else lines, found
 
 
-def split(text: bytes, separator: str | None) -> tuple[Grid, str]:
-    """The cells of some UTF-8 text, and what separated them."""
-    if b"\r" in text:
-        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+def split(text: bytes, separator: str | None, precedent: Precedent | None) -> tuple[Grid, str]:
+    """The cells of some decoded text, and what separated them."""
     if declared := re.match(rb'"?sep=([,;\t| ])"?[,;\t]*(?=\n)', text, re.IGNORECASE):
         separator, text = separator or declared[1].decode(), text[declared.end() :]
     if re.match(rb"\s*({|\[[{\n]|<\?xml|<!DOCTYPE|<html|%PDF)", text[:SAMPLE]):
         raise InputError("The file is JSON, XML, a web page or a PDF. Save the table as CSV.")
-    separator = separator or _find_separator(text)
-    cells, lines, lengths, unclosed = _cells(text, separator)
+    separator = separator or _find_separator(text, precedent)
+    if precedent:  # an empty row among new rows keeps its place, unlike those below them
+        text = text[: text.find(b"\n", len(text.rstrip(b",;\t| \n"))) + 1 or None]
+    cells, lines, lengths, unclosed = _cells(text, separator, keep_empty=precedent is not None)
     if unclosed:
         raise InputError(
             f'Line {unclosed} opens a quotation mark (") that is not closed where its cell ends.'
@@ -80,11 +89,26 @@ def split(text: bytes, separator: str | None) -> tuple[Grid, str]:
     return Grid.of(cells, lines, lengths), separator
 
 
-def _find_separator(text: bytes) -> str:
-    """The one that gives the most rows of one width, the least debris, and the most cells."""
-    head = [line[:SAMPLE].rstrip(b"\n") for line in islice(io.BytesIO(text.lstrip(b"\n")), HEAD)]
+def _find_separator(text: bytes, precedent: Precedent | None) -> str:
+    head = text.lstrip(b"\n")[: 2**20].decode(errors="ignore").encode().splitlines()[:HEAD]
+    guess = _most_regular(head)
+    if precedent is None:
+        return guess
+    # One row or one column shows little, so the first file's names and separator count for more.
+    first, sample = precedent.separator or guess, b"\n".join(head)
+    several = not precedent.has_header and len(precedent.kinds) > 2
+    if several and _cells(sample, first)[2].max(initial=0) < 2:
+        first = guess
+    return max(
+        [first, guess, *SEPARATORS],
+        key=lambda one: precedent.recognises(pc.unique(_cells(sample, one)[0]).to_pylist()),
+    )
+
+
+def _most_regular(head: list[bytes]) -> str:
+    """The separator that gives the most rows of one width, the least debris, and the most cells."""
     rows = [line for line in head if line.strip() and line[0] not in b"#%@"]
-    sample = b"\n".join((rows if len(rows) > 1 else head)[:100]).decode(errors="ignore").encode()
+    sample = b"\n".join((rows if len(rows) > 1 else head)[:100])
     if re.fullmatch(ONE_COLUMN, b"\n".join(head)):
         return "\t"
     scores, widths = {}, {}
@@ -101,7 +125,9 @@ def _find_separator(text: bytes) -> str:
     return max(scores, key=scores.__getitem__, default=",")
 
 
-def _cells(text: bytes, separator: str) -> tuple[pa.Array, Ints, Ints, int]:
+def _cells(
+    text: bytes, separator: str, keep_empty: bool = False
+) -> tuple[pa.Array, Ints, Ints, int]:
     """All cells in order, each row's line and length, and the line of a quote left open, or 0."""
     if separator == SPACES:
         text = re.sub(rb"(?m)^# ", b"", text) if b"#" in text else text
@@ -112,7 +138,9 @@ def _cells(text: bytes, separator: str) -> tuple[pa.Array, Ints, Ints, int]:
     letters, ends = np.empty(len(source), np.uint8), np.zeros(len(source) + 1, np.int32)
     lines, lengths = np.empty((2, min(len(source), MAX_ROWS + HEAD + 1)), np.int64)
     escape = BACKSLASH if backslashes else QUOTE
-    count, rows, unclosed = _scan(source, ord(separator), escape, letters, ends, lines, lengths)
+    count, rows, unclosed = _scan(
+        source, ord(separator), escape, keep_empty, letters, ends, lines, lengths
+    )
     cells = pa.StringArray.from_buffers(count, pa.py_buffer(ends), pa.py_buffer(letters))
     return cells, lines[:rows], lengths[:rows], unclosed
 
@@ -122,12 +150,13 @@ def _scan(
     text: np.ndarray,
     separator: int,
     escape: int,
+    keep_empty: bool,
     letters: np.ndarray,
     ends: np.ndarray,
     lines: Ints,
     lengths: Ints,
 ) -> tuple[int, int, int]:
-    """Copy each cell into `letters`, noting where it `ends`, and pass over the empty rows.
+    """Copy each cell into `letters`, noting where it `ends`. The text ends with a newline.
 
     The libraries that take uneven rows and count lines are several times slower than this.
     """
@@ -157,7 +186,7 @@ def _scan(
                 at, size = at + 1, size + 1
             more, at, cells = text[at] != NEWLINE, at + 1, cells + 1
             ends[cells] = size
-        if size == ends[first]:
+        if size == ends[first] and not keep_empty:
             cells = first
         else:
             lengths[rows], rows = cells - first, rows + 1

@@ -1,9 +1,11 @@
 """A file's cells as text, before anything is known about them, and the limits on their number."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from knn_core.kernels.threads import in_parallel
 from knn_core.support.checks import InputError, Ints
@@ -13,6 +15,7 @@ MAX_BYTES = 100 * 2**20
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = MAX_BYTES // 2  # as many as a full file can hold
+MAX_CHARACTERS = 1_000_000  # in one cell
 HEAD = 300  # the header is looked for in this many rows
 
 
@@ -25,19 +28,38 @@ class Grid:
     lengths: Ints  # how many cells each row was written with
     line_word: str = "line"
     stored_as_numbers: frozenset[int] = frozenset()  # columns whose point is surely a decimal mark
+    labels: frozenset[int] = frozenset()  # columns that the file itself calls categories
+    declared: bool = False  # the first row is surely the header, and all the others are data
+    uncomputed: dict[int, list[int]] = field(default_factory=dict)  # formulas' lines, by column
     notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, cells: pa.Array, lines: Ints, lengths: Ints) -> "Grid":
         """The grid of `cells` that are listed row by row. Short rows are padded."""
-        width, starts = int(lengths.max(initial=0)), np.cumsum(lengths) - lengths
-        columns = [cells] * width
+        starts = np.cumsum(lengths) - lengths
+        return cls.of_columns(
+            lambda place: cells.take(pa.array(starts + place, mask=lengths <= place)),
+            lines,
+            lengths,
+        )
+
+    @classmethod
+    def of_columns(cls, column_at: Callable[[int], pa.Array], lines: Ints, lengths: Ints) -> "Grid":
+        columns = [None] * lengths.max(initial=0)
 
         def gather(place: int, _: int) -> None:
-            column = cells.take(pa.array(starts + place, mask=lengths <= place))
-            columns[place] = tidy(column.fill_null(""))
+            column = column_at(place).fill_null("")
+            if column.nbytes > MAX_CHARACTERS:
+                too_long = pc.utf8_length(column).to_numpy() > MAX_CHARACTERS
+                if too_long.any():
+                    raise InputError(
+                        f"Line {lines[too_long.argmax()]} has a cell longer than the limit of "
+                        f"{MAX_CHARACTERS:,} characters."
+                    )
+            columns[place] = tidy(column)
 
-        in_parallel(gather, width, 1)
+        in_parallel(gather, len(columns), 1)
         return cls(columns, lines, lengths)
 
     def row(self, index: int) -> list[str]:

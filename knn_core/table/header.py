@@ -62,7 +62,7 @@ class Survey:
 
 
 def find_header(survey: Survey) -> tuple[int | None, int]:
-    """The header's place in the survey, if there is one, and the place where the rest starts."""
+    """The header's place in the survey, if there is one, and where the table starts."""
     filled, numeric = survey.filled.sum(axis=1), survey.numeric.sum()
     full, misfits, familiar = 2 * filled > survey.usual, survey.misfits, survey.familiar
     is_data = full & (survey.numbers > misfits if numeric else familiar)
@@ -77,19 +77,47 @@ def find_header(survey: Survey) -> tuple[int | None, int]:
     )
     if above := np.flatnonzero(could_be_header[:HEAD][:data]).tolist():
         top = above[0] if data is None else _best_header(survey, above, data)
-        return top, top + 1
+        return top, top
     if data is not None and _numbers_the_columns(survey, data):
-        return data, data + 1
+        return data, data
     while data and filled[data - 1] > 1 and (familiar[data - 1] or not misfits[data - 1]):
         data -= 1  # data too, only with many cells missing or a stray word
     return None, data or 0
 
 
-def describes_columns(survey: Survey, row: int) -> bool:
+def describes_columns(survey: Survey, top: int, row: int) -> bool:
     """Whether a row just under the header holds units, descriptions or a ruled line."""
     blank = survey.labels and survey.numeric.any() and not survey.filled[row, survey.numeric].any()
-    wordy = (survey.misfits[row] or blank) and not survey.numbers[row] and not survey.familiar[row]
-    return bool(wordy) or all(map(RULE.fullmatch, survey.text[row]))
+    # A name that is merged downwards comes up again, but is no label.
+    merged = (survey.text[row] == survey.text[top])[survey.wordy].all()
+    wordy = (survey.misfits[row] or blank) and not survey.numbers[row]
+    ruled = all(map(RULE.fullmatch, survey.text[row]))
+    return bool(wordy and (merged or not survey.familiar[row])) or ruled
+
+
+def header_rows(survey: Survey, top: int) -> list[int]:
+    """The header's row or, where only groups above names tell the columns apart, both rows."""
+    for upper in (top, top - 1):
+        lower = upper + 1
+        if upper < 0 or lower + 1 >= len(survey.rows) or REMARK.fullmatch(survey.text[upper, 0]):
+            continue
+        worded = survey.misfits[lower] and not survey.numbers[lower]
+        # The first column often has no name, and a title above it does not give it one.
+        columns = np.union1d(np.flatnonzero(survey.numeric), survey.wordy)[int(upper < top) :]
+        pair = survey.text[[upper, lower]][:, columns].tolist()
+        apart = [len(set(names) - {""}) for names in (*pair, joined_names(*pair))]
+        if apart[2] > max(apart[:2]) and (worded or _numbers_the_columns(survey, lower)):
+            return [upper, lower]
+    return [top]
+
+
+def joined_names(upper: list[str], lower: list[str]) -> list[str]:
+    """Such as "Sepal length". A group also covers the repeated names that follow its first."""
+    names, group, uses = [], "", Counter(lower)
+    for above, below in zip(upper, lower, strict=True):
+        group = above or (group if below and uses[below] > 1 else "")
+        names.append(below if group == below else f"{group} {below}".strip())
+    return names
 
 
 def _best_header(survey: Survey, candidates: list[int], data: int) -> int:

@@ -1,144 +1,147 @@
 """Which rows are data: setting aside titles, units, totals and notes, and refusing long rows."""
 
-from itertools import takewhile
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knn_core.support.checks import Bools, Floats, InputError, Ints
+from knn_core.support.checks import Bools, InputError, Ints
 from knn_core.support.wording import listed, quoted
-from knn_core.table.cells import NO_NUMBER, among, flags, looks_numeric, matches, read_numbers
-from knn_core.table.grid import Grid
-from knn_core.table.header import Survey, describes_columns, find_header
+from knn_core.table import asides
+from knn_core.table.cells import looks_numeric
+from knn_core.table.grid import HEAD, Grid
+from knn_core.table.header import Survey, describes_columns, find_header, header_rows, joined_names
+from knn_core.table.precedent import Precedent
 
-TOTAL = r"(?i)^((grand|sub)[ -]?)?(total[se]?|totaal|sums?|summe|gesamt\w*|somme|suma|итого|合計)"
-AVERAGE = r"(?i)^(average|avg|mean|mittelwert|durchschnitt|moyenne|m[eé]dia|promedio):?$"
-FOOTNOTE = r"(?i)^[#*]|^(source|note)s?\b|\w:( |$)"
+ROW_NAMES = "row names"
+UNITS = "units or a description under the header"
 
 
-def find_layout(grid: Grid, line: int | None, notes: list[str]) -> tuple[int, list[str], Ints]:
-    """The header's line or 0, which is found unless given; the columns' names; the rows of data."""
+@dataclass(frozen=True)
+class Layout:
+    header: int  # the line on which it starts, or 0
+    names: list[str]  # one for each column of the grid, or blank
+    body: Ints  # the rows that are data
+    aside: frozenset[tuple[str, ...]]  # some of the others, without their empty cells
+    notes: list[str]
+
+
+def find_layout(grid: Grid, line: int | None, precedent: Precedent | None) -> Layout:
+    """Sort a grid's rows. The header is on `line`, absent if that is 0, or else is found."""
     filled = np.array([pc.binary_length(column).to_numpy() > 0 for column in grid.columns])
     if not filled.any():
         raise InputError("The file is empty.")
     body = np.flatnonzero(filled.any(axis=0))
     survey = Survey(grid, body)
-    if line and line not in grid.lines[body]:
-        raise InputError(f"There is no header on {grid.line_word} {line}.")
-    if line is None:
-        top, start = find_header(survey)
-    else:
-        top = int(np.searchsorted(grid.lines[body], line)) if line else None
-        start = 0 if top is None else top + 1
-    header = None if top is None else body[top]
-    names = [""] * len(grid.columns) if header is None else grid.row(header)
+    places, start = _header(grid, survey, body, 1 if grid.declared else line, precedent)
+    header = body[places]
+    names = [""] * len(grid.columns) if not places else grid.row(header[0])
+    names = joined_names(names, grid.row(header[1])) if len(places) > 1 else names
+    notes, aside = [], set[tuple[str, ...]]()
 
     def set_aside(what: str, rows: Ints) -> Ints:
         if len(rows):
             place = f"{grid.line_word}{'s' * (len(rows) > 1)} {listed(grid.lines[rows])}"
-            text = quoted(" ".join(filter(None, grid.row(rows[0]))))
-            notes.append(f"Set aside {place}, {what}: {text}.")
+            notes.append(f"Set aside {place}, {what}: {quoted(' '.join(_said(grid, rows[0])))}.")
+            aside.update(_said(grid, row) for row in rows[:20] if "another table" not in what)
         return body[~np.isin(body, rows)]
 
-    body = set_aside("above the table", body[: start if top is None else top])
-    if header is not None:
-        body, under = body[1:], np.flatnonzero(np.isin(survey.rows[:-1], body[1:4]))
-        described = list(takewhile(lambda row: describes_columns(survey, row), under.tolist()))
-        body = set_aside("units or a description under the header", survey.rows[described])
-        body = set_aside("a repeat of the header", _repeats(grid, names, body))
-    body = set_aside("a note", _notes(grid, survey, body, filled))
-    body = set_aside("another table below the first", _second_table(grid, survey, body))
-    body = set_aside("a total or an average", _summaries(grid, survey, body))
+    body = set_aside("above the table", body[:start])[len(places) :]
+    if places and not grid.declared:
+        body = set_aside("a repeat of the header", asides.repeats(grid, grid.row(header[0]), body))
+    if precedent:
+        body = set_aside("as in the first file", _seen_before(grid, body, precedent))
+        if len(body):  # an empty row between two others keeps its place
+            empty = ~filled.any(axis=0) & ((grid.lengths > 1) | (len(grid.columns) == 1))
+            between = np.flatnonzero(empty[: body[-1]])
+            body = np.union1d(body, between[between > (header[-1] if places else body[0])])
+    elif not grid.declared:
+        if places:
+            under = np.flatnonzero(np.isin(survey.rows[:-1], body[:3])).tolist()
+            top = np.searchsorted(survey.rows[:-1], header[0]).item()
+            described = takewhile(lambda row: describes_columns(survey, top, row), under)
+            body = set_aside(UNITS, survey.rows[list(described)])
+        body = set_aside("a note", asides.notes(grid, survey, body, filled))
+        body = set_aside("another table below the first", asides.second_table(grid, survey, body))
+        body = set_aside("a total or an average", asides.summaries(grid, survey, body))
     if not len(body):
         raise InputError("The file has column names but no rows of data.")
 
+    if len(places) > 1:
+        notes.append(f"The names on {grid.line_word}s {listed(grid.lines[header])} were joined.")
     names[0] = names[0].removeprefix("# ")  # as NumPy writes a header
     width = named = np.bincount(grid.lengths[body]).argmax()
-    if header is not None:
-        width, named = grid.lengths[header], np.flatnonzero(filled[:, header])[-1] + 1
-        # R writes a name before each row, and no column name above those names.
-        longer = grid.lengths[body].min() > width and filled[width, body].mean() > 0.5
-        if longer and len(pc.unique(grid.columns[0].take(body))) == len(body):
+    if places:
+        width = grid.lengths[header].max()
+        named = np.flatnonzero(filled[:, header].any(axis=1))[-1] + 1
+        expected = precedent is None or ROW_NAMES in precedent.kinds
+        if expected and _has_row_names(grid, body, filled, width):
             notes.append("The header is one name short, so the first column is row names, as in R.")
             names, width, named = ["", *names[:-1]], width + 1, named + 1
-    # There is no telling which cell is the extra one, and a guess would shift the rest.
-    if len(long := body[((grid.lengths > width) & filled[named:].any(axis=0))[body]]):
+    _refuse_long_rows(grid, body[(grid.lengths > width)[body]], filled, int(named))
+    return Layout(int(grid.lines[header[0]]) if places else 0, names, body, frozenset(aside), notes)
+
+
+def _header(
+    grid: Grid, survey: Survey, rows: Ints, line: int | None, precedent: Precedent | None
+) -> tuple[list[int], int]:
+    """The places among `rows` of the header's lines, and how many rows lie above the table."""
+    if line == 0:
+        return [], 0
+    if line is not None and line not in grid.lines[rows]:
+        raise InputError(f"There is no header on {grid.line_word} {line}.")
+    top = None if line is None else int(np.searchsorted(grid.lines[rows], line))
+    if precedent:
+        head = survey.text[:HEAD].tolist()
+        known: dict[tuple[int, ...], int] = {
+            (at,): precedent.recognises(row) for at, row in enumerate(head)
+        }
+        for at, pair in enumerate(pairwise(head[:20])):
+            known[at, at + 1] = precedent.recognises(joined_names(*pair))
+        best = max((at for at in known if top in (None, at[0])), key=known.__getitem__, default=())
+        if known.get(best):
+            return list(best), best[0]
+        if top is None and not precedent.has_header:
+            return [], 0
+    if top is not None:
+        # The line that was found may be given back, and must then mean the same.
+        both = top < HEAD and not grid.declared and header_rows(survey, top) == [top, top + 1]
+        return [top, top + 1] if both else [top], top
+    top, start = find_header(survey)
+    places = [] if top is None else header_rows(survey, top)
+    return places, places[0] if places else start
+
+
+def _said(grid: Grid, row: int) -> tuple[str, ...]:
+    return tuple(filter(None, grid.row(row)))
+
+
+def _seen_before(grid: Grid, body: Ints, precedent: Precedent) -> Ints:
+    """The first file's own titles, units and footnotes. A column fewer may mean a unit fewer."""
+    ends = np.union1d(body[:20], body[-20:]) if precedent.aside else body[:0]
+
+    def seen(row: int) -> bool:
+        said = _said(grid, row)
+        wordy = row in body[:3] and len(said) > 1 and not looks_numeric(pa.array(said)).any()
+        return any(said == old or (wordy and set(said) < set(old)) for old in precedent.aside)
+
+    return ends[np.array([seen(row) for row in ends], bool)]
+
+
+def _has_row_names(grid: Grid, body: Ints, filled: Bools, width: int) -> bool:
+    """R writes a name before each row, and no column name above those names."""
+    longer = grid.lengths[body].min() > width and filled[width, body].mean() > 0.5
+    return bool(longer) and len(pc.unique(grid.columns[0].take(body))) == len(body)
+
+
+def _refuse_long_rows(grid: Grid, longer: Ints, filled: Bools, named: int) -> None:
+    """There is no telling which cell is the extra one, and a guess would shift the rest."""
+    if len(long := longer[filled[named:, longer].any(axis=0)]):
         others = f" So do {len(long) - 1:,} more." if len(long) > 1 else ""
         raise InputError(
             f"Line {grid.lines[long[0]]} has {np.flatnonzero(filled[:, long[0]])[-1] + 1} cells, "
             f"but the table has {named} columns.{others} A value that contains the separator "
             "needs double quotes around it."
         )
-    return 0 if header is None else int(grid.lines[header]), names, body
-
-
-def _repeats(grid: Grid, names: list[str], body: Ints) -> Ints:
-    """Where two files were joined, header and all."""
-    for column, name in zip(grid.columns, names, strict=True):
-        body = body[flags(pc.equal(column.take(body), name))]
-    return body[:0] if "".join(names).isdigit() else body
-
-
-def _notes(grid: Grid, survey: Survey, body: Ints, filled: Bools) -> Ints:
-    """A word alone on its line anywhere, and remarks below the table."""
-    if survey.usual < 2:
-        return body[:0]
-    first = survey.filled.any(axis=0).argmax()
-    alone = (filled[first] & ~filled[first + 1 :].any(axis=0))[body]
-    lone, cells = body[alone], grid.columns[first].take(body[alone])
-    labels = [text for text, count in survey.labels.get(first, {}).items() if count > 1]
-    words = ~looks_numeric(cells) & ~among(cells, NO_NUMBER + labels)
-    apart = (grid.lengths[lone] == 1) | survey.numeric[first] | (lone > body[~alone].max(initial=0))
-    notes = lone[(words | matches(cells, r"\d \p{L}{4}")) & apart]
-    # A remark that happens to hold the separator comes last, and has none of the numbers.
-    remarks = matches(pa.array(survey.text[:, first]), FOOTNOTE) & (survey.numbers == 0)
-    data = body[~np.isin(body, np.r_[notes, survey.rows[remarks & survey.numeric.any()]])]
-    return np.union1d(notes, body[body > data.max(initial=0)])
-
-
-def _second_table(grid: Grid, survey: Survey, body: Ints) -> Ints:
-    """Everything from a new header on: words where the numbers were, after a gap."""
-    for row in body[1:][np.diff(grid.lines[body]) > 1][:10]:
-        cells = pa.array(grid.row(row)).filter(survey.numeric)
-        if not looks_numeric(cells).any() and (~among(cells, NO_NUMBER)).sum() > 1:
-            return body[body >= row]
-    return body[:0]
-
-
-def _summaries(grid: Grid, survey: Survey, body: Ints) -> Ints:
-    """Rows that sum up others. "Total" may also be a label, as of an eclipse, so numbers decide."""
-    if len(body) < 3 or not survey.numeric.any():
-        return body[:0]
-    suspect = np.zeros(len(body), bool)
-    for column in survey.wordy:
-        suspect |= matches(grid.columns[column], TOTAL + "($|[ :])")[body]
-    ending = {place: pa.array(grid.row(body[place])) for place in range(len(body))[2:][-4:]}
-    suspect[list(ending)] = [
-        matches(row, f"{TOTAL}($|[ :])|{AVERAGE}").any() for row in ending.values()
-    ]
-    unlabelled = among(ending[len(body) - 1].take(survey.wordy), [""]).all()
-    suspect[-1] |= bool(len(body) > 4 and survey.labels and unlabelled)
-    if not suspect.any() or suspect.all():
-        return body[:0]
-
-    columns = [grid.columns[place].take(body) for place in np.flatnonzero(survey.numeric)[:8]]
-    values = np.column_stack([read_numbers(column).values for column in columns])
-    places, counted = np.flatnonzero(suspect), ~suspect[:, None] & ~np.isnan(values)
-    sums = np.cumsum(np.where(counted, values, 0), axis=0)[places]
-    found = _agree(values[places], sums) | _agree(values[places], np.diff(sums, axis=0, prepend=0))
-    is_mean = _agree(values[places], sums / np.maximum(counted.sum(axis=0), 1))
-    at_end = places > np.flatnonzero(~suspect)[-1]
-    found &= at_end | (found.mean() > 0.5)
-    for at in np.flatnonzero(at_end)[-4:]:
-        cells = pa.array(grid.row(body[places[at]]))
-        said = matches(cells, TOTAL + ":?$") | matches(cells, AVERAGE) & (
-            is_mean[at] | survey.numeric
-        )
-        found[at] |= (said & ((survey.text == np.array(cells)).sum(axis=0) < 2)).any()
-    return body[places[found]]
-
-
-def _agree(rows: Floats, expected: Floats) -> Bools:
-    close = np.isclose(rows, expected, rtol=0.01) & (expected != 0)
-    return 2 * close.sum(axis=1) > (~np.isnan(rows)).sum(axis=1)

@@ -1,26 +1,30 @@
 """A file becomes a table, with a record of how it was read.
 
-`delimited` or `workbook` makes a grid of text. `layout` says which of its rows are data, and
-`values` which of its columns are numbers.
+`delimited`, `workbook` or `declared` makes a grid of text. `layout` says which of its rows are
+data, and `values` which of its columns are numbers. For a file of new rows, each of them follows
+the first file's `precedent` instead of guessing.
 """
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
-from itertools import count
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from os import PathLike
 from typing import BinaryIO
 
 import pandas as pd
-import pyarrow.compute as pc
 
 from knn_core.support.checks import InputError, check_option
-from knn_core.support.wording import counted, listed, quoted
-from knn_core.table import delimited, workbook
-from knn_core.table.grid import MAX_BYTES, check_bytes, check_shape
-from knn_core.table.layout import find_layout
-from knn_core.table.values import DECIMAL_MARKS, settle_numbers, typed
+from knn_core.table import declared, delimited, workbook
+from knn_core.table.columns import find_columns
+from knn_core.table.grid import MAX_BYTES, Grid, check_bytes, check_shape
+from knn_core.table.layout import Layout, find_layout
+from knn_core.table.precedent import Precedent
+from knn_core.table.precedent import plain_name as plain_name
+from knn_core.table.values import DECIMAL_MARKS, Written, typed
 
 File = str | PathLike[str] | BinaryIO | bytes
+# For a file chooser. The content, not the name, decides how a file is read.
+FILE_ENDINGS = ("csv", "tsv", "tab", "txt", "data", "dat", "xlsx", "xls", "ods", "arff", "parquet")
 
 
 @dataclass(frozen=True)
@@ -53,78 +57,90 @@ class Reading:
     doubts: tuple[str, ...]  # the readings that could be wrong, and should be looked at
     sheets: tuple[str, ...]
     missing_cells: int
+    precedent: Precedent = field(repr=False)
+    _find_cells: Callable[[], pd.DataFrame] = field(repr=False)
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """The table's cells as text, as they were written. The file is split again for these."""
+        return self._find_cells()
+
+    def outline(self, *orders: Iterable[str]) -> "Reading":
+        """This reading without its rows or its file: all that `like` needs.
+
+        A new file with no header and fewer columns has the first of `orders` that is as long.
+        """
+        table = pd.DataFrame(
+            {name: pd.Series(dtype=kind) for name, kind in self.table.dtypes.items()}
+        )
+        precedent = replace(self.precedent, orders=tuple(map(tuple, orders)))
+        return replace(
+            self, table=table, precedent=precedent, _find_cells=partial(table.astype, "str")
+        )
 
 
 def read_table(source: File, format: Format | None = None) -> pd.DataFrame:
-    """The table in a text file or an .xlsx workbook, given its path, its bytes or the open file."""
+    """The table in a file, given its path, its bytes or the open file."""
     return read_file(source, format).table
 
 
-def read_file(
-    source: File,
-    format: Format | None = None,
-    keep_text: Collection[str] = (),
-    like: Format | None = None,
-) -> Reading:
+def read_file(source: File, format: Format | None = None, like: Reading | None = None) -> Reading:
     """Read a table and say how.
 
-    For more rows of a table read earlier, `keep_text` names its columns of text, and `like` is its
-    format, whose decimal mark is taken if this file gives no clue. One column is then enough.
+    New rows for a table are read `like` it: with its encoding, decimal marks, units and kinds of
+    column, and with no row set aside on a guess. One row or one column is then enough.
     """
-    asked = format or Format()
-    data, sheets = _bytes_of(source), tuple[str, ...]()
-    if workbook.is_workbook(data):
-        grid, sheet, sheets = workbook.read_sheet(data, asked.sheet)
-        found = Format(sheet=sheet)
-    else:
-        text, encoding = delimited.decode(data, asked.encoding)
-        grid, separator = delimited.split(text, asked.separator)
-        found = Format(separator, encoding=encoding)
-    notes = list(grid.notes)
-    header, names, rows = find_layout(grid, asked.header, notes)
-    check_shape(len(rows), 0, spare_rows=0)
-    unbroken = rows[-1] - rows[0] + 1 == len(rows)
-    body = [c.slice(rows[0], len(rows)) if unbroken else c.take(rows) for c in grid.columns]
-    longest = [pc.max(pc.binary_length(column)).as_py() for column in body]
-    used = [at for at, name in enumerate(names) if longest[at] or (like and name)]
-    if len(used) < 2 and like is None:
-        raise InputError(
-            "The file has only one column. KNN needs at least two, a feature and a target, "
-            "separated by commas, semicolons, tabs, pipes or spaces."
-        )
-    if empty := [quoted(name) for at, name in enumerate(names) if name and at not in used]:
-        notes.append(f"Dropped {counted(len(empty), 'column')} with no values: {listed(empty)}.")
-    places = dict(zip(_unique_names([names[at] for at in used], notes), used, strict=True))
-
-    as_text = {plain_name(name) for name in keep_text}
-    numbers, decimal, doubts = settle_numbers(
-        {name: body[place] for name, place in places.items() if plain_name(name) not in as_text},
-        {name for name, place in places.items() if place in grid.stored_as_numbers},
-        found.separator,
-        asked.decimal or (like.decimal if like and like.separator == found.separator else None),
+    data, asked = _bytes_of(source), format or Format()
+    like = like.outline(*like.precedent.orders) if like else None  # or `cells` would keep it whole
+    written, found, sheets, layout = _find_written(data, asked, like)
+    columns, kinds, decimal = typed(
+        written, found.separator, asked.decimal, like.precedent if like else None
     )
-    if short := grid.lines[rows[grid.lengths[rows] <= used[-1]]].tolist():
-        which = f"Line {short[0]} has" if len(short) == 1 else f"Lines {listed(short)} have"
-        doubts += (f"{which} too few cells. The last ones were taken to be missing.",)
-
-    def place_of(row: int) -> str:
-        return f"{grid.line_word} {grid.lines[rows[row]]}"
-
-    columns = {
-        name: typed(name, body[place], numbers.pop(name, None), place_of, notes)
-        for name, place in places.items()
-    }
     # A copy joins the columns into blocks, without which a wide table is slow.
     table = pd.DataFrame(columns, copy=len(columns) > 100)
-    found = replace(found, decimal=decimal, header=header)
+    has_empty_columns = len(layout.names) > len(columns)
     return Reading(
-        table, found, tuple(notes), doubts, sheets, int(table.size - table.count().sum())
+        table,
+        replace(found, decimal=decimal, header=layout.header),
+        tuple(written.notes),
+        tuple(written.doubts),
+        sheets,
+        int(table.size - table.count().sum()),
+        Precedent(kinds, layout.header > 0, found.separator, has_empty_columns, layout.aside),
+        partial(_cells_of, data, asked, like),
     )
 
 
-def plain_name(name: object) -> str:
-    """A column's name as people match it: whatever its capitals, spaces and underscores."""
-    return " ".join(str(name).replace("_", " ").casefold().split())
+def _cells_of(data: bytes, asked: Format, like: Reading | None) -> pd.DataFrame:
+    columns = _find_written(data, asked, like)[0].columns
+    return pd.DataFrame({name: pd.Series(text, dtype="str") for name, text in columns.items()})
+
+
+def _find_written(
+    data: bytes, asked: Format, like: Reading | None
+) -> tuple[Written, Format, tuple[str, ...], Layout]:
+    precedent = like.precedent if like else None
+    grid, found, sheets = _open(data, asked, like)
+    with workbook.naming_sheets(found.sheet, sheets):
+        layout = find_layout(grid, asked.header, precedent)
+        check_shape(len(layout.body), 0, spare_rows=0)
+        return find_columns(grid, layout, precedent), found, sheets, layout
+
+
+def _open(data: bytes, asked: Format, like: Reading | None) -> tuple[Grid, Format, tuple[str, ...]]:
+    precedent = like.precedent if like else None
+    if workbook.is_workbook(data):
+        grid, sheet, sheets = workbook.read_sheet(data, asked.sheet, precedent)
+        return grid, Format(sheet=sheet), sheets
+    if declared.is_parquet(data):
+        return declared.read_parquet(data), Format(), ()
+    text, encoding = delimited.decode(data, asked.encoding, like.format.encoding if like else None)
+    arff = declared.read_arff(text) if declared.is_arff(text) else None
+    if isinstance(arff, Grid):
+        return arff, Format(",", encoding=encoding), ()
+    grid, separator = delimited.split(text, asked.separator, precedent)
+    doubts = (f"The file was read as plain text, since {arff}.",) if arff else ()
+    return replace(grid, doubts=doubts), Format(separator, encoding=encoding), ()
 
 
 def _bytes_of(source: File) -> bytes:
@@ -139,17 +155,3 @@ def _bytes_of(source: File) -> bytes:
         raise InputError("Give a path, the file's bytes, or a file opened in binary mode ('rb').")
     check_bytes(len(data))
     return data
-
-
-def _unique_names(written: list[str], notes: list[str]) -> list[str]:
-    given = [" ".join(name.splitlines()) or f"column {n}" for n, name in enumerate(written, 1)]
-    if any(written) and not written[0]:
-        given[0] = "row names"
-    names, taken = dict[str, str](), set(given)
-    for name in given:
-        numbered = (new for copy in count(2) if (new := f"{name} ({copy})") not in taken)
-        taken.add(unique := next(numbered) if name in names else name)
-        names[unique] = name
-    if renamed := [quoted(new) for new, old in names.items() if old != new]:
-        notes.append(f"Repeated column names were numbered: {listed(renamed)}.")
-    return list(names)

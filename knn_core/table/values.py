@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -9,89 +10,182 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from knn_core.kernels.threads import in_parallel
+from knn_core.support.checks import Floats
 from knn_core.support.wording import counted, listed, quoted
 from knn_core.table import cells
 from knn_core.table.cells import Numbers
+from knn_core.table.precedent import Kind, Precedent
 
 DECIMAL_MARKS = {".": "point", ",": "comma"}
 
 
-def settle_numbers(
-    texts: dict[str, pa.Array], certain: set[str], separator: str | None, asked: str | None
-) -> tuple[dict[str, Numbers], str, tuple[str, ...]]:
-    """The columns of numbers, one decimal mark for all that read either way, and any doubt of it.
+@dataclass(frozen=True)
+class Written:
+    """The rows of data as text, and all that has been said about them so far."""
 
-    Columns in `certain` were stored as numbers, so their point is no thousands mark.
-    """
-    names, numbers = list(texts), dict[str, Numbers]()
-
-    def read(place: int, _: int) -> None:
-        if not cells.mostly_words(texts[names[place]]):
-            numbers[names[place]] = cells.read_numbers(texts[names[place]])
-
-    in_parallel(read, len(names), 1)
-    numeric = [name for name in names if name in numbers and numbers[name].words.mean() < 0.2]
-    proven = Counter(numbers[name].marks[:1] for name in numeric)
-    unsure = {
-        name: texts[name][row].as_py()
-        for name in numeric
-        if name not in certain and (row := numbers[name].doubtful) is not None
-    }
-    # Semicolons are how spreadsheets keep the comma free for decimals.
-    hint = separator == ";" and any("," in cell for cell in unsure.values())
-    decimal = asked or ("," if proven[","] + hint / 2 > proven["."] else ".")
-    if decimal == ",":
-        numbers |= {name: cells.read_numbers(texts[name], decimal) for name in unsure}
-    elif separator == "," or proven["."]:  # here nobody takes 4.325 for thousands
-        unsure = {name: cell for name, cell in unsure.items() if "," in cell}
-    doubts = tuple(
-        f"Numbers in {listed(map(quoted, unsure))} can be read two ways. With a decimal "
-        f"{DECIMAL_MARKS[decimal]}, {quoted(unsure[name])} was read as "
-        f"{numbers[name].values[numbers[name].doubtful]:g}; if that is wrong, switch the decimal "
-        "mark."
-        for name in list(unsure)[:1]
-    )
-    return numbers, decimal, doubts
+    columns: dict[str, pa.Array]
+    stored_as_numbers: set[str]  # so their point is no thousands mark
+    labels: set[str]
+    place: Callable[[int], str]  # where a row is in the file, such as "line 7"
+    notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
 
 
 def typed(
-    name: str, text: pa.Array, read: Numbers | None, place: Callable[[int], str], notes: list[str]
-) -> pd.Series:
-    """A column as numbers if every cell is one or is missing, and otherwise as it was typed."""
-    if read is None or read.words.any() or np.isnan(read.values).all():
-        if read and 0 < read.words.sum() <= max(1, len(text) / 5) and not read.words.all():
-            first = int(read.words.argmax())
-            notes.append(
-                f"{quoted(name)} was kept as text, with {counted(read.words.sum(), 'cell')} not a "
-                f"number like the rest: {quoted(text[first].as_py())} on {place(first)}."
-            )
-        column = _as_text(text)
-        return column if column.count() else column.astype(float)
+    written: Written, separator: str | None, asked: str | None, precedent: Precedent | None
+) -> tuple[dict[str, pd.Series], dict[str, Kind], str]:
+    """The columns, how each was read, and the file's decimal mark."""
+    known = precedent.kinds_of(list(written.columns)) if precedent else {}
+    numbers = _read_numbers(written, known)
+    decimal, marks = _settle_marks(written, numbers, separator, asked, precedent)
+    columns, kinds = {}, {}
+    for name, text in written.columns.items():
+        read, kind, values = numbers.pop(name, None), known.get(name), None
+        if read and kind:
+            values = _as_before(written, name, read, kind)
+        elif read:
+            values = _if_numbers(written, name, read)
+        if read is None or values is None:
+            kinds[name] = Kind(False, kind.na_is_label if kind else cells.na_is_label(text))
+            gaps = [gap for gap in cells.NO_TEXT if gap != "NA" or not kinds[name].na_is_label]
+            column = pd.Series(pc.if_else(cells.among(text, gaps), None, text), dtype="str")
+            columns[name] = column if kind or column.count() else column.astype(float)
+        else:
+            kinds[name] = Kind(True, mark=marks[name], unit=read.unit, size=_size(values))
+            whole = (values == np.rint(values)).all() and np.abs(values).max() < 2**53
+            columns[name] = pd.Series(values.astype(np.int64) if whole else values, copy=False)
+    return columns, kinds, decimal
 
+
+def _read_numbers(written: Written, known: dict[str, Kind]) -> dict[str, Numbers]:
+    names, found = list(written.columns), dict[str, Numbers]()
+
+    def read(place: int, _: int) -> None:
+        name, text = names[place], written.columns[names[place]]
+        if name in known:
+            wanted = known[name].is_numbers
+        else:
+            wanted = name not in written.labels and not cells.mostly_words(text)
+        if wanted:
+            found[name] = cells.read_numbers(text, any_unit=name in known)
+
+    in_parallel(read, len(names), 1)
+    return {name: found[name] for name in names if name in found}
+
+
+def _settle_marks(
+    written: Written,
+    numbers: dict[str, Numbers],
+    separator: str | None,
+    asked: str | None,
+    precedent: Precedent | None,
+) -> tuple[str, dict[str, str]]:
+    """The file's decimal mark, and each column's. Those that read two ways are read by it anew."""
+    known = precedent.kinds_of(list(numbers)) if precedent else {}
+    numeric = [name for name, read in numbers.items() if name in known or read.words.mean() < 0.2]
+    # The new rows' other columns, such as a reference like 1.10, have no say.
+    proofs = {name: numbers[name].marks[0] for name in known or numeric if numbers[name].marks}
+    unsure = {
+        name: written.columns[name][row].as_py()
+        for name in numeric
+        if name not in written.stored_as_numbers and (row := numbers[name].doubtful) is not None
+    }
+    earlier = {name: kind.mark for name, kind in known.items() if kind.mark and not asked}
+    if 2 * sum(earlier.get(name, mark) != mark for name, mark in proofs.items()) > len(proofs):
+        earlier = {}  # this file is plainly written the other way
+    votes = Counter((earlier | proofs).values())
+    # Semicolons are how spreadsheets keep the comma free for decimals, which settles a draw.
+    hint = separator == ";" and any("," in cell for cell in unsure.values())
+    decimal = asked or ("," if votes[","] + hint / 2 > votes["."] else ".")
+
+    marks = dict.fromkeys(numbers, decimal if asked or votes or unsure else "") | earlier | proofs
+    for name, cell in list(unsure.items()):
+        if marks[name] == ",":
+            numbers[name] = cells.read_numbers(written.columns[name], ",", name in known)
+        as_before = name in earlier and precedent and precedent.separator == separator
+        # Between commas, or beside a number like 1.5, nobody takes 4.325 for thousands.
+        plainly = marks[name] == "." and "," not in cell and (separator == "," or votes["."])
+        if as_before or plainly or (known and name not in known):
+            del unsure[name]
+    for name, cell in list(unsure.items())[:1]:
+        written.doubts.append(
+            f"Numbers in {listed(map(quoted, unsure))} can be read two ways. With a decimal "
+            f"{DECIMAL_MARKS[marks[name]]}, {quoted(cell)} was read as "
+            f"{numbers[name].values[numbers[name].doubtful]:g}; if that is wrong, switch the "
+            "decimal mark."
+        )
+    # A workbook's numbers say nothing of how its owner writes them.
+    stored = written.stored_as_numbers if separator is None else ()
+    return decimal, marks | dict.fromkeys(stored, "")
+
+
+def _if_numbers(written: Written, name: str, read: Numbers) -> Floats | None:
+    """A column's numbers, if every cell is one or is missing, and they are not codes or labels."""
+    text, notes = written.columns[name], written.notes
     values, gaps = read.values, np.isnan(read.values)
+    if gaps.all():
+        return None
+    if read.words.any():
+        if read.words.sum() <= max(1, len(text) / 5):
+            notes.append(f"{quoted(name)} was kept as text, with {_strays(written, name, read)}.")
+        return None
     marked = pc.unique(text.filter(gaps)).to_pylist()
     markers = [cell for cell in marked if cell not in {*cells.NO_TEXT, "nan"}]
-    whole = bool(((values == np.rint(values)) | gaps).all())
-    exact = whole and np.nanmax(np.abs(values)) < 2**53
-    if whole:
-        if not exact and cells.matches(text, r"^-?\d{16,}$").any():
+    if ((values == np.rint(values)) | gaps).all():
+        if np.nanmax(np.abs(values)) >= 2**53 and cells.matches(text, r"^-?\d{16,}$").any():
             notes.append(f"{quoted(name)} was kept as text: as numbers it would lose digits.")
-            return _as_text(text)
+            return None
         if cells.matches(pc.unique(text.filter(pc.starts_with(text, "0"))), r"^0\d+$").any():
             notes.append(f"{quoted(name)} was kept as text: its leading zeros suggest codes.")
-            return _as_text(text)
+            return None
         # A few whole numbers may really be labels, like $5 and $10, or None, 1 and 2.
-        worded = read.unit or {"none", "nil"} & {marker.lower() for marker in markers}
+        typed_unit = read.unit and name not in written.stored_as_numbers
+        worded = typed_unit or {"none", "nil"} & {marker.lower() for marker in markers}
         if worded and len(np.unique(values[~gaps])) <= min(10, len(values) / 2):
-            return _as_text(text)
+            return None
     if markers:
         notes.append(f"In {quoted(name)}, {listed(map(quoted, markers))} counted as missing.")
     if read.unit:
         notes.append(f"{quoted(name)} was read as numbers, without {quoted(read.unit)}.")
     if len(read.marks) > 1:
         notes.append(f"{quoted(name)} mixes decimal points and commas. Both were read.")
-    return pd.Series(values.astype(np.int64) if exact and not gaps.any() else values, copy=False)
+    return values
 
 
-def _as_text(text: pa.Array) -> pd.Series:
-    return pd.Series(pc.if_else(cells.missing_text(text), None, text), dtype="str")
+def _as_before(written: Written, name: str, read: Numbers, kind: Kind) -> Floats | None:
+    """The numbers of a column that held numbers in the first file, unless it has only words."""
+    values, given = read.values, ~np.isnan(read.values)
+    if not given.any():
+        return None if read.words.any() else values
+    if read.words.any():
+        strays = _strays(written, name, read)
+        written.doubts.append(f"{quoted(name)} has {strays}. Such cells count as missing.")
+    units = {""} if read.units is None else set(pc.unique(read.units.filter(given)).to_pylist())
+    size, factor = _size(values), 1.0
+    # Without its sign a percentage may be 85 or 0.85, and only its size can tell.
+    if units == {"%"} and not kind.unit and size > 10 * kind.size:
+        factor = 0.01
+    elif units == {""} and kind.unit == "%" and np.nanmax(np.abs(values)) <= 1 < kind.size:
+        factor = 100 if name in written.stored_as_numbers else 1
+    elif units <= {"", kind.unit}:
+        return values
+    here = listed(quoted(unit) for unit in sorted(units - {"", kind.unit})) or "no unit"
+    written.doubts.append(
+        f"{quoted(name)} has {here} here, but had {quoted(kind.unit) if kind.unit else 'no unit'} "
+        "in the first file. Its numbers were "
+        + {0.01: "divided by 100.", 100: "multiplied by 100."}.get(factor, "not converted.")
+    )
+    return values / 100 if factor < 1 else values * factor
+
+
+def _strays(written: Written, name: str, read: Numbers) -> str:
+    first = int(read.words.argmax())
+    return (
+        f"{counted(read.words.sum(), 'cell')} not a number like the rest: "
+        f"{quoted(written.columns[name][first].as_py())} on {written.place(first)}"
+    )
+
+
+def _size(values: Floats) -> float:
+    some = np.abs(values[:: len(values) // 1000 + 1])
+    return float(np.median(some[some > 0])) if (some > 0).any() else 0.0

@@ -8,12 +8,7 @@ import pytest
 
 from knn_core import InputError
 from knn_core.table import Format, delimited, read_file, read_table
-from tests.table.samples import (
-    CLEAN,
-    PLAIN,
-    cells,
-    read,
-)
+from tests.table.samples import BODY, CLEAN, HEAD, PLAIN, cells, read
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -71,6 +66,30 @@ def test_cells_are_split_as_the_csv_module_splits_them(separator):
         )
         reader = csv.reader(io.StringIO(file.getvalue()), delimiter=separator)
         expected = [(reader.line_num - "".join(row).count("\n"), row) for row in reader if any(row)]
-        found, _ = delimited.split(file.getvalue().encode(), separator)
+        found, _ = delimited.split(
+            delimited.decode(file.getvalue().encode(), None)[0], separator, None
+        )
         rows = [found.row(place)[:length] for place, length in enumerate(found.lengths)]
         assert list(zip(found.lines, rows, strict=True)) == expected
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_with_no_byte_order_mark_is_a_choice(encoding):
+    first = read_file(PLAIN.encode(encoding), Format(encoding="utf_16"))
+    assert cells(first.table) == cells(read_file(PLAIN.encode(encoding), like=first).table) == CLEAN
+
+
+@pytest.mark.parametrize("before", [0, 9000])
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_the_limit_on_a_cell_is_exact_wherever_it_lies(before, quote):
+    def file(length):
+        return "x,note\n" + "1,a\n" * before + f"2,{quote}{'é' * length}{quote}\n3,a\n"
+
+    assert len(read(file(1_000_000)).table["note"][before]) == 1_000_000
+    with pytest.raises(InputError, match=f"Line {before + 2} .* limit of 1,000,000 characters"):
+        read(file(1_000_001))
+
+
+def test_blank_lines_are_counted_but_are_no_rows():
+    reading = read("\r\n" * 2_000_000 + HEAD + " \t\n" * 2_000_000 + BODY)
+    assert (cells(reading.table), reading.format.header) == (CLEAN, 2_000_001)

@@ -89,3 +89,23 @@ def test_a_short_row_is_padded_and_named():
     reading = read("x,y,kind / 1,2,a / 3,4 / 5,6,b / 7,8,b")
     assert cells(reading.table)["kind"] == ["a", None, "b", "b"]
     assert "Line 3 has too few cells" in reading.doubts[0]
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("Sales by year / land;2010;2015;2022;k", ["land", "2010", "2015", "2022", "k"]),
+        ("Sales;;;; /  / ;2022;2015;2010;k", ["row names", "2022", "2015", "2010", "k"]),
+        ("land;In;;Out;k / ;min;max;min;", ["land", "In min", "In max", "Out min", "k"]),
+        (";In;In;Out; / land;min;max;min;k", ["land", "In min", "In max", "Out min", "k"]),
+        ("land;In;;Out;k / ;2020;2021;2020;", ["land", "In 2020", "In 2021", "Out 2020", "k"]),
+        ("Report;;;;May / ;a;b;c;k", ["row names", "a", "b", "c", "k"]),
+    ],
+)
+def test_years_and_groups_name_columns(header, names):
+    table = read(header + "".join(f" / L{n};3,5;{n};8,25;{'ab'[n % 2]}" for n in range(9))).table
+    assert (list(table), len(table)) == (names, 9)
+
+
+def test_years_that_are_data_are_no_header():
+    assert len(read("1990,2005,a / 1987,2001,b / 1971,2020,c / 1999,2003,d").table) == 4

@@ -75,3 +75,17 @@ def test_real_files_read_as_expected(shared_data):
         assert found == pytest.approx(
             [expected[key] for key in ("rows", "missing_cells", "sum")]
         ), name
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "second"),
+    [
+        ("two_header_rows.xlsx", 150, "Sepal length"),
+        ("years_under_title.csv", 50, "2010"),
+        ("lookup_sheet.xlsx", 60, "qty"),
+        ("leaves.arff", 60, "width"),
+    ],
+)
+def test_awkward_files_read_as_expected(shared_data, name, rows, second):
+    table = read_table(shared_data / "faults" / name)
+    assert (len(table), table.columns[1]) == (rows, second)

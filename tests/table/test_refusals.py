@@ -27,7 +27,7 @@ from tests.table.samples import ROWS, SAME_TABLE, joined, saved, workbook
         (b"\x89PNG\r\n\x1a\n" + np.random.default_rng(0).bytes(3000), "neither text nor"),
         (b"\x1f\x8b\x08" + bytes(200), "neither text nor"),
         (b'[{"a": 1, "b": 2},\n{"a": 3, "b": 4}]', "JSON"),
-        (b"\xd0\xcf\x11\xe0" + bytes(99), "old .xls"),
+        (b"\xd0\xcf\x11\xe0" + bytes(99), "damaged"),
         (b"PK\x03\x04" + bytes(99), "damaged"),
         ("名前,値\n、あ,1\n".encode("cp932"), "Choose its encoding"),
     ],
