@@ -1,29 +1,30 @@
 """A file becomes a table, with a record of how it was read.
 
-Libraries decode the bytes and split the cells. The rules in `knn_core.files` settle what no
-library knows: which rows are data, and which columns are numbers.
+`delimited`, `workbook` or `declared` makes a grid of text. `layout` says which of its rows are
+data, and `values` which of its columns are numbers. For a file of new rows, each of them follows
+the first file's `precedent` instead of guessing.
 """
 
-import re
-from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from os import PathLike
 from typing import BinaryIO
 
 import pandas as pd
-import pyarrow.compute as pc
 
-from knn_core.kernels.threads import in_parallel
-from knn_core.support.checks import InputError, Ints, check_option
-from knn_core.support.wording import counted, listed, quoted
-from knn_core.table import cells, delimited, workbook
-from knn_core.table.grid import MAX_BYTES, Cells, Grid, check_bytes, check_shape
+from knn_core.support.checks import InputError, check_option
+from knn_core.table import declared, delimited, workbook
+from knn_core.table.columns import find_columns
+from knn_core.table.grid import MAX_BYTES, Grid, check_bytes, check_shape
 from knn_core.table.layout import Layout, find_layout
-from knn_core.table.values import DECIMAL_MARKS, settle_numbers, typed
+from knn_core.table.precedent import Precedent
+from knn_core.table.precedent import plain_name as plain_name
+from knn_core.table.values import DECIMAL_MARKS, Written, typed
 
-Source = str | PathLike[str] | BinaryIO | bytes
-ROW_NAMES = "row names"
+File = str | PathLike[str] | BinaryIO | bytes
+# For a file chooser. The content, not the name, decides how a file is read.
+FILE_ENDINGS = ("csv", "tsv", "tab", "txt", "data", "dat", "xlsx", "xls", "ods", "arff", "parquet")
 
 
 @dataclass(frozen=True)
@@ -56,78 +57,93 @@ class Reading:
     doubts: tuple[str, ...]  # the readings that could be wrong, and should be looked at
     sheets: tuple[str, ...]
     missing_cells: int
+    precedent: Precedent = field(repr=False)
+    _find_cells: Callable[[], pd.DataFrame] = field(repr=False)
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """The table's cells as text, as they were written. The file is split again for these."""
+        return self._find_cells()
+
+    def outline(self, *orders: Iterable[str]) -> "Reading":
+        """This reading without its rows or its file: all that `like` needs.
+
+        A new file with no header and fewer columns has the first of `orders` that is as long.
+        """
+        table = pd.DataFrame(
+            {name: pd.Series(dtype=kind) for name, kind in self.table.dtypes.items()}
+        )
+        precedent = replace(self.precedent, orders=tuple(map(tuple, orders)))
+        return replace(
+            self, table=table, precedent=precedent, _find_cells=partial(table.astype, "str")
+        )
 
 
-def read_table(source: Source, format: Format | None = None) -> pd.DataFrame:
-    """The table in a text file or an .xlsx workbook, given its path, its bytes or the open file."""
+def read_table(source: File, format: Format | None = None) -> pd.DataFrame:
+    """The table in a file, given its path, its bytes or the open file."""
     return read_file(source, format).table
 
 
-def read_file(
-    source: Source,
-    format: Format | None = None,
-    keep_text: Collection[str] = (),
-    like: Format | None = None,
-) -> Reading:
+def read_file(source: File, format: Format | None = None, like: Reading | None = None) -> Reading:
     """Read a table and say how.
 
-    For more rows of a table read earlier, `keep_text` names its columns of text, and `like` is its
-    format, whose decimal mark is taken if this file gives no clue. One column is then enough.
+    New rows for a table are read `like` it: with its encoding, decimal marks, units and kinds of
+    column, and with no row set aside on a guess. One row or one column is then enough.
     """
-    asked = format or Format()
-    grid, found, sheets, notes = _open(_bytes_of(source), asked)
-    columns = grid.columns
-
-    def tidy(place: int, _: int) -> None:
-        columns[place] = cells.tidy(columns[place])
-
-    in_parallel(tidy, len(columns), 1)
-    layout = find_layout(grid, asked.header)
-    check_shape(len(layout.body), 0, spare_rows=0)
-    body = [_rows(column, layout.body) for column in columns]
-    used = [
-        place
-        for place, column in enumerate(body)
-        if pc.max(pc.binary_length(column)).as_py() or (like and layout.names[place])
-    ]
-    if like is None:
-        _refuse_one_column(grid, layout, len(used), None if asked.separator else found.separator)
-    places = dict(zip(_unique_names(layout, used, notes), used, strict=True))
-    notes += _layout_notes(grid, layout, used)
-
-    as_text = {plain_name(name) for name in keep_text}
-    settled = settle_numbers(
-        {name: body[place] for name, place in places.items() if plain_name(name) not in as_text},
-        {name for name, place in places.items() if place in grid.stored_as_numbers},
-        found.separator,
-        asked.decimal,
-        like.decimal if like and like.separator == found.separator else None,
+    data, asked = _bytes_of(source), format or Format()
+    like = like.outline(*like.precedent.orders) if like else None  # or `cells` would keep it whole
+    written, found, sheets, layout = _find_written(data, asked, like)
+    columns, kinds, decimal = typed(
+        written, found.separator, asked.decimal, like.precedent if like else None
     )
-
-    def place_of(row: int) -> str:
-        return f"{grid.line_word} {grid.lines[layout.body[row]]}"
-
-    table = {
-        name: typed(name, body[place], settled.numbers.pop(name, None), place_of, notes)
-        for name, place in places.items()
-    }
-    header = 0 if layout.header is None else int(grid.lines[layout.header])
-    return Reading(  # a copy joins the columns into blocks, without which a wide table is slow
-        pd.DataFrame(table, copy=len(table) > 100),
-        replace(found, decimal=settled.decimal, header=header),
-        tuple(notes),
-        settled.doubts + _short_row_notes(grid, layout, used),
+    # A copy joins the columns into blocks, without which a wide table is slow.
+    table = pd.DataFrame(columns, copy=len(columns) > 100)
+    has_empty_columns = len(layout.names) > len(columns)
+    return Reading(
+        table,
+        replace(found, decimal=decimal, header=layout.header),
+        tuple(written.notes),
+        tuple(written.doubts),
         sheets,
-        sum(len(column) - int(column.count()) for column in table.values()),
+        int(table.size - table.count().sum()),
+        Precedent(kinds, layout.header > 0, found.separator, has_empty_columns, layout.aside),
+        partial(_cells_of, data, asked, like),
     )
 
 
-def plain_name(name: object) -> str:
-    """A column's name as people match it: whatever its capitals, spaces and underscores."""
-    return " ".join(str(name).replace("_", " ").casefold().split())
+def _cells_of(data: bytes, asked: Format, like: Reading | None) -> pd.DataFrame:
+    columns = _find_written(data, asked, like)[0].columns
+    return pd.DataFrame({name: pd.Series(text, dtype="str") for name, text in columns.items()})
 
 
-def _bytes_of(source: Source) -> bytes:
+def _find_written(
+    data: bytes, asked: Format, like: Reading | None
+) -> tuple[Written, Format, tuple[str, ...], Layout]:
+    precedent = like.precedent if like else None
+    grid, found, sheets = _open(data, asked, like)
+    with workbook.naming_sheets(found.sheet, sheets):
+        layout = find_layout(grid, asked.header, precedent)
+        check_shape(len(layout.body), 0, spare_rows=0)
+        return find_columns(grid, layout, precedent), found, sheets, layout
+
+
+def _open(data: bytes, asked: Format, like: Reading | None) -> tuple[Grid, Format, tuple[str, ...]]:
+    precedent = like.precedent if like else None
+    if workbook.is_workbook(data):
+        grid, sheet, sheets = workbook.read_sheet(data, asked.sheet, precedent)
+        return grid, Format(sheet=sheet), sheets
+    if declared.is_parquet(data):
+        return declared.read_parquet(data), Format(), ()
+    text, encoding = delimited.decode(data, asked.encoding, like.format.encoding if like else None)
+    arff = declared.read_arff(text) if declared.is_arff(text) else None
+    if isinstance(arff, Grid):
+        return arff, Format(",", encoding=encoding), ()
+    grid, separator = delimited.split(text, asked.separator, precedent)
+    doubts = (f"The file was read as plain text, since {arff}.",) if arff else ()
+    return replace(grid, doubts=doubts), Format(separator, encoding=encoding), ()
+
+
+def _bytes_of(source: File) -> bytes:
     if isinstance(source, str | PathLike):
         try:
             with open(source, "rb") as file:
@@ -138,83 +154,4 @@ def _bytes_of(source: Source) -> bytes:
     if not isinstance(data, bytes):
         raise InputError("Give a path, the file's bytes, or a file opened in binary mode ('rb').")
     check_bytes(len(data))
-    if not data or data.isspace():
-        raise InputError("The file is empty.")
     return data
-
-
-def _open(data: bytes, asked: Format) -> tuple[Grid, Format, tuple[str, ...], list[str]]:
-    if workbook.is_workbook(data):
-        sheet = workbook.read_sheet(data, asked.sheet)
-        merged = f"Merged cells gave their value to {counted(sheet.merged, 'cell')} below them."
-        return sheet.grid, Format(sheet=sheet.name), sheet.names, [merged] if sheet.merged else []
-    text, encoding = delimited.decode(data, asked.encoding)
-    grid, separator = delimited.split(text, asked.separator)
-    return grid, Format(separator, encoding=encoding), (), []
-
-
-def _rows(column: Cells, rows: Ints) -> Cells:
-    unbroken = rows[-1] - rows[0] + 1 == len(rows)
-    return column.slice(rows[0], len(rows)) if unbroken else column.take(rows)
-
-
-def _refuse_one_column(grid: Grid, layout: Layout, width: int, guessed: str | None) -> None:
-    # One name above "1,5" or "Jo Smith" is one column, which the guessed separator cut in two.
-    cut = (
-        width == 2
-        and guessed in (",", delimited.SPACES)
-        and grid.lengths[0] == 1
-        and grid.lines[:2].tolist() == [1, 2]
-        and all(
-            cell.lstrip("-").isdigit() if guessed == "," else not re.search(r"\d", cell)
-            for row in (1, layout.body[-1])
-            for cell in grid.row(row)
-        )
-    )
-    if width < 2 or cut:
-        raise InputError(
-            "The file has only one column. KNN needs at least two, a feature and a target, "
-            "separated by commas, semicolons, tabs, pipes or spaces."
-        )
-
-
-def _unique_names(layout: Layout, used: list[int], notes: list[str]) -> list[str]:
-    given = [" ".join(layout.names[place].splitlines()) for place in used]
-    if layout.header is not None and not given[0] and any(given):
-        given[0] = ROW_NAMES
-    given = [name or f"column {number}" for number, name in enumerate(given, 1)]
-    names: list[str] = []
-    taken, copies = set(given), Counter[str]()
-    for name in given:
-        copies[name] += 1
-        unique = name
-        while copies[name] > 1 and unique in taken:
-            unique = f"{name} ({copies[name]})"
-            copies[name] += unique in taken
-        taken.add(unique)
-        names.append(unique)
-    if renamed := [quoted(new) for old, new in zip(given, names, strict=True) if old != new]:
-        notes.append(f"Repeated column names were numbered: {listed(renamed)}.")
-    return names
-
-
-def _layout_notes(grid: Grid, layout: Layout, used: list[int]) -> list[str]:
-    notes = []
-    for what, rows in layout.aside.items():
-        place = f"{grid.line_word}{'s' * (len(rows) > 1)} {listed(grid.lines[rows].tolist())}"
-        text = quoted(" ".join(filter(None, grid.row(rows[0]))))
-        notes.append(f"Set aside {place}, {what}: {text}.")
-    if layout.row_names:
-        notes.append("The header is one name short, so the first column holds row names, as in R.")
-    kept = set(used)
-    if empty := [quoted(name) for at, name in enumerate(layout.names) if name and at not in kept]:
-        notes.append(f"Dropped {counted(len(empty), 'column')} with no values: {listed(empty)}.")
-    return notes
-
-
-def _short_row_notes(grid: Grid, layout: Layout, used: list[int]) -> tuple[str, ...]:
-    short = grid.lines[layout.body[grid.lengths[layout.body] <= used[-1]]].tolist()
-    if not short:
-        return ()
-    which = f"Line {short[0]} has" if len(short) == 1 else f"Lines {listed(short)} have"
-    return (f"{which} too few cells. The last ones were taken to be missing.",)
