@@ -3,6 +3,8 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
 from numpy.typing import NDArray
 
 from knn_core.distance import accumulate, finish, tolerance, total_for
@@ -70,3 +72,17 @@ def shade(share: float, tied: bool) -> int:
 def either(typing: Any, mask: Any, one: Any, other: Any) -> Any:
     """`one` in the lanes where `mask` is true, and `other` in the rest."""
     return one(mask, one, other), lambda context, builder, signature, args: builder.select(*args)
+
+
+@intrinsic
+def quotient(typing: Any, above: Any, below: Any) -> Any:
+    return above(above, below), lambda context, builder, signature, args: builder.fdiv(*args)
+
+
+@intrinsic
+def root(typing: Any, vector: Any) -> Any:
+    def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind, name = ir.FunctionType(args[0].type, [args[0].type]), f"llvm.sqrt.v{LANES}f64"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+    return vector(vector), code

@@ -2,7 +2,10 @@
 
 Pixels that lie together have almost the same neighbours. So the map is cut into ever smaller
 tiles, and each keeps only those of its parent's points that could vote at one of its pixels. If
-they all share a class, the tile is done. Otherwise, at 4 × 4 pixels, `every_k` takes over.
+they all share a class, the tile is done. Otherwise, at 4 × 4 pixels, `every_k` sorts them.
+
+For a single k, a tile also sets aside the points that surely vote at all its pixels, and counts
+them once. However large k is, only a thin ring is left, from which `one_k` selects.
 """
 
 import numpy as np
@@ -26,6 +29,7 @@ from knn_core.maps.lanes import (
     fill_lanes,
     widen,
 )
+from knn_core.maps.one_k import Voting, new_sums, paint_one_k
 from knn_core.support.checks import Floats
 
 BAND, LEVELS = 32, 4  # the largest tile's side, and how many sizes there are
@@ -34,30 +38,46 @@ BAND, LEVELS = 32, 4  # the largest tile's side, and how many sizes there are
 @kernel
 def paint(painting: Painting, top: int, bottom: int) -> None:
     """Fill in rows `top` to `bottom` of every map."""
-    rules, length, width = painting.rules, painting.points.shape[1], painting.pixels.shape[1]
-    candidates, lanes = np.empty((LEVELS, 4, length)), np.empty((3, LANES))
-    nears, fars = np.empty(length), np.empty(length)
-    room, tally = new_room(length, rules.last_k), new_tally(rules.n_classes)
+    rules, code = painting.rules, painting.code
+    k, length, width = rules.last_k, painting.points.shape[1], painting.pixels.shape[1]
+    # Each smallest tile looks at every class, which a sort of few neighbours need not.
+    one_k = rules.first_k == k and rules.n_classes <= 16 * (k + 16)
+    candidates, sure = np.empty((LEVELS, 4, length)), np.empty((4, length))
+    counted = np.zeros((LEVELS + 1, max(rules.n_classes, 1)))  # the totals of the sure points
+    nears, fars, lanes = np.empty(length), np.empty(length), np.empty((3, LANES))
+    room = new_room(0, 0) if one_k else new_room(length, k)
+    sums = new_sums(length, rules.n_classes) if one_k else new_sums(0, 0)
+    tally = new_tally(rules.n_classes)
 
-    tiles = [(top, left, 0, length - LANES) for left in range(0, width, BAND)]
+    # Depth first, so a tile's sure points can be added after those of its parent.
+    tiles = [(top, left, 0, length - LANES, 0, 0.0) for left in range(0, width, BAND)]
     while tiles:
-        y0, x0, level, size = tiles.pop()
-        side = BAND >> level
+        y0, x0, level, size, n_sure, sure_rows = tiles.pop()
+        side, totals = BAND >> level, counted[level + 1]
         box = y0, min(y0 + side, bottom), x0, min(x0 + side, width)
         given, kept = candidates[level - 1] if level else painting.points, candidates[level]
-        noise = _bound(painting, box, given, size, nears, fars)
-        _, reach = _bracket(fars, given, size, rules.last_k)
-        size = _copy(given, size, nears, widen(reach, noise, painting.code, 2.0), kept)
+        noise, inner = _bound(painting, box, given, size, nears, fars), -1.0
+        outer = widen(_bracket(fars, given, size, k - sure_rows)[1], noise, code, 2.0)
+        if one_k:
+            inner = widen(_bracket(nears, given, size, k - sure_rows)[0], noise, code, -2.0)
+        size, now_sure = _sift(given, size, nears, fars, inner, outer, kept, sure, n_sure)
+        if one_k:
+            sure_rows += _count(sure, n_sure, now_sure, rules.n_classes, counted[level], totals)
 
-        if rules.n_classes and _share_a_class(kept, size):
-            _fill(painting, box, int(kept[TARGET, 0]))
+        first = int(kept[TARGET, 0]) if rules.n_classes else 0
+        if rules.n_classes and totals[first] == sure_rows and _share_a_class(kept, size):
+            _fill(painting, box, first)
         elif side > SIDE:
             for y in range(y0, box[1], side // 2):
                 for x in range(x0, box[3], side // 2):
-                    tiles.append((y, x, level + 1, size))
+                    tiles.append((y, x, level + 1, size, now_sure, sure_rows))
         else:
             fill_lanes(painting, box, lanes)
-            paint_every_k(painting, box, lanes, kept, size, room, tally)
+            if one_k:
+                voting = Voting(sure, now_sure, sure_rows, totals, kept, size)
+                paint_one_k(painting, box, lanes, voting, sums, tally)
+            else:
+                paint_every_k(painting, box, lanes, kept, size, room, tally)
 
 
 @no_alloc_inline
@@ -117,18 +137,42 @@ def _bracket(totals: Floats, given: Floats, size: int, k: float) -> tuple[float,
 
 
 @no_alloc_inline
-def _copy(given: Floats, size: int, totals: Floats, reach: float, kept: Floats) -> int:
-    """Keep the points whose totals are within reach, and count them."""
-    count = 0
+def _sift(
+    given: Floats, size: int, nears: Floats, fars: Floats, inner: float, outer: float,
+    kept: Floats, sure: Floats, n_sure: int,
+) -> tuple[int, int]:  # fmt: skip
+    """Add the points that are always within `inner` to the sure; keep the rest up to `outer`."""
+    n_kept = 0
     for at in range(0, size, LANES):
-        mask = bits(load(totals, at, LANES) <= reach)
-        if mask:
-            for row in (U, V, COUNT):
-                append(kept[row], count, load(given[row], at, LANES), mask)
-            count += append(kept[TARGET], count, load(given[TARGET], at, LANES), mask)
+        inside = bits(load(fars, at, LANES) < inner)
+        n_sure += _copy(given, at, inside, sure, n_sure)
+        n_kept += _copy(given, at, bits(load(nears, at, LANES) <= outer) & ~inside, kept, n_kept)
     for row in (U, V, COUNT):
-        store(kept[row], count, repeat(0.0 if row == COUNT else np.inf, LANES))
+        store(kept[row], n_kept, repeat(0.0 if row == COUNT else np.inf, LANES))
+    return n_kept, n_sure
+
+
+@no_alloc_inline
+def _copy(given: Floats, at: int, mask: int, points: Floats, size: int) -> int:
+    count = 0
+    for row in range(4 if mask else 0):
+        count = append(points[row], size, load(given[row], at, LANES), mask)
     return count
+
+
+@no_alloc_inline
+def _count(
+    points: Floats, start: int, stop: int, n_classes: int, before: Floats, totals: Floats
+) -> float:
+    """Add some points to the totals so far, with equal weights, and say how many rows they are."""
+    rows = 0.0
+    for label in range(len(totals)):
+        totals[label] = before[label]
+    for i in range(np.uint64(start), np.uint64(stop)):
+        count, target = points[COUNT, i], points[TARGET, i]
+        totals[np.uint64(int(target) if n_classes else 0)] += count if n_classes else count * target
+        rows += count
+    return rows
 
 
 @no_alloc_inline

@@ -1,3 +1,5 @@
+from itertools import cycle
+
 import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
@@ -6,7 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from knn_core import Model, decision_maps, plain, value_maps, vote_maps
+from knn_core import KNNClassifier, KNNRegressor, Model, decision_maps, plain, value_maps, vote_maps
 from knn_core.datasets.generated import MIXTURES, NAMES, Sample
 from knn_core.scoring.leave_one_out import predict_own_points
 from knn_core.support.target import Target
@@ -54,6 +56,30 @@ def test_every_pixel_equals_the_oracles_vote(metric, kind):
     averages = value_maps(points, values, xs, ys, 7, metric, "distance_squared", min_k=6)[1]
     expected = oracle.averages(points, values, pixels[seen], 7, metric, "distance_squared")
     np.testing.assert_allclose(averages.ravel()[seen], expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("metric", oracle.METRICS)
+def test_the_map_of_one_k_of_any_size_is_the_estimators_vote(metric, kind):
+    random = np.random.default_rng(len(metric + kind))
+    points = np.vstack([KINDS[kind](random) for _ in range(4)])
+    offset = 1e8 * (kind == "far")
+    xs, ys = offset + np.arange(1, 38) / 4, offset + np.arange(35, 0, -1) / 4
+    labels = np.where(points[:, 0] > offset + 6, 2, random.integers(0, 3, 360))
+    values, pixels = random.normal(size=360), np.stack(np.meshgrid(xs, ys), -1).reshape(-1, 2)
+    for k, weights in zip([1, 2, 8, 30, 100, 200, 359, 360], cycle(oracle.POWERS), strict=False):
+        rules, ties = (k, metric, weights), random.choice(["first", "nearest"])
+        maps = vote_maps(points, labels, xs, ys, *rules, ties, min_k=k)
+        voters = KNNClassifier(*rules, ties).fit(points, labels).voters_
+        found = voters.answer(pixels, np.array([k]), shares=True)
+        assert (maps.winners.ravel() == found.predicted[:, 0]).all()
+        shades = np.ceil(255 * (1 - 1e-9) * found.shares.max(axis=1)) * ~found.tied[:, 0]
+        assert (maps.shades.ravel() == shades).all()
+        averages = value_maps(points, values, xs, ys, *rules, min_k=k).ravel()
+        expected = KNNRegressor(*rules).fit(points, values).predict(pixels)
+        np.testing.assert_allclose(averages, expected, atol=1e-12)
+        expected = oracle.averages(points, values, pixels[::50], *rules)
+        np.testing.assert_allclose(averages[::50], expected, atol=1e-6)
 
 
 def test_a_cosine_map_is_drawn_through_the_origin():

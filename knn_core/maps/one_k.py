@@ -1,0 +1,202 @@
+"""The smallest tile, for a single k of any size: select the k-th distance, and sort nothing.
+
+With equal weights, the points that surely vote at every pixel were counted by the larger tiles.
+That leaves a thin ring of points in doubt, among which all sixteen pixels look for their k-th
+side by side. The rule is `share_places`, a lane for each pixel; `elect` names the winner.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from knn_core.distance import EUCLIDEAN, finish, total_for
+from knn_core.kernels.compiling import inline, no_alloc_inline, no_alloc_kernel
+from knn_core.kernels.vectors import bits, load, repeat, store
+from knn_core.kernels.vote import Tally, elect
+from knn_core.maps.lanes import (
+    COUNT,
+    LANES,
+    NOISE,
+    SIDE,
+    TARGET,
+    Box,
+    Lanes,
+    Painting,
+    U,
+    V,
+    either,
+    quotient,
+    root,
+    shade,
+    total_to,
+    widen,
+)
+from knn_core.support.checks import Floats
+
+
+class Voting(NamedTuple):
+    """The points of a tile: those that hold a whole place at each pixel, and those in doubt."""
+
+    sure: Floats
+    n_sure: int
+    sure_rows: float
+    sure_totals: Floats  # their rows in each class, or the sum of their values
+    doubtful: Floats
+    n_doubtful: int
+
+
+class Sums(NamedTuple):
+    """Scratch space, with a column for each lane."""
+
+    totals: Floats  # to each point in doubt
+    classes: Floats  # the say of each class, or the weighted sum of the values
+    nearest: Floats  # the least total in each class
+    spare: Floats
+
+
+@inline
+def new_sums(n: int, n_classes: int) -> Sums:
+    by_class = np.empty((2, max(n_classes, 1), LANES))
+    return Sums(np.empty((n, LANES)), by_class[0], by_class[1], np.empty((3, LANES)))
+
+
+@no_alloc_kernel
+def paint_one_k(
+    painting: Painting, box: Box, lanes: Floats, voting: Voting, sums: Sums, tally: Tally
+) -> None:
+    rules, code, spare = painting.rules, painting.code, sums.spare
+    points, size, zero = voting.doubtful, voting.n_doubtful, repeat(0.0, LANES)
+    us, vs = load(lanes, U * LANES, LANES), load(lanes, V * LANES, LANES)
+    for i in range(size):
+        store(sums.totals, i * LANES, total_to(us, vs, points, i, code))
+
+    places = rules.last_k - voting.sure_rows
+    least, kth = _select(sums.totals, points[COUNT], size, places)
+    store(spare, 0, kth)
+    for lane in range(LANES):
+        total, noise = spare[0, lane], lanes[NOISE, lane]
+        spare[0, lane], spare[1, lane] = (
+            widen(total, noise, code, -1.0),
+            widen(total, noise, code, 1.0),
+        )
+        spare[2, lane] = total_for(noise, code)
+    low, high, on_it = (
+        load(spare, 0, LANES),
+        load(spare, LANES, LANES),
+        load(spare, 2 * LANES, LANES),
+    )
+    nearer = within = zero
+    for i in range(size):
+        total = load(sums.totals, i * LANES, LANES)
+        nearer = either(total < low, nearer + points[COUNT, i], nearer)
+        within = either(total <= high, within + points[COUNT, i], within)
+    part = quotient(zero + places - nearer, within - nearer)
+
+    for label in range(len(sums.classes)):
+        store(
+            sums.classes, label * LANES, zero + (0.0 if rules.power else voting.sure_totals[label])
+        )
+    cast = zero + (0.0 if rules.power else voting.sure_rows)
+    if rules.power:
+        for i in range(voting.n_sure):
+            least = min(least, total_to(us, vs, voting.sure, i, code))
+        least = either(least <= on_it, zero, least)
+        for i in range(voting.n_sure):
+            say = _weight(total_to(us, vs, voting.sure, i, code), least, on_it, rules.power, code)
+            cast = cast + _cast(say, voting.sure, i, rules.n_classes, sums.classes)
+    for i in range(size):
+        total = load(sums.totals, i * LANES, LANES)
+        say = either(total < low, zero + 1.0, either(total <= high, part, zero))
+        if rules.power:
+            say = say * _weight(total, least, on_it, rules.power, code)
+        cast = cast + _cast(say, points, i, rules.n_classes, sums.classes)
+    store(spare, 0, cast)
+    _write(painting, box, lanes, voting, sums, tally)
+
+
+@no_alloc_inline
+def _select(totals: Floats, counts: Floats, size: int, k: float) -> tuple[Lanes, Lanes]:
+    """In each lane, the smallest total and the k-th smallest, by closing in on it from both sides."""
+    zero, endless = repeat(0.0, LANES), repeat(np.inf, LANES)
+    low, high, below, within = endless, zero, zero, zero
+    for i in range(size):
+        total = load(totals, i * LANES, LANES)
+        low, high, within = min(low, total), max(high, total), within + counts[i]
+    least = low
+    low = either(within == k, high, low)
+    while bits(low < high):
+        guess = quotient(zero + k - below - 0.5, within - below - 1.0 + 1e-9)
+        guess = low + (high - low) * min(max(guess, zero + 0.05), zero + 0.95)
+        guess = either(guess < high, guess, low)
+        over, under, rows = endless, zero, zero
+        for i in range(size):
+            total = load(totals, i * LANES, LANES)
+            inside = total <= guess
+            over, under = (
+                either(inside, over, min(over, total)),
+                either(inside, max(under, total), under),
+            )
+            rows = either(inside, rows + counts[i], rows)
+        short = rows < k
+        low, below = either(short, over, either(rows == k, under, low)), either(short, rows, below)
+        high, within = either(short, high, under), either(short, within, rows)
+        high = either(below + 1.0 == k, low, high)
+    return least, low
+
+
+@no_alloc_inline
+def _weight(total: Lanes, least: Lanes, on_it: Lanes, power: int, code: int) -> Lanes:
+    """`weight`, from totals. `least` is 0 where a point is on the pixel."""
+    ratio = either(total <= on_it, repeat(1.0, LANES), quotient(least, total))
+    if code == EUCLIDEAN:
+        return root(ratio) if power == 1 else ratio
+    return ratio if power == 1 else ratio * ratio
+
+
+@no_alloc_inline
+def _cast(say: Lanes, points: Floats, point: int, n_classes: int, classes: Floats) -> Lanes:
+    """Add the rows of one point to the totals, and return their say."""
+    say, target = say * points[COUNT, np.uint64(point)], points[TARGET, np.uint64(point)]
+    at = int(target) * LANES if n_classes else 0
+    store(classes, at, load(classes, at, LANES) + (say if n_classes else say * target))
+    return say
+
+
+@no_alloc_inline
+def _write(
+    painting: Painting, box: Box, lanes: Floats, voting: Voting, sums: Sums, tally: Tally
+) -> None:
+    rules, present, measured = painting.rules, 0, False
+    for label in range(rules.n_classes):
+        tally.present[present] = label
+        present += bits(load(sums.classes, label * LANES, LANES) > 0.0) != 0
+    for y in range(box[0], box[1]):
+        for x in range(box[2], box[3]):
+            lane = np.uint64((y - box[0]) * SIDE + x - box[2])
+            cast, noise = sums.spare[0, lane], lanes[NOISE, lane]
+            if not rules.n_classes:
+                painting.averages[0, y, x] = sums.classes[0, lane] / cast
+                continue
+            for place in range(present):
+                number = np.uint64(tally.present[place])
+                tally.totals[number] = sums.classes[number, lane]
+            winner, top, tied = elect(tally, present, False, noise)
+            if tied and rules.by_nearest:  # seldom, so only now is each class's nearest found
+                if not measured:
+                    _find_nearest(lanes, voting, painting.code, sums.nearest)
+                    measured = True
+                for label in tally.present[:present]:
+                    tally.nearest[label] = finish(sums.nearest[label, lane], painting.code)
+                winner, top, tied = elect(tally, present, True, noise)
+            painting.winners[0, y, x], painting.shades[0, y, x] = winner, shade(top / cast, tied)
+
+
+@no_alloc_inline
+def _find_nearest(lanes: Floats, voting: Voting, code: int, nearest: Floats) -> None:
+    us, vs = load(lanes, U * LANES, LANES), load(lanes, V * LANES, LANES)
+    for label in range(len(nearest)):
+        store(nearest, label * LANES, repeat(np.inf, LANES))
+    for points, size in ((voting.sure, voting.n_sure), (voting.doubtful, voting.n_doubtful)):
+        for i in range(size):
+            at = int(points[TARGET, i]) * LANES
+            store(nearest, at, min(load(nearest, at, LANES), total_to(us, vs, points, i, code)))
