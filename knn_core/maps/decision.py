@@ -9,11 +9,12 @@ from knn_core.distance import METRICS, metric_code, prepare, rounding
 from knn_core.kernels.identical import Merged
 from knn_core.kernels.threads import in_parallel
 from knn_core.maps import tiles
-from knn_core.maps.lanes import COUNT, LANES, TARGET, Painting, U, V
+from knn_core.maps.lanes import COUNT, LANES, SIDE, TARGET, Painting, U, V
 from knn_core.model import Model
 from knn_core.support.checks import (
     Floats,
     InputError,
+    Ints,
     as_numbers,
     as_points,
     check_k,
@@ -64,8 +65,8 @@ def vote_maps(
     target = Target.of(labels, "classification")
     if (classes := len(target.labels)) > MOST_CLASSES:
         raise InputError(f"A map holds at most {MOST_CLASSES:,} classes, not {classes:,}.")
-    painting = _paint(points, target, "labels", xs, ys, min_k, Model(max_k, metric, weights, ties))
-    return VoteMaps(painting.winners, painting.shades)
+    model = Model(max_k, metric, weights, ties)
+    return VoteMaps(*_paint(points, target, "labels", xs, ys, min_k, model)[:2])
 
 
 def value_maps(
@@ -81,7 +82,7 @@ def value_maps(
 ) -> Floats:
     """The neighbours' average value at every pixel, for k from `min_k` to `max_k`."""
     target = Target(as_numbers(values, "values"), np.empty(0))
-    return _paint(points, target, "values", xs, ys, min_k, Model(max_k, metric, weights)).averages
+    return _paint(points, target, "values", xs, ys, min_k, Model(max_k, metric, weights))[2]
 
 
 def _paint(
@@ -92,7 +93,8 @@ def _paint(
     ys: ArrayLike,
     min_k: int,
     model: Model,
-) -> Painting:
+) -> tuple[NDArray, ...]:
+    """The winners, shades and averages. Those that the target has not are empty."""
     points, xs, ys = as_points(points), as_numbers(xs, "xs"), as_numbers(ys, "ys")
     if points.shape[1] != 2:
         raise InputError(f"A map needs points with 2 features, not {points.shape[1]}.")
@@ -105,25 +107,36 @@ def _paint(
         raise InputError(f"The maps would hold over {MOST_CELLS:,} pixels. Use a coarser grid.")
     check_targets(target.values, len(points), name)
 
-    code, shape, nothing = (
-        metric_code(model.metric),
-        (max_k - min_k + 1, len(ys), len(xs)),
-        (0, 0, 0),
-    )
+    code, pixels = metric_code(model.metric), _pixels(xs, ys, model.metric)
+    noises = rounding(ys[:, None], model.metric), rounding(xs[:, None], model.metric)
+    places = None
+    if METRICS[model.metric].of_directions and min_k == max_k:
+        pixels, places = _by_direction(pixels)
+        noises = np.resize(noises[0], len(pixels)), np.resize(noises[1], tiles.BAND)
+    shape, nothing = (max_k - min_k + 1, *pixels.shape[:2]), (0, 0, 0)
     votes, averages = (shape, nothing) if target.is_classes else (nothing, shape)
-    painting = Painting(
-        points=_table(Merged.of(prepare(points, code), target)),
-        pixels=prepare(_pixels(xs, ys, model.metric), code),
-        noise_down=rounding(ys[:, None], model.metric),
-        noise_across=rounding(xs[:, None], model.metric),
-        code=code,
-        rules=rules_of(model, target, int(min_k), max_k),
-        winners=np.empty(votes, np.uint16),
-        shades=np.empty(votes, np.uint8),
-        averages=np.empty(averages),
-    )
-    in_parallel(lambda top, bottom: tiles.paint(painting, top, bottom), len(ys), tiles.BAND)
-    return painting
+    maps = np.empty(votes, np.uint16), np.empty(votes, np.uint8), np.empty(averages)
+    table = _table(Merged.of(prepare(points, code), target), target.is_classes)
+    rules = rules_of(model, target, int(min_k), max_k)
+    painting = Painting(table, prepare(pixels, code), *noises, code, rules, *maps)
+    in_parallel(lambda top, bottom: tiles.paint(painting, top, bottom), len(pixels), tiles.BAND)
+    return tuple(one if places is None or not one.size else one.take(places[None]) for one in maps)
+
+
+def _by_direction(pixels: Floats) -> tuple[Floats, Ints]:
+    """The pixels rearranged so that each tile is a thin wedge, and where each of them went.
+
+    In its usual place a tile spans a wide angle, which leaves most of the points in doubt.
+    """
+    flat, area = pixels.reshape(-1, 2), tiles.BAND**2
+    order = np.argsort(np.arctan2(flat[:, 1], flat[:, 0]))
+    order = np.pad(order, (0, -len(order) % area), "edge")
+    # Consecutive pixels fill a smallest tile, then the next size, and so on.
+    halves = order.reshape(-1, 2, 2, 2, 2, 2, 2, SIDE, SIDE)
+    order = halves.transpose(0, 1, 3, 5, 7, 2, 4, 6, 8).reshape(-1, tiles.BAND)
+    places = np.empty(len(flat), np.int64)
+    places[order.ravel()] = np.arange(order.size)
+    return flat.take(order, axis=0), places.reshape(pixels.shape[:2])
 
 
 def _pixels(xs: Floats, ys: Floats, metric: str) -> Floats:
@@ -134,11 +147,14 @@ def _pixels(xs: Floats, ys: Floats, metric: str) -> Floats:
     return pixels
 
 
-def _table(merged: Merged) -> Floats:
+def _table(merged: Merged, by_class: bool) -> Floats:
     """The points as the kernels take them. The padding is endlessly far, and counts for none."""
     size = len(merged.points)
     table = np.zeros((4, size + LANES))
     table[[U, V], size:] = np.inf
-    table[U, :size], table[V, :size] = merged.points.T
-    table[COUNT, :size], table[TARGET, :size] = merged.counts, merged.targets
+    order = (
+        np.argsort(merged.targets.astype(np.uint16), kind="stable") if by_class else np.arange(size)
+    )
+    table[U, :size], table[V, :size] = merged.points.take(order, axis=0).T
+    table[COUNT, :size], table[TARGET, :size] = merged.counts[order], merged.targets[order]
     return table

@@ -17,7 +17,8 @@ SIDE = 4
 LANES = SIDE * SIDE
 UNANIMOUS = 255  # a shade is the winner's share in 255ths, rounded up, or 0 for a tie
 
-# A table of points has these rows, and a column for each point, then a vector's length of padding.
+# A table of points has these rows, and a column for each point, in order of class. Then comes a
+# vector's length of padding.
 U, V, COUNT, TARGET = range(4)
 # A tile's `lanes` have rows U and V too, and this one.
 NOISE = 2

@@ -45,6 +45,18 @@ class Voting(NamedTuple):
     n_doubtful: int
 
 
+class Rule(NamedTuple):
+    """What decides a point's say at each pixel. All but the pixels and `part` are totals."""
+
+    us: Lanes
+    vs: Lanes
+    low: Lanes  # a point below this holds a whole place
+    high: Lanes  # and one up to this, a part of one
+    part: Lanes
+    least: Lanes  # of the nearest point, or 0 if that is on the pixel
+    on_it: Lanes  # a point up to this is on the pixel
+
+
 class Sums(NamedTuple):
     """Scratch space, with a column for each lane."""
 
@@ -93,23 +105,19 @@ def paint_one_k(
     part = quotient(zero + places - nearer, within - nearer)
 
     for label in range(len(sums.classes)):
-        store(
-            sums.classes, label * LANES, zero + (0.0 if rules.power else voting.sure_totals[label])
-        )
-    cast = zero + (0.0 if rules.power else voting.sure_rows)
+        counted = 0.0 if rules.power else voting.sure_totals[label]
+        store(sums.classes, label * LANES, zero + counted)
     if rules.power:
         for i in range(voting.n_sure):
             least = min(least, total_to(us, vs, voting.sure, i, code))
-        least = either(least <= on_it, zero, least)
-        for i in range(voting.n_sure):
-            say = _weight(total_to(us, vs, voting.sure, i, code), least, on_it, rules.power, code)
-            cast = cast + _cast(say, voting.sure, i, rules.n_classes, sums.classes)
-    for i in range(size):
-        total = load(sums.totals, i * LANES, LANES)
-        say = either(total < low, zero + 1.0, either(total <= high, part, zero))
-        if rules.power:
-            say = say * _weight(total, least, on_it, rules.power, code)
-        cast = cast + _cast(say, points, i, rules.n_classes, sums.classes)
+    rule = Rule(us, vs, low, high, part, either(least <= on_it, zero, least), on_it)
+    cast = _cast(points, size, rule, rules.power, code, rules.n_classes, sums.classes)
+    if rules.power:
+        cast = cast + _cast(
+            voting.sure, voting.n_sure, rule, rules.power, code, rules.n_classes, sums.classes
+        )
+    else:
+        cast = cast + voting.sure_rows
     store(spare, 0, cast)
     _write(painting, box, lanes, voting, sums, tally)
 
@@ -145,21 +153,29 @@ def _select(totals: Floats, counts: Floats, size: int, k: float) -> tuple[Lanes,
 
 
 @no_alloc_inline
-def _weight(total: Lanes, least: Lanes, on_it: Lanes, power: int, code: int) -> Lanes:
-    """`weight`, from totals. `least` is 0 where a point is on the pixel."""
-    ratio = either(total <= on_it, repeat(1.0, LANES), quotient(least, total))
-    if code == EUCLIDEAN:
-        return root(ratio) if power == 1 else ratio
-    return ratio if power == 1 else ratio * ratio
-
-
-@no_alloc_inline
-def _cast(say: Lanes, points: Floats, point: int, n_classes: int, classes: Floats) -> Lanes:
-    """Add the rows of one point to the totals, and return their say."""
-    say, target = say * points[COUNT, np.uint64(point)], points[TARGET, np.uint64(point)]
-    at = int(target) * LANES if n_classes else 0
-    store(classes, at, load(classes, at, LANES) + (say if n_classes else say * target))
-    return say
+def _cast(
+    points: Floats, size: int, rule: Rule, power: int, code: int, n_classes: int, classes: Floats
+) -> Lanes:
+    """Add some points' votes to the classes, and return their say. A run of one class is quickest."""
+    zero, one = repeat(0.0, LANES), repeat(1.0, LANES)
+    cast, i = zero, 0
+    while i < size:
+        label, says, values = points[TARGET, i] if n_classes else 0.0, zero, zero
+        while i < size and (not n_classes or points[TARGET, np.uint64(i)] == label):
+            total = total_to(rule.us, rule.vs, points, i, code)
+            say = either(total < rule.low, one, either(total <= rule.high, rule.part, zero))
+            if power:  # `weight`, from totals
+                ratio = either(total <= rule.on_it, one, quotient(rule.least, total))
+                if code == EUCLIDEAN:
+                    say = say * (root(ratio) if power == 1 else ratio)
+                else:
+                    say = say * (ratio if power == 1 else ratio * ratio)
+            say = say * points[COUNT, np.uint64(i)]
+            says, values = says + say, values + say * points[TARGET, np.uint64(i)]
+            i += 1
+        at, cast = int(label) * LANES, cast + says
+        store(classes, at, load(classes, at, LANES) + (says if n_classes else values))
+    return cast
 
 
 @no_alloc_inline

@@ -12,7 +12,17 @@ import numpy as np
 
 from knn_core.distance import accumulate
 from knn_core.kernels.compiling import kernel, no_alloc_inline, no_alloc_kernel
-from knn_core.kernels.vectors import added, append, bits, largest, load, repeat, smallest, store
+from knn_core.kernels.vectors import (
+    added,
+    append,
+    bits,
+    largest,
+    load,
+    only_first,
+    repeat,
+    smallest,
+    store,
+)
 from knn_core.kernels.vote import new_tally
 from knn_core.maps.every_k import new_room, paint_every_k
 from knn_core.maps.lanes import (
@@ -65,7 +75,7 @@ def paint(painting: Painting, top: int, bottom: int) -> None:
             sure_rows += _count(sure, n_sure, now_sure, rules.n_classes, counted[level], totals)
 
         first = int(kept[TARGET, 0]) if rules.n_classes else 0
-        if rules.n_classes and totals[first] == sure_rows and _share_a_class(kept, size):
+        if rules.n_classes and totals[first] == sure_rows and kept[TARGET, size - 1] == first:
             _fill(painting, box, first)
         elif side > SIDE:
             for y in range(y0, box[1], side // 2):
@@ -155,8 +165,9 @@ def _sift(
 @no_alloc_inline
 def _copy(given: Floats, at: int, mask: int, points: Floats, size: int) -> int:
     count = 0
-    for row in range(4 if mask else 0):
-        count = append(points[row], size, load(given[row], at, LANES), mask)
+    if mask:
+        for row in range(4):
+            count = append(points[row], size, load(given[row], at, LANES), mask)
     return count
 
 
@@ -165,22 +176,21 @@ def _count(
     points: Floats, start: int, stop: int, n_classes: int, before: Floats, totals: Floats
 ) -> float:
     """Add some points to the totals so far, with equal weights, and say how many rows they are."""
-    rows = 0.0
     for label in range(len(totals)):
         totals[label] = before[label]
-    for i in range(np.uint64(start), np.uint64(stop)):
-        count, target = points[COUNT, i], points[TARGET, i]
-        totals[np.uint64(int(target) if n_classes else 0)] += count if n_classes else count * target
-        rows += count
-    return rows
-
-
-@no_alloc_inline
-def _share_a_class(points: Floats, size: int) -> bool:
-    same = 1
-    while same < size and points[TARGET, same] == points[TARGET, 0]:
-        same += 1
-    return same == size
+    rows = repeat(0.0, LANES)
+    for at in range(start, stop, LANES):
+        size = min(stop - at, LANES)
+        counts = only_first(size, load(points[COUNT], at, LANES), 0.0)
+        rows = rows + counts
+        if not n_classes:
+            totals[0] += added(counts * only_first(size, load(points[TARGET], at, LANES), 0.0))
+        elif points[TARGET, at] == points[TARGET, at + size - 1]:  # they are in order of class
+            totals[int(points[TARGET, at])] += added(counts)
+        else:
+            for i in range(at, at + size):
+                totals[int(points[TARGET, i])] += points[COUNT, i]
+    return added(rows)
 
 
 @no_alloc_inline
