@@ -3,6 +3,8 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
 from numpy.typing import NDArray
 
 from knn_core.distance import accumulate, finish, tolerance, total_for
@@ -15,7 +17,8 @@ SIDE = 4
 LANES = SIDE * SIDE
 UNANIMOUS = 255  # a shade is the winner's share in 255ths, rounded up, or 0 for a tie
 
-# A table of points has these rows, and a column for each point, then a vector's length of padding.
+# A table of points has these rows, and a column for each point, in order of class. Then comes a
+# vector's length of padding.
 U, V, COUNT, TARGET = range(4)
 # A tile's `lanes` have rows U and V too, and this one.
 NOISE = 2
@@ -70,3 +73,17 @@ def shade(share: float, tied: bool) -> int:
 def either(typing: Any, mask: Any, one: Any, other: Any) -> Any:
     """`one` in the lanes where `mask` is true, and `other` in the rest."""
     return one(mask, one, other), lambda context, builder, signature, args: builder.select(*args)
+
+
+@intrinsic
+def quotient(typing: Any, above: Any, below: Any) -> Any:
+    return above(above, below), lambda context, builder, signature, args: builder.fdiv(*args)
+
+
+@intrinsic
+def root(typing: Any, vector: Any) -> Any:
+    def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind, name = ir.FunctionType(args[0].type, [args[0].type]), f"llvm.sqrt.v{LANES}f64"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+    return vector(vector), code
