@@ -56,16 +56,16 @@ def _call(builder: Any, name: str, result: ir.Type, *args: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args)
 
 
-def _pick(builder: Any, vector: Any, lanes: list[int]) -> Any:
+def pick_lanes(builder: Any, vector: Any, lanes: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.VectorType(_I32, len(lanes))(lanes))
 
 
-def _spread(context: Any, builder: Any, value: Any, given: types.Type, vector: Vector) -> Any:
+def broadcast(context: Any, builder: Any, value: Any, given: types.Type, vector: Vector) -> Any:
     if given == vector:
         return value
     value = context.cast(builder, value, given, vector.dtype)
     first = builder.insert_element(context.get_value_type(vector)(ir.Undefined), value, _I32(0))
-    return _pick(builder, first, [0] * vector.lanes)
+    return pick_lanes(builder, first, [0] * vector.lanes)
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any, vector: Vector) -> Any:
@@ -109,7 +109,7 @@ def _lane_by_lane(function: Any, write: Callable[..., Any], truth: bool = False)
     @lower_builtin(function, Vector, types.Number)
     def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector, given = signature.args
-        return write(builder, args[0], _spread(context, builder, args[1], given, vector))
+        return write(builder, args[0], broadcast(context, builder, args[1], given, vector))
 
 
 _lane_by_lane(operator.add, _add)
@@ -139,7 +139,7 @@ def repeat(typing: Any, value: Any, lanes: Any) -> Typed:
     vector = Vector(types.unliteral(value), lanes.literal_value)
 
     def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _spread(context, builder, args[0], value, vector)
+        return broadcast(context, builder, args[0], value, vector)
 
     return vector(value, lanes), code
 
@@ -172,8 +172,10 @@ def only_first(typing: Any, count: Any, vector: Any, filler: Any) -> Typed:
 
     def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         numbers = context.get_value_type(places)(list(range(vector.lanes)))
-        kept = builder.icmp_signed("<", numbers, _spread(context, builder, args[0], count, places))
-        return builder.select(kept, args[1], _spread(context, builder, args[2], filler, vector))
+        kept = builder.icmp_signed(
+            "<", numbers, broadcast(context, builder, args[0], count, places)
+        )
+        return builder.select(kept, args[1], broadcast(context, builder, args[2], filler, vector))
 
     return vector(count, vector, filler), code
 
@@ -183,7 +185,7 @@ def tally(typing: Any, counts: Any, mask: Any) -> Typed:
     """`counts`, with 1 added in the lanes where `mask` is true."""
 
     def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        one = _spread(context, builder, _I64(1), types.int64, counts)
+        one = broadcast(context, builder, _I64(1), types.int64, counts)
         return builder.select(args[1], builder.fadd(args[0], one), args[0])
 
     return counts(counts, mask), code
@@ -240,7 +242,7 @@ def append(typing: Any, array: Any, start: Any, vector: Any, mask: Any) -> Typed
     def packed(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         start, written = args[1], _I64(0)
         for first in range(0, vector.lanes, 8):  # LLVM packs more than a register's worth slowly
-            values = _pick(builder, args[2], [*range(first, first + 8)])
+            values = pick_lanes(builder, args[2], [*range(first, first + 8)])
             byte = builder.trunc(builder.lshr(args[3], _I64(first)), ir.IntType(8))
             chosen = builder.bitcast(byte, ir.VectorType(ir.IntType(1), 8))
             rest = values.type(ir.Undefined)
@@ -262,7 +264,7 @@ def _across_lanes(combine: Callable[..., Any]) -> Typed:
         def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             values = args[0]
             while half := values.type.count // 2:
-                halves = (_pick(builder, values, [*range(at, at + half)]) for at in (0, half))
+                halves = (pick_lanes(builder, values, [*range(at, at + half)]) for at in (0, half))
                 values = combine(builder, *halves)
             return builder.extract_element(values, _I32(0))
 
@@ -275,17 +277,18 @@ smallest, largest, added = _across_lanes(_min), _across_lanes(_max), _across_lan
 
 
 @intrinsic
-def pair_products(typing: Any, a: Any, b: Any) -> Typed:
-    """a₀b₀ + a₁b₁ in each int32 lane, which holds two int16 numbers: one instruction on x86."""
+def convert(typing: Any, vector: Any, kind: Any) -> Typed:
+    """Whole numbers as another type: floats as integers that hold them, or integers as floats
+    or cut down to their low bits.
+    """
+    result = Vector(kind.dtype, vector.lanes)
 
     def code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        halves = 2 * a.lanes
-        narrow, wide = ir.VectorType(ir.IntType(16), halves), ir.VectorType(_I32, halves)
-        pairs = args[0], _spread(context, builder, args[1], b, a)
-        products = builder.mul(*(builder.sext(builder.bitcast(v, narrow), wide) for v in pairs))
-        return builder.add(*(_pick(builder, products, [*range(at, halves, 2)]) for at in (0, 1)))
+        narrow = isinstance(kind.dtype, types.Integer)
+        cast = builder.fptosi if _is_float(args[0]) else builder.trunc if narrow else builder.sitofp
+        return cast(args[0], context.get_value_type(result))
 
-    return a(a, b), code
+    return result(vector, kind), code
 
 
 @intrinsic

@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_core.distance import COSINE, EUCLIDEAN, metric_code, prepare
+from knn_core.kernels.products import HAS_BYTE_PRODUCTS
+from knn_core.search.quantised import WIDE
 from knn_core.search.scan import scan, scattered_sample
 from knn_core.search.sift import Sift
 from knn_core.search.tree import FEW_FEATURES, LEAF_SIZE, Tree
@@ -85,13 +87,13 @@ class Index:
         sorting, overhead = 500 * (k + 8) / gaps, 750_000 / gaps
         cost, way = 1 + sorting, "scan"
         if "sift" in ways and self._code in (EUCLIDEAN, COSINE):
-            build = 0 if self._sift else (20 + 100 / features) / asked
+            build = 0 if self._sift else (12 + 100 / features) / asked
             sifting = build + overhead / len(queries) + 1 / 6 + 2 * sorting
             cost, way = min((cost, way), (sifting, "sift"))
         build = 0 if self._tree else (70 + overhead) / asked
         if "tree" not in ways or build + 0.8 * sorting > cost:
             return way
-        if features > FEW_FEATURES and k not in self._shares and build < cost / 3:
+        if features > FEW_FEATURES and k not in self._shares and build < cost / 4:
             self._shares[k] = self._try_tree(queries, k, 1 if build < cost / 20 else 16)
         share = self._shares.get(k, 2 * k / count if features <= FEW_FEATURES else 1)
         return "tree" if build + 0.8 * sorting + 5 * share < cost else way
@@ -118,3 +120,6 @@ def warm_up() -> None:
     scan(points, points, 1, EUCLIDEAN)
     Tree(points, EUCLIDEAN).search(points, 1)
     Sift(points, EUCLIDEAN).search(points, 1)
+    if HAS_BYTE_PRODUCTS:
+        wide = np.eye(2, WIDE)
+        Sift(wide, EUCLIDEAN).one_pass(wide, 1, screened=True)

@@ -87,6 +87,11 @@ def partition(points: Floats, leaf_size: int) -> Partition:
     return Partition(columns, np.concatenate(pieces))
 
 
+def spatial_order(points: Floats, leaf_size: int) -> Ints:
+    """The row numbers, in an order that keeps near points together."""
+    return partition(points, leaf_size).columns[-1, : len(points)].astype(np.int64)
+
+
 @no_alloc_kernel
 def _grow(columns: Floats, nodes: Ints, leaf_size: int, scratch: Ints) -> int:
     """Cut node 0 and its descendants, depth first. Returns the number of nodes."""

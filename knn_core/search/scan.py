@@ -7,6 +7,7 @@ many points, and shown to a whole block of queries while the tile is still in th
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knn_core.kernels.compiling import no_alloc_kernel, read_only
 from knn_core.kernels.threads import THREADS, in_parallel
@@ -36,7 +37,7 @@ def scattering_step(count: int) -> int:
     return step
 
 
-def scattered_sample(rows: Floats, count: int) -> Floats:
+def scattered_sample(rows: NDArray, count: int) -> NDArray:
     """A copy of up to `count` rows, from all over the table."""
     return rows[np.arange(min(count, len(rows))) * scattering_step(len(rows)) % len(rows)]
 

@@ -19,7 +19,7 @@ from knn_core.distance import CHEBYSHEV, MANHATTAN, accumulate, metric_code, pre
 from knn_core.kernels.compiling import no_alloc_inline, no_alloc_kernel, read_only
 from knn_core.kernels.threads import THREADS, in_parallel
 from knn_core.kernels.vectors import lane, load, prefetch, repeat
-from knn_core.search.partition import LEFT, START, STOP, bounding_boxes, partition
+from knn_core.search.partition import LEFT, START, STOP, bounding_boxes, partition, spatial_order
 from knn_core.search.shortlist import (
     add_within_reach,
     new_scratch,
@@ -62,7 +62,7 @@ class Tree:
         distances, rows = np.empty((count, k)), np.empty((count, k), np.int64)
         order = np.arange(count)
         if count > 256 and len(self.nodes) > 1:
-            order = partition(queries, 32).columns[-1, :count].astype(np.int64)
+            order = spatial_order(queries, 32)
         # The number of points within a given reach varies by about √k; allow for 2.5 times that.
         power = 1 if self.code in (MANHATTAN, CHEBYSHEV) else 2
         widen = (1 + 2.5 / k**0.5) ** (power / features) if features <= FEW_FEATURES else np.inf

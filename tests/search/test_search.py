@@ -18,45 +18,7 @@ from knn_core.search.scan import scan
 from knn_core.search.sift import Sift
 from knn_core.search.tree import KDTree, Tree
 from tests import oracle
-
-
-def clusters(random, n, d):
-    centres, member = random.normal(size=(6, d)), random.integers(6, size=n)
-    return centres[member] + random.normal(size=(n, d)) * 10.0 ** (-2 * member[:, None])
-
-
-def with_outliers(random, n, d):
-    points = random.normal(size=(n, d))
-    points[random.integers(n, size=1 + n // 300)] *= 1e9
-    return points
-
-
-DATA = {
-    "smooth": lambda random, n, d: random.normal(size=(n, d)),
-    "duplicates": lambda random, n, d: random.normal(size=(9, d))[random.integers(9, size=n)],
-    "one point": lambda random, n, d: np.full((n, d), 0.1),
-    "sorted": lambda random, n, d: np.sort(random.normal(size=(n, d)), axis=0),
-    "clusters": clusters,
-    "integer grid": lambda random, n, d: random.integers(1, 6, (n, d)).astype(float),
-    "tenths": lambda random, n, d: random.integers(1, 30, (n, d)) / 10,
-    "one-hot": lambda random, n, d: np.eye(d)[random.integers(d, size=n)],
-    "far offset": lambda random, n, d: 1e8 + random.normal(size=(n, d)),
-    "two far groups": lambda random, n, d: (
-        random.choice([-1e8, 1e8], (n, 1)) + random.normal(size=(n, d))
-    ),
-    "outliers": with_outliers,
-    "mixed units": lambda random, n, d: random.normal(size=(n, d)) * np.logspace(-6, 6, d),
-    "skewed": lambda random, n, d: np.exp(random.normal(size=(n, d)) * 20),
-    "huge": lambda random, n, d: random.uniform(-1e150, 1e150, (n, d)),
-    "tiny": lambda random, n, d: random.normal(size=(n, d)) * 1e-102,
-    "underflowing": lambda random, n, d: random.normal(size=(n, d)) * 1e-162,
-    "subnormal": lambda random, n, d: random.integers(1, 99, (n, d)) * 5e-324,
-}
-
-
-def assert_same(found, expected, where=slice(None)):
-    np.testing.assert_array_equal(found[1][where], expected[1][where])
-    np.testing.assert_array_equal(found[0][where], expected[0][where])
+from tests.search.hard_data import DATA, assert_same
 
 
 def check_every_way(points, queries, k, metric="euclidean", leaf_size=5):
@@ -126,11 +88,13 @@ def test_the_sift_keeps_a_neighbour_when_every_rounding_goes_against_it(d):
     # the other side, is 9.98 + a little and rounds to 9: a gap of nearly the whole margin.
     query, true, rival = (np.full(d, steps) for steps in (0.49, 10.51, -9.49))
     rival[: d // 16] -= 1
-    rows = np.array([-2, -1]) * sift.step % len(points)  # outside the sample that sets the grid
-    points[rows] = sift.centre + np.array([true, rival]) / sift.scale
-    queries = [sift.centre + query / sift.scale]
+    rows = (
+        np.array([-2, -1]) * sift.points.stride % len(points)
+    )  # outside the sample that sets the grid
+    points[rows] = sift.centre + np.array([true, rival]) / sift.points.scale
+    queries = [sift.centre + query / sift.points.scale]
     assert oracle.neighbours(points, queries, 2)[1].tolist() == [rows.tolist()]
-    assert Sift(points, EUCLIDEAN).scale == sift.scale
+    assert Sift(points, EUCLIDEAN).points.scale == sift.points.scale
     assert check_every_way(points, np.array(queries), 1) == 1
 
 
@@ -253,7 +217,7 @@ def test_any_kind_of_array_is_searched_by_the_same_compiled_code():
         assert_same(KDTree(given).query(given, 3), expected)
     check_every_way(frozen, frozen, 3)
     check_every_way(points, points, 3)
-    for name in ("scan", "tree", "partition", "sift"):
+    for name in ("scan", "tree", "partition", "sift", "quantised", "refine", "coarse", "screen"):
         for kernel in vars(sys.modules[f"knn_core.search.{name}"]).values():
             if getattr(kernel, "targetoptions", {}).get("nogil") and kernel.__name__[0] == "_":
                 assert len(kernel.signatures) <= 1, kernel
