@@ -43,4 +43,5 @@ def _looks() -> set[object]:
 def _columns() -> object:
     plan = data.current().plan
     roles = tuple((name, guess.choice) for name, guess in plan.roles.items())
-    return plan.target.choice, plan.task.choice, roles, len(plan.table)
+    cells = tuple(plan.orders.items()), plan.as_written
+    return plan.target.choice, plan.task.choice, roles, cells, len(plan.table)
