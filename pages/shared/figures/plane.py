@@ -14,6 +14,7 @@ from knn_core.maps.decision import value_maps, vote_maps
 from knn_core.model import Model
 from knn_core.support.checks import Floats
 from knn_core.support.wording import figures
+from knn_core.voting import Voters
 from pages.shared.figures import charts, figure, live, marks, palette
 from pages.shared.figures.figure import Chart, Legend, Pointer
 from pages.shared.figures.live import Live
@@ -101,10 +102,8 @@ def explain(drawing: Drawing, query: Place, model: Model) -> Explanation:
 
 
 def rank(drawing: Drawing, query: Place, model: Model) -> Ranking:
-    task: Any = "classification" if drawing.labels else "regression"
-    return Ranking(
-        drawing.scaled, drawing.numbers, drawing.scale(np.array(query)), model, task=task
-    )
+    voters = jobs.cached(_voters, drawing, replace(model, k=1))
+    return Ranking.among(voters, drawing.scale(np.array(query)), model.k)
 
 
 def sentence(drawing: Drawing, one: Explanation, subject: str = "the query") -> str:
@@ -203,6 +202,10 @@ def _shades(classes: int) -> NDArray[np.uint8]:
     shades = (1 + steps * (SHADES - 2)).astype(np.uint8)
     shades[0] = 0
     return shades
+
+
+def _voters(drawing: Drawing, model: Model) -> Voters:
+    return Voters(drawing.scaled, drawing.target, model)
 
 
 def _explain(drawing: Drawing, query: Place, model: Model) -> Explanation:

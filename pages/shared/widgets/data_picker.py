@@ -9,13 +9,11 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from knn_core.datasets.builtin import BUILTINS
+from knn_core.table import FILE_ENDINGS
 from pages.shared.session import data
 from pages.shared.session.holdings import DRAWN, UPLOAD, File
 from pages.shared.session.workspace import workspace
 from pages.shared.widgets import controls, text
-
-# Old Excel files are let in, to be told how to save them.
-FILE_TYPES = ["csv", "tsv", "tab", "txt", "data", "dat", "xlsx", "xls"]
 
 
 def data_picker(then: Callable[[], object] = lambda: None, **options: Any) -> None:
@@ -67,4 +65,4 @@ def uploader(name: str, label: str, command: Callable[[File], object], **options
             ):
                 files.remove_file(context.session_id, given.file_id)
 
-    st.file_uploader(label, FILE_TYPES, key=key, on_change=take, **options)
+    st.file_uploader(label, FILE_ENDINGS, key=key, on_change=take, **options)
