@@ -1,4 +1,4 @@
-"""All 50 decision maps, and the estimators, through Python."""
+"""All 50 decision maps, the map of one k, and the estimators, through Python."""
 
 from functools import partial
 
@@ -9,10 +9,11 @@ from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.harness import Table, ms, ratio, require, timed
-from knn_core import KNNClassifier, decision_maps
+from knn_core import KNNClassifier, decision_maps, vote_maps
 from knn_core.datasets.generated import Sample
 
 SIDE, MAX_K = 400, 50
+WIDTH, HEIGHT, SINGLE_KS = 250, 180, (5, 100, 1000, 4000)
 
 
 def predict(model: KNNClassifier, X: NDArray, y: NDArray, queries: NDArray) -> NDArray:
@@ -33,9 +34,33 @@ def map_row(name: str, points: NDArray, labels: NDArray) -> list[str]:
     return [name, f"{len(points):,}", ms(ours), ms(peer), ratio(peer, ours, 4), ms(one)]
 
 
+def one_k_row(name: str, points: NDArray, labels: NDArray, weights: str) -> list[str]:
+    (left, bottom), (right, top) = points.min(axis=0), points.max(axis=0)
+    xs, ys = np.linspace(left, right, WIDTH), np.linspace(bottom, top, HEIGHT)
+    some = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)[::97]
+    row = [name, f"{len(points):,}", weights]
+    for k in SINGLE_KS:
+        draw = partial(vote_maps, points, labels, xs, ys, k, weights=weights, min_k=k)
+        seconds, maps = timed(draw, repeats=9)
+        theirs = predict(KNeighborsClassifier(k, weights=weights), points, labels, some)
+        require((maps.winners.ravel()[::97] == theirs).all(), f"k = {k} equals scikit-learn's map")
+        missed = len(points) <= 5000 and weights == "uniform" and seconds > 0.01
+        row.append(ms(seconds) + (" (miss)" if missed else ""))
+    return row
+
+
+def ties_row(name: str, X: NDArray) -> list[str]:
+    y = np.random.default_rng().integers(2, size=len(X))
+    few, many = (
+        timed(partial(predict, KNNClassifier(), X[:n], y[:n], X[:n]))[0]
+        for n in (len(X) // 10, len(X))
+    )
+    return [name, f"{len(X):,}", ms(few), ms(many), f"{many / few:.1f}×"]
+
+
 def estimator_row(name: str, X: NDArray, y: NDArray) -> list[str]:
     random = np.random.default_rng()
-    X = X + random.normal(0, 1e-6, X.shape)  # no distance ties, which the two settle differently
+    X = X + random.normal(0, 1e-6, X.shape)  # no distance ties, which only we share
     queries = X[random.integers(len(X), size=min(len(X), 20_000))] + 0.1 * X.std(axis=0)
     ours, found = timed(partial(predict, KNNClassifier(), X, y, queries))
     peers = [
@@ -56,6 +81,19 @@ def run() -> list[Table]:
     X, y = load_breast_cancer(return_X_y=True)
     maps.append(map_row("Breast cancer", X[:, :2] + random.normal(0, 1e-6, (len(X), 2)), y))
 
+    singles = [
+        one_k_row(name, draw(size=(n, 2)), random.integers(3, size=n), weights)
+        for name, draw in (("Square", random.uniform), ("Normal", random.normal))
+        for n in (5000, 20_000)
+        for weights in ("uniform", "distance")
+    ]
+    ties = [
+        ties_row("4 yes/no columns", random.integers(2, size=(200_000, 4))),
+        ties_row("Whole numbers, 30³", random.integers(30, size=(200_000, 3))),
+        ties_row(
+            "4 × 20 one-hot", np.eye(20)[random.integers(20, size=(20_000, 4))].reshape(-1, 80)
+        ),
+    ]
     estimators = [
         estimator_row("Wine", *load_wine(return_X_y=True)),
         estimator_row("Digits", *load_digits(return_X_y=True)),
@@ -69,6 +107,19 @@ def run() -> list[Table]:
             "are the hardest case: no tile is unanimous. Medians, in ms.",
             ["Data", "Points", "50 maps", "pykdtree's search", "Speed-up", "scikit-learn, one map"],
             maps,
+        ),
+        Table(
+            "The map of one k",
+            f"`vote_maps` with `min_k` = `max_k` on {WIDTH} × {HEIGHT} pixels, for random labels "
+            "of three classes. Target: 10 ms on 5,000 points with equal weights. Medians, in ms.",
+            ["Data", "Points", "Weights", *(f"k = {k:,}" for k in SINGLE_KS)],
+            singles,
+        ),
+        Table(
+            "Tables full of ties",
+            "`fit`, then `predict` on the same rows, k = 5. Medians, in ms.",
+            ["Data", "Rows", "A tenth of them", "All", "Growth"],
+            ties,
         ),
         Table(
             "Estimators",

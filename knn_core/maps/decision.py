@@ -115,6 +115,7 @@ def _paint(
         noises = np.resize(noises[0], len(pixels)), np.resize(noises[1], tiles.BAND)
     shape, nothing = (max_k - min_k + 1, *pixels.shape[:2]), (0, 0, 0)
     votes, averages = (shape, nothing) if target.is_classes else (nothing, shape)
+    maps: tuple[NDArray, NDArray, NDArray]
     maps = np.empty(votes, np.uint16), np.empty(votes, np.uint8), np.empty(averages)
     table = _table(Merged.of(prepare(points, code), target), target.is_classes)
     rules = rules_of(model, target, int(min_k), max_k)

@@ -124,7 +124,7 @@ def paint_one_k(
 
 @no_alloc_inline
 def _select(totals: Floats, counts: Floats, size: int, k: float) -> tuple[Lanes, Lanes]:
-    """In each lane, the smallest total and the k-th smallest, by closing in on it from both sides."""
+    """In each lane, the smallest total and the k-th, found by closing in from both sides."""
     zero, endless = repeat(0.0, LANES), repeat(np.inf, LANES)
     low, high, below, within = endless, zero, zero, zero
     for i in range(size):
@@ -156,7 +156,7 @@ def _select(totals: Floats, counts: Floats, size: int, k: float) -> tuple[Lanes,
 def _cast(
     points: Floats, size: int, rule: Rule, power: int, code: int, n_classes: int, classes: Floats
 ) -> Lanes:
-    """Add some points' votes to the classes, and return their say. A run of one class is quickest."""
+    """Add some points' votes to the classes, a run of one class at a time; return their say."""
     zero, one = repeat(0.0, LANES), repeat(1.0, LANES)
     cast, i = zero, 0
     while i < size:

@@ -10,7 +10,7 @@ them once. However large k is, only a thin ring is left, from which `one_k` sele
 
 import numpy as np
 
-from knn_core.distance import accumulate
+from knn_core.distance import EUCLIDEAN, accumulate
 from knn_core.kernels.compiling import kernel, no_alloc_inline, no_alloc_kernel
 from knn_core.kernels.vectors import (
     added,
@@ -44,6 +44,8 @@ from knn_core.support.checks import Floats
 
 BAND, LEVELS = 32, 4  # the largest tile's side, and how many sizes there are
 
+Extent = tuple[float, float, float, float]  # the least and greatest u, then v
+
 
 @kernel
 def paint(painting: Painting, top: int, bottom: int) -> None:
@@ -66,10 +68,16 @@ def paint(painting: Painting, top: int, bottom: int) -> None:
         side, totals = BAND >> level, counted[level + 1]
         box = y0, min(y0 + side, bottom), x0, min(x0 + side, width)
         given, kept = candidates[level - 1] if level else painting.points, candidates[level]
-        noise, inner = _bound(painting, box, given, size, nears, fars), -1.0
-        outer = widen(_bracket(fars, given, size, k - sure_rows)[1], noise, code, 2.0)
-        if one_k:
-            inner = widen(_bracket(nears, given, size, k - sure_rows)[0], noise, code, -2.0)
+        extent, noise = _extent(painting, box)
+        if one_k and level and code == EUCLIDEAN:
+            most = _bound_by_anchor(extent, given, size, nears, fars)
+            outer = _bracket(fars, given, size, k - sure_rows)[1]
+        else:
+            _bound(extent, code, given, size, nears, fars)
+            most = outer = _bracket(fars, given, size, k - sure_rows)[1]
+        inner = _bracket(nears, given, size, k - sure_rows)[0] if one_k else -np.inf
+        margin = widen(most, noise, code, 2.0) - most
+        inner, outer = inner - margin, outer + margin
         size, now_sure = _sift(given, size, nears, fars, inner, outer, kept, sure, n_sure)
         if one_k:
             sure_rows += _count(sure, n_sure, now_sure, rules.n_classes, counted[level], totals)
@@ -91,14 +99,8 @@ def paint(painting: Painting, top: int, bottom: int) -> None:
 
 
 @no_alloc_inline
-def _bound(
-    painting: Painting, box: Box, given: Floats, size: int, nears: Floats, fars: Floats
-) -> float:
-    """Write the least and greatest total from each point to the box around the tile's pixels.
-
-    Rounding never reverses an order, so the bounds hold for the rounded totals too. Returns the
-    most noise at any of the pixels.
-    """
+def _extent(painting: Painting, box: Box) -> tuple[Extent, float]:
+    """Where a tile's pixels lie, and the most noise at any of them."""
     u0 = v0 = np.inf
     u1 = v1 = noise = -np.inf
     for y in range(box[0], box[1]):
@@ -106,37 +108,72 @@ def _bound(
             u, v = painting.pixels[y, x, 0], painting.pixels[y, x, 1]
             u0, u1, v0, v1 = min(u0, u), max(u1, u), min(v0, v), max(v1, v)
             noise = max(noise, max(painting.noise_down[y], painting.noise_across[x]))
-    zero, code = repeat(0.0, LANES), painting.code
+    return (u0, u1, v0, v1), noise
+
+
+@no_alloc_inline
+def _bound(
+    extent: Extent, code: int, given: Floats, size: int, nears: Floats, fars: Floats
+) -> None:
+    """Write the least and greatest total from each point to the tile."""
+    (u0, u1, v0, v1), zero = extent, repeat(0.0, LANES)
     for at in range(0, size, LANES):
         us, vs = load(given[U], at, LANES), load(given[V], at, LANES)
         near = accumulate(zero, max(max(zero + u0 - us, us - u1), zero), code)
         store(nears, at, accumulate(near, max(max(zero + v0 - vs, vs - v1), zero), code))
         far = accumulate(zero, max(us - u0, zero + u1 - us), code)
         store(fars, at, accumulate(far, max(vs - v0, zero + v1 - vs), code))
-    return noise
+
+
+@no_alloc_inline
+def _bound_by_anchor(
+    extent: Extent, given: Floats, size: int, nears: Floats, fars: Floats
+) -> float:
+    """Bounds on Euclidean totals, less a part that all share. Returns a total that none exceeds.
+
+    Seen from outside the data, the points all come nearer as the pixel moves, in the same order.
+    Taking away the total to an anchor in their midst leaves only what can change that order.
+    """
+    (u0, u1, v0, v1), zero, endless = extent, repeat(0.0, LANES), repeat(np.inf, LANES)
+    u, v = (u0 + u1) / 2, (v0 + v1) / 2
+    width, height = 2 * max(u - u0, u1 - u), 2 * max(v - v0, v1 - v)
+    sum_u = sum_v = most = zero
+    for at in range(0, size, LANES):
+        sum_u = sum_u + only_first(size - at, load(given[U], at, LANES), 0.0)
+        sum_v = sum_v + only_first(size - at, load(given[V], at, LANES), 0.0)
+    anchor_u, anchor_v = added(sum_u) / size, added(sum_v) / size
+    for at in range(0, size, LANES):
+        us, vs = load(given[U], at, LANES), load(given[V], at, LANES)
+        total = (us - u) * (us - u) + (vs - v) * (vs - v)
+        sway, real = abs(us - anchor_u) * width + abs(vs - anchor_v) * height, us < np.inf
+        store(nears, at, either(real, total - sway, endless))
+        store(fars, at, either(real, total + sway, endless))
+        most = max(most, either(real, total, zero))
+    return 2 * largest(most) + width**2 + height**2
 
 
 @no_alloc_kernel
 def _bracket(totals: Floats, given: Floats, size: int, k: float) -> tuple[float, float]:
     """Two totals, with few rows between them, between which the k-th smallest lies."""
     zero, endless = repeat(0.0, LANES), repeat(np.inf, LANES)
-    lows, highs, rows = endless, zero, zero
+    lowest = repeat(-np.inf, LANES)
+    lows, highs, rows = endless, lowest, zero
     for at in range(0, size, LANES):
         total, counts = load(totals, at, LANES), load(given[COUNT], at, LANES)
-        lows, highs = min(lows, total), max(highs, either(counts > 0.0, total, zero))
+        lows, highs = min(lows, total), max(highs, either(counts > 0.0, total, lowest))
         rows = rows + counts
     low, high, below, within = smallest(lows), largest(highs), 0.0, added(rows)
     while low < high and within - below > 1 + size / 32:
         # Guess from the counts, but not so near an end that a bad guess gains nothing.
         guess = low + (high - low) * min(max((k - below) / (within - below), 0.1), 0.9)
         guess = guess if guess < high else low
-        lows, highs, rows = endless, zero, zero
+        lows, highs, rows = endless, lowest, zero
         for at in range(0, size, LANES):
             total = load(totals, at, LANES)
             under = total <= guess
             lows, highs = (
                 min(lows, either(under, endless, total)),
-                max(highs, either(under, total, zero)),
+                max(highs, either(under, total, lowest)),
             )
             rows = rows + either(under, load(given[COUNT], at, LANES), zero)
         if added(rows) >= k:
