@@ -94,7 +94,7 @@ def _paint(
     min_k: int,
     model: Model,
 ) -> tuple[NDArray, ...]:
-    """The winners, shades and averages. Those that the target has not are empty."""
+    """The winners, shades and averages. Those that do not suit the target are empty."""
     points, xs, ys = as_points(points), as_numbers(xs, "xs"), as_numbers(ys, "ys")
     if points.shape[1] != 2:
         raise InputError(f"A map needs points with 2 features, not {points.shape[1]}.")
@@ -115,11 +115,10 @@ def _paint(
         noises = np.resize(noises[0], len(pixels)), np.resize(noises[1], tiles.BAND)
     shape, nothing = (max_k - min_k + 1, *pixels.shape[:2]), (0, 0, 0)
     votes, averages = (shape, nothing) if target.is_classes else (nothing, shape)
-    maps: tuple[NDArray, NDArray, NDArray]
     maps = np.empty(votes, np.uint16), np.empty(votes, np.uint8), np.empty(averages)
     table = _table(Merged.of(prepare(points, code), target), target.is_classes)
     rules = rules_of(model, target, int(min_k), max_k)
-    painting = Painting(table, prepare(pixels, code), *noises, code, rules, *maps)
+    painting = Painting(table, prepare(pixels, code), noises[0], noises[1], code, rules, *maps)
     in_parallel(lambda top, bottom: tiles.paint(painting, top, bottom), len(pixels), tiles.BAND)
     return tuple(one if places is None or not one.size else one.take(places[None]) for one in maps)
 
