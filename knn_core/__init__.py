@@ -6,6 +6,7 @@ from knn_core.estimators import KNNClassifier, KNNRegressor
 from knn_core.explanation import Explanation, explain
 from knn_core.maps.decision import VoteMaps, decision_maps, value_maps, vote_maps
 from knn_core.model import Model
+from knn_core.prediction import Predicted, predict_table
 from knn_core.scoring.assessment import Assessment, assess
 from knn_core.scoring.curves import KCurve, k_curve
 from knn_core.search import nearest
@@ -23,6 +24,7 @@ __all__ = [
     "KNNClassifier",
     "KNNRegressor",
     "Model",
+    "Predicted",
     "VoteMaps",
     "assess",
     "decision_maps",
@@ -30,6 +32,7 @@ __all__ = [
     "explain",
     "k_curve",
     "nearest",
+    "predict_table",
     "read_table",
     "value_maps",
     "vote_maps",

@@ -1,69 +1,110 @@
-"""Predictions for a table of new rows."""
+"""Predictions for a table of new rows, which is read as the first table was."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import mode
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from knn_core.datasets import Dataset
-from knn_core.datasets.columns import Column, label_text, spelling
+from knn_core.datasets.columns import Column, label_text
+from knn_core.datasets.features import respelt
 from knn_core.model import Model
-from knn_core.scoring.measures import MEASURES, score
-from knn_core.scoring.preparation import Encoder
+from knn_core.scoring.copies import copy_units
+from knn_core.scoring.measures import MEASURES, measures_for, score
+from knn_core.scoring.preparation import Encoder, Features
 from knn_core.scoring.study import features_and_target
-from knn_core.support.checks import InputError
+from knn_core.support.checks import Bools, InputError
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
-from knn_core.support.wording import counted
-from knn_core.table.reading import plain_name
+from knn_core.support.wording import counted, figures, listed, quoted
+from knn_core.table.reading import File, Format, Reading, plain_name, read_file
 from knn_core.voting import Voters
 
 MOST_SHARES = 50_000_000
+FAR = "far outside the training data"
 
 
 @dataclass(frozen=True, eq=False)
 class Predicted:
-    answers: pd.DataFrame  # the prediction and, for classes, whether it tied and each vote share
+    """One answer for each new row, in order."""
+
+    answers: pd.DataFrame  # the prediction first; then, for classes, the tie and each vote share
     notes: tuple[str, ...]
+    table: pd.DataFrame  # the new rows, as they were understood
+    reading: Reading | None  # if they came from a file
+
+    @property
+    def separator(self) -> str:
+        """That of the file, where a spreadsheet would know it, and otherwise a comma."""
+        own = self.reading.format.separator if self.reading else None
+        return own if own and own != " " else ","
+
+    @property
+    def decimal(self) -> str:
+        """The mark that the answers' numbers need, to match the file's own."""
+        return _decimal(self.reading) if self.reading and self.separator != "," else "."
+
+    def with_cells(self) -> pd.DataFrame:
+        """The table to download: the new rows' cells as they were written, then the answers."""
+        own = self.reading.cells if self.reading else self.table.reset_index(drop=True)
+        return pd.concat([own, self.answers], axis=1)
+
+
+def read_new_rows(dataset: Dataset, file: File, format: Format | None = None) -> Reading:
+    """Read a file as the dataset's own was. With no header, it may lack the target."""
+    first = dataset.reading or Reading.outline_of(dataset.X)
+    others = [name for name in first.precedent.kinds if name != dataset.target]
+    return read_file(file, format, first.outline(others, map(str, dataset.X)))
 
 
 def predict_table(
     dataset: Dataset,
-    table: pd.DataFrame,
-    model: Model,
-    decimal: str = ".",
+    new_rows: pd.DataFrame | Reading | File,
+    model: Model = Model(),  # noqa: B008
+    *,
     progress: Progress = SILENT,
 ) -> Predicted:
-    """Predict each row of `table`, its columns matched by name, from every row of the dataset."""
-    new, notes = dataset.match(table, decimal)
+    """Predict each new row, its columns matched by name, from every row of the dataset."""
+    reading = None
+    if not isinstance(new_rows, pd.DataFrame):
+        reading = new_rows if isinstance(new_rows, Reading) else read_new_rows(dataset, new_rows)
+    table = reading.table if reading else pd.DataFrame(new_rows)
+    if not len(table):
+        raise InputError("There are no new rows to predict.")
+    decimal = _decimal(reading or dataset.reading or Reading.outline_of(table))
+    matched, notes = dataset.match(table, decimal)
     features, target = features_and_target(dataset.X, dataset.y, dataset.task)
-    if len(new) * len(target.labels) > MOST_SHARES:
+    if len(table) * len(target.labels) > MOST_SHARES:
         raise InputError(
-            f"{len(new):,} rows with {len(target.labels):,} classes make more than the limit of "
+            f"{len(table):,} rows with {len(target.labels):,} classes make more than the limit of "
             f"{MOST_SHARES:,} vote shares. Predict fewer rows at a time."
         )
-    encoder = Encoder(features, np.arange(len(target)), model.scaling)
+    encoder, new = Encoder(features, np.arange(len(target)), model.scaling), features.like(matched)
     k = min(model.k, len(target))
     if k < model.k:
         notes.append(f"k = {k} is used instead of {model.k}: there are no more rows to ask.")
-    queries, voters = encoder.transform(features.like(new)), Voters(encoder.points, target, model)
-    found = voters.answer(queries, np.array([k]), progress, shares=True)
-    name, classes = f"predicted {dataset.target}", len(target.labels)
-    columns = {name: target.names(found.predicted[:, 0])}
-    if classes:
+    voters = Voters(encoder.points, target, model)
+    found = voters.answer(encoder.transform(new), np.array([k]), progress, shares=True)
+    columns = {f"predicted {dataset.target}": target.names(found.predicted[:, 0])}
+    if target.is_classes:
         columns["tied vote"] = found.tied[:, 0]
         for label, shares in zip(target.labels, found.shares.T, strict=True):
             columns[f"share of {label}"] = shares
-    answers = pd.DataFrame(columns)
-    if classes and (tied := int(answers["tied vote"].sum())):
-        notes.append(f"{counted(tied, 'vote')} tied, and the tie rule decided.")
-    for given in table.columns:
-        if plain_name(given) == plain_name(dataset.target):
-            copies = int((voters.index.query(queries, 1)[0] == 0).sum())
-            notes += _score_notes(Column(table[given], decimal), answers[name], classes > 0, copies)
-    answers.columns = pd.Index([unused(column, table.columns) for column in answers.columns])
-    return Predicted(answers, tuple(notes))
+        if tied := int(found.tied.sum()):
+            notes.append(f"{counted(tied, 'vote')} tied, and the tie rule decided.")
+    far, far_notes = _far_rows(features, new)
+    if far.any():
+        columns[FAR] = far
+    for place, name in enumerate(table.columns):
+        if plain_name(name) == plain_name(dataset.target):
+            actual = _actual(dataset, target, Column(table.iloc[:, place], decimal), notes)
+            notes += _score_notes(features, target, new, actual, found.predicted)
+    answers = pd.DataFrame({unused(name, table.columns): cells for name, cells in columns.items()})
+    read = (*reading.doubts, *reading.notes) if reading else ()
+    return Predicted(answers, (*far_notes, *read, *notes), table, reading)
 
 
 def unused(name: str, taken: Collection[str]) -> str:
@@ -73,28 +114,66 @@ def unused(name: str, taken: Collection[str]) -> str:
     return name
 
 
-def _score_notes(actual: Column, predicted: pd.Series, classes: bool, copies: int) -> list[str]:
-    """The score on the new rows, where they come with answers."""
-    known = actual.labels.codes >= 0 if classes else ~np.isnan(actual.numbers)
-    if known.sum() < 2:
-        return []
-    if classes:
-        guesses = Column(predicted).labels
-        distinct = {spelling(label) for label in guesses.categories}
-        plain = spelling if len(distinct) == len(guesses.categories) else label_text
-        given, guessed = (
-            np.asarray(labels[known].map(plain, "ignore")) for labels in (actual.labels, guesses)
+def _decimal(reading: Reading) -> str:
+    """The mark of most columns, which a few new rows may owe to the first file."""
+    marks = [kind.mark for kind in reading.precedent.kinds.values() if kind.mark]
+    return mode(marks) if marks else reading.format.decimal or "."
+
+
+def _far_rows(known: Features, new: Features) -> tuple[Bools, list[str]]:
+    """Rows that lie half a column's range beyond it, or under a tenth of its smallest amount."""
+    low, high = np.fmin.reduce(known.numbers), np.fmax.reduce(known.numbers)
+    values, margin = new.numbers, (high - low) / 2
+    far = (values < low - margin) | (values > high + margin)
+    # Kilograms for grams fall just below a wide range. Where that range all but reaches zero, so
+    # may an ordinary row.
+    tiny = (values > 0) & (values < low / 10)
+    far |= tiny & ((low > margin / 50) | (tiny.mean(axis=0) > 0.5))
+    notes = [
+        f"{quoted(known.numeric[at])} is far outside its training range, {figures(low[at])} to "
+        f"{figures(high[at])}, in {counted(int(far[:, at].sum()), 'row')}, such as "
+        f"{figures(values[far[:, at].argmax(), at])}. Check its units: those rows are marked, and "
+        "their answers should not be trusted."
+        for at in np.flatnonzero(far.any(axis=0))
+    ]
+    return far.any(axis=1), notes
+
+
+def _actual(dataset: Dataset, target: Target, given: Column, notes: list[str]) -> NDArray:
+    """The answers that came with the new rows, as the target's values, or NaN."""
+    if not target.is_classes:
+        coded = np.isin(given.numbers, dataset.missing_codes.get(dataset.target, ()))
+        return np.where(coded, np.nan, given.numbers)
+    classes = {label_text(label): place for place, label in enumerate(target.labels)}
+    labels = respelt(given.labels.categories, classes)
+    actual = np.array([*(classes.get(label, np.nan) for label in labels), np.nan])
+    if unknown := [quoted(label) for label in labels if label not in classes]:
+        count = int(np.isnan(actual[given.labels.codes]).sum()) - (len(given.cells) - given.filled)
+        notes.append(
+            f"{quoted(given.name)} has labels that the model does not know, so no score is made of "
+            f"{counted(count, 'row')}: {listed(unknown)}. It knows {listed(map(quoted, classes))}."
         )
-        both = Target.of(np.concatenate([given, guessed]), "classification")
-        measure, truth = "accuracy", both.take(np.arange(len(given)))
-        answers = both.values[len(given) :]
-    else:
-        measure, truth = "r2", Target.of(actual.numbers[known], "regression")
-        answers = predicted.to_numpy()[known]
-    value = score(truth, answers[:, None], measure)[0]
+    return actual[given.labels.codes]
+
+
+def _score_notes(
+    features: Features, target: Target, new: Features, actual: NDArray, predicted: NDArray
+) -> list[str]:
+    """The score on the new rows, where they come with answers."""
+    if len(rows := np.flatnonzero(~np.isnan(actual))) < 2:
+        return []
+    truth = replace(target, values=actual[rows].astype(target.values.dtype))
+    name = measures_for(target)[0]
     note = (
-        f"On the {known.sum():,} new rows that come with an answer, {MEASURES[measure].name} is "
-        f"{MEASURES[measure].text(value)}."
+        f"On the {len(rows):,} new rows that come with an answer, {MEASURES[name].name} is "
+        f"{MEASURES[name].text(score(truth, predicted[rows], name)[0])}."
     )
+    both = replace(
+        features,
+        numbers=np.vstack([features.numbers, new.numbers[rows]]),
+        codes=np.vstack([features.codes, new.codes[rows]]),
+    )
+    units = copy_units(both, replace(target, values=np.append(target.values, truth.values)))
+    copies = int((units[len(target) :] < len(target)).sum())
     flattery = f" That flatters: the model has already seen {counted(copies, 'row')} of this file."
     return [note + flattery * bool(copies)]

@@ -118,7 +118,7 @@ class Column:
         if 19000101 <= low <= high <= 21001231:
             return bool((values % 10000 < 1232).all() and (values % 100 < 32).all())
         named = bool({"date", "day", "datum", "fecha"} & {*self.words})
-        close = high - low < 1500 and (values % 10 == 0).mean() < 0.5
+        close = 0 <= high - low < 1500 and (values % 10 == 0).mean() < 0.5
         return 32874 <= low <= high <= 51136 and (named or close)
 
     @cached_property

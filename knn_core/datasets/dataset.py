@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from knn_core.datasets import giveaways
-from knn_core.datasets.columns import Column, spelling
+from knn_core.datasets.columns import Column
 from knn_core.datasets.decisions import Decision, decisions_of, other_targets
-from knn_core.datasets.features import features_of, groups_of, numbers_of, target_of
+from knn_core.datasets.features import features_of, groups_of, numbers_of, respelt, target_of
 from knn_core.datasets.flags import held_out
 from knn_core.datasets.plan import CHOSEN, Plan
 from knn_core.datasets.roles import FEATURE_ROLES
@@ -19,7 +19,7 @@ from knn_core.datasets.times import times_of
 from knn_core.model import Task
 from knn_core.support.checks import Bools, Floats, InputError, Ints
 from knn_core.support.wording import counted, listed, quoted
-from knn_core.table.reading import plain_name
+from knn_core.table.reading import Reading, plain_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +49,7 @@ class Dataset:
     decisions: tuple[Decision, ...] = ()  # what was done by default, and how to undo it
     other_targets: tuple[Decision, ...] = ()  # none, unless the target is a weak guess
     missing_codes: Mapping[Any, tuple[float, ...]] = field(default_factory=dict)
+    reading: Reading | None = None  # with no rows: how the table's file was read
 
     @classmethod
     def from_table(
@@ -93,10 +94,12 @@ class Dataset:
             decisions=decisions,
             other_targets=other_targets(plan),
             missing_codes={n: codes for n in coded if (codes := plan.missing_codes(n))},
+            reading=Reading.outline_of(plan.table),
         )
 
     def match(self, table: pd.DataFrame, decimal: str = ".") -> tuple[pd.DataFrame, list[str]]:
         """The features of new rows, found by name in any order, and notes on what was odd."""
+        table = table.loc[:, ~table.columns.duplicated()]
         by_name = {plain_name(name): name for name in reversed(table.columns)}
         found = {n: n if n in table.columns else by_name.get(plain_name(n)) for n in self.X.columns}
         if absent := [quoted(name) for name, match in found.items() if match is None]:
@@ -119,14 +122,7 @@ class Dataset:
 
 
 def _known_labels(column: Column, known: pd.Index, notes: list[str]) -> pd.Series:
-    """New rows' labels, in the spelling of the training rows wherever that is clear."""
-    spellings: dict[str, list[str]] = {}
-    for label in known:
-        spellings.setdefault(spelling(label), []).append(label)
-    read = []
-    for label in column.labels.categories:
-        alike = spellings.get(spelling(label), [])
-        read.append(alike[0] if len(alike) == 1 else label)
+    read = respelt(column.labels.categories, known)
     if unseen := [quoted(label) for label in read if label not in known]:
         notes.append(
             f"{quoted(column.name)} has values that the model has not seen, which match none of "

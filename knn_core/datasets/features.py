@@ -1,12 +1,12 @@
 """A plan's columns as the features and target that they stand for."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from knn_core.datasets.columns import MOST_CLASSES, Column, merge_slips
+from knn_core.datasets.columns import MOST_CLASSES, Column, merge_slips, spelling
 from knn_core.datasets.roles import FEATURE_ROLES
 from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.wording import counted, listed, quoted
@@ -62,6 +62,15 @@ def numbers_of(column: Column, codes: Collection[float], notes: list[str]) -> Fl
         )
     numbers = column.numbers
     return np.where(np.isin(numbers, list(codes)), np.nan, numbers) if codes else numbers
+
+
+def respelt(labels: Iterable[str], known: Iterable[str]) -> list[str]:
+    """New rows' labels, in the spelling of the training rows wherever that is clear."""
+    spellings: dict[str, list[str]] = {}
+    for label in known:
+        spellings.setdefault(spelling(label), []).append(label)
+    alike = [(label, spellings.get(spelling(label), [])) for label in labels]
+    return [found[0] if len(found) == 1 else label for label, found in alike]
 
 
 def _feature(plan: "Plan", name: Any, notes: list[str]) -> Any:

@@ -32,12 +32,13 @@ def parts_of(target: Column, columns: list[Column]) -> tuple[list[Column], str]:
     ):
         steps = np.diff(terms, axis=0)
         unit = np.fmax.reduce(np.abs(steps[:, -1]))
-        if not unit > 0:
+        if not unit > 1e-100:
             continue
-        for places, weights in _formulas(steps[:, :-1] / unit, steps[:, -1] / unit):
+        steps = np.clip(steps / unit, -1e9, 1e9)  # no part is so much larger than the whole
+        for places, weights in _formulas(steps[:, :-1], steps[:, -1]):
             used, weights = np.append(places, -1), np.append(weights, -1)
             slack = (slope[:, used] * _rounding(values[:, used])) @ np.abs(weights)
-            if _holds(steps[:, used] * weights / unit, (slack[1:] + slack[:-1]) / unit):
+            if _holds(steps[:, used] * weights, (slack[1:] + slack[:-1]) / unit):
                 parts = [columns[place] for place in sorted(places)]
                 names = listed([quoted(part.name) for part in parts])
                 return parts, f"part of the target, which comes from {how} {names}"
@@ -48,7 +49,7 @@ def _formulas(X: Floats, y: Floats) -> Iterator[tuple[Ints, Floats]]:
     """The likeliest few: the best pairs, however wide the table, then the best fit of all."""
     rows = np.flatnonzero(~np.isnan(y))[:ROWS_FOR_PAIRS]
     known = 1.0 * ~np.isnan(X[rows])
-    some = np.clip(np.nan_to_num(X[rows]), -1e9, 1e9)
+    some = np.nan_to_num(X[rows])
     left, shared = (y[rows, None] - some) * known, known.T @ known
     squares, across = (left**2).T @ known + known.T @ some**2, 2 * left.T @ some
     np.fill_diagonal(shared, 0)

@@ -14,6 +14,7 @@ from knn_core.datasets.targets import guess_target, guess_task
 from knn_core.model import TASKS
 from knn_core.support.checks import InputError, check_option
 from knn_core.support.wording import counted, listed, quoted
+from knn_core.table import Reading
 
 CHOSEN = "your choice"
 
@@ -38,7 +39,7 @@ class Plan:
         target: Any = None,
         task: str | None = None,
         roles: Mapping[Any, str] | None = None,
-        decimal: str = ".",
+        decimal: str | None = None,
     ) -> "Plan":
         """Guess whatever is not given."""
         columns = _columns_of(table, decimal)
@@ -151,7 +152,7 @@ def _check_name(name: Any, columns: dict[Any, Column]) -> None:
         raise InputError(f"There is no column {quoted(name)}. The columns are {known}.")
 
 
-def _columns_of(table: pd.DataFrame, decimal: str) -> dict[Any, Column]:
+def _columns_of(table: pd.DataFrame, decimal: str | None) -> dict[Any, Column]:
     if not isinstance(table, pd.DataFrame):
         raise InputError(f"The table must be a pandas DataFrame, not a {type(table).__name__}.")
     if table.shape[1] < 2 or not len(table):
@@ -161,6 +162,7 @@ def _columns_of(table: pd.DataFrame, decimal: str) -> dict[Any, Column]:
         )
     if len(repeated := table.columns[table.columns.duplicated()]):
         raise InputError(f"More than one column is called {quoted(repeated[0])}.")
+    decimal = decimal or Reading.outline_of(table).format.decimal or "."
     table = table.reset_index(drop=True).infer_objects()
     try:
         columns = {name: Column(cells, decimal) for name, cells in table.items()}

@@ -115,7 +115,7 @@ def flattery(features: Features, target: Target, fold_of: Ints) -> float:
     rows = np.unique(copy_units(features, target))
     features, target = features.take(rows), target.take(rows)
     fold_of = pd.factorize(fold_of[rows])[0]
-    if len(rows) < FEWEST_ROWS or not fold_of.any() or not np.ptp(target.values):
+    if len(rows) < FEWEST_ROWS or not fold_of.any() or not target.values.std():
         return 0.0
     # The same folds, dealt afresh within each class, so that only who is with whom differs.
     classes, shuffled = classes_of(target), np.empty_like(fold_of)

@@ -5,8 +5,9 @@ data, and `values` which of its columns are numbers. For a file of new rows, eac
 the first file's `precedent` instead of guessing.
 """
 
+import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, partial
 from os import PathLike
 from typing import BinaryIO
@@ -18,13 +19,15 @@ from knn_core.table import declared, delimited, workbook
 from knn_core.table.columns import find_columns
 from knn_core.table.grid import MAX_BYTES, Grid, check_bytes, check_shape
 from knn_core.table.layout import Layout, find_layout
-from knn_core.table.precedent import Precedent
+from knn_core.table.precedent import Kind, Precedent
 from knn_core.table.precedent import plain_name as plain_name
 from knn_core.table.values import DECIMAL_MARKS, Written, typed
 
 File = str | PathLike[str] | BinaryIO | bytes
 # For a file chooser. The content, not the name, decides how a file is read.
 FILE_ENDINGS = ("csv", "tsv", "tab", "txt", "data", "dat", "xlsx", "xls", "ods", "arff", "parquet")
+
+ATTRIBUTE = "knn_core.reading"  # in `DataFrame.attrs`, as JSON since pandas copies and saves those
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,25 @@ class Reading:
             self, table=table, precedent=precedent, _find_cells=partial(table.astype, "str")
         )
 
+    @classmethod
+    def outline_of(cls, table: pd.DataFrame) -> "Reading":
+        """The outline that a table carries from its file or, failing that, its kinds of column."""
+        carried = json.loads(table.attrs.get(ATTRIBUTE, "{}"))
+        facts, kinds = carried.get("precedent", {}), {}
+        for name, dtype in table.dtypes.items():
+            kind = Kind(**facts.get("kinds", {}).get(name, {"is_numbers": False}))
+            is_numbers = dtype.kind in "biuf"  # it may have been converted since
+            kinds[str(name)] = kind if kind.is_numbers == is_numbers else Kind(is_numbers)
+        precedent = Precedent(
+            kinds,
+            facts.get("has_header", True),
+            facts.get("separator"),
+            facts.get("has_empty_columns", False),
+            frozenset(map(tuple, facts.get("aside", ()))),
+        )
+        format, empty = Format(**carried.get("format", {})), pd.DataFrame(columns=list(kinds))
+        return cls(empty, format, (), (), (), 0, precedent, empty.copy)
+
 
 def read_table(source: File, format: Format | None = None) -> pd.DataFrame:
     """The table in a file, given its path, its bytes or the open file."""
@@ -99,7 +121,7 @@ def read_file(source: File, format: Format | None = None, like: Reading | None =
     # A copy joins the columns into blocks, without which a wide table is slow.
     table = pd.DataFrame(columns, copy=len(columns) > 100)
     has_empty_columns = len(layout.names) > len(columns)
-    return Reading(
+    reading = Reading(
         table,
         replace(found, decimal=decimal, header=layout.header),
         tuple(written.notes),
@@ -109,6 +131,9 @@ def read_file(source: File, format: Format | None = None, like: Reading | None =
         Precedent(kinds, layout.header > 0, found.separator, has_empty_columns, layout.aside),
         partial(_cells_of, data, asked, like),
     )
+    outline = {"format": asdict(reading.format), "precedent": asdict(reading.precedent)}
+    table.attrs[ATTRIBUTE] = json.dumps(outline, default=sorted)
+    return reading
 
 
 def _cells_of(data: bytes, asked: Format, like: Reading | None) -> pd.DataFrame:

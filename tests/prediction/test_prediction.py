@@ -1,0 +1,126 @@
+"""New rows are read as the first table was, and each gets one answer."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from knn_core import Dataset, InputError, Model, predict_table, read_table
+from knn_core.datasets import Plan
+from knn_core.prediction import FAR
+from knn_core.table import Format
+
+R = np.random.default_rng(0)
+MASS, GRADE = R.uniform(500, 5000, 120).round(), R.choice(["low", "medium", "high"], 120)
+BIRDS = pd.DataFrame({"mass": MASS, "grade": GRADE, "kind": np.where(MASS > 2500, "goose", "teal")})
+
+
+def first(result):
+    return result.answers.iloc[:, 0].tolist()
+
+
+def said(result):
+    return " ".join(result.notes)
+
+
+def test_a_table_a_path_and_bytes_get_the_same_answers(tmp_path):
+    new = pd.DataFrame({"Grade": ["HIGH", "low"], "mass": [4000, 900]}, index=[7, 3])
+    new.to_csv(path := tmp_path / "new.csv", index=False)
+    for rows in (new, path, str(path), path.read_bytes()):
+        result = predict_table(Dataset.from_table(BIRDS), rows, Model())
+        assert (first(result), result.notes) == (["goose", "teal"], ())
+        assert result.with_cells()["Grade"].tolist() == ["HIGH", "low"]
+        assert list(result.with_cells())[:3] == ["Grade", "mass", "predicted kind"]
+
+
+def test_codes_for_missing_are_the_first_tables_and_no_fresh_guess():
+    plan = Plan.of(BIRDS.assign(mass=[-9999, -9999, *MASS[2:]]))
+    new = pd.DataFrame({"mass": [-9999, None], "grade": "low"})
+    answers = predict_table(Dataset.from_plan(plan), new).answers
+    assert answers.iloc[0].equals(answers.iloc[1])
+    assert FAR not in answers
+    assert predict_table(Dataset.from_table(BIRDS), new).answers[FAR].tolist() == [True, False]
+
+
+def test_a_chosen_order_applies_to_new_rows():
+    table = pd.DataFrame({"stage": ["egg", "larva", "adult"] * 2, "y": [1.5, 2.5, 9.5] * 2})
+    dataset = Dataset.from_plan(
+        Plan.of(table).with_order("stage", ["egg", "pupa", "larva", "adult"])
+    )
+    assert first(predict_table(dataset, b"stage\npupa\nadult\n", Model(2))) == [2, 9.5]
+
+
+def test_the_reading_outlives_changes_to_the_table_and_can_be_saved_with_it():
+    text = BIRDS.assign(mass=[f"{mass / 1000:.3f}" for mass in MASS], note="1,5").to_csv(sep=";")
+    table = read_table(text.encode(), Format(decimal=",")).drop(columns="note").sample(100)
+    table = pd.read_parquet(io.BytesIO(table.to_parquet()))
+    result = predict_table(Dataset.from_table(table), b"mass;grade\n4.100;low\n1.100;low\n")
+    assert (first(result), result.separator, result.decimal) == (["goose", "teal"], ";", ",")
+
+
+def test_with_no_header_the_columns_are_taken_in_order():
+    table = read_table(BIRDS[["kind", "mass", "grade"]].to_csv(header=False, index=False).encode())
+    dataset = Dataset.from_table(table, "column 1")
+    assert first(predict_table(dataset, b"4000,low\n900,high\n")) == ["goose", "teal"]
+
+
+def test_only_rows_far_outside_the_training_range_are_marked():
+    new = pd.DataFrame({"mass": [3.2, 450, 5500, 90_000, None], "grade": "low"})
+    result = predict_table(Dataset.from_table(BIRDS), new)
+    assert result.answers[FAR].tolist() == [True, False, False, True, False]
+    assert "“mass” is far outside its training range" in result.notes[0]
+
+
+def test_unknown_labels_are_named_and_the_others_scored():
+    new = pd.DataFrame({"mass": [4000, 900, 800, 700], "grade": "low"})
+    result = predict_table(
+        Dataset.from_table(BIRDS), new.assign(kind=["Goose", "goose", "swan", None])
+    )
+    assert "no score is made of 1 row: “swan”" in said(result)
+    assert result.notes[-1] == "On the 2 new rows that come with an answer, accuracy is 0.500."
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [(BIRDS[:0], "no new rows"), (b"mass\n1\n", "lack 1 column"), ([[1, 2]], "Give a path")],
+)
+def test_new_rows_that_cannot_be_predicted_are_refused(rows, cause):
+    with pytest.raises(InputError, match=cause):
+        predict_table(Dataset.from_table(BIRDS), rows)
+
+
+@pytest.fixture
+def predict(shared_data):
+    def predict(name, new=None, **format):
+        folder = shared_data / "faults"
+        dataset = Dataset.from_table(read_table(folder / f"{name}.csv", Format(**format)))
+        return predict_table(dataset, folder / (new or f"{name}_new.csv"), Model())
+
+    return predict
+
+
+def test_real_files_get_the_right_answers(predict):
+    assert first(predict("regions"))[:3] == ["UPS"] * 3
+    assert len(predict("houses").answers) == 6
+    assert first(predict("percent", "percent_new.xlsx")) == ["low", "low", "high", "high"]
+    assert first(predict("cities_cp1250", encoding="cp1250")) == list("ABA")
+
+    survey = predict("survey_sorted")
+    stays = (survey.table == "yes").sum(axis=1) >= 2
+    assert first(survey) == np.where(stays, "stays", "leaves").tolist()
+    assert survey.answers["share of stays"][stays].between(0.7, 0.9).all()
+
+
+def test_real_files_that_differ_from_the_first_are_remarked_on(predict):
+    birds, pay = predict("birds_grams", "birds_kg_new.csv"), predict("pay")
+    assert birds.answers[FAR].all()
+    assert "“mass” is far outside" in said(birds)
+    assert "“lower.” and “upper.”" in said(pay)
+    assert "accuracy" not in said(pay)
+
+
+def test_the_download_keeps_the_cells_and_the_separator(predict):
+    result = predict("vehicles")
+    own = ["1.10", "+001002003007", "2.400", "150,5", "1.200,50 €", "schwer"]
+    assert (result.with_cells().iloc[0, :6].tolist(), result.separator) == (own, ";")
