@@ -138,7 +138,8 @@ def _read_written(cells: pa.Array, mark: str, any_unit: bool = False) -> Numbers
     # A column has few different surroundings, so each is looked at once.
     around = pc.replace_substring_regex(cells, _DIGITS, "0", max_replacements=1).dictionary_encode()
     kinds, kind_of = around.dictionary, around.indices.to_numpy()
-    found = matches(kinds, rf"^(?:{_AROUND}|\({_AROUND}\))$")[kind_of]
+    bracketed = matches(kinds, r"^\(")
+    found = (matches(kinds, rf"^\(?{_AROUND}\)?$") & (bracketed == matches(kinds, r"\)$")))[kind_of]
 
     point, comma = found & matches(digits, _WITH_POINT), found & matches(digits, _WITH_COMMA)
     proofs = Counter({".": (point & ~comma).sum(), ",": (comma & ~point).sum()})
@@ -156,7 +157,7 @@ def _read_written(cells: pa.Array, mark: str, any_unit: bool = False) -> Numbers
     units = pc.replace_substring_regex(kinds, "[-+() 0]", "").take(kind_of)
     if good.any() and not any_unit:
         unit, alike = _common_unit(units, good, values)
-        good &= alike & ~matches(kinds, r"\(")[kind_of[good]].all()  # (1), (2), (3) are labels
+        good &= alike & ~bracketed[kind_of[good]].all()  # (1), (2), (3) are labels
     doubts = good & matches(digits, _EITHER_WAY)
     doubtful = int(doubts.argmax()) if doubts.any() and not marks else None
     values = np.where(good, values, np.nan)

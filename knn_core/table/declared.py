@@ -65,6 +65,7 @@ def read_parquet(data: bytes) -> Grid:
         file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=places)
         flat = [field.name for field in schema if not pa.types.is_nested(field.type)]
         table = file.read(flat, use_threads=False)
+        table.validate(full=True)
         check_bytes(sum(map(_text_bytes, table.columns)), "Unpacked, the file")
         # pandas stores its index last, where it would be taken for the target.
         index = (schema.pandas_metadata or {}).get("index_columns", [])

@@ -50,7 +50,7 @@ class Grid:
 
         def gather(place: int, _: int) -> None:
             column = column_at(place).fill_null("")
-            if column.nbytes > MAX_CHARACTERS:
+            if pc.binary_length(column).to_numpy().max() > MAX_CHARACTERS:  # bytes count faster
                 too_long = pc.utf8_length(column).to_numpy() > MAX_CHARACTERS
                 if too_long.any():
                     raise InputError(

@@ -112,10 +112,11 @@ def header_rows(survey: Survey, top: int) -> list[int]:
 
 
 def joined_names(upper: list[str], lower: list[str]) -> list[str]:
-    """Such as "Sepal length". A group also covers the repeated names that follow its first."""
+    """Such as "Sepal length". A group runs up to the next; the last, as far as names repeat."""
     names, group, uses = [], "", Counter(lower)
-    for above, below in zip(upper, lower, strict=True):
-        group = above or (group if below and uses[below] > 1 else "")
+    last = max((place for place, name in enumerate(upper) if name), default=0)
+    for place, (above, below) in enumerate(zip(upper, lower, strict=True)):
+        group = above or (group if below and (place < last or uses[below] > 1) else "")
         names.append(below if group == below else f"{group} {below}".strip())
     return names
 

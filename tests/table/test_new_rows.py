@@ -29,7 +29,6 @@ def after(first, text, **format):
         ("city,area / York,5 / Note: Hull", {"city": ["York", "Note: Hull"], "area": [5, None]}),
         ("city,area / a,5 / , /  / b,6 / ,", {"city": ["a", None, "b"], "area": [5, None, 6]}),
         ("city,area / 7,007", {"city": ["7"], "area": [7]}),
-        ("city,area / ,", None),
         ("city,area / York,", {"city": ["York"], "area": [None]}),
         ("New houses /  / CITY;Area / Hull;2,5", {"CITY": ["Hull"], "Area": [2.5]}),
         (
@@ -41,10 +40,6 @@ def after(first, text, **format):
     ],
 )
 def test_there_is_one_row_out_for_each_row_in(text, expected):
-    if expected is None:
-        with pytest.raises(InputError, match="no rows of data"):
-            after(HOUSES, text)
-        return
     reading = after(HOUSES, text)
     assert cells(reading.table) == expected
     assert reading.cells.shape == reading.table.shape
@@ -65,6 +60,11 @@ def test_the_first_file_s_own_units_are_no_row():
 def test_a_row_with_an_extra_cell_is_refused_rather_than_shifted():
     with pytest.raises(InputError, match="Line 2 has 3 cells"):
         after(HOUSES, "area,city / 55,5,York")
+
+
+def test_new_rows_need_a_row():
+    with pytest.raises(InputError, match="no rows of data"):
+        after(HOUSES, "city,area / ,")
 
 
 def test_a_word_among_numbers_is_missing_and_named():
