@@ -45,7 +45,13 @@ function listen(plot, send, current) {
     frame.classList.toggle("knn-held", Boolean(press));
     if (begun || !cancelled) tell(op, last ?? start, start);
   }
-  frame.onpointermove = (event) => (press ? follow(event, "move") : showTip(plot, event));
+  function hover(event) {
+    if (!plot.box) return;
+    if (event) showTip(plot, event);
+    if (current().can.hover) send({ op: "hover", at: event && plot.toData(plot.pixelsOf(event)) });
+  }
+  frame.onpointermove = (event) => (press ? follow(event, "move") : hover(event));
+  frame.onpointerleave = () => press || hover(null);
   frame.onpointerup = frame.onpointercancel = (event) => follow(event, "up");
 
   frame.onkeydown = (event) => {
@@ -60,7 +66,7 @@ function listen(plot, send, current) {
 
 function showTip(plot, event) {
   const { x, y, tips } = plot.layers.points.find((mark) => mark.tips) ?? {};
-  if (!tips || !plot.box) return;
+  if (!tips) return;
   const [left, top] = plot.pixelsOf(event);
   const under = (across, at) => {
     const place = plot.to(across, y[at]);

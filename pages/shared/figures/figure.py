@@ -47,6 +47,7 @@ def show(
     legend: Live[Legend] = (),
     title: Live[str] = "",
     pointer: Callable[[Pointer], object] | None = None,
+    hover: Callable[[Place | None], object] | None = None,
     handle: Live[Place | None] = None,
     height: int = 360,
     pen: bool = False,
@@ -63,7 +64,9 @@ def show(
     def command(edit: Edit) -> Reply | None:
         if edit["op"] == "save" and numbers is not None:
             return download(f"{name}.csv", safe_csv(live.now(numbers)))
-        if pointer:
+        if edit["op"] == "hover" and hover:
+            hover(edit["at"] and place(edit["at"]))
+        elif pointer:
             at, start, pixel, (across, up) = (
                 place(edit[k]) for k in ("at", "start", "pixel", "arrow")
             )
@@ -72,7 +75,12 @@ def show(
 
     can = {"name": name, "save": numbers is not None, "drag": bool(pointer), "pen": pen}
     parts = {"chart": chart, "map": map, "points": points, "marks": marks, "legend": legend}
-    words = {"alt": alt, "title": title, "handle": handle, "can": can | {"height": height}}
+    words = {
+        "alt": alt,
+        "title": title,
+        "handle": handle,
+        "can": can | {"height": height, "hover": bool(hover)},
+    }
     live.element(name, "shared/figures/figure.js", parts | words, command, plotly=True)
 
 

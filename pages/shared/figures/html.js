@@ -66,7 +66,10 @@ export default function mount(root, { send }) {
   const sent = (target) => JSON.parse(target.dataset.sends);
   root.onclick = ({ target }) => {
     const button = target.closest("button[data-sends]");
-    if (button) send({ sent: sent(button) });
+    if (!button) return;
+    // A tap on a phone leaves the focus in a field, whose change would then never be sent.
+    root.querySelector("input:focus")?.blur();
+    send({ sent: sent(button) });
   };
   root.onchange = ({ target }) =>
     send({ sent: [sent(target), target.type === "checkbox" ? target.checked : target.value] });

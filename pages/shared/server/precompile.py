@@ -8,20 +8,22 @@ from functools import cache
 import numpy as np
 import streamlit as st
 
-from knn_core import Model, explain, search, vote_maps
+from knn_core import Model, explain, read_table, search, vote_maps
 from knn_core.scoring.leave_one_out import predict_own_points
 from knn_core.support.target import Target
+from knn_core.voting import Voters
 
-_POINTS, _CLASSES = np.array([[0.0, 1], [1, 0], [2, 2]]), np.array([0, 1, 1])
+_POINTS, _CLASSES = np.array([[0.0, 1], [1, 0], [2, 2]]), Target.of([0, 1, 1], "classification")
 
 # The playground needs the first two before it can show anything.
 STEPS: dict[str, Callable[[], object]] = {
-    "the vote": lambda: explain(_POINTS, _CLASSES, [1, 1], Model(k=1)),
-    "the decision maps": lambda: vote_maps(_POINTS, _CLASSES, [0], [0], 1),
+    "the vote": lambda: explain(_POINTS, _CLASSES.values, [1, 1], Model(k=1)),
+    "the decision maps": lambda: vote_maps(_POINTS, _CLASSES.values, [0], [0], 1),
     "the neighbour search": search.warm_up,
-    "the scores": lambda: next(
-        predict_own_points(_POINTS, Target.of([0, 1, 2], "regression"), Model(k=1), True)
-    ),
+    "the scores": lambda: Voters(_POINTS, _CLASSES, Model()).answer(_POINTS, np.array([1])),
+    "the maps for every k": lambda: vote_maps(_POINTS, _CLASSES.values, [0], [0], 2),
+    "the left-out scores": lambda: next(predict_own_points(_POINTS, _CLASSES, Model(k=1), True)),
+    "the file reader": lambda: read_table(b"a,b\n1,2\n3,4"),
 }
 _done = [threading.Event() for _ in STEPS]
 
