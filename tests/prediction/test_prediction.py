@@ -52,10 +52,12 @@ def test_a_chosen_order_applies_to_new_rows():
 
 
 def test_the_reading_outlives_changes_to_the_table_and_can_be_saved_with_it():
-    text = BIRDS.assign(mass=[f"{mass / 1000:.3f}" for mass in MASS], note="1,5").to_csv(sep=";")
+    text = BIRDS.assign(mass=[f"{mass / 1000 + 1:.3f}" for mass in MASS], note="1,5").to_csv(
+        sep=";"
+    )
     table = read_table(text.encode(), Format(decimal=",")).drop(columns="note").sample(100)
     table = pd.read_parquet(io.BytesIO(table.to_parquet()))
-    result = predict_table(Dataset.from_table(table), b"mass;grade\n4.100;low\n1.100;low\n")
+    result = predict_table(Dataset.from_table(table), b"mass;grade\n5.100;low\n2.100;low\n")
     assert (first(result), result.separator, result.decimal) == (["goose", "teal"], ";", ",")
 
 
