@@ -8,7 +8,7 @@ import numpy as np
 from knn_core.model import Model
 from knn_core.scoring.curves import score_folds
 from knn_core.scoring.measures import MEASURES, check_measure
-from knn_core.scoring.splits import FEWEST_FOR_A_TEST, TEST, split_rows
+from knn_core.scoring.splits import FEWEST_FOR_A_TEST, TEST
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.progress import SILENT, Progress
@@ -52,7 +52,7 @@ def optimism(
     outcomes = []
     for seed, _ in progress.over(range(splits)):
         try:
-            split = split_rows(target, study.units, study.split.n_folds, seed)
+            split = study.resplit(seed)
         except InputError:  # this draw left, say, only one class to train on
             continue
         if not len(split.test):

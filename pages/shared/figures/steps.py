@@ -44,9 +44,12 @@ def show(
 
     def top() -> list[Mark]:
         shown = live.now(drawing)
-        edges, heights = jobs.cached(_curve, shown, model())
-        curve = marks.path(np.c_[edges.repeat(2)[1:-1], heights.repeat(2)], width=2.5)
-        return [curve, *live.now(over), *(_window(shown, query(), model()) if query else ())]
+        drawn = [curve(shown, model()), *live.now(over)]
+        if not query:
+            return drawn
+        one = explain_at(shown, query(), model())
+        at = query(), one.prediction
+        return [*drawn, *window(shown, query(), one), plane.query_mark(shown, at, one)]
 
     def numbers() -> pd.DataFrame:
         edges, heights = jobs.cached(_curve, live.now(drawing), model())
@@ -80,18 +83,22 @@ def _explain(drawing: Drawing, x: float, model: Model) -> Explanation:
     return explain(drawing.points[:, :1] - centre, drawing.numbers, x - centre, model, task=task)
 
 
-def _curve(drawing: Drawing, model: Model) -> tuple[np.ndarray, np.ndarray]:
+def curve(drawing: Drawing, model: Model, *ends: float) -> Mark:
+    """The prediction from one end to the other or, given none, right across the view."""
+    edges, heights = jobs.cached(_curve, drawing, model, *ends)
+    return marks.path(np.c_[edges.repeat(2)[1:-1], heights.repeat(2)], width=2.5)
+
+
+def window(drawing: Drawing, x: float, one: Explanation) -> list[Mark]:
+    """A band as wide as the neighbourhood, and a ring round each neighbour."""
+    near = np.c_[drawing.points[one.rows, 0], drawing.targets[one.rows]]
+    reach, (_, low), (_, high) = np.abs(near[:, 0] - x).max(), drawing.view.low, drawing.view.high
+    band = [(x - reach, low - 9 * (high - low))], [(x + reach, high + 9 * (high - low))]
+    rings = marks.rings(near[: plane.MOST_SPOKES], size=8, opacity=0.7)
+    return [marks.boxes(*band, palette.NEUTRAL, 0.16), rings]
+
+
+def _curve(drawing: Drawing, model: Model, *ends: float) -> tuple[np.ndarray, np.ndarray]:
     model, view = replace(model, scaling=drawing.scaling), drawing.view
-    return step_curve(drawing.points[:, 0], drawing.target, model, view.low[0], view.high[0])
-
-
-def _window(drawing: Drawing, x: float, model: Model) -> list[Mark]:
-    one, view = explain_at(drawing, x, model), drawing.view
-    near = drawing.points[one.rows]
-    reach, at = np.abs(near[:, 0] - x).max(), (x, one.prediction)
-    band = [(x - reach, view.low[1])], [(x + reach, view.high[1])]
-    return [
-        marks.boxes(*band, palette.NEUTRAL, 0.16),
-        marks.rings(near[: plane.MOST_SPOKES], size=8, opacity=0.7),
-        plane.query_mark(drawing, at, one),
-    ]
+    low, high = ends or (view.low[0], view.high[0])
+    return step_curve(drawing.points[:, 0], drawing.target, model, low, high)

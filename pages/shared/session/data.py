@@ -160,7 +160,7 @@ def _builtin(name: str) -> Loaded:
 def _drawn(drawing: Drawing) -> Loaded:
     if not len(drawing):
         raise InputError("There are no drawn points. Add some in the playground.")
-    *features, target = drawing.names
+    *features, target = drawing.table.columns
     task = "classification" if drawing.labels else "regression"
     plan = Plan.of(drawing.table, target, task, dict.fromkeys(features, "numeric"))
     # Classes drawn side by side are no leak.
