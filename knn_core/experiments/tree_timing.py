@@ -39,29 +39,37 @@ class Timing:
 def race(
     shapes: Sequence[tuple[int, int]], k: int, metric: str, progress: Progress = SILENT
 ) -> tuple[Timing, ...]:
-    """A timing for each (points, features), on normally distributed points and queries."""
+    """A timing for each (points, features), on normally distributed points and queries.
+
+    Those so far are shown to `progress`.
+    """
     warm_up()
-    with on_one_thread():
-        return tuple(_timing(*shape, k, metric) for shape, _ in progress.over(shapes))
+    timings: tuple[Timing, ...] = ()
+    for shape, part in progress.over(shapes):
+        timings += (_timing(*shape, k, metric, part),)
+        progress.show(timings)
+    return timings
 
 
-def _timing(count: int, features: int, k: int, metric: str) -> Timing:
+def _timing(count: int, features: int, k: int, metric: str, progress: Progress) -> Timing:
     code, random = metric_code(metric), np.random.default_rng([count, features])
     points, queries = (random.normal(size=(rows, features)) for rows in (count, QUERIES))
-    build_seconds, tree = _best_time(lambda: Tree(prepare(points, code), code))
-    tree_seconds, found = _best_time(lambda: tree.search(prepare(queries, code), k))
-    brute_seconds, _ = _best_time(lambda: Index(points, metric).brute_force(queries, k))
+    build_seconds, tree = _best_time(lambda: Tree(prepare(points, code), code), progress)
+    tree_seconds, found = _best_time(lambda: tree.search(prepare(queries, code), k), progress)
+    brute_seconds, _ = _best_time(lambda: Index(points, metric).brute_force(queries, k), progress)
     return Timing(
         count, features, found.measured / QUERIES, build_seconds, tree_seconds, brute_seconds
     )
 
 
-def _best_time(work: Callable[[], T]) -> tuple[float, T]:
+def _best_time(work: Callable[[], T], progress: Progress) -> tuple[float, T]:
     """The best of a few runs: the first may find the caches cold."""
     times: list[float] = []
     while True:
-        start = _clock()
-        result = work()
-        times.append(_clock() - start)
+        progress.advance(0)  # others take their turn between runs, never during one
+        with on_one_thread():
+            start = _clock()
+            result = work()
+            times.append(_clock() - start)
         if len(times) == 5 or (len(times) > 1 and sum(times) > 0.005):
             return min(times), result

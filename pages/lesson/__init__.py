@@ -1,1 +1,1 @@
-"""The lesson's figures, demonstrations and problems."""
+"""The lesson's chapters, and the parts that they are made of."""

@@ -1,37 +1,39 @@
-"""The lesson: the method step by step, three common mistakes, and five problems."""
+"""The lesson: one story in chapters. Only the open chapter is computed and drawn."""
+
+from functools import partial
 
 import streamlit as st
 
-from pages.lesson import pictures, quiz, steps
+from pages.lesson import choosing, method, misleading, mistakes, quiz
+from pages.shared.figures import live
+from pages.shared.session.settings import Setting
+from pages.shared.widgets import controls, frame
 
-st.title("Lesson", anchor=False)
-method, mistakes, problems = st.tabs(
-    ["The method", "Three mistakes", "Five problems"], key="lesson-tab", on_change="rerun"
-)
+CHAPTER = Setting("lesson-chapter", "")
+STORY = {
+    "The method": (
+        method.idea,
+        method.distances,
+        method.worked_example,
+        method.weights,
+        method.source,
+    ),
+    "Why k matters": (choosing.overfitting,),
+    "What near means": (misleading.scaling, misleading.dimensions, misleading.images),
+    "Three mistakes": (mistakes.not_scaling, mistakes.peeking, mistakes.no_index),
+    "Five problems": (quiz.classify, quiz.measure, quiz.weigh, quiz.memorise, quiz.regress),
+}
 
-if method.open:
-    with method:
-        steps.idea()
-        steps.distances()
-        steps.worked_example()
-        steps.choosing_k()
-        steps.weights()
-        steps.scaling()
-        steps.dimensions()
-        st.subheader("All of it, in NumPy", anchor=False)
-        st.markdown("Measure, sort, count. Everything else in this app is speed and care.")
-        pictures.listing("from_scratch")
+with frame.header("Lesson", dataset=False):
+    pass
+chapters = list(STORY)
+chapter = controls.tab(CHAPTER, chapters)
 
-if mistakes.open:
-    with mistakes:
-        steps.not_scaling()
-        steps.peeking()
-        steps.no_index()
+for step in STORY[chapter]:
+    with st.container():
+        step()
+    st.space("small")
 
-if problems.open:
-    with problems:
-        quiz.classify()
-        quiz.measure()
-        quiz.weigh()
-        quiz.memorise()
-        quiz.regress()
+for following in chapters[chapters.index(chapter) + 1 :][:1]:
+    controls.button(f"Next: {following}", partial(CHAPTER.set, following), type="primary")
+live.element("bookmark", "lesson/bookmark.js", {"chapter": chapter})

@@ -1,94 +1,159 @@
-"""The lesson's small pictures, and its way into the other pages."""
+"""What the lesson's steps are made of: words beside a figure, a vote and its working, and bars."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
-from pages.shared.figures.chart import show_chart
 
-from knn_core import Explanation, Model, explain, vote_maps
-from knn_core.distance import METRICS
+from knn_core import Explanation, Model
+from knn_core.datasets.builtin import builtin
+from knn_core.scoring.leave_one_out import predict_own_points
+from knn_core.scoring.study import Study
+from knn_core.support.checks import Floats
 from knn_core.support.wording import as_given, figures
-from pages.playground.own_data import keep_canvas
-from pages.shared.figures import maps, palette
-from pages.shared.session.drawing import Drawing, Place
-from pages.shared.session.workspace import workspace
+from pages.lesson import doorways
+from pages.shared.figures import charts, figure, html, marks, palette, plane
+from pages.shared.session import jobs
+from pages.shared.session.canvas import Scene
+from pages.shared.session.drawing import Drawing, Place, pair, place
+from pages.shared.session.settings import Setting
 
-PAGES = Path(__file__).parents[1]
-
-
-def listing(name: str) -> None:
-    st.code((Path(__file__).parent / "listings" / f"{name}.py").read_text(encoding="utf-8"))
+HEIGHT, SHAPE = 420, (10, 6)
 
 
-def doorway(label: str, page: str, prepare: Callable[[], object], key: str) -> None:
-    """A button that sets something up and goes there."""
-    if st.button(label, key=f"open-{key}", icon=":material/arrow_forward:", icon_position="right"):
-        prepare()
-        st.switch_page(PAGES / page / "page.py")
+def step(title: str, words: str) -> tuple[Any, Any]:
+    """A heading, and two columns: one that begins with these words, and one for the figure."""
+    st.subheader(title, anchor=False)
+    left, right = st.columns([2, 3], gap="large")
+    left.markdown(words)
+    return left, right
 
 
-def to_playground(drawing: Drawing, query: Place, model: Model, key: str) -> None:
-    def prepare() -> None:
-        space = workspace()
-        space.model = replace(model, scaling=space.model.scaling)
-        space.canvas.show(drawing, query)
-        keep_canvas()
-
-    doorway("Try it in the playground", "playground", prepare, key)
+def listing(path: Path) -> None:
+    st.code(path.read_text(encoding="utf-8"))
 
 
-def explained(drawing: Drawing, query: Place, model: Model) -> Explanation:
-    return explain(drawing.points, drawing.numbers, query, model).renamed(drawing.labels)
+def written(coordinates: Iterable[float]) -> str:
+    return f"({', '.join(map(as_given, coordinates))})"
 
 
-def working(drawing: Drawing, query: Place, model: Model) -> pd.DataFrame:
-    """Every point's distance from the query, nearest first, and its vote if it has one."""
-    everyone = explained(drawing, query, replace(model, k=len(drawing)))
-    write = as_given if model.weights == "uniform" else figures
-    return pd.DataFrame(
-        {
-            "Point": [f"({as_given(x)}, {as_given(y)})" for x, y in drawing.points[everyone.rows]],
-            "Class": everyone.targets,
-            "Distance": [f"{distance:.3f}" for distance in everyone.distances],
-            "Vote": [write(w) if at < model.k else "" for at, w in enumerate(everyone.weights)],
+def study(name: str) -> Study:
+    return jobs.cached(Study.of, jobs.publish(builtin(name)))
+
+
+def own_scores(drawing: Drawing, most_k: int) -> tuple[Floats, Floats]:
+    """For each k, how many points are classed rightly: with their own vote, and without it."""
+    model = Model(most_k)
+    (found,) = predict_own_points(drawing.points, drawing.target, model, drawing.scaling != "none")
+    truth = drawing.numbers[:, None]
+    return (found.training == truth).sum(axis=0), (found.left_out == truth).sum(axis=0)
+
+
+@dataclass(frozen=True)
+class Vote:
+    """Points, a query and a model. Its figure, words and table all come from these three."""
+
+    name: str
+    drawing: Callable[[], Drawing]
+    start: Place
+    model: Callable[[], Model]
+    movable: bool = True
+    by_hand: bool = False  # the query keeps to tenths, so that a reader can check the sums
+
+    def query(self) -> Place:
+        if not self.movable:
+            return self.start
+        x, y = np.clip(self._query.get(), *self._ranges().T).tolist()
+        return x, y
+
+    def answer(self) -> Explanation:
+        drawing = self.drawing()
+        return plane.explain(drawing, self.query(), self.model()).renamed(drawing.labels)
+
+    def sentence(self) -> str:
+        return self.answer().sentence()
+
+    def working(self) -> html.Node:
+        """Every point's distance from the query, nearest first, and its vote if it has one."""
+        drawing, one = self.drawing(), self.answer()
+        everyone = plane.explain(drawing, self.query(), replace(one.model, k=len(drawing)))
+        votes = {
+            row: f"{weight:.3g}" if one.model.weights == "uniform" else figures(weight, 3)
+            for row, weight in zip(one.rows, one.weights, strict=True)
         }
+        rows = [
+            [written(drawing.points[row]), self.label(row), f"{distance:.3f}", votes.get(row, "")]
+            for row, distance in zip(everyone.rows, everyone.distances, strict=True)
+        ]
+        heads = "Point", "Class", f"Distance from {written(self.query())}", "Vote"
+        return html.table("The working", heads, rows)
+
+    def label(self, row: int) -> html.Content:
+        drawing = self.drawing()
+        number = drawing.numbers[row]
+        return [html.swatch(palette.looks(drawing.labels)[number]), drawing.labels[number]]
+
+    def show(self, **options: Any) -> None:
+        def move(to: Place) -> None:
+            self._query.set(pair(np.round(to, 1)) if self.by_hand else to)
+
+        plane.show(
+            self.name,
+            self.drawing,
+            self.model,
+            alt=self.sentence,
+            query=self.query,
+            move_query=move if self.movable else None,
+            size=SHAPE,
+            height=HEIGHT,
+            **options,
+        )
+
+    def show_sentence(self) -> None:
+        html.show(f"{self.name}-answer", lambda: html.bold(self.sentence()))
+
+    def show_working(self) -> None:
+        html.show(f"{self.name}-working", self.working)
+
+    def doorway(self) -> None:
+        doorways.to_playground(self.name, lambda: Scene(self.drawing(), self.query()), self.model)
+
+    @property
+    def _query(self) -> Setting[Place]:
+        return Setting(f"lesson-{self.name}-query", self.start, place)
+
+    def _ranges(self) -> Floats:
+        """The axes, a little widened so that a query rounded at their edge stays as it is."""
+        return self.drawing().view.ranges(*SHAPE) + np.array([-0.1, 0.1])
+
+
+def bars(name: str, measure: str, values: Callable[[], Mapping[str, float]], style: str) -> None:
+    """A wrong way and a right way. `style` is the format of their numbers."""
+
+    def drawn() -> list[marks.Mark]:
+        shown, made = values(), []
+        for at, (label, value) in enumerate(shown.items()):
+            length = value / max(1, *shown.values())
+            made += [
+                marks.boxes([(0, -at - 0.2)], [(length, 0.2 - at)], palette.colour(1 - at)),
+                marks.text([(0, 0.38 - at)], [label], align="left", size=16),
+                marks.text(
+                    [(length, -at)], [f" {value:{style}}"], align="left", size=20, bold=True
+                ),
+            ]
+        return made
+
+    x, y = (charts.axis(range=ends, visible=False) for ends in ([0, 1.3], [-1.3, 0.6]))
+    figure.show(
+        name,
+        charts.chart([], x, y, margin=dict.fromkeys("lrtb", 0)),
+        title=measure,
+        alt=lambda: ", ".join(f"{label}: {value:{style}}" for label, value in values().items()),
+        marks=drawn,
+        numbers=lambda: pd.DataFrame(values().items(), columns=["case", measure]),
+        height=190,
     )
-
-
-def show_vote(drawing: Drawing, query: Place, model: Model, name: str) -> None:
-    """The points, the query with its neighbourhood, and the decision map under them."""
-    one = explained(drawing, query, model)
-    figure, _ = boundary(drawing, model)
-    spokes = [[query, end, (np.nan, np.nan)] for end in drawing.points[one.rows]]
-    for path in (
-        METRICS[model.metric].outline(np.array(query), one.distances[-1]),
-        np.concatenate(spokes),
-    ):
-        line = {"color": palette.NEUTRAL, "width": 1.5}
-        x, y = path.T
-        figure.add_scatter(x=x, y=y, mode="lines", line=line, showlegend=False, hoverinfo="skip")
-    marker = {"size": 13, "color": palette.NEUTRAL, "symbol": "hexagon"}
-    figure.add_scatter(x=[query[0]], y=[query[1]], mode="markers", marker=marker, name="query")
-    show_chart(figure, lambda: working(drawing, query, model), name, alt=one.sentence())
-
-
-def boundary(drawing: Drawing, model: Model) -> tuple[go.Figure, float]:
-    """The decision map at equal scale, and the share of it in which the vote ties."""
-    xs, ys = np.linspace(drawing.view.low, drawing.view.high, 160).T
-    rules = model.k, model.metric, model.weights
-    votes = vote_maps(drawing.points, drawing.numbers, xs, ys, *rules, min_k=model.k)
-    labels, tied = drawing.labels[: drawing.numbers.max() + 1], votes.shades[0] == 0
-    surface = np.where(tied, np.nan, votes.winners[0]).astype(np.float32)
-    figure = maps.boundary_figure(
-        xs, ys, surface, drawing.points, drawing.numbers, labels, "xy", 360
-    )
-    figure.update_traces(marker_size=11 if len(drawing) < 20 else 7, selector={"type": "scatter"})
-    figure.update_layout(
-        xaxis_constrain="domain", yaxis={"scaleanchor": "x", "constrain": "domain"}
-    )
-    return figure, float(tied.mean())

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from knn_core import Model, distance
+from knn_core import Explanation, Model, distance, explain
 from knn_core.datasets.generated import WORKED_EXAMPLE, Sample
-from pages.lesson.pictures import explained
+from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing, Place
 
-WORKED = Drawing.of_sample(Sample(WORKED_EXAMPLE))
+WORKED = jobs.publish(Drawing.of_sample(Sample(WORKED_EXAMPLE)))
 MAJORITY, WEIGHTED = Model(k=3), Model(k=3, weights="distance_squared")
 
 
@@ -18,14 +18,14 @@ def to_classify(draw: int) -> tuple[Drawing, Place]:
     """Five points, and a query whose three nearest disagree and do not tie."""
     if not draw:
         return WORKED, (2.0, 2.0)
-    return _search(draw, lambda points, query: len(explained(points, query, MAJORITY).totals) == 2)
+    return _search(draw, lambda points, query: len(_explained(points, query, MAJORITY).totals) == 2)
 
 
 def to_overturn(draw: int) -> tuple[Drawing, Place]:
     """Five points, and a query for which weights of 1/d² overturn the majority of three."""
 
     def overturned(points: Drawing, query: Place) -> bool:
-        plain, weighted = (explained(points, query, model) for model in (MAJORITY, WEIGHTED))
+        plain, weighted = (_explained(points, query, model) for model in (MAJORITY, WEIGHTED))
         return plain.prediction != weighted.prediction and not weighted.by_tie
 
     return _search(draw, overturned)
@@ -47,10 +47,14 @@ def with_contradiction() -> Drawing:
     return WORKED.with_points(WORKED.points[[0, 1, 2, 3, 4, 0]], np.append(WORKED.targets, 1))
 
 
+def _explained(drawing: Drawing, query: Place, model: Model) -> Explanation:
+    return explain(drawing.points, drawing.numbers, query, model)
+
+
 def _search(draw: int, suits: Callable[[Drawing, Place], bool]) -> tuple[Drawing, Place]:
     random = np.random.default_rng(draw)
     while True:
         places = 1.0 + np.column_stack(np.divmod(random.choice(25, 6, replace=False), 5))
         points, query = replace(WORKED, points=places[1:], sample=None), tuple(places[0].tolist())
-        if explained(points, query, MAJORITY).distance_tie is None and suits(points, query):
-            return points, query
+        if _explained(points, query, MAJORITY).distance_tie is None and suits(points, query):
+            return jobs.publish(points), query

@@ -1,0 +1,37 @@
+// Keeps the reader's place while they are on another page. A new chapter starts at its top.
+
+const GESTURES = ["wheel", "pointerdown", "keydown"];
+let kept = {};
+
+export default function mount(root) {
+  const [page, path] = [root.closest('[data-testid="stMain"]'), location.pathname];
+  const listening = new AbortController();
+  const options = { signal: listening.signal, capture: true, passive: true };
+  // Figures arrive one by one and push the rest down, so the place is held until the reader acts.
+  let returning = false;
+  const restore = () => returning && location.pathname === path && page.scrollTo(0, kept.top);
+  const growth = new ResizeObserver(restore);
+  growth.observe(root.closest('[data-testid="stMainBlockContainer"]'));
+  for (const gesture of GESTURES) addEventListener(gesture, () => (returning = false), options);
+  const note = () => {
+    // Leaving scrolls the page too, but by then it has another address.
+    if (!returning && location.pathname === path) kept.top = page.scrollTop;
+  };
+  page.addEventListener("scroll", note, options);
+
+  return {
+    draw({ chapter }) {
+      if (chapter !== kept.chapter) {
+        if (kept.chapter) page.scrollTo(0, 0);
+        kept = { chapter, top: page.scrollTop };
+        returning = false;
+      } else if (!root.dataset.chapter) returning = kept.top > 0;
+      root.dataset.chapter = chapter;
+      restore();
+    },
+    destroy() {
+      listening.abort();
+      growth.disconnect();
+    },
+  };
+}

@@ -1,0 +1,180 @@
+"""What near means: units, many features and raw pixels can each make strangers of neighbours."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+from sklearn.datasets import load_digits
+
+from knn_core import Explanation, Model, explain, plain
+from knn_core.experiments.dimensions import DIMENSIONS
+from knn_core.experiments.projection import Projection
+from knn_core.scoring.study import Study
+from knn_core.support.checks import Floats
+from knn_core.support.wording import counted
+from pages.lesson import doorways, pictures
+from pages.lesson.pictures import HEIGHT, Vote, own_scores, step
+from pages.shared.figures import charts, figure, html, marks, palette, projected
+from pages.shared.figures.slider import Slider
+from pages.shared.session import jobs
+from pages.shared.session.drawing import Drawing
+from pages.shared.session.settings import Setting
+from pages.shared.widgets import controls
+
+K = 5
+WINE_COLUMNS = "proline", "flavanoids"
+SCALING = Setting("lesson-scaling", "")
+CLOUD = 300
+STOP = Slider("Features", Setting("lesson-features", 1), 1, len(DIMENSIONS) - 1, 1)
+SHIFT = Slider("Shift", Setting("lesson-shift", 0), -3, 3, 1)
+DIGIT, SIDE = 3, 8  # the query's row among the digits, and their width in pixels
+
+
+def scaling() -> None:
+    words, picture = step(
+        "Units decide who is near",
+        "A distance adds up gaps without knowing their units. These wines differ by hundreds in "
+        "proline and by ones in flavanoids, so on raw numbers the neighbourhood is a thin strip. "
+        "**Standardising** divides each feature by its standard deviation, learnt from the "
+        "training rows, and gives them an equal say.",
+    )
+    with picture:
+        ways = {"none": "Raw", "standard": "Standardised"}
+        way = controls.choose(
+            "Scaling", SCALING, ways, widget=st.segmented_control, label_visibility="collapsed"
+        )
+        wines = jobs.cached(_wines, pictures.study("wine"), way)
+        vote = Vote("units", lambda: wines, (700.0, 0.9), lambda: Model(K))
+        vote.show()
+    with words:
+        spreads, right = wines.scaled.var(axis=0), jobs.cached(own_scores, wines, K)[1][-1]
+        scores = [
+            html.stat("Proline’s say", f"{spreads[0] / spreads.sum():.3%}", "of squared distance"),
+            html.stat("Right when hidden", f"{right} of {len(wines)}", f"wines, at k = {K}"),
+        ]
+        html.show("units-scores", scores)
+        vote.show_sentence()
+        doorways.to_page("Change the units yourself", "scaling", doorways.on_wine)
+
+
+def _wines(study: Study, scaling: str) -> Drawing:
+    columns = [study.features.numeric.index(name) for name in WINE_COLUMNS]
+    return projected.drawing_of(Projection.of(study, columns), "cultivar", scaling)
+
+
+def dimensions() -> None:
+    words, picture = step(
+        "With many features, nobody is near",
+        f"Here are {CLOUD} random points, each drawn at its true distance from the query. Add "
+        "features, and every one adds its gap, whether or not it matters. The sums even out, "
+        "until all the points lie about equally far away: the **curse of dimensionality**.",
+    )
+
+    def distances() -> Floats:
+        return plain.measure(_cloud()[:, : DIMENSIONS[STOP()]], np.zeros(1))
+
+    def sentence() -> str:
+        return (
+            f"With {DIMENSIONS[STOP()]:,} features, the nearest point is "
+            f"{distances().min() / distances().max():.0%} as far away as the farthest."
+        )
+
+    def drawn() -> list[marks.Mark]:
+        radii, flat = distances() / distances().max(), _cloud()[:, :2]
+        places, near = flat * (radii / np.hypot(*flat.T))[:, None], radii.min()
+        return [
+            marks.ellipse((-1, -1), (1, 1), palette.NEUTRAL, 1.5, dash=True),
+            marks.ellipse((-near, -near), (near, near), width=1.5),
+            marks.dots(places, [palette.look(0)], size=3.5),
+            marks.query((0, 0)),
+        ]
+
+    with picture:
+        STOP.show(lambda stop: f"{DIMENSIONS[stop]:,} features")
+        figure.show(
+            "curse",
+            _blank([-1.05, 1.05], [-1.05, 1.05]),
+            title="The rings pass through the nearest and the farthest",
+            alt=sentence,
+            marks=drawn,
+            numbers=lambda: pd.DataFrame({"distance": distances()}),
+            height=HEIGHT,
+        )
+    with words:
+        html.show("curse-answer", lambda: html.bold(sentence()))
+        st.markdown("So drop the features that do not help, or compress them into a few.")
+        doorways.to_page("Add dimensions yourself", "dimensions", doorways.on_wine)
+
+
+@cache
+def _cloud() -> Floats:
+    """Points spread evenly through a cube, with the query at its centre."""
+    return np.random.default_rng(0).uniform(-1, 1, (CLOUD, max(DIMENSIONS)))
+
+
+def images() -> None:
+    words, picture = step(
+        "Pictures are points too",
+        f"A picture of {SIDE} × {SIDE} pixels is a point with {SIDE**2} features, and its "
+        "neighbours are the pictures with ink in the same places. Now **drag the digit sideways**. "
+        "To you it is the same digit, but its pixels have all changed.\n\n"
+        "The cure is to measure between features that were *learned* to ignore such changes. Those "
+        "are called an **embedding**.",
+    )
+
+    def answer() -> Explanation:
+        return jobs.cached(_recognised, SHIFT())
+
+    def drawn() -> list[marks.Mark]:
+        near, (pixels, _) = answer(), _digits()
+        made = [_tile(_shifted(SHIFT()), -SIDE / 2, 0, SIDE)]
+        for at, (row, label) in enumerate(zip(near.rows[:K], near.targets, strict=False)):
+            left = 4.5 * (at - K / 2) + 0.25
+            made.append(_tile(np.delete(pixels, DIGIT, axis=0)[row], left, -6, 4))
+            made.append(marks.text([(left + 2, -6.8)], [f"a {label}"], size=16, bold=True))
+        return [*made, marks.text([(0, -1.2)], ["Its nearest neighbours"], size=16)]
+
+    with picture:
+        SHIFT.show(lambda by: f"{counted(abs(by), 'pixel')} {'left' if by < 0 else 'right'}")
+        figure.show(
+            "digit",
+            _blank([-11.5, 11.5], [-7.6, SIDE + 0.2]),
+            alt=lambda: answer().sentence("the digit"),
+            marks=drawn,
+            pointer=SHIFT.drag,
+            handle=lambda: (SHIFT(), SIDE / 2),
+            numbers=lambda: pd.DataFrame(
+                {"digit": answer().targets, "distance": answer().distances}
+            ),
+            height=HEIGHT,
+        )
+    with words:
+        html.show("digit-answer", lambda: html.bold(answer().sentence("the digit")))
+
+
+@cache
+def _digits() -> tuple[Floats, np.ndarray]:
+    return load_digits(return_X_y=True)
+
+
+def _shifted(by: int) -> Floats:
+    padded = np.pad(_digits()[0][DIGIT].reshape(SIDE, SIDE), [(0, 0), (SIDE, SIDE)])
+    return padded[:, SIDE - by : 2 * SIDE - by].ravel()
+
+
+def _recognised(by: int) -> Explanation:
+    pixels, labels = (np.delete(part, DIGIT, axis=0) for part in _digits())
+    return explain(pixels, labels, _shifted(by), Model(K))
+
+
+def _tile(pixels: Floats, left: float, bottom: float, side: float) -> marks.Mark:
+    greys = ["#" + f"{235 - 14 * ink:02x}" * 3 for ink in range(17)]
+    ranges = [[left, left + side], [bottom, bottom + side]]
+    return marks.image(pixels.reshape(SIDE, SIDE).astype(np.uint8), ranges, greys)
+
+
+def _blank(across: list[float], up: list[float]) -> figure.Chart:
+    """Axes at equal scale, with nothing drawn on them."""
+    x, y = (charts.axis(range=ends, visible=False, constrain="domain") for ends in (across, up))
+    return charts.chart([], x, y | {"scaleanchor": "x"}, margin=dict.fromkeys("lrtb", 0))
