@@ -3,66 +3,81 @@
 import streamlit as st
 
 from knn_core.support.checks import InputError
-from pages.kd_tree import races, walk
-from pages.kd_tree.scene import Scene, Sheet, data_sheet, drawn_sheet
+from pages.kd_tree import pictures, races, results, story
+from pages.kd_tree.cloud import Cloud, DrawnTree, data_cloud, drawn_cloud
+from pages.kd_tree.walk import Walk
+from pages.shared.figures import html
+from pages.shared.figures.slider import Slider, k_slider
 from pages.shared.session import jobs
-from pages.shared.session.data import current_dataset, data_picker
-from pages.shared.session.study import show_notes
-from pages.shared.session.workspace import model_controls, workspace
-from pages.shared.widgets import frame
+from pages.shared.session.data import current_dataset
+from pages.shared.session.settings import K, Setting
+from pages.shared.session.tracking import watch
+from pages.shared.session.workspace import current_model, workspace
+from pages.shared.widgets import controls, frame
 
-PLAYGROUND, DATA = "Playground", "Current data"
-MOST_K = 200  # each step carries its k rows to the browser
+PLAYGROUND, DATA = "Playground’s points", "Current data"
+SOURCE, LEAF_SIZE = Setting("kd-source", PLAYGROUND), Setting("kd-leaf-size", 0)
+AXES = {name: Setting(f"kd-{name}", "", of_data=True) for name in ("Across", "Up")}
+MOST_K = 200
 
 
-def chosen_columns() -> Sheet:
-    data_picker()
-    dataset, columns = current_dataset(), list[str]()
+def chosen_cloud(of_data: bool, scaling: str) -> Cloud:
+    if not of_data:
+        canvas = workspace().canvas
+        scene = watch(lambda: canvas.scene)
+        return jobs.cached(drawn_cloud, scene.drawing, scene.query, keep=1)
+    dataset = current_dataset()
     if len(dataset.numeric) < 2:
         raise InputError("This picture needs two numeric features, and this data has fewer.")
-    with st.popover("Columns", icon=":material/tune:"):
-        for label in ("Across", "Up"):
-            options = [name for name in dataset.numeric if name not in columns]
-            columns.append(st.selectbox(label, options, key=f"kd-{label}-{hash(tuple(options))}"))
-        scaling = model_controls("scaling").scaling
-    return jobs.cached(data_sheet, dataset, tuple(columns), scaling, keep=2)
+    columns = tuple(dataset.numeric[at] for at in frame.pick_columns(dataset.numeric, AXES, (0, 1)))
+    return jobs.cached(data_cloud, dataset, columns, scaling, keep=2)
 
 
 def chosen_leaf_size(count: int) -> int:
     """From the sizes that leave few enough leaves for each to be seen in the diagram."""
-    sizes = [2**power for power in range(10) if count / 2**power <= 80]
-    usual = next(place for place, size in enumerate(sizes) if count / size <= 20)
-    return st.selectbox("Points per leaf", sizes, usual, format_func="Up to {}".format, width=147)
+    sizes = {2**power: f"Up to {2**power}" for power in range(10) if count / 2**power <= 80}
+    usual = next(size for size in sizes if count / size <= 20)
+    return controls.choose("Points per leaf", LEAF_SIZE, sizes, usual, width=200)
 
 
-st.title("KD-tree", anchor=False)
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    points_row = st.container(horizontal=True, vertical_alignment="bottom", width="content")
-    source = points_row.selectbox(
-        "Points", [PLAYGROUND, DATA], key="kd-source", persist_state="session", width=160
-    )
-    with st.container(width="content"):
-        model = model_controls("k", "metric")
-    leaf_slot = st.container(width="content")
+of_data, rules = SOURCE.get() == DATA, current_model(k=1)
+with frame.header("KD-tree", dataset=of_data, drawing=not of_data):
+    controls.choose("Points", SOURCE, [PLAYGROUND, DATA], width=200, label_visibility="collapsed")
+    with (options := st.popover("Tree", icon=":material/account_tree:")):
+        if not of_data:
+            controls.model_controls("metric")
+st.markdown(
+    "A **KD-tree** cuts the points into two **cells**, then each cell into two, until each is a "
+    "small **leaf**. A search can then skip a whole cell if the box round its points is too far away."
+)
 
+k = Slider("k", K, 1, MOST_K, 1)
 with st.container(), frame.or_reason():
-    if source == PLAYGROUND:
-        canvas = workspace().canvas.scene
-        sheet = jobs.cached(drawn_sheet, canvas.drawing, canvas.query, keep=1)
-    else:
-        with points_row:
-            sheet = chosen_columns()
-    with leaf_slot:
-        leaf_size = chosen_leaf_size(len(sheet.points))
+    with options:
+        cloud = chosen_cloud(of_data, rules.scaling)
+        leaf_size = chosen_leaf_size(len(cloud.points))
+    drawn = jobs.cached(DrawnTree.of, cloud, rules.metric, leaf_size, keep=2)
 
-    scene = jobs.cached(Scene.of, sheet, model.metric, leaf_size, keep=2)
-    k = min(model.k, len(sheet.points), MOST_K)
-    walk.show(scene, k)
+    lead, (left, right) = st.container(), st.columns(2, gap="medium")
+    with left:
+        k = k_slider(min(len(cloud.points), MOST_K), "no more can be shown for these points")
+        walk = Walk(drawn, k)
+        pictures.show_plane(walk)
+        html.show("kd-pointed", lambda: results.pointed(walk), "note")
+    with lead:
+        html.lead(lambda: story.lead(drawn, walk.search()))
+    with right, st.container(gap="xsmall"):
+        walk.show_controls()
+        # Room for two lines, so that the diagram keeps still from step to step.
+        said = {"aria_live": "polite", "style": "min-height:3.2em;overflow-wrap:anywhere"}
+        html.show("kd-sentence", lambda: html.tag("p", walk.sentence(), **said))
+        html.show("kd-neighbours", lambda: results.neighbours(walk))
+        pictures.show_diagram(walk)
+        html.show("kd-work", lambda: results.work(walk))
     honest = (
         "These are the steps of the library's own search, recorded as it ran. "
         "Opening a cell also takes the distances to two boxes, which are not counted."
     )
-    fewer = [f"k = {k} is used, the most that can be shown for these points."] * (k < model.k)
-    show_notes([honest, *fewer, *scene.notes])
+    frame.notes([honest, *drawn.notes])
 
-races.show(model.k, model.metric)
+races.show(k, rules.metric)

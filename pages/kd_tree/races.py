@@ -3,51 +3,51 @@
 from collections.abc import Sequence
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from knn_core.experiments.tree_timing import DIMENSIONS, QUERIES, SIZES, Timing, race
 from knn_core.search.tree import LEAF_SIZE
 from knn_core.support.progress import Progress
 from knn_core.support.wording import figures
-from pages.shared.figures import palette
-from pages.shared.figures.chart import show_chart
+from pages.shared.figures import charts, figure, html, palette
+from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
-from pages.shared.widgets import frame
+from pages.shared.session.settings import K, Setting
 
-MOST_K = 100
 _LINES = {
     "KD-tree": (palette.colour(0), "solid"),
     "Brute force": (palette.NEUTRAL, "dash"),
     "Building the tree": (palette.colour(0), "dot"),
 }
-_ROUND = "kd-race-round"
+# The k and the round. A race takes seconds, so it follows the slider only when asked to, and
+# everyone who opens the page shares the first.
+HEAT = Setting("kd-race", (K.default, 0), linked=False)
 
 
-def show(k: int, metric: str) -> None:
-    k = min(k, MOST_K)
+def show(slider: Slider[int], metric: str) -> None:
     st.header("When does the tree help?", anchor=False)
-    turn = st.session_state.get(_ROUND, 0)
-    timings = jobs.background("Timing both ways", _race, k, metric, turn, patience=0)
-    if not timings:
+    k, turn = HEAT.get()
+    job = jobs.start("Timing both ways", _race, k, metric, turn)
+    html.progress(job)
+    if not (timings := job.final):
         return
     by_size, by_dimensions = timings[: len(SIZES)], timings[len(SIZES) :]
-    st.markdown(f"**More points.** {size_sentence(by_size)}")
+    st.markdown(f"**More points**, at k = {k}. {size_sentence(by_size)}")
     _show_pair(by_size, "points")
     st.markdown(f"**More dimensions.** {dimensions_sentence(by_dimensions)}")
     _show_pair(by_dimensions, "dimensions")
     st.caption(
-        f"Timed for you on one core of the computer that runs this app: {QUERIES} queries among "
-        f"normally distributed points, with k = {k}, {frame.setting('metric', metric)} distance "
-        f"and leaves of up to {LEAF_SIZE} points. Brute "
-        "force reads memory in order and does many sums at once, so each of its distances is "
-        "cheaper. Real columns are often related, which lets a tree help in more dimensions."
+        f"Timed on one core of the computer that runs this app: {QUERIES} queries among normally "
+        f"distributed points, with {metric.capitalize()} distance and leaves of up to {LEAF_SIZE} "
+        "points. Brute force reads memory in order and does many sums at once, so each of its "
+        "distances is cheaper. Real columns are often related, which lets a tree help in more "
+        "dimensions."
     )
-    st.button("Time again", icon=":material/timer:", on_click=_next_round)
-
-
-def _next_round() -> None:
-    st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
+    html.show(
+        "time-again",
+        lambda: html.button(f"Time again at k = {slider()}", sends=None),
+        on_click=lambda _: HEAT.set((slider(), turn + 1)),
+    )
 
 
 def size_sentence(timings: Sequence[Timing]) -> str:
@@ -88,14 +88,16 @@ def _race(k: int, metric: str, turn: int, progress: Progress) -> tuple[Timing, .
 
 
 def _show_pair(timings: tuple[Timing, ...], along: str) -> None:
-    charts = jobs.cached(_charts, timings, along, keep=2)
-    for column, name in zip(st.columns(2, gap="medium"), charts, strict=True):
+    both = jobs.cached(_charts, timings, along)
+    for column, (name, (chart, numbers)) in zip(st.columns(2), both.items(), strict=True):
         alt = f"The {name} of the tree and of brute force, against the number of {along}"
         with column:
-            show_chart(*charts[name], f"{name}-against-{along}", alt=alt)
+            figure.show(f"{name}-against-{along}", chart, alt=alt, numbers=numbers, height=280)
 
 
-def _charts(timings: tuple[Timing, ...], along: str) -> dict[str, tuple[go.Figure, pd.DataFrame]]:
+def _charts(
+    timings: tuple[Timing, ...], along: str
+) -> dict[str, tuple[figure.Chart, pd.DataFrame]]:
     x = [timing.points if along == "points" else timing.features for timing in timings]
     work = [(timing.measured, timing.points) for timing in timings]
     times = [
@@ -107,14 +109,12 @@ def _charts(timings: tuple[Timing, ...], along: str) -> dict[str, tuple[go.Figur
     }
 
 
-def _chart(numbers: pd.DataFrame, along: str, title: str) -> tuple[go.Figure, pd.DataFrame]:
+def _chart(numbers: pd.DataFrame, along: str, title: str) -> tuple[figure.Chart, pd.DataFrame]:
     numbers.columns = list(_LINES)[: numbers.shape[1]]
     log = {"type": "log", "dtick": 1, "tickformat": ",~r"}
-    across = frame.axis("points (log scale)", **log) if along == "points" else frame.axis(along)
-    figure = frame.figure(
-        [frame.line(way, numbers.index, numbers[way], *_LINES[way]) for way in numbers.columns],
-        280,
-        xaxis=across,
-        yaxis=frame.axis(f"{title} (log scale)", hoverformat=",.3~r", **log),
+    across = charts.axis("points (log scale)", **log) if along == "points" else charts.axis(along)
+    lines = [charts.line(way, numbers.index, numbers[way], *_LINES[way]) for way in numbers.columns]
+    up = charts.axis(f"{title} (log scale)", hoverformat=",.3~r", **log)
+    return charts.chart(lines, across, up), numbers.add_suffix(f" ({title})").reset_index(
+        names=along
     )
-    return figure, numbers.add_suffix(f" ({title})").reset_index(names=along)

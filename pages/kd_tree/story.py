@@ -1,17 +1,14 @@
 """What the page says about each level of the tree and each step of a search, as plain text."""
 
-from itertools import pairwise
-from math import isinf
+from math import inf, isinf
 
 from knn_core.search.trace import Cell, Step, Trace
 from knn_core.support.wording import counted, figures
-from pages.kd_tree.scene import Scene
-
-SHAPES = {"euclidean": "circle", "manhattan": "diamond", "chebyshev": "square", "cosine": "circle"}
+from pages.kd_tree.cloud import DrawnTree
 
 
-def lead(scene: Scene, walk: Trace) -> str:
-    k, measured, count = walk.search.rows.shape[1], walk.search.measured, len(scene.points)
+def lead(drawn: DrawnTree, walk: Trace) -> str:
+    k, measured, count = walk.search.rows.shape[1], walk.search.measured, len(drawn.points)
     found = "the nearest point" if k == 1 else f"the {k:,} nearest points"
     if measured == count:
         return f"To find {found}, the tree computes {counted(count, 'distance')}, like brute force."
@@ -21,14 +18,14 @@ def lead(scene: Scene, walk: Trace) -> str:
     )
 
 
-def level_sentences(scene: Scene) -> list[str]:
-    cells, leaf_size = scene.cells, scene.tree.leaf_size
+def level_sentences(drawn: DrawnTree) -> list[str]:
+    cells, leaf_size = drawn.cells, drawn.tree.leaf_size
     depth = max(cell.level for cell in cells)
-    sentences = [f"One cell holds {counted(len(scene.points), 'point')}."]
+    sentences = [f"One cell holds {counted(len(drawn.points), 'point')}."]
     for level in range(1, depth + 1):
         cut = [cell for cell in cells if cell.level == level - 1 and cell.children]
         sentences.append(
-            f"One cell, of {len(cut[0].rows):,} points, is {_how_cut(scene, cut[0])}."
+            f"One cell, of {len(cut[0].rows):,} points, is {_how_cut(drawn, cut[0])}."
             if len(cut) == 1
             else f"The {len(cut)} cells with more than {counted(leaf_size, 'point')} are each cut "
             "in two, near the middle of the axis along which their points spread most."
@@ -38,44 +35,50 @@ def level_sentences(scene: Scene) -> list[str]:
     return sentences
 
 
-def cell_sentence(scene: Scene, cell: Cell) -> str:
+def cell_sentence(drawn: DrawnTree, cell: Cell) -> str:
     points = counted(len(cell.rows), "point")
     if not cell.children:
         return f"A leaf of {points}."
-    return f"A cell of {points}, {_how_cut(scene, cell)}."
+    return f"A cell of {points}, {_how_cut(drawn, cell)}."
 
 
-def step_sentences(scene: Scene, walk: Trace) -> list[str]:
-    """One before the first step, one for each step, and one after the last."""
-    k, shape = walk.search.rows.shape[1], SHAPES[scene.metric]
-    sentences = [f"Nothing has been measured yet, so the nearest {k:,} could be anywhere."]
-    for before, step in pairwise([walk.steps[0], *walk.steps]):
-        cell = scene.cells[step.cell]
-        if step.action == "opened":
-            sentences.append(_opened(scene, cell, step, shape))
-        elif step.action == "skipped":
-            sentences.append(_skipped(cell, step, shape))
-        else:
-            reach = float("inf") if step is before else before.reach
-            sentences.append(_measured(cell, step, reach, k, shape))
-    skipped = [scene.cells[step.cell] for step in walk.steps if step.action == "skipped"]
+def step_sentence(drawn: DrawnTree, walk: Trace, number: int) -> str:
+    """Steps count from 1. Before them is the start, and after them the end."""
+    k, shape = walk.search.rows.shape[1], drawn.geometry.shape
+    if not number:
+        return (
+            f"Nothing is measured yet. The search must find the {counted(k, 'ringed point')}, "
+            "starting from the root, the cell of all the points. Press Next or Play."
+        )
+    if number > len(walk.steps):
+        return _ended(drawn, walk, k)
+    step = walk.steps[number - 1]
+    cell = drawn.cells[step.cell]
+    if step.action == "opened":
+        return _opened(drawn, cell, step, shape)
+    if step.action == "skipped":
+        return _skipped(cell, step, shape)
+    return _measured(cell, step, walk.steps[number - 2].reach if number > 1 else inf, k, shape)
+
+
+def _ended(drawn: DrawnTree, walk: Trace, k: int) -> str:
+    skipped = [drawn.cells[step.cell] for step in walk.steps if step.action == "skipped"]
     spared = counted(sum(len(cell.rows) for cell in skipped), "point")
     saving = f"Skipping {counted(len(skipped), 'cell')} left {spared} unmeasured."
     within = figures(walk.search.distances[0, -1], 3)
-    sentences.append(
+    return (
         f"No cell is left. The nearest {k:,} {'lies' if k == 1 else 'lie'} within {within} of the "
         f"query. {saving if skipped else 'No cell could be skipped.'}"
     )
-    return sentences
 
 
-def _how_cut(scene: Scene, cell: Cell) -> str:
+def _how_cut(drawn: DrawnTree, cell: Cell) -> str:
     if cell.axis is None:
         return "cut by row number, since most of them lie on top of each other"
     low, high = cell.box[:, cell.axis]
     # Enough figures to tell the cut from the cell's edges, however far these are from zero.
     digits = min(2 + len(str(int(abs(cell.cut) / (high - low)))), 15)
-    return f"cut at {scene.sheet.names[cell.axis]} = {figures(cell.cut, digits)}"
+    return f"cut at {drawn.cloud.names[cell.axis]} = {figures(cell.cut, digits)}"
 
 
 def _apart(a: float, b: float) -> tuple[str, str]:
@@ -84,10 +87,10 @@ def _apart(a: float, b: float) -> tuple[str, str]:
     return figures(a, digits), figures(b, digits)
 
 
-def _opened(scene: Scene, cell: Cell, step: Step, shape: str) -> str:
+def _opened(drawn: DrawnTree, cell: Cell, step: Step, shape: str) -> str:
     why = "" if isinf(step.reach) else f" Its box meets the {shape}, so it may hold a neighbour."
     return (
-        f"Open a cell of {len(cell.rows):,} points.{why} It is {_how_cut(scene, cell)}; "
+        f"Open a cell of {len(cell.rows):,} points.{why} It is {_how_cut(drawn, cell)}; "
         "the side whose box is nearer comes first."
     )
 

@@ -1,98 +1,169 @@
-"""The picture of the tree and of one search. Python sends every frame; the browser only draws."""
+"""Where the visitor is in the building of a tree, or in one search of it, and how they move."""
 
-from math import isinf
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
-import streamlit as st
 
-from knn_core.distance import METRICS
 from knn_core.search.trace import Trace, trace
-from knn_core.support.checks import Floats, Ints
+from knn_core.support.checks import Floats, as_numbers
 from pages.kd_tree import story
-from pages.kd_tree.scene import ASPECT, Scene
-from pages.shared.export.downloads import download_numbers
-from pages.shared.figures import component, palette
+from pages.kd_tree.cloud import DrawnTree
+from pages.shared.figures import html, live
+from pages.shared.figures.figure import Pointer
+from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
-from pages.shared.widgets import frame
+from pages.shared.session.drawing import Place, pair
+from pages.shared.session.settings import Setting
 
-KEY = "kd-walk"
-COLOURS = {
-    "measured": palette.colour(0),
-    "nearest": palette.colour(1),
-    "unmeasured": palette.NEUTRAL,
-}
+END = 10**6  # a step that stays at the end, however long the search becomes
+CLOSEST = 0.03  # of the window
 
 
-def show(scene: Scene, k: int) -> None:
-    # Not a fragment: when its runs follow each other closely, Streamlit can drop what it drew.
-    place = st.session_state.get(KEY, {}).get("query")
-    query = scene.query_at(place)
-    walk = trace(scene.tree, query, k)
-    sentences = story.step_sentences(scene, walk)
-    frame.lead(story.lead(scene, walk))
-    data = {
-        "tree": jobs.cached(_tree, scene, keep=2),
-        "asked": place,
-        "query": scene.in_window(query),
-        "frames": _frames(scene, query, walk, sentences),
-    }
-    module, css = "kd_tree/main.js", "kd_tree/kd_tree.css"
-    component.mount(module, data, key=KEY, css=css, plotly=False, on_query_change=lambda: None)
-    download_numbers(lambda: _steps_table(walk, sentences), "search-steps", "Steps (CSV)")
+def _shares(count: int, numbers: Any) -> Any:
+    return tuple(np.clip(as_numbers(numbers, "shares").reshape(count), 0, 1).tolist())
 
 
-def _tree(scene: Scene) -> dict[str, Any]:
-    cells = [
-        {
-            "parent": cell.parent,
-            "children": cell.children,
-            "level": cell.level,
-            "axis": cell.axis,
-            "box": scene.in_window(cell.box),
-            "region": scene.in_window(cell.region),
-            "rows": [] if cell.children else cell.rows.tolist(),
-            "sentence": story.cell_sentence(scene, cell),
-        }
-        for cell in scene.cells
-    ]
-    titles = ["direction: " + name for name in scene.sheet.names]
-    # Between points on the unit circle, cosine distance has the same round shape as Euclidean.
-    shape = METRICS["euclidean" if scene.on_circle else scene.metric].outline(np.zeros(2), 1)
-    return {
-        "points": scene.in_window(scene.points),
-        "cells": cells,
-        "levels": story.level_sentences(scene),
-        "titles": titles if scene.on_circle else scene.sheet.titles,
-        "corner": scene.corner.tolist(),
-        "size": scene.size.tolist(),
-        "aspect": ASPECT,
-        "colours": COLOURS,
-        "shape": shape.round(4).tolist(),
-    }
+BUILDING = Setting("kd-building", False)
+STEP, LEVEL = Setting("kd-step", 0), Setting("kd-level", 0)
+# Places are shares of the window, so they still make sense when the points or their units change.
+QUERY = Setting[Place | None]("kd-query", None, lambda given: _shares(2, given))
+CLOSE_UP = Setting[tuple | None]("kd-close-up", None, lambda given: _shares(3, given))  # x, y, side
+PLAYING = Setting("kd-playing", False, linked=False)
+POINTED = Setting[tuple | None]("kd-pointed", None, linked=False)  # a tree's id, and its cell
 
 
-def _frames(scene: Scene, query: Floats, walk: Trace, sentences: list[str]) -> list[dict[str, Any]]:
-    def standing(reach: float, best: Ints, measured: int) -> dict[str, Any]:
-        radius = np.sqrt(2 * reach) if scene.on_circle else reach
-        radii = None if isinf(reach) else (radius / scene.size).tolist()
-        return {"radii": radii, "best": best.tolist(), "measured": measured}
+@dataclass(frozen=True)
+class Walk:
+    drawn: DrawnTree
+    k: Slider[int]
 
-    frames = [standing(np.inf, np.empty(0, np.int64), 0)]
-    for step in walk.steps:
-        nearest_spot = scene.in_window(np.clip(query, *scene.cells[step.cell].box))
-        event = {"cell": step.cell, "action": step.action, "spot": nearest_spot}
-        frames.append(standing(step.reach, step.best, step.measured) | event)
-    found = walk.search
-    frames.append(standing(found.distances[0, -1], found.rows[0], found.measured))
-    return [drawn | {"sentence": said} for drawn, said in zip(frames, sentences, strict=True)]
+    def query(self) -> Floats:
+        return self.drawn.query_at(QUERY.get())
+
+    def search(self) -> Trace:
+        return jobs.cached(_search, self.drawn, QUERY.get(), self.k())
+
+    def last(self) -> int:
+        return int(self.drawn.levels.max()) if BUILDING.get() else len(self.search().steps) + 1
+
+    def now(self) -> int:
+        """The level, or the number of steps taken; one more than there are means the end."""
+        return min(max(_position().get(), 0), self.last())
+
+    def ended(self) -> bool:
+        return not BUILDING.get() and self.now() == self.last()
+
+    def go(self, to: int, playing: bool = False) -> None:
+        _position().set(END if to >= self.last() else max(to, 0))
+        PLAYING.set(playing and to < self.last())
+
+    def sentence(self) -> str:
+        if BUILDING.get():
+            return story.level_sentences(self.drawn)[self.now()]
+        return story.step_sentence(self.drawn, self.search(), self.now())
+
+    def built(self) -> np.ndarray:
+        """Whether each cell exists yet."""
+        return self.drawn.levels <= (self.now() if BUILDING.get() else END)
+
+    def pointed(self) -> int | None:
+        tree, cell = POINTED.get() or (None, None)
+        return cell if tree == id(self.drawn) and self.built()[cell] else None
+
+    def point_at(self, cell: int | None) -> None:
+        POINTED.set(None if cell is None else (id(self.drawn), cell))
+
+    def go_to_cell(self, cell: int) -> None:
+        """To the level that makes it, or the step that deals with it, if one does."""
+        self.point_at(cell)
+        if BUILDING.get():
+            self.go(self.drawn.cells[cell].level)
+        elif cell in (cells := [step.cell for step in self.search().steps]):
+            self.go(cells.index(cell) + 1)
+
+    def window(self) -> Floats:
+        """The ends of each axis. A close-up keeps still under the hand, but never loses the query."""
+        drawn, low, side = self.drawn, np.zeros(2), 1.0
+        if close_up := CLOSE_UP.get():
+            middle, side = np.array(close_up[:2]), max(close_up[2], CLOSEST)
+            query = np.array(drawn.shares_of(self.query()))
+            low = np.clip(middle - side / 2, 0, 1 - side)
+            if np.abs(query - low - side / 2).max() > side * 0.51:
+                low = np.clip(query - side / 2, 0, 1 - side)
+        return (drawn.corner + drawn.size * [low, low + side]).T
+
+    def drag(self, pointer: Pointer) -> None:
+        drawn = self.drawn
+        shown = drawn.shares_of(self.window().mean(axis=1))
+        QUERY.set(pair(np.round(drawn.shares_of(pointer.place), 4)))
+        if close_up := CLOSE_UP.get():
+            middle = drawn.shares_of(self.query()) if pointer.phase == "up" else shown
+            CLOSE_UP.set((*middle, close_up[2]))
+        for setting in (BUILDING, PLAYING, POINTED):
+            setting.set(None)
+
+    def radius(self, reach: float) -> float:
+        """How far a reach extends in the picture."""
+        return np.sqrt(2 * reach) if self.drawn.on_circle else reach
+
+    def show_controls(self) -> None:
+        def text() -> str:
+            if BUILDING.get():
+                return f"Level {self.now()} of {self.last()}"
+            return "Done" if self.ended() else f"Step {self.now()} of {self.last() - 1}"
+
+        def ends() -> dict[str, object]:
+            label = "Level" if BUILDING.get() else "Step"
+            return {"label": label, "min": 0, "max": self.last(), "step": 1}
+
+        def tick(_: object) -> None:
+            if PLAYING.get():
+                self.go(self.now() + 1, playing=True)
+
+        html.show("kd-buttons", self._buttons, on_click=self._press)
+        # Not a `Slider`, whose range is fixed: this one's follows the query and k.
+        parts = {"range": ends, "value": self.now, "text": text, "note": ""}
+        live.element(
+            "slider-kd-step", "shared/figures/slider.js", parts, lambda e: self.go(int(e["value"]))
+        )
+        live.element("kd-clock", "kd_tree/play.js", {"playing": PLAYING.get}, tick)
+
+    def _buttons(self) -> html.Content:
+        def button(name: str, **more: object) -> html.Node:
+            return html.button(name, sends=name, style="padding:0 9px", **more)
+
+        def row(*holds: html.Content, gap: int = 4) -> html.Node:
+            return html.tag("div", holds, style=f"display:flex;flex-wrap:wrap;gap:6px {gap}px")
+
+        building = BUILDING.get()
+        modes = (
+            button("Building", aria_pressed=building),
+            button("Searching", aria_pressed=not building),
+        )
+        moves = map(button, ["Restart", "Back", "Pause" if PLAYING.get() else "Play", "Next"])
+        return row(
+            row(*modes), row(*moves), button("Close-up", aria_pressed=bool(CLOSE_UP.get())), gap=14
+        )
+
+    def _press(self, name: str) -> None:
+        now = self.now()
+        if name in ("Building", "Searching"):
+            BUILDING.set(name == "Building")
+            PLAYING.set(False)
+        elif name == "Play":
+            self.go(0 if now == self.last() else now + 1, playing=True)
+        elif name == "Close-up":
+            radius = self.radius(self.search().search.distances[0, -1])
+            side = float(np.clip(7 * radius / self.drawn.size.min(), CLOSEST, 0.6))
+            CLOSE_UP.set(None if CLOSE_UP.get() else (*self.drawn.shares_of(self.query()), side))
+        else:
+            self.go({"Restart": 0, "Back": now - 1, "Pause": now, "Next": now + 1}[name])
 
 
-def _steps_table(walk: Trace, sentences: list[str]) -> pd.DataFrame:
-    lines = [
-        (number, step.action, step.gap, step.reach, step.measured, sentences[number])
-        for number, step in enumerate(walk.steps, 1)
-    ]
-    names = ["step", "action", "distance to the box", "reach", "distances so far", "in words"]
-    return pd.DataFrame(lines, columns=names)
+def _position() -> Setting[int]:
+    return LEVEL if BUILDING.get() else STEP
+
+
+def _search(drawn: DrawnTree, shares: Place | None, k: int) -> Trace:
+    return trace(drawn.tree, drawn.query_at(shares), k)

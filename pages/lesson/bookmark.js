@@ -5,6 +5,7 @@ let kept = {};
 
 export default function mount(root) {
   const [page, path] = [root.closest('[data-testid="stMain"]'), location.pathname];
+  root.className = "knn-empty";
   const listening = new AbortController();
   const options = { signal: listening.signal, capture: true, passive: true };
   // Figures arrive one by one and push the rest down, so the place is held until the reader acts.

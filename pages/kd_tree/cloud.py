@@ -2,17 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from knn_core.datasets import Dataset
-from knn_core.distance import COSINE, metric_code, prepare
+from knn_core.distance import COSINE, METRICS, Metric, metric_code, prepare
 from knn_core.scoring.scaler import scale
+from knn_core.search import Index
 from knn_core.search.trace import Cell, cells_of
 from knn_core.search.tree import Tree
-from knn_core.support.checks import Floats, InputError
+from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.wording import counted
-from pages.shared.session.drawing import Drawing, Place
+from pages.shared.session.drawing import Drawing, Place, pair
 
 MOST_ROWS = 2000
 ASPECT = 1.4  # the window's width over its height
@@ -21,7 +24,7 @@ _SCALED = {"none": "", "standard": "standardised", "minmax": "min-max", "robust"
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class Cloud:
     """Points in a plane, in the units in which distances are taken."""
 
     points: Floats
@@ -36,14 +39,14 @@ class Sheet:
         return [f"{name} ({units})" if units else name for name in self.names]
 
 
-def drawn_sheet(drawing: Drawing, query: Place) -> Sheet:
+def drawn_cloud(drawing: Drawing, query: Place) -> Cloud:
     if not len(drawing):
         raise InputError("There are no drawn points. Add some in the playground.")
     points, start = drawing.scale(drawing.points), drawing.scale(np.array(query))
-    return Sheet(points, drawing.names[:2], "standard" if drawing.scaled else "none", start)
+    return Cloud(points, drawing.names[:2], drawing.scaling, start)
 
 
-def data_sheet(dataset: Dataset, columns: tuple[str, ...], scaling: str) -> Sheet:
+def data_cloud(dataset: Dataset, columns: tuple[str, ...], scaling: str) -> Cloud:
     points, notes = dataset.X[list(columns)].dropna().to_numpy(np.float64), []
     if not len(points):
         raise InputError("No row has a number in both of these columns. Choose another pair.")
@@ -58,14 +61,14 @@ def data_sheet(dataset: Dataset, columns: tuple[str, ...], scaling: str) -> Shee
     middle = np.median(points, axis=0)
     outwards = np.argsort(np.abs(points - middle).sum(axis=1), kind="stable")
     query = points[outwards[len(points) * 4 // 5]] * 0.9 + middle * 0.1
-    return Sheet(points, columns, scaling, query, tuple(notes))
+    return Cloud(points, columns, scaling, query, tuple(notes))
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
-    """A sheet's tree, seen through a window in which places run from 0 to 1 along each axis."""
+class DrawnTree:
+    """A cloud's tree, and the window that holds its points."""
 
-    sheet: Sheet
+    cloud: Cloud
     metric: str
     points: Floats  # as the tree holds them
     tree: Tree
@@ -74,10 +77,10 @@ class Scene:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, sheet: Sheet, metric: str, leaf_size: int) -> "Scene":
-        code, notes = metric_code(metric), list(sheet.notes)
-        points = np.ascontiguousarray(prepare(sheet.points, code))
-        shown = np.vstack([points, sheet.query])
+    def of(cls, cloud: Cloud, metric: str, leaf_size: int) -> "DrawnTree":
+        code, notes = metric_code(metric), list(cloud.notes)
+        points = np.ascontiguousarray(prepare(cloud.points, code))
+        shown = np.vstack([points, cloud.query])
         if code == COSINE:
             shown = np.array([[-1.0, -1], [1, 1]])
             notes.append(
@@ -92,7 +95,7 @@ class Scene:
             size = tight
             notes.append("The axes have different scales, so the neighbourhood looks stretched.")
         tree = Tree(points, code, leaf_size)
-        return cls(sheet, metric, points, tree, (low + high - size) / 2, size, tuple(notes))
+        return cls(cloud, metric, points, tree, (low + high - size) / 2, size, tuple(notes))
 
     @property
     def on_circle(self) -> bool:
@@ -102,15 +105,53 @@ class Scene:
     def cells(self) -> tuple[Cell, ...]:
         return cells_of(self.tree)
 
-    def in_window(self, places: Floats) -> list:
-        return np.clip((places - self.corner) / self.size, 0, 1).round(5).tolist()
+    @property
+    def geometry(self) -> Metric:
+        """Between points on the unit circle, cosine has the same round reach as Euclidean."""
+        return METRICS["euclidean" if self.on_circle else self.metric]
 
-    def query_at(self, place: object) -> Floats:
-        """The query for a place that the browser sent, if it sent one, prepared for the metric."""
-        query = self.sheet.query
-        match place:
-            case [int() | float() as x, int() | float() as y] if 0 <= x <= 1 and 0 <= y <= 1:
-                query = self.corner + self.size * [x, y]
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.cloud.points, self.metric)
+
+    @cached_property
+    def levels(self) -> Ints:
+        return np.array([cell.level for cell in self.cells])
+
+    @cached_property
+    def regions(self) -> Floats:
+        """Each cell's low and high corners, within the window."""
+        return np.clip([cell.region for cell in self.cells], self.corner, self.corner + self.size)
+
+    @cached_property
+    def cuts(self) -> Floats:
+        """The two ends of each cell's cut: NaN if it has none."""
+        cuts = np.full_like(self.regions, np.nan)
+        for number, cell in enumerate(self.cells):
+            if cell.axis is not None:
+                cuts[number] = self.regions[number]
+                cuts[number, :, cell.axis] = cell.cut
+        return cuts
+
+    @cached_property
+    def nodes(self) -> Floats:
+        """Each cell's place in the diagram, from 0 to 1: the leaves evenly, the root on top."""
+        across, leaves, placed = np.empty(len(self.cells)), (len(self.cells) + 1) / 2, count(0.5)
+
+        def put(number: int) -> float:
+            below = [put(child) for child in self.cells[number].children]
+            across[number] = np.mean(below) if below else next(placed) / leaves
+            return across[number]
+
+        put(0)
+        return np.column_stack([across, 1 - self.levels / max(self.levels.max(), 1)])
+
+    def query_at(self, shares: Place | None) -> Floats:
+        """The query so far across and up the window, or the cloud's, prepared for the metric."""
+        query = self.cloud.query if shares is None else self.corner + self.size * shares
         if self.on_circle and not query.any():  # the origin has no direction
             query = np.array([1.0, 0])
         return prepare(query, self.tree.code)
+
+    def shares_of(self, place: ArrayLike) -> Place:
+        return pair(np.clip((np.asarray(place) - self.corner) / self.size, 0, 1))

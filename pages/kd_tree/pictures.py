@@ -1,0 +1,167 @@
+"""The cells in the plane, and the same cells as a tree. Pointing at one picks it out in both."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from knn_core.support.checks import Floats
+from pages.kd_tree import story
+from pages.kd_tree.cloud import ASPECT, DrawnTree
+from pages.kd_tree.walk import BUILDING, Walk
+from pages.shared.figures import charts, figure, marks, palette, plane
+from pages.shared.figures.marks import Mark
+from pages.shared.figures.palette import NEUTRAL, PAPER, TEXT
+from pages.shared.session.drawing import Place
+
+MEASURED, NEAREST, POINTED = (palette.colour(place) for place in (0, 1, 3))
+KEY = [
+    ((NEAREST, "circle"), "nearest so far"),
+    ((MEASURED, "circle"), "measured"),
+    ((NEUTRAL, "circle"), "not measured"),
+]
+NODES = {
+    "waiting": (palette.translucent(NEUTRAL, 0.4), "circle"),
+    "opened": (TEXT, "circle"),
+    "measured": (MEASURED, "circle"),
+    "skipped": (TEXT, "x"),
+}
+
+
+def show_plane(walk: Walk) -> None:
+    drawn = walk.drawn
+    names = [f"direction: {name}" for name in drawn.cloud.names]
+    titles = names if drawn.on_circle else drawn.cloud.titles
+
+    def axes() -> figure.Chart:
+        chart = plane.axes(titles, walk.window(), (round(10 * ASPECT), 10))
+        for axis in ("xaxis", "yaxis"):
+            chart["layout"][axis]["showgrid"] = False  # a grid would pass for cuts
+        return chart
+
+    def top() -> list[Mark]:
+        shown, cell = _building(walk) if BUILDING.get() else _searching(walk), walk.pointed()
+        return shown if cell is None else [*shown, _outlines(drawn.regions[[cell]], POINTED, 3)]
+
+    def hover(at: Place | None) -> None:
+        low, high = drawn.regions.transpose(1, 0, 2)
+        under = (
+            np.flatnonzero(((low <= at) & (at <= high)).all(axis=1) & walk.built()) if at else ()
+        )
+        walk.point_at(int(under[-1]) if len(under) else None)
+
+    figure.show(
+        "kd-cells",
+        axes,
+        alt=walk.sentence,
+        points=[_dots(drawn, slice(None), NEUTRAL)],
+        marks=top,
+        legend=lambda: [] if BUILDING.get() else KEY,
+        numbers=lambda: _steps_table(walk),
+        pointer=walk.drag,
+        handle=lambda: tuple(walk.query()),
+        hover=hover,
+        height=390,
+    )
+
+
+def show_diagram(walk: Walk) -> None:
+    drawn = walk.drawn
+    parents = [cell.parent or 0 for cell in drawn.cells]
+    branches = np.stack([drawn.nodes[parents], drawn.nodes], axis=1)
+    size = float(np.clip(300 / len(parents), 2, 6.5))
+
+    def top() -> list[Mark]:
+        built, state, current = walk.built(), np.zeros(len(parents), np.int64), None
+        if BUILDING.get():
+            state[:] = np.where(drawn.levels == walk.now(), 2, 1)
+        else:
+            for step in walk.search().steps[: walk.now()]:
+                state[step.cell] = list(NODES).index(step.action)
+                current = None if walk.ended() else step.cell
+        return [
+            _lines(branches[built], NEUTRAL, 1, opacity=0.5),
+            _lines(branches[built & (state > 0)], NEUTRAL, 2),
+            marks.dots(drawn.nodes[built], list(NODES.values()), state[built], size),
+            *(
+                marks.rings(drawn.nodes[cell], colour, size + 5, width=2.5)
+                for cell, colour in [(current, TEXT), (walk.pointed(), POINTED)]
+                if cell is not None
+            ),
+        ]
+
+    def node_near(at: Place) -> int:
+        gaps = np.hypot(*((drawn.nodes - at) * [3, 1]).T)  # it is about three times as wide as tall
+        return int(np.where(walk.built(), gaps, np.inf).argmin())
+
+    x, y = (charts.axis(range=ends, visible=False) for ends in ([-0.02, 1.02], [-0.1, 1.1]))
+    figure.show(
+        "kd-diagram",
+        charts.chart([], x, y, margin=dict.fromkeys("lrtb", 0)),
+        alt="The same cells as a tree, with its root at the top",
+        title="The tree",
+        marks=top,
+        legend=lambda: [] if BUILDING.get() else [(NODES[name], name) for name in list(NODES)[1:]],
+        pointer=lambda pointer: walk.go_to_cell(node_near(pointer.start)),
+        hover=lambda at: walk.point_at(node_near(at) if at else None),
+        height=150,
+    )
+
+
+def _building(walk: Walk) -> list[Mark]:
+    cuts, levels, newest = walk.drawn.cuts, walk.drawn.levels, walk.now() - 1
+    return [_lines(cuts[levels < newest], TEXT, 1.2), _lines(cuts[levels == newest], MEASURED, 2.5)]
+
+
+def _searching(walk: Walk) -> list[Mark]:
+    drawn, query, search = walk.drawn, walk.query(), walk.search()
+    steps, found = search.steps[: walk.now()], search.search
+    opened, measured, skipped = (
+        [step.cell for step in steps if step.action == action] for action in list(NODES)[1:]
+    )
+    boxes = np.reshape([drawn.cells[cell].box for cell in skipped], (-1, 2, 2))
+    shown = [
+        _lines(drawn.cuts, NEUTRAL, 1, opacity=0.6),
+        marks.boxes(*drawn.regions[skipped].transpose(1, 0, 2), PAPER, 0.6),
+        marks.boxes(*drawn.regions[measured].transpose(1, 0, 2), MEASURED, 0.14),
+        _lines(drawn.cuts[opened], TEXT, 1.3),
+        _outlines(boxes, NEUTRAL, 1, dash=True),
+        marks.dots(boxes.mean(axis=1), [NODES["skipped"]], size=5),
+        _dots(drawn, [row for cell in measured for row in drawn.cells[cell].rows], MEASURED),
+    ]
+    if not steps:
+        return [*shown, marks.rings(drawn.points[found.rows[0]], NEAREST, 8), marks.query(query)]
+    step, best, reach = steps[-1], found.rows[0], found.distances[0, -1]
+    if not walk.ended():
+        best, reach, box = step.best, step.reach, drawn.cells[step.cell].box
+        shown.append(_outlines(box[None], TEXT, 2, dash=True))
+        if step.action == "skipped":
+            shown.append(marks.path([query, np.clip(query, *box)]))
+    if np.isfinite(reach):
+        shown.append(marks.path(drawn.geometry.outline(query, walk.radius(reach)), NEAREST))
+    return [*shown, _dots(drawn, best, NEAREST), marks.query(query)]
+
+
+def _dots(drawn: DrawnTree, rows: Any, colour: str) -> Mark:
+    size = 4.5 if len(drawn.points) <= 400 else 3 if len(drawn.points) <= 1200 else 2.2
+    return marks.dots(drawn.points[rows], [(colour, "circle")], size=size + (colour == NEAREST))
+
+
+def _lines(lines: Floats, colour: str, width: float, **style: Any) -> Mark:
+    gaps = np.full((len(lines), 1, 2), np.nan)
+    return marks.path(np.concatenate([lines, gaps], axis=1), colour, width, **style)
+
+
+def _outlines(boxes: Floats, colour: str, width: float, **style: Any) -> Mark:
+    corners = np.stack([boxes[:, [0, 1, 1, 0, 0], 0], boxes[:, [0, 0, 1, 1, 0], 1]], axis=-1)
+    return _lines(corners, colour, width, **style)
+
+
+def _steps_table(walk: Walk) -> pd.DataFrame:
+    search = walk.search()
+    lines = [
+        (n, s.action, s.gap, s.reach, s.measured, story.step_sentence(walk.drawn, search, n))
+        for n, s in enumerate(search.steps, 1)
+    ]
+    names = ["step", "action", "distance to the box", "reach", "distances so far", "in words"]
+    return pd.DataFrame(lines, columns=names)

@@ -1,0 +1,46 @@
+"""The tree beside brute force: the work that each has done and, at the end, what each found."""
+
+from knn_core.support.checks import Floats, Ints
+from knn_core.support.wording import counted, figures
+from pages.kd_tree import story
+from pages.kd_tree.pictures import MEASURED
+from pages.kd_tree.walk import BUILDING, Walk
+from pages.shared.figures import html
+
+
+def pointed(walk: Walk) -> str:
+    if (cell := walk.pointed()) is None:
+        return "Drag the query. Point at a cell to find it in the tree."
+    return story.cell_sentence(walk.drawn, walk.drawn.cells[cell])
+
+
+def work(walk: Walk) -> html.Content:
+    if BUILDING.get():
+        return None
+    steps, total = walk.search().steps[: walk.now()], len(walk.drawn.points)
+    done = steps[-1].measured if steps else 0
+    cells = [
+        ("KD-tree", html.bar(done / total, MEASURED), counted(done, "distance")),
+        ("Brute force", html.bar(1), counted(total, "distance")),
+    ]
+    grid = "display:grid;grid-template-columns:auto 1fr 7.5em;gap:0 12px;align-items:center"
+    return html.tag("div", [html.tag("span", cell) for row in cells for cell in row], style=grid)
+
+
+def neighbours(walk: Walk) -> html.Content:
+    if not walk.ended():
+        return None
+    drawn, found = walk.drawn, walk.search().search
+
+    def column(distances: Floats, rows: Ints) -> list[str]:
+        return [
+            f"point {row + 1:,}, at {figures(distance)}"
+            for distance, row in zip(distances[0], rows[0], strict=True)
+        ]
+
+    tree = column(found.distances, found.rows)
+    brute = column(*drawn.index.brute_force(walk.query()[None], walk.k()))
+    rows = [(str(rank), *both) for rank, both in enumerate(zip(tree, brute, strict=True), 1)]
+    same = "the same" if tree == brute else "equally near, to within rounding"
+    heads = ["", "The tree found", f"Brute force: {same}"]
+    return html.table("The neighbours, by the tree and by brute force", heads, rows)
