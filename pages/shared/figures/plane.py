@@ -13,6 +13,7 @@ from knn_core.explanation import Explanation, Ranking
 from knn_core.maps.decision import value_maps, vote_maps
 from knn_core.model import Model
 from knn_core.support.checks import Floats
+from knn_core.support.target import Target
 from knn_core.support.wording import figures
 from knn_core.voting import Voters
 from pages.shared.figures import charts, figure, live, marks, palette
@@ -80,7 +81,7 @@ def show(
     def frame() -> Chart:
         return axes(live.now(drawing).names, ranges(), size)
 
-    figure.show(name, frame, alt=alt, marks=top, **usual | options)
+    figure.show(name, alt=alt, marks=top, **usual | {"chart": frame} | options)
 
 
 def axes(names: Sequence[object], ranges: Floats, size: tuple[int, int] | None = None) -> Chart:
@@ -205,7 +206,7 @@ def _shades(classes: int) -> NDArray[np.uint8]:
 
 
 def _voters(drawing: Drawing, model: Model) -> Voters:
-    return Voters(drawing.scaled, drawing.target, model)
+    return Voters(drawing.scaled, Target(drawing.numbers, np.arange(len(drawing.labels))), model)
 
 
 def _explain(drawing: Drawing, query: Place, model: Model) -> Explanation:

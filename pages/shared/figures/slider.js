@@ -55,6 +55,7 @@ export default function mount(root, { send, redraw }) {
       const name = root.parentElement.dataset.element;
       const value = connection.pending.findLast((edit) => edit.element === name)?.value;
       slider.draw(parts.range, value ?? parts.value, parts.text);
+      slider.value.style.minWidth = parts.room ? `${parts.room * 0.9}ch` : "";
       write(note, parts.note);
     },
   };

@@ -50,6 +50,8 @@ class Slider(Generic[N]):
             "value": self,
             "text": lambda: text(self()) if text else None,
             "note": note,
+            # Or the rail would move under the hand as the text grew.
+            "room": max(len(text(self.low)), len(text(self.high))) if text else 0,
         }
         live.element(f"slider-{self.setting.name}", "shared/figures/slider.js", parts, command)
         return self
