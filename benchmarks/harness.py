@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from statistics import median
 from typing import TypeVar
 
+import numpy as np
+import pandas as pd
+
 T = TypeVar("T")
 
 
@@ -50,3 +53,11 @@ def require(right: object, claim: str) -> None:
     """Stop the run, rather than report the speed of a wrong answer."""
     if not right:
         raise SystemExit(f"Benchmark check failed: {claim}")
+
+
+def large_table(rows: int, features: int = 20) -> bytes:
+    """A CSV file of fresh normal numbers, and a label that the first two decide but for noise."""
+    random = np.random.default_rng()
+    table = pd.DataFrame(random.normal(size=(rows, features)).round(4)).add_prefix("x")
+    label = np.where(table.x0 > table.x1 + random.normal(0, 0.5, rows), "a", "b")
+    return table.assign(label=label).to_csv(index=False).encode()

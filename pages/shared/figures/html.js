@@ -53,8 +53,11 @@ export function patch(parent, nodes) {
     patch(child, node.holds);
     for (const name of Object.keys({ ...child.had, ...node.with })) {
       const value = node.with[name];
-      if (value === child.had[name]) continue;
-      if (name === "value" || name === "checked") child[name] = value ?? "";
+      const own = name === "value" || name === "checked";
+      // A field is the hand's while it is held, or typed in.
+      if (own && child.matches(".knn-held")) continue;
+      if (value === child.had[name] && !(own && !child.matches(":focus"))) continue;
+      if (own) child[name] = value ?? "";
       else if (value === undefined || value === null) child.removeAttribute(name);
       else child.setAttribute(name, value);
     }
@@ -71,8 +74,19 @@ export default function mount(root, { send }) {
     root.querySelector("input:focus")?.blur();
     send({ sent: sent(button) });
   };
-  root.onchange = ({ target }) =>
-    send({ sent: [sent(target), target.type === "checkbox" ? target.checked : target.value] });
+  const held = () => root.querySelector(".knn-held");
+  const tell = (field) => {
+    const value = field.type === "checkbox" ? field.checked : field.value;
+    send({ sent: [sent(field), value], held: Boolean(held()) });
+  };
+  root.onchange = ({ target }) => target.type === "range" || tell(target);
+  root.oninput = ({ target }) => target.type === "range" && tell(target);
+  root.onpointerdown = ({ target }) => target.type === "range" && target.classList.add("knn-held");
+  root.onpointerup = root.onpointercancel = () => {
+    const bar = held();
+    bar?.classList.remove("knn-held");
+    if (bar) tell(bar);
+  };
 
   // While a slider is held, words that wrap and unwrap must not shake what lies below them.
   const growth = new ResizeObserver(() => {

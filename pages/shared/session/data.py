@@ -99,13 +99,14 @@ def read_waiting_file() -> None:
     space, before = workspace(), uploaded()
     if (file := space.data.waiting) is None:
         return
+    loaded = None
     try:
         loaded = jobs.result("Reading the file", _load, file, before, keep=1)
         good = before and is_private(before) and not _refusal_to_score(before)
         if before and good and (cause := _refusal_to_score(loaded)):
             raise InputError(f"{cause} To open it even so, first forget {before.name}.")
     except InputError as error:
-        loaded, space.data.refusal = None, Refusal(file, str(error))
+        loaded, space.data.refusal = None, Refusal(file, str(error), loaded)
     with space.commanded():
         if space.data.waiting is file:
             space.data.waiting = None

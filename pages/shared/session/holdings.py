@@ -39,6 +39,7 @@ class Loaded:
 class Refusal:
     file: File
     message: str
+    loaded: Loaded | None = None  # if it was read, but cannot be scored
 
 
 @dataclass(eq=False)

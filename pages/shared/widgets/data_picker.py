@@ -11,7 +11,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from knn_core.datasets.builtin import BUILTINS
 from knn_core.table import FILE_ENDINGS
 from pages.shared.session import data
-from pages.shared.session.holdings import DRAWN, UPLOAD, File
+from pages.shared.session.holdings import DRAWN, UPLOAD, File, Refusal
 from pages.shared.session.workspace import workspace
 from pages.shared.widgets import controls, text
 
@@ -37,9 +37,15 @@ def table_uploader(label: str, then: Callable[[], object] = lambda: None, **opti
         then()
 
     uploader("table", label, offer, **options)
+    refusal_notice()
+
+
+def refusal_notice() -> Refusal | None:
+    """Why the latest file was refused, if it was."""
     if refusal := workspace().data.refusal:
         said = f"Could not use {refusal.file.name}. {refusal.message} Your data is unchanged."
         st.error(text.markdown(said))
+    return refusal
 
 
 def forget_button() -> None:
