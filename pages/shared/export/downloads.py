@@ -12,26 +12,39 @@ Numbers: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
 # A spreadsheet runs text that starts like a formula, unless an apostrophe comes first. Text that
 # already looks guarded gets one more, so that removing one always restores the original.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_NEGATIVE_NUMBER = re.compile(r"-[0-9.,]*[0-9]([eE][-+]?[0-9]+)?")
 
 
-def _guarded(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+def guarded(cell: object) -> object:
+    """A cell as a download holds it."""
+    runs = isinstance(cell, str) and _FORMULA.match(cell) and not _NEGATIVE_NUMBER.fullmatch(cell)
+    return f"'{cell}" if runs else cell
 
 
-def safe_csv(table: pd.DataFrame) -> bytes:
-    """`table` as CSV, with the byte order mark by which Excel knows UTF-8."""
-    table = table.rename(columns=_guarded)
+def safe_csv(table: pd.DataFrame, separator: str = ",", decimal: str = ".") -> bytes:
+    """`table` as CSV, with the byte order mark by which Excel knows UTF-8.
+
+    The decimal mark is for columns of numbers: text keeps its own.
+    """
+    table = table.rename(columns=guarded)
     for place, kind in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(kind):
-            table.isetitem(place, table.iloc[:, place].map(_guarded))
-    return table.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
+            table.isetitem(place, table.iloc[:, place].map(guarded))
+    text = table.to_csv(sep=separator, decimal=decimal, index=False, lineterminator="\r\n")
+    return text.encode("utf-8-sig")
 
 
-def download_numbers(numbers: Numbers, name: str, label: str = "Numbers (CSV)") -> None:
+def download_numbers(
+    numbers: Numbers,
+    name: str,
+    label: str = "Numbers (CSV)",
+    separator: str = ",",
+    decimal: str = ".",
+) -> None:
     """A quiet button that saves a table. A callable is called on the click, in a thread."""
     st.download_button(
         label,
-        lambda: safe_csv(numbers() if callable(numbers) else numbers),
+        lambda: safe_csv(numbers() if callable(numbers) else numbers, separator, decimal),
         file_name=f"{name}.csv",
         mime="text/csv",
         key=f"download-{name}",
