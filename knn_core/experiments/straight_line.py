@@ -1,0 +1,74 @@
+"""KNN's simplest rival: logistic regression for classes, and linear regression for numbers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knn_core.model import Model
+from knn_core.scoring.scaler import Scaler
+from knn_core.support.checks import Floats, InputError, Ints
+from knn_core.support.progress import SILENT, Progress
+from knn_core.support.target import Target
+from knn_core.voting import Voters
+
+FOLDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class StraightLine:
+    """Scores that are linear in the features: one for each class, or the value itself."""
+
+    slopes: Floats  # scores × features
+    intercepts: Floats
+    classes: Ints | None
+
+    @classmethod
+    def fit(cls, points: Floats, target: Target) -> "StraightLine":
+        """scikit-learn's defaults, on standardised features so that units do not matter."""
+        from sklearn.linear_model import LinearRegression, LogisticRegression
+
+        classes = np.unique(target.values) if target.is_classes else None
+        if classes is not None and len(classes) == 1:
+            return cls(np.zeros((1, points.shape[1])), np.zeros(1), classes)
+        scaler = Scaler.fit(points, "standard")
+        fitted = LogisticRegression(max_iter=1000) if target.is_classes else LinearRegression()
+        fitted.fit(scaler.transform(points), target.values)
+        slopes = np.atleast_2d(fitted.coef_) / scaler.spread
+        intercepts = fitted.intercept_ - slopes @ scaler.centre
+        if classes is not None and len(classes) == 2:  # the first class's score is 0
+            slopes, intercepts = np.vstack([0 * slopes, slopes]), np.append(0, intercepts)
+        return cls(slopes, intercepts, classes)
+
+    def predict(self, places: Floats) -> NDArray:
+        scores = places @ self.slopes.T + self.intercepts
+        return scores[:, 0] if self.classes is None else self.classes[scores.argmax(axis=1)]
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """Errors on the same folds: the share of points misclassified, or the root mean square."""
+
+    line: float
+    knn: Floats  # at k = 1, 2…, as far as was asked or as a fold has neighbours
+    folds: int
+
+
+def contest(points: Floats, target: Target, model: Model, progress: Progress = SILENT) -> Contest:
+    """Predict each point from the other folds: by the line, and by KNN up to the model's k."""
+    from sklearn.model_selection import KFold
+
+    if len(points) < 2:
+        raise InputError("Measuring an error takes at least two points.")
+    folds = list(KFold(min(FOLDS, len(points)), shuffle=True, random_state=0).split(points))
+    ks = np.arange(1, min(model.k, *(len(train) for train, _ in folds)) + 1)
+    losses = np.zeros(1 + len(ks))
+    for (train, held), share in progress.over(folds):
+        known, actual = target.take(train), target.values[held, None]
+        scale = Scaler.fit(points[train], model.scaling).transform
+        knn = Voters(scale(points[train]), known, model).answer(scale(points[held]), ks, share)
+        line = StraightLine.fit(points[train], known).predict(points[held])
+        both = np.column_stack([line, knn.predicted])
+        losses += (both != actual if target.is_classes else (both - actual) ** 2).sum(axis=0)
+    errors = losses / len(points) if target.is_classes else np.sqrt(losses / len(points))
+    return Contest(float(errors[0]), errors[1:], len(folds))

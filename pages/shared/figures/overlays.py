@@ -1,0 +1,147 @@
+"""What can be laid over a drawing: each point's cell, or a straight-line rival.
+
+Call these from live functions. `ranges` holds the ends of the x axis, and then of the y axis.
+"""
+
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from knn_core.experiments.straight_line import Contest, StraightLine, contest
+from knn_core.maps.voronoi import cell_edges
+from knn_core.model import Model
+from knn_core.support.checks import Floats
+from knn_core.support.progress import SILENT, Progress
+from knn_core.support.wording import figures
+from pages.shared.figures import marks, palette
+from pages.shared.figures.marks import Mark
+from pages.shared.session import jobs
+from pages.shared.session.drawing import Drawing
+
+RIVAL = "#d6336c"  # the colour of no class and no value
+MOST_CLASSES = 30  # for the rival, which has a border for each pair
+KS_AT_ONCE = 128
+
+
+def cells(drawing: Drawing, metric: str, ranges: ArrayLike) -> list[Mark]:
+    """The borders of every point's Voronoi cell, with distances scaled as the drawing's are."""
+    return jobs.cached(_cells, drawing, metric, _ends(ranges)) if len(drawing) > 1 else []
+
+
+def cells_sentence(model: Model) -> str:
+    said = (
+        f"Each cell holds the places nearest to one point, by {model.metric.capitalize()} distance."
+    )
+    if model.k == 1:
+        return f"{said} At k = 1 the whole cell takes that point's answer."
+    return f"{said} The map follows the cells only at k = 1."
+
+
+def rival(drawing: Drawing, ranges: ArrayLike, features: int = 2) -> list[Mark]:
+    """The line's borders between classes, its contours or, with one feature, the line itself."""
+    return [] if _no_rival(drawing) else jobs.cached(_rival, drawing, _ends(ranges), features)
+
+
+def rival_errors(drawing: Drawing, model: Model, features: int = 2) -> Contest | None:
+    """Both errors, for the model's k and many others, or None while they are being measured."""
+    reach = replace(model, k=-(-model.k // KS_AT_ONCE) * KS_AT_ONCE, scaling=drawing.scaling)
+    return jobs.start("Scoring the line", _contest, drawing, reach, features, lazily=True).final
+
+
+def rival_sentence(drawing: Drawing, model: Model, features: int = 2) -> str:
+    """Both errors, and which is the lower."""
+    if reason := _no_rival(drawing):
+        return reason
+    if not (errors := rival_errors(drawing, model, features)):
+        return "Measuring the errors of the straight line and of KNN…"
+    k = min(model.k, len(errors.knn))
+    both = errors.line, errors.knn[k - 1]
+    # A flat fit leaves rounding noise, which is no error.
+    noise = 1e-9 * (0 if drawing.labels else np.abs(drawing.targets).max())
+    line, knn = (f"{e:.1%}" if drawing.labels else figures(e * (e > noise), 3) for e in both)
+    winner = "The straight line wins" if both[0] < both[1] else "KNN wins"
+    what = "gets {} wrong" if drawing.labels else "is typically off by {}"
+    return (
+        f"{'A draw' if line == knn else winner}. On points held out in {errors.folds} folds, the "
+        f"line {what.format(line)}, and KNN with k = {k:,} {what.format(knn)}."
+    )
+
+
+def segments(edges: Floats, ranges: ArrayLike, colour: str = palette.TEXT, **style: float) -> Mark:
+    """One path of separate straight pieces, in no more digits than a screen can show."""
+    digits = 4 - int(np.log10(np.diff(np.reshape(ranges, (2, 2))).min()) // 1)
+    gaps = np.full((len(edges), 1, 2), np.nan)
+    return marks.path(np.concatenate([edges.round(digits), gaps], axis=1), colour, **style)
+
+
+def _cells(drawing: Drawing, metric: str, ends: tuple[float, ...]) -> list[Mark]:
+    corners = np.reshape(ends, (2, 2)).T
+    edges = drawing.scaler.inverse(cell_edges(drawing.scaled, drawing.scale(corners), metric))
+    seen = ((edges.max(axis=1) >= corners[0]) & (edges.min(axis=1) <= corners[1])).all(axis=1)
+    width = 1 if len(drawing) <= 1000 else 0.5
+    return [segments(edges[seen], ends, width=width, opacity=0.5)]
+
+
+def _no_rival(drawing: Drawing) -> str:
+    classes = len(np.unique(drawing.targets))
+    if drawing.labels and classes > MOST_CLASSES:
+        return f"A straight line is drawn for at most {MOST_CLASSES} classes."
+    if drawing.labels and classes < 2:
+        return "A straight line needs points of two classes."
+    return "A straight line needs at least three points." if len(drawing) < 3 else ""
+
+
+def _contest(drawing: Drawing, model: Model, features: int, progress: Progress = SILENT) -> Contest:
+    return contest(drawing.points[:, :features], drawing.target, model, progress)
+
+
+def _rival(drawing: Drawing, ends: tuple[float, ...], features: int) -> list[Mark]:
+    line = StraightLine.fit(drawing.points[:, :features], drawing.target)
+    # From here on, the axes each run from −1 to 1.
+    middle, half = np.reshape(ends, (2, 2)).mean(axis=1), np.diff(ends)[::2] / 2
+    slopes = np.pad(line.slopes, ((0, 0), (0, 2 - features)))
+    planes = np.column_stack([slopes * half, line.intercepts + slopes @ middle])
+    levels: list[float] = []
+    if drawing.labels:
+        pairs = combinations(range(len(planes)), 2)
+        pieces = [
+            _piece(planes[a] - planes[b], planes[a] - np.delete(planes, [a, b], 0))
+            for a, b in pairs
+        ]
+    elif features == 1:
+        pieces = [_piece(planes[0] - [0, half[1], middle[1]])]
+    else:
+        levels = np.linspace(*drawing.value_range, 5).tolist()  # those of the legend
+        pieces = [_piece(planes[0] - [0, 0, level]) for level in levels]
+    edges = np.reshape([one for one in pieces if len(one)], (-1, 2, 2)) * half + middle
+    drawn = [segments(edges, ends, palette.PAPER, width=6), segments(edges, ends, RIVAL, width=3)]
+    if words := [figures(at, 3) for at, one in zip(levels, pieces, strict=False) if len(one)]:
+        places = edges.mean(axis=1)
+        drawn.append(marks.rings(places, palette.PAPER, 9, width=18))
+        drawn.append(marks.text(places, words, RIVAL, bold=True))
+    return drawn
+
+
+def _piece(zero: Floats, positive: ArrayLike = ()) -> Floats:
+    """The ends, if any, of the stretch within the axes where one plane is 0 and no other is below.
+
+    A plane (a, b, c) is ax + by + c.
+    """
+    if (steepness := np.hypot(*zero[:2])) <= abs(zero[2]) / 2:  # it passes the axes by
+        return np.empty((0, 2))
+    a, b, c = zero / steepness
+    start, along = np.array([-a * c, -b * c, 1]), np.array([-b, a, 0])
+    box = [[1, 0, 1], [-1, 0, 1], [0, 1, 1], [0, -1, 1]]
+    others = np.vstack([box, np.reshape(positive, (-1, 3))])
+    heights, rises = others @ start, others @ along
+    crossings = -heights / np.where(rises == 0, 1, rises)
+    first, last = crossings[rises > 0].max(), crossings[rises < 0].min()
+    if first >= last or (heights[rises == 0] < 0).any():
+        return np.empty((0, 2))
+    return (start + np.outer([first, last], along))[:, :2]
+
+
+def _ends(ranges: ArrayLike) -> tuple[float, ...]:
+    return tuple(np.ravel(ranges).astype(float).tolist())
