@@ -47,8 +47,8 @@ with frame.header("KD-tree", dataset=of_data, drawing=not of_data):
         if not of_data:
             controls.model_controls("metric")
 st.markdown(
-    "A **KD-tree** cuts the points into two **cells**, then each cell into two, until each is a "
-    "small **leaf**. A search can then skip a whole cell if the box round its points is too far away."
+    "A **KD-tree** cuts the points into two **cells**, then each cell into two, down to small "
+    "**leaves**. A search can skip a whole cell if the box round its points is too far away."
 )
 
 k = Slider("k", K, 1, MOST_K, 1)
@@ -71,9 +71,8 @@ with st.container(), frame.or_reason():
         # Room for two lines, so that the diagram keeps still from step to step.
         said = {"aria_live": "polite", "style": "min-height:3.2em;overflow-wrap:anywhere"}
         html.show("kd-sentence", lambda: html.tag("p", walk.sentence(), **said))
-        html.show("kd-neighbours", lambda: results.neighbours(walk))
         pictures.show_diagram(walk)
-        html.show("kd-work", lambda: results.work(walk))
+        html.show("kd-work", lambda: (results.neighbours if walk.ended() else results.work)(walk))
     honest = (
         "These are the steps of the library's own search, recorded as it ran. "
         "Opening a cell also takes the distances to two boxes, which are not counted."

@@ -28,8 +28,6 @@ def work(walk: Walk) -> html.Content:
 
 
 def neighbours(walk: Walk) -> html.Content:
-    if not walk.ended():
-        return None
     drawn, found = walk.drawn, walk.search().search
 
     def column(distances: Floats, rows: Ints) -> list[str]:
@@ -41,6 +39,6 @@ def neighbours(walk: Walk) -> html.Content:
     tree = column(found.distances, found.rows)
     brute = column(*drawn.index.brute_force(walk.query()[None], walk.k()))
     rows = [(str(rank), *both) for rank, both in enumerate(zip(tree, brute, strict=True), 1)]
-    same = "the same" if tree == brute else "equally near, to within rounding"
-    heads = ["", "The tree found", f"Brute force: {same}"]
+    ways = {"KD-tree": found.measured, "Brute force": len(drawn.points)}
+    heads = ["", *(f"{way}: {counted(count, 'distance')}" for way, count in ways.items())]
     return html.table("The neighbours, by the tree and by brute force", heads, rows)

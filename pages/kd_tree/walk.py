@@ -7,6 +7,7 @@ import numpy as np
 
 from knn_core.search.trace import Trace, trace
 from knn_core.support.checks import Floats, as_numbers
+from knn_core.support.wording import counted
 from pages.kd_tree import story
 from pages.kd_tree.cloud import DrawnTree
 from pages.shared.figures import html, live
@@ -83,7 +84,7 @@ class Walk:
             self.go(cells.index(cell) + 1)
 
     def window(self) -> Floats:
-        """The ends of each axis. A close-up keeps still under the hand, but never loses the query."""
+        """The ends of each axis. A close-up keeps still under the hand, with the query in view."""
         drawn, low, side = self.drawn, np.zeros(2), 1.0
         if close_up := CLOSE_UP.get():
             middle, side = np.array(close_up[:2]), max(close_up[2], CLOSEST)
@@ -111,7 +112,12 @@ class Walk:
         def text() -> str:
             if BUILDING.get():
                 return f"Level {self.now()} of {self.last()}"
-            return "Done" if self.ended() else f"Step {self.now()} of {self.last() - 1}"
+            steps = self.last() - 1
+            return (
+                f"Done in {counted(steps, 'step')}"
+                if self.ended()
+                else f"Step {self.now()} of {steps}"
+            )
 
         def ends() -> dict[str, object]:
             label = "Level" if BUILDING.get() else "Step"

@@ -45,7 +45,7 @@ def _scores() -> html.Content:
 
 def _ties() -> str:
     if K() % 2:
-        return f"With two classes, an odd k such as {K()} cannot split the vote evenly."
+        return "The map has no stripes: an odd k cannot split evenly between two classes."
     share = jobs.cached(_tied_shares, NOISY)[K() - 1]
     part = f"about {share:.0%}" if share >= 0.01 else "under 1%"
     return f"An even k can tie: at k = {K()} it does on {part} of the map, which is striped."

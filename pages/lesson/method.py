@@ -104,7 +104,7 @@ def distances() -> None:
 
 def worked_example() -> None:
     words, picture = step(
-        "Measure, sort, count",
+        "A worked example: measure, sort, count",
         "Here are five points, few enough to do by hand. Points that tie for the last place share "
         "it: from (3, 3) at k = 1, an A and a B are equally near, and each gets half a vote.",
     )

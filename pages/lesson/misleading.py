@@ -27,7 +27,7 @@ WINE_COLUMNS = "proline", "flavanoids"
 SCALING = Setting("lesson-scaling", "")
 CLOUD = 300
 STOP = Slider("Features", Setting("lesson-features", 1), 1, len(DIMENSIONS) - 1, 1)
-SHIFT = Slider("Shift", Setting("lesson-shift", 0), -3, 3, 1)
+SHIFT = Slider("Shift", Setting("lesson-shift", 0), -2, 2, 1)
 DIGIT, SIDE = 3, 8  # the query's row among the digits, and their width in pixels
 
 
@@ -45,8 +45,8 @@ def scaling() -> None:
             "Scaling", SCALING, ways, widget=st.segmented_control, label_visibility="collapsed"
         )
         wines = jobs.cached(_wines, pictures.study("wine"), way)
-        vote = Vote("units", lambda: wines, (700.0, 0.9), lambda: Model(K))
-        vote.show()
+        vote = Vote("units", lambda: wines, (450.0, 0.7), lambda: Model(K))
+        vote.show(size=None, map=False)
     with words:
         spreads, right = wines.scaled.var(axis=0), jobs.cached(own_scores, wines, K)[1][-1]
         scores = [
@@ -126,21 +126,32 @@ def images() -> None:
     def answer() -> Explanation:
         return jobs.cached(_recognised, SHIFT())
 
+    def sentence() -> str:
+        one, truth = answer(), _digits()[1][DIGIT]
+        verdict = "right" if one.prediction == truth else "wrong"
+        return (
+            f"The vote says {one.prediction}, which is {verdict}. "
+            f"The {truth}s have {one.totals.get(truth, 0):.3g} of the {K} votes."
+        )
+
     def drawn() -> list[marks.Mark]:
         near, (pixels, _) = answer(), _digits()
         made = [_tile(_shifted(SHIFT()), -SIDE / 2, 0, SIDE)]
         for at, (row, label) in enumerate(zip(near.rows[:K], near.targets, strict=False)):
             left = 4.5 * (at - K / 2) + 0.25
             made.append(_tile(np.delete(pixels, DIGIT, axis=0)[row], left, -6, 4))
-            made.append(marks.text([(left + 2, -6.8)], [f"a {label}"], size=16, bold=True))
-        return [*made, marks.text([(0, -1.2)], ["Its nearest neighbours"], size=16)]
+            made.append(marks.text([(left + 2, -6.8)], [str(label)], size=16, bold=True))
+        return [
+            *made,
+            marks.text([(0, -1.2)], ["Its nearest neighbours, and their labels"], size=16),
+        ]
 
     with picture:
-        SHIFT.show(lambda by: f"{counted(abs(by), 'pixel')} {'left' if by < 0 else 'right'}")
+        SHIFT.show(lambda by: f"Moved by {counted(abs(by), 'pixel')}")
         figure.show(
             "digit",
             _blank([-11.5, 11.5], [-7.6, SIDE + 0.2]),
-            alt=lambda: answer().sentence("the digit"),
+            alt=sentence,
             marks=drawn,
             pointer=SHIFT.drag,
             handle=lambda: (SHIFT(), SIDE / 2),
@@ -150,7 +161,7 @@ def images() -> None:
             height=HEIGHT,
         )
     with words:
-        html.show("digit-answer", lambda: html.bold(answer().sentence("the digit")))
+        html.show("digit-answer", lambda: html.bold(sentence()))
 
 
 @cache

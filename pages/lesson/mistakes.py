@@ -96,7 +96,8 @@ def no_index() -> None:
     words, picture = step(
         "Searching large data with no index",
         "Plain KNN measures the distance from every query to every row. With few features, a "
-        "**KD-tree** finds the very same neighbours while skipping nearly all of the rows.",
+        "**KD-tree** finds the very same neighbours while skipping nearly all of the rows. It "
+        "must be built first, so it pays when there are many queries.",
     )
     shapes = tuple((rows, 2) for rows in ROWS)
     job = jobs.start("Timing both ways", race, shapes, FIRST_K, "euclidean")
@@ -111,7 +112,8 @@ def no_index() -> None:
             for each in timed()
             for way, seconds in [
                 ("No index", each.brute_seconds),
-                ("KD-tree, with its building", each.build_seconds + each.tree_seconds),
+                ("KD-tree", each.tree_seconds),
+                ("Building the tree, once", each.build_seconds),
             ]
         }
 
@@ -124,7 +126,7 @@ def no_index() -> None:
 
     with picture:
         SIZE.show(lambda size: f"{ROWS[size]:,} rows")
-        bars("race", f"Milliseconds for {QUERIES} queries, timed here", times, ",.1f")
+        bars("race", f"Milliseconds for {QUERIES} queries, timed here", times, ",.2f", count=3)
         html.progress(job)
     with words:
         html.show("race-answer", sentence)

@@ -23,6 +23,7 @@ from pages.shared.session.drawing import Drawing, Place, pair, place
 from pages.shared.session.settings import Setting
 
 HEIGHT, SHAPE = 420, (10, 6)
+BAR_COLOURS = palette.colour(1), palette.colour(0), palette.NEUTRAL
 
 
 def step(title: str, words: str) -> tuple[Any, Any]:
@@ -108,9 +109,7 @@ class Vote:
             alt=self.sentence,
             query=self.query,
             move_query=move if self.movable else None,
-            size=SHAPE,
-            height=HEIGHT,
-            **options,
+            **{"size": SHAPE, "height": HEIGHT} | options,
         )
 
     def show_sentence(self) -> None:
@@ -131,15 +130,17 @@ class Vote:
         return self.drawing().view.ranges(*SHAPE) + np.array([-0.1, 0.1])
 
 
-def bars(name: str, measure: str, values: Callable[[], Mapping[str, float]], style: str) -> None:
-    """A wrong way and a right way. `style` is the format of their numbers."""
+def bars(
+    name: str, measure: str, values: Callable[[], Mapping[str, float]], style: str, count: int = 2
+) -> None:
+    """A wrong way, a right way, and any price that it has. `style` formats their numbers."""
 
     def drawn() -> list[marks.Mark]:
         shown, made = values(), []
         for at, (label, value) in enumerate(shown.items()):
             length = value / max(1, *shown.values())
             made += [
-                marks.boxes([(0, -at - 0.2)], [(length, 0.2 - at)], palette.colour(1 - at)),
+                marks.boxes([(0, -at - 0.2)], [(length, 0.2 - at)], BAR_COLOURS[at]),
                 marks.text([(0, 0.38 - at)], [label], align="left", size=16),
                 marks.text(
                     [(length, -at)], [f" {value:{style}}"], align="left", size=20, bold=True
@@ -147,7 +148,7 @@ def bars(name: str, measure: str, values: Callable[[], Mapping[str, float]], sty
             ]
         return made
 
-    x, y = (charts.axis(range=ends, visible=False) for ends in ([0, 1.3], [-1.3, 0.6]))
+    x, y = (charts.axis(range=ends, visible=False) for ends in ([0, 1.3], [0.7 - count, 0.6]))
     figure.show(
         name,
         charts.chart([], x, y, margin=dict.fromkeys("lrtb", 0)),
@@ -155,5 +156,5 @@ def bars(name: str, measure: str, values: Callable[[], Mapping[str, float]], sty
         alt=lambda: ", ".join(f"{label}: {value:{style}}" for label, value in values().items()),
         marks=drawn,
         numbers=lambda: pd.DataFrame(values().items(), columns=["case", measure]),
-        height=190,
+        height=95 * count,
     )

@@ -1,23 +1,28 @@
 """The recorded search is the real one, and the page copes with any points."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_wine
+from sklearn.preprocessing import scale
 
+from knn_core import plain
 from knn_core.datasets import Dataset
 from knn_core.distance import metric_code, prepare
 from knn_core.experiments.tree_timing import Timing, race
-from knn_core.model import Model
 from knn_core.search.trace import cells_of, trace
 from knn_core.search.tree import Tree
-from pages.kd_tree import races, story
-from pages.kd_tree.scene import Scene, Sheet, data_sheet
+from pages.kd_tree import pictures, races, story
+from pages.kd_tree.cloud import Cloud, DrawnTree, data_cloud
+from pages.shared.session import link
+from pages.shared.session.canvas import OPENING
 from pages.shared.session.drawing import Drawing
-from pages.shared.session.workspace import Workspace
 from tests import oracle
+from tests.visitor import Visitor
 
 random = np.random.default_rng(0)
 POINTS = {
@@ -80,10 +85,10 @@ def test_each_cell_holds_its_points_and_is_parted_at_its_cut(kind):
 
 def test_the_worked_example_is_told_step_by_step():
     points = np.array([(1.0, 1), (2, 3), (4, 3), (5, 5), (4, 4)])
-    scene = Scene.of(Sheet(points, ("x", "y"), "none", np.array([1.0, 2])), "euclidean", 3)
-    walk = trace(scene.tree, scene.query_at(None), 1)
-    assert story.lead(scene, walk).endswith("computes 2 distances; brute force computes 5.")
-    said = story.step_sentences(scene, walk)
+    drawn = DrawnTree.of(Cloud(points, ("x", "y"), "none", np.array([1.0, 2])), "euclidean", 3)
+    walk = trace(drawn.tree, drawn.query_at(None), 1)
+    assert story.lead(drawn, walk).endswith("computes 2 distances; brute force computes 5.")
+    said = [story.step_sentence(drawn, walk, number) for number in range(4)]
     assert "cut at x = 3.00" in said[1]
     assert said[2].startswith("Measure a leaf of 2 points.")
     assert "is 3.16 away, and the circle reaches only 1.00" in said[3]  # √10, to the corner (4, 3)
@@ -92,12 +97,12 @@ def test_the_worked_example_is_told_step_by_step():
 def test_rows_with_gaps_and_rows_left_undrawn_are_counted():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(2500, 3)), columns=list("abc"))
     table.loc[:6, "a"] = np.nan
-    sheet = data_sheet(Dataset.from_table(table, "c"), ("a", "b"), "standard")
-    assert sheet.notes == (
+    cloud = data_cloud(Dataset.from_table(table, "c"), ("a", "b"), "standard")
+    assert cloud.notes == (
         "Left out for a missing value: 7 rows.",
         "A random 2,000 of the 2,493 rows are drawn.",
     )
-    np.testing.assert_allclose(sheet.points.std(axis=0), 1)
+    np.testing.assert_allclose(cloud.points.std(axis=0), 1)
 
 
 def test_the_tree_does_little_work_in_a_plane_and_all_of_it_in_many_dimensions():
@@ -117,33 +122,163 @@ def test_the_sentence_on_dimensions_follows_the_timings(tree_seconds, said):
     assert said in races.dimensions_sentence(timings)
 
 
-@pytest.fixture
-def page_with(page_test, monkeypatch):
-    monkeypatch.setattr(races, "show", lambda k, metric: None)
+@pytest.fixture(autouse=True)
+def short_races(monkeypatch):
+    monkeypatch.setattr(races, "SIZES", ((100, 2), (200, 2), (400, 2)))
+    monkeypatch.setattr(races, "DIMENSIONS", ((200, 2), (200, 8)))
 
-    def run(points, **model):
-        space = Workspace(model=Model(**model))
-        drawing = replace(Drawing(), points=points, targets=np.zeros(len(points)))
-        space.canvas.show(drawing, (1.0, 1.0))
-        page = page_test("kd_tree")
-        page.session_state["workspace"] = space
-        assert not page.run().exception
-        return page
 
-    return run
+def visitor_with(points, **model):
+    visitor = Visitor("kd_tree", **model)
+    drawing = replace(Drawing(), points=points, targets=np.zeros(len(points)))
+    return visitor.do(visitor.space.canvas.show, drawing, (1.0, 1.0))
+
+
+def press(visitor, *names):
+    for name in names:
+        visitor.click("kd-buttons", name)
+
+
+def query_of(visitor):
+    return np.array(visitor.part("kd-cells", "handle"))
+
+
+def dots(visitor, colour):
+    shown = visitor.marks("kd-cells", "dots")
+    return [
+        (x, y)
+        for m in shown
+        if m["looks"][0][0] == colour
+        for x, y in zip(m["x"], m["y"], strict=True)
+    ]
+
+
+def listed(visitor):
+    """The tree's neighbours and brute force's, each as (row, distance)."""
+    found = re.findall(r"point ([\d,]+), at (\S+)", visitor.words("kd-work"))
+    pairs = [
+        (int(row) - 1, float(distance.replace(",", "").replace("−", "-")))
+        for row, distance in found
+    ]
+    return pairs[::2], pairs[1::2]
+
+
+def test_it_opens_at_the_start_of_a_search_that_follows_k_and_the_query():
+    visitor, points = Visitor("kd_tree"), OPENING.drawing.points
+    assert visitor.part("slider-kd-step", "value") == 0 and not dots(visitor, pictures.MEASURED)
+    visitor.slide("k", 3).point("kd-cells", (7, 5), (3, 4))
+    assert query_of(visitor) == pytest.approx([3, 4], abs=0.01)
+    (rings,) = visitor.marks("kd-cells", "rings")
+    nearest = plain.measure(points, query_of(visitor)).argsort()[:3]
+    assert np.c_[rings["x"], rings["y"]].tolist() == points[nearest].tolist()
+
+
+@pytest.mark.parametrize("metric", oracle.METRICS)
+def test_playing_measures_what_it_says_and_ends_beside_brute_force(metric):
+    visitor, leaves = Visitor("kd_tree", metric=metric), 0
+    press(visitor, "Play")
+    while visitor.part("kd-clock", "playing"):
+        leaves += sum(
+            map(int, re.findall(r"Measure a leaf of (\d+)", visitor.words("kd-sentence")))
+        )
+        assert len(dots(visitor, pictures.MEASURED)) == leaves
+        assert f"{leaves} distance" in visitor.words("kd-work")
+        visitor.send({"element": "kd-clock"})
+    assert f"the tree computes {leaves} distances" in visitor.words("lead")
+    assert visitor.numbers("kd-cells")["distances so far"].max() == leaves
+
+    visitor.slide("k", 9).point("kd-cells", (0.9, 0.4))  # the end stays the end
+    distances = plain.measure(OPENING.drawing.points, query_of(visitor), metric)
+    tree, brute = listed(visitor)
+    assert tree == brute
+    assert [distance for _, distance in tree] == pytest.approx(np.sort(distances)[:9], rel=1e-3)
+    assert distances[[row for row, _ in tree]] == pytest.approx(np.sort(distances)[:9])
+
+
+def test_the_cuts_appear_level_by_level_and_are_linked_to_the_diagram():
+    visitor = Visitor("kd_tree")
+    press(visitor, "Building")
+    for level in range(4):
+        (nodes,) = visitor.marks("kd-diagram", "dots")
+        ends = sum(x is not None for cuts in visitor.marks("kd-cells", "path") for x in cuts["x"])
+        assert (len(nodes["x"]), ends / 2) == (2 ** (level + 1) - 1, 2**level - 1)
+        press(visitor, "Next")
+
+    node = nodes["x"][1], nodes["y"][1]
+    visitor.point("kd-diagram", node)
+    assert visitor.part("slider-kd-step", "value") == 1
+    region = visitor.marks("kd-cells", "path")[-1]
+    inside = (OPENING.drawing.points[:, 0] < max(region["x"][:4])).sum()
+    assert visitor.words("kd-pointed").startswith(f"A cell of {inside} points")
+    visitor.send({"element": "kd-cells", "op": "hover", "at": (9, 3)})
+    assert visitor.words("kd-pointed").startswith(f"A cell of {100 - inside} points")
+    (ring,) = visitor.marks("kd-diagram", "rings")
+    assert ring["x"] == [nodes["x"][2]]
+
+
+def test_the_close_up_keeps_still_under_the_hand_and_then_follows_the_query():
+    def across():
+        return visitor.part("kd-cells", "chart")["layout"]["xaxis"]["range"]
+
+    visitor = Visitor("kd_tree").point("kd-cells", (5.6, 2.4))
+    whole = across()
+    press(visitor, "Close-up")
+    close = across()
+    assert np.ptp(close) < np.ptp(whole) / 2
+    move = {
+        "element": "kd-cells",
+        "at": (6.2, 2.4),
+        "start": (5.6, 2.4),
+        "pixel": (1, 1),
+        "arrow": (0, 0),
+    }
+    visitor.send(move | {"op": "move"})
+    assert across() == pytest.approx(close)
+    visitor.send(move | {"op": "up"})
+    assert np.mean(across()) == pytest.approx(6.2, abs=0.01)
+
+
+def test_a_link_carries_the_drawing_the_query_and_the_step():
+    sender = visitor_with(POINTS["grid"]).point("kd-cells", (3.3, 4.1)).slide("kd-step", 6)
+    receiver = Visitor("kd_tree").do(link.open_link, sender.click("link", None).replies[-1]["link"])
+    for part in ("points", "marks"):
+        assert receiver.part("kd-cells", part) == sender.part("kd-cells", part)
+    assert receiver.part("slider-kd-step", "value") == 6
+
+
+def test_two_columns_of_the_data_are_searched_in_scaled_units():
+    visitor = Visitor("kd_tree").use("Points", "Current data").use("Up", "proline")
+    points = scale(load_wine().data[:, [0, 12]])
+    nearest = plain.measure(points, query_of(visitor)).argsort()[:5]
+    assert [row for row, _ in listed(visitor.slide("kd-step", 999))[0]] == nearest.tolist()
+
+
+def test_visitors_share_the_races_until_one_asks_for_another():
+    first, second = Visitor("kd_tree", k=3), Visitor("kd_tree", k=7)
+    assert first.numbers("time-against-points").equals(second.numbers("time-against-points"))
+    assert "More points, at k = 5." in second.said
+    assert "More points, at k = 7." in second.click("time-again", None).said
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
 @pytest.mark.parametrize("kind", POINTS)
-def test_the_page_shows_a_search_of_any_points(page_with, kind, metric):
-    page = page_with(POINTS[kind], k=70, metric=metric)
-    k = min(70, len(POINTS[kind]))
-    assert ("the nearest point" if k == 1 else f"the {k} nearest") in page.subheader[0].value
+def test_the_page_shows_a_search_of_any_points(kind, metric):
+    visitor, k = visitor_with(POINTS[kind], k=70, metric=metric), min(70, len(POINTS[kind]))
+    assert ("the nearest point" if k == 1 else f"the {k} nearest") in visitor.words("lead")
+    assert ("k is 70 elsewhere" in visitor.said) == (k < 70)
+    press(visitor, "Next", "Close-up", "Building", "Next", "Searching")
+    tree, brute = listed(visitor.slide("kd-step", 999))
+    assert tree == brute and len(tree) == k
 
 
 @pytest.mark.parametrize(
     ("points", "metric", "reason"),
     [(np.empty((0, 2)), "euclidean", "no drawn points"), (np.zeros((3, 2)), "cosine", "zero")],
 )
-def test_the_page_says_why_it_cannot_draw(page_with, points, metric, reason):
-    assert reason in page_with(points, metric=metric).info[0].value
+def test_the_page_says_why_it_cannot_draw(points, metric, reason):
+    assert reason in visitor_with(points, metric=metric).app.info[0].value
+
+
+def test_one_numeric_feature_is_too_few():
+    table = pd.DataFrame({"a": np.linspace(0, 1, 30) ** 2, "kind": ["p", "q"] * 15})
+    assert "needs two numeric" in Visitor("kd_tree", table).use("Points", "Current data").said
