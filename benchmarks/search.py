@@ -24,7 +24,9 @@ from benchmarks.search_data import (
     Case,
     clustered,
     duplicated,
+    embeddings,
     far_off,
+    image_patches,
     integer_grid,
     made,
     normal,
@@ -164,6 +166,8 @@ def headline() -> Table:
     cases = [made("normal", normal, shape) for shape in shapes]
     cases += [made("clustered", clustered, shapes[row]) for row in (0, 3, 5)]
     cases += [
+        made("embeddings", embeddings, shapes[5]),
+        made("image patches", image_patches, shapes[5]),
         made("categories", one_hot, (20_000, 48, 2_000)),
         made("normal, Manhattan", normal, (10_000, 64, 1_000), 10, "manhattan"),
         made("normal, one query", normal, (10_000, 784, 1)),
@@ -176,7 +180,8 @@ def headline() -> Table:
         "of our answers is checked against the naive oracle, bit for bit. faiss is handed float32, "
         "converted beforehand. ≈ marks a slow peer's time scaled up from some of the queries, and "
         "† a peer whose neighbours were wrong. Clustered data has 30 clusters whose spreads differ "
-        "tenfold. Target: twice as fast as the fastest peer."
+        "tenfold. In the embeddings, the i-th direction has 1/i of the first's variance. The "
+        "patches are 28 × 28 squares of a photograph. Target: twice as fast as the fastest peer."
     )
     return against_peers("Search", note, cases, 2)
 

@@ -1,6 +1,7 @@
 """The points and queries that the search is timed on."""
 
 from collections.abc import Callable
+from math import isqrt
 
 import numpy as np
 from sklearn import datasets
@@ -40,6 +41,21 @@ def far_off(count: int, features: int) -> Floats:
 
 def with_outliers(count: int, features: int) -> Floats:
     return normal(count, features) * np.where(random.random((count, 1)) < 0.001, 1e6, 1)
+
+
+def embeddings(count: int, features: int) -> Floats:
+    """Unit vectors whose i-th direction has 1/i of the first's variance. No column is special."""
+    directions = np.linalg.qr(normal(features, features))[0]
+    rows = normal(count, features) / np.sqrt(np.arange(1, features + 1)) @ directions
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+def image_patches(count: int, features: int) -> Floats:
+    """Grey squares from anywhere in a photograph."""
+    photo, side = datasets.load_sample_image("china.jpg").mean(axis=2).round(), isqrt(features)
+    squares = np.lib.stride_tricks.sliding_window_view(photo, (side, side))
+    tops, lefts = (random.integers(size, size=count) for size in squares.shape[:2])
+    return squares[tops, lefts].reshape(count, features)
 
 
 def made(

@@ -12,11 +12,15 @@ from numpy.typing import ArrayLike
 
 from knn_core.distance import COSINE, EUCLIDEAN, metric_code, prepare
 from knn_core.kernels.products import HAS_BYTE_PRODUCTS
+from knn_core.kernels.vectors import HAS_WIDE_REGISTERS
 from knn_core.search.quantised import WIDE
 from knn_core.search.scan import scan, scattered_sample
+from knn_core.search.screen import screen_suits
 from knn_core.search.sift import Sift
 from knn_core.search.tree import FEW_FEATURES, LEAF_SIZE, Tree
 from knn_core.support.checks import Floats, Ints, as_points, as_queries, check_k
+
+_SETUP = 1 if HAS_WIDE_REGISTERS else 0.5  # narrow vectors slow a scan, but hardly slow building
 
 
 def nearest(
@@ -84,19 +88,22 @@ class Index:
         """
         count, features = self._points.shape
         gaps = count * (features + 3)
-        sorting, overhead = 500 * (k + 8) / gaps, 750_000 / gaps
+        sorting, overhead = 400 * (k + 8) / gaps, 1_500_000 / gaps
         cost, way = 1 + sorting, "scan"
         if "sift" in ways and self._code in (EUCLIDEAN, COSINE):
-            build = 0 if self._sift else (12 + 100 / features) / asked
-            sifting = build + overhead / len(queries) + 1 / 6 + 2 * sorting
-            cost, way = min((cost, way), (sifting, "sift"))
-        build = 0 if self._tree else (70 + overhead) / asked
-        if "tree" not in ways or build + 0.8 * sorting > cost:
+            build = 0 if self._sift else (4 + 200 / features) / asked
+            scoring = 1 / 12 if screen_suits(count, features, len(queries), k) else 1 / 6
+            each = scoring + 4 * k / count + 1.5 * sorting
+            cost, way = min(
+                (cost, way), (_SETUP * (build + overhead / len(queries)) + each, "sift")
+            )
+        build = 0 if self._tree else _SETUP * (70 + overhead) / asked
+        if "tree" not in ways or build + sorting / 2 > cost:
             return way
-        if features > FEW_FEATURES and k not in self._shares and build < cost / 4:
+        if features > FEW_FEATURES and k not in self._shares and build < cost / 3:
             self._shares[k] = self._try_tree(queries, k, 1 if build < cost / 20 else 16)
         share = self._shares.get(k, 2 * k / count if features <= FEW_FEATURES else 1)
-        return "tree" if build + 0.8 * sorting + 5 * share < cost else way
+        return "tree" if build + sorting / 2 + 5 * share < cost else way
 
     def _try_tree(self, queries: Floats, k: int, thinning: int) -> float:
         """The share of the points that a few queries measure, in a tree so many times smaller.

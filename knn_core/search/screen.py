@@ -44,7 +44,7 @@ SPAN = 16384  # points whose distances from a block of queries are held at once
 _BREAK_EVEN = 18 if HAS_WIDE_REGISTERS else 12  # it pays while it lets through one in so many
 
 
-def suits(count: int, features: int, queries: int, k: int) -> bool:
+def screen_suits(count: int, features: int, queries: int, k: int) -> bool:
     """Whether a search of this shape is long and wide enough for the screen to pay."""
     wide = HAS_BYTE_PRODUCTS and WIDE <= features <= MOST_FEATURES
     return wide and queries >= 256 and min(count, SPAN) >= 200 * (k + 4)

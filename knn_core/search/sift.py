@@ -27,7 +27,7 @@ from knn_core.search.quantised import (
 )
 from knn_core.search.refine import Sifting, prune, refine
 from knn_core.search.scan import scattered_sample, scattering_step
-from knn_core.search.screen import Screen, suits
+from knn_core.search.screen import Screen, screen_suits
 from knn_core.search.shortlist import LANES, new_scratch, new_shortlists
 from knn_core.support.checks import Bools, Floats, Ints
 
@@ -54,7 +54,7 @@ class Sift:
     def search(self, queries: Floats, k: int) -> tuple[Floats, Ints, Bools]:
         """Each query's k nearest points, and whether it was answered at all."""
         count, features = self.points.rows.shape
-        screened = suits(count, features, len(queries), k)
+        screened = screen_suits(count, features, len(queries), k)
         screened = screened and (not self._screen or self._screen.has_paid(k))
         distances, rows, answered = self.one_pass(queries, k, screened)
         if screened and len(left := np.flatnonzero(~answered)):
