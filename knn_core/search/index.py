@@ -20,7 +20,8 @@ from knn_core.search.sift import Sift
 from knn_core.search.tree import FEW_FEATURES, LEAF_SIZE, Tree
 from knn_core.support.checks import Floats, Ints, as_points, as_queries, check_k
 
-_SETUP = 1 if HAS_WIDE_REGISTERS else 0.5  # narrow vectors slow a scan, but hardly slow building
+# Narrow vectors slow a scan more than they slow building, or a walk through the tree.
+_SETUP, _TREE_PRICE = (1, 5) if HAS_WIDE_REGISTERS else (0.5, 3)
 
 
 def nearest(
@@ -103,7 +104,7 @@ class Index:
         if features > FEW_FEATURES and k not in self._shares and build < cost / 3:
             self._shares[k] = self._try_tree(queries, k, 1 if build < cost / 20 else 16)
         share = self._shares.get(k, 2 * k / count if features <= FEW_FEATURES else 1)
-        return "tree" if build + sorting / 2 + 5 * share < cost else way
+        return "tree" if build + sorting / 2 + _TREE_PRICE * share < cost else way
 
     def _try_tree(self, queries: Floats, k: int, thinning: int) -> float:
         """The share of the points that a few queries measure, in a tree so many times smaller.
