@@ -19,7 +19,6 @@ from sklearn.neighbors import NearestNeighbors
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.harness import Table, ms, ratio, require
-from benchmarks.kd_tree_page import kd_tree_page
 from benchmarks.search_data import (
     Case,
     clustered,
@@ -266,6 +265,6 @@ def chooser() -> Table:
 
 def run() -> list[Table]:
     warm_up()
-    parts = (headline, hard_data, small_shapes, other_metrics, real_data, chooser, kd_tree_page)
+    parts = (headline, hard_data, small_shapes, other_metrics, real_data, chooser)
     with threadpool_limits(THREADS):
         return [part() for part in parts]

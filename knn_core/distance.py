@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_core.kernels.compiling import inline, kernel
+from knn_core.kernels.threads import in_parallel
 from knn_core.support.checks import Floats, InputError, as_numbers, check_option
 
 EUCLIDEAN, MANHATTAN, CHEBYSHEV, COSINE = range(4)
@@ -111,15 +112,22 @@ def prepare(points: Floats, code: int) -> Floats:
     """The rows whose gaps are measured: the points themselves or, for cosine, their directions."""
     if code != COSINE:
         return points
-    largest = np.abs(points).max(axis=-1, keepdims=True)
-    if not largest.all():
-        raise InputError(
-            "Cosine distance compares directions, and a zero vector (a point at the origin) has "
-            "none. Move or remove that point, or choose another metric."
-        )
-    # Dividing by the largest entry first makes (1, 2) and (3, 6) exactly the same direction.
-    rays = points / largest
-    return rays / np.sqrt((rays * rays).sum(axis=-1, keepdims=True))
+    rays = np.empty(points.shape)
+    given, rows = (array.reshape(-1, points.shape[-1]) for array in (points, rays))
+
+    def shrink(start: int, stop: int) -> None:
+        largest = np.abs(given[start:stop]).max(axis=1, keepdims=True)
+        if not largest.all():
+            raise InputError(
+                "Cosine distance compares directions, and a zero vector (a point at the origin) "
+                "has none. Move or remove that point, or choose another metric."
+            )
+        # Dividing by the largest entry first makes (1, 2) and (3, 6) exactly the same direction.
+        block = np.divide(given[start:stop], largest, out=rows[start:stop])
+        block /= np.sqrt((block * block).sum(axis=1, keepdims=True))
+
+    in_parallel(shrink, len(rows), 2**16 // rows.shape[1] + 1)  # blocks that stay in the cache
+    return rays
 
 
 def distance(a: ArrayLike, b: ArrayLike, metric: str = "euclidean") -> float:
