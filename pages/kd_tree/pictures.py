@@ -44,11 +44,9 @@ def show_plane(walk: Walk) -> None:
         return shown if cell is None else [*shown, _outlines(drawn.regions[[cell]], POINTED, 3)]
 
     def hover(at: Place | None) -> None:
-        low, high = drawn.regions.transpose(1, 0, 2)
-        under = (
-            np.flatnonzero(((low <= at) & (at <= high)).all(axis=1) & walk.built()) if at else ()
-        )
-        walk.point_at(int(under[-1]) if len(under) else None)
+        place = np.array(at or np.nan)  # a pointer that has left is in no cell
+        holds = ((drawn.regions[:, 0] <= place) & (place <= drawn.regions[:, 1])).all(axis=1)
+        walk.point_at(max(np.flatnonzero(holds & walk.built()).tolist(), default=None))
 
     figure.show(
         "kd-cells",
@@ -122,8 +120,8 @@ def _searching(walk: Walk) -> list[Mark]:
     boxes = np.reshape([drawn.cells[cell].box for cell in skipped], (-1, 2, 2))
     shown = [
         _lines(drawn.cuts, NEUTRAL, 1, opacity=0.6),
-        marks.boxes(*drawn.regions[skipped].transpose(1, 0, 2), PAPER, 0.6),
-        marks.boxes(*drawn.regions[measured].transpose(1, 0, 2), MEASURED, 0.14),
+        marks.boxes(drawn.regions[skipped, 0], drawn.regions[skipped, 1], PAPER, 0.6),
+        marks.boxes(drawn.regions[measured, 0], drawn.regions[measured, 1], MEASURED, 0.14),
         _lines(drawn.cuts[opened], TEXT, 1.3),
         _outlines(boxes, NEUTRAL, 1, dash=True),
         marks.dots(boxes.mean(axis=1), [NODES["skipped"]], size=5),

@@ -40,5 +40,5 @@ def neighbours(walk: Walk) -> html.Content:
     brute = column(*drawn.index.brute_force(walk.query()[None], walk.k()))
     rows = [(str(rank), *both) for rank, both in enumerate(zip(tree, brute, strict=True), 1)]
     ways = {"KD-tree": found.measured, "Brute force": len(drawn.points)}
-    heads = ["", *(f"{way}: {counted(count, 'distance')}" for way, count in ways.items())]
+    heads = ["Rank", *(f"{way}: {counted(count, 'distance')}" for way, count in ways.items())]
     return html.table("The neighbours, by the tree and by brute force", heads, rows)

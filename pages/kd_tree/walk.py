@@ -136,7 +136,7 @@ class Walk:
         live.element("kd-clock", "kd_tree/play.js", {"playing": PLAYING.get}, tick)
 
     def _buttons(self) -> html.Content:
-        def button(name: str, **more: object) -> html.Node:
+        def button(name: str, **more: Any) -> html.Node:
             return html.button(name, sends=name, style="padding:0 9px", **more)
 
         def row(*holds: html.Content, gap: int = 4) -> html.Node:

@@ -118,9 +118,7 @@ def images() -> None:
         "Pictures are points too",
         f"A picture of {SIDE} × {SIDE} pixels is a point with {SIDE**2} features, and its "
         "neighbours are the pictures with ink in the same places. Now **drag the digit sideways**. "
-        "To you it is the same digit, but its pixels have all changed.\n\n"
-        "The cure is to measure between features that were *learned* to ignore such changes. Those "
-        "are called an **embedding**.",
+        "To you it is the same digit, but its pixels have all changed.",
     )
 
     def answer() -> Explanation:
@@ -162,6 +160,10 @@ def images() -> None:
         )
     with words:
         html.show("digit-answer", lambda: html.bold(sentence()))
+        st.markdown(
+            "The cure is to measure between features that were *learned* to ignore such changes. "
+            "Those are called an **embedding**."
+        )
 
 
 @cache

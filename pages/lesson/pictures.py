@@ -22,16 +22,21 @@ from pages.shared.session.canvas import Scene
 from pages.shared.session.drawing import Drawing, Place, pair, place
 from pages.shared.session.settings import Setting
 
-HEIGHT, SHAPE = 420, (10, 6)
+HEIGHT, SHAPE = 390, (10, 6)
 BAR_COLOURS = palette.colour(1), palette.colour(0), palette.NEUTRAL
 
 
 def step(title: str, words: str) -> tuple[Any, Any]:
-    """A heading, and two columns: one that begins with these words, and one for the figure."""
+    """A heading and these words, above two `columns`."""
     st.subheader(title, anchor=False)
-    left, right = st.columns([2, 3], gap="large")
-    left.markdown(words)
-    return left, right
+    st.markdown(words)
+    return columns()
+
+
+def columns() -> tuple[Any, Any]:
+    """One for what a figure shows, and one for the figure, which on a phone comes first."""
+    picture, words = st.columns([3, 2], gap="medium")
+    return words, picture
 
 
 def listing(path: Path) -> None:
@@ -102,6 +107,7 @@ class Vote:
         def move(to: Place) -> None:
             self._query.set(pair(np.round(to, 1)) if self.by_hand else to)
 
+        usual: Any = {"size": SHAPE, "height": HEIGHT}
         plane.show(
             self.name,
             self.drawing,
@@ -109,7 +115,7 @@ class Vote:
             alt=self.sentence,
             query=self.query,
             move_query=move if self.movable else None,
-            **{"size": SHAPE, "height": HEIGHT} | options,
+            **usual | options,
         )
 
     def show_sentence(self) -> None:

@@ -36,12 +36,17 @@ class Problem:
 
         def content() -> html.Content:
             guess, revealed = self.guess.get(), self.revealed.get()
-            off = {"disabled": "" if revealed else None}
+            off: Any = {"disabled": "" if revealed else None}
             choices = [
                 html.button(each, sends=["guess", each], aria_pressed=each == guess, **off)
                 for each in options
             ]
-            typed = {"inputmode": "decimal", "size": 6, "maxlength": 20, "aria_label": "Your guess"}
+            typed: Any = {
+                "inputmode": "decimal",
+                "size": 6,
+                "maxlength": 20,
+                "aria_label": "Your guess",
+            }
             field = html.tag("input", value=guess, data_sends='"guess"', **typed, **off)
             row = [
                 html.tag("span", "Your guess:"),
@@ -87,7 +92,7 @@ def _vote(name: str, drawing: Drawing, query: Place, model: Model) -> Vote:
 
 
 def _show_working(vote: Vote, said: str = "") -> None:
-    words, picture = st.columns([2, 3], gap="large")
+    words, picture = pictures.columns()
     with words:
         if said:
             st.markdown(said)

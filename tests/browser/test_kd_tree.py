@@ -1,13 +1,11 @@
 import numpy as np
-import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from knn_core import plain
 from pages.shared.session.canvas import OPENING
-from tests import driver
-from tests.browser.gestures import choose, drag, element, figure, pixel, slider
+from tests.browser.gestures import drag, element, figure, pixel, slider
 
 
 def opened(visit, **options):
@@ -60,19 +58,3 @@ def test_pointing_finds_a_cell_and_the_picture_can_be_saved(visit):
     with page.expect_download() as saved:
         figure(page, "kd-cells").get_by_role("button", name="Save as image").click()
     assert saved.value.path().read_bytes().startswith(b"\x89PNG")
-
-
-def test_an_uploads_column_names_stay_text(visit):
-    name = "<img src=x> **a**"
-    table = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)), columns=[name, "b"])
-    data = table.assign(kind=["p", "q"] * 150).to_csv(index=False).encode()
-    page = visit("data")
-    file = {"name": "odd.csv", "mimeType": "text/csv", "buffer": data}
-    page.locator("input[type=file]").first.set_input_files(file)
-    expect(page.get_by_text("odd.csv").first).to_be_visible()
-    driver.settle(page)
-    driver.go_to(page, "KD-tree")
-    choose(page, "Points", "Current data")
-    expect(page.get_by_text("brute force computes 300.")).to_be_visible()
-    expect(figure(page, "kd-cells")).to_contain_text(f"{name} (standardised)")
-    expect(page.locator("[data-element] img")).to_have_count(0)

@@ -282,3 +282,12 @@ def test_the_page_says_why_it_cannot_draw(points, metric, reason):
 def test_one_numeric_feature_is_too_few():
     table = pd.DataFrame({"a": np.linspace(0, 1, 30) ** 2, "kind": ["p", "q"] * 15})
     assert "needs two numeric" in Visitor("kd_tree", table).use("Points", "Current data").said
+
+
+def test_an_uploads_column_names_stay_text():
+    name = "<img src=x> **a**"
+    table = pd.DataFrame({name: POINTS["smooth"][:, 0] ** 3, "b": POINTS["smooth"][:, 1]})
+    visitor = Visitor("kd_tree", table.assign(kind=["p", "q"] * 200)).use("Points", "Current data")
+    title = visitor.part("kd-cells", "chart")["layout"]["xaxis"]["title"]["text"]
+    assert title == "&lt;img src=x&gt; **a** (standardised)"
+    assert f"cut at {name} =" in visitor.slide("kd-step", 1).words("kd-sentence")
