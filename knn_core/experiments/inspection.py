@@ -1,5 +1,6 @@
 """A close look at one model: its mistakes, one row's neighbours, and a flat view of the rows."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 
 from knn_core.distance import METRICS, prepare
 from knn_core.experiments.reduction import principal_axes
-from knn_core.explanation import Explanation, explain
+from knn_core.explanation import Explanation, Ranking
 from knn_core.model import Model
 from knn_core.scoring.cross_validation import Evaluation
 from knn_core.scoring.preparation import Encoder, Features
@@ -15,6 +16,7 @@ from knn_core.scoring.study import Study
 from knn_core.search import nearest
 from knn_core.support.checks import Floats, Ints
 from knn_core.support.progress import SILENT, Progress
+from knn_core.voting import Voters
 
 MOST_DRAWN = 2000
 MOST_CHECKED = 300  # rows whose neighbours are compared with the view's
@@ -24,24 +26,50 @@ MOST_CHECKED = 300  # rows whose neighbours are compared with the view's
 class Confusion:
     """How often each actual class (rows) was predicted as each class (columns)."""
 
+    classes: Ints  # places among the labels: all of them, or the commonest
     counts: Ints
+    actual: Ints  # the rows of each class, whatever they were predicted as
+    predicted: Ints
 
     @classmethod
-    def of(cls, evaluation: Evaluation, classes: int) -> "Confusion":
-        cells = evaluation.actual * classes + evaluation.predicted
-        return cls(np.bincount(cells, minlength=classes**2).reshape(classes, classes))
+    def of(cls, evaluation: Evaluation, labels: int, most: int | None = None) -> "Confusion":
+        sides = evaluation.actual, evaluation.predicted
+        actual, predicted = (np.bincount(side, minlength=labels) for side in sides)
+        classes = np.sort(np.argsort(-actual, kind="stable")[:most])
+        size = len(classes) + 1  # the last stands for all the others
+        places = np.full(labels, size - 1)
+        places[classes] = np.arange(size - 1)
+        counts = np.bincount(places[sides[0]] * size + places[sides[1]], minlength=size**2)
+        return cls(classes, counts.reshape(size, -1)[:-1, :-1], actual[classes], predicted[classes])
 
     @property
     def recall(self) -> Floats:
         """The share of each class that was found; NaN for a class with no scored row."""
-        sizes = self.counts.sum(axis=1)
-        return self.counts.diagonal() / np.where(sizes, sizes, np.nan)
+        return self.counts.diagonal() / np.where(self.actual, self.actual, np.nan)
+
+    @property
+    def precision(self) -> Floats:
+        """The share of each answer that was right; NaN for one that was never given."""
+        return self.counts.diagonal() / np.where(self.predicted, self.predicted, np.nan)
 
 
-def beats_baseline(evaluation: Evaluation) -> bool:
-    """Whether the score is above the baseline by more than twice its standard error."""
-    error = evaluation.spread / np.sqrt(max(len(evaluation.scores) - 1, 1))
-    return evaluation.score - evaluation.baseline > 2 * error + 1e-12
+def find_rows(names: pd.DataFrame, wanted: str) -> Ints:
+    """Places in a table: the row with this number, those with this id, or else with it in a name.
+
+    `names` has all the table's rows, and those of its columns that identify them.
+    """
+    wanted, found = wanted.strip().casefold(), list[int]()
+    digits = re.fullmatch(r"(?:row|#)?\s*([0-9][0-9,]{0,14})", wanted)
+    if digits and 0 < (number := int(digits[1].replace(",", ""))) <= len(names):
+        found.append(number - 1)
+    for _, cells in names.select_dtypes("number").items():
+        found.extend(np.flatnonzero(cells == pd.to_numeric(wanted, errors="coerce")))
+    words = names.select_dtypes(exclude="number").astype("str")
+    for _, cells in words.items():
+        found.extend(np.flatnonzero(cells.str.casefold() == wanted))
+    for _, cells in words.items() if wanted and not found else ():
+        found.extend(np.flatnonzero(cells.str.casefold().str.contains(wanted, regex=False)))
+    return pd.unique(np.array(found, np.int64))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,41 +77,47 @@ class Inspection:
     """One prediction. The explanation's rows are the study's, and its targets are labels."""
 
     explanation: Explanation
-    query: Features
     feature_shares: Floats  # of the distances to all the neighbours, for each of `features.names`
 
 
-def inspect_row(study: Study, row: int, model: Model, progress: Progress = SILENT) -> Inspection:
-    """Predict a training row from the others, leaving out its copies and its group."""
-    train = study.split.train
-    others = train[study.units[train] != study.units[row]]
-    return _inspect(study, others, study.features.take(np.array([row])), model)
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    """One search around a row, from which its prediction at any k can be taken apart."""
+
+    query: Features
+    ranking: Ranking
+    rows: Ints  # of the study, for each of the ranking's
+    parts: Floats  # those rows × `features.names`: each feature's part of the distance
+
+    @classmethod
+    def of(cls, study: Study, query: Features, voters: Ints, model: Model) -> "Surroundings":
+        """Learn from the `voters` alone, and search as far as the model's k."""
+        encoder, metric = Encoder(study.features, voters, model.scaling), METRICS[model.metric]
+        point = encoder.transform(query)
+        among = Voters(encoder.points, study.target.take(voters), model)
+        ranking = Ranking.among(among, point, min(model.k, len(voters)))
+        found = ranking.explain(len(ranking.outcomes)).rows
+        near, point = (prepare(rows, metric.code) for rows in (encoder.points[found], point))
+        return cls(query, ranking, voters[found], encoder.by_column(metric.parts(near - point)))
+
+    def at(self, k: int) -> Inspection:
+        one = self.ranking.explain(min(k, len(self.ranking.outcomes)))
+        rows, tie = self.rows[: len(one.rows)], one.distance_tie
+        parts = one.places @ self.parts[: len(rows)]
+        tie = tie and replace(tie, rows=rows[-len(tie.rows) :])
+        return Inspection(replace(one, rows=rows, distance_tie=tie), parts / (parts.sum() or 1))
 
 
-def inspect_new(
-    study: Study, row: pd.DataFrame, model: Model, progress: Progress = SILENT
-) -> Inspection:
-    """Predict a new row from every row of the study, as `predict_table` does."""
-    return _inspect(study, np.arange(len(study.target)), study.features.like(row), model)
+def around_row(study: Study, row: int, model: Model, in_fold: bool = False) -> Surroundings:
+    """A row among the training rows that may vote on it: all, or those that did in its fold."""
+    split = study.split
+    voters = split.fold(split.fold_of[row]).train if in_fold else study.voters_for(row)
+    return Surroundings.of(study, study.features.take(np.array([row])), voters, model)
 
 
-def _inspect(study: Study, voters: Ints, query: Features, model: Model) -> Inspection:
-    encoder, target = Encoder(study.features, voters, model.scaling), study.target.take(voters)
-    point = encoder.transform(query)
-    found = explain(
-        encoder.points,
-        pd.Categorical.from_codes(target.values, target.labels)
-        if target.is_classes
-        else target.values,
-        point,
-        replace(model, k=min(model.k, len(voters))),
-        task="classification" if target.is_classes else "regression",
-    )
-    metric = METRICS[model.metric]
-    near, point = (prepare(rows, metric.code) for rows in (encoder.points[found.rows], point))
-    parts = metric.parts(near - point)
-    shares = encoder.by_column(parts.sum(axis=0) / (parts.sum() or 1))
-    return Inspection(replace(found, rows=voters[found.rows]), query, shares)
+def around_new(study: Study, row: pd.DataFrame, model: Model) -> Surroundings:
+    """A new row among every row of the study, as in `predict_table`."""
+    return Surroundings.of(study, study.features.like(row), np.arange(len(study.target)), model)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,8 +129,7 @@ class FlatView:
     origin: Floats
     axes: Floats  # encoded columns × 2
     rows: Ints  # those to draw: all the training rows, or a sample
-    k: int
-    kept: float  # of a row's k true neighbours, how many are among its k nearest here, on average
+    kept: Floats  # for k from 1: the share of a row's k true neighbours among its k nearest here
     checked: int  # the rows that `kept` is an average over
     variance: float  # the share of the encoded rows' variance that the two directions hold
 
@@ -139,12 +172,15 @@ def flat_view(
         not METRICS[model.metric].of_directions or points.shape[1] == 2
     )
     seen = _others_nearest(flat, asked, k, model.metric if whole else "euclidean")
-    kept = np.mean([np.isin(mine, theirs).sum() for mine, theirs in zip(true, seen, strict=True)])
+    kept = np.zeros(k)
+    for mine, theirs in zip(true, seen, strict=True):
+        # A row that is in both lists counts from the k that reaches it in both.
+        _, *places = np.intersect1d(mine, theirs, assume_unique=True, return_indices=True)
+        kept += np.bincount(np.maximum(*places), minlength=k)
+    kept = kept.cumsum() / np.arange(1, k + 1) / len(asked)
     variance = flat.var(axis=0).sum() / (points.var(axis=0).sum() or 1)
     drawn = train[np.sort(shuffled[:MOST_DRAWN])]
-    return FlatView(
-        encoder, columns, origin, axes, drawn, k, float(kept), len(asked), float(variance)
-    )
+    return FlatView(encoder, columns, origin, axes, drawn, kept, len(asked), float(variance))
 
 
 def _others_nearest(points: Floats, rows: Ints, k: int, metric: str) -> Ints:

@@ -1,88 +1,114 @@
-"""Predictions for a second file."""
+"""The Predict tab: an answer for each row of a second file, beside its own cells."""
 
-from dataclasses import replace
-
-import pandas as pd
+import numpy as np
 import streamlit as st
 
 from knn_core.datasets import Dataset
-from knn_core.model import Model
-from knn_core.prediction import Predicted, predict_table
+from knn_core.prediction import FAR, Predicted, predict_table, read_new_rows
 from knn_core.support.checks import InputError
-from knn_core.support.progress import Progress
-from knn_core.support.wording import counted
-from knn_core.table import Format, Reading, read_file
-from pages.shared.export.downloads import download_numbers
+from knn_core.support.wording import counted, figures
+from knn_core.table import Reading
+from pages.shared.export.downloads import safe_csv
+from pages.shared.figures import figure, html
 from pages.shared.session import jobs
-from pages.shared.session.data import File, Source, take_file
-from pages.shared.session.study import show_notes
-from pages.shared.widgets import text
-from pages.your_data.understanding import describe_reading, format_controls, preview
+from pages.shared.session.holdings import File
+from pages.shared.session.screen import Reply
+from pages.shared.session.settings import Setting
+from pages.shared.session.workspace import current_model, workspace
+from pages.shared.widgets import controls, data_picker, text
+from pages.your_data import reading as files
+from pages.your_data import rows
+from pages.your_data.state import soon
+from pages.your_data.verdict import Verdict
 
-KEY = "file-to-predict"
+MOST_ROWS, MOST_SHARES, MOST_CELLS = 40, 6, 14  # in the preview
+FILE = Setting[File | None]("file-to-predict", None, of_data=True, linked=False)
+CORRECTING = Setting("correct-new-file", False, of_data=True, linked=False)
 
 
-def show_predictions(source: Source, model: Model) -> None:
-    dataset = source.dataset
-    if given := take_file("predict", "Upload rows to predict"):
-        st.session_state[KEY] = given
-    file = st.session_state.get(KEY)
-    if file is None:
-        st.caption(
-            "The file needs the model's features, under the same names and in any order. Each "
-            f"row is predicted from all {len(dataset.y):,} rows of the data."
-        )
-        return
-    reading = None
+def show(dataset: Dataset, verdict: Verdict | None) -> None:
+    file, new = FILE.get(), None
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(width="content", key="knn-upload-new"):
+            label = "Upload rows to predict"
+            data_picker.uploader("predict", label, FILE.set, label_visibility="collapsed")
+        if file is None:
+            st.markdown(
+                "Upload rows to predict. They need the model's features, under the same names and "
+                f"in any order. Each is predicted from all {len(dataset.y):,} rows of the data."
+            )
+            return
+        controls.button("Remove this file", _remove, icon=":material/close:")
     try:
-        reading = jobs.background("Reading the file", _read, file, source, keep=1)
-        result = reading and jobs.background(
-            "Predicting", _predict, dataset, reading, model, keep=1
-        )
-        if reading and result:
-            _show(file, reading, result, len(dataset.y))
+        new = jobs.result("Reading the new rows", _read, dataset, file, keep=1)
+        _show_answers(dataset, file, new, verdict)
     except InputError as error:
         st.error(text.markdown(f"Could not predict {file.name}. {error}"))
-    with st.expander("Correct how this file is read"):
-        format_controls(file, reading, _reread, "predict-format")
+    if section := controls.section("Correct how this file is read", CORRECTING):
+        with section, st.container(horizontal=True, vertical_alignment="bottom"):
+            files.format_controls(file, new, FILE.set, "new-format")
 
 
-def _read(file: File, source: Source, progress: Progress) -> Reading:
-    """Read as the first file was, where this one gives no clue of its own."""
-    worded = [name for name, column in source.plan.columns.items() if not column.is_numbers]
-    first = source.reading.format if source.reading else Format()
-    reading = read_file(file.data, file.format, worded, like=first)
-    features = list(source.dataset.X)
-    if reading.format.header == 0 == first.header:
-        # With no names to match, a file that lacks just the target has the others in order.
-        others = [name for name in source.table if name != source.dataset.target]
-        for names in (others, features):
-            if reading.table.shape[1] == len(names):
-                note = "With no header, the columns were taken in the order of the first file."
-                table = reading.table.set_axis(names, axis=1)
-                return replace(reading, table=table, notes=(*reading.notes, note))
-    return reading
+def _remove() -> None:
+    FILE.set(None)
+    for function in (_read, predict_table):
+        workspace().results.pop(function.__code__, None)
 
 
-def _predict(dataset: Dataset, reading: Reading, model: Model, progress: Progress) -> Predicted:
-    return predict_table(dataset, reading.table, model, reading.format.decimal or ".", progress)
+def _read(dataset: Dataset, file: File) -> Reading:
+    new = read_new_rows(dataset, file.data, file.format)
+    dataset.match(new.table.head(1))  # which names any column that is absent
+    _ = new.cells
+    return new
 
 
-def _reread(file: File, format: Format) -> None:
-    st.session_state[KEY] = replace(file, format=format)
+def _show_answers(dataset: Dataset, file: File, new: Reading, verdict: Verdict | None) -> None:
+    def predicted() -> Predicted | None:
+        model = verdict.model() if verdict else current_model()
+        size = 25 * (dataset.X.size + new.table.size)  # many queries, where `soon` expects one
+        return soon("Predicting", size, predict_table, dataset, new, model)
+
+    def content() -> html.Content:
+        if not (result := predicted()):
+            return html.tag("div", "Predicting…", html.tag("progress"), kind="knn-progress")
+        said = (
+            f"Predicted {counted(len(result.answers), 'row')} of {file.name}, from all "
+            f"{len(dataset.y):,} rows of the data. "
+        )
+        notes = [
+            html.tag("p", note, kind="knn-warning" if "far outside" in note else "knn-note")
+            for note in result.notes
+        ]
+        save = html.button("Download the predictions (CSV)", sends="save")
+        return [html.tag("p", said, save), notes, _preview(result, new)]
+
+    def save(_: object) -> Reply | None:
+        if not (result := predicted()):
+            return None
+        content = safe_csv(result.with_cells(), result.separator, result.decimal)
+        return figure.download("predictions.csv", content)
+
+    html.show("predictions", content, on_click=save)
 
 
-def _show(file: File, reading: Reading, result: Predicted, known: int) -> None:
-    rows = counted(len(result.answers), "row")
-    st.markdown(
-        text.markdown(f"Predicted {rows} of {file.name}, from all {known:,} rows of the data.")
-    )
-    for doubt in reading.doubts:
-        st.warning(text.markdown(doubt))
-    show_notes([describe_reading(reading), *reading.notes, *result.notes])
-    preview(pd.concat([result.answers, reading.table], axis=1), "The predictions")
-    download_numbers(
-        lambda: pd.concat([reading.table, result.answers], axis=1),
-        "predictions",
-        "Download the predictions (CSV)",
-    )
+def _preview(result: Predicted, new: Reading) -> html.Content:
+    answers, own = result.answers.head(MOST_ROWS), new.cells.iloc[:MOST_ROWS, :MOST_CELLS]
+    flags = answers.iloc[:, 1:].select_dtypes(bool)
+    shares = answers.iloc[:, 1:].select_dtypes(float)
+    shares = shares.iloc[:, : 0 if shares.shape[1] > MOST_SHARES else None]
+    remarks = np.array([FAR if name.startswith(FAR) else "tied vote" for name in flags], object)
+    lines = []
+    for answer, flagged, votes, cells in zip(
+        answers.iloc[:, 0], flags.to_numpy(bool), shares.to_numpy(), own.to_numpy(), strict=True
+    ):
+        said = figures(answer, 6) if isinstance(answer, float) else rows.written(answer)
+        marked = [html.tag("mark", remark) for remark in remarks[flagged]]
+        votes = [f"{share:.0%}" for share in votes]
+        lines.append([[html.bold(said), marked], *map(rows.written, cells), *votes])
+    heads = [answers.columns[0], *own.columns, *shares.columns]
+    whole = len(result.answers) <= MOST_ROWS and own.shape[1] == new.cells.shape[1]
+    some = "The download has every row and column. " * (not whole)
+    return [
+        html.table("The predictions", heads, lines),
+        html.tag("p", some, files.describe(new), kind="knn-note"),
+    ]

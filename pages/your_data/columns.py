@@ -1,0 +1,177 @@
+"""The Columns tab: one table in which roles are changed, many at a time."""
+
+from typing import Any
+
+from knn_core.datasets import Plan
+from knn_core.datasets.roles import ROLES, SPLIT_ROLES
+from knn_core.support.checks import InputError
+from knn_core.support.wording import counted, quoted
+from pages.shared.figures import html
+from pages.shared.session.holdings import Loaded
+from pages.shared.session.settings import Setting
+from pages.your_data import defaults, rows
+from pages.your_data.state import change_plan, undo_change
+
+AT_ONCE, MOST_LEVELS = 30, 60
+MEANINGS = {
+    "numeric": "a number, which is scaled",
+    "binary": "0 or 1, which is not scaled",
+    "category": "words or codes in no order",
+    "ordered": "words that run from low to high",
+    "ignored": "not used, but shown with its row",
+    "split": "says which rows are for testing",
+    "group": "such as a patient, whose rows no split may divide",
+    "time": "scores then run from past to future",
+}
+
+TICKED = Setting[frozenset[str]]("ticked-columns", frozenset(), of_data=True, linked=False)
+FILTER = Setting("column-filter", "", of_data=True, linked=False)
+START = Setting("first-column", 0, of_data=True, linked=False)
+ORDERING = Setting("ordering", "", of_data=True, linked=False)
+
+
+def show(loaded: Loaded) -> None:
+    plan = loaded.plan
+
+    def command(sent: Any) -> None:
+        _command(plan, sent)
+
+    html.show("roles", lambda: _toolbar(plan), on_click=command)
+    html.show("order", lambda: _order(plan), on_click=command)
+    html.show("columns", lambda: _table(plan), on_click=command)
+    said = (
+        f"The target is {quoted(plan.target.choice)}: {plan.target.reason}. "
+        f"The task is {plan.task.choice}: {plan.task.reason}."
+    )
+    html.show("columns-key", said, "note")
+
+
+def _matching(plan: Plan) -> list[str]:
+    wanted = FILTER.get().strip().casefold()
+    return [n for n, role in plan.roles.items() if wanted in n.casefold() or wanted == role.choice]
+
+
+def _ticked(plan: Plan) -> list[str]:
+    ticked = TICKED.get()
+    return [name for name in plan.roles if name in ticked]
+
+
+def _toolbar(plan: Plan) -> html.Content:
+    ticked = _ticked(plan)
+    find = rows.field("filter", "Find columns", FILTER.get(), placeholder="Find by name or role")
+    buttons = [
+        html.button(
+            role,
+            sends={"role": role},
+            kind="knn-button knn-small",
+            title=MEANINGS[role].capitalize(),
+            disabled=not ticked or (role in SPLIT_ROLES and len(ticked) > 1) or None,
+        )
+        for role in ROLES
+    ]
+    said = f"Make {counted(len(ticked), 'column')}:" if ticked else "Tick columns to make them:"
+    return [
+        html.tag("div", find, defaults.undo_link(), kind="knn-row"),
+        html.tag("div", html.tag("span", said), buttons, kind="knn-row"),
+    ]
+
+
+def _table(plan: Plan) -> html.Content:
+    names, ticked = _matching(plan), TICKED.get()
+    start = START.get() if START.get() < len(names) else 0
+
+    def box(sends: object, label: str, checked: bool) -> html.Node:
+        return rows.field(sends, label, "", type="checkbox", checked=checked)
+
+    lines = [
+        [
+            html.tag("label", box({"tick": name}, name, name in ticked), " ", name, title=name),
+            _role(plan, name),
+            html.tag("span", said := _about(plan, name), title=said, kind="knn-note"),
+        ]
+        for name in names[start : start + AT_ONCE]
+    ]
+    every = box("all", "Tick all", bool(names) and ticked.issuperset(names))
+    heads = [html.tag("label", every, f" {counted(len(names), 'column')}"), "Role", "Why"]
+    pages: list[html.Content] = []
+    if len(names) > AT_ONCE:
+        pages.append(f"Showing {start + 1:,} to {start + len(lines):,}.")
+        for label, to in (("Previous", start - AT_ONCE), ("Next", start + AT_ONCE)):
+            pages.append(defaults.link(label, {"start": to}) if 0 <= to < len(names) else "")
+    return [html.table("The columns", heads, lines), html.tag("p", pages, kind="knn-note")]
+
+
+def _role(plan: Plan, name: str) -> html.Content:
+    role = plan.roles[name].choice
+    if role != "ordered":
+        return role
+    label = f"Edit the order of {name}"
+    return html.button("ordered…", sends={"order": name}, kind="knn-link", aria_label=label)
+
+
+def _about(plan: Plan, name: str) -> str:
+    column, reason = plan.columns[name], plan.roles[name].reason
+    gaps = len(plan.table) - column.filled
+    first = dict.fromkeys(filter(None, map(rows.written, column.cells.array[:8])))
+    starts = f" Starts {', '.join([*first][:3])}." * bool(first)
+    return f"{reason[0].upper()}{reason[1:]}.{f' {gaps:,} missing.' * bool(gaps)}{starts}"
+
+
+def _order(plan: Plan) -> html.Content:
+    """An ordered column's values, each with the field that moves it to another place."""
+    if (name := ORDERING.get()) not in plan.named("ordered"):
+        return None
+    order = plan.order(name)
+    items = [
+        html.tag(
+            "label",
+            rows.field(
+                {"move": level}, f"Place of {level}", at, type="number", min=1, max=len(order)
+            ),
+            f" {level}",
+        )
+        for at, level in enumerate(order[:MOST_LEVELS], 1)
+    ]
+    some = f" The first {MOST_LEVELS} of {len(order):,} are shown." * (len(order) > MOST_LEVELS)
+    said = f"The order of {quoted(name)}, from low to high. Change a number to move a value.{some}"
+    return [
+        html.tag("p", said, defaults.link("Done", {"order": ""})),
+        html.tag("div", items, kind="knn-row knn-order"),
+    ]
+
+
+def _command(plan: Plan, sent: Any) -> None:
+    match sent:
+        case ["filter", str(wanted)]:
+            FILTER.set(wanted)
+            START.set(0)
+        case ["all", bool(on)]:
+            TICKED.set(frozenset(_matching(plan) if on else ()))
+        case [{"tick": str(name)}, bool(on)]:
+            TICKED.set(TICKED.get() | {name} if on else TICKED.get() - {name})
+        case {"start": int(start)}:
+            START.set(max(start, 0))
+        case {"role": str(role)} if names := _ticked(plan):
+            change_plan(lambda now: _with_role(now, names, role))
+            TICKED.set(None)
+            ORDERING.set(names[0] if role == "ordered" else "")
+        case {"order": str(name)}:
+            ORDERING.set(name)
+        case [{"move": str(level)}, str(place)]:
+            change_plan(lambda now: _with_moved(now, ORDERING.get(), level, place))
+        case "undo":
+            undo_change()
+
+
+def _with_role(plan: Plan, names: list[str], role: str) -> Plan:
+    # There is one split, one group and one time, so a new one takes over from the old.
+    replaced = plan.named(role) if role in SPLIT_ROLES else []
+    return plan.with_roles(dict.fromkeys(replaced, "ignored") | dict.fromkeys(names, role))
+
+
+def _with_moved(plan: Plan, name: str, level: str, place: str) -> Plan:
+    if not place.isdecimal():
+        raise InputError("A place in the order is a whole number, from 1 for the lowest.")
+    order = [each for each in plan.order(name) if each != level]
+    order.insert(max(int(place) - 1, 0), level)
+    return plan.with_order(name, order)

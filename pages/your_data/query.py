@@ -1,0 +1,159 @@
+"""The row that is being explained: one of the table's, or one that is typed."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from knn_core.datasets import Dataset
+from knn_core.experiments.inspection import Surroundings, around_new, around_row, find_rows
+from knn_core.model import Model
+from knn_core.scoring.splits import TEST
+from knn_core.scoring.study import Study
+from knn_core.support.checks import LARGEST_VALUE, InputError
+from knn_core.support.wording import counted, quoted
+from pages.shared.figures import html
+from pages.shared.session.holdings import Loaded
+from pages.shared.session.settings import Setting
+from pages.shared.session.study import test_revealed
+from pages.shared.session.workspace import current_model
+from pages.your_data import rows
+from pages.your_data.state import ROW, TYPING, choose_row, soon
+from pages.your_data.verdict import Verdict
+
+MOST_INPUTS, MOST_MATCHES = 40, 8
+
+SOUGHT = Setting("sought-row", "", of_data=True, linked=False)
+MATCHES = Setting[tuple[int, ...]]("matching-rows", (), of_data=True, linked=False)
+TYPED = Setting[dict[str, Any]]("typed-cells", {}, dict, of_data=True)
+FILTER = Setting("typed-columns", "", of_data=True, linked=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """Its methods are for live functions, which then follow the choice of row."""
+
+    loaded: Loaded
+    verdict: Verdict
+
+    def row(self) -> int:
+        """The chosen row, from which a typed one starts too."""
+        row = ROW.get()
+        return (
+            row if 0 <= row < len(self.loaded.dataset.y) else int(self.verdict.study.split.train[0])
+        )
+
+    def name(self) -> str:
+        return (
+            "the new row" if TYPING.get() else f"row {self.loaded.dataset.rows[self.row()] + 1:,}"
+        )
+
+    def is_sealed(self) -> bool:
+        """Whether it is a test row, whose answer is not to be seen yet."""
+        held = self.verdict.study.split.fold_of[self.row()] == TEST
+        return bool(held and not TYPING.get() and not test_revealed())
+
+    def cells(self) -> dict[str, Any]:
+        """The typed row: numbers, categories, and None for a gap."""
+        dataset, typed = self.loaded.dataset, TYPED.get()
+        cells = dataset.X.iloc[self.row()].to_dict()
+        cells |= {name: _cell(dataset, name, typed[name]) for name in cells if name in typed}
+        return {name: None if pd.isna(cell) else cell for name, cell in cells.items()}
+
+    def search(self) -> Surroundings | None:
+        """Its neighbours for every k on the slider, once they are found."""
+        study, dataset = self.verdict.study, self.loaded.dataset
+        model, size = current_model(k=self.verdict.k.high), dataset.X.size
+        if TYPING.get():
+            return soon("Searching", size, _around_typed, study, tuple(self.cells().items()), model)
+        return soon("Searching", size, around_row, study, self.row(), model)
+
+    def show_chooser(self) -> None:
+        html.show("choose-row", self._chooser, on_click=self.command)
+
+    def command(self, sent: Any) -> None:
+        match sent:
+            case {"row": int(row)}:
+                choose_row(row)
+            case {"typing": bool(typing)}:
+                TYPING.set(typing)
+            case ["find", str(wanted)]:
+                self._find(wanted)
+            case ["filter", str(wanted)]:
+                FILTER.set(wanted)
+            case [{"cell": str(name)}, str(value)]:
+                TYPED.set(TYPED.get() | {name: value})
+            case "copy":
+                TYPED.set(None)
+
+    def _find(self, wanted: str) -> None:
+        loaded, dataset = self.loaded, self.loaded.dataset
+        SOUGHT.set(wanted)
+        MATCHES.set(())
+        if not wanted.strip():
+            return
+        found = find_rows(loaded.table[rows.names_of(loaded)], wanted)
+        if not len(found):
+            size = counted(len(loaded.table), "row")
+            raise InputError(
+                f"No row has the number, id or name {quoted(wanted)}. There are {size}."
+            )
+        if not len(usable := found[np.isin(found, dataset.rows)]):
+            raise InputError(
+                f"Row {found[0] + 1:,} is set aside: it has no {quoted(dataset.target)}."
+            )
+        MATCHES.set(tuple(np.searchsorted(dataset.rows, usable).tolist()))
+        choose_row(MATCHES.get()[0])
+
+    def _chooser(self) -> html.Content:
+        typing, matches = TYPING.get(), MATCHES.get()
+        kinds = [
+            html.button(label, sends={"typing": new}, aria_pressed=str(new == typing).lower())
+            for label, new in (("A row of the data", False), ("A new row", True))
+        ]
+        find = rows.field("find", "Find a row", SOUGHT.get(), placeholder="Number, id or name")
+        parts: list[html.Content] = [html.tag("div", kinds, find, kind="knn-row")]
+        if typing:
+            parts += self._inputs()
+        elif len(matches) > 1:
+            links = [[rows.row_link(self.loaded, row), " "] for row in matches[:MOST_MATCHES]]
+            more = "…" * (len(matches) > MOST_MATCHES)
+            parts.append(html.tag("p", f"{len(matches):,} rows match: ", links, more))
+        return parts
+
+    def _inputs(self) -> list[html.Content]:
+        dataset, cells = self.loaded.dataset, self.cells()
+        names = [name for name in cells if FILTER.get().casefold() in name.casefold()]
+        fields = []
+        for name in names[:MOST_INPUTS]:
+            sends, cell = {"cell": name}, cells[name]
+            if name in dataset.categorical:
+                options = ["", *dataset.X[name].cat.categories]
+                field = rows.field(sends, name, cell or "", options)
+            else:
+                value = "" if cell is None else f"{cell:.12g}"
+                field = rows.field(sends, name, value, type="number", step="any")
+            fields.append(html.tag("label", html.tag("span", name, title=name), field))
+        start = f"It starts as row {dataset.rows[self.row()] + 1:,}. An empty cell is filled. "
+        again = html.button("Start again", sends="copy", kind="knn-link") if TYPED.get() else ""
+        hint = {"placeholder": f"Find among {len(cells):,} columns"}
+        narrow = rows.field("filter", "Find a column", FILTER.get(), **hint)
+        return [
+            html.tag("div", fields, kind="knn-cells"),
+            html.tag(
+                "p", start, again, " ", narrow if len(cells) > MOST_INPUTS else "", kind="knn-note"
+            ),
+        ]
+
+
+def _cell(dataset: Dataset, name: str, typed: object) -> object:
+    if name in dataset.categorical:
+        return str(typed) if str(typed) in dataset.X[name].cat.categories else None
+    number = float(pd.to_numeric(str(typed), errors="coerce"))
+    return number if abs(number) <= LARGEST_VALUE else None
+
+
+def _around_typed(study: Study, cells: tuple[tuple[str, Any], ...], model: Model) -> Surroundings:
+    row = {name: [np.nan if cell is None else cell] for name, cell in cells}
+    return around_new(study, pd.DataFrame(row), model)

@@ -1,0 +1,93 @@
+"""How a file was read, the table that came of it, and the controls that correct that."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from knn_core.support.wording import counted, quoted
+from knn_core.table import Format, Reading
+from knn_core.table.delimited import ENCODINGS, SEPARATORS
+from knn_core.table.values import DECIMAL_MARKS
+from knn_core.table.workbook import is_workbook, sheet_names
+from pages.shared.export.downloads import download_numbers
+from pages.shared.session import data, jobs
+from pages.shared.session.holdings import File, Loaded
+from pages.shared.session.workspace import workspace
+from pages.shared.widgets import controls, data_picker, frame
+
+PREVIEW = 200
+
+
+def describe(reading: Reading) -> str:
+    found, (rows, columns) = reading.format, reading.table.shape
+    facts = [f"{counted(rows, 'row')} of {counted(columns, 'column')}"]
+    if found.sheet is not None:
+        others = f", one of {len(reading.sheets)}" * (len(reading.sheets) > 1)
+        facts.append(f"sheet {quoted(found.sheet)}{others}")
+    if found.separator and found.encoding:
+        facts += [f"separated by {SEPARATORS[found.separator]}", ENCODINGS[found.encoding]]
+    place = "line" if found.sheet is None else "row"
+    facts += [
+        f"decimal {DECIMAL_MARKS[found.decimal or '.']}",
+        f"header on {place} {found.header}" if found.header else "no header",
+        counted(reading.missing_cells, "missing cell"),
+    ]
+    return " · ".join(facts)
+
+
+def show_refusal() -> None:
+    def dismiss() -> None:
+        workspace().data.refusal = None
+
+    with st.container(key="knn-refusal") if workspace().data.refusal else st.empty():
+        if refusal := data_picker.refusal_notice():
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                st.markdown("Correct how that file is read:", width="content")
+                format_controls(refusal.file, None, data.offer, "refused")
+                controls.button("Dismiss", dismiss, type="tertiary")
+
+
+def show_table(loaded: Loaded) -> None:
+    if loaded.file and loaded.reading:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            format_controls(loaded.file, loaded.reading, data.offer, "format")
+        frame.notes([describe(loaded.reading), *loaded.reading.notes])
+    table, start = loaded.table, loaded.table.head(PREVIEW)
+    start = start.set_axis(range(1, len(start) + 1))
+    st.dataframe(start, placeholder="", height=320, alt="The table as it was read")
+    frame.notes([f"The first {PREVIEW} of {len(table):,} rows." * (len(table) > PREVIEW)])
+    download_numbers(table, "table", "Download the table (CSV)")
+
+
+def format_controls(
+    file: File, reading: Reading | None, reread: Callable[[File], None], name: str
+) -> None:
+    """Each setting as it was understood or, for a file that could not be read, as it was asked."""
+    shown = reading.format if reading else file.format
+    choices: dict[str, tuple[str, dict[Any, str]]] = {"decimal": ("Decimal mark", DECIMAL_MARKS)}
+    if is_workbook(file.data):
+        sheets = reading.sheets if reading else jobs.cached(sheet_names, file.data, keep=1)
+        choices = {"sheet": ("Sheet", {sheet: sheet for sheet in sheets})} | choices
+    else:
+        choices = {"separator": ("Separator", SEPARATORS), **choices}
+        choices["encoding"] = "Encoding", ENCODINGS
+
+    def change(field: str, value: Any) -> None:
+        kept = Format() if field == "sheet" else file.format
+        reread(replace(file, format=replace(kept, **{field: value})))
+
+    def control(widget: Any, label: str, field: str, options: Any = None, **more: Any) -> None:
+        more |= {"name": f"{name}-{field}", "placeholder": "automatic"}
+        more["width"] = 230 if field in ("encoding", "sheet") else 150
+        value = getattr(shown, field)
+        controls.control(widget, label, value, partial(change, field), options, **more)
+
+    for field, (label, options) in choices.items():
+        control(st.selectbox, label, field, options)
+    why = "The line that holds the column names, or 0 if there is none."
+    control(st.number_input, "Header line", "header", min_value=0, step=1, help=why)
+    if file.format != Format():
+        controls.button("Guess again", lambda: reread(File(file.name, file.data)), key=name)

@@ -1,0 +1,43 @@
+"""What several tabs of this page share: the open tab, the chosen row, and changes of plan."""
+
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+from knn_core.datasets import Plan
+from pages.shared.session import data, jobs
+from pages.shared.session.settings import Setting
+
+R = TypeVar("R")
+
+TABS = "Score", "Neighbours", "Columns", "Table", "Predict"
+TAB = Setting("data-tab", TABS[0])
+ROW = Setting("row", -1, of_data=True)  # its place in the dataset
+TYPING = Setting("new-row", False, of_data=True)
+EARLIER = Setting[tuple[Plan, ...]]("earlier-plans", (), of_data=True, linked=False)
+MOST_UNDONE = 20
+AT_ONCE = 500_000  # cells that can be searched while a hand waits
+
+
+def choose_row(row: int) -> None:
+    ROW.set(int(row))
+    TYPING.set(False)
+
+
+def change_plan(change: Callable[[Plan], Plan]) -> None:
+    """Raises InputError, and changes nothing, if the new plan cannot work."""
+    before = data.current().plan
+    data.use_plan(change(before))
+    EARLIER.set((*EARLIER.get(), before)[-MOST_UNDONE:])
+
+
+def undo_change() -> None:
+    if earlier := EARLIER.get():
+        data.use_plan(earlier[-1])
+        EARLIER.set(earlier[:-1])
+
+
+def soon(label: str, cells: int, function: Callable[..., R], *args: Hashable) -> R | None:
+    """For a live function: the result at once if the work is small, and otherwise when it is in."""
+    if cells <= AT_ONCE:
+        return jobs.cached(function, *args, keep=3)
+    return jobs.start(label, function, *args, keep=2, lazily=True).final
