@@ -66,13 +66,15 @@ def show_all(loaded: Loaded, notes: Sequence[str]) -> None:
     lines += describe_columns(loaded, current_model(k=1))
     items = [html.tag("li", line) for line in lines]
 
+    cut = IN_SIGHT if len(items) > IN_SIGHT + 1 else len(items)
+
     def content() -> html.Content:
-        rest = html.tag("summary", f"{len(items) - IN_SIGHT} more")
+        rest = html.tag("summary", f"{len(items) - cut} more")
         return [
             html.tag("p", html.bold("What was done"), undo_link()),
             html.tag("p", reading.describe(read), kind="knn-note") if read else None,
-            html.tag("ul", items[:IN_SIGHT]),
-            html.tag("details", rest, html.tag("ul", items[IN_SIGHT:])) if items[IN_SIGHT:] else "",
+            html.tag("ul", items[:cut]),
+            html.tag("details", rest, html.tag("ul", items[cut:])) if items[cut:] else "",
         ]
 
     def clicked(sent: int | str) -> None:

@@ -28,15 +28,15 @@ GREYS = [f"#{level:02x}{level:02x}{level:02x}" for level in range(245, 20, -14)]
 
 def show(loaded: Loaded, verdict: Verdict) -> None:
     query = Query(loaded, verdict)
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns([5, 6], gap="medium")
     with right:
         query.show_chooser()
         show_answer(query)
         _show_pictures(query)
+        show_table(query, MOST_FEATURES)
         html.show("shares", lambda: _shares(query))
     with left:
         view.show(query)
-    show_table(query, MOST_FEATURES)
 
 
 def _found(query: Query) -> Inspection | None:
@@ -119,7 +119,7 @@ def show_table(query: Query, features: int) -> None:
             share = f"{one.shares[at]:.1%}" + f" ({place})" * bool(one.places[at] < 1)
             distance = figures(one.distances[at], 3)
             lines.append([rows.row_link(loaded, near[at]), label, distance, share, *cells[at]])
-        heads = ["Row", dataset.target, "Distance", "Share of the vote", *shown]
+        heads = ["Row", dataset.target, "Distance", "Vote", *shown]
         save = html.button("Save them all (CSV)", sends="save", kind="knn-link")
         return [
             html.table("The neighbours, nearest first", heads, lines),

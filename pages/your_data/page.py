@@ -15,7 +15,8 @@ with frame.header("Your data"):
     with st.container(width="content", key="knn-upload"):
         data_picker.uploader("table", "Upload a table", data.offer, label_visibility="collapsed")
     data_picker.forget_button()
-reading.show_refusal()
+with st.container(key="knn-refusal"):
+    reading.show_refusal()
 
 loaded = data.current()
 row = st.container(horizontal=True, vertical_alignment="center", key="knn-question")

@@ -34,7 +34,7 @@ def show(dataset: Dataset, verdict: Verdict | None) -> None:
             data_picker.uploader("predict", label, FILE.set, label_visibility="collapsed")
         if file is None:
             st.markdown(
-                "Upload rows to predict. They need the model's features, under the same names and "
+                "They need the model's features, under the same names and "
                 f"in any order. Each is predicted from all {len(dataset.y):,} rows of the data."
             )
             return

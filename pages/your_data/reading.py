@@ -42,12 +42,13 @@ def show_refusal() -> None:
     def dismiss() -> None:
         workspace().data.refusal = None
 
-    with st.container(key="knn-refusal") if workspace().data.refusal else st.empty():
-        if refusal := data_picker.refusal_notice():
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                st.markdown("Correct how that file is read:", width="content")
-                format_controls(refusal.file, None, data.offer, "refused")
-                controls.button("Dismiss", dismiss, type="tertiary")
+    if not (refusal := data_picker.refusal_notice()):
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.markdown("Correct how that file is read:", width="content")
+        read = refusal.loaded.reading if refusal.loaded else None
+        format_controls(refusal.file, read, data.offer, "refused")
+        controls.button("Dismiss", dismiss, type="tertiary")
 
 
 def show_table(loaded: Loaded) -> None:

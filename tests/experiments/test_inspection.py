@@ -6,7 +6,7 @@ import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
-from sklearn.metrics import confusion_matrix, r2_score, recall_score
+from sklearn.metrics import confusion_matrix, precision_score, r2_score, recall_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -16,12 +16,13 @@ from knn_core.datasets import Dataset
 from knn_core.datasets.builtin import builtin
 from knn_core.experiments.inspection import (
     Confusion,
-    beats_baseline,
+    around_new,
+    around_row,
+    find_rows,
     flat_view,
-    inspect_new,
-    inspect_row,
 )
 from knn_core.prediction import predict_table
+from knn_core.scoring.assessment import beats_baseline
 from knn_core.scoring.cross_validation import cross_validate
 from knn_core.scoring.study import Study
 
@@ -93,7 +94,7 @@ def test_a_row_is_explained_by_the_other_training_rows(metric):
     encoder = encoding().fit(X.iloc[others])
     points, query = encoder.transform(X.iloc[others]), encoder.transform(X.iloc[[row]])
     (distances,), (places,) = NearestNeighbors(metric=metric).fit(points).kneighbors(query)
-    found = inspect_row(study, row, Model(metric=metric))
+    found = around_row(study, row, Model(30, metric)).at(5)
     assert list(found.explanation.rows) == [others[place] for place in places]
     np.testing.assert_allclose(found.explanation.distances, distances)
     parts = (np.abs(points[places] - query) ** (2 if metric == "euclidean" else 1)).sum(axis=0)
@@ -102,21 +103,23 @@ def test_a_row_is_explained_by_the_other_training_rows(metric):
 
 def test_a_row_is_never_explained_by_its_own_copy():
     table = pd.DataFrame({"x": [0, 1, 3, 7] * 2, "kind": list("ABAB") * 2})
-    found = inspect_row(Study.of(Dataset.from_table(table)), 0, Model(1, scaling="none"))
-    assert (found.explanation.prediction, list(found.explanation.distances)) == ("B", [1])
+    found = around_row(Study.of(Dataset.from_table(table)), 0, Model(1, scaling="none")).at(1)
+    assert (found.explanation.prediction, list(found.explanation.distances)) == ("B", [1, 1])
 
 
 def test_for_chebyshev_the_largest_gap_takes_the_whole_share():
     table = pd.DataFrame({"a": [3, 1, 50, 60], "b": [1, 2, 55, 70], "kind": list("xxyy")})
     study, origin = Study.of(Dataset.from_table(table)), pd.DataFrame({"a": [0], "b": [0]})
-    found = inspect_new(study, origin, Model(2, "chebyshev", scaling="none"))
+    found = around_new(study, origin, Model(2, "chebyshev", scaling="none")).at(2)
     assert list(found.feature_shares) == [3 / 5, 2 / 5]
 
 
 def test_a_typed_row_and_a_file_get_the_same_answer():
     new, study = mixed(10, 3)[0], Study.of(CLASSES)
-    typed = [inspect_new(study, new.iloc[[n]], Model()).explanation.prediction for n in range(10)]
-    assert typed == list(predict_table(CLASSES, new, Model()).answers["predicted kind"])
+    typed = [around_new(study, new.iloc[[n]], Model()).at(5).explanation for n in range(10)]
+    assert [one.prediction for one in typed] == list(
+        predict_table(CLASSES, new, Model()).answers["predicted kind"]
+    )
 
 
 @pytest.mark.parametrize("columns", [None, (0, 12)])
@@ -126,11 +129,11 @@ def test_the_view_says_how_many_true_neighbours_it_keeps(columns):
     raw = wine.X.to_numpy()[study.split.train]
     points, pca = StandardScaler().fit_transform(raw), PCA(2)
     flat = pca.fit_transform(points) if columns is None else points[:, columns]
-    true, seen = (NearestNeighbors().fit(p).kneighbors()[1] for p in (points, flat))
-    view = flat_view(study, Model(), columns)
-    assert view.kept == pytest.approx(
-        np.mean([len({*a} & {*b}) for a, b in zip(true, seen, strict=True)])
-    )
+    view = flat_view(study, Model(20), columns)
+    for k in (5, 20):
+        true, seen = (NearestNeighbors().fit(p).kneighbors(None, k)[1] for p in (points, flat))
+        both = [len({*a} & {*b}) for a, b in zip(true, seen, strict=True)]
+        assert view.kept[k - 1] == pytest.approx(np.mean(both) / k)
     places = view.place(study.features.take(view.rows))
     if columns is None:
         np.testing.assert_allclose(np.abs(places), np.abs(flat), atol=1e-9)
@@ -139,15 +142,40 @@ def test_the_view_says_how_many_true_neighbours_it_keeps(columns):
         np.testing.assert_array_equal(places, raw[:, columns])
 
 
-def test_the_confusion_matrix_is_scikit_learns():
+@pytest.mark.parametrize("most", [None, 2])
+def test_the_confusion_matrix_is_scikit_learns(most):
     result = cross_validate(Study.of(CLASSES), Model())
-    confusion = Confusion.of(result, 3)
-    np.testing.assert_array_equal(
-        confusion.counts, confusion_matrix(result.actual, result.predicted)
-    )
-    np.testing.assert_allclose(
-        confusion.recall, recall_score(result.actual, result.predicted, average=None)
-    )
+    confusion, sides = Confusion.of(result, 3, most), (result.actual, result.predicted)
+    shown = sorted(pd.Series(result.actual).value_counts().index[:most])
+    np.testing.assert_array_equal(confusion.counts, confusion_matrix(*sides, labels=shown))
+    for ours, peer in ((confusion.recall, recall_score), (confusion.precision, precision_score)):
+        np.testing.assert_allclose(ours, peer(*sides, labels=shown, average=None))
+
+
+def test_a_row_in_its_fold_gets_the_answer_that_was_scored():
+    study = Study.of(CLASSES)
+    result = cross_validate(study, Model(3))
+    found = [around_row(study, row, Model(3), in_fold=True).at(3) for row in result.rows]
+    assert [one.explanation.prediction for one in found] == [*study.target.names(result.predicted)]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "places"),
+    [
+        ("2", [1, 2]),
+        (" Row 3", [2]),
+        ("9001", [0]),
+        ("ANN", [1]),
+        ("an", [0, 1]),
+        ("(", [2]),
+        ("0", []),
+        ("nan", []),
+        ("9" * 30, []),
+    ],
+)
+def test_a_row_is_found_by_its_number_then_its_id_then_part_of_a_name(wanted, places):
+    names = pd.DataFrame({"id": [9001, 7, 2, None], "name": ["Joanna", "Ann", "Bo (Jr)", None]})
+    assert list(find_rows(names, wanted)) == places
 
 
 def test_shuffled_labels_rarely_beat_the_baseline():

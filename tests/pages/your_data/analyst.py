@@ -1,0 +1,74 @@
+"""A visitor to the "Your data" page."""
+
+import base64
+import json
+import re
+
+import numpy as np
+
+from pages.shared.session.holdings import File
+from pages.your_data import predict
+from pages.your_data.state import TAB
+from tests.visitor import Visitor, _words
+
+
+class Analyst(Visitor):
+    """`table` may also be a path, or a file's text with " / " between its lines."""
+
+    def __init__(self, table="wine", tab="Score", **model):
+        super().__init__("your_data", as_given(table), **model)
+        if tab != "Score":
+            self.open(tab)
+
+    def open(self, tab):
+        return self.do(TAB.set, tab)
+
+    def predict(self, rows):
+        return self.open("Predict").do(predict.FILE.set, File("new.csv", as_given(rows)))
+
+    def press(self, element, label):
+        """Click the first of a live element's buttons that says this."""
+        button = next(each for each in self.nodes(element, "button") if label in _words([each]))
+        return self.click(element, json.loads(button["with"]["data-sends"]))
+
+    def fill(self, element, label, value):
+        """Change the field of a live element that has this name."""
+        fields = self.nodes(element, "input", "select")
+        field = next(each["with"] for each in fields if each["with"]["aria-label"] == label)
+        return self.click(element, [json.loads(field["data-sends"]), value])
+
+    def nodes(self, element, *tags):
+        return list(_within(self.part(element, "content"), tags))
+
+    def table(self, element):
+        """The cells of a live table, without its heads."""
+        lines = [node["holds"] for node in self.nodes(element, "tr")[1:]]
+        return [[_words(cell["holds"]).strip() for cell in line] for line in lines]
+
+    def saved(self):
+        return base64.b64decode(self.replies.pop()["download"]["base64"])
+
+    @property
+    def score(self):
+        return float(re.search(r" of (-?\d\.\d{3})", self.words("lead"))[1])
+
+
+def as_given(table):
+    if hasattr(table, "read_bytes"):
+        return table.read_bytes()
+    if isinstance(table, str) and " / " in table:
+        return table.replace(" / ", "\n").encode()
+    return table
+
+
+def labelled(labels, header="x,kind"):
+    """A file with these labels, and one feature that says nothing about them."""
+    spread = np.random.default_rng(0).permutation(len(labels)) * 1.5
+    return " / ".join([header, *(f"{x},{label}" for x, label in zip(spread, labels, strict=True))])
+
+
+def _within(nodes, tags):
+    for node in nodes:
+        if isinstance(node, dict):
+            yield from [node] * (node.get("tag") in tags)
+            yield from _within(node.get("holds", ()), tags)
