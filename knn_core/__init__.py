@@ -9,6 +9,7 @@ from knn_core.model import Model
 from knn_core.prediction import Predicted, predict_table
 from knn_core.scoring.assessment import Assessment, assess
 from knn_core.scoring.curves import KCurve, k_curve
+from knn_core.scoring.tuning import tune
 from knn_core.search import nearest
 from knn_core.search.tree import KDTree
 from knn_core.support.checks import InputError
@@ -34,6 +35,7 @@ __all__ = [
     "nearest",
     "predict_table",
     "read_table",
+    "tune",
     "value_maps",
     "vote_maps",
 ]

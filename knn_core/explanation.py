@@ -22,7 +22,7 @@ from knn_core.support.checks import (
 )
 from knn_core.support.target import Target
 from knn_core.support.wording import figures, listed
-from knn_core.voting import Neighbours, Voters, decide
+from knn_core.voting import Neighbours, Voters, decide, pinned, positive_class, reaches
 
 RULES = {
     "first": "the first label in sorted order wins",
@@ -65,6 +65,7 @@ class Explanation:
     tied: tuple[Any, ...]  # the classes that tied for the lead, if any did
     rule: str  # the one of `RULES` that settled that
     distance_tie: DistanceTie | None
+    positive: Any = None  # the class whose share was held to the model's threshold, if one was
 
     @property
     def by_tie(self) -> bool:
@@ -87,6 +88,7 @@ class Explanation:
             totals={names[place]: total for place, total in self.totals.items()},
             tied=tuple(names[place] for place in self.tied),
             distance_tie=tie and replace(tie, targets=lookup[tie.targets]),
+            positive=None if self.positive is None else names[self.positive],
         )
 
     @property
@@ -94,7 +96,21 @@ class Explanation:
         """Whether rows at distance 0 take all the weight."""
         return self.model.weights != "uniform" and (not self.distances[0] or not self.shares[-1])
 
+    def _against_threshold(self, subject: str, threshold: float) -> str:
+        share = self.totals.get(self.positive, 0) / sum(self.totals.values())
+        reached = self.prediction == self.positive
+        # As many decimals as it takes to tell the two apart.
+        apart = (n for n in range(8) if f"{share:.{n}%}" != f"{threshold:.{n}%}")
+        decimals = next(apart, 0)
+        return (
+            f"{subject} is {_called(self.prediction)}: {_called(self.positive)} has "
+            f"{share:.{decimals}%} of the vote, which {'reaches' if reached else 'is below'} the "
+            f"threshold of {threshold:.{decimals}%}."
+        )
+
     def _vote(self, subject: str) -> str:
+        if self.positive is not None and self.model.threshold is not None:
+            return self._against_threshold(subject, self.model.threshold)
         voters, weighted = len(self.rows), self.model.weights != "uniform"
         winner, total = _called(self.prediction), self.totals[self.prediction]
         votes = f"{total:,.2f}".rstrip("0").rstrip(".") if total >= 1 else f"{total:.2g}"
@@ -173,6 +189,7 @@ class Ranking:
         if len(query) != 1:
             raise InputError(f"One query is explained at a time, not {len(query)}.")
         self.model, self.target = model, voters.target
+        self._threshold = model.threshold if len(self.target.labels) == 2 else None
         self.task: Task = "classification" if self.target.is_classes else "regression"
         n, k = len(self.target), check_k(model.k, len(self.target))
         noises = rounding(as_points(query, "queries"), model.metric)
@@ -232,6 +249,7 @@ class Ranking:
             tied=tied,
             rule=rule,
             distance_tie=tie,
+            positive=None if self._threshold is None else pinned(self.model, self.target).positive,
         )
 
     def _level_with(self, distance: float) -> tuple[int, int]:
@@ -255,6 +273,13 @@ class Ranking:
         winner, size = self.outcomes[k - 1], len(self.target.labels)
         counts = np.bincount(rivals, minlength=size)
         nearer = np.bincount(self._numbers[:first], self._says[:first], size)
+        if self._threshold is not None:
+            positive = positive_class(self.target, self.model)
+            extremes = np.array(
+                [max(places - counts[1 - positive], 0), min(counts[positive], places)]
+            )
+            shares = (nearer[positive] + say * extremes) / (nearer.sum() + say * places)
+            return bool(reaches(shares, self._threshold).sum() == 1)
         most = nearer + say * np.minimum(counts, places)
         most[winner] = least = nearer[winner] + say * max(places - len(rivals) + counts[winner], 0)
         if most.max() * LEVEL > least:

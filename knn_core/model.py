@@ -1,35 +1,104 @@
 """The settings that make one KNN model differ from another."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Hashable, ItemsView, Iterator, Mapping
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, Literal
 
 from knn_core.distance import METRICS
-from knn_core.support.checks import check_option
+from knn_core.support.checks import InputError, check_option
+from knn_core.support.wording import quoted
 
 Task = Literal["classification", "regression"]
 TASKS = ("classification", "regression")
 WEIGHTS = ("uniform", "distance", "distance_squared")  # 1, 1/d and 1/d²
 TIES = ("first", "nearest")  # a tied vote goes to the first label, or the nearest neighbour's
 SCALINGS = ("none", "standard", "minmax", "robust")
+HEAVIEST = 1e6  # of a column's weight
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FeatureWeights(Mapping[Any, float]):
+    """What each column counts for, by its name. It cannot be changed, so a model has a hash."""
+
+    names: tuple[Any, ...] = ()
+    amounts: tuple[float, ...] = ()
+
+    @classmethod
+    def of(cls, given: Mapping[Any, float]) -> "FeatureWeights":
+        if isinstance(given, cls):
+            return given
+        if not hasattr(given, "items"):
+            raise InputError('Give the feature weights by column name, such as {"age": 2}.')
+        pairs = dict(given.items())
+        amounts = (_up_to(HEAVIEST, pairs[name], f"The weight of {quoted(name)}") for name in pairs)
+        return cls(tuple(pairs), tuple(amounts))
+
+    def __getitem__(self, name: Any) -> float:
+        if name not in self.names:
+            raise KeyError(name)
+        return self.amounts[self.names.index(name)]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.names)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def items(self) -> ItemsView[Any, float]:
+        return dict(zip(self.names, self.amounts, strict=True)).items()
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.items()))
+
+    def __repr__(self) -> str:
+        return repr(dict(self.items()))
 
 
 @dataclass(frozen=True)
 class Model:
-    """A choice of k, metric, weighting, tie rule and feature scaling."""
+    """A choice of k, metric, weighting, tie rule and feature scaling.
+
+    `feature_weights` multiply the scaled columns that they name, and 0 leaves one out. Between two
+    classes, a `threshold` replaces the plain vote: the `positive` one, by default the rarer, is
+    predicted when it has at least that share.
+    """
 
     k: int = 5
     metric: str = "euclidean"
     weights: str = "uniform"
     ties: str = "first"
     scaling: str = "standard"
+    feature_weights: Mapping[Any, float] = FeatureWeights()
+    threshold: float | None = None
+    positive: Any = None
 
     def __post_init__(self) -> None:
         check_option("metric", self.metric, METRICS)
         check_option("weights", self.weights, WEIGHTS)
         check_option("tie rule", self.ties, TIES)
         check_option("scaling", self.scaling, SCALINGS)
+        object.__setattr__(self, "feature_weights", FeatureWeights.of(self.feature_weights))
+        if self.threshold is not None:
+            object.__setattr__(self, "threshold", _up_to(1, self.threshold, "The threshold"))
+        if not isinstance(self.positive, Hashable):
+            raise InputError(f"The positive class must be a label, not {quoted(self.positive)}.")
 
     @property
     def power(self) -> int:
         """The p in a neighbour's weight, 1/dᵖ."""
         return WEIGHTS.index(self.weights)
+
+    def plain(self) -> "Model":
+        """The same without what belongs to one table: its columns' weights and its threshold."""
+        return replace(self, feature_weights={}, threshold=None, positive=None)
+
+    def record(self) -> dict[str, Any]:
+        """The settings as JSON can hold them. `Model(**record)` reads them back."""
+        return {**vars(self), "feature_weights": dict(self.feature_weights)}
+
+
+def _up_to(most: float, value: Any, what: str) -> float:
+    if not (isinstance(value, Real) and 0 <= value <= most):  # type: ignore[operator]
+        raise InputError(f"{what} must be a number from 0 to {most:,.0f}, not {quoted(value)}.")
+    return float(value)

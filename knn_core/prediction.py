@@ -13,15 +13,15 @@ from knn_core.datasets.columns import Column, label_text
 from knn_core.datasets.features import respelt
 from knn_core.model import Model
 from knn_core.scoring.copies import copy_units
-from knn_core.scoring.measures import MEASURES, measures_for, score
+from knn_core.scoring.measures import MEASURES, can_score, check_measure, measures_for, score_either
 from knn_core.scoring.preparation import Encoder, Features
-from knn_core.scoring.study import features_and_target
+from knn_core.scoring.study import check_columns, features_and_target
 from knn_core.support.checks import Bools, InputError
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
 from knn_core.support.wording import counted, figures, listed, quoted
 from knn_core.table.reading import File, Format, Reading, plain_name, read_file
-from knn_core.voting import Voters
+from knn_core.voting import Answers, Voters, positive_class
 
 MOST_SHARES = 50_000_000
 FAR = "far outside the training data"
@@ -82,12 +82,16 @@ def predict_table(
             f"{len(table):,} rows with {len(target.labels):,} classes make more than the limit of "
             f"{MOST_SHARES:,} vote shares. Predict fewer rows at a time."
         )
-    encoder, new = Encoder(features, np.arange(len(target)), model.scaling), features.like(matched)
+    check_columns(dataset, model)
+    encoder = Encoder(features, np.arange(len(target)), model.scaling, model.feature_weights)
+    new = features.like(matched)
     k = min(model.k, len(target))
     if k < model.k:
         notes.append(f"k = {k} is used instead of {model.k}: there are no more rows to ask.")
     voters = Voters(encoder.points, target, model)
-    found = voters.answer(encoder.transform(new), np.array([k]), progress, shares=True)
+    found = voters.answer(
+        encoder.transform(new), np.array([k]), progress, shares=True, positive_shares=True
+    )
     columns = {f"predicted {dataset.target}": target.names(found.predicted[:, 0])}
     if target.is_classes:
         columns["tied vote"] = found.tied[:, 0]
@@ -95,13 +99,13 @@ def predict_table(
             columns[f"share of {label}"] = shares
         if tied := int(found.tied.sum()):
             notes.append(f"{counted(tied, 'vote')} tied, and the tie rule decided.")
-    far, far_notes = _far_rows(features, new)
+    far, far_notes = _far_rows(features, new, features.weights(model.feature_weights) > 0)
     if far.any():
         columns[FAR] = far
     for place, name in enumerate(table.columns):
         if plain_name(name) == plain_name(dataset.target):
             actual = _actual(dataset, target, Column(table.iloc[:, place], decimal), notes)
-            notes += _score_notes(features, target, new, actual, found.predicted)
+            notes += _score_notes(features, target, new, actual, found, model)
     answers = pd.DataFrame({unused(name, table.columns): cells for name, cells in columns.items()})
     read = (*reading.doubts, *reading.notes) if reading else ()
     return Predicted(answers, (*far_notes, *read, *notes), table, reading)
@@ -120,7 +124,7 @@ def _decimal(reading: Reading) -> str:
     return mode(marks) if marks else reading.format.decimal or "."
 
 
-def _far_rows(known: Features, new: Features) -> tuple[Bools, list[str]]:
+def _far_rows(known: Features, new: Features, used: Bools) -> tuple[Bools, list[str]]:
     """Rows that lie half a column's range beyond it, or under a tenth of its smallest amount."""
     low, high = np.fmin.reduce(known.numbers), np.fmax.reduce(known.numbers)
     values, margin = new.numbers, (high - low) / 2
@@ -129,6 +133,7 @@ def _far_rows(known: Features, new: Features) -> tuple[Bools, list[str]]:
     # may an ordinary row.
     tiny = (values > 0) & (values < low / 10)
     far |= tiny & ((low > margin / 50) | (tiny.mean(axis=0) > 0.5))
+    far &= used[: len(known.numeric)]
     notes = [
         f"{quoted(known.numeric[at])} is far outside its training range, {figures(low[at])} to "
         f"{figures(high[at])}, in {counted(int(far[:, at].sum()), 'row')}, such as "
@@ -157,16 +162,19 @@ def _actual(dataset: Dataset, target: Target, given: Column, notes: list[str]) -
 
 
 def _score_notes(
-    features: Features, target: Target, new: Features, actual: NDArray, predicted: NDArray
+    features: Features, target: Target, new: Features, actual: NDArray, found: Answers, model: Model
 ) -> list[str]:
     """The score on the new rows, where they come with answers."""
     if len(rows := np.flatnonzero(~np.isnan(actual))) < 2:
         return []
     truth = replace(target, values=actual[rows].astype(target.values.dtype))
-    name = measures_for(target)[0]
+    if not can_score(truth, name := measures_for(target)[0]):
+        name = check_measure(None, target)
+    given = found.predicted[rows], found.positive_shares[rows]
+    (result,) = score_either(truth, *given, name, positive_class(target, model))
     note = (
         f"On the {len(rows):,} new rows that come with an answer, {MEASURES[name].name} is "
-        f"{MEASURES[name].text(score(truth, predicted[rows], name)[0])}."
+        f"{MEASURES[name].text(result)}."
     )
     both = replace(
         features,

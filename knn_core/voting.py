@@ -6,7 +6,7 @@ neighbour ties with its k-th is searched again, deeper, until every row of the t
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,12 +14,13 @@ from numpy.typing import NDArray
 
 from knn_core.distance import rounding
 from knn_core.kernels.identical import Merged, identical_rows
-from knn_core.kernels.vote import Rules, vote_rows
+from knn_core.kernels.vote import LEVEL, Rules, vote_rows
 from knn_core.model import Model
 from knn_core.search import Index
-from knn_core.support.checks import Bools, Floats, Ints, check_k
+from knn_core.support.checks import Bools, Floats, InputError, Ints, check_k
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
+from knn_core.support.wording import listed, quoted
 
 # Queries go in blocks: small enough to bound memory and report progress, and large enough that
 # the search's set-up for each does not count.
@@ -34,6 +35,7 @@ class Answers:
     tied: Bools  # whether the tie rule had to choose among classes
     shares: Floats  # queries × classes, at the largest k
     shared: Bools  # whether more rows tie for the k-th place than it can hold
+    positive_shares: Floats  # of two classes, the positive one's; no columns unless it is needed
 
     @property
     def distance_ties(self) -> Ints:
@@ -55,6 +57,34 @@ def rules_of(model: Model, target: Target, first_k: int, last_k: int) -> Rules:
     return Rules(len(target.labels), model.power, model.ties == "nearest", first_k, last_k)
 
 
+def positive_class(target: Target, model: Model | None = None) -> int:
+    """Of two classes, the place of the one that the model names, or the rarer, or the later."""
+    if model is None or model.positive is None or len(target.labels) != 2:
+        return int(2 * np.count_nonzero(target.values) <= len(target))
+    if model.positive not in (labels := target.labels.tolist()):
+        raise InputError(
+            f"The positive class must be one of {listed(map(quoted, labels))}, not "
+            f"{quoted(model.positive)}."
+        )
+    return labels.index(model.positive)
+
+
+def pinned(model: Model, target: Target) -> Model:
+    """The model with its positive class named, as in a part of the rows the other may be rarer."""
+    if len(target.labels) != 2:
+        return model
+    return replace(model, positive=target.labels.tolist()[positive_class(target, model)])
+
+
+def by_threshold(shares: Floats, threshold: float, positive: int) -> Ints:
+    """The class that each of the positive class's shares stands for."""
+    return (reaches(shares, threshold) == bool(positive)).astype(np.int64)
+
+
+def reaches(shares: Floats, threshold: float) -> Bools:
+    return shares >= threshold * LEVEL
+
+
 def decide(
     search: Callable[[Ints, int], Neighbours],
     noises: Floats,
@@ -63,6 +93,7 @@ def decide(
     ks: Ints,
     progress: Progress = SILENT,
     shares: bool = False,
+    positive_shares: bool = False,
 ) -> Answers:
     """Vote or average for some queries, of which `noises` is the `rounding`.
 
@@ -73,6 +104,10 @@ def decide(
     predicted, needed = np.empty((count, len(ks))), np.empty(count, np.int64)
     tied, shared = np.empty((2, count, len(ks)), np.bool_)
     totals = np.zeros((count, rules.n_classes if shares else 0))
+    threshold = model.threshold if rules.n_classes == 2 else None
+    wanted = threshold is not None or (positive_shares and rules.n_classes == 2)
+    positive = positive_class(target, model) if wanted else 0
+    positives = np.empty((count, len(ks) * wanted))
 
     def settle(asked: Ints, depth: int, progress: Progress = SILENT) -> None:
         done = 0
@@ -82,6 +117,12 @@ def decide(
             size = max(min(size, BLOCK_ROWS, BLOCK_CELLS // depth), 1)
             block = asked[done : done + size]
             found = search(block, depth)
+            if wanted:  # a class's share is the average of 1 for its rows and 0 for the others
+                vote_rows(
+                    found.distances, found.targets if positive else 1 - found.targets,
+                    found.counts, found.unseen, noises[block], rules._replace(n_classes=0),
+                    ks, block, positives, tied, shared, np.empty((count, 0)), needed,
+                )  # fmt: skip
             vote_rows(
                 found.distances, found.targets, found.counts, found.unseen, noises[block],
                 rules, ks, block, predicted, tied, shared, totals, needed,
@@ -97,7 +138,11 @@ def decide(
     settle(np.arange(count), rules.last_k + 1, progress)
     if totals.size:
         totals /= totals.sum(axis=1, keepdims=True)
-    return Answers(predicted.astype(target.values.dtype, copy=False), tied, totals, shared)
+    positives.round(12, out=positives)  # so that shares that are equal rank as equal
+    if threshold is not None:
+        predicted[:], tied[:] = by_threshold(positives, threshold, positive), False
+    outcomes = predicted.astype(target.values.dtype, copy=False)
+    return Answers(outcomes, tied, totals, shared, positives)
 
 
 class Voters:
@@ -124,9 +169,14 @@ class Voters:
         return distances, places, unseen
 
     def answer(
-        self, queries: Floats, ks: Ints, progress: Progress = SILENT, shares: bool = False
+        self,
+        queries: Floats,
+        ks: Ints,
+        progress: Progress = SILENT,
+        shares: bool = False,
+        positive_shares: bool = False,
     ) -> Answers:
-        """One search serves every k. Each class's share is kept only if it is asked for."""
+        """One search serves every k. Shares of the vote are kept only if they are asked for."""
         check_k(ks.max(), len(self.target))
         merged, alike = self.merged, identical_rows(queries)
         distinct = queries[alike[0]] if alike else queries
@@ -136,5 +186,7 @@ class Voters:
             return Neighbours(distances, merged.targets[places], merged.counts[places], unseen)
 
         noises = rounding(distinct, self._metric)
-        found = decide(search, noises, self.target, self.model, ks, progress, shares)
+        found = decide(
+            search, noises, self.target, self.model, ks, progress, shares, positive_shares
+        )
         return Answers(*(part[alike[1]] for part in vars(found).values())) if alike else found

@@ -1,19 +1,21 @@
 """The verdict on a model: its score, what to compare that with, and what could mislead."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from knn_core.model import Model
-from knn_core.scoring.cross_validation import Evaluation, Evaluations, check_ks
+from knn_core.scoring.cross_validation import Evaluation, Evaluations, check_ks, predict_folds
 from knn_core.scoring.dependence import CLEARLY_LOWER
-from knn_core.scoring.measures import MEASURES
-from knn_core.scoring.study import Scheme, Study
-from knn_core.support.checks import InputError
+from knn_core.scoring.measures import MEASURES, can_score, measures_for, score_answers
+from knn_core.scoring.splits import Fold, Split
+from knn_core.scoring.study import Scheme, Study, check_columns, study_of
+from knn_core.scoring.tuning import tune_rows
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.wording import listed, quoted
+from knn_core.voting import Answers, positive_class
 
 if TYPE_CHECKING:
     from knn_core.datasets import Dataset
@@ -39,14 +41,16 @@ class Assessments:
     study: Study
     in_folds: Evaluations
     in_blocks: Evaluations | None
+    tuned: bool = False  # whether each fold had a model, and so a k, of its own
 
-    def at(self, k: int) -> Assessment:
-        study, result = self.study, self.in_folds.at(k)
+    def at(self, k: int, threshold: float | None = None) -> Assessment:
+        study, result = self.study, self.in_folds.at(k, threshold)
         measure = MEASURES[result.measure]
         score = measure.text(result.score)
         guess = "the commonest class" if study.target.is_classes else "the mean"
+        how = "Tuned afresh in each fold" if self.tuned else f"With k = {result.k:,}"
         headline = (
-            f"With k = {result.k:,}, KNN predicts {quoted(study.target_name)} with a "
+            f"{how}, KNN predicts {quoted(study.target_name)} with a "
             f"cross-validated {measure.name} of {score}"
         )
         if study.split.forward:
@@ -54,7 +58,7 @@ class Assessments:
         elif study.grouped:
             headline += ", on groups that it has not seen"
         cautions = _cautions(study, result, guess)
-        lower = self.in_blocks.at(k).score if self.in_blocks else None
+        lower = self.in_blocks.at(k, threshold).score if self.in_blocks else None
         if lower is not None and result.score - lower > CLEARLY_LOWER / 10:
             headline += (
                 f" for rows mixed in among those it knows, but {measure.text(lower)} for a new "
@@ -73,11 +77,82 @@ class Assessments:
         )
 
 
-def assess(dataset: "Dataset", model: Model = Model()) -> Assessment:  # noqa: B008
-    """Cross-validate a model under the split that fits the data. The test rows are not touched."""
-    if not hasattr(dataset, "is_test"):
-        raise InputError("Give a Dataset, such as Dataset.from_table(table).")
-    return assess_ks(Study.of(dataset), model, [model.k]).at(model.k)
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    """The tuned model and its honest score, as far as they have got."""
+
+    model: Model
+    measure: str
+    chosen: bool = False  # whether `model` is final
+    fold_models: tuple[Model, ...] = ()  # each chosen without the rows of its fold
+    scores: tuple[float, ...] = ()  # of those models, on those rows
+    assessments: Assessments | None = None
+
+    @property
+    def assessment(self) -> Assessment | None:
+        return self.at(None)
+
+    def at(self, threshold: float | None) -> Assessment | None:
+        return self.assessments.at(self.model.k, threshold) if self.assessments else None
+
+
+def assess(dataset: "Dataset", model: Model = Model(), *, tuned: bool = False) -> Assessment:  # noqa: B008
+    """Cross-validate a model under the split that fits the data. The test rows are not touched.
+
+    With `tuned`, its k, metric, weighting and feature weights are chosen afresh inside each fold.
+    """
+    study = study_of(dataset)
+    check_columns(dataset, model)
+    found = _assess_tuned(study, model) if tuned else assess_ks(study, model, [model.k])
+    return found.at(model.k)
+
+
+def tune_and_assess(study: Study, progress: Progress = SILENT) -> Tuning:
+    """Tune on all the training rows, and then in each fold to score that way of choosing."""
+    result = Tuning(Model(), measures_for(study.target)[0])
+
+    def report(**news: Any) -> None:
+        nonlocal result
+        progress.show(result := replace(result, **news))
+
+    def add_fold(model: Model, scores: Iterable[float]) -> None:
+        report(fold_models=(*result.fold_models, model), scores=(*result.scores, *scores))
+
+    first = 1 / (1 + study.split.n_folds)
+    choosing = Progress(lambda done: progress.advance(first * done), lambda m: report(model=m))
+    report(model=tune_rows(study, study.split.train, Model(), choosing), chosen=True)
+    scoring = Progress(lambda done: progress.advance(first + (1 - first) * done))
+    found = _assess_tuned(study, Model(result.model.k), scoring, add_fold)
+    return replace(result, assessments=found)
+
+
+def _assess_tuned(
+    study: Study,
+    start: Model,
+    progress: Progress = SILENT,
+    on_fold: Callable[[Model, list[float]], None] | None = None,
+) -> Assessments:
+    """The results are filed under the k of `start`, whatever k each fold chose."""
+    target, measure = study.target, measures_for(study.target)[0]
+
+    def answers(split: Split, progress: Progress) -> Iterator[tuple[Fold, Answers]]:
+        for fold, part in progress.over(split.folds()):
+            model = tune_rows(study, fold.train, start, Progress(part.advance))
+            ks, waiting = np.array([model.k]), Progress(lambda _, part=part: part.advance(1))  # type: ignore[misc]
+            ((_, found),) = predict_folds(
+                study.features, target, [fold], model, ks, waiting, positive_shares=True
+            )
+            if on_fold and split is study.split:
+                actual = target.take(fold.scored)
+                scores = score_answers(actual, found, measure, positive_class(target, model))
+                on_fold(model, scores.tolist() if can_score(actual, measure) else [])
+            yield fold, found
+
+    found = [
+        Evaluations.gather(target, split.folds(), answers(split, part), start, np.array([start.k]))
+        for split, part in progress.over([study.split, *filter(None, [study.blocks])])
+    ]
+    return Assessments(study, found[0], found[1] if study.blocks else None, tuned=True)
 
 
 def assess_ks(
@@ -112,5 +187,6 @@ def _cautions(study: Study, result: Evaluation, guess: str) -> list[str]:
         found = np.bincount(result.actual, result.predicted == result.actual)
         missed = np.flatnonzero((5 * found < sizes) & (sizes >= 5))
         if names := [quoted(label) for label in study.target.labels[missed]]:
-            return [f"The score hides that the model finds under a fifth of {listed(names)}."]
+            hidden = f"The score hides that the model finds under a fifth of {listed(names)}."
+            return [hidden + " A lower threshold finds more." * (result.positive in missed)]
     return []

@@ -8,13 +8,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knn_core.model import Model
-from knn_core.scoring.measures import check_measure, score
+from knn_core.scoring.measures import (
+    MEASURES,
+    can_score,
+    check_measure,
+    measures_for,
+    score,
+    score_answers,
+    score_either,
+)
 from knn_core.scoring.preparation import Encoder, Features
 from knn_core.scoring.splits import TEST, Fold
 from knn_core.support.checks import Floats, InputError, Ints, check_k
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
-from knn_core.voting import Answers, Voters
+from knn_core.support.wording import counted
+from knn_core.voting import Answers, Voters, by_threshold, pinned, positive_class
 
 if TYPE_CHECKING:
     from knn_core.scoring.study import Study
@@ -27,20 +36,48 @@ def predict_folds(
     model: Model,
     ks: Ints,
     progress: Progress = SILENT,
+    shares: bool = False,
+    positive_shares: bool = False,
 ) -> Iterator[tuple[Fold, Answers]]:
     """For each fold, learn everything from its training rows, then predict its scored rows."""
+    model = pinned(model, target)
     for fold, part in progress.over(folds):
-        encoder = Encoder(features, fold.train, model.scaling)
-        voters = Voters(encoder.points, target.take(fold.train), model)
-        answers = voters.answer(encoder.transform(features.take(fold.scored)), ks, part)
+        encoder = Encoder(features, fold.train, model.scaling, model.feature_weights)
+        used = columns_in_use(encoder.weights)
+        voters = Voters(encoder.points[:, used], target.take(fold.train), model)
+        queries = encoder.transform(features.take(fold.scored))[:, used]
+        answers = voters.answer(queries, ks, part, shares, positive_shares)
         del encoder, voters  # or two folds' points would be held at once
         yield fold, answers
 
 
-def baseline_score(target: Target, fold: Fold, measure: str) -> float:
-    """The score for always answering the training rows' commonest class, or their mean."""
-    guesses = np.full((len(fold.scored), 1), target.take(fold.train).guess())
-    return float(score(target.take(fold.scored), guesses, measure)[0])
+def columns_in_use(weights: Floats) -> slice | Ints:
+    """Those that a search must measure: a column of weight 0 would only slow it."""
+    return np.flatnonzero(weights) if weights.any() and not weights.all() else slice(None)
+
+
+def telling_folds(target: Target, folds: Sequence[Fold], measure: str) -> list[int]:
+    """The places of the folds that the measure can score or, if it can score none, of all."""
+    places = [n for n, fold in enumerate(folds) if can_score(target.take(fold.scored), measure)]
+    return places or list(range(len(folds)))
+
+
+def one_class_notes(target: Target, folds: Sequence[Fold], measure: str) -> tuple[str, ...]:
+    """What to say if some folds cannot be scored."""
+    lost = sum(not can_score(target.take(fold.scored), measure) for fold in folds)
+    cause = f"{MEASURES[measure].title} needs rows of both classes"
+    if lost == len(folds):
+        return (f"{cause}, which these scored rows lack, so the score is only that of chance.",)
+    return (f"{cause}, so it leaves out {counted(lost, 'fold')} with only one.",) if lost else ()
+
+
+def baseline_score(target: Target, folds: Sequence[Fold], measure: str, positive: int) -> float:
+    """The mean score for always answering the training rows' commonest class, or their mean."""
+    scores = []
+    for fold in (folds[place] for place in telling_folds(target, folds, measure)):
+        guesses = np.full((len(fold.scored), 1), target.take(fold.train).guess())
+        scores.append(score_either(target.take(fold.scored), guesses, guesses, measure, positive))
+    return float(np.mean(scores))
 
 
 def check_ks(ks: Iterable[int]) -> Ints:
@@ -62,6 +99,8 @@ class Evaluation:
     baseline: float
     distance_ties: int
     notes: tuple[str, ...]
+    shares: Floats | None = None  # of two classes, the positive one's share of each row's vote
+    positive: int | None = None
 
     @property
     def score(self) -> float:
@@ -81,11 +120,15 @@ class Evaluations:
     largest_k: int
     measure: str
     rows: Ints
-    actual: NDArray
+    actual: Target
     predicted: NDArray  # ks × rows
+    shares: Floats  # the same, for the positive one of two classes; otherwise it has no rows
+    positive: int
+    folds: tuple[Ints, ...]  # for each that is scored, its places among the rows
     scores: Floats  # folds × ks
     baseline: float
     distance_ties: Ints
+    notes: tuple[str, ...]
 
     @classmethod
     def of(
@@ -97,39 +140,78 @@ class Evaluations:
         measure: str | None = None,
         progress: Progress = SILENT,
     ) -> "Evaluations":
-        target, measure = study.target, check_measure(measure, study.target)
-        largest = min(len(fold.train) for fold in folds)
-        usable = np.unique(np.minimum(check_ks(ks), largest))
+        usable = np.unique(np.minimum(check_ks(ks), min(len(fold.train) for fold in folds)))
+        found = predict_folds(
+            study.features, study.target, folds, model, usable, progress, positive_shares=True
+        )
+        return cls.gather(study.target, folds, found, model, usable, measure)
+
+    @classmethod
+    def gather(
+        cls,
+        target: Target,
+        folds: Sequence[Fold],
+        found: Iterable[tuple[Fold, Answers]],
+        model: Model,
+        ks: Ints,
+        measure: str | None = None,
+    ) -> "Evaluations":
+        """Put each fold's answers together, and score them, by default in the leading measure."""
+        measure = check_measure(measure or measures_for(target)[0], target)
+        positive = positive_class(target, model)
         rows = np.sort(np.concatenate([fold.scored for fold in folds]))
         kind = np.min_scalar_type(len(target.labels)) if target.is_classes else np.float64
-        predicted = np.empty((len(usable), len(rows)), kind)
-        scores, ties = [], np.zeros(len(usable), np.int64)
-        for fold, answers in predict_folds(study.features, target, folds, model, usable, progress):
-            predicted[:, np.searchsorted(rows, fold.scored)] = answers.predicted.T
-            scores.append(score(target.take(fold.scored), answers.predicted, measure))
+        predicted = np.empty((len(ks), len(rows)), kind)
+        shares = np.empty((len(rows), len(ks) if len(target.labels) == 2 else 0))
+        places, scores, ties = [], [], np.zeros(len(ks), np.int64)
+        for fold, answers in found:
+            places.append(at := np.searchsorted(rows, fold.scored))
+            predicted[:, at], shares[at] = answers.predicted.T, answers.positive_shares
+            scores.append(score_answers(target.take(fold.scored), answers, measure, positive))
             ties += answers.distance_ties
-        baseline = float(np.mean([baseline_score(target, fold, measure) for fold in folds]))
-        actual = target.values[rows]
+        telling = telling_folds(target, folds, measure)
         return cls(
-            usable, largest, measure, rows, actual, predicted, np.array(scores), baseline, ties
+            ks=ks,
+            largest_k=min(len(fold.train) for fold in folds),
+            measure=measure,
+            rows=rows,
+            actual=target.take(rows),
+            predicted=predicted,
+            shares=shares.T,
+            positive=positive,
+            folds=tuple(places[place] for place in telling),
+            scores=np.array(scores)[telling],
+            baseline=baseline_score(target, folds, measure, positive),
+            distance_ties=ties,
+            notes=one_class_notes(target, folds, measure),
         )
 
-    def at(self, k: int) -> Evaluation:
-        used = min(k, self.largest_k)
+    def at(self, k: int, threshold: float | None = None) -> Evaluation:
+        """At one k and, for two classes, under a threshold in place of the model's own rule."""
+        used = k if k in self.ks else min(k, self.largest_k)
         if used not in self.ks:
             raise InputError(f"k = {k} was not among the values that were searched.")
         place = int(np.searchsorted(self.ks, used))
         note = f"k = {used} is used instead of {k}: there are no more training rows to ask."
+        predicted, scores = self.predicted[place], self.scores[:, place]
+        shares = self.shares[place].copy() if len(self.shares) else None
+        if shares is not None and threshold is not None:
+            predicted = by_threshold(shares, threshold, self.positive)
+            if not MEASURES[self.measure].of_shares:
+                parts = [(self.actual.take(at), predicted[at, None]) for at in self.folds]
+                scores = np.concatenate([score(*part, self.measure) for part in parts])
         return Evaluation(
             k=used,
             measure=self.measure,
             rows=self.rows,
-            actual=self.actual,
-            predicted=self.predicted[place].astype(self.actual.dtype),
-            scores=self.scores[:, place],
+            actual=self.actual.values,
+            predicted=predicted.astype(self.actual.values.dtype),
+            scores=scores,
             baseline=self.baseline,
             distance_ties=int(self.distance_ties[place]),
-            notes=(note,) if used < k else (),
+            notes=(note,) * (used < k) + self.notes,
+            shares=shares,
+            positive=None if shares is None else self.positive,
         )
 
 

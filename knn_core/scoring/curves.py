@@ -10,8 +10,14 @@ from sklearn.model_selection import check_cv
 
 from knn_core.model import Model
 from knn_core.scoring.copies import copy_units
-from knn_core.scoring.cross_validation import baseline_score, check_ks, predict_folds
-from knn_core.scoring.measures import MEASURES, check_measure, measures_for, score
+from knn_core.scoring.cross_validation import (
+    baseline_score,
+    check_ks,
+    one_class_notes,
+    predict_folds,
+    telling_folds,
+)
+from knn_core.scoring.measures import MEASURES, check_measure, measures_for, score_answers
 from knn_core.scoring.preparation import Features
 from knn_core.scoring.splits import Fold, split_rows
 from knn_core.scoring.study import Study, features_and_target
@@ -19,6 +25,7 @@ from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
 from knn_core.support.wording import counted
+from knn_core.voting import positive_class
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +126,7 @@ def training_curves(
 
 def baseline(study: Study, measure: str) -> float:
     """The cross-validated score for always answering the commonest class, or the mean."""
-    return float(np.mean([baseline_score(study.target, f, measure) for f in study.split.folds()]))
+    return baseline_score(study.target, study.split.folds(), measure, positive_class(study.target))
 
 
 def score_folds(
@@ -135,12 +142,18 @@ def score_folds(
     usable, notes = _usable_ks(ks, min(len(fold.train) for fold in folds))
     scores: dict[str, list[Floats]] = {measure: [] for measure in measures}
     ties = np.zeros(len(usable), np.int64)
-    for fold, predictions in predict_folds(features, target, folds, model, usable, progress):
-        ties = ties + predictions.distance_ties
+    positive, ranked = positive_class(target, model), any(MEASURES[m].of_shares for m in measures)
+    telling = {measure: telling_folds(target, folds, measure) for measure in measures}
+    remarks = {measure: notes + one_class_notes(target, folds, measure) for measure in measures}
+    found = predict_folds(features, target, folds, model, usable, progress, positive_shares=ranked)
+    for place, (fold, answers) in enumerate(found):
+        ties = ties + answers.distance_ties
         for measure, rows in scores.items():
-            rows.append(score(target.take(fold.scored), predictions.predicted, measure))
-        curves = {m: KCurve(usable, np.array(rows), m, ties, notes) for m, rows in scores.items()}
-        progress.show(curves)
+            if place in telling[measure]:
+                rows.append(score_answers(target.take(fold.scored), answers, measure, positive))
+        if all(scores.values()):
+            curves = {m: KCurve(usable, np.array(scores[m]), m, ties, remarks[m]) for m in scores}
+            progress.show(curves)
     return curves
 
 

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from knn_core.support.checks import Floats, check_option
+from knn_core.support.checks import Bools, Floats, Ints, check_option
 from knn_core.support.target import Target
+from knn_core.voting import Answers
 
 EQUAL = 1e-12  # scores this close, relatively, differ only by the order of a sum
+RARE = 1 / 3  # of the rows that a class would have if all were equally common
+FEWEST_RARE = 5  # rows, for each other class up to two: fewer are strays, and cannot be scored
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,7 @@ class Measure:
     scoring: str  # what scikit-learn calls it
     format: str = ".3f"
     sign: int = 1  # −1 where lower is better
+    of_shares: bool = False  # whether it ranks rows by the positive class's share of the vote
 
     def text(self, score: float) -> str:
         """A score as pages and exported scripts print it."""
@@ -37,21 +41,75 @@ FOR_CLASSES = {
     "balanced_accuracy": Measure("balanced accuracy", "balanced_accuracy"),
     "f1": Measure("F1", "f1_macro"),
 }
+FOR_TWO_CLASSES = {
+    "roc_auc": Measure("ROC AUC", "roc_auc", of_shares=True),
+    "average_precision": Measure("average precision", "average_precision", of_shares=True),
+}
 FOR_NUMBERS = {
     "r2": Measure("R²", "r2", "z.3f"),
     "rmse": Measure("RMSE", "neg_root_mean_squared_error", ".5g", -1),  # in any units
 }
-MEASURES = FOR_CLASSES | FOR_NUMBERS
+MEASURES = FOR_CLASSES | FOR_TWO_CLASSES | FOR_NUMBERS
+
+
+def rare_classes(target: Target) -> Ints:
+    """The classes that a model could miss altogether with little loss of accuracy."""
+    if not target.is_classes:
+        return np.empty(0, np.int64)
+    sizes = np.bincount(target.values, minlength=len(target.labels))
+    scorable = sizes >= FEWEST_RARE * min(len(sizes) - 1, 2)
+    return np.flatnonzero(scorable & (sizes * scorable.sum() < RARE * len(target)))
 
 
 def measures_for(target: Target) -> list[str]:
-    """The measures that suit a target, the usual one first."""
-    return list(FOR_CLASSES if target.is_classes else FOR_NUMBERS)
+    """The measures that suit a target, led by the usual one or by one that sees a rare class."""
+    if not target.is_classes:
+        return list(FOR_NUMBERS)
+    two = len(target.labels) == 2
+    leader = ["roc_auc" if two else "balanced_accuracy"] if len(rare_classes(target)) else []
+    return list(dict.fromkeys([*leader, *FOR_CLASSES, *(FOR_TWO_CLASSES if two else ())]))
 
 
 def check_measure(measure: str | None, target: Target) -> str:
-    options = measures_for(target)
-    return options[0] if measure is None else check_option("measure", measure, options)
+    """The measure that is named or, for None, accuracy or R²."""
+    if measure is None:
+        return "accuracy" if target.is_classes else "r2"
+    return check_option("measure", measure, measures_for(target))
+
+
+def can_score(actual: Target, measure: str) -> bool:
+    """Rows of one class cannot be ranked."""
+    return not MEASURES[measure].of_shares or bool(np.ptp(actual.values))
+
+
+def score_answers(actual: Target, answers: Answers, measure: str, positive: int) -> Floats:
+    """One score for each k, in any measure."""
+    return score_either(actual, answers.predicted, answers.positive_shares, measure, positive)
+
+
+def score_either(
+    actual: Target, predicted: NDArray, shares: Floats, measure: str, positive: int
+) -> Floats:
+    """One score for each column, from whichever the measure needs."""
+    if MEASURES[measure].of_shares:
+        return score_shares(actual.values == positive, shares, measure)
+    return score(actual, predicted, measure)
+
+
+def score_shares(is_positive: Bools, shares: Floats, measure: str) -> Floats:
+    """One score for each column of the positive class's shares. Of one class, it is chance's."""
+    if is_positive.all() or not is_positive.any():
+        return np.full(shares.shape[1], 0.5 if measure == "roc_auc" else is_positive.mean())
+    scores = []
+    for column in shares.T:
+        hits, others = np.sort(column[is_positive]), np.sort(column[~is_positive])
+        below = others.searchsorted(hits)
+        if measure == "roc_auc":  # how often a positive row outranks another, a draw counting half
+            scores.append((below + others.searchsorted(hits, "right")).mean() / 2 / len(others))
+        else:  # the precision with the threshold at each positive row in turn
+            found = len(hits) - hits.searchsorted(hits)
+            scores.append((found / (found + len(others) - below)).mean())
+    return np.array(scores)
 
 
 def score(actual: Target, predicted: NDArray, measure: str) -> Floats:

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from knn_core.model import FeatureWeights
 from knn_core.scoring.scaler import Scaler
 from knn_core.support.checks import LARGEST_VALUE, Floats, InputError, Ints
 from knn_core.support.target import encode_labels
@@ -81,6 +82,11 @@ class Features:
         orders = {name: order for name, order in self.orders.items() if name in names}
         return Features(self.numbers[:, columns], self.codes[:, :0], names, (), (), binary, orders)
 
+    def weights(self, by_name: Mapping[Any, float]) -> Floats:
+        """The weight of each of `names`. One that is not given is 1."""
+        given = dict(by_name.items())
+        return np.array([given.get(name, 1.0) for name in self.names])
+
     def __len__(self) -> int:
         return len(self.numbers)
 
@@ -98,10 +104,17 @@ class Encoder:
     """The filling, scaling and encoding learnt from some rows, whose encoded form is `points`.
 
     `owners` gives, for each encoded column, the place in `features.names` of the column that it
-    came from. The numeric columns come first, as `scaler` has them.
+    came from. The numeric columns come first, as `scaler` has them. Last of all, each encoded
+    column is multiplied by its entry in `weights`, which is its owner's in `feature_weights`.
     """
 
-    def __init__(self, features: Features, rows: Ints, scaling: str) -> None:
+    def __init__(
+        self,
+        features: Features,
+        rows: Ints,
+        scaling: str,
+        feature_weights: Mapping[Any, float] = FeatureWeights(),
+    ) -> None:
         self.features, self.rows = features, rows
         self._medians: dict[int, float] = {}
         training = features.take(rows)
@@ -125,6 +138,7 @@ class Encoder:
             owners += [len(features.numeric) + place] * len(seen)
         self.owners = np.array(owners, np.int64)
         _check_size(features, self.owners, len(rows))
+        self.weights = features.weights(feature_weights)[self.owners]
         self.points = self._encode(training.numbers, training.codes)
 
     def transform(self, features: Features) -> Floats:
@@ -157,13 +171,16 @@ class Encoder:
 
     def _encode(self, numbers: Floats, codes: Ints) -> Floats:
         numbers = self.scaler.transform(numbers)
+        if (self.weights != 1).any():
+            numbers *= self.weights[: numbers.shape[1]]
         if not self._slots:
             return numbers
         points = np.zeros((len(numbers), len(self.owners)))
         points[:, : numbers.shape[1]] = numbers
         for place, slots in enumerate(self._slots):
             columns = slots[codes[:, place]]
-            points[np.flatnonzero(columns >= 0), columns[columns >= 0]] = 1
+            rows = np.flatnonzero(columns >= 0)
+            points[rows, columns[rows]] = self.weights[slots.max()]
         return points
 
 
@@ -225,6 +242,11 @@ def _as_categories(column: pd.Series) -> pd.Categorical:
 def _side_by_side(columns: list[Any], rows: int) -> Ints:
     # The codes stay as narrow as pandas made them: often one byte a cell.
     return np.column_stack(columns) if columns else np.empty((rows, 0), np.int64)
+
+
+def encoded_width(features: Features) -> int:
+    """The most columns that an `Encoder` could make."""
+    return len(features.numeric) + sum(map(len, features.levels))
 
 
 def check_encoding(features: Features, train: Ints, parts: Iterable[Ints]) -> None:

@@ -79,6 +79,13 @@ class Split:
         return [self.fold(number) for number in range(self.n_folds)]
 
 
+def some_rows(rows: Ints, most: int) -> Ints:
+    """All the rows or, of too many, a sample that is the same every time."""
+    if len(rows) <= most:
+        return rows
+    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
 def join_groups(copies: Ints, groups: Ints) -> Ints:
     """A number for each row, shared by all rows that a chain of copies and groups connects."""
     count = len(copies)

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from knn_core.model import Model
 from knn_core.scoring.copies import copy_units
 from knn_core.scoring.dependence import suspect_blocks
 from knn_core.scoring.preparation import Features, check_encoding
 from knn_core.scoring.splits import TEST, Split, join_groups, split_rows
 from knn_core.support.checks import Bools, Floats, InputError, Ints
 from knn_core.support.target import Target
-from knn_core.support.wording import counted
+from knn_core.support.wording import counted, listed, quoted
 
 if TYPE_CHECKING:
     from knn_core.datasets import Dataset
@@ -143,6 +144,22 @@ class Study:
             copies=0,
             notes=(),
             times=None if self.times is None else self.times[rows],
+        )
+
+
+def study_of(dataset: "Dataset") -> Study:
+    """`Study.of`, for the public functions, which may be handed anything."""
+    if not hasattr(dataset, "is_test"):
+        raise InputError("Give a Dataset, such as Dataset.from_table(table).")
+    return Study.of(dataset)
+
+
+def check_columns(dataset: "Dataset", model: Model) -> None:
+    """A weight under a misspelt name would otherwise do nothing, and say nothing."""
+    known = {*dataset.X.columns, *dataset.ignored}
+    if unknown := [quoted(name) for name in model.feature_weights if name not in known]:
+        raise InputError(
+            f"The model has weights for columns that the table lacks: {listed(unknown)}."
         )
 
 

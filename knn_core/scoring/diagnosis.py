@@ -1,0 +1,157 @@
+"""Where a model goes wrong: which classes it confuses, at which threshold, and on which rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from knn_core.model import Model
+from knn_core.scoring.cross_validation import Evaluation, predict_folds
+from knn_core.scoring.study import Study
+from knn_core.support.checks import Floats, InputError, Ints
+from knn_core.support.progress import SILENT, Progress
+from knn_core.support.target import Target
+from knn_core.voting import reaches
+
+if TYPE_CHECKING:
+    from knn_core.datasets import Dataset
+
+MOST_SHARES = 10_000_000  # that are kept for a table; of more, only each winner's
+
+
+@dataclass(frozen=True, eq=False)
+class Confusion:
+    """How many rows of each class (rows) were predicted as each (columns)."""
+
+    counts: Ints
+
+    @classmethod
+    def of(cls, evaluation: Evaluation, classes: int) -> "Confusion":
+        cells = evaluation.actual * classes + evaluation.predicted
+        return cls(np.bincount(cells, minlength=classes**2).reshape(classes, classes))
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.counts.trace() / self.counts.sum())
+
+    @property
+    def precision(self) -> Floats:
+        """Of the rows predicted as each class, the share that are right; NaN if there are none."""
+        return self._right_among(self.counts.sum(axis=0))
+
+    @property
+    def recall(self) -> Floats:
+        """Of each class's rows, the share that are found; NaN if there are none."""
+        return self._right_among(self.counts.sum(axis=1))
+
+    def _right_among(self, totals: Ints) -> Floats:
+        return self.counts.diagonal() / np.where(totals, totals, np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Thresholds:
+    """The ROC and precision–recall curves: what each threshold would do, from the highest down."""
+
+    thresholds: Floats
+    recall: Floats
+    false_alarms: Floats  # the share of the other class's rows that are called positive
+    precision: Floats
+
+    @classmethod
+    def of(cls, evaluation: Evaluation) -> "Thresholds":
+        if (shares := evaluation.shares) is None:
+            raise InputError("A threshold needs exactly two classes.")
+        values, counts = np.unique(shares, return_counts=True)
+        values, called = values[::-1], counts[::-1].cumsum()
+        hits = np.sort(shares[evaluation.actual == evaluation.positive])
+        found = len(hits) - hits.searchsorted(values)
+        others = max(len(shares) - len(hits), 1)
+        return cls(values, found / max(len(hits), 1), (called - found) / others, found / called)
+
+    def place(self, threshold: float) -> int:
+        """The point of the curves that a threshold gives, or −1 if no row reaches it."""
+        return int(reaches(self.thresholds, threshold).sum()) - 1
+
+    @property
+    def suggested(self) -> float:
+        """The threshold that best balances precision and recall, by their F1."""
+        both = self.precision + self.recall
+        f1 = 2 * self.precision * self.recall / np.where(both, both, 1)
+        return float(self.thresholds[f1.argmax()])
+
+    def thinned(self, most: int = 300) -> "Thresholds":
+        """At most so many of the points, evenly spaced along the ROC curve, with both ends."""
+        if len(self.thresholds) <= most:
+            return self
+        along = self.recall + self.false_alarms
+        kept = np.unique(along.searchsorted(np.linspace(along[0], along[-1], most)))
+        return Thresholds(*(values[kept] for values in vars(self).values()))
+
+
+@dataclass(frozen=True, eq=False)
+class OutOfFold:
+    """Each scored row's prediction from the other folds, and how sure it was."""
+
+    rows: Ints
+    folds: Ints
+    target: Target  # of those rows
+    predicted: NDArray
+    sureness: Floats  # the predicted class's share of the vote, or the size of the error
+    shares: Floats  # rows × classes, unless that would be more than `MOST_SHARES`
+
+    @classmethod
+    def of(
+        cls, study: Study, model: Model | Sequence[Model], progress: Progress = SILENT
+    ) -> "OutOfFold":
+        """Under one model, or one for each fold."""
+        folds, target = study.split.folds(), study.target
+        models = [model] * len(folds) if isinstance(model, Model) else model
+        rows = np.sort(np.concatenate([fold.scored for fold in folds]))
+        predicted, sureness = np.empty(len(rows), target.values.dtype), np.empty(len(rows))
+        classes = len(target.labels) * (len(rows) * len(target.labels) <= MOST_SHARES)
+        shares = np.empty((len(rows), classes))
+        for (fold, own), part in progress.over(list(zip(folds, models, strict=True))):
+            k = min(own.k, study.split.largest_k) if own is model else own.k
+            ((_, found),) = predict_folds(
+                study.features, target, [fold], own, np.array([k]), part, shares=True
+            )
+            at = np.searchsorted(rows, fold.scored)
+            predicted[at], shares[at] = found.predicted[:, 0], found.shares[:, :classes]
+            if target.is_classes:
+                sureness[at] = np.take_along_axis(found.shares, found.predicted, 1)[:, 0]
+            else:
+                sureness[at] = np.abs(predicted[at] - target.values[fold.scored])
+        return cls(rows, study.split.fold_of[rows], target.take(rows), predicted, sureness, shares)
+
+    @property
+    def actual(self) -> NDArray:
+        return self.target.values
+
+    def mistakes(self, actual: int | None = None, predicted: int | None = None) -> Ints:
+        """The places of the mistakes, or of one cell of the confusion matrix, surest first."""
+        chosen = self.actual != self.predicted
+        if actual is not None or not self.target.is_classes:
+            chosen = (self.actual == actual) & (self.predicted == predicted) | (actual is None)
+        places = np.flatnonzero(chosen)
+        return places[np.argsort(-self.sureness[places].round(12), kind="stable")]
+
+    def table(self, dataset: "Dataset") -> pd.DataFrame:
+        """The predictions to download. Rows are counted from 1, as they come in the table."""
+        target = self.target
+        columns = {
+            "row": dataset.rows[self.rows] + 1,
+            "fold": self.folds + 1,
+            f"actual {dataset.target}": target.names(self.actual),
+            f"predicted {dataset.target}": target.names(self.predicted),
+        }
+        if not target.is_classes:
+            columns["error"] = self.predicted - self.actual
+        elif self.shares.size:
+            names = (f"share of {label}" for label in target.labels)
+            columns |= dict(zip(names, self.shares.T, strict=True))
+        else:
+            columns["share of the vote"] = self.sureness
+        return pd.DataFrame(columns)
