@@ -13,7 +13,9 @@ from knn_core.explanation import Explanation, Ranking
 from knn_core.maps.decision import value_maps, vote_maps
 from knn_core.model import Model
 from knn_core.support.checks import Floats
+from knn_core.support.target import Target
 from knn_core.support.wording import figures
+from knn_core.voting import Voters
 from pages.shared.figures import charts, figure, live, marks, palette
 from pages.shared.figures.figure import Chart, Legend, Pointer
 from pages.shared.figures.live import Live
@@ -79,7 +81,7 @@ def show(
     def frame() -> Chart:
         return axes(live.now(drawing).names, ranges(), size)
 
-    figure.show(name, frame, alt=alt, marks=top, **usual | options)
+    figure.show(name, alt=alt, marks=top, **usual | {"chart": frame} | options)
 
 
 def axes(names: Sequence[object], ranges: Floats, size: tuple[int, int] | None = None) -> Chart:
@@ -101,10 +103,8 @@ def explain(drawing: Drawing, query: Place, model: Model) -> Explanation:
 
 
 def rank(drawing: Drawing, query: Place, model: Model) -> Ranking:
-    task: Any = "classification" if drawing.labels else "regression"
-    return Ranking(
-        drawing.scaled, drawing.numbers, drawing.scale(np.array(query)), model, task=task
-    )
+    voters = jobs.cached(_voters, drawing, replace(model, k=1))
+    return Ranking.among(voters, drawing.scale(np.array(query)), model.k)
 
 
 def sentence(drawing: Drawing, one: Explanation, subject: str = "the query") -> str:
@@ -203,6 +203,10 @@ def _shades(classes: int) -> NDArray[np.uint8]:
     shades = (1 + steps * (SHADES - 2)).astype(np.uint8)
     shades[0] = 0
     return shades
+
+
+def _voters(drawing: Drawing, model: Model) -> Voters:
+    return Voters(drawing.scaled, Target(drawing.numbers, np.arange(len(drawing.labels))), model)
 
 
 def _explain(drawing: Drawing, query: Place, model: Model) -> Explanation:
