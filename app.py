@@ -18,6 +18,7 @@ def main() -> None:
         st.Page(PAGES / "scaling/page.py", title="Scaling", url_path="scaling"),
         st.Page(PAGES / "choosing_k/page.py", title="Choosing k", url_path="choosing-k"),
         st.Page(PAGES / "dimensions/page.py", title="Dimensions", url_path="dimensions"),
+        st.Page(PAGES / "images/page.py", title="Images", url_path="images"),
         st.Page(PAGES / "kd_tree/page.py", title="KD-tree", url_path="kd-tree"),
     ]
     shell.run(st.navigation(pages, position="top"))

@@ -56,6 +56,17 @@ SURFACES: dict[str, Callable[[Floats, Floats], Floats]] = {
     "Slope": lambda x, y: 1 + 0.55 * x + 0.35 * y,
 }
 NAMES = (*MIXTURES, WORKED_EXAMPLE, *SURFACES)
+CURVES: dict[str, Callable[[Floats], Floats]] = {  # of one feature
+    "Wave": lambda x: 5 + 2.5 * np.sin(0.9 * x),
+    "Ramp": lambda x: 1.5 + 0.7 * x,
+}
+
+
+def along_curve(name: str, size: int, noise: float, seed: int) -> tuple[Floats, Floats]:
+    """Random places along the width, and the curve's height at each, plus Gaussian noise."""
+    random = np.random.default_rng(seed)
+    xs = random.uniform(0, WIDTH, size)
+    return xs, CURVES[check_option("curve", name, CURVES)](xs) + random.normal(0, noise, size)
 
 
 @dataclass(frozen=True)

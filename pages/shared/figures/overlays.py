@@ -1,21 +1,26 @@
-"""What can be laid over a drawing: each point's cell, or a straight-line rival.
+"""Marks that several pages draw: each point's cell, a straight-line rival, and digits.
 
 Call these from live functions. `ranges` holds the ends of the x axis, and then of the y axis.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from plotly.colors import hex_to_rgb
 
+from knn_core.experiments.images import FULL_INK, SIDE
 from knn_core.experiments.straight_line import Contest, StraightLine, contest
 from knn_core.maps.voronoi import cell_edges
 from knn_core.model import Model
 from knn_core.support.checks import Floats
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.wording import figures
-from pages.shared.figures import marks, palette
+from pages.shared.figures import charts, marks, palette
+from pages.shared.figures.figure import Chart
 from pages.shared.figures.marks import Mark
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
@@ -23,6 +28,16 @@ from pages.shared.session.drawing import Drawing
 RIVAL = "#d6336c"  # the colour of no class and no value
 MOST_CLASSES = 30  # for the rival, which has a border for each pair
 KS_AT_ONCE = 128
+TILE = (SIDE + 2, SIDE + 4)  # the room for a digit, in its own pixels
+INKS = {"full": "#14171c", "faint": "#b9bec7", "gap": "#c8431c"}  # on a card, in either theme
+_SHADES = (
+    palette.PAPER,
+    *(
+        "#" + bytes(np.rint(mixed).astype(np.uint8)).hex()
+        for ink in INKS.values()
+        for mixed in np.linspace(hex_to_rgb("#eef0f4"), hex_to_rgb(ink), FULL_INK + 1)
+    ),
+)
 
 
 def cells(drawing: Drawing, metric: str, ranges: ArrayLike) -> list[Mark]:
@@ -46,8 +61,8 @@ def rival(drawing: Drawing, ranges: ArrayLike, features: int = 2) -> list[Mark]:
 
 def rival_errors(drawing: Drawing, model: Model, features: int = 2) -> Contest | None:
     """Both errors, for the model's k and many others, or None while they are being measured."""
-    reach = replace(model, k=-(-model.k // KS_AT_ONCE) * KS_AT_ONCE, scaling=drawing.scaling)
-    return jobs.start("Scoring the line", _contest, drawing, reach, features, lazily=True).final
+    reach = replace(model, k=-(-model.k // KS_AT_ONCE) * KS_AT_ONCE)
+    return jobs.start("Scoring the line", score_rival, drawing, reach, features, lazily=True).final
 
 
 def rival_sentence(drawing: Drawing, model: Model, features: int = 2) -> str:
@@ -56,7 +71,19 @@ def rival_sentence(drawing: Drawing, model: Model, features: int = 2) -> str:
         return reason
     if not (errors := rival_errors(drawing, model, features)):
         return "Measuring the errors of the straight line and of KNN…"
-    k = min(model.k, len(errors.knn))
+    return verdict(drawing, errors, model.k)
+
+
+def score_rival(
+    drawing: Drawing, model: Model, features: int, progress: Progress = SILENT
+) -> Contest:
+    """A job: both errors, for each k up to the model's, scaled as the drawing is."""
+    model = replace(model, scaling=drawing.scaling)
+    return contest(drawing.points[:, :features], drawing.target, model, progress)
+
+
+def verdict(drawing: Drawing, errors: Contest, k: int) -> str:
+    k = min(k, len(errors.knn))
     both = errors.line, errors.knn[k - 1]
     # A flat fit leaves rounding noise, which is no error.
     noise = 1e-9 * (0 if drawing.labels else np.abs(drawing.targets).max())
@@ -69,7 +96,44 @@ def rival_sentence(drawing: Drawing, model: Model, features: int = 2) -> str:
     )
 
 
-def segments(edges: Floats, ranges: ArrayLike, colour: str = palette.TEXT, **style: float) -> Mark:
+def tiles(images: ArrayLike, columns: int, inks: ArrayLike = 0) -> Mark:
+    """Digits in rows, with room for captions. `inks` gives each one's place among `INKS`."""
+    levels = np.rint(images).astype(np.uint8)
+    levels += 1 + (FULL_INK + 1) * np.reshape(inks, (-1, 1, 1)).astype(np.uint8)
+    rows, (wide, tall) = -(-len(levels) // columns), TILE
+    sheet = np.pad(
+        levels, ((0, rows * columns - len(levels)), (1, tall - SIDE - 1), (1, wide - SIDE - 1))
+    )
+    codes = sheet.reshape(rows, columns, tall, wide).swapaxes(1, 2).reshape(rows * tall, -1)
+    return marks.image(codes, _sheet(len(levels), columns), _SHADES)
+
+
+def tile_places(count: int, columns: int) -> Floats:
+    """The bottom left corner of each digit. A pixel is one unit."""
+    down, across = np.divmod(np.arange(count), columns)
+    return np.column_stack([across * TILE[0] + 1.0, -down * TILE[1] - 1.0 - SIDE])
+
+
+def tile_axes(count: int, columns: int) -> Chart:
+    return bare_axes(_sheet(count, columns))
+
+
+def captions(places: Floats, words: Sequence[str], **style: Any) -> Mark:
+    return marks.text(places + np.array([SIDE / 2, 0]), words, shift=(0, -11), **style)
+
+
+def bare_axes(ranges: ArrayLike) -> Chart:
+    """Unseen axes for a picture, on which a unit is as wide as it is tall."""
+    x, y = (charts.axis(range=ends, visible=False, constrain="domain") for ends in np.array(ranges))
+    y |= {"scaleanchor": "x", "constraintoward": "top"}
+    return charts.chart([], x, y, margin=dict.fromkeys("lrtb", 2))
+
+
+def _sheet(count: int, columns: int) -> list[list[int]]:
+    return [[0, columns * TILE[0]], [-count // columns * TILE[1], 0]]
+
+
+def _segments(edges: Floats, ranges: ArrayLike, colour: str = palette.TEXT, **style: float) -> Mark:
     """One path of separate straight pieces, in no more digits than a screen can show."""
     digits = 4 - int(np.log10(np.diff(np.reshape(ranges, (2, 2))).min()) // 1)
     gaps = np.full((len(edges), 1, 2), np.nan)
@@ -80,8 +144,8 @@ def _cells(drawing: Drawing, metric: str, ends: tuple[float, ...]) -> list[Mark]
     corners = np.reshape(ends, (2, 2)).T
     edges = drawing.scaler.inverse(cell_edges(drawing.scaled, drawing.scale(corners), metric))
     seen = ((edges.max(axis=1) >= corners[0]) & (edges.min(axis=1) <= corners[1])).all(axis=1)
-    width = 1 if len(drawing) <= 1000 else 0.5
-    return [segments(edges[seen], ends, width=width, opacity=0.5)]
+    width = min(max(4 / len(drawing) ** 0.25, 0.5), 2)
+    return [_segments(edges[seen], ends, width=width, opacity=0.5)]
 
 
 def _no_rival(drawing: Drawing) -> str:
@@ -91,10 +155,6 @@ def _no_rival(drawing: Drawing) -> str:
     if drawing.labels and classes < 2:
         return "A straight line needs points of two classes."
     return "A straight line needs at least three points." if len(drawing) < 3 else ""
-
-
-def _contest(drawing: Drawing, model: Model, features: int, progress: Progress = SILENT) -> Contest:
-    return contest(drawing.points[:, :features], drawing.target, model, progress)
 
 
 def _rival(drawing: Drawing, ends: tuple[float, ...], features: int) -> list[Mark]:
@@ -116,7 +176,7 @@ def _rival(drawing: Drawing, ends: tuple[float, ...], features: int) -> list[Mar
         levels = np.linspace(*drawing.value_range, 5).tolist()  # those of the legend
         pieces = [_piece(planes[0] - [0, 0, level]) for level in levels]
     edges = np.reshape([one for one in pieces if len(one)], (-1, 2, 2)) * half + middle
-    drawn = [segments(edges, ends, palette.PAPER, width=6), segments(edges, ends, RIVAL, width=3)]
+    drawn = [_segments(edges, ends, palette.PAPER, width=6), _segments(edges, ends, RIVAL, width=3)]
     if words := [figures(at, 3) for at, one in zip(levels, pieces, strict=False) if len(one)]:
         places = edges.mean(axis=1)
         drawn.append(marks.rings(places, palette.PAPER, 9, width=18))

@@ -1,0 +1,142 @@
+"""The digit in question: drawn or picked, shrunk to 8 × 8, and perhaps moved sideways."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from knn_core.experiments import images
+from knn_core.experiments.handwriting import scan
+from knn_core.support.checks import Floats, InputError, as_numbers
+from pages.shared.figures import figure, html, marks, overlays, palette
+from pages.shared.figures.figure import Pointer
+from pages.shared.figures.marks import Mark
+from pages.shared.figures.slider import Slider
+from pages.shared.session import jobs
+from pages.shared.session.settings import Setting
+
+Strokes = tuple[tuple[int, ...], ...]  # each is x, y, x, y…
+
+SIZE, HEIGHT = 100, 290  # of the pad, in its own units and in pixels
+MOST_STROKES, MOST_PLACES = 20, 1000
+OPENING: Strokes = (
+    (
+        *(32, 77, 37, 83, 44, 86, 52, 86, 60, 83, 65, 77, 66, 70, 63, 62, 56, 56, 46, 53, 56, 51),
+        *(64, 46, 69, 39, 70, 30, 66, 22, 59, 16, 50, 14, 41, 15, 34, 18, 29, 24),
+    ),
+)
+
+
+def _strokes(given: Any) -> Strokes:
+    lines = [as_numbers(line, "strokes").reshape(-1, 2).clip(0, SIZE).astype(int) for line in given]
+    return _checked(tuple(tuple(line.ravel().tolist()) for line in lines if len(line)))
+
+
+def _checked(strokes: Strokes) -> Strokes:
+    if len(strokes) > MOST_STROKES or sum(map(len, strokes)) > 2 * MOST_PLACES:
+        raise InputError("The pad is full. Clear it to draw again.")
+    return strokes
+
+
+STROKES = Setting("digit-strokes", OPENING, _strokes)
+SAMPLE = Setting(
+    "digit-sample", -1
+)  # a row of the held-out digits, which stands in for any strokes
+SHIFT = Slider(
+    "Shift", Setting("digit-shift", 0.0), -images.FURTHEST, images.FURTHEST, images.STRIDE
+)
+SHIFT_AT_PRESS = Setting("digit-shift-at-press", 0.0, linked=False)
+
+
+def sample() -> int | None:
+    return SAMPLE.get() if 0 <= SAMPLE.get() < len(images.digits()[1].labels) else None
+
+
+def seen() -> Floats | None:
+    """The image that is searched for, unless the pad is empty."""
+    if (row := sample()) is not None:
+        return images.shifted(images.digits()[1].images[row], SHIFT())
+    return images.shifted(jobs.cached(scan, STROKES.get()), SHIFT()) if STROKES.get() else None
+
+
+def show() -> None:
+    def ink() -> list[Mark]:
+        edge = [(0, 0), (SIZE, 0), (SIZE, SIZE), (0, SIZE), (0, 0)]
+        frame = marks.path(edge, palette.NEUTRAL, 3)
+        if (row := sample()) is not None:
+            picture = images.digits()[1].images[row]
+            down, across = np.nonzero(picture)
+            low = np.column_stack([across, images.SIDE - 1 - down]) * (side := SIZE / images.SIDE)
+            return [
+                marks.boxes(low, low + side, palette.TEXT, picture[down, across] / images.FULL_INK),
+                frame,
+            ]
+        if not STROKES.get():
+            return [frame, marks.text((SIZE / 2, SIZE / 2), ["Draw a digit here"], size=18)]
+        tips = [(*line[:2], *line[-2:]) for line in STROKES.get()]
+        lines = [marks.path(line, width=12) for line in STROKES.get()]
+        return [frame, *lines, marks.rings(tips, size=3, width=6)]
+
+    figure.show(
+        "pad",
+        overlays.bare_axes([[0, SIZE], [0, SIZE]]),
+        title="Draw a digit, or pick one",
+        alt="A pad to draw a digit on. The buttons below it pick digits that others wrote.",
+        marks=ink,
+        pointer=_write,
+        pen=True,
+        height=HEIGHT,
+    )
+    picks = [html.button(str(n), sends=n, aria_label=f"A sample {n}") for n in range(10)]
+    clear = html.button("Clear", sends=None, kind="knn-button knn-clear")
+    buttons = html.tag("div", clear, picks, kind="knn-picks")
+    html.show("pad-buttons", buttons, on_click=_pick, css="images/images.css")
+
+
+def show_seen() -> None:
+    def picture() -> Floats:
+        return np.zeros((images.SIDE, images.SIDE)) if (image := seen()) is None else image
+
+    left, bottom = overlays.tile_places(1, 1)[0]
+    figure.show(
+        "what-the-model-sees",
+        overlays.bare_axes([[left, left + images.SIDE], [bottom, bottom + images.SIDE]]),
+        title="What the model sees",
+        alt=lambda: f"The digit in 8 × 8 pixels, moved {SHIFT():g} to the right",
+        marks=lambda: [overlays.tiles([picture()], 1)],
+        numbers=lambda: pd.DataFrame(picture()).add_prefix("column "),
+        pointer=_slide,
+        handle=lambda: (left + images.SIDE / 2 + SHIFT(), bottom + images.SIDE / 2),
+        height=HEIGHT,
+    )
+    key = " A drawing is first centred, scaled and shrunk to 64 pixels, as the known digits were."
+    html.show("seen-key", [html.bold("Drag it sideways."), key], "note")
+
+
+def _write(pointer: Pointer) -> None:
+    """A first stroke replaces whatever the page put there. Later ones add to it."""
+    strokes, at = STROKES.get(), (round(pointer.x), round(pointer.y))
+    if pointer.phase == "down":
+        strokes = (*(() if strokes == OPENING else strokes), at)
+    elif strokes and math.dist(strokes[-1][-2:], at) >= 2:
+        strokes = (*strokes[:-1], strokes[-1] + at)
+    STROKES.set(_checked(strokes))
+    SAMPLE.set(None)
+
+
+def _pick(digit: int | None) -> None:
+    """Clear the pad, or show the next held-out example of this digit."""
+    rows = np.flatnonzero(images.digits()[1].labels == digit)
+    later = [*rows[rows > SAMPLE.get()], *rows]
+    SAMPLE.set(int(later[0]) if later else None)
+    STROKES.set(())
+
+
+def _slide(pointer: Pointer) -> None:
+    if any(pointer.arrow):
+        SHIFT.drag(pointer)
+    elif pointer.phase == "down":
+        SHIFT_AT_PRESS.set(SHIFT())
+    else:
+        SHIFT.set(SHIFT_AT_PRESS.get() + pointer.x - pointer.start[0])

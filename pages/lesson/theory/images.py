@@ -1,0 +1,65 @@
+"""A picture is a point too, but the distance between pixels knows nothing of shapes."""
+
+import streamlit as st
+
+from knn_core.experiments import images
+from pages.shared.figures import figure, html, marks, overlays
+from pages.shared.figures.marks import Mark
+from pages.shared.figures.slider import Slider
+from pages.shared.server.assets import PAGES
+from pages.shared.session import jobs
+from pages.shared.session.settings import Setting
+
+K, DIGIT, COLUMNS = 5, 0, 3  # the digit is a row of those held out
+SHIFT = Slider("Shift", Setting("lesson-images-shift", 0.0), 0.0, images.FURTHEST, images.STRIDE)
+
+
+def show() -> None:
+    st.subheader("Images", anchor=False)
+    reader = jobs.result("Reading the digits", images.by_pixels)
+    known, held_out = images.digits()
+
+    def moved() -> images.Floats:
+        return images.shifted(held_out.images[DIGIT], SHIFT())
+
+    def sentence() -> str:
+        return (
+            f"{reader.rank(moved()).explain(K).sentence('it')} Of {len(held_out.labels)} digits "
+            f"moved like this, {reader.accuracy(SHIFT(), K):.0%} are read rightly."
+        )
+
+    def gallery() -> list[Mark]:
+        rows = reader.rank(moved()).rows[:K]
+        places = overlays.tile_places(K + 1, COLUMNS)
+        names = [
+            f"Really a {held_out.labels[DIGIT]}",
+            *(f"labelled {n}" for n in known.labels[rows]),
+        ]
+        return [
+            overlays.tiles([moved(), *known.images[rows]], COLUMNS),
+            overlays.captions(places, names),
+            marks.query(places[0] + (0.5, 7.5)),
+        ]
+
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        st.markdown(
+            "A picture of 8 × 8 pixels is a point with 64 features, so KNN can read handwriting. "
+            "But it compares each pixel only with the one in the same place. **Slide the digit "
+            "sideways**: to you it is unchanged, and to KNN it is something else. The cure is to "
+            "measure distance between features that a network has learned, an **embedding**."
+        )
+        SHIFT.show(lambda shift: f"Moved {shift:.2f} pixels")
+        html.show("lesson-images-words", lambda: html.bold(sentence()))
+        if st.button(
+            "Draw a digit of your own", icon=":material/arrow_forward:", icon_position="right"
+        ):
+            st.switch_page(PAGES / "images/page.py")
+    with right:
+        figure.show(
+            "digit-and-neighbours",
+            overlays.tile_axes(K + 1, COLUMNS),
+            title=f"The query, and its {K} nearest neighbours",
+            alt=sentence,
+            marks=gallery,
+        )

@@ -1,0 +1,92 @@
+"""KNN against a straight line, on sets that favour each."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from knn_core.datasets.generated import CURVES, Sample, along_curve
+from knn_core.model import Model
+from pages.lesson.theory import parts
+from pages.shared.figures import charts, figure, html, marks, overlays, palette, plane, steps
+from pages.shared.figures.slider import Slider
+from pages.shared.session import jobs
+from pages.shared.session.drawing import Drawing
+from pages.shared.session.settings import Setting
+
+MOST_K, SIZE = 30, 60
+SETS = {
+    "Circles": "No straight line can part a ring from its middle.",
+    "Blobs": "The best borders really are straight, so KNN's wiggles can only cost it.",
+    "Wave": "The truth bends, and the line cannot.",
+    "Ramp": "The truth is a line, and a line learns it from all the points at once.",
+    "Hills": "A linear model is a tilted plane, with straight contours. It cannot make a hill.",
+    "Slope": "The truth is a tilted plane, and that is just what a linear model is.",
+}
+SET = Setting("rival-set", "")
+K = Slider("k", Setting("rival-k", 5), 1, MOST_K, 1)
+
+
+def show() -> None:
+    name, row = parts.introduce(
+        "A straight-line rival",
+        "Linear regression, and logistic regression for classes, assume that the truth is "
+        "straight. If it is, they need few points and hardly waver. If it is not, no amount of "
+        "data saves them. KNN assumes only that near points are alike, so it can take any shape, "
+        "and pays for that in variance.",
+        SET,
+        "Set of points",
+        list(SETS),
+    )
+    with row:
+        K.show()
+    drawing, features = jobs.cached(_drawing, name), 1 if name in CURVES else 2
+    errors = jobs.result("Scoring the line", overlays.score_rival, drawing, Model(MOST_K), features)
+    html.show("rival-words", lambda: html.bold(overlays.verdict(drawing, errors, K())))
+
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        shared, more = (steps, {}) if features == 1 else (plane, {"size": parts.SHAPE})
+        ranges = parts.LINE if features == 1 else drawing.view.ranges(*parts.SHAPE)
+        key = [((palette.TEXT, "square"), "KNN")] if features == 1 else plane.legend(drawing)
+        shared.show(
+            "rival",
+            drawing,
+            lambda: Model(K(), scaling="none"),
+            alt=lambda: f"{name}: KNN's predictions at k = {K()}, under those of a straight line",
+            points=[*overlays.rival(drawing, ranges, features), plane.dots(drawing)],
+            legend=[((overlays.RIVAL, "square"), "Straight line"), *key],
+            height=400,
+            **more,
+        )
+    with right:
+        ks = np.arange(1, MOST_K + 1)
+        traces = [
+            charts.line("KNN", ks, errors.knn, palette.colour(0)),
+            charts.line("Straight line", ks, np.full(MOST_K, errors.line), overlays.RIVAL, "dash"),
+        ]
+        up = charts.axis("Root mean squared error", hoverformat=".2f")
+        if drawing.labels:
+            up = charts.axis("Points misclassified", tickformat=".0%", hoverformat=".1%")
+        figure.show(
+            "rival-errors",
+            charts.chart(traces, charts.axis("k"), up | {"rangemode": "tozero"}),
+            title="Lower is better",
+            alt="KNN's cross-validated error against k, and the straight line's",
+            marks=lambda: [
+                marks.rule(K()),
+                marks.rings((K(), errors.knn[K() - 1]), size=8, width=3),
+            ],
+            pointer=K.drag,
+            handle=lambda: (K(), errors.knn[K() - 1]),
+            numbers=lambda: pd.DataFrame(
+                {"k": ks, "KNN": errors.knn, "Straight line": errors.line}
+            ),
+            height=400,
+        )
+    html.show("rival-key", SETS[name], "note")
+
+
+def _drawing(name: str) -> Drawing:
+    if name in CURVES:
+        return parts.on_a_line(*along_curve(name, SIZE, 0.8, seed=0))
+    return Drawing.of_sample(Sample(name, 2 * SIZE, noise=1.3 if name == "Blobs" else 1))
