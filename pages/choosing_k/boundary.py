@@ -23,6 +23,8 @@ ONE_FEATURE = Setting("one-feature", False, of_data=True)
 
 def show(dataset: Dataset, study: Study, rules: Model, choices: Choices, k: Slider[int]) -> None:
     usual = jobs.result("Choosing two features", suggest_columns, study).telling
+    plain = " The picture has no column weights and no threshold." * (rules != rules.plain())
+    rules = rules.plain()
     picture, row = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
     with row:
         usual = usual[:1] if ONE_FEATURE.get() else usual
@@ -47,7 +49,7 @@ def show(dataset: Dataset, study: Study, rules: Model, choices: Choices, k: Slid
                 f" The curve is for all {len(study.features.names):,} features. On {which} alone, "
                 f"{measure.name} is {measure.text(curve.at(min(k(), curve.ks[-1])))}."
             )
-        return f"{said} {projected.sample_note(study, projection)}"
+        return f"{said}{plain} {projected.sample_note(study, projection)}"
 
     with picture:
         (steps if len(columns) == 1 else plane).show(

@@ -103,7 +103,7 @@ def explain(drawing: Drawing, query: Place, model: Model) -> Explanation:
 
 
 def rank(drawing: Drawing, query: Place, model: Model) -> Ranking:
-    voters = jobs.cached(_voters, drawing, replace(model, k=1))
+    voters = jobs.cached(_voters, drawing, replace(model.plain(), k=1))
     return Ranking.among(voters, drawing.scale(np.array(query)), model.k)
 
 
@@ -214,4 +214,4 @@ def _explain(drawing: Drawing, query: Place, model: Model) -> Explanation:
 
 
 def _within(model: Model, drawing: Live[Drawing]) -> Model:
-    return replace(model, k=min(model.k, len(live.now(drawing))))
+    return replace(model.plain(), k=min(model.k, len(live.now(drawing))))

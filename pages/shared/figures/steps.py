@@ -74,7 +74,7 @@ def show(
 
 def explain_at(drawing: Drawing, x: float, model: Model) -> Explanation:
     """The answer at x, with distances in the feature's own units."""
-    return jobs.cached(_explain, drawing, x, replace(model, k=min(model.k, len(drawing))))
+    return jobs.cached(_explain, drawing, x, replace(model.plain(), k=min(model.k, len(drawing))))
 
 
 def _explain(drawing: Drawing, x: float, model: Model) -> Explanation:
@@ -99,6 +99,6 @@ def window(drawing: Drawing, x: float, one: Explanation) -> list[Mark]:
 
 
 def _curve(drawing: Drawing, model: Model, *ends: float) -> tuple[np.ndarray, np.ndarray]:
-    model, view = replace(model, scaling=drawing.scaling), drawing.view
+    model, view = replace(model.plain(), scaling=drawing.scaling), drawing.view
     low, high = ends or (view.low[0], view.high[0])
     return step_curve(drawing.points[:, 0], drawing.target, model, low, high)

@@ -19,7 +19,7 @@ from pages.shared.session.drawing import Drawing
 from pages.shared.session.holdings import DRAWN, UPLOAD, File, Loaded, Refusal
 from pages.shared.session.settings import forget_data_settings
 from pages.shared.session.tracking import watch
-from pages.shared.session.workspace import Workspace, workspace
+from pages.shared.session.workspace import Workspace, set_model, workspace
 
 _first: Loaded | None = None  # the command's FILE
 
@@ -71,7 +71,7 @@ def is_private(loaded: Loaded | None) -> bool:
 def choose(choice: str) -> None:
     held = workspace().data
     if choice != held.choice:
-        forget_data_settings()
+        _leave_data()
         held.unseen = True
     held.choice, held.refusal, held.lost = choice, None, False
 
@@ -79,14 +79,19 @@ def choose(choice: str) -> None:
 def use_builtin(name: str) -> None:
     """Choose a built-in dataset, as it came."""
     workspace().data.tables.pop(name, None)
+    workspace().untune()
     choose(name)
 
 
 def use_plan(plan: Plan) -> None:
     """Change the target, the task or the roles. If that raises InputError, nothing changes."""
-    loaded = current()
+    space, loaded = workspace(), current()
     dataset = Dataset.from_plan(plan, loaded.name)
-    workspace().data.tables[chosen()] = replace(loaded, plan=plan, dataset=dataset)
+    space.data.tables[chosen()] = replace(loaded, plan=plan, dataset=dataset)
+    if (dataset.target, dataset.task) != (loaded.dataset.target, loaded.dataset.task):
+        space.untune()
+    weights = space.model.feature_weights.items()
+    set_model(feature_weights={name: weight for name, weight in weights if name in dataset.X})
 
 
 def offer(file: File, format: Format | None = None) -> None:
@@ -125,13 +130,18 @@ def forget_upload() -> None:
 
 def _replace_upload(loaded: Loaded | None) -> None:
     space = workspace()
-    space.stop_jobs()
     space.results = {}
     space.data.tables.pop(UPLOAD, None)
-    forget_data_settings()
+    _leave_data()
     if loaded:
         space.data.tables[UPLOAD], space.data.unseen = loaded, True
     choose(UPLOAD if loaded else "wine" if space.data.choice == UPLOAD else space.data.choice)
+
+
+def _leave_data() -> None:
+    forget_data_settings()
+    workspace().untune()
+    workspace().stop_jobs()
 
 
 def _refusal_to_score(loaded: Loaded) -> str | None:

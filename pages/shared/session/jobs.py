@@ -7,7 +7,7 @@ Arguments must be hashable. A function that takes `progress` is given one.
 import inspect
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import is_dataclass
@@ -119,6 +119,8 @@ def _is_public(value: object) -> bool:
         return True
     if isinstance(value, tuple):
         return all(map(_is_public, value))
+    if isinstance(value, Mapping):
+        return _is_public(tuple(value.items()))
     if is_dataclass(value) and type(value).__eq__ is not object.__eq__:  # settings, like a Model
         return _is_public(tuple(vars(value).values()))
     return value in _public

@@ -27,7 +27,6 @@ from pages.shared.session.settings import OF_DATA, OWN
 from pages.shared.session.workspace import workspace
 
 VERSIONS = ("1", "2")
-RULES = ("k", "metric", "weights", "ties", "scaling")
 MOST_LINKED = 500
 LONGEST = 40_000  # characters; 500 points of 17 digits each take about 18,000
 DAMAGED = "This link is damaged, perhaps cut short when it was copied. Ask for it again."
@@ -56,7 +55,7 @@ def record() -> Record:
     space = workspace()
     scene, held = space.canvas.scene, space.data
     private = held.choice == UPLOAD and data.is_private(data.uploaded())
-    rules = {name: getattr(space.model, name) for name in RULES}
+    rules = (space.model.plain() if private else space.model).record()
     changed = held.tables.get(held.choice) if held.choice in BUILTINS else None
     return {
         "settings": {"query": scene.query, "bayes": scene.bayes, "mistakes": scene.mistakes}
@@ -76,8 +75,8 @@ def restore(record: Any, is_link: bool = False) -> None:
     space = workspace()
     try:
         settings, choice, scene = record["settings"], record.get("data"), None
-        rules: Record = {name: settings[name] for name in RULES if name in settings}
-        model = replace(space.model, **rules)
+        rules: Record = {name: settings[name] for name in vars(Model()) if name in settings}
+        model = replace(space.model.plain(), **rules)
         check_k(settings["k"], 2**31)
         if record.get("drawing") is not None:
             mistakes = check_option("highlight", settings["mistakes"], MISTAKES)
@@ -97,7 +96,7 @@ def restore(record: Any, is_link: bool = False) -> None:
         (data.use_builtin if choice in BUILTINS else data.choose)(choice)
     if plan:
         data.use_plan(plan)
-    space.model, space.data.unseen = model, space.data.unseen and not scene
+    space.model, space.untuned, space.data.unseen = model, None, space.data.unseen and not scene
     space.settings = {key: value for key, value in space.settings.items() if OWN in key} | pages
     if scene and (is_link or space.canvas.past):
         space.canvas.open(scene)
@@ -141,6 +140,7 @@ def make_link(drawing: bool, dataset: bool) -> str:
     whole, shown = record(), workspace().canvas.scene.drawing
     if not dataset:
         whole |= {"data": None, "plan": None}
+        whole["settings"] |= workspace().model.plain().record()
     drawing = drawing or whole["data"] == DRAWN
     if (drawing and shown.private) or (dataset and whole["data"] is None):
         raise InputError(

@@ -24,6 +24,7 @@ Shelves = dict[object, OrderedDict[tuple, Any]]  # for each function, its latest
 @dataclass(eq=False)
 class Workspace:
     model: Model = field(default_factory=Model)
+    untuned: Model | None = None  # the model that a tuned one has replaced
     canvas: Canvas = field(default_factory=Canvas)
     data: Holdings = field(default_factory=Holdings)
     settings: dict[str, Any] = field(default_factory=dict)  # of the pages: see `Setting`
@@ -50,6 +51,10 @@ class Workspace:
                 yield
         finally:
             _commanded.reset(token)
+
+    def untune(self) -> None:
+        """Drop whatever in the model was chosen for one table."""
+        self.model, self.untuned = (self.untuned or self.model).plain(), None
 
     def stop_jobs(self, lasting_too: bool = True) -> None:
         for label, lasting in list(self.jobs):

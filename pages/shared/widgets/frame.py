@@ -12,7 +12,7 @@ from knn_core.support.wording import counted
 from pages.shared.figures import html
 from pages.shared.session import link
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import controls, text
+from pages.shared.widgets import controls, text, tuned
 from pages.shared.widgets.data_picker import data_picker
 
 
@@ -28,6 +28,8 @@ def header(title: str, *, dataset: bool = True, drawing: bool = False) -> Iterat
             with st.popover("Model settings", icon=":material/tune:"):
                 controls.model_controls(*controls.CHOICES)
         link_button(drawing, dataset)
+    if dataset:
+        tuned.notice()
 
 
 def link_button(drawing: bool, dataset: bool) -> None:

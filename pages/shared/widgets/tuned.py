@@ -1,0 +1,39 @@
+"""A tuned model as the setting on every page, and the way back from it."""
+
+from knn_core.model import Model
+from knn_core.support.wording import listed
+from pages.shared.figures import html
+from pages.shared.session.tracking import watch
+from pages.shared.session.workspace import current_model, workspace
+from pages.shared.widgets.controls import described
+
+
+def adopt(model: Model) -> None:
+    space = workspace()
+    space.model, space.untuned = model, space.untuned or space.model
+
+
+def undo() -> None:
+    workspace().untune()
+
+
+def notice() -> None:
+    """Says so wherever the model is more than the page's own controls show."""
+    space = workspace()
+
+    def content() -> html.Content:
+        model, tuned = current_model(k=1), watch(lambda: space.untuned is not None)
+        weights = list(model.feature_weights.values())
+        facts = [f"{described(model, 'metric')} distance"] * tuned
+        facts += [f"{described(model, 'weights').lower()} votes"] * tuned
+        if any(weight != 1 for weight in weights):
+            dropped = f" ({weights.count(0):,} left out)" * (0 in weights)
+            facts.append(f"a weight for each column{dropped}")
+        if model.threshold is not None:
+            facts.append(f"a threshold of {model.threshold:.3g}")
+        if not facts:
+            return None
+        start = "The tuned model is in use, with its k, " if tuned else "The model has "
+        return [f"{start}{listed(facts)}. ", html.button("Undo", sends=None, kind="knn-link")]
+
+    html.show("tuned", content, "note", on_click=lambda _: undo())
