@@ -81,7 +81,9 @@ def show(
         "handle": handle,
         "can": can | {"height": height, "hover": bool(hover)},
     }
-    live.element(name, "shared/figures/figure.js", parts | words, command, plotly=True)
+    live.element(
+        name, "shared/figures/figure.js", parts | words, command, plotly=True, room=height + 30
+    )
 
 
 def download(file_name: str, content: bytes) -> Reply:

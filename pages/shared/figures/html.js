@@ -79,9 +79,11 @@ export default function mount(root, { send }) {
     const value = field.type === "checkbox" ? field.checked : field.value;
     send({ sent: [sent(field), value], held: Boolean(held()) });
   };
-  root.onchange = ({ target }) => target.type === "range" || tell(target);
-  root.oninput = ({ target }) => target.type === "range" && tell(target);
-  root.onpointerdown = ({ target }) => target.type === "range" && target.classList.add("knn-held");
+  root.addEventListener("change", ({ target }) => target.type === "range" || tell(target));
+  root.addEventListener("input", ({ target }) => target.type === "range" && tell(target));
+  root.onpointerdown = ({ target }) => {
+    if (target.type === "range") target.classList.add("knn-held");
+  };
   root.onpointerup = root.onpointercancel = () => {
     const bar = held();
     bar?.classList.remove("knn-held");

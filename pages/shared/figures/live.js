@@ -116,6 +116,7 @@ export function attach(name, root, mount, tools) {
     clearTimeout(own.timer);
     const changed = own.changed;
     Object.assign(own, { stale: false, timer: null, changed: new Set() });
+    root.style.minHeight = "";
     fault.textContent = own.fault;
     body.hidden = Boolean(own.fault);
     if (own.fault) own.changed = changed;

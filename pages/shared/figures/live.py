@@ -32,13 +32,14 @@ def element(
     *,
     css: str | None = None,
     plotly: bool = False,
+    room: int = 0,
     **layout: Any,
 ) -> None:
-    """Show `pages/{module}`, under a name that is unique on the page."""
+    """Show `pages/{module}`, under a name that is unique on the page, in `room` pixels at first."""
     made = Element(parts, command)
     frame, space = made.frame(), workspace()
     space.screen.elements[name] = made
-    mount(name, module, {"frame": frame, "css": css, "plotly": plotly}, **layout)
+    mount(name, module, {"frame": frame, "css": css, "plotly": plotly, "room": room}, **layout)
     space.wake()
 
 

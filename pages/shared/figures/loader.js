@@ -35,7 +35,7 @@ async function start(mount, parent, { name, folder, module, css, plotly }) {
   if (mount.gone) return;
   const trigger = (...value) => mount.latest.setTriggerValue(...value);
   const tools = { base, Plotly: window.Plotly, trigger };
-  mount.view = attach(name, parent.appendChild(mount.root), own.default, tools);
+  mount.view = attach(name, mount.root, own.default, tools);
   mount.view.update(mount.latest.data);
 }
 
@@ -44,10 +44,11 @@ export default function (component) {
   let mount = shared.mounts.get(parent);
   if (!mount) {
     mount = { root: document.createElement("div") };
+    // Its room is kept while it loads, or what follows would jump.
+    parent.appendChild(mount.root).style.minHeight = `${component.data.room ?? 0}px`;
     shared.mounts.set(parent, mount);
     start(mount, parent, component.data).catch((error) => {
       mount.root.textContent = "This figure did not load. Reload the page to try again.";
-      parent.append(mount.root);
       console.error(error);
     });
   }

@@ -17,6 +17,7 @@ import numpy as np
 from knn_core.datasets import Plan
 from knn_core.datasets.builtin import BUILTINS, builtin_plan
 from knn_core.datasets.generated import Sample
+from knn_core.model import Model
 from knn_core.support.checks import InputError, as_numbers, check_k, check_option
 from pages.shared.session import data
 from pages.shared.session.canvas import MISTAKES, Scene
