@@ -14,7 +14,7 @@ from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
 
-NOISY = jobs.publish(Drawing.of_sample(Sample(noise=1.3, seed=4)))
+NOISY = jobs.publish(Drawing.of_sample(Sample(noise=1.3, seed=9)))
 K = Slider("k", Setting("lesson-noisy-k", 1), 1, 75, 1)
 
 

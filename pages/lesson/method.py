@@ -43,7 +43,7 @@ def idea() -> None:
     with picture:
         k = k_slider(25, "this figure goes no further")
         vote = Vote("idea", lambda: MOONS, OPENING.query, lambda: Model(k()))
-        vote.show()
+        vote.show(height=365)  # all on a projector's first screen
     with words:
         html.lead(vote.sentence)
         st.markdown(

@@ -1,18 +1,16 @@
-"""What near means: units, many features and raw pixels can each make strangers of neighbours."""
+"""What near means: unequal units, or too many features, can make strangers of neighbours."""
 
 from functools import cache
 
 import numpy as np
 import pandas as pd
 import streamlit as st
-from sklearn.datasets import load_digits
 
-from knn_core import Explanation, Model, explain, plain
+from knn_core import Model, plain
 from knn_core.experiments.dimensions import DIMENSIONS
 from knn_core.experiments.projection import Projection
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
-from knn_core.support.wording import counted
 from pages.lesson import doorways, pictures
 from pages.lesson.pictures import HEIGHT, Vote, own_scores, step
 from pages.shared.figures import charts, figure, html, marks, palette, projected
@@ -27,8 +25,6 @@ WINE_COLUMNS = "proline", "flavanoids"
 SCALING = Setting("lesson-scaling", "")
 CLOUD = 300
 STOP = Slider("Features", Setting("lesson-features", 1), 1, len(DIMENSIONS) - 1, 1)
-SHIFT = Slider("Shift", Setting("lesson-shift", 0), -2, 2, 1)
-DIGIT, SIDE = 3, 8  # the query's row among the digits, and their width in pixels
 
 
 def scaling() -> None:
@@ -90,11 +86,12 @@ def dimensions() -> None:
             marks.query((0, 0)),
         ]
 
+    side = charts.axis(range=[-1.05, 1.05], visible=False, constrain="domain")
     with picture:
         STOP.show(lambda stop: f"{DIMENSIONS[stop]:,} features")
         figure.show(
             "curse",
-            _blank([-1.05, 1.05], [-1.05, 1.05]),
+            charts.chart([], side, side | {"scaleanchor": "x"}, margin=dict.fromkeys("lrtb", 0)),
             title="The rings pass through the nearest and the farthest",
             alt=sentence,
             marks=drawn,
@@ -111,83 +108,3 @@ def dimensions() -> None:
 def _cloud() -> Floats:
     """Points spread evenly through a cube, with the query at its centre."""
     return np.random.default_rng(0).uniform(-1, 1, (CLOUD, max(DIMENSIONS)))
-
-
-def images() -> None:
-    words, picture = step(
-        "Pictures are points too",
-        f"A picture of {SIDE} × {SIDE} pixels is a point with {SIDE**2} features, and its "
-        "neighbours are the pictures with ink in the same places. Now **drag the digit sideways**. "
-        "To you it is the same digit, but its pixels have all changed.",
-    )
-
-    def answer() -> Explanation:
-        return jobs.cached(_recognised, SHIFT())
-
-    def sentence() -> str:
-        one, truth = answer(), _digits()[1][DIGIT]
-        verdict = "right" if one.prediction == truth else "wrong"
-        return (
-            f"The vote says {one.prediction}, which is {verdict}. "
-            f"The {truth}s have {one.totals.get(truth, 0):.3g} of the {K} votes."
-        )
-
-    def drawn() -> list[marks.Mark]:
-        near, (pixels, _) = answer(), _digits()
-        made = [_tile(_shifted(SHIFT()), -SIDE / 2, 0, SIDE)]
-        for at, (row, label) in enumerate(zip(near.rows[:K], near.targets, strict=False)):
-            left = 4.5 * (at - K / 2) + 0.25
-            made.append(_tile(np.delete(pixels, DIGIT, axis=0)[row], left, -6, 4))
-            made.append(marks.text([(left + 2, -6.8)], [str(label)], size=16, bold=True))
-        return [
-            *made,
-            marks.text([(0, -1.2)], ["Its nearest neighbours, and their labels"], size=16),
-        ]
-
-    with picture:
-        SHIFT.show(lambda by: f"Moved by {counted(abs(by), 'pixel')}")
-        figure.show(
-            "digit",
-            _blank([-11.5, 11.5], [-7.6, SIDE + 0.2]),
-            alt=sentence,
-            marks=drawn,
-            pointer=SHIFT.drag,
-            handle=lambda: (SHIFT(), SIDE / 2),
-            numbers=lambda: pd.DataFrame(
-                {"digit": answer().targets, "distance": answer().distances}
-            ),
-            height=HEIGHT,
-        )
-    with words:
-        html.show("digit-answer", lambda: html.bold(sentence()))
-        st.markdown(
-            "The cure is to measure between features that were *learned* to ignore such changes. "
-            "Those are called an **embedding**."
-        )
-
-
-@cache
-def _digits() -> tuple[Floats, np.ndarray]:
-    return load_digits(return_X_y=True)
-
-
-def _shifted(by: int) -> Floats:
-    padded = np.pad(_digits()[0][DIGIT].reshape(SIDE, SIDE), [(0, 0), (SIDE, SIDE)])
-    return padded[:, SIDE - by : 2 * SIDE - by].ravel()
-
-
-def _recognised(by: int) -> Explanation:
-    pixels, labels = (np.delete(part, DIGIT, axis=0) for part in _digits())
-    return explain(pixels, labels, _shifted(by), Model(K))
-
-
-def _tile(pixels: Floats, left: float, bottom: float, side: float) -> marks.Mark:
-    greys = ["#" + f"{235 - 14 * ink:02x}" * 3 for ink in range(17)]
-    ranges = [[left, left + side], [bottom, bottom + side]]
-    return marks.image(pixels.reshape(SIDE, SIDE).astype(np.uint8), ranges, greys)
-
-
-def _blank(across: list[float], up: list[float]) -> figure.Chart:
-    """Axes at equal scale, with nothing drawn on them."""
-    x, y = (charts.axis(range=ends, visible=False, constrain="domain") for ends in (across, up))
-    return charts.chart([], x, y | {"scaleanchor": "x"}, margin=dict.fromkeys("lrtb", 0))

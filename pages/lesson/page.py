@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from pages.lesson import choosing, method, misleading, mistakes, quiz
+from pages.lesson.theory import bias_variance, cells, images, line, more_data, rival
 from pages.shared.figures import live
 from pages.shared.session.settings import Setting
 from pages.shared.widgets import controls, frame
@@ -18,8 +19,9 @@ STORY = {
         method.weights,
         method.source,
     ),
-    "Why k matters": (choosing.overfitting,),
-    "What near means": (misleading.scaling, misleading.dimensions, misleading.images),
+    "What the model is": (cells.show, line.show),
+    "Why k matters": (choosing.overfitting, bias_variance.show, more_data.show, rival.show),
+    "What near means": (misleading.scaling, misleading.dimensions, images.show),
     "Three mistakes": (mistakes.not_scaling, mistakes.peeking, mistakes.no_index),
     "Five problems": (quiz.classify, quiz.measure, quiz.weigh, quiz.memorise, quiz.regress),
 }
@@ -28,6 +30,7 @@ with frame.header("Lesson", dataset=False):
     pass
 chapters = list(STORY)
 chapter = controls.tab(CHAPTER, chapters)
+live.element("bookmark", "lesson/bookmark.js", {"chapter": chapter})
 
 for step in STORY[chapter]:
     with st.container():
@@ -36,4 +39,3 @@ for step in STORY[chapter]:
 
 for following in chapters[chapters.index(chapter) + 1 :][:1]:
     controls.button(f"Next: {following}", partial(CHAPTER.set, following), type="primary")
-live.element("bookmark", "lesson/bookmark.js", {"chapter": chapter})

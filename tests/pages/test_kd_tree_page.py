@@ -290,4 +290,6 @@ def test_an_uploads_column_names_stay_text():
     visitor = Visitor("kd_tree", table.assign(kind=["p", "q"] * 200)).use("Points", "Current data")
     title = visitor.part("kd-cells", "chart")["layout"]["xaxis"]["title"]["text"]
     assert title == "&lt;img src=x&gt; **a** (standardised)"
-    assert f"cut at {name} =" in visitor.slide("kd-step", 1).words("kd-sentence")
+    assert (
+        visitor.numbers("kd-cells")["in words"].str.contains(f"cut at {name} =", regex=False).any()
+    )

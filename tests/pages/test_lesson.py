@@ -5,7 +5,7 @@ import runpy
 import numpy as np
 import pytest
 import streamlit as st
-from sklearn.datasets import load_digits, load_wine
+from sklearn.datasets import load_wine
 from sklearn.model_selection import LeaveOneOut, cross_val_score, train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -98,13 +98,6 @@ def test_what_near_means_agrees_with_scikit_learn():
     )
     # A gap's mean square is 1/3.
     assert visitor.numbers("curse").distance.mean() == pytest.approx((1000 / 3) ** 0.5, rel=0.01)
-
-    pixels, digits = load_digits(return_X_y=True)
-    others = KNeighborsClassifier().fit(np.delete(pixels, 3, axis=0), np.delete(digits, 3))
-    assert "says 3, which is right" in visitor.words("digit-answer")
-    moved = np.c_[np.zeros((8, 2)), pixels[3].reshape(8, 8)[:, :-2]].reshape(1, -1)
-    said = visitor.point("digit", (0, 4), (2.2, 4)).words("digit-answer")
-    assert f"says {others.predict(moved)[0]}, which is wrong" in said
 
 
 def test_the_mistakes_show_the_classic_figures():
