@@ -17,7 +17,7 @@ from knn_core.voting import Voters
 SAMPLES = 20
 # The mean of a few curves still wobbles, which would be taken for bias.
 SAMPLES_AVERAGED = 200
-PIXELS_PER_UNIT = 36
+PIXELS_PER_UNIT = 32
 TIES = "nearest"  # so that an even k favours no class
 
 

@@ -20,8 +20,10 @@ with frame.header("Images", dataset=False):
 
 pixels = jobs.result("Reading the digits", by_pixels)
 
-with st.container(horizontal=True, gap="large"):
+left, right = st.columns(2)
+with left:
     k = k_slider(MOST_K, f"this page shows {MOST_K} neighbours")
+with right:
     pad.SHIFT.show(lambda shift: f"Shift = {shift:.2f} px".replace("-", "−"))
 search = neighbours.Search(pixels, compared, k)
 html.lead(search.sentence)

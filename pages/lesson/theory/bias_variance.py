@@ -19,7 +19,7 @@ from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
 
 SIZE, MOST_K, CURVE = 150, 100, "Wave"
-MOONS = Sample("Moons", SIZE, noise=1.2)
+MOONS = Sample("Moons", SIZE, noise=1.2, seed=60)
 KS = np.arange(1, MOST_K + 1)
 K = Slider("k", Setting("bias-variance-k", 1), 1, MOST_K, 1)
 TASK = Setting("bias-variance-task", "")

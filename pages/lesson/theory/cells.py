@@ -11,7 +11,6 @@ from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing, Place
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import controls
 
 START: tuple[Place, ...] = (
     *((4.6, 3.7), (6.4, 4.6), (5.7, 1.9), (1.2, 5.6), (8.7, 5.9), (8.1, 0.9)),
@@ -41,7 +40,7 @@ def show() -> None:
             "classes is made of the cells' borders. **Drag a point**, and only the cells around "
             "it change. Choose another distance, and they all do."
         )
-        metric = parts.choose("Distance", METRIC, controls.CHOICES["metric"][1])
+        metric = parts.choose("metric", METRIC)
         K.show()
 
         def model() -> Model:

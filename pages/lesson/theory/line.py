@@ -15,7 +15,6 @@ from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing, Place
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import controls
 
 START: tuple[Place, ...] = (
     *((1.6, 1.7), (2.1, 3.2), (2.5, 2.6), (3.2, 4.9), (3.6, 5.8), (4.3, 5.0)),
@@ -41,7 +40,7 @@ def show() -> None:
             "points, which smooths the steps into slopes. Beyond the data the neighbours never "
             "change, so KNN cannot follow a trend."
         )
-        weights = parts.choose("Weights", WEIGHTS, controls.CHOICES["weights"][1])
+        weights = parts.choose("weights", WEIGHTS)
         K.show(
             note=lambda: f"There is room for only k = {len(_drawing())}." * (K() > len(_drawing()))
         )

@@ -27,11 +27,16 @@ def introduce(
     st.markdown(words)
     row = st.container(horizontal=True, vertical_alignment="center", gap="medium")
     with row:
-        return choose(label, setting, options, label_visibility="collapsed"), row
+        return (
+            controls.choose(label, setting, options, widget=st.pills, label_visibility="collapsed"),
+            row,
+        )
 
 
-def choose(label: str, setting: Setting[str], options: Iterable[str], **more: Any) -> str:
-    return controls.choose(label, setting, options, widget=st.segmented_control, **more)
+def choose(field: str, setting: Setting[str]) -> str:
+    """One of a model's rules, for this step alone."""
+    label, options = controls.CHOICES[field]
+    return controls.choose(label, setting, options, widget=st.segmented_control)
 
 
 def on_a_line(xs: Floats, ys: Floats) -> Drawing:

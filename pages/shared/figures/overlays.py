@@ -18,7 +18,7 @@ from knn_core.maps.voronoi import cell_edges
 from knn_core.model import Model
 from knn_core.support.checks import Floats
 from knn_core.support.progress import SILENT, Progress
-from knn_core.support.wording import figures
+from knn_core.support.wording import as_given, figures
 from pages.shared.figures import charts, marks, palette
 from pages.shared.figures.figure import Chart
 from pages.shared.figures.marks import Mark
@@ -28,6 +28,7 @@ from pages.shared.session.drawing import Drawing
 RIVAL = "#d6336c"  # the colour of no class and no value
 MOST_CLASSES = 30  # for the rival, which has a border for each pair
 KS_AT_ONCE = 128
+STEPS = np.array([0.5, 1, 2, 5])  # between contours, times a power of ten
 TILE = (SIDE + 2, SIDE + 4)  # the room for a digit, in its own pixels
 INKS = {"full": "#14171c", "faint": "#b9bec7", "gap": "#c8431c"}  # on a card, in either theme
 _SHADES = (
@@ -173,11 +174,15 @@ def _rival(drawing: Drawing, ends: tuple[float, ...], features: int) -> list[Mar
     elif features == 1:
         pieces = [_piece(planes[0] - [0, half[1], middle[1]])]
     else:
-        levels = np.linspace(*drawing.value_range, 5).tolist()  # those of the legend
+        rise, height = np.abs(planes[0, :2]).sum(), planes[0, 2]
+        if rise <= 1e-9 * abs(height):
+            return [marks.text(middle, [f"Level at {figures(height, 3)}"], RIVAL, bold=True)]
+        step = max(s for s in 10 ** np.floor(np.log10(rise)) * STEPS if s <= rise / 1.5)
+        levels = ((round(height / step) + np.arange(-4, 5)) * step).tolist()
         pieces = [_piece(planes[0] - [0, 0, level]) for level in levels]
     edges = np.reshape([one for one in pieces if len(one)], (-1, 2, 2)) * half + middle
     drawn = [_segments(edges, ends, palette.PAPER, width=6), _segments(edges, ends, RIVAL, width=3)]
-    if words := [figures(at, 3) for at, one in zip(levels, pieces, strict=False) if len(one)]:
+    if words := [as_given(at) for at, one in zip(levels, pieces, strict=False) if len(one)]:
         places = edges.mean(axis=1)
         drawn.append(marks.rings(places, palette.PAPER, 9, width=18))
         drawn.append(marks.text(places, words, RIVAL, bold=True))
