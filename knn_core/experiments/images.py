@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from knn_core.explanation import Ranking
 from knn_core.model import Model
@@ -91,9 +92,10 @@ def by_learned_features(progress: Progress = SILENT) -> Reader:
     copies = np.vstack([embed(shifted(known.images, move), ()) for move in moves]) / FULL_INK
     random = np.random.RandomState(0)
     network = MLPClassifier(LAYERS, learning_rate_init=0.003, random_state=random)
-    for epoch in range(EPOCHS):
-        network.partial_fit(copies, np.tile(known.labels, len(moves)), classes=np.arange(10))
-        progress.advance(0.9 * (epoch + 1) / EPOCHS)
+    with threadpool_limits(1, "blas"):  # on such small products, threads only wait for each other
+        for epoch in range(EPOCHS):
+            network.partial_fit(copies, np.tile(known.labels, len(moves)), classes=np.arange(10))
+            progress.advance(0.9 * (epoch + 1) / EPOCHS)
     first, *rest = network.coefs_[:-1]
     layers = tuple(zip([first / FULL_INK, *rest], network.intercepts_, strict=False))
     return Reader.of(layers, Progress(lambda done: progress.advance(0.9 + done / 10)))
