@@ -1,6 +1,7 @@
 """The "Export code" section: a scikit-learn script that prints the page's numbers."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -8,7 +9,8 @@ from knn_core.datasets import Dataset
 from knn_core.model import Model
 from knn_core.scoring.study import Study
 from pages.shared.export.downloads import safe_csv
-from pages.shared.export.script import CSV_NAME, ScriptData, assemble
+from pages.shared.export.script import Body, Script, write
+from pages.shared.session import jobs
 from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import current_model
 from pages.shared.widgets import controls
@@ -18,7 +20,7 @@ def show(
     title: str,
     dataset: Dataset,
     study: Study,
-    body: Callable[[], str],
+    body: Callable[[], Body],
     prints: str = "the scores above",
     model: Model | None = None,
 ) -> None:
@@ -27,22 +29,37 @@ def show(
     is_open = Setting(name, False, linked=False)
     if not (section := controls.section("Export code", is_open, icon=":material/code:")):
         return
-    rows = ScriptData(dataset, study)
-    script = assemble(title, rows, model or current_model(k=1), body())
     with section:
-        needs = " Save both files in one folder." if rows.needs_csv else ""
-        st.caption(f"This script prints {prints} with scikit-learn and pandas alone.{needs}")
+        compute, wanted = partial(jobs.result, "Writing the script"), body()
+        script = write(title, dataset, study, model or current_model(k=1), wanted, compute)
+        st.caption(_caption(script, wanted, prints))
         with st.container(horizontal=True):
             st.download_button(
-                "Script", script, f"{name}.py", "text/x-python", f"script-{name}", on_click="ignore"
+                "Script",
+                script.code,
+                f"{script.name}.py",
+                "text/x-python",
+                f"script-{name}",
+                on_click="ignore",
             )
-            if rows.needs_csv:
+            if script.source.needs_csv:
                 st.download_button(
                     "Cleaned data, with folds",
-                    lambda: safe_csv(rows.table()),
-                    CSV_NAME,
+                    lambda: safe_csv(script.source.table()),
+                    f"{script.name}.csv",
                     "text/csv",
                     f"data-{name}",
                     on_click="ignore",
                 )
-        st.code(script, "python")
+        st.code(script.code, "python", height=480)
+
+
+def _caption(script: Script, body: Body, prints: str) -> str:
+    said = [f"This script prints {prints} with scikit-learn and pandas."]
+    if not script.is_plain:
+        said.append("It carries its own vote, in NumPy, so that rows that tie share their place.")
+    if script.source.needs_csv:
+        said.append("Save both files in one folder.")
+    if body.predicts_at is not None:
+        said.append(f"To predict a file of new rows, run `python {script.name}.py new.csv`.")
+    return " ".join(said)

@@ -1,0 +1,186 @@
+"""Reading new rows as the app does. Where that would take a guess, this refuses instead."""
+
+import csv
+import io
+import re
+import unicodedata
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from knn_core.datasets.columns import label_text, spelling
+from knn_core.table.cells import NO_TEXT
+from knn_core.table.precedent import plain_name
+
+
+class Saved(NamedTuple):
+    """How the first file was saved."""
+
+    separator: str = ","
+    encoding: str = "utf_8"
+    orders: tuple[tuple[str, ...], ...] = ()  # with no header: the columns that a file may hold
+    aside: tuple[tuple[str, ...], ...] = ()  # its titles, units and footnotes
+    row_names: bool = False  # as R writes them, with no name above
+    spacers: bool = False  # whether it had empty columns
+
+
+class Written(NamedTuple):
+    """How a feature was written there."""
+
+    marks: str = ""  # the decimal marks that its numbers may have; none for text
+    unit: str = ""
+    codes: tuple[float, ...] = ()  # numbers that mean "missing"
+    labels: tuple[str, ...] = ()
+    ordered: bool = False
+    na_is_label: bool = False
+    above_one: bool = False  # whether a typical percentage is
+
+
+def read_rows(path: str, saved: Saved) -> list[list]:
+    """The cells of a text file, or of all the sheets of a workbook."""
+    data = Path(path).read_bytes()
+    if data.startswith(b"PK") and b"xl/workbook" in data:
+        return read_workbook(data)
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"PAR1")):
+        raise ValueError("This script reads text and .xlsx files. Save it as CSV.")
+    is_utf8 = b"\0" not in data and data.decode(errors="ignore").encode() == data
+    text = data.decode("utf_8_sig" if is_utf8 else saved.encoding, errors="replace")
+    if "\ufffd" in text or "\0" in text:
+        raise ValueError(f"Its text is not in the first file's encoding, {saved.encoding}.")
+    if saved.separator == " ":
+        text = "\n".join(line.strip() for line in text.replace("\t", " ").splitlines())
+    lines = io.StringIO(text, newline=None)
+    return list(csv.reader(lines, delimiter=saved.separator, skipinitialspace=True, strict=True))
+
+
+def read_workbook(data: bytes) -> list[list]:
+    from openpyxl import load_workbook
+
+    sheet, *others = load_workbook(io.BytesIO(data), data_only=True).worksheets
+    if any(any(row) for other in others for row in other.values):
+        raise ValueError("It has several sheets. Save the one with the new rows as CSV.")
+    formulas = load_workbook(io.BytesIO(data))[sheet.title]
+    unknown = (formulas[c.coordinate].value for row in sheet for c in row if c.value is None)
+    if any(unknown) or any(area.max_row > area.min_row for area in sheet.merged_cells.ranges):
+        raise ValueError("It has merged rows, or formulas with no stored value. Save it as CSV.")
+    return [
+        [
+            f"{cell.value * 100:.15g}%"
+            if isinstance(cell.value, int | float) and "%" in cell.number_format
+            else cell.value
+            for cell in row
+        ]
+        for row in sheet
+    ]
+
+
+def tidy(cell: object) -> object:
+    """Text without padding, or the apostrophe that keeps a spreadsheet from running it."""
+    if isinstance(cell, int | float) and not isinstance(cell, bool):
+        return cell
+    text = unicodedata.normalize("NFC", re.sub("[\0\x1a\u200b\ufeff]", "", str(cell or "")))
+    text = str(cell).upper() if isinstance(cell, bool) else re.sub(r"[^\S\t\n]", " ", text)
+    return re.sub(r"^'(?='*[-=+@\t\r])", "", text.strip())
+
+
+def find_columns(rows: list[list], names: list[str], saved: Saved) -> dict[str, list]:
+    """The cells under each name. An empty row between two others keeps its place."""
+    wanted = set(map(plain_name, names))
+    found = [len(wanted & set(map(plain_name, row))) for row in rows[:300]]
+    top = int(np.argmax(found)) if any(found) else -1
+    header = [label_text(cell) for cell in rows[top]] if top >= 0 else []
+    body = [row for row in rows[top + 1 :] if len(row) > 1 or len(header) == 1 or any(row)]
+    said = [tuple(label_text(cell) for cell in row if cell != "") for row in body]
+    filled = [at for at, cells in enumerate(said) if cells]
+    if not filled:
+        raise ValueError("It has no rows of data.")
+
+    def is_data(at: int) -> bool:
+        wordy = at < 3 and len(said[at]) > 1 and not any(cell[0].isdigit() for cell in said[at])
+        units = wordy and any(set(said[at]) < set(old) for old in saved.aside)
+        return not (units or said[at] in saved.aside or (body[at] == rows[top] and header))
+
+    last = max(filter(is_data, filled), default=-1)
+    body = [body[at] for at in range(0 if header else filled[0], last + 1) if is_data(at)]
+    cells = pd.DataFrame([dict(enumerate(row)) for row in body], dtype=object).fillna("")
+    used = cells.columns[(cells != "").any()]
+    if not header:
+        cells = cells[used] if saved.spacers else cells
+        header = next((list(one) for one in saved.orders if len(one) == cells.shape[1]), [])
+    elif len(used) and used[-1] >= len(header):
+        if not saved.row_names or {len(row) for row in body} != {len(header) + 1}:
+            raise ValueError("A row has more cells than the header has names.")
+        header = ["row names", *header]
+    cells = cells.set_axis(range(cells.shape[1]), axis=1)
+    cells = cells.reindex(columns=range(len(header)), fill_value="")
+    places = {plain_name(name): at for at, name in reversed(list(enumerate(header)))}
+    if absent := [name for name in names if plain_name(name) not in places]:
+        raise ValueError(f"It lacks the columns {absent}, or is not saved as the first file was.")
+    return {
+        name: cells[header.index(name) if name in header else places[plain_name(name)]].tolist()
+        for name in names
+    }
+
+
+def as_number(cell: str | float, written: Written) -> float:
+    """A cell such as 1.204,5 or $1,200 or (3.5) as a number. One with no digit is a gap."""
+    if not isinstance(cell, str):
+        return cell
+    text = re.sub("[\u2212\u2013]", "-", unicodedata.normalize("NFKC", cell))
+    if not re.search(r"\d", text) or text[0] in "<>":
+        return np.nan
+    text = re.sub(r"^\((.*)\)$|^(.*)-$", r"-\1\2", text)
+    unit = re.escape(written.unit)
+    text = re.sub(rf"^([-+]?) ?{unit} ?| ?{unit}$", r"\1", text) if unit else text
+    readings = set()
+    for mark in written.marks:
+        apart = "[,' ]" if mark == "." else "[.' ]"
+        if re.fullmatch(
+            rf"[-+]?(\d*|[1-9]\d?\d?({apart}\d{{3}})+)([{mark}]\d*)?([eE][-+]?\d+)?", text
+        ):
+            readings.add(float(re.sub(apart, "", text).replace(",", ".")))
+    if len(readings) != 1 or abs(number := readings.pop()) > 1e150:
+        raise ValueError(f"{cell!r} is not clearly a number as the first file wrote them.")
+    return number
+
+
+def as_feature(cells: list, written: Written) -> pd.Series:
+    """Numbers, labels, or places in an order. Rare spellings become the usual one."""
+    gaps = set(NO_TEXT) - ({"NA"} if written.na_is_label else set())
+    values = pd.Series(cells, dtype=object)
+    values = values.mask(values.isin(gaps))
+    if written.marks:
+        numbers = values.map(lambda cell: as_number(cell, written)).astype(float)
+        if values.count() and not numbers.count():
+            raise ValueError(f"it holds no numbers, only text like {values.dropna().iloc[0]!r}.")
+        signed = any("%" in str(cell) for cell in cells)
+        if written.above_one and not signed and 0 < numbers.abs().max() <= 1:
+            if not any(isinstance(cell, float) for cell in cells):
+                raise ValueError("it had % signs, and without them 0.5 could mean 50% or 0.5%.")
+            numbers *= 100  # a workbook holds 85% as 0.85
+        values = numbers.mask(numbers.isin(written.codes))
+    if not written.labels:
+        return values
+
+    def respelt(cell: object) -> str:
+        alike = [one for one in written.labels if spelling(one) == spelling(label_text(cell))]
+        return alike[0] if len(alike) == 1 else label_text(cell)
+
+    values = values.map({cell: respelt(cell) for cell in values.dropna().unique()}).astype(object)
+    if unseen := sorted(set(values.dropna()) - set(written.labels)):
+        print("Values that the model has not seen:", unseen)
+    places = {label: place for place, label in enumerate(written.labels)}
+    return values.map(places).astype(float) if written.ordered else values
+
+
+def read_new_rows(path: str, saved: Saved, features: dict[str, Written]) -> pd.DataFrame:
+    rows = [[tidy(cell) for cell in row] for row in read_rows(path, saved)]
+    columns = {}
+    for name, cells in find_columns(rows, list(features), saved).items():
+        try:
+            columns[name] = as_feature(cells, features[name])
+        except ValueError as error:
+            raise ValueError(f"In {name!r}, {error}") from None
+    return pd.DataFrame(columns)

@@ -1,0 +1,142 @@
+"""The model, as a script's `knn(k)`: a scikit-learn pipeline."""
+
+from knn_core.model import Model
+from knn_core.voting import positive_class
+from pages.shared.export.carried import sharing
+from pages.shared.export.data import ScriptData
+from pages.shared.export.literals import assign, source_of
+
+SHARE = '''\
+def share(model, X):
+    """The positive class's share of each vote, rounded so that equal shares rank as equal."""
+    return (model.predict_proba(X) @ (model.classes_ == positive)).round(12)
+'''
+AT_THRESHOLD = """\
+class ThresholdKNN(KNeighborsClassifier):
+    def predict(self, X):
+        return np.where(share(self, X) >= threshold * (1 - 1e-9), positive, negative)
+"""
+SHARING_AT_THRESHOLD = """\
+class ThresholdSharing(SharingClassifier):
+    def answer(self, query, ks):
+        shares = (self.shares(query, ks) @ (self.classes_ == positive)).round(12)
+        return np.where(shares >= threshold * (1 - 1e-9), positive, negative)
+"""
+INVERSE_SQUARE = '''\
+def inverse_square(distances):
+    """1/d², but points at distance zero share the whole vote."""
+    exact = distances == 0
+    return np.where(exact.any(axis=1, keepdims=True), exact, 1 / (distances + exact) ** 2)
+'''
+WEIGHTED = '''\
+def weighted(step, weight):
+    """A column's weight multiplies it last of all."""
+    return make_pipeline(step, FunctionTransformer(lambda X: X * weight))
+'''
+FILLED = '''\
+def filled(names):
+    """A column that is empty in the rows that are learnt from says nothing about who is near."""
+    return lambda X: [name for name in names if X[name].notna().any()]
+'''
+
+
+def scaler(source: ScriptData, scaling: str) -> str:
+    if scaling == "minmax" and source.off_centre:  # alone, it would round equal gaps apart
+        return "make_pipeline(StandardScaler(with_std=False), MinMaxScaler())"
+    names = {"standard": "StandardScaler()", "minmax": "MinMaxScaler()", "robust": "RobustScaler()"}
+    return names.get(scaling, '"passthrough"')
+
+
+def has_threshold(source: ScriptData, model: Model) -> bool:
+    return model.threshold is not None and len(source.study.target.labels) == 2
+
+
+def two_classes(source: ScriptData, model: Model) -> list[str]:
+    """What a threshold, or a measure of shares, needs."""
+    place = positive_class(source.study.target, model)
+    lines = f"positive, negative = {source.label(place)!r}, {source.label(1 - place)!r}"
+    lines += "  # places in `classes`\n" if source.needs_csv else "\n"
+    if has_threshold(source, model):
+        lines += f"threshold = {model.threshold!r}  # the share at which a row is called positive\n"
+    return [lines, SHARE]
+
+
+def sharing_voter(source: ScriptData, model: Model, k: object = "k") -> tuple[list[str], str]:
+    """The definitions that the app's own vote needs, and the expression that makes it."""
+    kind, other = "SharingClassifier", "SharingRegressor"
+    if not source.study.target.is_classes:
+        kind, other = other, kind
+    parts = [source_of(sharing, without=other)]
+    if has_threshold(source, model):
+        kind, parts = "ThresholdSharing", [*parts, SHARING_AT_THRESHOLD]
+    rules = {name: getattr(model, name) for name in ("metric", "weights", "ties")}
+    chosen = [f', {name}="{rule}"' for name, rule in rules.items() if rule != getattr(Model, name)]
+    return parts, f"{kind}({k}{''.join(chosen)})"
+
+
+def plain_voter(source: ScriptData, model: Model) -> tuple[list[str], str]:
+    """The same, for scikit-learn's vote."""
+    kind = f"KNeighbors{'Classifier' if source.study.target.is_classes else 'Regressor'}"
+    parts, options = [], "" if model.metric == "euclidean" else f', metric="{model.metric}"'
+    if has_threshold(source, model):
+        kind, parts = "ThresholdKNN", [AT_THRESHOLD]
+    if model.weights == "distance":
+        options += ', weights="distance"'
+    elif model.weights == "distance_squared":
+        parts.append(INVERSE_SQUARE)
+        options += ", weights=inverse_square"
+    if model.metric == "euclidean" and model.power:  # brute force loses a zero to rounding
+        options += ', algorithm="ball_tree"'
+    return parts, f"{kind}(k{options})"
+
+
+def knn(source: ScriptData, model: Model, voter: str, fills: bool, widens: bool) -> list[str]:
+    """`fills` asks for imputers, and `widens` for any columns after X's to be scaled too."""
+    median = 'SimpleImputer(strategy="median")'
+    encode = 'OneHotEncoder(handle_unknown="ignore", sparse_output=False)'
+    fill = 'SimpleImputer(strategy="most_frequent")'
+    steps = {
+        "numeric": f"make_pipeline({median}, scaler)" if fills else "scaler",
+        "binary": median if fills else '"passthrough"',
+        "categorical": f"make_pipeline(\n        {fill},\n        {encode},\n    )"
+        if fills
+        else encode,
+    }
+    own = dict(
+        zip(source.names, source.study.features.weights(model.feature_weights), strict=False)
+    )
+    is_weighted, parts = any(weight != 1 for weight in own.values()), []
+    code, first = "", f"{median}, scaler" if fills else "scaler"
+    if is_weighted or source.has_empty_columns or list(source.kinds) != ["numeric"]:
+        chosen = "filled({})" if source.has_empty_columns else "{}"
+        parts += [FILLED] * source.has_empty_columns
+        called = {"numeric": "numbers", "binary": "flags", "categorical": "categories"}
+        for kind in source.kinds:
+            remark = "  # 0 or 1, and so not scaled" * (kind == "binary")
+            code += f"    {called[kind]} = {steps[kind]}{remark}\n"
+        groups = [f"({called[kind]}, {chosen.format(kind)})" for kind in source.kinds]
+        if is_weighted:
+            parts += [
+                assign("feature_weights", {n: float(w) for n, w in own.items()}) + "\n",
+                WEIGHTED,
+            ]
+            names = chosen.format("[name for name in names if feature_weights[name] == weight]")
+            kinds = ", ".join(f"({called[kind]}, {kind})" for kind in source.kinds)
+            groups = [
+                f"""*[
+            (weighted(step, weight), {names})
+            for step, names in [{kinds}]
+            for weight in sorted({{feature_weights[name] for name in names}})
+        ]"""
+            ]
+        groups += [f"(scaler, lambda X: list(X)[{len(own)}:])"] * widens
+        listing = "".join(f"        {group},\n" for group in groups)
+        code, first = f"{code}    columns = make_column_transformer(\n{listing}    )\n", "columns"
+    return [
+        *parts,
+        f'''\
+def knn(k, scaler={scaler(source, model.scaling)}):
+    """A pipeline, so that everything is learnt from the training part of each fold alone."""
+{code}    return make_pipeline({first}, {voter})
+''',
+    ]
