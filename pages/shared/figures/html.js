@@ -96,13 +96,14 @@ export default function mount(root, { send }) {
   });
   growth.observe(root);
   return {
-    draw({ content, style }) {
+    draw({ content, style }, changed) {
       root.className = `knn-${style}`;
       root.role = { lead: "heading", warning: "alert" }[style] ?? null;
       root.ariaLevel = style === "lead" ? 2 : null;
       if (!document.querySelector(".knn-held")) root.style.minHeight = "";
       root.parentElement.classList.toggle("knn-empty", !content.length);
       patch(root, content);
+      if (style === "lead" && changed.size) root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
     },
     destroy: () => growth.disconnect(),
   };

@@ -2,7 +2,7 @@
 
 from knn_core.model import Model
 from knn_core.support.wording import listed
-from pages.shared.figures import html
+from pages.shared.figures import html, live
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import current_model, workspace
 from pages.shared.widgets.controls import described
@@ -19,9 +19,10 @@ def undo() -> None:
 
 def notice() -> None:
     """Says so wherever the model is more than the page's own controls show."""
-    space = workspace()
+    space, shown = workspace(), False
 
     def content() -> html.Content:
+        nonlocal shown
         model, tuned = current_model(k=1), watch(lambda: space.untuned is not None)
         weights = list(model.feature_weights.values())
         facts = [f"{described(model, 'metric')} distance"] * tuned
@@ -31,7 +32,8 @@ def notice() -> None:
             facts.append(f"a weight for each column{dropped}")
         if model.threshold is not None:
             facts.append(f"a threshold of {model.threshold:.3g}")
-        if not facts:
+        # A line that came during a drag could move the figure under the hand.
+        if not (shown := bool(facts) and (shown or not live.hurried())):
             return None
         start = "The tuned model is in use, with its k, " if tuned else "The model has "
         return [f"{start}{listed(facts)}. ", html.button("Undo", sends=None, kind="knn-link")]
