@@ -1,9 +1,18 @@
 from pathlib import Path
 
 import pytest
+import sklearn.linear_model  # noqa: F401 (it loads SciPy's own BLAS)
 from streamlit.testing.v1 import AppTest
+from threadpoolctl import threadpool_limits
 
 ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_blas_thread():
+    """As in the app, whose jobs would otherwise fight for the cores."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -74,7 +74,11 @@ class Visitor:
             self.replies += message.get("replies", [])
             if message.get("rerun"):
                 return self.run()
-            if not working and not message and all(job.done for job in self.space.jobs.values()):
+            if (
+                not working
+                and not message
+                and all(job.done or not job.queued for job in self.space.jobs.values())
+            ):
                 return self
             texts = []
             assert all(job.over.wait(120) for job in working)
