@@ -133,7 +133,9 @@ def _owned(name: str, value: Any, command: Callable[[Any], object], options: obj
     key = known[name][0]
 
     def changed() -> None:
-        known[name] = key, st.session_state[key], options
-        send(command, st.session_state[key])
+        # A run that was cut short can make Streamlit report an old widget's value as a change.
+        if known[name][0] == key and known[name][1] != (new := st.session_state[key]):
+            known[name] = key, new, options
+            send(command, new)
 
     return {"key": key, "on_change": changed}
