@@ -9,7 +9,6 @@ import pytest
 from knn_core import InputError
 from knn_core.datasets.builtin import builtin
 from pages.shared.session import jobs, queue
-from pages.shared.session.queue import Job
 from pages.shared.session.workspace import Workspace
 
 
@@ -107,21 +106,6 @@ def test_a_new_request_ends_the_one_that_it_replaces(endless):
     assert eventually(lambda: old.fraction)
     ask(space, "Working", endless.work, "new")
     assert eventually(lambda: endless.ended == ["old"]) and old.final is None
-
-
-def test_work_waits_for_memory_or_is_refused_before_it_begins(endless):
-    sizes = {"first": 0.6, "second": 0.6, "huge": 1.1}
-    made = {
-        name: Job(name, lambda told, name=name: endless.work(name, told), int(size * queue.MEMORY))
-        for name, size in sizes.items()
-    }
-    for job in made.values():
-        job.submit()
-    with pytest.raises(InputError, match="huge would need about"):
-        assert made["huge"].latest
-    assert eventually(lambda: made["first"].fraction) and endless.begun == ["first"]
-    endless.release.set()
-    assert made["second"].over.wait(30) and made["second"].final == "second"
 
 
 def test_visitors_who_leave_at_any_moment_never_keep_a_core(endless):

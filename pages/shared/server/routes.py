@@ -1,23 +1,27 @@
-"""What the app adds to Streamlit's server: two routes, a guard, and start-up work."""
+"""What the app adds to Streamlit's server: two routes, two guards, and start-up work."""
 
 import asyncio
+import gc
 import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from urllib.parse import urlsplit
 
 import streamlit as st
 from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import PlainTextResponse
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 from threadpoolctl import threadpool_limits
 
+from knn_core.table.grid import MAX_BYTES, MEMORY_PER_BYTE
 from pages.shared.server import assets, precompile, socket
-from pages.shared.session import visitors
+from pages.shared.session import memory, visitors
 
 
 class OwnPagesOnly:
@@ -43,6 +47,33 @@ def _is_ours(headers: Headers) -> bool:
     )
 
 
+class RoomForUploads:
+    """Refuse a file that there would be no memory to read, before any of it is kept."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") != "PUT":
+            return await self.app(scope, receive, send)
+        request = Request(scope, receive)
+        size = min(int(request.headers.get("content-length", MAX_BYTES)), MAX_BYTES)
+        need = MEMORY_PER_BYTE * size
+        if need > memory.room_for(need):
+            await asyncio.to_thread(memory.make_room)
+        if need <= (room := memory.room_for(need)):
+            memory.charge(request, 2 * size)  # as it arrives, and as Streamlit copies it
+            with suppress(ClientDisconnect):
+                await self.app(scope, receive, send)
+            return None
+        why = str(memory.refusal("Reading the file", need, room))
+        with suppress(ClientDisconnect):
+            async for _ in request.stream():  # a browser hears no answer until it has sent all
+                pass
+        visitors.refuse(request.url.path.rpartition("/")[0].rpartition("/")[2], why)
+        return await PlainTextResponse(why, 413)(scope, receive, send)
+
+
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     # Starlette spools an upload of over 1 MB to a temporary file unless told otherwise.
@@ -51,13 +82,14 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     # that a hand is waiting for should not wait 5 ms for the GIL each time that it needs it.
     threadpool_limits(1)
     sys.setswitchinterval(0.001)
+    gc.freeze()  # the libraries' objects, which would make each collection take a tenth of a second
     precompile.begin()
     forgetting = asyncio.create_task(visitors.forget_the_absent())
     yield
     forgetting.cancel()
 
 
-MIDDLEWARE = [Middleware(OwnPagesOnly)]
+MIDDLEWARE = [Middleware(OwnPagesOnly), Middleware(RoomForUploads)]
 ROUTES: list[BaseRoute] = [
     route
     for prefix in ("", "/{prefix:path}")

@@ -1,7 +1,8 @@
 """Each tab's own socket: edits come in and changed figures go out, with no script rerun.
 
 The browser numbers its edits and sends each at once. Every message that goes back names the last
-edit applied; after a dropped connection the browser sends the later ones again.
+edit applied; after a dropped connection the browser sends the later ones again. It also says
+whether the server is `busy`: whether there is more to come.
 """
 
 import asyncio
@@ -36,7 +37,7 @@ class Connection:
         self.space, self.browser = space, browser
         self.hidden: set[str] = set()  # elements out of view, which wait for a pause
         self._sent: dict[str, object] = {}  # the elements that this socket has sent whole
-        self._acknowledged = -1
+        self._status: dict[str, object] = {}
         self._rerun_for: Reads | None = None
         # What the tab keeps, to hand back to a restarted server.
         parts = {
@@ -52,6 +53,7 @@ class Connection:
         with space.commanded(), ahead_of_jobs():
             replies = [reply for text in texts for reply in self._receive(text) if reply]
             screen.quiet = paused and not screen.held
+            finished = {job for job in list(space.jobs.values()) if job.over.is_set()}
             elements = screen.elements | ({} if screen.held else {TAB: self._tab})
             frames = {
                 name: frame
@@ -59,13 +61,16 @@ class Connection:
                 if (paused or name not in self.hidden) and (frame := self._frame(name, element))
             }
             reads = screen.reads
-            if rerun := screen.quiet and reads is not self._rerun_for and reads.stale:
+            if rerun := screen.quiet and reads is not self._rerun_for and _outdated(space):
                 self._rerun_for = reads
-        before, self._acknowledged = self._acknowledged, self._last_edit()
-        if not (frames or replies or rerun or before != self._acknowledged):
-            return None
-        said = {"ack": self._acknowledged, "frames": frames, "replies": replies, "rerun": rerun}
-        return json.dumps(said)
+            unshown = set(space.jobs.values()) - finished
+        if any(job.over.is_set() for job in unshown):
+            space.wake()
+        status = {"ack": self._last_edit(), "busy": bool(unshown or rerun or not paused)}
+        before, self._status = self._status, status
+        if frames or replies or rerun or status != before:
+            return json.dumps(status | {"frames": frames, "replies": replies, "rerun": rerun})
+        return None
 
     def _last_edit(self) -> int:
         browser, number = self.space.last_edit
@@ -115,6 +120,11 @@ class Connection:
             link.open_link(edit["link"])
         else:
             self.space.canvas.apply(edit)
+
+
+def _outdated(space: Workspace) -> bool:
+    """Whether the page's script must run again."""
+    return bool(space.refused) or space.screen.reads.stale
 
 
 async def serve(socket: WebSocket) -> None:

@@ -8,24 +8,26 @@ import inspect
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
-from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import is_dataclass
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, TypeVar, cast
 from weakref import WeakSet
 
+import numpy as np
 import streamlit as st
 
 from knn_core.support.progress import Progress
-from pages.shared.session.memory import estimate
+from pages.shared.session import memory
 from pages.shared.session.queue import Job
 from pages.shared.session.tracking import Reads, watch
-from pages.shared.session.workspace import Shelves, workspace
+from pages.shared.session.workspace import Shelves, Workspace, workspace
 
 R = TypeVar("R")
 
 PATIENCE = 0.15  # seconds: work quicker than this never shows a progress bar
 KEEP, KEEP_SHARED = 8, 48  # results of each function
+SPARE, SPARE_SHARED = 8 * memory.MB, 96 * memory.MB  # in all, besides each function's latest
 
 _lock = threading.RLock()
 _shared: Shelves = {}
@@ -41,19 +43,12 @@ def publish(thing: R) -> R:
 
 def cached(function: Callable[..., R], *args: Hashable, keep: int = KEEP) -> R:
     """`function(*args)`, for work of some milliseconds. It is done at once, by the caller."""
-    with _lock:
-        shelf = _shelf(function, args, keep)
-        future = shelf.setdefault(("cached", *args), mine := Future[R]())
-        shelf.move_to_end(("cached", *args))
-    if future is mine:
-        try:
-            with Reads().recording():
-                mine.set_result(_call(function, args))
-        except BaseException as error:
-            mine.set_exception(error)
-    if fault := future.exception():
-        raise fault.with_traceback(None)
-    return future.result()
+    job, new = _find("This", function, args, keep, None)
+    if new:
+        with Reads().recording():
+            job.run_here()
+    job.over.wait()
+    return cast(R, job.result())
 
 
 def start(
@@ -70,16 +65,10 @@ def start(
     """
     space = workspace()
     with _lock:
-        shelf = _shelf(function, args, keep)
-        if args not in shelf or shelf[args].stopped:
-            shelf[args] = Job(label, lambda told: _call(function, args, told), estimate(args))
-        shelf.move_to_end(args)
-        job = shelf[args]
-        if not job.over.is_set():
-            job.visitors.add(space)
-        if (before := space.jobs.get((label, lasting))) and before is not job:
+        job, _ = _find(label, function, args, keep, space)
+        before, space.jobs[label, lasting] = space.jobs.get((label, lasting)), job
+        if before and before not in list(space.jobs.values()):
             before.release(space)
-        space.jobs[label, lasting] = job
     if not job.queued and (not lazily or watch(lambda: space.screen.quiet)):
         job.submit()
     return job
@@ -92,30 +81,75 @@ def result(label: str, function: Callable[..., R], *args: Hashable, keep: int = 
         while (
             not (job := start(label, function, *args, keep=keep)).over.wait(PATIENCE) or job.stopped
         ):
-            slot.progress(job.fraction, f"{label}…")
+            slot.progress(job.fraction, f"{job.status}…")
         slot.empty()
-        return job.latest  # type: ignore[return-value]
+        return cast(R, job.result())
 
 
-def _call(function: Callable[..., R], args: tuple, progress: Progress | None = None) -> R:
-    told = progress and "progress" in inspect.signature(function).parameters
+def drop_spare_results(spaces: list[Workspace]) -> None:
+    with _lock:
+        _trim(_shared, 0, set())
+        for space in spaces:
+            _trim(space.results, 0, set(space.jobs.values()))
+
+
+def _find(
+    label: str, function: Callable[..., R], args: tuple, keep: int, space: Workspace | None
+) -> tuple[Job[R], bool]:
+    """The job for this call, and whether it is new. One with no `space` is not for the queue."""
+    with _lock:
+        owner = None if _is_public(args) else space or workspace()
+        shelves = owner.results if owner else _shared
+        # By its code, because a function defined in a page script is a new object on every run.
+        shelf = shelves.setdefault(inspect.unwrap(function).__code__, OrderedDict())
+        key = space is None, *args
+        if new := not (key in shelf and shelf[key].join(space)):
+            shelf[key] = Job(label, partial(_call, function, args, owner is None), args)
+            shelf[key].join(space)
+        shelf.move_to_end(key)
+        job = shelf[key]
+        if new:
+            for old in list(shelf)[: -(keep if owner else KEEP_SHARED)]:
+                _drop(shelves, shelf, old)
+            in_use = set(owner.jobs.values()) if owner else set()
+            _trim(shelves, SPARE if owner else SPARE_SHARED, in_use)
+        return job, new
+
+
+def _call(function: Callable[..., R], args: tuple, public: bool, progress: Progress) -> R:
+    told = "progress" in inspect.signature(function).parameters
     value = function(*args, progress=progress) if told else function(*args)
-    return publish(value) if _is_public(args) else value
+    return publish(value) if public else value
 
 
-def _shelf(function: Callable[..., Any], args: tuple, keep: int) -> OrderedDict[tuple, Any]:
-    shelves, room = (_shared, KEEP_SHARED) if _is_public(args) else (workspace().results, keep)
-    # By its code, because a function defined in a page script is a new object on every run.
-    shelf = shelves.setdefault(inspect.unwrap(function).__code__, OrderedDict())
-    while len(shelf) > room or (
-        len(shelf) == room and not {args, ("cached", *args)} & shelf.keys()
-    ):
-        shelf.popitem(last=False)
-    return shelf
+def _trim(shelves: Shelves, room: int, in_use: set[Job]) -> None:
+    """Drop the largest results until the spare ones fit."""
+    spare = [
+        (job.size, shelf, key)
+        for shelf in list(shelves.values())
+        for key, job in list(shelf.items())[:-1]
+        if job not in in_use
+    ]
+    total = sum(size for size, _, _ in spare)
+    for size, shelf, key in sorted(spare, key=lambda each: -each[0]) if total > room else ():
+        if total > room:
+            total -= size
+            _drop(shelves, shelf, key)
+
+
+def _drop(shelves: Shelves, shelf: OrderedDict[tuple, Job], key: tuple) -> None:
+    """Drop a result, unless it is on its way, and those made from it, whose keys would keep it."""
+    if not (job := shelf.get(key)) or (job.queued and not job.over.is_set()):
+        return
+    del shelf[key]
+    if job.size > memory.MB:
+        for other in list(shelves.values()):
+            for made in [key for key in other if any(arg is job.result() for arg in key[1:])]:
+                _drop(shelves, other, made)
 
 
 def _is_public(value: object) -> bool:
-    if value is None or isinstance(value, int | float | str | range):
+    if value is None or isinstance(value, int | float | str | range | np.number):
         return True
     if isinstance(value, tuple):
         return all(map(_is_public, value))

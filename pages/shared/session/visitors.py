@@ -1,22 +1,25 @@
 """Who is here: a tab finds its workspace again after a reload, or in time is forgotten."""
 
 import asyncio
-import gc
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-import pyarrow
 import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from knn_core.support.checks import InputError
-from pages.shared.session import data, link
+from pages.shared.session import data, jobs, link, memory, queue
+from pages.shared.session.canvas import Canvas
+from pages.shared.session.holdings import UPLOAD, Holdings
+from pages.shared.session.screen import Screen
 from pages.shared.session.workspace import Workspace, workspace
 
-PATIENCE = 5  # seconds for which a tab that has gone keeps its jobs, in case it is reloading
+TICK = 0.25  # seconds
+PATIENCE = 10  # seconds for which the jobs of a tab that has gone are paused, in case it reloads
+MOST_ABSENT = 60  # of those with no upload, whose tabs can hand back all but their undo history
 
 
 @dataclass(eq=False)
@@ -24,14 +27,28 @@ class _Visitor:
     space: Workspace
     session: str  # Streamlit's, of which each load of the tab has a new one
     seen: float = field(default_factory=time.monotonic)
+    away: bool = False
+
+    @property
+    def upload_size(self) -> int:
+        loaded = self.space.data.tables.get(UPLOAD)
+        return len(loaded.file.data) if loaded and loaded.file and data.is_private(loaded) else 0
 
 
 _visitors: dict[str, _Visitor] = {}
-_replaced: list[str] = []  # sessions that a reload has left behind
+_ended: list[str] = []  # sessions to close, which only the server's own thread may do
 
 
 def find(token: str) -> Workspace | None:
     return visitor.space if (visitor := _visitors.get(token)) else None
+
+
+def refuse(session: str, why: str) -> None:
+    """Have a session's page say why what it sent was not taken."""
+    for visitor in list(_visitors.values()):
+        if visitor.session == session:
+            visitor.space.refused = why
+            visitor.space.wake()
 
 
 def arrive() -> Workspace:
@@ -47,7 +64,7 @@ def resume(kept: dict[str, Any]) -> None:
     """Take up where this tab was: in its workspace if that is still here, or from its record."""
     space = workspace()
     if (visitor := _visitors.get(str(kept.get("token")))) and visitor.space is not space:
-        _replaced.append(visitor.session)
+        _ended.append(visitor.session)
         _visitors.pop(space.token, None)
         space.stop_jobs()
         st.session_state.workspace = visitor.space
@@ -59,26 +76,65 @@ def resume(kept: dict[str, Any]) -> None:
 
 async def forget_the_absent() -> None:
     """Stop the work of tabs that have closed and, in time, give their memory back."""
-    limit = st.get_option("server.disconnectedSessionTTL")
+    limit, server = st.get_option("server.disconnectedSessionTTL"), runtime.get_instance()
+    uploads, due = set[int](), list[float]()
     while True:
-        await asyncio.sleep(1)
-        if _sweep(runtime.get_instance(), limit):
-            gc.collect()
-            pyarrow.default_memory_pool().release_unused()
+        await asyncio.sleep(TICK)
+        # Streamlit cannot close a session once that has expired, and would then keep it.
+        _sweep(server, max(limit - 2, limit / 2))
+        before, uploads, now = uploads, _uploads(), time.monotonic()
+        if before - uploads or (_ended and not due):
+            # Twice, since a script or a job may take a moment to let go.
+            due = [*due[:1], now + 3] if due else [now + 0.5, now + 3]
+        while _ended:
+            server.close_session(_ended.pop())
+        if due and now > due[0]:
+            due.pop(0)
+            server.media_file_mgr.remove_orphaned_files()
+            await asyncio.to_thread(memory.give_back)
 
 
-def _sweep(server: runtime.Runtime, limit: float) -> bool:
-    now, forgotten = time.monotonic(), False
-    for token, visitor in list(_visitors.items()):
-        if server.is_active_session(visitor.session):
+def _uploads() -> set[int]:
+    return {id(each.space.data.tables.get(UPLOAD)) for each in list(_visitors.values())}
+
+
+def _sweep(server: runtime.Runtime, limit: float) -> None:
+    now, everyone = time.monotonic(), list(_visitors.values())
+    for visitor in everyone:
+        visitor.away = not server.is_active_session(visitor.session)
+        if not visitor.away:
             visitor.seen = now
         elif now - visitor.seen > limit:
-            visitor.space.stop_jobs()
-            _replaced.append(_visitors.pop(token).session)
-            forgotten |= visitor.space.data.tables != {}
+            _forget(visitor)
         elif now - visitor.seen > PATIENCE:
             visitor.space.stop_jobs()
-    # Streamlit itself would keep a session until some other one ends.
-    while _replaced:
-        server.close_session(_replaced.pop())
-    return forgotten
+    absent = [each for each in everyone if each.away and not each.upload_size]
+    for visitor in sorted(absent, key=lambda each: each.seen)[:-MOST_ABSENT]:
+        _forget(visitor)
+    queue.pause_for(each.space for each in list(_visitors.values()) if each.away)
+
+
+def _forget(visitor: _Visitor) -> None:
+    space = visitor.space
+    if _visitors.get(space.token) is visitor:  # or it has just come back
+        _visitors.pop(space.token, None)
+        _ended.append(visitor.session)
+        space.stop_jobs()
+        # Streamlit may be slow to let go of the workspace, so that is emptied.
+        space.data, space.canvas, space.screen = Holdings(), Canvas(), Screen()
+        space.results, space.settings = {}, {}
+        if waker := space.waker:
+            space.waker = None
+            waker()
+
+
+def _let_go() -> None:
+    """Those who are here come before a large file whose tab has been closed."""
+    for visitor in list(_visitors.values()):
+        gone = visitor.away and time.monotonic() - visitor.seen > PATIENCE
+        if gone and visitor.upload_size > memory.SMALL // 4:
+            _forget(visitor)
+    jobs.drop_spare_results([each.space for each in list(_visitors.values())])
+
+
+memory.on_shortage.append(_let_go)
