@@ -2,15 +2,11 @@
 
 import io
 import tempfile
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 import pyarrow as pa
 import pyarrow.csv
 from playwright.sync_api import Browser, Page
@@ -21,6 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.harness import Table, ms, ratio, require, timed
+from benchmarks.room import memory_of
 from knn_core import Model
 from knn_core.datasets import Dataset
 from knn_core.scoring.cross_validation import cross_validate
@@ -65,25 +62,6 @@ def peer_score(data: bytes, sample: list[Fold] | None) -> float:
         SimpleImputer(strategy="median"), StandardScaler(), KNeighborsClassifier(n_jobs=-1)
     )
     return float(cross_val_score(pipeline, X, y, cv=sample or 5).mean())
-
-
-@contextmanager
-def memory_of(pid: int) -> Iterator[list[int]]:
-    """A process's resident memory, from now until the block ends."""
-    process, done = psutil.Process(pid), threading.Event()
-    sizes = [process.memory_info().rss]
-
-    def watch() -> None:
-        while not done.wait(0.01):
-            sizes.append(process.memory_info().rss)
-
-    watcher = threading.Thread(target=watch)
-    watcher.start()
-    try:
-        yield sizes
-    finally:
-        done.set()
-        watcher.join()
 
 
 def open_page(browser: Browser, url: str) -> Page:

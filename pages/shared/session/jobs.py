@@ -19,7 +19,7 @@ import streamlit as st
 
 from knn_core.support.progress import Progress
 from pages.shared.session import memory
-from pages.shared.session.queue import Job
+from pages.shared.session.queue import JOB_THREAD, Job
 from pages.shared.session.tracking import Reads, watch
 from pages.shared.session.workspace import Shelves, Workspace, workspace
 
@@ -43,6 +43,8 @@ def publish(thing: R) -> R:
 
 def cached(function: Callable[..., R], *args: Hashable, keep: int = KEEP) -> R:
     """`function(*args)`, for work of some milliseconds. It is done at once, by the caller."""
+    if threading.current_thread().name == JOB_THREAD:  # which has no visitor to keep it for
+        return function(*args)
     job, new = _find("This", function, args, keep, None)
     if new:
         with Reads().recording():

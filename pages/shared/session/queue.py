@@ -23,6 +23,7 @@ from pages.shared.session.tracking import watch
 
 R = TypeVar("R")
 
+JOB_THREAD = "knn-job"
 MOST_BEGUN = 128  # each has a thread
 SLICE = 0.1  # seconds that a job runs before it gives way
 NEWS = 0.25  # seconds between reports of progress to a browser
@@ -255,7 +256,7 @@ def _dispatch() -> None:
         job._turn.set()
         if job not in _begun:
             _begun.add(job)
-            threading.Thread(target=job._run, name="knn-job", daemon=True).start()
+            threading.Thread(target=job._run, name=JOB_THREAD, daemon=True).start()
 
 
 def _may_run(job: Job) -> bool:
