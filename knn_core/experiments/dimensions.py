@@ -5,7 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_core.experiments.reduction import most_relevant, principal_axes
+from knn_core.distance import rounding, tolerance
+from knn_core.experiments.reduction import reduce_columns
+from knn_core.experiments.straight_line import StraightLine
+from knn_core.explanation import Ranking
 from knn_core.model import Model
 from knn_core.scoring.curves import baseline
 from knn_core.scoring.measures import check_measure, score
@@ -13,11 +16,11 @@ from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.scaler import Scaler
 from knn_core.scoring.splits import Fold
 from knn_core.scoring.study import Study
-from knn_core.search import nearest
-from knn_core.support.checks import Floats, Ints, check_k
+from knn_core.search import Index, nearest
+from knn_core.support.checks import Floats, InputError, Ints, check_k
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
-from knn_core.voting import Voters
+from knn_core.voting import Neighbours, Voters, decide
 
 DIMENSIONS = (
     *(1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80),
@@ -27,9 +30,9 @@ POINTS, QUERIES = 500, 40
 BIN_EDGES = np.arange(78) / 25.5  # in multiples of the mean distance, which is mid-bin
 
 NOISE_COLUMNS = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500)
-DRAWS = 10
-NOISE_ROWS = 1000
+DRAWS = 5
 REMEDIES = ("none", "selection", "pca")
+SAMPLES, MOST_CELLS = (1000, 500, 250, 120), 1_500_000  # rows, and rows × encoded columns
 
 
 def cube_edge(share: float, dimensions: float) -> float:
@@ -52,14 +55,17 @@ class Concentration:
 
 
 def concentration(
-    metric: str = "euclidean", dimensions: Sequence[int] = DIMENSIONS, seed: int = 0
+    metric: str = "euclidean",
+    dimensions: Sequence[int] = DIMENSIONS,
+    seed: int = 0,
+    progress: Progress = SILENT,
 ) -> Concentration:
     """Measure every distance from `QUERIES` points to `POINTS` others, in more and more columns."""
     # About the origin, so that under cosine the directions are spread evenly too.
     cloud = np.random.default_rng(seed).uniform(-0.5, 0.5, (POINTS + QUERIES, max(dimensions)))
     histograms, ratios = [], []
-    for count in dimensions:
-        distances, _ = nearest(cloud[:POINTS, :count], cloud[POINTS:, :count], POINTS, metric)
+    for count, _ in progress.over(dimensions):
+        distances = nearest(cloud[:POINTS, :count], cloud[POINTS:, :count], POINTS, metric)[0]
         histograms.append(np.histogram(distances / distances.mean(), BIN_EDGES)[0] / distances.size)
         ratios.append(distances[:, 0] / distances[:, -1])
     return Concentration(np.array(dimensions), np.array(histograms), np.array(ratios))
@@ -77,33 +83,41 @@ class Contrast:
 def contrast(study: Study, model: Model) -> Contrast:
     """The same measurement on a study, on about as many rows as `concentration` has points."""
     study = study.training_sample(POINTS * study.split.n_folds // (study.split.n_folds - 1))
-    fold = study.split.fold(0)
-    points, queries = _encoded(study, fold, model)
+    points, queries = _encoded(study, _fullest_fold(study), model)
     distances, _ = nearest(points, queries, len(points), model.metric)
     near, far = distances[:, 0], distances[:, -1]
     ratios = np.divide(near, far, out=np.ones(len(far)), where=far > 0)
     return Contrast(points.shape[1], len(points), float(ratios.mean()))
 
 
+def noise_sample(study: Study) -> Study:
+    """The training rows or, of a long or a wide table, as many as keep each search quick."""
+    features = study.features
+    for most in SAMPLES:
+        rows = min(most, len(study.split.train))
+        widths = [1] * len(features.numeric) + [min(len(each), rows) for each in features.levels]
+        if rows * sum(widths) <= MOST_CELLS:
+            return study.training_sample(most)
+    raise InputError(
+        f"Encoded, this table has up to {sum(widths):,} columns, and the experiment with noise "
+        f"takes {MOST_CELLS // rows:,}. Leave out some columns, first those with many categories."
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class NoiseResult:
-    """Cross-validated results, each with one row per draw of the noise and one column per count."""
+    """Cross-validated results, by draw of the noise, count of noise columns, and k from 1 up."""
 
     study: Study  # the rows used: the training rows, or a sample of them
-    k: int
+    k: int  # the largest
     keep: int
     narrowest: int  # the fewest encoded columns in any fold, before noise
     measure: str
     baseline: float
     counts: Ints
     scores: Mapping[str, Floats]  # by remedy
-    survivors: Floats  # the share of a row's k neighbours that it still has, with no remedy
-    distance_ties: int  # the most rows, for any score, whose k-th neighbour ties with the next
-
-    @property
-    def chance(self) -> float:
-        """The share of neighbours that would survive if the new ones were picked at random."""
-        return float(np.mean([self.k / len(fold.train) for fold in self.study.split.folds()]))
+    survivors: Floats  # with no remedy, the share of a row's neighbours that it had without noise
+    chance: Floats  # by k: the share that would survive if neighbours were picked at random
 
 
 def usual_keep(study: Study) -> int:
@@ -114,89 +128,146 @@ def usual_keep(study: Study) -> int:
 def add_noise(
     study: Study,
     model: Model,
-    keep: int,
+    keep: int = 0,
     counts: Sequence[int] = NOISE_COLUMNS,
     draws: int = DRAWS,
+    remedies: Sequence[str] = REMEDIES,
     progress: Progress = SILENT,
 ) -> NoiseResult:
     """Cross-validate with more and more columns of standard normal noise, scaled like the rest.
 
-    Each remedy cuts the columns down to `keep`, inside each fold. Results so far are shown to
-    `progress` after each draw, those with no remedy first.
+    One search scores every k up to the model's. Each remedy cuts the columns down to `keep`,
+    inside each fold. Results so far are shown to `progress` after each draw.
     """
-    study = study.training_sample(NOISE_ROWS)
+    study = noise_sample(study)
     model = replace(model, k=check_k(min(model.k, study.split.largest_k), len(study.target)))
-    measure = check_measure(None, study.target)
-    trials = [_Trial(study, fold, model, keep) for fold in study.split.folds()]
-    result = NoiseResult(
-        study=study,
-        k=model.k,
-        keep=keep,
-        narrowest=min(trial.points.shape[1] for trial in trials),
-        measure=measure,
-        baseline=baseline(study, measure),
-        counts=np.array(counts),
-        scores={},
-        survivors=np.empty((0, len(counts))),
-        distance_ties=0,
-    )
-    # The plain draws are quick, so they all come first; the two remedies then take turns.
-    steps = [(REMEDIES[0], draw) for draw in range(draws)]
-    steps += [(remedy, draw) for draw in range(draws) for remedy in REMEDIES[1:]]
-    for (remedy, draw), part in progress.over(steps):
-        noise = np.random.default_rng(draw).standard_normal((len(study.target), max(counts)))
-        outcomes = [list(trial.run(noise, counts, remedy)) for trial, _ in part.over(trials)]
-        scores, survivors, _ = np.mean(outcomes, axis=0).T
-        ties = int(np.sum(outcomes, axis=0)[:, 2].max())
-        result = replace(result, distance_ties=max(result.distance_ties, ties))
-        earlier = result.scores.get(remedy, np.empty((0, len(counts))))
-        result = replace(result, scores={**result.scores, remedy: np.vstack([earlier, scores])})
-        if remedy == "none":
-            result = replace(result, survivors=np.vstack([result.survivors, survivors]))
-        progress.show(result)
+    measure, folds = check_measure(None, study.target), study.split.folds()
+    ranks, widths = [], []
+    for fold in folds:
+        points, queries = _encoded(study, fold, model)
+        ranks.append(_true_ranks(points, queries, model.metric))
+        widths.append(points.shape[1])
+        progress.advance(0)
+    chance = np.mean([_below(each, model.k) / each.size for each in ranks], axis=0)
+    scores = np.zeros((len(remedies), draws, len(counts), model.k))
+    survivors, ks = np.zeros(scores.shape[1:]), np.arange(1, model.k + 1)
+    facts = study, model.k, keep, min(widths), measure, baseline(study, measure), np.array(counts)
+
+    for draw, of_draw in progress.over(range(draws)):
+        for number, place, points, queries in _noisy(study, folds, model, counts, draw, of_draw):
+            known, actual = (study.target.take(rows) for rows in folds[number])
+            for remedy, sums in zip(remedies, scores, strict=True):
+                fewer = reduce_columns(points, queries, known, remedy, keep)
+                predicted, rows = _predict(*fewer, known, model)
+                sums[draw, place] += score(actual, predicted, measure)
+                if remedy == "none":
+                    # A row counts from the k at which it is a neighbour both then and now.
+                    both = np.maximum(np.take_along_axis(ranks[number], rows, axis=1), ks - 1)
+                    survivors[draw, place] += _below(both, model.k) / (ks * len(rows))
+        means = dict(zip(remedies, scores[:, : draw + 1] / len(folds), strict=True))
+        progress.show(
+            result := NoiseResult(*facts, means, survivors[: draw + 1] / len(folds), chance)
+        )
     return result
 
 
-class _Trial:
-    """One fold, encoded once, to which noise is added again and again."""
-
-    def __init__(self, study: Study, fold: Fold, model: Model, keep: int) -> None:
-        self.fold, self.model, self.keep = fold, model, keep
-        self.known, self.actual = study.target.take(fold.train), study.target.take(fold.scored)
-        self.points, self.queries = _encoded(study, fold, model)
-        _, neighbours = nearest(self.points, self.queries, model.k, model.metric)
-        self.was_neighbour = np.zeros((len(self.queries), len(self.points)), np.bool_)
-        np.put_along_axis(self.was_neighbour, neighbours, True, axis=1)
-
-    def run(self, noise: Floats, counts: Sequence[int], remedy: str) -> Iterator[list[float]]:
-        """For each count of noise columns, the score, the share of survivors, and the ties."""
-        noise = Scaler.fit(noise[self.fold.train], self.model.scaling).transform(noise)
-        all_points = np.hstack([self.points, noise[self.fold.train]])
-        all_queries = np.hstack([self.queries, noise[self.fold.scored]])
-        measure, k = check_measure(None, self.known), self.model.k
-        for count in counts:
-            width = self.points.shape[1] + count
-            points, queries = all_points[:, :width], all_queries[:, :width]
-            points, queries = _reduce(points, queries, self.known, remedy, self.keep)
-            voters = Voters(points, self.known, self.model)
-            found, survived = voters.answer(queries, np.array([k])), 0.0
-            if remedy == "none":
-                _, places = voters.index.query(queries, k)
-                survived = np.take_along_axis(self.was_neighbour, places, axis=1).mean()
-            yield [score(self.actual, found.predicted, measure)[0], survived, *found.distance_ties]
+def line_with_noise(
+    study: Study,
+    counts: Sequence[int] = NOISE_COLUMNS,
+    draws: int = DRAWS,
+    progress: Progress = SILENT,
+) -> Floats:
+    """A straight line's score, by draw and count, on the rows, folds and noise of `add_noise`."""
+    study = noise_sample(study)
+    measure, folds = check_measure(None, study.target), study.split.folds()
+    scores = np.zeros((draws, len(counts)))
+    for draw, of_draw in progress.over(range(draws)):
+        for number, place, points, queries in _noisy(study, folds, Model(), counts, draw, of_draw):
+            known, actual = (study.target.take(rows) for rows in folds[number])
+            predicted = StraightLine.fit(points, known).predict(queries)
+            scores[draw, place] += score(actual, predicted[:, None], measure)[0]
+        progress.show(scores[: draw + 1] / len(folds))
+    return scores / len(folds)
 
 
-def _reduce(
-    points: Floats, queries: Floats, target: Target, remedy: str, keep: int
-) -> tuple[Floats, Floats]:
-    if remedy == "selection":
-        columns = most_relevant(points, target, keep)
-        return points[:, columns], queries[:, columns]
-    if remedy == "pca":
-        centre = points.mean(axis=0)
-        axes = principal_axes(points - centre, keep)
-        return (points - centre) @ axes, (queries - centre) @ axes
-    return points, queries
+@dataclass(frozen=True, eq=False)
+class FollowedRow:
+    """One held-out row among the training rows of its fold, as the first draw of noise is added."""
+
+    actual: Target  # of the row itself
+    known: Target
+    ranks: Ints  # for each training row, how many others are nearer without noise
+    rankings: Sequence[Ranking]  # for each of `NOISE_COLUMNS`
+
+
+def follow_row(study: Study, model: Model, which: int, progress: Progress = SILENT) -> FollowedRow:
+    """Any whole number picks a row. Its neighbours are found for every k up to the model's."""
+    study = noise_sample(study)
+    train, scored = _fullest_fold(study)
+    fold = Fold(train, np.random.default_rng(0).permutation(scored)[[which % len(scored)]])
+    known, model = study.target.take(train), replace(model, k=min(model.k, len(train)))
+    rankings = []
+    for _, _, points, query in _noisy(study, [fold], model, NOISE_COLUMNS, 0, progress):
+        rankings.append(Ranking.among(Voters(points, known, model), query))
+    ranks = _true_ranks(*_encoded(study, fold, model), model.metric)[0]
+    return FollowedRow(study.target.take(fold.scored), known, ranks, rankings)
+
+
+def _noisy(
+    study: Study,
+    folds: Sequence[Fold],
+    model: Model,
+    counts: Sequence[int],
+    draw: int,
+    progress: Progress,
+) -> Iterator[tuple[int, int, Floats, Floats]]:
+    """For each fold and each count of noise columns: their places, the points and the queries."""
+    noise = np.random.default_rng(draw).standard_normal((len(study.target), max(counts)))
+    for number, (fold, of_fold) in enumerate(progress.over(folds)):
+        scaled = Scaler.fit(noise[fold.train], model.scaling).transform(noise)
+        points, queries = _encoded(study, fold, model)
+        for place, (count, _) in enumerate(of_fold.over(counts)):
+            more_points, more_queries = (scaled[rows, :count] for rows in fold)
+            yield (
+                number,
+                place,
+                np.hstack([points, more_points]),
+                np.hstack([queries, more_queries]),
+            )
+
+
+def _predict(points: Floats, queries: Floats, known: Target, model: Model) -> tuple[Floats, Ints]:
+    """Each query's answer at every k up to the model's, and its neighbours, from one search."""
+    index, neighbours = Index(points, model.metric), np.empty((len(queries), model.k), np.int64)
+
+    def search(asked: Ints, depth: int) -> Neighbours:
+        distances, rows = index.query(queries[asked], min(depth, len(points)))
+        neighbours[asked] = rows[:, : model.k]
+        unseen = distances[:, -1].copy() if depth < len(points) else np.full(len(rows), np.inf)
+        return Neighbours(distances, 1.0 * known.values[rows], np.ones(rows.shape), unseen)
+
+    noises, ks = rounding(queries, model.metric), np.arange(1, model.k + 1)
+    return decide(search, noises, known, model, ks).predicted, neighbours
+
+
+def _true_ranks(points: Floats, queries: Floats, metric: str) -> Ints:
+    """For each query and each point, how many points are nearer. Rows that tie have one rank."""
+    distances, rows = nearest(points, queries, len(points), metric)
+    steps = np.diff(distances, axis=1, prepend=-np.inf)
+    further = steps > tolerance(distances, rounding(queries, metric)[:, None])
+    ranks, in_order = np.empty_like(rows), further * np.arange(len(points))
+    np.put_along_axis(ranks, rows, np.maximum.accumulate(in_order, axis=1), axis=1)
+    return ranks
+
+
+def _below(ranks: Ints, k: int) -> Ints:
+    """How many of the ranks are below 1, below 2, and so on up to k."""
+    return np.bincount(ranks[ranks < k], minlength=k).cumsum()
+
+
+def _fullest_fold(study: Study) -> Fold:
+    """The first fold or, in time, the last, which has the most rows before it."""
+    return study.split.fold(study.split.n_folds - 1 if study.split.forward else 0)
 
 
 def _encoded(study: Study, fold: Fold, model: Model) -> tuple[Floats, Floats]:

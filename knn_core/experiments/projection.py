@@ -6,15 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from knn_core.distance import METRICS
 from knn_core.experiments.reduction import relevance
-from knn_core.explanation import Explanation, explain
 from knn_core.model import Model
 from knn_core.scoring.preparation import Encoder, Features
 from knn_core.scoring.scaler import Scaler, scale
 from knn_core.scoring.study import Study
 from knn_core.search import nearest
-from knn_core.support.checks import Floats, InputError, Ints
+from knn_core.support.checks import Floats, InputError
 
 MOST_ROWS = 100_000
 GLANCE = 1000  # rows that are enough to choose features by
@@ -28,51 +26,35 @@ class Projection:
     points: Floats
 
     @classmethod
-    def of(cls, study: Study, columns: Sequence[int], factor: float = 1) -> "Projection":
-        """The numeric columns at these places, the first of them multiplied by `factor`."""
+    def of(cls, study: Study, columns: Sequence[int]) -> "Projection":
+        """The numeric columns at these places."""
         study = study.training_sample(MOST_ROWS)
-        numbers = study.features.numbers[:, list(columns)]
-        numbers[:, 0] *= factor
         names = tuple(study.features.numeric[column] for column in columns)
+        numbers = study.features.numbers[:, list(columns)]
         features = Features(numbers, study.features.codes[:, :0], names)
         points = Encoder(features, study.split.train, "none").points
         return cls(replace(study, features=features), points)
 
-    def around(self, row: int, model: Model) -> "Neighbourhood":
-        """One row as a query, among the rows that are neither it nor its copies nor its group."""
-        target = self.study.target
-        others = np.flatnonzero(self.study.units != self.study.units[row])
-        scaler = Scaler.fit(self.points[others], model.scaling)
-        scaled, known = scaler.transform(self.points), target.values[others]
-        model = replace(model, k=min(model.k, len(others)))
-        if target.is_classes:
-            found = explain(scaled[others], target.labels[known], scaled[row], model)
-        else:
-            found = explain(scaled[others], known, scaled[row], model, task="regression")
-        reach = 2 * np.linalg.norm(scaled, axis=1).max()
-        edge = METRICS[model.metric].outline(scaled[row], found.distances[-1], reach)
-        return Neighbourhood(others[found.rows], scaler.inverse(edge), found)
-
-    def telling_row(self, model: Model) -> int:
-        """A central row that shows the model's scaling at its best: new neighbours, and alike."""
+    def telling_place(self, model: Model) -> Floats:
+        """A central place that shows the model's scaling at work: new neighbours, and alike."""
+        random, spreads = np.random.default_rng(0), self.points.std(axis=0)
         off_centre = np.abs(scale(self.points, "standard")).max(axis=1)
-        rows = np.argsort(off_centre, kind="stable")[: -(-len(self.points) // 2)][:50]
-        k, target = min(model.k + 1, len(self.points)), self.study.target
+        central = self.points[off_centre <= np.quantile(off_centre, 0.7)]
+        places = random.choice(central, 100) + random.normal(0, 0.1, (100, len(spreads))) * spreads
+        k, target = min(model.k, len(self.points)), self.study.target
         raw, scaled = (
-            nearest(points, points[rows], k, model.metric)[1]
-            for points in (self.points, scale(self.points, model.scaling))
+            nearest(scaler.transform(self.points), scaler.transform(places), k, model.metric)[1]
+            for scaler in (Scaler.fit(self.points, name) for name in ("none", model.scaling))
         )
-        kept = [len(set(before) & set(after)) for before, after in zip(raw, scaled, strict=True)]
-        gaps = np.abs(target.values[scaled] - target.values[rows, None])
-        unlike = gaps > (0 if target.is_classes else target.values.std() / 2)
-        return int(rows[np.argmin(kept + 0.9 * unlike.sum(axis=1))])
-
-
-@dataclass(frozen=True, eq=False)
-class Neighbourhood:
-    rows: Ints  # of the plane, nearest first
-    edge: Floats  # a closed polygon, in the original units
-    explanation: Explanation
+        kept = (raw[:, :, None] == scaled[:, None]).sum(axis=(1, 2))
+        closest, alike = target.values[scaled[:, :1]], target.values.std() / 2
+        strays, fewer_strays = (
+            (np.abs(target.values[rows] - closest) > (0 if target.is_classes else alike)).sum(
+                axis=1
+            )
+            for rows in (raw, scaled)
+        )
+        return places[np.argmin(kept + 2 * fewer_strays - strays)]
 
 
 @dataclass(frozen=True)
@@ -80,15 +62,15 @@ class Suggestions:
     """Pairs of numeric columns worth drawing, as places; one column if there is only one."""
 
     telling: tuple[int, ...]  # those that together say most about the target
-    lopsided: tuple[int, ...]  # the widest, and one that it drowns out
-    even: tuple[int, ...]  # of like spread, so that neither rules until its units are changed
+    lopsided: tuple[int, ...]  # a wide one, and one that it drowns out
 
 
-def suggest_columns(study: Study) -> Suggestions:
+def suggest_columns(study: Study, wide: int | None = None) -> Suggestions:
+    """The lopsided pair begins with the column at `wide`, or else with the widest."""
     if not study.features.numeric:
         raise InputError("This picture needs a numeric feature, and all of these are categories.")
     if len(study.features.numeric) == 1:
-        return Suggestions((0,), (0,), (0,))
+        return Suggestions((0,), (0,))
     plane = Projection.of(study.training_sample(GLANCE), range(len(study.features.numeric)))
     worth, spreads = relevance(plane.points, plane.study.target), plane.points.std(axis=0)
     standard = scale(plane.points, "standard")
@@ -101,6 +83,5 @@ def suggest_columns(study: Study) -> Suggestions:
         merit[first] = -np.inf
         return first, int(merit.argmax())
 
-    best, widest = int((worth + 2 * fine).argmax()), int(spreads.argmax())
-    alike = (spreads < 2 * spreads[best]) & (2 * spreads > spreads[best])
-    return Suggestions(pair(best), pair(widest, 3 * spreads < spreads[widest]), pair(best, alike))
+    best, wide = int((worth + 2 * fine).argmax()), int(spreads.argmax() if wide is None else wide)
+    return Suggestions(pair(best), pair(wide, 3 * spreads < spreads[wide]))

@@ -42,3 +42,17 @@ def principal_axes(centred: Floats, keep: int) -> Floats:
     # With more columns than rows, the smaller matrix gives each axis as a blend of the rows.
     axes = centred.T @ axes
     return axes / np.maximum(np.linalg.norm(axes, axis=0), np.finfo(float).tiny)
+
+
+def reduce_columns(
+    points: Floats, queries: Floats, target: Target, remedy: str, keep: int
+) -> tuple[Floats, Floats]:
+    """Points and queries in `keep` columns, by "selection" or "pca"; as they are for "none"."""
+    if remedy == "selection":
+        columns = most_relevant(points, target, keep)
+        return points[:, columns], queries[:, columns]
+    if remedy == "pca":
+        centre = points.mean(axis=0)
+        axes = principal_axes(points - centre, keep)
+        return (points - centre) @ axes, (queries - centre) @ axes
+    return points, queries

@@ -7,7 +7,7 @@ import numpy as np
 
 from knn_core.distance import METRICS, prepare
 from knn_core.model import SCALINGS, Model
-from knn_core.scoring.curves import KCurve, validation_curves
+from knn_core.scoring.curves import KCurve, score_folds, validation_curves
 from knn_core.scoring.measures import EQUAL, check_measure
 from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.study import Study
@@ -19,12 +19,19 @@ PAIRS = 5000  # of rows, where a share has no closed form
 
 @dataclass(frozen=True)
 class Verdict:
-    """Raw features against one scaling, at one k."""
+    """Raw features against scaled ones, at one k."""
 
-    scaling: str
     raw: float
     scaled: float
     clear: bool  # whether the gap is over twice its standard error across the folds
+
+    @classmethod
+    def of(cls, raw: KCurve, scaled: KCurve, k: int) -> "Verdict":
+        before, after = (curve.only([k]).scores[:, 0] for curve in (raw, scaled))
+        gains = after - before
+        error = gains.std(ddof=1) / np.sqrt(len(gains))
+        clear = bool(abs(gains.mean()) > 2 * error + EQUAL)
+        return cls(raw.at(k), scaled.at(k), clear)
 
     @property
     def helps(self) -> bool:
@@ -37,13 +44,6 @@ class ScalingComparison:
 
     curves: Mapping[str, KCurve]
     notes: tuple[str, ...] = ()
-
-    def verdict(self, k: int, scaling: str) -> Verdict:
-        raw, scaled = (self.curves[name].only([k]).scores[:, 0] for name in ("none", scaling))
-        gains = scaled - raw
-        error = gains.std(ddof=1) / np.sqrt(len(gains))
-        clear = bool(abs(gains.mean()) > 2 * error + EQUAL)
-        return Verdict(scaling, float(raw.mean()), float(scaled.mean()), clear)
 
 
 def compare_scalings(
@@ -76,10 +76,12 @@ def distance_shares(study: Study, scaling: str, metric: str = "euclidean") -> Fl
     encoder = Encoder(study.features, study.split.train, scaling)
     points = prepare(encoder.points, kind.code)
     if kind.largest_only:
-        first, second = np.random.default_rng(0).integers(len(points), size=(2, PAIRS))
-        gaps = kind.parts(points[first] - points[second])
-        whole = gaps.sum(axis=1, keepdims=True)
-        parts = (gaps / np.where(whole, whole, 1)).sum(axis=0)
+        pairs = np.random.default_rng(0).integers(len(points), size=(2, PAIRS))
+        parts = np.zeros(points.shape[1])
+        for first, second in np.array_split(pairs, 1 + len(parts) // 100, axis=1):  # for memory
+            gaps = kind.parts(points[first] - points[second])
+            whole = gaps.sum(axis=1, keepdims=True)
+            parts += (gaps / np.where(whole, whole, 1)).sum(axis=0)
     elif kind.power == 1:
         # The step between two values that are next in order lies inside this many pairs' gaps.
         below = np.arange(1.0, len(points))
@@ -95,3 +97,32 @@ def compare_shares(
     """The shares of the distance before and after a scaling."""
     steps = progress.over(("none", scaling))
     return {name: distance_shares(study, name, metric) for name, _ in steps}
+
+
+@dataclass(frozen=True, eq=False)
+class Unscaled:
+    """What raw features give: their curve, and each one's share of the distance."""
+
+    curve: KCurve
+    shares: Floats
+
+
+def change_units(
+    study: Study,
+    model: Model,
+    column: int,
+    factor: float,
+    ks: Sequence[int],
+    progress: Progress = SILENT,
+) -> Unscaled:
+    """Cross-validate raw features, with the numeric column at this place multiplied by `factor`.
+
+    Scaled features need no such experiment, since every scaling divides the factor out again.
+    """
+    numbers = study.features.numbers.copy()
+    numbers[:, column] *= factor
+    study = replace(study, features=replace(study.features, numbers=numbers))
+    raw, measure = replace(model, scaling="none"), check_measure(None, study.target)
+    given = study.features, study.target, study.split.folds(), raw, ks, [measure]
+    curve = score_folds(*given, Progress(progress.advance))[measure]
+    return Unscaled(curve, distance_shares(study, "none", model.metric))

@@ -1,134 +1,137 @@
-"""Distances in more and more dimensions, under a slider that the browser answers by itself."""
+"""Distances between random points, in more and more dimensions."""
 
-from functools import cache
-from typing import Any
+from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
-from knn_core.distance import METRICS
 from knn_core.experiments.dimensions import (
     BIN_EDGES,
     DIMENSIONS,
     POINTS,
     QUERIES,
+    Concentration,
     Contrast,
     concentration,
     cube_edge,
     nearest_in_ball,
 )
+from knn_core.support.checks import Floats
 from knn_core.support.wording import counted
-from pages.shared.export.downloads import download_numbers
-from pages.shared.figures import component, palette
-from pages.shared.widgets import frame, text
+from pages.shared.figures import charts, figure, html, marks, palette
+from pages.shared.figures.figure import Pointer
+from pages.shared.figures.marks import Mark
+from pages.shared.figures.slider import Slider
+from pages.shared.session import jobs
+from pages.shared.session.settings import Setting
+from pages.shared.widgets import frame
 
-SHARES = (0.01, 0.1)
-OPENS_AT = 10
-
-# Random points, and no visitor's data, so everyone can share the result.
-_measured = cache(concentration)
-
-
-def warm_up() -> None:
-    for metric in METRICS:
-        _measured(metric)
+SHARES, OPENS_AT, HEIGHT = (0.01, 0.1), 10, 260
+PLACE = Slider(
+    "Dimensions", Setting("dimensions", DIMENSIONS.index(OPENS_AT)), 0, len(DIMENSIONS) - 1, 1
+)
+EDGES = {
+    f"{share:.0%} of the points": np.array([cube_edge(share, d) for d in DIMENSIONS])
+    for share in SHARES
+}
 
 
 def show(metric: str, name: str, own: Contrast | None) -> None:
-    result, dimensions = _measured(metric), list(DIMENSIONS)
+    result = jobs.result("Measuring random points", concentration, metric)
     ratios = result.ratios.mean(axis=1)
-    edges = {
-        f"{share:.0%} of the data": [cube_edge(share, d) for d in dimensions] for share in SHARES
-    }
-    middles = (BIN_EDGES[:-1] + BIN_EDGES[1:]) / 2
+    PLACE.show(lambda place: counted(DIMENSIONS[place], "dimension"))
+    html.show("concentration", lambda: _sentence(DIMENSIONS[PLACE()], ratios[PLACE()]))
+    left, middle, right = st.columns(3)
+    with left:
+        _show_histogram(result)
+    with middle:
+        spot = []
+        if own:
+            at = own.dimensions, own.ratio
+            spot = [marks.dots(at, [(palette.colour(1), "star")], size=7)]
+        _show_lines("nearest-to-farthest", "Nearest ÷ farthest", {"Random points": ratios}, spot)
+    with right:
+        _show_lines("cube-edge", "Edge of a cube that holds them", EDGES)
+    frame.notes([_caption(metric, name, own)])
 
-    blue = palette.colour(0)
-    histogram = {"type": "bar", "x": middles.tolist(), "marker": {"color": blue}, "name": ""}
-    curves = [frame.line("Random points", dimensions, ratios.tolist(), blue)]
-    if own:
-        spot = frame.line(text.plotly(name), [own.dimensions], [own.ratio], blue)
-        curves.append(spot | {"mode": "markers", "marker": palette.marker(2, 11)})
-    cubes = [
-        frame.line(label, dimensions, widths, palette.colour(place), frame.DASHES[place])
-        for place, (label, widths) in enumerate(edges.items())
-    ]
-    across = frame.axis("dimensions", type="log", tickvals=[1, 3, 10, 30, 100, 300, 1000])
-    up: dict[str, Any] = {"range": [0, 1.03], "hoverformat": ".2f"}
-    marked = {"shapes": [frame.upright(OPENS_AT)], "xaxis": across}
-    panels = [
-        _panel(
-            "distance-histogram",
-            "Histogram of the distances between random points",
-            [histogram],
-            xaxis=frame.axis("distance ÷ mean distance", range=[0, BIN_EDGES[-1]]),
-            yaxis=frame.axis("share of distances", tickformat=".0%", rangemode="tozero"),
-            bargap=0.05,
-        ),
-        _panel(
-            "nearest-to-farthest",
-            "The ratio of the nearest distance to the farthest, against dimensions",
-            curves,
-            yaxis=frame.axis("nearest ÷ farthest", **up),
-            showlegend=True,
-            **marked,
-        ),
-        _panel(
-            "cube-edge",
-            "The edge of a cube that holds 1% or 10% of the data, against dimensions",
-            cubes,
-            yaxis=frame.axis("edge of the cube that holds it", **up),
-            **marked,
-        ),
-    ]
-    stops = [
-        {"dimensions": d, "histogram": histogram.tolist(), "sentence": _sentence(d, ratio)}
-        for d, histogram, ratio in zip(dimensions, result.histograms.round(5), ratios, strict=True)
-    ]
-    data = {"panels": panels, "stops": stops, "start": dimensions.index(OPENS_AT)}
-    component.mount(
-        "dimensions/concentration.js", data, key="concentration", css="dimensions/concentration.css"
+
+def _show_histogram(result: Concentration) -> None:
+    def bars() -> list[Mark]:
+        shares = result.histograms[PLACE()]
+        low = np.column_stack([BIN_EDGES[:-1], 0 * shares])
+        high = np.column_stack([BIN_EDGES[1:] - 0.003, shares / shares.max()])
+        return [marks.boxes(low, high, palette.colour(0))]
+
+    def numbers() -> pd.DataFrame:
+        shares = zip((counted(d, "dimension") for d in DIMENSIONS), result.histograms, strict=True)
+        return pd.DataFrame({"from": BIN_EDGES[:-1], "to": BIN_EDGES[1:]} | dict(shares))
+
+    across = charts.axis("Distance ÷ mean distance", range=[0, BIN_EDGES[-1]])
+    up = charts.axis("How common", range=[0, 1.03], showticklabels=False, showgrid=False)
+    figure.show(
+        "distance-histogram",
+        charts.chart([], across, up),
+        alt="A histogram of the distances between random points",
+        title="All the distances",
+        marks=bars,
+        numbers=numbers,
+        height=HEIGHT,
     )
 
-    with st.container(horizontal=True):
-        bins = {"from": BIN_EDGES[:-1], "to": BIN_EDGES[1:]}
-        shares = dict(
-            zip((counted(d, "dimension") for d in dimensions), result.histograms, strict=True)
-        )
-        download_numbers(pd.DataFrame(bins | shares), "distance-histogram", "Histograms (CSV)")
-        table = pd.DataFrame({"dimensions": dimensions, "nearest / farthest": ratios})
-        download_numbers(table, "nearest-to-farthest", "Ratios (CSV)")
-        download_numbers(
-            pd.DataFrame({"dimensions": dimensions} | edges), "cube-edge", "Edges (CSV)"
-        )
-    st.caption(_caption(metric, name, own))
+
+def _show_lines(
+    name: str, title: str, lines: Mapping[str, Floats], points: Sequence[Mark] = ()
+) -> None:
+    def here() -> list[tuple[float, float]]:
+        return [(DIMENSIONS[PLACE()], values[PLACE()]) for values in lines.values()]
+
+    def drag(pointer: Pointer) -> None:
+        nearest = np.abs(np.log(np.divide(DIMENSIONS, pointer.x))).argmin()
+        PLACE.set(PLACE() + sum(pointer.arrow) if any(pointer.arrow) else int(nearest))
+
+    traces = [
+        charts.line(label, DIMENSIONS, values, palette.colour(2 * place), charts.DASHES[place])
+        for place, (label, values) in enumerate(lines.items())
+    ]
+    ticks, widest = [1, 3, 10, 30, 100, 300, 1000], max([1000, *(each["x"][0] for each in points)])
+    ends = [-0.05, np.log10(widest) + 0.1]
+    across = charts.axis("Dimensions", type="log", tickvals=ticks, range=ends)
+    figure.show(
+        name,
+        charts.chart(traces, across, charts.axis(title, range=[0, 1.03], hoverformat=".2f")),
+        alt=f"{title}, against the number of dimensions",
+        points=points,
+        marks=lambda: [marks.rule(DIMENSIONS[PLACE()]), marks.rings(here(), size=7, width=3)],
+        pointer=drag,
+        handle=lambda: here()[0],
+        numbers=lambda: pd.DataFrame({"dimensions": DIMENSIONS, **lines}),
+        height=HEIGHT,
+    )
 
 
-def _panel(name: str, alt: str, traces: list[frame.Trace], **layout: Any) -> dict[str, object]:
-    layout = frame.LAYOUT | {"height": 280} | layout
-    return {"name": name, "alt": alt, "traces": traces, "layout": layout}
-
-
-def _sentence(dimensions: int, ratio: float) -> str:
+def _sentence(dimensions: int, ratio: float) -> html.Content:
     small, large = (cube_edge(share, dimensions) for share in SHARES)
     digits = 2 if dimensions < 200 else 3
-    return (
-        f"In {counted(dimensions, 'dimension')}, the nearest of {POINTS} random points is "
-        f"{ratio:.0%} as far away as the farthest. To hold {SHARES[0]:.0%} of them, a cube must "
-        f"span {small:.{digits}f} of every axis; to hold {SHARES[1]:.0%}, {large:.{digits}f}."
-    )
+    return [
+        f"In {counted(dimensions, 'dimension')}, the nearest of {POINTS} random points is ",
+        html.bold(f"{ratio:.0%} as far away as the farthest"),
+        f". To hold {SHARES[0]:.0%} of them, a cube must span {small:.{digits}f} of every axis; "
+        f"to hold {SHARES[1]:.0%}, {large:.{digits}f}.",
+    ]
 
 
 def _caption(metric: str, name: str, own: Contrast | None) -> str:
     words = (
-        f"{frame.setting('metric', metric)} distances from {QUERIES} random queries to {POINTS} "
-        "random points, all spread evenly through a cube. A ball is no better: in "
-        f"{OPENS_AT} dimensions the nearest of {POINTS} points to its centre is typically "
+        f"{metric.capitalize()} distances from {QUERIES} random queries to {POINTS} random points, "
+        f"all spread evenly through a cube. A ball is no better: in {OPENS_AT} dimensions the "
+        f"nearest of {POINTS} points to its centre is typically "
         f"{nearest_in_ball(POINTS, OPENS_AT):.2f} of the way to its surface."
     )
     if not own:
         return words
     return (
-        f"{words} For {text.markdown(name)}, with {counted(own.dimensions, 'column')} and measured "
-        f"on {counted(own.rows, 'row')}, the ratio is {own.ratio:.0%}. Real features often move "
+        f"{words} The star is {name}, with {counted(own.dimensions, 'column')}: measured on "
+        f"{counted(own.rows, 'row')}, its ratio is {own.ratio:.0%}. Real features often move "
         "together, and so act like fewer dimensions."
     )

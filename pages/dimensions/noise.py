@@ -1,96 +1,141 @@
-"""The sentences and figures of the experiment with noise columns."""
+"""What noise does to the score, to a straight line's, and to the neighbours."""
+
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from knn_core.experiments.dimensions import DRAWS, NoiseResult
+from knn_core.experiments.dimensions import (
+    DRAWS,
+    NOISE_COLUMNS,
+    NoiseResult,
+    add_noise,
+    line_with_noise,
+)
+from knn_core.model import Model
 from knn_core.scoring.measures import MEASURES
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
 from knn_core.support.wording import counted
-from pages.shared.figures import palette
-from pages.shared.figures.chart import show_chart
-from pages.shared.widgets import frame, text
+from pages.dimensions import curves
+from pages.dimensions.curves import PLACE, Line
+from pages.shared.figures import charts, html, palette
+from pages.shared.figures.slider import Slider
+from pages.shared.session import jobs
+from pages.shared.session.queue import Job
 
-# Each remedy's name, colour and dashes.
-LOOKS = {
-    "none": ("No remedy", palette.colour(1), "solid"),
-    "selection": ("Feature selection", palette.colour(0), "dash"),
-    "pca": ("PCA", palette.colour(2), "dashdot"),
-}
-
-
-def sentence(name: str, result: NoiseResult) -> str:
-    shown, means = MEASURES[result.measure], result.scores["none"].mean(axis=0)
-    before, after = shown.text(means[0]), shown.text(means[-1])
-    change = f"leave {shown.name} at" if before == after else f"take {shown.name} from {before} to"
-    return (
-        f"On {text.markdown(name)}, {result.counts[-1]} columns of noise {change} {after}, and "
-        f"{result.survivors[:, -1].mean():.0%} of the original neighbours survive."
-    )
+# Not the first three, which the classes beside them have.
+KNN, RIVAL = (palette.colour(5), "circle"), (palette.colour(8), "square")
+LOWEST = -0.5  # on an axis of R², which has no floor
 
 
-def remedies_sentence(result: NoiseResult) -> str:
-    if len(result.scores) < len(LOOKS):
-        return "The two remedies are tried next."
-    shown = MEASURES[result.measure]
-    selection, pca = (
-        shown.text(result.scores[name][:, -1].mean()) for name in ("selection", "pca")
-    )
-    return (
-        f"Cut back to {counted(result.keep, 'column')} inside each fold, the noisiest table scores "
-        f"**{selection} with feature selection**, which looks at the target, and **{pca} with "
-        "PCA**, which sees only variance and cannot tell signal from noise."
-    )
+@dataclass(frozen=True)
+class Draws:
+    """The first draw of the noise, and the work that goes on after it."""
+
+    first: NoiseResult
+    more: Job[NoiseResult]
+    rival: Job[Floats]
+
+    @classmethod
+    def begin(cls, sample: Study, model: Model) -> "Draws":
+        given = add_noise, sample, model, 0, NOISE_COLUMNS
+        return cls(
+            jobs.result("Adding noise", *given, 1, ("none",)),
+            jobs.start("Drawing more noise", *given, DRAWS, ("none",)),
+            jobs.start("Scoring a straight line", line_with_noise, sample),
+        )
+
+    @property
+    def knn(self) -> NoiseResult:
+        return self.more.latest or self.first
+
+    def line(self, name: str, k: int) -> Line:
+        return Line(name, KNN, self.knn.scores["none"][..., k - 1])
+
+    def score_axis(self) -> dict[str, Any]:
+        """One that suits every k, so that it stands still."""
+        scores, classes = self.first.scores["none"], self.first.study.target.is_classes
+        low = max(min(scores.min(), self.first.baseline) - 0.05, -0.02 if classes else LOWEST)
+        high = 1.02 if classes else min(max(scores.max(), 0) + 0.25, 1.02)
+        return charts.axis(MEASURES[self.first.measure].title, range=[low, high], showgrid=True)
 
 
-def caption(study: Study, result: NoiseResult, scaling: str) -> str:
-    draws = min(len(scores) for scores in result.scores.values())
-    words = (
-        f"Lines are means, and bands run from the lowest to the highest of {DRAWS} draws of the "
-        f"noise{f' ({draws} so far)' if draws < DRAWS else ''}: one draw alone would mislead. "
-        "Each noise column is standard normal, then scaled like any other."
-    )
-    if scaling == "none":
-        words += " Unscaled, it has little say beside a feature with a wider spread."
-    if (used := len(result.study.target)) < len(study.split.train):
-        words += f" A sample of {used:,} of the {len(study.split.train):,} training rows is used."
-    return words
+def count_text(place: int) -> str:
+    return counted(NOISE_COLUMNS[place], "noise column")
 
 
-def show_scores(result: NoiseResult) -> None:
-    measure = MEASURES[result.measure].name
-    series = [(*LOOKS[remedy], scores) for remedy, scores in result.scores.items()]
-    up = frame.axis(f"cross-validated {measure}", hoverformat=".3f")
-    alt = f"Cross-validated {measure} against the number of noise columns, with two remedies"
-    _show(result, series, ("Baseline", result.baseline), up, "score-by-noise", alt)
+def sentence(name: str, draws: Draws, k: int) -> str:
+    measure, place = MEASURES[draws.first.measure], PLACE()
+    knn, rival = draws.knn.scores["none"][..., k - 1].mean(axis=0), draws.rival.latest
+    before, after = measure.text(knn[0]), measure.text(knn[place])
+    score = f"cross-validated {measure.name} at k = {k}"
+    if not place:
+        said = f"On {name}, with no noise, {score} is {before}."
+    else:
+        verb, change = ("leave", "at") if before == after else ("take", f"from {before} to")
+        noise = f"{counted(NOISE_COLUMNS[place], 'column')} of noise {verb}{'s' * (place == 1)}"
+        said = f"On {name}, {noise} {score} {change} {after}."
+    if rival is None:
+        return said
+    line = rival.mean(axis=0)
+    if not place:
+        return f"{said} A straight-line model scores {measure.text(line[0])}."
+    gap = (line[place] - line[0]) - (knn[place] - knn[0])
+    how = "better" if gap > 0.02 else "worse" if gap < -0.02 else "about as well"
+    change = f"from {measure.text(line[0])} to {measure.text(line[place])}"
+    return f"{said} A straight-line model bears it {how}: {change}."
 
 
-def show_survivors(result: NoiseResult) -> None:
-    up = frame.axis("original neighbours that survive", tickformat=".0%", range=[0, 1.03])
-    alt = "The share of the original neighbours that survive, against the number of noise columns"
-    series = [(*LOOKS["none"], result.survivors)]
-    _show(result, series, ("By chance", result.chance), up, "surviving-neighbours", alt)
+def show_scores(draws: Draws, k: Slider[int], scaling: str) -> None:
+    classes = draws.first.study.target.is_classes
+
+    def lines() -> list[Line]:
+        rival = draws.rival.latest
+        return [
+            draws.line("KNN", k()),
+            *([] if rival is None else [Line("Straight line", RIVAL, rival)]),
+            curves.guide("Guessing", draws.first.baseline),
+        ]
+
+    def key() -> str:
+        said = (
+            "A noise column holds random numbers, which say nothing about the target. Bands span "
+            f"{counted(len(draws.knn.survivors), 'draw')} of them. The straight line is "
+            f"{'logistic' if classes else 'linear'} regression, which gives each column a weight."
+        )
+        if not classes and (rival := draws.rival.latest) is not None and rival.min() < LOWEST:
+            said += " It fails when there are about as many columns as rows."
+        if scaling == "none":
+            said += " Unscaled, noise of spread 1 has little say beside a wider feature."
+        return said
+
+    name = MEASURES[draws.first.measure].name
+    alt = f"Cross-validated {name} against noise columns, for KNN and for a straight line"
+    curves.show("score-by-noise", lines, draws.score_axis, alt=alt, height=330)
+    html.show("score-key", key, "note")
+    html.progress(draws.more)
+    html.progress(draws.rival)
 
 
-def _show(
-    result: NoiseResult,
-    series: list[tuple[str, str, str, Floats]],
-    guide: tuple[str, float],
-    up: dict[str, object],
-    name: str,
-    alt: str,
-) -> None:
-    # Evenly spaced: near enough a log scale, and with a place for zero.
-    places = np.arange(len(result.counts))
-    traces, numbers = [], {"noise columns": result.counts}
-    for label, colour, dash, draws in series:
-        low, mean, high = draws.min(axis=0), draws.mean(axis=0), draws.max(axis=0)
-        traces += [frame.band(label, places, low, high, colour)]
-        traces += [frame.line(label, places, mean, colour, dash)]
-        numbers |= {label: mean, f"{label}, lowest": low, f"{label}, highest": high}
-    across = frame.axis("noise columns added", tickvals=places, ticktext=result.counts.astype(str))
-    figure = frame.figure(
-        [*traces, frame.level(guide[0], places, guide[1])], xaxis=across, yaxis=up
-    )
-    show_chart(figure, pd.DataFrame(numbers | dict([guide])), name, alt=alt)
+def show_survivors(draws: Draws, k: Slider[int]) -> None:
+    def lines() -> list[Line]:
+        kept = Line("True neighbours kept", KNN, draws.knn.survivors[..., k() - 1])
+        return [kept, curves.guide("By chance", draws.first.chance[k() - 1])]
+
+    def key() -> str:
+        kept, chance = (np.mean(line.draws[:, PLACE()]) for line in lines())
+        return (
+            f"Over all rows, with {count_text(PLACE())}, {kept:.0%} of the neighbours are true "
+            f"ones. Picking rows at random would give {chance:.1%}."
+        )
+
+    up = charts.axis("Share of the neighbours", tickformat=".0%", range=[-0.02, 1.04])
+    alt = "The share of the neighbours that are true ones, against noise columns"
+    curves.show("surviving-neighbours", lines, lambda: up, alt=alt, height=280)
+    html.show("survivors-key", key)
+
+
+def sample_note(study: Study, sample: Study) -> str:
+    rows, used = len(study.split.train), len(sample.target)
+    return f"This page uses a sample of {used:,} of the {rows:,} training rows." * (used < rows)

@@ -1,56 +1,64 @@
-"""The dimensions laboratory: with many columns, the nearest row is hardly nearer than the rest."""
+"""Dimensions: add columns of noise, and watch a row's neighbours be replaced by strangers."""
+
+from dataclasses import replace
 
 import streamlit as st
 
-from knn_core.experiments.dimensions import DRAWS, add_noise, contrast, usual_keep
-from pages.dimensions import concentration, noise
-from pages.shared.export import bodies, show_export
-from pages.shared.export.script import Source
+from knn_core.experiments.dimensions import contrast, noise_sample
+from pages.dimensions import concentration, curves, noise, remedies, strangers
+from pages.shared import export
+from pages.shared.export import bodies
+from pages.shared.figures import html
+from pages.shared.figures.slider import k_slider
 from pages.shared.session import jobs
 from pages.shared.session.data import current_dataset
 from pages.shared.session.study import current_study
+from pages.shared.session.workspace import current_model
 from pages.shared.widgets import frame
 
-model = frame.header("Dimensions", "k", "scaling", classic=False)
+LARGEST_K = 100
+
+with frame.header("Dimensions"):
+    pass
 
 # The second half of the page needs no data, so it stays whatever is wrong with the first.
-name, own, result = "", None, None
+name, own = "", None
 with st.container(), frame.or_reason():
     dataset, study = current_dataset(), current_study()
-    name, own = dataset.name, jobs.cached(contrast, study, model)
-    finding, figures = st.container(), st.container()
-    asked, remedies = st.columns([1, 6], vertical_alignment="center")
-    with asked:
-        usual = usual_keep(study)
-        keep = st.number_input("Columns to keep", 1, 100, usual, key=f"keep-{usual}", width=150)
-    with figures:
-        result = jobs.background(
-            "Drawing noise", add_noise, study, model, keep, partial=True, slow=True
-        )
-        if result:
-            scores, survivors = st.columns([3, 2], gap="medium")
-            with scores:
-                noise.show_scores(result)
-            with survivors:
-                noise.show_survivors(result)
-    if result:
-        with finding:
-            frame.lead(noise.sentence(name, result))
-        remedies.markdown(noise.remedies_sentence(result))
-        st.caption(noise.caption(study, result, model.scaling))
-        fewer = [f"k = {result.k} is used: there are no more training rows to ask."]
-        frame.small_print(study, model, *fewer * (result.k < model.k))
+    sample = jobs.cached(noise_sample, study)
+    model = current_model(k=min(LARGEST_K, sample.split.largest_k))
+    draws = noise.Draws.begin(sample, model)
+
+    left, right = st.columns(2, gap="medium")
+    with left:
+        few = model.k < LARGEST_K
+        k = k_slider(model.k, "a fold has no more rows" if few else "this page goes no further")
+    with right:
+        curves.PLACE.show(noise.count_text)
+    html.lead(lambda: noise.sentence(dataset.name, draws, k()))
+
+    left, right = st.columns(2, gap="medium")
+    with left:
+        noise.show_scores(draws, k, model.scaling)
+    with right:
+        strangers.show(sample, model, k)
+
+    left, right = st.columns(2, gap="medium")
+    with left:
+        keep = remedies.show(draws, model, k)
+    with right:
+        noise.show_survivors(draws, k)
+    frame.notes([frame.describe_split(study), noise.sample_note(study, sample), *study.notes])
+    name, own = dataset.name, jobs.cached(contrast, sample, current_model(k=1))
 
 st.header("Why: distances concentrate", anchor=False)
-concentration.show(model.metric, name, own)
+concentration.show(current_model(k=1).metric, name, own)
 
-if result and len(result.scores.get("pca", ())) == DRAWS:
-    source = Source(dataset, result.study)
-    show_export(
+if own:
+    export.show(
         "Noise columns",
-        source,
-        model,
-        bodies.noise(result),
-        result.distance_ties,
-        "the mean scores with noise",
+        dataset,
+        draws.first.study,
+        lambda: bodies.noise(replace(draws.knn, k=k(), keep=keep)),
+        prints="KNN's mean scores with noise, and with each remedy,",
     )

@@ -1,70 +1,71 @@
-"""The scaling laboratory: a feature's say in the distance follows its units."""
+"""Scaling: a feature's say in the distance follows its units, until the features are scaled."""
 
 from dataclasses import replace
 
 import streamlit as st
 
 from knn_core.experiments.scaling import compare_scalings, compare_shares
-from knn_core.scoring.curves import baseline
 from knn_core.scoring.measures import measures_for
-from pages.scaling import scores, units
-from pages.shared.export import bodies, show_export
-from pages.shared.export.script import Source
+from pages.scaling import neighbourhoods, scores, shares, units
+from pages.shared import export
+from pages.shared.export import bodies
+from pages.shared.figures import html
+from pages.shared.figures.slider import k_slider
 from pages.shared.session import jobs
 from pages.shared.session.data import current_dataset
 from pages.shared.session.study import current_study
-from pages.shared.widgets import frame
-from pages.shared.widgets.classic import classic_panel
+from pages.shared.session.workspace import current_model
+from pages.shared.widgets import classic, frame
 
-LARGEST_K = 50
+LARGEST_K = 100
 
-model = frame.header("Scaling", "k", "scaling")
-dataset, study = current_dataset(), current_study()
-classic_panel()
+with frame.header("Scaling"):
+    options = st.popover("Features", icon=":material/swap_horiz:")
+    classic.button()
 
-k, measure = min(model.k, study.split.largest_k), measures_for(study.target)[0]
-scaled = replace(model, k=k, scaling="standard" if model.scaling == "none" else model.scaling)
-ks = tuple(sorted({*range(1, LARGEST_K + 1), k}))
-comparison = jobs.background(
-    "Scoring each scaling",
-    compare_scalings,
-    study,
-    replace(model, k=1, scaling="none"),
-    ks,
-    partial=True,
+dataset, study, rules = current_dataset(), current_study(), current_model(k=1)
+classic.panel()
+
+scaled = replace(rules, scaling="standard") if rules.scaling == "none" else rules
+ks = range(1, min(LARGEST_K, study.split.largest_k) + 1)
+usual = jobs.result(
+    "Measuring each feature's share", compare_shares, study, scaled.scaling, rules.metric
 )
-shares = None
+comparison = jobs.start(
+    "Scoring each scaling", compare_scalings, study, replace(rules, scaling="none"), ks
+)
+with options:
+    columns = units.choose_features(study, usual["none"])
+results = scores.Results(study, scaled, ks, comparison, usual, columns[0] if columns else None)
+
+left, right = st.columns([2, 3], gap="medium")
+with left:
+    few = ks[-1] < LARGEST_K
+    k = k_slider(ks[-1], "a fold has no more rows" if few else "this page goes no further")
+if columns:
+    with right:
+        units.show_slider(study.features.numeric[columns[0]])
+html.lead(lambda: scores.sentence(dataset.name, results, k()))
+
 with frame.or_reason():
-    shares = jobs.background(
-        "Measuring each feature's share", compare_shares, study, scaled.scaling, model.metric
-    )
+    neighbourhoods.show(dataset, results, columns, k)
+if rules != scaled:
+    frame.notes(["Your model is set to Raw, so this page compares it with standard scaling."])
 
-if comparison:
-    with st.container():
-        if {"none", scaled.scaling} <= comparison.curves.keys():
-            verdict = comparison.verdict(k, scaled.scaling)
-            raw_shares = shares["none"] if shares else None
-            frame.lead(scores.sentence(dataset.name, study, k, measure, verdict, raw_shares))
-        scores.side_by_side(comparison, k)
+left, right = st.columns(2, gap="medium")
+with left:
+    scores.show(results, k)
+with right:
+    shares.show(results, k)
 
-    left, why = st.columns(2, gap="medium")
-    with left:
-        scores.show_curves(comparison, k, jobs.cached(baseline, study, measure))
-        st.caption("Bands span one standard deviation over the folds, on each side.")
-    if shares:
-        with why:
-            scores.show_shares(study, shares)
-            st.caption(scores.shares_caption(model.metric))
-
-    units.neighbours_and_units(study, scaled)
-
-    curves = list(comparison.curves.values())
-    frame.small_print(study, model, *curves[0].notes, *comparison.notes)
-    show_export(
-        "Scaling",
-        Source(dataset, study),
-        scaled,
-        bodies.scalings(study, measure, k, list(comparison.curves), model.metric == "euclidean"),
-        ties=max(int(curve.only([k]).distance_ties[0]) for curve in curves),
-        prints=f"each scaling's score at k = {k}",
-    )
+frame.notes([frame.describe_split(study), *study.notes])
+export.show(
+    "Scaling",
+    dataset,
+    study,
+    lambda: bodies.scalings(
+        study, measures_for(study.target)[0], k(), list(results.curves), rules.metric == "euclidean"
+    ),
+    prints="each scaling's score, in the data's own units,",
+    model=scaled,
+)

@@ -1,114 +1,162 @@
-"""The scaling laboratory's sentences and figures."""
+"""The score on all the features, raw and under each scaling."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import streamlit as st
 
-from knn_core.experiments.scaling import PAIRS, ScalingComparison, Verdict
-from knn_core.model import SCALINGS
-from knn_core.scoring.measures import MEASURES
+from knn_core.experiments.scaling import ScalingComparison, Unscaled, Verdict
+from knn_core.model import SCALINGS, Model
+from knn_core.scoring.curves import KCurve, baseline
+from knn_core.scoring.measures import MEASURES, Measure, measures_for
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
-from pages.shared.figures import palette
-from pages.shared.figures.chart import show_chart
-from pages.shared.widgets import frame, text
+from pages.scaling import units
+from pages.shared.figures import charts, figure, html, marks, palette
+from pages.shared.figures.marks import Mark
+from pages.shared.figures.slider import Slider
+from pages.shared.session import jobs
+from pages.shared.session.queue import Job
+from pages.shared.widgets import controls
 
-COLOURS = dict(zip(SCALINGS, map(palette.colour, (1, 0, 2, 3)), strict=True))
-MOST_BARS = 12
+NAMES = controls.CHOICES["scaling"][1]
+COLOURS = dict(zip(SCALINGS, map(palette.colour, (5, 8, 2, 4)), strict=True))
+RESCORING = "Scoring the new units"
 
 
-def sentence(
-    name: str, study: Study, k: int, measure: str, verdict: Verdict, raw_shares: Floats | None
-) -> str:
-    shown, data = MEASURES[measure], text.markdown(name)
-    raw, scaled = shown.text(verdict.raw), shown.text(verdict.scaled)
-    scaling = f"{frame.setting('scaling', verdict.scaling).lower()} scaling"
-    if not study.features.numeric:
-        return f"Scaling changes nothing on {data}, whose features are all categories."
-    score = f"cross-validated {shown.name} at k = {k}"
-    if verdict.helps:
-        result = f"On {data}, {scaling} lifts {score} from {raw} to {scaled}."
+@dataclass(frozen=True)
+class Results:
+    """What is known so far. Whoever reads it follows the work, and the units."""
+
+    study: Study
+    scaled: Model
+    ks: range
+    comparison: Job[ScalingComparison]
+    shares: Mapping[str, Floats]  # raw and scaled, in the data's own units
+    column: int | None  # whose units can change
+
+    @property
+    def measure(self) -> Measure:
+        return MEASURES[measures_for(self.study.target)[0]]
+
+    @property
+    def curves(self) -> Mapping[str, KCurve]:
+        """By scaling, in the data's own units."""
+        return found.curves if (found := self.comparison.latest) else {}
+
+    @property
+    def changed(self) -> bool:
+        return self.column is not None and bool(units.POWER())
+
+    def in_new_units(self, k: int | None = None) -> Unscaled | None:
+        """At every k or, which may come sooner, at least at this one."""
+        if self.column is None or not self.changed:
+            return None
+        given = RESCORING, self.study, self.scaled, self.column, self.ks
+        return units.at_k(*given, k) if k else units.every_k(*given)
+
+    def raw(self, k: int) -> tuple[KCurve | None, Floats | None]:
+        """The curve and the shares of raw features, in the units that the slider has set."""
+        if not self.changed:
+            return self.curves.get("none"), self.shares["none"]
+        return (found.curve, found.shares) if (found := self.in_new_units(k)) else (None, None)
+
+
+def sentence(name: str, results: Results, k: int) -> str:
+    features, measure, scaling = results.study.features, results.measure, results.scaled.scaling
+    if results.column is None:
+        return f"Scaling changes nothing on {name}, whose features are all categories."
+    (raw, shares), scaled = results.raw(k), results.curves.get(scaling)
+    score, how = f"cross-validated {measure.name} at k = {k}", f"{NAMES[scaling].lower()} scaling"
+    if results.changed:
+        name = f"{name} with {units.renamed(features.numeric[results.column])}"
+    verdict = raw and scaled and Verdict.of(raw, scaled, k)
+    before, after = (measure.text(curve.at(k)) if curve else "…" for curve in (raw, scaled))
+    if not verdict:
+        said = f"On {name}, {score} is {before} raw, and {after} with {how}."
+    elif verdict.helps:
+        said = f"On {name}, {how} lifts {score} from {before} to {after}."
     else:
         finding = "makes no clear difference" if verdict.scaled > verdict.raw else "does not help"
-        result = f"Scaling {finding} on {data}: {score} is {raw} raw, and {scaled} with {scaling}."
-    if raw_shares is None or len(raw_shares) == 1:
-        return result
-    top, share = text.markdown(study.features.names[raw_shares.argmax()]), raw_shares.max()
-    if share < 0.25 and not verdict.helps:
-        return f"{result} No feature makes up more than {share:.1%} of the raw distance."
-    return f"{result} Unscaled, {top} makes up {share:.1%} of the distance."
+        said = f"Scaling {finding} on {name}: {score} is {before} raw, and {after} with {how}."
+    if shares is None or len(shares) == 1:
+        return said
+    if shares.max() < 0.25 and not (verdict and verdict.helps):
+        return f"{said} No feature makes up more than {percent(shares.max())} of the raw distance."
+    top = features.names[shares.argmax()]
+    return f"{said} Unscaled, {top} makes up {percent(shares.max())} of the distance."
 
 
-def side_by_side(comparison: ScalingComparison, k: int) -> None:
-    """Each scaling's score at k, with its standard deviation over the folds."""
-    with st.grid(4, min_column_width=130, gap="xsmall"):
-        for scaling, whole in comparison.curves.items():
-            curve, shown = whole.only([k]), MEASURES[whole.measure]
-            st.metric(
-                frame.setting("scaling", scaling),
-                shown.text(curve.mean[0]),
-                f"± {shown.text(curve.spread[0])} over folds",
-                delta_color="off",
-                delta_arrow="off",
-            )
+def percent(share: float) -> str:
+    return "over 99.9%" if share > 0.9995 else f"{share:.1%}"
 
 
-def show_curves(comparison: ScalingComparison, k: int, baseline: float) -> None:
-    bands, lines, numbers = [], [], dict[str, object]()
-    for (scaling, curve), dash in zip(comparison.curves.items(), frame.DASHES, strict=False):
-        name, colour = frame.setting("scaling", scaling), COLOURS[scaling]
-        low, high = curve.mean - curve.spread, curve.mean + curve.spread
-        bands.append(frame.band(name, curve.ks, low, high, colour))
-        lines.append(frame.line(name, curve.ks, curve.mean, colour, dash))
-        numbers |= {"k": curve.ks, name: curve.mean, f"{name} standard deviation": curve.spread}
-    measure = MEASURES[curve.measure].name
-    figure = frame.figure(
-        [*bands, *lines, frame.level("Baseline", curve.ks, baseline)],
-        xaxis=frame.k_axis(),
-        yaxis=frame.axis(f"cross-validated {measure}", hoverformat=".3f"),
-        shapes=[frame.upright(k)],
+def show(results: Results, k: Slider[int]) -> None:
+    measure, study = results.measure, results.study
+    guess = jobs.cached(baseline, study, measures_for(study.target)[0])
+
+    def now() -> dict[str, KCurve | None]:
+        return {**results.curves, "none": results.raw(k())[0]}
+
+    def stats() -> html.Content:
+        return [
+            html.stat(NAMES[name], measure.text(curve.at(k())), _spread(curve, k()))
+            if curve
+            else html.stat(NAMES[name], "…", "…")
+            for name, curve in now().items()
+        ]
+
+    def chart() -> figure.Chart:
+        traces = [charts.level("Guessing", results.ks, guess)]
+        for (name, curve), dash in zip(results.curves.items(), charts.DASHES, strict=False):
+            low, high = curve.mean - curve.spread, curve.mean + curve.spread
+            traces.insert(-1, charts.band(NAMES[name], curve.ks, low, high, COLOURS[name]))
+            traces.insert(-1, charts.line(NAMES[name], curve.ks, curve.mean, COLOURS[name], dash))
+        return charts.chart(traces, charts.k_axis(), charts.axis(measure.title, hoverformat=".3f"))
+
+    def changed() -> list[Mark]:
+        found = results.in_new_units()
+        return [marks.path(np.column_stack([found.curve.ks, found.curve.mean]))] if found else []
+
+    def rings() -> list[Mark]:
+        here = [(k(), curve.at(k())) for curve in now().values() if curve]
+        return [marks.rule(k()), marks.rings(here, size=6, width=2)]
+
+    def numbers() -> pd.DataFrame:
+        table: dict[str, object] = {"k": results.ks}
+        for name, curve in results.curves.items():
+            table |= {NAMES[name]: curve.mean, f"{NAMES[name]} standard deviation": curve.spread}
+        if found := results.in_new_units():
+            table[f"Raw, {units.times(units.POWER())}"] = found.curve.mean
+        return pd.DataFrame(table | {"Baseline": guess})
+
+    def key() -> str:
+        notes = found.notes if (found := results.comparison.latest) else ()
+        said = (
+            "Standard scaling divides each feature by its standard deviation, min-max by its range, "
+            "and robust by the range of its middle half. ± and the bands are one standard "
+            "deviation over the folds."
+        )
+        return " ".join([said, *notes])
+
+    figure.show(
+        "score-by-scaling",
+        chart,
+        title="Every scaling, on all the features",
+        alt=f"Cross-validated {measure.name} against k, for each scaling",
+        legend=lambda: [((palette.TEXT, "circle"), "Raw, in the new units")] * results.changed,
+        points=changed,
+        marks=rings,
+        pointer=k.drag,
+        handle=lambda: (k(), curve.at(k()) if (curve := results.curves.get("none")) else guess),
+        numbers=numbers,
+        height=300,
     )
-    alt = f"Cross-validated {measure} against k, for each scaling"
-    show_chart(figure, pd.DataFrame(numbers | {"Baseline": baseline}), "score-by-scaling", alt=alt)
+    html.show("scores", stats)
+    html.show("scores-key", key, "note")
+    html.progress(results.comparison)
 
 
-def show_shares(study: Study, shares: Mapping[str, Floats]) -> None:
-    names = [str(name) for name in study.features.names]
-    order = np.argsort(-np.maximum(*shares.values()), kind="stable")
-    order = order if len(order) <= MOST_BARS + 1 else order[:MOST_BARS]
-    order = order[np.argsort(-shares["none"][order], kind="stable")]
-    full = [names[place] for place in order]
-    if rest := len(names) - len(order):
-        full.append(f"{rest:,} others together")
-    bars = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "name": frame.setting("scaling", scaling),
-            "x": np.append(share[order], np.delete(share, order).sum())[: len(full)],
-            "customdata": [text.plotly(name) for name in full],
-            "hovertemplate": "%{customdata}: %{x:.1%}",
-            "marker": {"color": COLOURS[scaling]},
-        }
-        for scaling, share in shares.items()
-    ]
-    ticks = [text.plotly(name if len(name) <= 22 else name[:21] + "…") for name in full]
-    figure = frame.figure(
-        bars,
-        xaxis=frame.axis("share of the distance", tickformat=".0%", showgrid=True),
-        yaxis={"tickvals": np.arange(len(full)), "ticktext": ticks, "autorange": "reversed"}
-        | {"showgrid": False, "zeroline": False},
-        hovermode="closest",
-    )
-    numbers = {"feature": names} | {frame.setting("scaling", s): v for s, v in shares.items()}
-    alt = "Each feature's share of the distance, before and after scaling"
-    show_chart(figure, pd.DataFrame(numbers), "share-of-distance", alt=alt)
-
-
-def shares_caption(metric: str) -> str:
-    if metric == "chebyshev":
-        return f"How often each feature has the largest gap, in {PAIRS:,} random pairs of rows."
-    gaps = {"euclidean": "squared gaps", "manhattan": "gaps", "cosine": "squared gaps in direction"}
-    return f"Each feature's part of the {gaps[metric]}, over all pairs of training rows."
+def _spread(curve: KCurve, k: int) -> str:
+    return f"± {MEASURES[curve.measure].text(curve.only([k]).spread[0])}"

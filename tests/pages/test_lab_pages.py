@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from tests.lab_pages import finish, open_page, said, turn_to
 
 from tests import peers
-from tests.lab_pages import finish, open_page, said, turn_to
 
 TABS = {
     "scaling": {"scaling-tab": "Change the units"},

@@ -1,0 +1,165 @@
+"""The strip against the ellipse: one query among raw and among scaled points, on two features.
+
+A change of units moves no point on the screen. It changes the numbers on the axis, and so who is near.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from knn_core.datasets import Dataset
+from knn_core.experiments.projection import Projection
+from knn_core.explanation import Explanation
+from knn_core.model import Model
+from knn_core.scoring.curves import KCurve, validation_curves
+from knn_core.scoring.measures import measures_for
+from knn_core.scoring.scaler import Scaler
+from knn_core.support.checks import Floats, InputError
+from knn_core.support.wording import counted, figures
+from pages.scaling import units
+from pages.scaling.scores import NAMES, Results
+from pages.shared.figures import html, marks, plane, projected
+from pages.shared.figures.marks import Mark
+from pages.shared.figures.slider import Slider
+from pages.shared.session import jobs
+from pages.shared.session.drawing import Drawing, Place, place
+from pages.shared.session.settings import Setting
+from pages.shared.widgets import frame, text
+
+# As parts of the picture's width and height, so that it stays in view when the features change.
+QUERY = Setting[Place | None]("scaling-query", None, place, of_data=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Rescaled(Drawing):
+    """Raw points, whose distances are taken with x multiplied by a factor."""
+
+    factor: float = 1
+
+    @cached_property
+    def scaler(self) -> Scaler:
+        return Scaler(np.zeros(2), np.array([1 / self.factor, 1]))
+
+
+def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider[int]) -> None:
+    if len(columns) < 2:
+        raise InputError("The pictures of neighbours need two numeric features, one with units.")
+    study, rules, ks = results.study, results.scaled, results.ks
+    projection = jobs.cached(Projection.of, study, columns)
+    scaled = jobs.cached(projected.drawing_of, projection, dataset.target, rules.scaling)
+    ks = ks[: projection.study.split.largest_k]
+    low, size = np.array(scaled.view.low), np.subtract(scaled.view.high, scaled.view.low)
+    usual = jobs.cached(Projection.telling_place, projection, replace(rules, k=5))
+    scored = jobs.start(
+        "Scoring the scaled picture", validation_curves, projection.study, rules, ks
+    )
+
+    def raw() -> Drawing:
+        return jobs.cached(_rescaled, scaled, units.factor())
+
+    def query() -> Place:
+        at = QUERY.get()
+        return scaled.view.snapped(usual if at is None else low + size * np.clip(at, 0, 1))
+
+    def model() -> Model:
+        return replace(rules, k=k())
+
+    def raw_curve() -> KCurve | None:
+        found = units.at_k("Scoring the raw picture", projection.study, rules, 0, ks, k())
+        return found.curve if found else None
+
+    def scaled_curve() -> KCurve | None:
+        return curves[measures_for(study.target)[0]] if (curves := scored.final) else None
+
+    def panel(
+        scaling: str,
+        own: Callable[[], Drawing],
+        other: Callable[[], Drawing],
+        curve: Callable[[], KCurve | None],
+    ) -> None:
+        name, title = (
+            ("raw", "Raw") if scaling == "none" else ("scaled", f"{NAMES[scaling]} scaling")
+        )
+
+        def one() -> Explanation:
+            return plane.explain(own(), query(), model())
+
+        def swapped() -> Floats:
+            theirs = plane.explain(other(), query(), model()).rows
+            return scaled.points[np.setdiff1d(one().rows, theirs)]
+
+        def caption() -> html.Content:
+            found, measure = curve(), results.measure
+            score = measure.text(found.at(min(k(), ks[-1]))) if found else "…"
+            answer = plane.sentence(own(), one())
+            return [
+                f"{answer} On these two features alone, {measure.name} is ",
+                html.bold(score),
+                ".",
+            ]
+
+        def numbers() -> pd.DataFrame:
+            table, across = plane.neighbour_table(own(), one()), scaled.names[0]
+            table[across] *= units.factor()
+            return table.rename(columns={across: units.renamed(across)})
+
+        ranges = np.column_stack([scaled.view.low, scaled.view.high])
+        chart = plane.axes([" ", scaled.names[1]], ranges)
+        chart["layout"]["xaxis"] |= {"showticklabels": False, "showgrid": False}
+        plane.show(
+            f"neighbours-{name}",
+            own,
+            model,
+            query=query,
+            move_query=lambda at: QUERY.set(place((at - low) / size)),
+            chart=chart,
+            points=[jobs.cached(plane.dots, scaled)],
+            over=lambda: [*_axis(scaled), marks.rings(swapped()[: plane.MOST_RINGS * 2], size=8)],
+            legend=plane.legend(scaled),
+            title=title,
+            alt=lambda: f"{title}: the query and its {counted(k(), 'neighbour')}",
+            numbers=numbers,
+            height=320,
+        )
+        html.show(f"{name}-key", caption)
+
+    def key() -> str:
+        before, after = (plane.explain(each, query(), model()).rows for each in (raw(), scaled))
+        return (
+            f"Drag the query. Scaling replaces {len(np.setdiff1d(before, after)):,} of its "
+            f"{counted(len(before), 'neighbour')}; a ring marks one that the other picture does "
+            "not have. The outline holds everything as near as the last neighbour."
+        )
+
+    left, right = st.columns(2, gap="medium")
+    with left:
+        panel("none", raw, lambda: scaled, raw_curve)
+    with right:
+        panel(rules.scaling, lambda: scaled, raw, scaled_curve)
+    html.show("neighbours-key", key, "note")
+    frame.notes([projected.sample_note(study, projection)])
+
+
+def _rescaled(drawing: Drawing, factor: float) -> Rescaled:
+    same = {field.name: getattr(drawing, field.name) for field in fields(drawing)}
+    return Rescaled(**same | {"scaling": "none"}, factor=factor)
+
+
+def _axis(drawing: Drawing) -> list[Mark]:
+    """The x axis in the new units. It is marks, because Plotly's own could not keep up."""
+    (left, bottom), (right, _), factor = drawing.view.low, drawing.view.high, units.factor()
+    least = (right - left) * factor / 5
+    power = int(np.floor(np.log10(least)))
+    step = next(each * 10.0**power for each in (1, 2, 5, 10) if each * 10.0**power >= least)
+    ticks = np.arange(np.ceil(left * factor / step), np.floor(right * factor / step) + 1) * step
+    digits = [int(np.log10(max(abs(tick) / 10.0**power, 1)) + 1 + 1e-9) for tick in ticks]
+    places = np.column_stack([ticks / factor, np.full(len(ticks), bottom)])
+    title = units.renamed(text.shortened(drawing.names[0], 30))
+    return [
+        marks.text(places, list(map(figures, ticks, digits)), size=13, shift=(0, -11)),
+        marks.text(((left + right) / 2, bottom), [title], size=15, shift=(0, -33)),
+    ]
