@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
-from pages.shared.figures.chart import show_chart
 
 from knn_core.experiments.tree_timing import DIMENSIONS, QUERIES, SIZES, Timing, race
 from knn_core.search.tree import LEAF_SIZE
 from knn_core.support.progress import Progress
 from knn_core.support.wording import figures
 from pages.shared.figures import palette
+from pages.shared.figures.chart import show_chart
 from pages.shared.session import jobs
 from pages.shared.widgets import frame
 

@@ -6,7 +6,6 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-from pages.shared.figures.chart import show_chart
 
 from knn_core import Model
 from knn_core.datasets.builtin import builtin
@@ -19,6 +18,7 @@ from knn_core.scoring.study import Study
 from knn_core.search import Index
 from knn_core.search.tree import Tree
 from pages.shared.figures import palette
+from pages.shared.figures.chart import show_chart
 from pages.shared.widgets import frame
 
 QUERIES, K = 1000, 5

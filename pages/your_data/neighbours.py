@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import streamlit as st
-from pages.shared.figures.chart import show_chart
 
 from knn_core.datasets import Dataset
 from knn_core.experiments.inspection import (
@@ -25,6 +24,7 @@ from knn_core.support.checks import Ints
 from knn_core.support.progress import Progress
 from knn_core.support.wording import as_given, counted, figures
 from pages.shared.figures import palette
+from pages.shared.figures.chart import show_chart
 from pages.shared.session import jobs
 from pages.shared.session.data import Source
 from pages.shared.widgets import text

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import streamlit as st
-from pages.shared.figures.chart import show_chart
 
 from knn_core.datasets import Dataset
 from knn_core.experiments.inspection import MOST_DRAWN, Confusion, beats_baseline
@@ -13,6 +12,7 @@ from knn_core.scoring.measures import MEASURES
 from knn_core.scoring.study import Study
 from knn_core.support.wording import counted, figures, listed, quoted
 from pages.shared.export import export_evaluation
+from pages.shared.figures.chart import show_chart
 from pages.shared.session import jobs
 from pages.shared.session import study as shared
 from pages.shared.widgets import text

@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from tests.lab_pages import finish, open_page, said
 
 from knn_core import Dataset, Model
 from knn_core.datasets.builtin import BUILTINS, builtin
@@ -18,6 +17,7 @@ from pages.shared.export import bodies
 from pages.shared.export.downloads import safe_csv
 from pages.shared.export.script import CSV_NAME, ScriptData, assemble
 from tests import peers
+from tests.lab_pages import finish, open_page, said
 
 NAMES = {"a": "=1+1", "b": 'it\'s "b" \\ {x}', "c": "fold", "d": "Größe\n$5", "colour": "noise 0"}
 LABELS = {"low": "-", "mid": "NA", "high": "'+<b>"}  # the guard on the first changes their order
