@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from knn_core.experiments.reduction import relevance
 from knn_core.model import Model
-from knn_core.scoring.preparation import Encoder, Features
+from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.scaler import Scaler, scale
 from knn_core.scoring.study import Study
 from knn_core.search import nearest
@@ -29,9 +29,7 @@ class Projection:
     def of(cls, study: Study, columns: Sequence[int]) -> "Projection":
         """The numeric columns at these places."""
         study = study.training_sample(MOST_ROWS)
-        names = tuple(study.features.numeric[column] for column in columns)
-        numbers = study.features.numbers[:, list(columns)]
-        features = Features(numbers, study.features.codes[:, :0], names)
+        features = study.features.only(list(columns))
         points = Encoder(features, study.split.train, "none").points
         return cls(replace(study, features=features), points)
 

@@ -1,6 +1,7 @@
 """What scaling does to the score, and why: a feature's say in the distance follows its spread."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -94,9 +95,12 @@ def distance_shares(study: Study, scaling: str, metric: str = "euclidean") -> Fl
 def compare_shares(
     study: Study, scaling: str, metric: str, progress: Progress = SILENT
 ) -> dict[str, Floats]:
-    """The shares of the distance before and after a scaling."""
-    steps = progress.over(("none", scaling))
-    return {name: distance_shares(study, name, metric) for name, _ in steps}
+    """The shares of the distance before and after a scaling: NaN where cosine cannot measure."""
+    shares = dict.fromkeys(("none", scaling), np.full(len(study.features.names), np.nan))
+    for name, _ in progress.over(list(shares)):
+        with suppress(InputError):  # `compare_scalings` gives the reason
+            shares[name] = distance_shares(study, name, metric)
+    return shares
 
 
 @dataclass(frozen=True, eq=False)

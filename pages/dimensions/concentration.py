@@ -25,7 +25,7 @@ from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import frame
+from pages.shared.widgets import frame, text
 
 SHARES, OPENS_AT, HEIGHT = (0.01, 0.1), 10, 260
 PLACE = Slider(
@@ -50,9 +50,10 @@ def show(metric: str, name: str, own: Contrast | None) -> None:
         if own:
             at = own.dimensions, own.ratio
             spot = [marks.dots(at, [(palette.colour(1), "star")], size=7)]
-        _show_lines("nearest-to-farthest", "Nearest ÷ farthest", {"Random points": ratios}, spot)
+            spot.append(marks.text(at, [text.shortened(name, 14)], shift=(0, -16)))
+        _show_lines("nearest-to-farthest", "Nearest ÷ farthest", {"Ratio": ratios}, spot)
     with right:
-        _show_lines("cube-edge", "Edge of a cube that holds them", EDGES)
+        _show_lines("cube-edge", "Edge of the cube", EDGES)
     frame.notes([_caption(metric, name, own)])
 
 
@@ -99,7 +100,8 @@ def _show_lines(
     across = charts.axis("Dimensions", type="log", tickvals=ticks, range=ends)
     figure.show(
         name,
-        charts.chart(traces, across, charts.axis(title, range=[0, 1.03], hoverformat=".2f")),
+        charts.chart(traces, across, charts.axis(range=[0, 1.03], hoverformat=".2f")),
+        title=title,
         alt=f"{title}, against the number of dimensions",
         points=points,
         marks=lambda: [marks.rule(DIMENSIONS[PLACE()]), marks.rings(here(), size=7, width=3)],

@@ -34,14 +34,13 @@ def guide(name: str, level: float) -> Line:
 def show(
     name: str,
     lines: Callable[[], Sequence[Line]],
-    up: Callable[[], dict[str, Any]],
+    up: dict[str, Any],
     **options: Any,
 ) -> None:
-    """Each line's mean, in a band from its lowest draw to its highest. `up` is the y axis."""
+    """Each line's mean, in a band from its lowest draw to its highest. The last is a `guide`.
 
-    def chart() -> figure.Chart:
-        ends = [-0.3, PLACES[-1] + 0.3]
-        return charts.chart([], charts.named_axis("Noise columns", NOISE_COLUMNS, range=ends), up())
+    `up` is the y axis.
+    """
 
     def rings() -> list[Mark]:
         at = PLACE()
@@ -57,16 +56,17 @@ def show(
                 table[f"{line.name}, highest"] = line.draws.max(axis=0)
         return pd.DataFrame(table)
 
+    across = charts.named_axis("Noise columns", NOISE_COLUMNS, range=[-0.3, PLACES[-1] + 0.3])
     figure.show(
         name,
-        chart,
+        charts.chart([], across, up),
         points=lambda: [mark for line in lines()[::-1] for mark in _drawn(line)],
         marks=rings,
-        legend=lambda: [(line.look, line.name) for line in lines()],
+        legend=lambda: [(line.look, line.name) for line in lines()[:-1]],
         pointer=PLACE.drag,
         handle=lambda: (
             PLACE(),
-            float(np.clip(lines()[0].draws[:, PLACE()].mean(), *up()["range"])),
+            float(np.clip(lines()[0].draws[:, PLACE()].mean(), *up["range"])),
         ),
         numbers=numbers,
         **options,
@@ -76,7 +76,8 @@ def show(
 def _drawn(line: Line) -> list[Mark]:
     colour, mean = line.look[0], np.column_stack([PLACES, line.draws.mean(axis=0)])
     if colour == palette.NEUTRAL:
-        return [marks.path(mean, colour, 1.5, dash=True)]
+        name = marks.text(mean[0], [line.name], align="left", shift=(0, 11))
+        return [marks.path(mean, colour, 1.5, dash=True), name]
     edge = np.append(line.draws.max(axis=0), line.draws.min(axis=0)[::-1])
     band = np.column_stack([np.append(PLACES, PLACES[::-1]), edge])
     return [

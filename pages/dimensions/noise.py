@@ -80,11 +80,11 @@ def sentence(name: str, draws: Draws, k: int) -> str:
         return said
     line = rival.mean(axis=0)
     if not place:
-        return f"{said} A straight-line model scores {measure.text(line[0])}."
+        return f"{said} A straight line scores {measure.text(line[0])}."
     gap = (line[place] - line[0]) - (knn[place] - knn[0])
     how = "better" if gap > 0.02 else "worse" if gap < -0.02 else "about as well"
-    change = f"from {measure.text(line[0])} to {measure.text(line[place])}"
-    return f"{said} A straight-line model bears it {how}: {change}."
+    change = f"{measure.text(line[0])} to {measure.text(line[place])}"
+    return f"{said} A straight line bears it {how}: {change}."
 
 
 def show_scores(draws: Draws, k: Slider[int], scaling: str) -> None:
@@ -112,7 +112,7 @@ def show_scores(draws: Draws, k: Slider[int], scaling: str) -> None:
 
     name = MEASURES[draws.first.measure].name
     alt = f"Cross-validated {name} against noise columns, for KNN and for a straight line"
-    curves.show("score-by-noise", lines, draws.score_axis, alt=alt, height=330)
+    curves.show("score-by-noise", lines, draws.score_axis(), alt=alt, height=350)
     html.show("score-key", key, "note")
     html.progress(draws.more)
     html.progress(draws.rival)
@@ -132,7 +132,7 @@ def show_survivors(draws: Draws, k: Slider[int]) -> None:
 
     up = charts.axis("Share of the neighbours", tickformat=".0%", range=[-0.02, 1.04])
     alt = "The share of the neighbours that are true ones, against noise columns"
-    curves.show("surviving-neighbours", lines, lambda: up, alt=alt, height=280)
+    curves.show("surviving-neighbours", lines, up, alt=alt, height=280)
     html.show("survivors-key", key)
 
 

@@ -41,13 +41,13 @@ def show(draws: Draws, model: Model, k: Slider[int]) -> int:
         selection, pca = (html.bold(measure.text(mean)) for mean in means)
         return [
             f"With {count_text(PLACE())}, and cut back to {counted(keep, 'column')} inside each "
-            f"fold, {measure.name} is ", selection, " by feature selection, which keeps the columns "
-            "that go with the target, and ", pca, " by PCA, which keeps the directions in which "
-            "the rows vary most, and cannot tell signal from noise.",
+            f"fold, {measure.name} is ", selection, " by feature selection, which keeps the "
+            "columns that go with the target, and ", pca, " by PCA, which keeps the directions "
+            "in which the rows vary most, and cannot tell signal from noise.",
         ]  # fmt: skip
 
     alt = f"Cross-validated {measure.name} against noise columns, with two remedies"
-    curves.show("remedies", lines, draws.score_axis, alt=alt, height=280)
+    curves.show("remedies", lines, draws.score_axis(), alt=alt, title="Two remedies", height=280)
     html.show("remedies-key", key)
     html.progress(job)
     limits = {"min_value": 1, "max_value": MOST_KEPT, "width": 150}

@@ -59,7 +59,8 @@ def show(study: Study, model: Model, k: Slider[int]) -> None:
         count = html.bold(f"{strangers} of its {counted(len(one.rows), 'neighbour')}")
         are = "is a stranger" if strangers == 1 else "are strangers"
         return [
-            "The outline holds the query's true neighbours: the nearest without noise. Now ", count,
+            "The nearer a row is without noise, the nearer the middle it is drawn, so the outline "
+            "holds the query's true neighbours. Now ", count,
             f" {are}{' (ringed)' * bool(strangers)}. They predict {verdict}. ",
             html.button("Another row", sends="next", kind="knn-link"),
         ]  # fmt: skip
@@ -77,12 +78,12 @@ def show(study: Study, model: Model, k: Slider[int]) -> None:
         "strangers",
         charts.chart([], x, y, margin={"l": 4, "r": 4, "t": 4, "b": 4}),
         alt="One row amid the others, nearest in the middle, with a line to each neighbour",
-        title="One row; the truly nearest in the middle",
+        title="One row's neighbours",
         points=[jobs.cached(plane.dots, drawing)],
         marks=top,
         legend=plane.legend(drawing),
         numbers=numbers,
-        height=330,
+        height=350,
     )
     html.show("strangers-key", words, "note", on_click=lambda _: ROW.set(ROW.get() + 1))
 

@@ -1,6 +1,6 @@
 """The strip against the ellipse: one query among raw and among scaled points, on two features.
 
-A change of units moves no point on the screen. It changes the numbers on the axis, and so who is near.
+A change of units moves no point on the screen. It changes the axis, and so who is near.
 """
 
 from collections.abc import Callable
@@ -17,6 +17,7 @@ from knn_core.explanation import Explanation
 from knn_core.model import Model
 from knn_core.scoring.curves import KCurve, validation_curves
 from knn_core.scoring.measures import measures_for
+from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.scaler import Scaler
 from knn_core.support.checks import Floats, InputError
 from knn_core.support.wording import counted, figures
@@ -28,21 +29,22 @@ from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing, Place, place
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import frame, text
+from pages.shared.widgets import controls, frame, text
 
 # As parts of the picture's width and height, so that it stays in view when the features change.
 QUERY = Setting[Place | None]("scaling-query", None, place, of_data=True)
+MAPS = Setting("scaling-maps", False)
 
 
 @dataclass(frozen=True, eq=False)
 class Rescaled(Drawing):
-    """Raw points, whose distances are taken with x multiplied by a factor."""
+    """A drawing that is given its scaler, and does not learn one."""
 
-    factor: float = 1
+    given_scaler: Scaler | None = None
 
     @cached_property
     def scaler(self) -> Scaler:
-        return Scaler(np.zeros(2), np.array([1 / self.factor, 1]))
+        return self.given_scaler or super().scaler
 
 
 def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider[int]) -> None:
@@ -50,7 +52,7 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
         raise InputError("The pictures of neighbours need two numeric features, one with units.")
     study, rules, ks = results.study, results.scaled, results.ks
     projection = jobs.cached(Projection.of, study, columns)
-    scaled = jobs.cached(projected.drawing_of, projection, dataset.target, rules.scaling)
+    scaled = jobs.cached(_scaled, projection, dataset.target, rules.scaling)
     ks = ks[: projection.study.split.largest_k]
     low, size = np.array(scaled.view.low), np.subtract(scaled.view.high, scaled.view.low)
     usual = jobs.cached(Projection.telling_place, projection, replace(rules, k=5))
@@ -58,8 +60,10 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
         "Scoring the scaled picture", validation_curves, projection.study, rules, ks
     )
 
+    maps = MAPS.get()
+
     def raw() -> Drawing:
-        return jobs.cached(_rescaled, scaled, units.factor())
+        return jobs.cached(_raw, scaled, units.factor())
 
     def query() -> Place:
         at = QUERY.get()
@@ -116,6 +120,7 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             model,
             query=query,
             move_query=lambda at: QUERY.set(place((at - low) / size)),
+            map=maps,
             chart=chart,
             points=[jobs.cached(plane.dots, scaled)],
             over=lambda: [*_axis(scaled), marks.rings(swapped()[: plane.MOST_RINGS * 2], size=8)],
@@ -123,16 +128,16 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             title=title,
             alt=lambda: f"{title}: the query and its {counted(k(), 'neighbour')}",
             numbers=numbers,
-            height=320,
+            height=350,
         )
         html.show(f"{name}-key", caption)
 
     def key() -> str:
         before, after = (plane.explain(each, query(), model()).rows for each in (raw(), scaled))
         return (
-            f"Drag the query. Scaling replaces {len(np.setdiff1d(before, after)):,} of its "
-            f"{counted(len(before), 'neighbour')}; a ring marks one that the other picture does "
-            "not have. The outline holds everything as near as the last neighbour."
+            f"Drag the query, or change the units. Scaling replaces {len(np.setdiff1d(before, after)):,} of its "
+            f"{counted(len(before), 'neighbour')}; ringed points are neighbours in one picture "
+            "but not in the other."
         )
 
     left, right = st.columns(2, gap="medium")
@@ -140,13 +145,22 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
         panel("none", raw, lambda: scaled, raw_curve)
     with right:
         panel(rules.scaling, lambda: scaled, raw, scaled_curve)
-    html.show("neighbours-key", key, "note")
+    with st.container(horizontal=True):
+        html.show("neighbours-key", key, "note")
+        why = "Stripes mean that one feature has no say."
+        controls.toggle("Colour by prediction", MAPS, help=why)
     frame.notes([projected.sample_note(study, projection)])
 
 
-def _rescaled(drawing: Drawing, factor: float) -> Rescaled:
+def _scaled(projection: Projection, target_name: str, scaling: str) -> Rescaled:
+    """As the scores have it, where a 0/1 column is left as it is."""
+    study, drawing = projection.study, projected.drawing_of(projection, target_name, scaling)
     same = {field.name: getattr(drawing, field.name) for field in fields(drawing)}
-    return Rescaled(**same | {"scaling": "none"}, factor=factor)
+    return Rescaled(**same, given_scaler=Encoder(study.features, study.split.train, scaling).scaler)
+
+
+def _raw(drawing: Rescaled, factor: float) -> Drawing:
+    return replace(drawing, given_scaler=Scaler(np.zeros(2), np.array([1 / factor, 1])))
 
 
 def _axis(drawing: Drawing) -> list[Mark]:

@@ -38,7 +38,7 @@ with options:
     columns = units.choose_features(study, usual["none"])
 results = scores.Results(study, scaled, ks, comparison, usual, columns[0] if columns else None)
 
-left, right = st.columns([2, 3], gap="medium")
+left, right = st.columns([1, 2], gap="medium")
 with left:
     few = ks[-1] < LARGEST_K
     k = k_slider(ks[-1], "a fold has no more rows" if few else "this page goes no further")
@@ -46,11 +46,11 @@ if columns:
     with right:
         units.show_slider(study.features.numeric[columns[0]])
 html.lead(lambda: scores.sentence(dataset.name, results, k()))
+if rules != scaled:
+    frame.notes(["Your model is set to Raw, so this page compares it with standard scaling."])
 
 with frame.or_reason():
     neighbourhoods.show(dataset, results, columns, k)
-if rules != scaled:
-    frame.notes(["Your model is set to Raw, so this page compares it with standard scaling."])
 
 left, right = st.columns(2, gap="medium")
 with left:

@@ -66,7 +66,7 @@ class Results:
 def sentence(name: str, results: Results, k: int) -> str:
     features, measure, scaling = results.study.features, results.measure, results.scaled.scaling
     if results.column is None:
-        return f"Scaling changes nothing on {name}, whose features are all categories."
+        return f"Scaling changes nothing on {name}, whose features are categories, or 0 and 1."
     (raw, shares), scaled = results.raw(k), results.curves.get(scaling)
     score, how = f"cross-validated {measure.name} at k = {k}", f"{NAMES[scaling].lower()} scaling"
     if results.changed:
@@ -80,7 +80,7 @@ def sentence(name: str, results: Results, k: int) -> str:
     else:
         finding = "makes no clear difference" if verdict.scaled > verdict.raw else "does not help"
         said = f"Scaling {finding} on {name}: {score} is {before} raw, and {after} with {how}."
-    if shares is None or len(shares) == 1:
+    if shares is None or len(shares) == 1 or np.isnan(shares).any():
         return said
     if shares.max() < 0.25 and not (verdict and verdict.helps):
         return f"{said} No feature makes up more than {percent(shares.max())} of the raw distance."
@@ -89,7 +89,7 @@ def sentence(name: str, results: Results, k: int) -> str:
 
 
 def percent(share: float) -> str:
-    return "over 99.9%" if share > 0.9995 else f"{share:.1%}"
+    return "over 99.9%" if 0.9995 < share < 1 else f"{share:.1%}"
 
 
 def show(results: Results, k: Slider[int]) -> None:
@@ -134,8 +134,8 @@ def show(results: Results, k: Slider[int]) -> None:
     def key() -> str:
         notes = found.notes if (found := results.comparison.latest) else ()
         said = (
-            "Standard scaling divides each feature by its standard deviation, min-max by its range, "
-            "and robust by the range of its middle half. ± and the bands are one standard "
+            "Standard scaling divides each feature by its standard deviation, min-max by its "
+            "range, and robust by the range of its middle half. ± and the bands are one standard "
             "deviation over the folds."
         )
         return " ".join([said, *notes])

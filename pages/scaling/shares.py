@@ -15,7 +15,7 @@ MOST_BARS = 13
 
 def show(results: Results, k: Slider[int]) -> None:
     names, usual = [str(name) for name in results.study.features.names], results.shares
-    merit = np.maximum(*usual.values()) + (np.arange(len(names)) == results.column)
+    merit = np.fmax(*usual.values()) + (np.arange(len(names)) == results.column)
     order = np.argsort(-merit, kind="stable")[: MOST_BARS - (len(names) > MOST_BARS)]
     order = order[np.argsort(-usual["none"][order], kind="stable")]
     rest = len(names) - len(order)

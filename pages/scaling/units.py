@@ -22,7 +22,7 @@ QUICK = 6000  # cells of training rows that can be scored between two frames
 
 
 def choose_features(study: Study, shares: Floats) -> tuple[int, ...]:
-    """The places of the feature whose units change, and of one to draw it against, if there are any.
+    """The places of the feature whose units change, and of one to draw it against, if any.
 
     The first is at first the one with most say. It cannot be a 0/1 column, which is never scaled.
     """
@@ -53,7 +53,7 @@ def show_slider(name: object) -> None:
         ]
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        POWER.show(lambda power: f"{text.shortened(name, 14)} {times(power)}")
+        POWER.show(lambda power: f"Units: {text.shortened(name, 14)} {times(power)}")
         html.show("units-shortcuts", shortcuts, on_click=POWER.set, width="content")
 
 
