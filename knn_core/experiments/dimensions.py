@@ -20,7 +20,7 @@ from knn_core.search import Index, nearest
 from knn_core.support.checks import Floats, InputError, Ints, check_k
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
-from knn_core.voting import Neighbours, Voters, decide
+from knn_core.voting import Neighbours, Voters, decide, pinned
 
 DIMENSIONS = (
     *(1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80),
@@ -140,7 +140,8 @@ def add_noise(
     inside each fold. Results so far are shown to `progress` after each draw.
     """
     study = noise_sample(study)
-    model = replace(model, k=check_k(min(model.k, study.split.largest_k), len(study.target)))
+    k = check_k(min(model.k, study.split.largest_k), len(study.target))
+    model = replace(pinned(model, study.target), k=k)
     measure, folds = check_measure(None, study.target), study.split.folds()
     ranks, widths = [], []
     for fold in folds:
@@ -205,7 +206,8 @@ def follow_row(study: Study, model: Model, which: int, progress: Progress = SILE
     study = noise_sample(study)
     train, scored = _fullest_fold(study)
     fold = Fold(train, np.random.default_rng(0).permutation(scored)[[which % len(scored)]])
-    known, model = study.target.take(train), replace(model, k=min(model.k, len(train)))
+    model = replace(pinned(model, study.target), k=min(model.k, len(train)))
+    known = study.target.take(train)
     rankings = []
     for _, _, points, query in _noisy(study, [fold], model, NOISE_COLUMNS, 0, progress):
         rankings.append(Ranking.among(Voters(points, known, model), query))
@@ -254,8 +256,9 @@ def _true_ranks(points: Floats, queries: Floats, metric: str) -> Ints:
     """For each query and each point, how many points are nearer. Rows that tie have one rank."""
     distances, rows = nearest(points, queries, len(points), metric)
     steps = np.diff(distances, axis=1, prepend=-np.inf)
-    further = steps > tolerance(distances, rounding(queries, metric)[:, None])
-    ranks, in_order = np.empty_like(rows), further * np.arange(len(points))
+    # Uncompiled, because compiling it for arrays would take longer than the whole experiment.
+    slack = tolerance.py_func(distances, rounding(queries, metric)[:, None])  # type: ignore[attr-defined]
+    ranks, in_order = np.empty_like(rows), (steps > slack) * np.arange(len(points))
     np.put_along_axis(ranks, rows, np.maximum.accumulate(in_order, axis=1), axis=1)
     return ranks
 
@@ -271,5 +274,5 @@ def _fullest_fold(study: Study) -> Fold:
 
 
 def _encoded(study: Study, fold: Fold, model: Model) -> tuple[Floats, Floats]:
-    encoder = Encoder(study.features, fold.train, model.scaling)
+    encoder = Encoder(study.features, fold.train, model.scaling, model.feature_weights)
     return encoder.points, encoder.transform(study.features.take(fold.scored))

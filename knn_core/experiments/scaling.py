@@ -9,7 +9,7 @@ import numpy as np
 from knn_core.distance import METRICS, prepare
 from knn_core.model import SCALINGS, Model
 from knn_core.scoring.curves import KCurve, score_folds, validation_curves
-from knn_core.scoring.measures import EQUAL, check_measure
+from knn_core.scoring.measures import EQUAL, measures_for
 from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats, InputError
@@ -30,7 +30,7 @@ class Verdict:
     def of(cls, raw: KCurve, scaled: KCurve, k: int) -> "Verdict":
         before, after = (curve.only([k]).scores[:, 0] for curve in (raw, scaled))
         gains = after - before
-        error = gains.std(ddof=1) / np.sqrt(len(gains))
+        error = gains.std(ddof=1) / np.sqrt(len(gains)) if len(gains) > 1 else np.inf
         clear = bool(abs(gains.mean()) > 2 * error + EQUAL)
         return cls(raw.at(k), scaled.at(k), clear)
 
@@ -51,7 +51,7 @@ def compare_scalings(
     study: Study, model: Model, ks: Sequence[int], progress: Progress = SILENT
 ) -> ScalingComparison:
     """Cross-validate with every scaling. The model's own k and scaling play no part."""
-    measure = check_measure(None, study.target)
+    measure = measures_for(study.target)[0]
     result, failures = ScalingComparison({}), []
     for scaling, part in progress.over(SCALINGS):
         try:
@@ -126,7 +126,7 @@ def change_units(
     numbers = study.features.numbers.copy()
     numbers[:, column] *= factor
     study = replace(study, features=replace(study.features, numbers=numbers))
-    raw, measure = replace(model, scaling="none"), check_measure(None, study.target)
+    raw, measure = replace(model, scaling="none"), measures_for(study.target)[0]
     given = study.features, study.target, study.split.folds(), raw, ks, [measure]
     curve = score_folds(*given, Progress(progress.advance))[measure]
     return Unscaled(curve, distance_shares(study, "none", model.metric))

@@ -1,5 +1,6 @@
 """What noise does to the score, to a straight line's, and to the neighbours."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -136,6 +137,10 @@ def show_survivors(draws: Draws, k: Slider[int]) -> None:
     html.show("survivors-key", key)
 
 
-def sample_note(study: Study, sample: Study) -> str:
-    rows, used = len(study.split.train), len(sample.target)
-    return f"This page uses a sample of {used:,} of the {rows:,} training rows." * (used < rows)
+def notes(study: Study, sample: Study, model: Model) -> Iterator[str]:
+    if (used := len(sample.target)) < (rows := len(study.split.train)):
+        yield f"This page uses a sample of {used:,} of the {rows:,} training rows."
+    if model.feature_weights:
+        yield "KNN uses your column weights, and 1 for each noise column. The line uses none."
+    if model.threshold is not None:
+        yield "Your threshold is left out here, so that KNN and the line are scored alike."

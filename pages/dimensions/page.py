@@ -26,7 +26,8 @@ name, own = "", None
 with st.container(), frame.or_reason():
     dataset, study = current_dataset(), current_study()
     sample = jobs.cached(noise_sample, study)
-    model = current_model(k=min(LARGEST_K, sample.split.largest_k))
+    chosen = current_model(k=min(LARGEST_K, sample.split.largest_k))
+    model = replace(chosen, threshold=None, positive=None)
     draws = noise.Draws.begin(sample, model)
 
     left, right = st.columns(2, gap="medium")
@@ -48,7 +49,7 @@ with st.container(), frame.or_reason():
         keep = remedies.show(draws, model, k)
     with right:
         noise.show_survivors(draws, k)
-    frame.notes([frame.describe_split(study), noise.sample_note(study, sample), *study.notes])
+    frame.notes([frame.describe_split(study), *noise.notes(study, sample, chosen), *study.notes])
     name, own = dataset.name, jobs.cached(contrast, sample, current_model(k=1))
 
 st.header("Why: distances concentrate", anchor=False)
@@ -61,4 +62,5 @@ if own:
         draws.first.study,
         lambda: bodies.noise(replace(draws.knn, k=k(), keep=keep)),
         prints="KNN's mean scores with noise, and with each remedy,",
+        model=model,
     )

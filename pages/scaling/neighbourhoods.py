@@ -16,7 +16,7 @@ from knn_core.experiments.projection import Projection
 from knn_core.explanation import Explanation
 from knn_core.model import Model
 from knn_core.scoring.curves import KCurve, validation_curves
-from knn_core.scoring.measures import measures_for
+from knn_core.scoring.measures import MEASURES, measures_for
 from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.scaler import Scaler
 from knn_core.support.checks import Floats, InputError
@@ -60,7 +60,7 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
         "Scoring the scaled picture", validation_curves, projection.study, rules, ks
     )
 
-    maps = MAPS.get()
+    maps, measure = MAPS.get(), measures_for(projection.study.target)[0]
 
     def raw() -> Drawing:
         return jobs.cached(_raw, scaled, units.factor())
@@ -77,7 +77,7 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
         return found.curve if found else None
 
     def scaled_curve() -> KCurve | None:
-        return curves[measures_for(study.target)[0]] if (curves := scored.final) else None
+        return curves[measure] if (curves := scored.final) else None
 
     def panel(
         scaling: str,
@@ -97,11 +97,11 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             return scaled.points[np.setdiff1d(one().rows, theirs)]
 
         def caption() -> html.Content:
-            found, measure = curve(), results.measure
-            score = measure.text(found.at(min(k(), ks[-1]))) if found else "…"
+            found, shown = curve(), MEASURES[measure]
+            score = shown.text(found.at(min(k(), ks[-1]))) if found else "…"
             answer = plane.sentence(own(), one())
             return [
-                f"{answer} On these two features alone, {measure.name} is ",
+                f"{answer} On these two features alone, {shown.name} is ",
                 html.bold(score),
                 ".",
             ]
@@ -134,9 +134,10 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
 
     def key() -> str:
         before, after = (plane.explain(each, query(), model()).rows for each in (raw(), scaled))
+        replaced = len(np.setdiff1d(before, after))
         return (
-            f"Drag the query, or change the units. Scaling replaces {len(np.setdiff1d(before, after)):,} of its "
-            f"{counted(len(before), 'neighbour')}; ringed points are neighbours in one picture "
+            f"Drag the query, or change the units. Scaling replaces {replaced:,} of its "
+            f"{counted(len(before), 'neighbour')}. A ringed point is a neighbour in one picture "
             "but not in the other."
         )
 

@@ -23,9 +23,10 @@ with frame.header("Scaling"):
     options = st.popover("Features", icon=":material/swap_horiz:")
     classic.button()
 
-dataset, study, rules = current_dataset(), current_study(), current_model(k=1)
+dataset, study, chosen = current_dataset(), current_study(), current_model(k=1)
 classic.panel()
 
+rules = chosen.plain()
 scaled = replace(rules, scaling="standard") if rules.scaling == "none" else rules
 ks = range(1, min(LARGEST_K, study.split.largest_k) + 1)
 usual = jobs.result(
@@ -46,8 +47,7 @@ if columns:
     with right:
         units.show_slider(study.features.numeric[columns[0]])
 html.lead(lambda: scores.sentence(dataset.name, results, k()))
-if rules != scaled:
-    frame.notes(["Your model is set to Raw, so this page compares it with standard scaling."])
+frame.notes(scores.departures(chosen))
 
 with frame.or_reason():
     neighbourhoods.show(dataset, results, columns, k)

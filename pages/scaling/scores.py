@@ -1,6 +1,6 @@
 """The score on all the features, raw and under each scaling."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -86,6 +86,16 @@ def sentence(name: str, results: Results, k: int) -> str:
         return f"{said} No feature makes up more than {percent(shares.max())} of the raw distance."
     top = features.names[shares.argmax()]
     return f"{said} Unscaled, {top} makes up {percent(shares.max())} of the distance."
+
+
+def departures(model: Model) -> Iterator[str]:
+    """Where the page does not follow the visitor's settings."""
+    if model.scaling == "none":
+        yield "Your model is set to Raw, so this page compares it with standard scaling."
+    if model.feature_weights:
+        yield "Your column weights are left out here, so scaling alone sets each feature's say."
+    if model.threshold is not None:
+        yield "Your threshold is left out here: the class with most votes wins."
 
 
 def percent(share: float) -> str:

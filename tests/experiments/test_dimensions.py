@@ -9,6 +9,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
 
 from knn_core import InputError, Model, plain
 from knn_core.datasets.builtin import builtin
@@ -33,6 +34,13 @@ TASKS = "classification", "regression"
 @pytest.fixture(scope="module")
 def wine():
     return Study.of(builtin("wine"))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    """As in the app. Threads only slow such small fits."""
+    with threadpool_limits(1):
+        yield
 
 
 def noisy_tables(task, **split):
@@ -127,6 +135,15 @@ def test_the_straight_line_is_scikit_learns_on_the_same_folds_and_noise(task, sp
         for table in tables
     ]
     np.testing.assert_allclose(line_with_noise(study, COUNTS, 2)[1], theirs, rtol=1e-6)
+
+
+def test_column_weights_count_and_a_weight_of_zero_leaves_a_column_out():
+    X, y = peers.mixed_table()
+    weighted, dropped = (
+        add_noise(Study.from_columns(table, y, "classification"), model, 0, [4], 1, ["none"])
+        for table, model in ((X, Model(feature_weights={"a": 0})), (X.drop(columns="a"), Model()))
+    )
+    np.testing.assert_allclose(weighted.scores["none"], dropped.scores["none"])
 
 
 def test_the_followed_row_has_only_its_past_to_ask():

@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+from sklearn.datasets import load_wine
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
+
+from knn_core import plain
+from knn_core.datasets.builtin import builtin
+from knn_core.experiments.dimensions import DIMENSIONS, DRAWS, NOISE_COLUMNS
+from knn_core.scoring.study import Study
+from pages.dimensions.remedies import KEEP
+from tests.visitor import Visitor
+
+SPLIT = Study.of(builtin("wine")).split
+X, Y = (part[SPLIT.train] for part in load_wine(return_X_y=True))
+FOLDS = [tuple(SPLIT.train.searchsorted(rows) for rows in fold) for fold in SPLIT.folds()]
+
+
+def noisy(count, draw):
+    return np.hstack([X, np.random.default_rng(draw).standard_normal((len(X), 500))[:, :count]])
+
+
+@threadpool_limits.wrap(1)
+def score(model, count):
+    peer = make_pipeline(StandardScaler(), model)
+    means = [cross_val_score(peer, noisy(count, n), Y, cv=FOLDS).mean() for n in range(DRAWS)]
+    return f"{np.mean(means):.3f}"
+
+
+@pytest.mark.parametrize(("k", "count"), [(1, 20), (15, 500)])
+def test_the_sentence_follows_both_sliders_and_starts_no_work(k, count):
+    visitor = Visitor("dimensions")
+    jobs = dict(visitor.space.jobs)
+    visitor.slide("k", k).point("score-by-noise", (NOISE_COLUMNS.index(count) - 0.3, 0.8))
+    knn, line = KNeighborsClassifier(k), LogisticRegression(max_iter=1000)
+    assert f"at k = {k} from {score(knn, 0)} to {score(knn, count)}." in visitor.words("lead")
+    assert visitor.words("lead").endswith(f" to {score(line, count)}.")
+    assert visitor.space.jobs == jobs
+
+
+@pytest.mark.parametrize(("which", "count"), [(0, 0), (0, 100), (1, 5)])
+def test_the_picture_rings_the_neighbours_that_were_not_nearest_without_noise(which, count):
+    visitor = Visitor("dimensions", k=7).slide("noise", NOISE_COLUMNS.index(count))
+    if which:
+        visitor.click("strangers-key", "next")
+    train, scored = FOLDS[0]
+    row = np.random.default_rng(0).permutation(scored)[which]
+
+    def distances(table):
+        scaled = StandardScaler().fit(table[train]).transform(table)
+        return plain.measure(scaled[train], scaled[row])
+
+    true, now = distances(X).argsort()[:7], distances(noisy(count, 0)).argsort()[:7]
+    strangers = [each for each in now if each not in true]
+    assert f"{len(strangers)} of its 7 neighbours" in visitor.words("strangers-key")
+    shown = visitor.numbers("strangers")["distance"]
+    np.testing.assert_allclose(shown, distances(noisy(count, 0))[now])
+
+    (dots,), (rings,) = (
+        visitor.marks("strangers", "dots", "points"),
+        visitor.marks("strangers", "rings"),
+    )
+    assert rings["x"] == [dots["x"][each] for each in strangers]
+    (outline,) = visitor.marks("strangers", "ellipse")
+    inside = np.hypot(*(np.transpose([dots["x"], dots["y"]]) / outline["high"]).T) < 1
+    assert set(np.flatnonzero(inside)) == set(true)
+
+
+def test_keeping_every_column_is_no_remedy():
+    scores = Visitor("dimensions").do(KEEP.set, 33).numbers("remedies").set_index("noise columns")
+    np.testing.assert_allclose(scores["Feature selection"].loc[:20], scores["No remedy"].loc[:20])
+    assert scores["Feature selection"][500] > scores["No remedy"][500] + 0.2
+
+
+def test_distances_concentrate_as_the_slider_moves():
+    visitor = Visitor("dimensions")
+    assert "span 0.63 of every axis; to hold 10%, 0.79" in visitor.words("concentration")
+    for dimensions, fewest, most in ((1, 60, 77), (1000, 1, 5)):
+        visitor.point("nearest-to-farthest", (dimensions, 0.5))
+        assert visitor.part("slider-dimensions", "value") == DIMENSIONS.index(dimensions)
+        (bars,) = visitor.marks("distance-histogram", "boxes")
+        assert fewest <= np.count_nonzero(np.array(bars["high"])[:, 1]) <= most
+
+
+def test_visitors_share_every_result():
+    first, second = Visitor("dimensions"), Visitor("dimensions", k=9)
+    assert len(first.space.jobs) > 3 and first.space.jobs == second.space.jobs
+
+
+def test_no_setting_is_overridden_in_silence():
+    visitor = Visitor("dimensions", k=500, threshold=0.3)
+    for words in ("k is 500 elsewhere", "k = 99", "threshold is left out"):
+        assert words in visitor.said

@@ -1,0 +1,106 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine
+from sklearn.model_selection import cross_val_score, train_test_split
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from knn_core import plain
+from pages.scaling.neighbourhoods import MAPS
+from pages.shared.figures import plane
+from tests.visitor import Visitor, pixels
+
+X, Y = load_wine(return_X_y=True, as_frame=True)
+TRAIN, _, KNOWN, _ = train_test_split(X, Y, test_size=0.3, random_state=0, stratify=Y)
+PAIR = ["proline", "od280/od315_of_diluted_wines"]
+
+
+def score(table, k, scaler="passthrough"):
+    peer = make_pipeline(scaler, KNeighborsClassifier(k))
+    return f"{cross_val_score(peer, table, KNOWN).mean():.3f}"
+
+
+def test_the_lead_names_the_feature_that_swamps_wine_and_admits_digits_gain_nothing():
+    assert "from 0.734 to 0.944. Unscaled, proline makes up 99.8%" in Visitor("scaling").said
+    assert "Scaling does not help on digits" in Visitor("scaling", "digits").said
+
+
+@pytest.mark.parametrize(("k", "power", "factor"), [(9, 0, 1), (5, -3, 1e-3), (31, -1.5, 1 / 32)])
+def test_each_picture_shows_the_model_that_its_caption_scores(k, power, factor):
+    visitor = Visitor("scaling").do(MAPS.set, True).slide("k", k).slide("units", power)
+    visitor.point("neighbours-scaled", (500, 2), (700, 2.61))
+    table = TRAIN.assign(proline=TRAIN.proline * factor)
+    raw, scaled = score(table, k), score(table, k, StandardScaler())
+    assert f"at k = {k}" in visitor.words("lead")
+    assert raw in visitor.words("lead") and scaled in visitor.words("lead")
+    shares = visitor.numbers("share-of-distance")["Raw"]
+    np.testing.assert_allclose(shares, table.var() / table.var().sum(), atol=1e-12)
+
+    points, labels = TRAIN[PAIR].to_numpy(), KNOWN.to_numpy()
+    ways = {"raw": ([factor, 1], "passthrough"), "scaled": (1 / points.std(0), StandardScaler())}
+    for name, (stretch, scaler) in ways.items():
+        assert f"accuracy is {score(table[PAIR], k, scaler)}" in visitor.words(f"{name}-key")
+        distances = plain.measure(points * stretch, np.multiply((700, 2.61), stretch))
+        shown = visitor.numbers(f"neighbours-{name}")
+        np.testing.assert_allclose(shown["distance"], np.sort(distances)[:k])
+        drawn = visitor.part(f"neighbours-{name}", "map")
+        xs, ys = plane.pixel_centres(drawn["ranges"], drawn["width"], drawn["height"])
+        for row, column in np.random.default_rng(k).integers(0, 250, (20, 2)):
+            query = np.multiply((xs[column], ys[row]), stretch)
+            expected = plain.classify(points * stretch, labels, query, k)
+            assert pixels(drawn)[row, column] // 8 == expected
+
+
+def test_the_score_keeps_up_with_the_units_while_the_slider_is_held():
+    visitor = Visitor("scaling")
+    edit = {"element": "slider-units", "value": -2, "held": True, "number": 1}
+    visitor.socket.step([json.dumps([edit])], paused=False)
+    assert score(TRAIN.assign(proline=TRAIN.proline / 100), 5) in visitor.words("lead")
+
+
+def test_on_penguins_kilograms_change_the_raw_picture_and_score_but_not_the_scaled(shared_data):
+    visitor = Visitor("scaling", (shared_data / "penguins.csv").read_bytes())
+
+    def shown(name):
+        outline = visitor.marks(f"neighbours-{name}", "ellipse")
+        return outline, visitor.words(f"{name}-key")
+
+    assert "body_mass_g makes up" in visitor.words("lead")
+    raw, scaled, scores = shown("raw"), shown("scaled"), visitor.words("scores").split("Standard")
+    visitor.click("units-shortcuts", -3)
+    assert visitor.part("slider-units", "text") == "Units: body_mass_g ÷ 1,000"
+    assert visitor.marks("neighbours-raw", "text")[0]["words"] == ["3", "4", "5", "6"]
+    assert all(after != before for after, before in zip(shown("raw"), raw, strict=True))
+    assert shown("scaled") == scaled
+    after = visitor.words("scores").split("Standard")
+    assert after[0] != scores[0] and after[1] == scores[1]
+    assert "flipper_length_mm makes up" in visitor.words("lead")
+
+
+def test_a_column_of_0_and_1_is_left_unscaled_in_the_picture_as_in_the_score():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"size": random.normal(size=24), "flag": [0, 0, 1] * 8})
+    visitor = Visitor("scaling", table.assign(label=list("ab" * 12)), k=19)
+    stretch = [1 / table["size"].std(ddof=0), 1]
+    query = np.multiply(visitor.part("neighbours-scaled", "handle"), stretch)
+    expected = np.sort(plain.measure(table.to_numpy() * stretch, query))[:19]
+    np.testing.assert_allclose(visitor.numbers("neighbours-scaled")["distance"], expected)
+
+
+def test_no_setting_is_overridden_in_silence():
+    visitor = Visitor("scaling", k=500, scaling="none", feature_weights={"proline": 0})
+    for words in ("k is 500 elsewhere", "set to Raw", "column weights are left out", "k = 99"):
+        assert words in visitor.said
+    assert (visitor.space.model.k, visitor.space.model.scaling) == (500, "none")
+
+
+def test_a_row_that_cosine_cannot_measure_raw_leaves_the_scaled_scores():
+    table = pd.DataFrame({"u": np.arange(12) * 1.5, "v": np.arange(12) ** 2 / 7})
+    visitor = Visitor("scaling", table.assign(label=list("ab" * 6)), metric="cosine")
+    assert "zero vector" in visitor.words("scores-key")
+    assert "Standard" in visitor.numbers("score-by-scaling")
+    assert "…" not in visitor.said
