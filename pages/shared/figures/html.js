@@ -79,9 +79,11 @@ export default function mount(root, { send }) {
     const value = field.type === "checkbox" ? field.checked : field.value;
     send({ sent: [sent(field), value], held: Boolean(held()) });
   };
-  root.onchange = ({ target }) => target.type === "range" || tell(target);
-  root.oninput = ({ target }) => target.type === "range" && tell(target);
-  root.onpointerdown = ({ target }) => target.type === "range" && target.classList.add("knn-held");
+  root.addEventListener("change", ({ target }) => target.type === "range" || tell(target));
+  root.addEventListener("input", ({ target }) => target.type === "range" && tell(target));
+  root.onpointerdown = ({ target }) => {
+    if (target.type === "range") target.classList.add("knn-held");
+  };
   root.onpointerup = root.onpointercancel = () => {
     const bar = held();
     bar?.classList.remove("knn-held");
@@ -94,13 +96,14 @@ export default function mount(root, { send }) {
   });
   growth.observe(root);
   return {
-    draw({ content, style }) {
+    draw({ content, style }, changed) {
       root.className = `knn-${style}`;
       root.role = { lead: "heading", warning: "alert" }[style] ?? null;
       root.ariaLevel = style === "lead" ? 2 : null;
       if (!document.querySelector(".knn-held")) root.style.minHeight = "";
       root.parentElement.classList.toggle("knn-empty", !content.length);
       patch(root, content);
+      if (style === "lead" && changed.size) root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
     },
     destroy: () => growth.disconnect(),
   };
