@@ -46,7 +46,7 @@ with st.container(), frame.or_reason():
 
     left, right = st.columns(2, gap="medium")
     with left:
-        keep = remedies.show(draws, model, k)
+        keep = remedies.show(sample, draws, model, k)
     with right:
         noise.show_survivors(draws, k)
     frame.notes([frame.describe_split(study), *noise.notes(study, sample, chosen), *study.notes])
@@ -59,7 +59,7 @@ if own:
     export.show(
         "Noise columns",
         dataset,
-        draws.first.study,
+        sample,
         lambda: bodies.noise(replace(draws.knn, k=k(), keep=keep)),
         prints="KNN's mean scores with noise, and with each remedy,",
         model=model,

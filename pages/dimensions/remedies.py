@@ -5,6 +5,7 @@ import streamlit as st
 from knn_core.experiments.dimensions import DRAWS, NOISE_COLUMNS, add_noise, usual_keep
 from knn_core.model import Model
 from knn_core.scoring.measures import MEASURES
+from knn_core.scoring.study import Study
 from knn_core.support.wording import counted
 from pages.dimensions import curves
 from pages.dimensions.curves import PLACE, Line
@@ -20,9 +21,9 @@ KEEP = Setting("keep", 0, lambda keep: min(max(int(keep), 1), MOST_KEPT), of_dat
 LOOKS = {"selection": ("Feature selection", palette.look(2)), "pca": ("PCA", palette.look(3))}
 
 
-def show(draws: Draws, model: Model, k: Slider[int]) -> int:
+def show(study: Study, draws: Draws, model: Model, k: Slider[int]) -> int:
     """Returns how many columns are kept."""
-    study, measure = draws.first.study, MEASURES[draws.first.measure]
+    measure = MEASURES[draws.first.measure]
     keep = KEEP.get() or usual_keep(study)
     given = study, model, keep, NOISE_COLUMNS, DRAWS, tuple(LOOKS)
     job = jobs.start("Trying the remedies", add_noise, *given)

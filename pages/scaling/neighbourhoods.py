@@ -168,10 +168,10 @@ def _axis(drawing: Drawing) -> list[Mark]:
     """The x axis in the new units. It is marks, because Plotly's own could not keep up."""
     (left, bottom), (right, _), factor = drawing.view.low, drawing.view.high, units.factor()
     least = (right - left) * factor / 5
-    power = int(np.floor(np.log10(least)))
-    step = next(each * 10.0**power for each in (1, 2, 5, 10) if each * 10.0**power >= least)
+    unit = 10 ** np.floor(np.log10(2 * least))
+    step = next(each * unit for each in (1, 2, 5) if each * unit >= least)
     ticks = np.arange(np.ceil(left * factor / step), np.floor(right * factor / step) + 1) * step
-    digits = [int(np.log10(max(abs(tick) / 10.0**power, 1)) + 1 + 1e-9) for tick in ticks]
+    digits = [int(np.log10(max(abs(tick) / unit, 1)) + 1 + 1e-9) for tick in ticks]
     places = np.column_stack([ticks / factor, np.full(len(ticks), bottom)])
     title = units.renamed(text.shortened(drawing.names[0], 30))
     return [

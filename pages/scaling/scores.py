@@ -71,6 +71,8 @@ def sentence(name: str, results: Results, k: int) -> str:
     score, how = f"cross-validated {measure.name} at k = {k}", f"{NAMES[scaling].lower()} scaling"
     if results.changed:
         name = f"{name} with {units.renamed(features.numeric[results.column])}"
+    if (whole := results.comparison.final) and not {"none", scaling} <= whole.curves.keys():
+        return f"Raw features cannot be compared with {how} on {name}. {whole.notes[0]}"
     verdict = raw and scaled and Verdict.of(raw, scaled, k)
     before, after = (measure.text(curve.at(k)) if curve else "…" for curve in (raw, scaled))
     if not verdict:
@@ -115,6 +117,7 @@ def show(results: Results, k: Slider[int]) -> None:
             if curve
             else html.stat(NAMES[name], "…", "…")
             for name, curve in now().items()
+            if name in results.curves
         ]
 
     def chart() -> figure.Chart:

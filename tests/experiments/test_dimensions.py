@@ -9,7 +9,6 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from threadpoolctl import threadpool_limits
 
 from knn_core import InputError, Model, plain
 from knn_core.datasets.builtin import builtin
@@ -34,13 +33,6 @@ TASKS = "classification", "regression"
 @pytest.fixture(scope="module")
 def wine():
     return Study.of(builtin("wine"))
-
-
-@pytest.fixture(scope="module", autouse=True)
-def one_thread():
-    """As in the app. Threads only slow such small fits."""
-    with threadpool_limits(1):
-        yield
 
 
 def noisy_tables(task, **split):

@@ -6,7 +6,6 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from threadpoolctl import threadpool_limits
 
 from knn_core import plain
 from knn_core.datasets.builtin import builtin
@@ -24,7 +23,6 @@ def noisy(count, draw):
     return np.hstack([X, np.random.default_rng(draw).standard_normal((len(X), 500))[:, :count]])
 
 
-@threadpool_limits.wrap(1)
 def score(model, count):
     peer = make_pipeline(StandardScaler(), model)
     means = [cross_val_score(peer, noisy(count, n), Y, cv=FOLDS).mean() for n in range(DRAWS)]

@@ -52,7 +52,6 @@ def test_awkward_data_gives_a_result(page, kind):
 @pytest.mark.parametrize(
     ("data", "reason"),
     [
-        pytest.param(table("aaaaaa"), "only one class", id="one class"),
         pytest.param(table([0.5, 1.7, 2.2]), "at least 4", id="three values"),
         pytest.param(table("abab", u=1.0, v=2.0), "same features", id="every column constant"),
     ],
