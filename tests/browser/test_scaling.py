@@ -66,7 +66,7 @@ def test_a_files_words_stay_text(visit):
     table = X.assign(label=labels).to_csv(index=False).encode()
     upload = {"name": "odd.csv", "mimeType": "text/csv", "buffer": table}
     page.locator("input[type=file]").first.set_input_files(upload)
-    expect(element(page, "lead")).to_contain_text("odd.csv")
+    expect(element(page, "lead")).to_contain_text("predicts “label”")
     driver.go_to(page, "Scaling")
     expect(element(page, "lead")).to_contain_text("Unscaled, $5 to $10 makes up")
     for word in ("<b>x</b>", "$5 to $10", "*a*", "=1+1"):
