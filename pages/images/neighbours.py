@@ -95,7 +95,10 @@ def show(search: Search) -> None:
             reader.accuracy(pad.SHIFT(), search.k()),
             " moved like this" * bool(pad.SHIFT()),
         )
-        return f"Of {len(digits()[1].labels)} new digits{moved}, {right:.0%} are read rightly."
+        faint = "The faint ones have no vote. " * (search.k() < MOST_K and pad.seen() is not None)
+        return (
+            f"{faint}Of {len(digits()[1].labels)} new digits{moved}, {right:.0%} are read rightly."
+        )
 
     def numbers() -> pd.DataFrame:
         if not (ranking := search.ranking()):

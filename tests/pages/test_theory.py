@@ -6,6 +6,7 @@ import pytest
 from knn_core import plain
 from knn_core.experiments import images
 from pages.lesson.theory import cells, line, rival
+from pages.lesson.theory.images import DIGIT
 from tests.visitor import Visitor, pixels
 
 
@@ -82,10 +83,10 @@ def test_each_rival_wins_on_its_own_ground(step):
 
 def test_the_lessons_digit_is_misread_once_it_is_moved(step):
     visitor, (known, held_out) = step("images"), images.digits()
-    assert f"is class {held_out.labels[8]}" in visitor.words("lesson-images-words")
-    moved = np.pad(held_out.images[8][:, :-2], ((0, 0), (2, 0))).ravel()
+    assert f"is class {held_out.labels[DIGIT]}" in visitor.words("lesson-images-words")
+    moved = np.pad(held_out.images[DIGIT][:, :-2], ((0, 0), (2, 0))).ravel()
     wrong = plain.classify(known.images.reshape(-1, 64), known.labels, moved, 5)
-    assert wrong != held_out.labels[8]
+    assert wrong != held_out.labels[DIGIT]
     assert f"is class {wrong}" in visitor.slide("lesson-images-shift", 2).words(
         "lesson-images-words"
     )

@@ -10,7 +10,7 @@ from pages.shared.server.assets import PAGES
 from pages.shared.session import jobs
 from pages.shared.session.settings import Setting
 
-K, DIGIT, COLUMNS = 5, 8, 3  # the digit is a row of those held out
+K, DIGIT, COLUMNS = 5, 4, 3  # the digit is a row of those held out
 SHIFT = Slider("Shift", Setting("lesson-images-shift", 0.0), 0.0, images.FURTHEST, images.STRIDE)
 
 

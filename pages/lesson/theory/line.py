@@ -62,7 +62,7 @@ def show() -> None:
             ),
             query=QUERY,
             move_query=QUERY.set,
-            points=lambda: [plane.dots(_drawing()) | {"size": 5}],
+            points=lambda: [parts.plain_dots(_drawing())],
             over=lambda: _mean(model()),
             pointer=lambda pointer: _point(pointer, model()),
             height=440,

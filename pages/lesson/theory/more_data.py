@@ -117,6 +117,6 @@ def _pictures(progress: Progress = SILENT) -> list[tuple[Mark, ...]]:
         some = whole.with_points(whole.points[:size], whole.targets[:size])
         maps = (plane.maps(some, Model(k), ends, (260, 260))[0] for k in (1, growing_k(size)))
         # Small enough to leave the map in sight.
-        dots = plane.dots(some) | {"size": round(min(max(26 / size**0.5, 1), 4.5), 1)}
+        dots = plane.dots(some) | {"size": round(min(max(45 / size**0.5, 1.2), 4.5), 1)}
         pictures.append((dots, *maps))
     return pictures

@@ -8,7 +8,8 @@ import streamlit as st
 
 from knn_core.datasets.generated import HEIGHT, WIDTH
 from knn_core.support.checks import Floats, as_numbers
-from pages.shared.figures import palette
+from pages.shared.figures import marks, palette
+from pages.shared.figures.marks import Mark
 from pages.shared.session.drawing import Drawing, Place, View, pair
 from pages.shared.session.settings import Setting
 from pages.shared.widgets import controls
@@ -42,6 +43,11 @@ def choose(field: str, setting: Setting[str]) -> str:
 def on_a_line(xs: Floats, ys: Floats) -> Drawing:
     view = View(pair(LINE[:, 0]), pair(LINE[:, 1]))
     return Drawing(np.column_stack([xs, ys]), ys, (), ("x", "y", "value"), view)
+
+
+def plain_dots(drawing: Drawing) -> Mark:
+    """On a line, a point's height already gives its value."""
+    return marks.dots(drawing.points, [palette.look(0)], size=5)
 
 
 def places(given: Any, ranges: Floats, most: int) -> tuple[Place, ...]:

@@ -41,21 +41,23 @@ def show() -> None:
         K.show()
     drawing, features = jobs.cached(_drawing, name), 1 if name in CURVES else 2
     errors = jobs.result("Scoring the line", overlays.score_rival, drawing, Model(MOST_K), features)
+    html.show("rival-key", SETS[name])
     html.show("rival-words", lambda: html.bold(overlays.verdict(drawing, errors, K())))
 
     left, right = st.columns([3, 2], gap="medium")
     with left:
         shared, more = (steps, {}) if features == 1 else (plane, {"size": parts.SHAPE})
         ranges = parts.LINE if features == 1 else drawing.view.ranges(*parts.SHAPE)
+        dots = parts.plain_dots if features == 1 else plane.dots
         key = [((palette.TEXT, "square"), "KNN")] if features == 1 else plane.legend(drawing)
         shared.show(
             "rival",
             drawing,
             lambda: Model(K(), scaling="none"),
             alt=lambda: f"{name}: KNN's predictions at k = {K()}, under those of a straight line",
-            points=[*overlays.rival(drawing, ranges, features), plane.dots(drawing)],
+            points=[*overlays.rival(drawing, ranges, features), dots(drawing)],
             legend=[((overlays.RIVAL, "square"), "Straight line"), *key],
-            height=400,
+            height=370,
             **more,
         )
     with right:
@@ -81,9 +83,8 @@ def show() -> None:
             numbers=lambda: pd.DataFrame(
                 {"k": ks, "KNN": errors.knn, "Straight line": errors.line}
             ),
-            height=400,
+            height=370,
         )
-    html.show("rival-key", SETS[name], "note")
 
 
 def _drawing(name: str) -> Drawing:
