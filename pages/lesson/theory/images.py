@@ -3,10 +3,10 @@
 import streamlit as st
 
 from knn_core.experiments import images
+from pages.lesson import doorways
 from pages.shared.figures import figure, html, marks, overlays
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
-from pages.shared.server.assets import PAGES
 from pages.shared.session import jobs
 from pages.shared.session.settings import Setting
 
@@ -51,10 +51,7 @@ def show() -> None:
         )
         SHIFT.show(lambda shift: f"Moved {shift:.2f} pixels")
         html.show("lesson-images-words", lambda: html.bold(sentence()))
-        if st.button(
-            "Draw a digit of your own", icon=":material/arrow_forward:", icon_position="right"
-        ):
-            st.switch_page(PAGES / "images/page.py")
+        doorways.to_page("Draw a digit of your own", "images", lambda: None)
     with right:
         figure.show(
             "digit-and-neighbours",

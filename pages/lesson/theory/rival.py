@@ -16,7 +16,7 @@ from pages.shared.session.settings import Setting
 MOST_K, SIZE = 30, 60
 SETS = {
     "Circles": "No straight line can part a ring from its middle.",
-    "Blobs": "The best borders really are straight. KNN needs a good k, or luck, to match them.",
+    "Blobs": "The best borders are straight, so the two are close, and the line needs no k.",
     "Wave": "The truth bends, and the line cannot.",
     "Ramp": "The truth is a line, and a line learns it from all the points at once.",
     "Hills": "A linear model is a tilted plane, with straight contours. It cannot make a hill.",

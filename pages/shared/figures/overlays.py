@@ -47,9 +47,8 @@ def cells(drawing: Drawing, metric: str, ranges: ArrayLike) -> list[Mark]:
 
 
 def cells_sentence(model: Model) -> str:
-    said = (
-        f"Each cell holds the places nearest to one point, by {model.metric.capitalize()} distance."
-    )
+    name = model.metric if model.metric == "cosine" else model.metric.capitalize()
+    said = f"Each cell holds the places nearest to one point, by {name} distance."
     if model.k == 1:
         return f"{said} At k = 1 the whole cell takes that point's answer."
     return f"{said} The map follows the cells only at k = 1."
