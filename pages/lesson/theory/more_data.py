@@ -23,6 +23,7 @@ SIZES = (10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000, 1500, 2000,
 MOONS = Sample("Moons", SIZES[-1], noise=1.2)
 STEP = Slider("Points", Setting("more-data-step", 3), 0, len(SIZES) - 1, 1)  # a place in SIZES
 VIEW = np.array([[0.5, 9.5], [-1, 8]])
+MOST_DOTS = 500  # more would hide the two maps, and be slow to draw on both
 NEAREST, GROWING = palette.colour(5), palette.colour(8)
 
 
@@ -92,7 +93,7 @@ def show() -> None:
         with column:
             _map(name, pictures, layer)
     note = f"The errors are averages over {SAMPLES} samples, and the maps show one of them."
-    html.show("more-data-key", f"{note} At most {plane.MOST_DOTS:,} points are drawn.", "note")
+    html.show("more-data-key", f"{note} Only its first {MOST_DOTS} points are drawn.", "note")
 
 
 def _map(name: str, pictures: list[tuple[Mark, ...]], layer: int) -> None:
@@ -116,7 +117,7 @@ def _pictures(progress: Progress = SILENT) -> list[tuple[Mark, ...]]:
     for size, _ in progress.over(SIZES):
         some = whole.with_points(whole.points[:size], whole.targets[:size])
         maps = (plane.maps(some, Model(k), ends, (260, 260))[0] for k in (1, growing_k(size)))
-        # Small enough to leave the map in sight.
-        dots = plane.dots(some) | {"size": round(min(max(45 / size**0.5, 1.2), 4.5), 1)}
+        first = whole.with_points(some.points[:MOST_DOTS], some.targets[:MOST_DOTS])
+        dots = plane.dots(first) | {"size": round(min(45 / len(first) ** 0.5, 4.5), 1)}
         pictures.append((dots, *maps))
     return pictures
