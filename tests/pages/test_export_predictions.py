@@ -91,9 +91,9 @@ def workbook(*rows, merge=None):
     return file.getvalue()
 
 
-def test_a_workbook_holds_a_percentage_as_a_fraction(check_stock, tmp_path):
+def test_a_workbook_has_fractions_for_percentages_and_merged_labels(check_stock, tmp_path):
     rows = [0, 2400.5, 0.85, "low", "NA", "Köln"], [2.5, 1200, 0.1, None, "EU", "+x"]
-    (tmp_path / "new.xlsx").write_bytes(workbook(*rows))
+    (tmp_path / "new.xlsx").write_bytes(workbook(*rows, merge="D2:D3"))
     check_stock(tmp_path / "new.xlsx")
 
 
@@ -112,7 +112,7 @@ def test_a_workbook_holds_a_percentage_as_a_fraction(check_stock, tmp_path):
         (HEADER.encode("utf-16"), "encoding, cp1252"),
         (b"PAR1", "Save it as CSV"),
         (workbook([2, "=1+1", 0.5, "low", "EU", "+x"]), "no stored value"),
-        (workbook(*[[2, 1200, 0.5, "low", "EU", "+x"]] * 2, merge="D2:D3"), "merged rows"),
+        ("@relation stock\n@data\n1,2", "Save it as CSV"),
     ],
     ids=lambda value: value if isinstance(value, str) and ";" not in value else "",
 )
@@ -170,9 +170,10 @@ def test_the_awkward_pairs_of_files_get_the_same_answers(shared_data, new):
 
 @pytest.mark.slow
 def test_each_real_file_is_predicted_from_itself(shared_data):
+    endings = (".csv", ".txt", ".data", ".xlsx")
     files = [
-        one for one in shared_data.iterdir() if one.suffix in (".csv", ".txt", ".data", ".xlsx")
+        one for one in shared_data.rglob("*") if one.suffix in endings and "_new" not in one.name
     ]
-    assert len(files) > 15
+    assert len(files) > 30
     for file in sorted(files):
         predictor(Dataset.from_table(read_table(file)), Model())(file)

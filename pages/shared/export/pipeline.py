@@ -6,6 +6,19 @@ from pages.shared.export.carried import sharing
 from pages.shared.export.data import ScriptData
 from pages.shared.export.literals import assign, source_of
 
+MEDIAN = 'SimpleImputer(strategy="median")'
+ENCODE = 'OneHotEncoder(handle_unknown="ignore", sparse_output=False)'
+COMMONEST = 'SimpleImputer(strategy="most_frequent")'
+# For each kind of column: the name of its step, and that step without gaps and with them.
+STEPS = {
+    "numeric": ("numbers", "scaler", f"make_pipeline({MEDIAN}, scaler)"),
+    "binary": ("flags", '"passthrough"  # 0 or 1: not scaled', f"{MEDIAN}  # 0 or 1: not scaled"),
+    "categorical": (
+        "categories",
+        ENCODE,
+        f"make_pipeline(\n        {COMMONEST},\n        {ENCODE},\n    )",
+    ),
+}
 SHARE = '''\
 def share(model, X):
     """The positive class's share of each vote, rounded so that equal shares rank as equal."""
@@ -92,51 +105,39 @@ def plain_voter(source: ScriptData, model: Model) -> tuple[list[str], str]:
 
 def knn(source: ScriptData, model: Model, voter: str, fills: bool, widens: bool) -> list[str]:
     """`fills` asks for imputers, and `widens` for any columns after X's to be scaled too."""
-    median = 'SimpleImputer(strategy="median")'
-    encode = 'OneHotEncoder(handle_unknown="ignore", sparse_output=False)'
-    fill = 'SimpleImputer(strategy="most_frequent")'
-    steps = {
-        "numeric": f"make_pipeline({median}, scaler)" if fills else "scaler",
-        "binary": median if fills else '"passthrough"',
-        "categorical": f"make_pipeline(\n        {fill},\n        {encode},\n    )"
-        if fills
-        else encode,
-    }
-    own = dict(
-        zip(source.names, source.study.features.weights(model.feature_weights), strict=False)
-    )
-    is_weighted, parts = any(weight != 1 for weight in own.values()), []
-    code, first = "", f"{median}, scaler" if fills else "scaler"
-    if is_weighted or source.has_empty_columns or list(source.kinds) != ["numeric"]:
-        chosen = "filled({})" if source.has_empty_columns else "{}"
-        parts += [FILLED] * source.has_empty_columns
-        called = {"numeric": "numbers", "binary": "flags", "categorical": "categories"}
-        for kind in source.kinds:
-            remark = "  # 0 or 1, and so not scaled" * (kind == "binary")
-            code += f"    {called[kind]} = {steps[kind]}{remark}\n"
-        groups = [f"({called[kind]}, {chosen.format(kind)})" for kind in source.kinds]
-        if is_weighted:
-            parts += [
-                assign("feature_weights", {n: float(w) for n, w in own.items()}) + "\n",
-                WEIGHTED,
-            ]
-            names = chosen.format("[name for name in names if feature_weights[name] == weight]")
-            kinds = ", ".join(f"({called[kind]}, {kind})" for kind in source.kinds)
-            groups = [
-                f"""*[
-            (weighted(step, weight), {names})
-            for step, names in [{kinds}]
-            for weight in sorted({{feature_weights[name] for name in names}})
-        ]"""
-            ]
-        groups += [f"(scaler, lambda X: list(X)[{len(own)}:])"] * widens
+    amounts = source.study.features.weights(model.feature_weights).tolist()
+    weights = dict(zip(source.names, amounts, strict=False))
+    is_weighted = set(amounts) != {1}
+    parts = [FILLED] * source.has_empty_columns
+    parts += [assign("feature_weights", weights) + "\n", WEIGHTED] * is_weighted
+    code, first = "", f"{MEDIAN}, scaler" if fills else "scaler"
+    if parts or list(source.kinds) != ["numeric"]:
+        code = "".join(
+            f"    {STEPS[kind][0]} = {STEPS[kind][1 + fills]}\n" for kind in source.kinds
+        )
+        groups = _groups(source, is_weighted, widens)
+        groups += [f"(scaler, lambda X: list(X)[{len(weights)}:])"] * widens
         listing = "".join(f"        {group},\n" for group in groups)
         code, first = f"{code}    columns = make_column_transformer(\n{listing}    )\n", "columns"
-    return [
-        *parts,
-        f'''\
+    definition = f'''\
 def knn(k, scaler={scaler(source, model.scaling)}):
     """A pipeline, so that everything is learnt from the training part of each fold alone."""
 {code}    return make_pipeline({first}, {voter})
-''',
+'''
+    return [*parts, definition]
+
+
+def _groups(source: ScriptData, is_weighted: bool, in_order: bool) -> list[str]:
+    """Each step with its columns. Their order settles a draw in feature selection."""
+    chosen = "filled({})" if source.has_empty_columns else "{}"
+    if not is_weighted:
+        return [f"({STEPS[kind][0]}, {chosen.format(kind)})" for kind in source.kinds]
+    kinds = ", ".join(f"({STEPS[kind][0]}, {kind})" for kind in source.kinds)
+    names = "names" if in_order else "sorted(names, key=feature_weights.get)"
+    return [
+        f"""*[
+            (weighted(step, weight), {chosen.format("list(alike)")})
+            for step, names in [{kinds}]
+            for weight, alike in groupby({names}, feature_weights.get)
+        ]"""
     ]

@@ -21,7 +21,9 @@ MODULES = {
     "pd": "pandas as pd",
 }
 LIBRARY = {
+    "collections": "Counter",
     "collections.abc": "Callable Sequence",
+    "itertools": "groupby",
     "pathlib": "Path",
     "types": "SimpleNamespace",
     "typing": "Any NamedTuple Self",

@@ -5,13 +5,14 @@ import io
 import re
 import unicodedata
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from knn_core.datasets.columns import label_text, spelling
 from knn_core.table.cells import NO_TEXT
+from knn_core.table.header import joined_names
 from knn_core.table.precedent import plain_name
 
 
@@ -38,12 +39,14 @@ class Written(NamedTuple):
     above_one: bool = False  # whether a typical percentage is
 
 
-def read_rows(path: str, saved: Saved) -> list[list]:
-    """The cells of a text file, or of all the sheets of a workbook."""
+def read_rows(path: str, names: list[str], saved: Saved) -> list[list]:
+    """The cells of a text file or a workbook."""
     data = Path(path).read_bytes()
     if data.startswith(b"PK") and b"xl/workbook" in data:
-        return read_workbook(data)
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"PAR1")):
+        return read_workbook(data, names)
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0", b"PAR1")) or re.search(
+        rb"(?im)^@data", data
+    ):
         raise ValueError("This script reads text and .xlsx files. Save it as CSV.")
     is_utf8 = b"\0" not in data and data.decode(errors="ignore").encode() == data
     text = data.decode("utf_8_sig" if is_utf8 else saved.encoding, errors="replace")
@@ -52,28 +55,34 @@ def read_rows(path: str, saved: Saved) -> list[list]:
     if saved.separator == " ":
         text = "\n".join(line.strip() for line in text.replace("\t", " ").splitlines())
     lines = io.StringIO(text, newline=None)
-    return list(csv.reader(lines, delimiter=saved.separator, skipinitialspace=True, strict=True))
+    rows = csv.reader(lines, delimiter=saved.separator, skipinitialspace=True, strict=True)
+    return [[tidy(cell) for cell in row] for row in rows]
 
 
-def read_workbook(data: bytes) -> list[list]:
+def read_workbook(data: bytes, names: list[str]) -> list[list]:
+    """The one sheet that has the columns, with percentages as it shows them."""
     from openpyxl import load_workbook
 
-    sheet, *others = load_workbook(io.BytesIO(data), data_only=True).worksheets
-    if any(any(row) for other in others for row in other.values):
-        raise ValueError("It has several sheets. Save the one with the new rows as CSV.")
-    formulas = load_workbook(io.BytesIO(data))[sheet.title]
-    unknown = (formulas[c.coordinate].value for row in sheet for c in row if c.value is None)
-    if any(unknown) or any(area.max_row > area.min_row for area in sheet.merged_cells.ranges):
-        raise ValueError("It has merged rows, or formulas with no stored value. Save it as CSV.")
-    return [
-        [
-            f"{cell.value * 100:.15g}%"
-            if isinstance(cell.value, int | float) and "%" in cell.number_format
-            else cell.value
-            for cell in row
-        ]
-        for row in sheet
-    ]
+    def shown(cell: Any) -> object:
+        if cell.value is None and formulas[cell.parent.title][cell.coordinate].value:
+            return "#UNSTORED"
+        if isinstance(cell.value, int | float) and "%" in cell.number_format:
+            return f"{cell.value * 100:.15g}%"
+        return str(cell.value or "").removesuffix(" 00:00:00") if cell.is_date else tidy(cell.value)
+
+    found, formulas = [], load_workbook(io.BytesIO(data))
+    for sheet in load_workbook(io.BytesIO(data), data_only=True).worksheets:
+        rows = [[shown(cell) for cell in row] for row in sheet]
+        for area in sheet.merged_cells.ranges:  # a merged label belongs to each of its rows
+            for row in filter(any, rows[area.min_row : area.max_row]):
+                row[area.min_col - 1] = rows[area.min_row - 1][area.min_col - 1]
+        if any(map(any, rows)):
+            found.append(rows)
+    if len(found) > 1:
+        found = [rows for rows in found if find_header(rows, names)[2]]
+    if len(found) != 1:
+        raise ValueError("No one sheet plainly holds the new rows. Save them as CSV.")
+    return found[0]
 
 
 def tidy(cell: object) -> object:
@@ -85,12 +94,21 @@ def tidy(cell: object) -> object:
     return re.sub(r"^'(?='*[-=+@\t\r])", "", text.strip())
 
 
+def find_header(rows: list[list], names: list[str]) -> tuple[list[str], int, bool]:
+    """The header, which may take two rows; the place of its last; and whether it has all names."""
+    head = [[label_text(cell) for cell in row] for row in rows[:300]]
+    options = [([], -1), *((row, at) for at, row in enumerate(head))]
+    for at in range(1, min(len(head), 20)):
+        if len(head[at - 1]) == len(head[at]):
+            options.append((joined_names(head[at - 1], head[at]), at))
+    wanted = set(map(plain_name, names))
+    header, last = max(options, key=lambda option: len(wanted & set(map(plain_name, option[0]))))
+    return header, last, wanted <= set(map(plain_name, header))
+
+
 def find_columns(rows: list[list], names: list[str], saved: Saved) -> dict[str, list]:
     """The cells under each name. An empty row between two others keeps its place."""
-    wanted = set(map(plain_name, names))
-    found = [len(wanted & set(map(plain_name, row))) for row in rows[:300]]
-    top = int(np.argmax(found)) if any(found) else -1
-    header = [label_text(cell) for cell in rows[top]] if top >= 0 else []
+    header, top, _ = find_header(rows, names)
     body = [row for row in rows[top + 1 :] if len(row) > 1 or len(header) == 1 or any(row)]
     said = [tuple(label_text(cell) for cell in row if cell != "") for row in body]
     filled = [at for at, cells in enumerate(said) if cells]
@@ -148,6 +166,8 @@ def as_number(cell: str | float, written: Written) -> float:
 
 def as_feature(cells: list, written: Written) -> pd.Series:
     """Numbers, labels, or places in an order. Rare spellings become the usual one."""
+    if "#UNSTORED" in cells:
+        raise ValueError("a formula has no stored value. Save the workbook from a spreadsheet.")
     gaps = set(NO_TEXT) - ({"NA"} if written.na_is_label else set())
     values = pd.Series(cells, dtype=object)
     values = values.mask(values.isin(gaps))
@@ -176,8 +196,7 @@ def as_feature(cells: list, written: Written) -> pd.Series:
 
 
 def read_new_rows(path: str, saved: Saved, features: dict[str, Written]) -> pd.DataFrame:
-    rows = [[tidy(cell) for cell in row] for row in read_rows(path, saved)]
-    columns = {}
+    rows, columns = read_rows(path, list(features), saved), {}
     for name, cells in find_columns(rows, list(features), saved).items():
         try:
             columns[name] = as_feature(cells, features[name])
