@@ -223,7 +223,7 @@ def test_each_scaling_and_each_share_of_the_distance_is_printed():
 def check_noise(dataset, model, keep):
     result = add_noise(Study.of(dataset, 2), model, keep, (0, 60), draws=1)
     script = write("A test", dataset, result.study, model, bodies.noise(result))
-    means = np.array([scores.mean(axis=0) for scores in result.scores.values()])
+    means = np.array([scores.reshape(2, -1)[:, -1] for scores in result.scores.values()])
     texts = [MEASURES[result.measure].text(mean) for mean in means.T.ravel()]
     assert re.findall(r"-?\d+\.\d{3}", run(script)[0]) == texts
     return script
@@ -269,3 +269,11 @@ def test_the_classic_scripts_print_the_classic_numbers_in_plain_scikit_learn():
     means = [*visitor.app.table[0].value.iloc[0]]
     assert re.findall(r"\d\.\d{3}", run(classic)[0]) == ["0.722", "0.963", *means, "0.981"]
     assert re.findall(r"cross-validated (\S+)", run(curves)[0]) == means
+
+
+def test_your_data_exports_the_model_and_the_score_of_its_headline():
+    visitor = Visitor("your_data", "iris", k=4, feature_weights={"petal width (cm)": 0})
+    visitor.do(Setting("knn_your_data", False, linked=False).set, True)
+    score = re.match(r"Cross-validated accuracy: (\S+)", run(visitor.app.code[0].value)[0])[1]
+    assert f"accuracy of {score}" in visitor.said
+    assert "python knn_your_data_iris.py new.csv" in visitor.said

@@ -68,7 +68,8 @@ def read_workbook(data: bytes, names: list[str]) -> list[list]:
             return "#UNSTORED"
         if isinstance(cell.value, int | float) and "%" in cell.number_format:
             return f"{cell.value * 100:.15g}%"
-        return str(cell.value or "").removesuffix(" 00:00:00") if cell.is_date else tidy(cell.value)
+        is_date = hasattr(cell.value, "year")
+        return str(cell.value).removesuffix(" 00:00:00") if is_date else tidy(cell.value)
 
     found, formulas = [], load_workbook(io.BytesIO(data))
     for sheet in load_workbook(io.BytesIO(data), data_only=True).worksheets:
