@@ -1,0 +1,34 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from tests import driver
+from tests.browser.gestures import drag, element, figure, finish
+from tests.browser.saving import saved
+
+
+def test_a_k_dragged_along_the_curve_is_tested_and_follows_the_visitor(visit):
+    page = visit("choosing-k")
+    finish(page)
+    drag(figure(page, "score-by-k"), (5, 0.8), (9, 0.8))
+    expect(figure(page, "boundary")).to_have_attribute("data-k", "9")
+    page.get_by_role("button", name="Commit to k = 9").click()
+    expect(element(page, "commit")).to_contain_text("Test accuracy at k = 9")
+    assert saved(figure(page, "score-by-k"), "Save as image").startswith(b"\x89PNG")
+    numbers = pd.read_csv(io.BytesIO(saved(figure(page, "score-by-k"))), index_col="k")
+    assert numbers.loc[25, "Cross-validated"] == pytest.approx(0.976)
+    for title in ("Scaling", "Dimensions"):
+        driver.go_to(page, title)
+        expect(element(page, "lead")).to_contain_text("at k = 9 ")
+
+
+@pytest.mark.parametrize("path", ["scaling", "choosing-k", "dimensions"])
+def test_nothing_spills_off_a_phone(visit, path):
+    page = visit(path, viewport=driver.PHONE, color_scheme="dark")
+    finish(page)
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390
+    widths = page.locator(".knn-graph").evaluate_all("all => all.map(p => p._fullLayout.width)")
+    assert widths and np.all((np.array(widths) > 280) & (np.array(widths) < 390))
