@@ -1,6 +1,6 @@
 """A visitor's gestures on any page, for the browser tests and the benchmarks."""
 
-from playwright.sync_api import Locator, Page
+from playwright.sync_api import Locator, Page, expect
 
 from tests import driver
 
@@ -9,12 +9,14 @@ Place = tuple[float, float]
 
 def finish(page: Page) -> None:
     """Wait until the page is idle, its figures are drawn, and nothing is still filling in."""
-    busy = page.locator(
-        "[data-testid=stProgress], .knn-progress, .knn-figure:not([data-drawn]):visible"
+    loading = "[data-testid=stBidiComponentRegular] > div:not([data-element])"
+    undrawn = (
+        "[data-element] > div:not([class], [hidden]):empty, .knn-figure:not([data-drawn], [hidden])"
     )
+    busy = page.locator(f"[data-testid=stProgress], .knn-progress, {loading}, {undrawn}")
     driver.settle(page)
     while busy.count():
-        busy.first.wait_for(state="detached", timeout=300_000)
+        expect(busy).to_have_count(0, timeout=300_000)
         driver.settle(page)
 
 

@@ -36,10 +36,12 @@ class Setting(Generic[T]):
         value = watch(lambda: space.settings.get(self.key))
         if value is None or not self.linked:
             return self.default if value is None else value
-        if not self.read:
+        # JavaScript's JSON writes 2.0 as 2, so a number may come back as either kind.
+        read: Any = self.read or (float if type(self.default) is float else None)
+        if not read:
             return value if type(value) is type(self.default) else self.default
         try:
-            return self.read(value)
+            return read(value)
         except (KeyError, TypeError, ValueError, OverflowError):
             return self.default
 
