@@ -37,6 +37,7 @@ def run(page: StreamlitPage) -> None:
         except InputError as error:
             st.warning(text.markdown(error))
     screen.elements = {n: each for n, each in screen.elements.items() if each is not before.get(n)}
+    visitors.forget_old_widgets()
     space.wake()
 
 

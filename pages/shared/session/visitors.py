@@ -60,6 +60,17 @@ def arrive() -> Workspace:
     return space
 
 
+def forget_old_widgets() -> None:
+    """Streamlit keeps the callback of every widget that it has shown, and so the data in that."""
+    if context := get_script_run_ctx():
+        known = context.session_state._state._new_widget_state.widget_metadata
+        old = known.keys() - context.shared.widget_ids_this_run.snapshot()
+        st.session_state.get("workspace")  # which ends this run, if a newer one has begun
+        for widget in old:
+            if "knn-tab" not in widget:  # its triggers have ids of their own
+                known.pop(widget, None)
+
+
 def resume(kept: dict[str, Any]) -> None:
     """Take up where this tab was: in its workspace if that is still here, or from its record."""
     space = workspace()
