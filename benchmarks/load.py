@@ -29,7 +29,8 @@ def memory_figures(idle: float, sizes: list[int], after: float) -> list[str]:
 
 async def every_page(name: str, *words: object) -> tuple[Table, list[str]]:
     with room(*words) as empty:
-        alone = await empty.tour([Client(empty.server)])
+        alone = await empty.tour([first := Client(empty.server)])
+        await first.close()
     with room(*words) as full, memory_of(full.server.pid) as sizes:
         idle, clients = full.memory, [Client(full.server) for _ in range(VISITORS)]
         async with full.drawing():

@@ -9,7 +9,7 @@ import asyncio
 import json
 import logging
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
@@ -50,7 +50,7 @@ class Connection:
     def step(self, texts: list[str], paused: bool) -> str | None:
         """Apply the edits that have come, and say what has changed, if anything has."""
         space, screen = self.space, self.space.screen
-        with space.commanded(), ahead_of_jobs():
+        with space.commanded(), ahead_of_jobs() if texts else nullcontext():
             replies = [reply for text in texts for reply in self._receive(text) if reply]
             screen.quiet = paused and not screen.held
             finished = {job for job in list(space.jobs.values()) if job.over.is_set()}
