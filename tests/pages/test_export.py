@@ -223,7 +223,7 @@ def test_each_scaling_and_each_share_of_the_distance_is_printed():
 def check_noise(dataset, model, keep):
     result = add_noise(Study.of(dataset, 2), model, keep, (0, 60), draws=1)
     script = write("A test", dataset, result.study, model, bodies.noise(result))
-    means = np.array([scores.reshape(2, -1)[:, -1] for scores in result.scores.values()])
+    means = np.array([scores[0, :, -1] for scores in result.scores.values()])
     texts = [MEASURES[result.measure].text(mean) for mean in means.T.ravel()]
     assert re.findall(r"-?\d+\.\d{3}", run(script)[0]) == texts
     return script
@@ -233,6 +233,7 @@ def test_the_noise_script_prints_each_mean():
     assert check_noise(builtin("wine"), Model(), 6).is_plain
     assert not check_noise(tie_heavy(3, day="time"), Model(metric="manhattan"), 3).is_plain
     check_noise(awkward("regression"), Model(weights="distance"), 12)
+    check_noise(tie_heavy(0), Model(feature_weights={"flag": 2, "year": 0}, threshold=0.3), 4)
 
 
 def test_a_tuned_models_script_says_which_score_it_prints():

@@ -55,7 +55,7 @@ def show(
 
 
 def _caption(script: Script, body: Body, prints: str) -> str:
-    said = [f"This script prints {prints} with scikit-learn and pandas."]
+    said = [f"This script prints {prints} using scikit-learn and pandas."]
     if not script.is_plain:
         said.append("It carries its own vote, in NumPy, so that rows that tie share their place.")
     if script.source.needs_csv:

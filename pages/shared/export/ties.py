@@ -10,7 +10,8 @@ from typing import Literal
 import numpy as np
 
 from knn_core.distance import rounding
-from knn_core.experiments.reduction import most_relevant, principal_axes, relevance
+from knn_core.experiments.dimensions import REMEDIES
+from knn_core.experiments.reduction import principal_axes, reduce_columns, relevance
 from knn_core.model import Model
 from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.scaler import Scaler
@@ -80,30 +81,27 @@ class NoisySearch:
                         np.hstack([part, scaled[rows, :count]])
                         for part, rows in zip(own, fold, strict=True)
                     )
-                    # What the script asks of `SelectKBest` and of `PCA`.
-                    kept = min(self.keep, narrowest + count)
-                    axes_kept = min(kept, study.split.largest_k)
-                    centre = points.mean(axis=0)
-                    axes = principal_axes(points - centre, self.keep + 1)
-                    variances = ((points - centre) @ axes).var(axis=0)
-                    merits = np.sort(relevance(points, known))[::-1]
-                    if (
-                        min(self.keep, points.shape[1]) != kept
-                        or min(self.keep, axes.shape[1]) != axes_kept
-                        or not 0 <= merits[-1] <= merits[0] < 1 - 1e-9  # or F is not finite
-                        or (np.diff(merits[kept - 1 : kept + 1]) > -1e-9).any()
-                        or (np.diff(variances) > -1e-9 * variances[0]).any()
-                    ):
+                    kept = min(self.keep, narrowest + count)  # as the script asks
+                    if not self._reduces_alike(points, known, kept, study.split.largest_k):
                         return False
-                    columns, axes = most_relevant(points, known, kept), axes[:, :axes_kept]
-                    for some, asked in (
-                        (points, queries),
-                        (points[:, columns], queries[:, columns]),
-                        ((points - centre) @ axes, (queries - centre) @ axes),
-                    ):
+                    for remedy in REMEDIES:
+                        some, asked = reduce_columns(points, queries, known, remedy, self.keep)
                         if not _is_sure(some, known, asked, model, ks, of_shares):
                             return False
         return True
+
+    def _reduces_alike(self, points: Floats, known: Target, kept: int, most_axes: int) -> bool:
+        """Whether `SelectKBest` and `PCA` keep as many as the app, with no draw to settle."""
+        centred = points - points.mean(axis=0)
+        variances = (centred @ principal_axes(centred, self.keep + 1)).var(axis=0)
+        merits = np.sort(relevance(points, known))[::-1]
+        return bool(
+            min(self.keep, len(merits)) == kept
+            and min(self.keep, len(variances)) == min(kept, most_axes)
+            and 0 <= merits[-1] <= merits[0] < 1 - 1e-9  # or an F-test divides by zero
+            and (np.diff(merits[kept - 1 : kept + 1]) < -1e-9).all()
+            and (np.diff(variances) < -1e-9 * variances[0]).all()
+        )
 
 
 def is_sure(
