@@ -77,6 +77,12 @@ def check_measure(measure: str | None, target: Target) -> str:
     return check_option("measure", measure, measures_for(target))
 
 
+def sampling_strata(target: Target, measure: str) -> Ints:
+    """The classes if the measure ignores how common each is, so that a sample may favour some."""
+    blind = measure in ("roc_auc", "balanced_accuracy")
+    return target.values if blind else np.zeros(len(target), np.int64)
+
+
 def can_score(actual: Target, measure: str) -> bool:
     """Rows of one class cannot be ranked."""
     return not MEASURES[measure].of_shares or bool(np.ptp(actual.values))
@@ -102,14 +108,20 @@ def score_shares(is_positive: Bools, shares: Floats, measure: str) -> Floats:
         return np.full(shares.shape[1], 0.5 if measure == "roc_auc" else is_positive.mean())
     scores = []
     for column in shares.T:
-        hits, others = np.sort(column[is_positive]), np.sort(column[~is_positive])
-        below = others.searchsorted(hits)
-        if measure == "roc_auc":  # how often a positive row outranks another, a draw counting half
-            scores.append((below + others.searchsorted(hits, "right")).mean() / 2 / len(others))
+        hits, others = np.sort(column[is_positive]), column[~is_positive]
+        if measure == "roc_auc":
+            scores.append(outranked(hits, others).mean())
         else:  # the precision with the threshold at each positive row in turn
+            others.sort()
             found = len(hits) - hits.searchsorted(hits)
-            scores.append((found / (found + len(others) - below)).mean())
+            scores.append((found / (found + len(others) - others.searchsorted(hits))).mean())
     return np.array(scores)
+
+
+def outranked(shares: Floats, others: Floats) -> Floats:
+    """For each share, the part of the others that it is above. A draw counts half."""
+    others = np.sort(others)
+    return (others.searchsorted(shares) + others.searchsorted(shares, "right")) / (2 * len(others))
 
 
 def score(actual: Target, predicted: NDArray, measure: str) -> Floats:

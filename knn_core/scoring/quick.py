@@ -4,9 +4,9 @@ import numpy as np
 
 from knn_core.model import Model
 from knn_core.scoring.cross_validation import columns_in_use, telling_folds
-from knn_core.scoring.measures import MEASURES, measures_for, score_answers
+from knn_core.scoring.measures import MEASURES, measures_for, sampling_strata, score_answers
 from knn_core.scoring.preparation import Encoder, encoded_width
-from knn_core.scoring.splits import Fold, some_rows
+from knn_core.scoring.splits import Fold, some_of_each, some_rows
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats, Ints
 from knn_core.voting import Voters, pinned, positive_class
@@ -26,9 +26,11 @@ class QuickScore:
         folds = [folds[place] for place in telling_folds(study.target, folds, self.measure)]
         voters = min(max(len(fold.train) for fold in folds), max(MOST_CELLS // width, FEWEST_ROWS))
         scored = int(np.clip(MOST_GAPS // (voters * width), FEWEST_ROWS, MOST_SCORED))
+        strata = sampling_strata(study.target, self.measure)
         self._folds = [
             Fold(
-                some_rows(fold.train, voters), self._to_score(fold.scored, -(-scored // len(folds)))
+                some_rows(fold.train, voters),
+                some_of_each(fold.scored, strata, -(-scored // len(folds))),
             )
             for fold in folds
         ]
@@ -48,16 +50,6 @@ class QuickScore:
                 f"To keep up, this score is of {kept[1]:,} rows, each against {among} of its "
                 "fold's training rows."
             )
-
-    def _to_score(self, rows: Ints, most: int) -> Ints:
-        """ROC AUC and balanced accuracy ignore how common a class is, so rare ones stay whole."""
-        if self.measure in ("accuracy", "r2") or len(rows) <= most:
-            return some_rows(rows, most)
-        classes = self._whole.values[rows]
-        present = np.unique(classes)
-        return np.concatenate(
-            [some_rows(rows[classes == c], -(-most // len(present))) for c in present]
-        )
 
     def score(self, model: Model) -> float:
         """The mean over the folds. The model's own scaling plays no part."""

@@ -13,91 +13,80 @@ from numpy.typing import NDArray
 
 from knn_core.kernels.compiling import kernel
 from knn_core.scoring.preparation import Encoder
+from knn_core.scoring.scaler import scale
 from knn_core.support.checks import Floats, Ints
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
 
 Singles = NDArray[np.float32]
 
-STEPS, BATCH = 40, 64
-RATE = 0.25
-PENALTY = 1.0
-START = 4.0
-FAR = 1e6  # in standard deviations; single precision has room for sums of these
+STEPS, BATCH = 64, 40  # rows to a step
+RATE = 0.25  # about the most that a weight's logarithm moves in a step
+START = 2.0  # how much distances vary at first: so little that many rows have a say
+PENALTY = 2.0  # the rows' worth of error that each unit of mean distance must save
+FAR = 1e6  # cells are cut off here, so that single precision has room for their sums
 
 
 @dataclass(frozen=True, eq=False)
-class Columns:
-    """Rows by their original columns. A gap is the difference, up to the column's cap."""
+class Learner:
+    """Rows by their original columns. A gap is the difference of two cells, up to a cap."""
 
     cells: Singles  # columns × rows
     caps: Singles
+    target: Target
+    keys: NDArray[np.int32]  # a row hears only those with another key
+    forward: bool  # or only those with a lower one
 
     @classmethod
-    def of(cls, encoder: Encoder) -> "Columns":
-        """Two categories differ by 1 in each of two 0/1 columns, however many there are."""
+    def of(cls, encoder: Encoder, target: Target, keys: Ints, forward: bool) -> "Learner":
+        """Two categories are 2 apart, as they differ in two of the 0/1 columns."""
         numeric, points = len(encoder.features.numeric), encoder.points
         places = 2.0 * np.arange(points.shape[1])
         places[:numeric] = 1
-        cells = encoder.by_column(points * places).T.clip(-FAR, FAR)
-        caps = np.where(np.arange(len(cells)) < numeric, 2 * FAR, 2)
-        return cls(np.ascontiguousarray(cells, np.float32), caps.astype(np.float32))
+        cells = encoder.by_column(points * places).T.clip(-FAR, FAR).astype(np.float32)
+        caps = np.where(np.arange(len(cells)) < numeric, 2 * FAR, 2).astype(np.float32)
+        return cls(cells, caps, target, keys.astype(np.int32), forward)
 
+    def weights(self, rows: Ints, progress: Progress = SILENT) -> Floats:
+        """A weight for each column, the largest being 1, from these rows alone."""
+        rows, starts, values, variance = self._by_class(rows)
+        cells, keys = np.ascontiguousarray(self.cells[:, rows]), self.keys[rows]
+        random = np.random.default_rng(len(rows))
+        gaps = np.abs(cells - cells[:, random.permutation(len(rows))])
+        typical = np.minimum(gaps, self.caps[:, None]).mean(axis=1, dtype=np.float64)
+        if not (variance and typical.any()):
+            return np.ones(len(cells))
 
-def learn_weights(
-    columns: Columns,
-    target: Target,
-    rows: Ints,
-    keys: Ints,
-    forward: bool,
-    importance: Floats,
-    progress: Progress = SILENT,
-) -> Floats:
-    """A weight for each column, from some of the rows.
+        # Adam, on the weights' logarithms. A slope is measured partly against the other columns',
+        # so that one that is merely steady does not move as fast as one that is large.
+        weights = np.full(len(cells), START / np.linalg.norm(typical))
+        mean, square, total = np.zeros((3, len(cells)))
+        cost = PENALTY * typical / len(rows)
+        for step, asked in enumerate(np.resize(random.permutation(len(rows)), (STEPS, BATCH)), 1):
+            slope = _slope(
+                cells, self.caps, values, starts, keys, self.forward,
+                weights.astype(np.float32), asked,
+            )  # fmt: skip
+            slope = (slope / variance + cost) * weights
+            mean += 0.3 * (slope - mean)
+            square += (slope**2 - square) / min(step, 10)
+            weights *= np.exp(-RATE * mean / np.sqrt((square + square.sum() / len(square)) / 2))
+            if step > STEPS // 2:
+                total += weights
+            progress.advance(step / STEPS)
+        total *= np.ptp(cells, axis=1) > 0
+        return total / total.max()
 
-    A row hears only those with another key or, if `forward`, a lower one. Its error counts for its
-    `importance`.
-    """
-    classes = target.values[rows] if target.is_classes else np.zeros(len(rows), np.int64)
-    rows = rows[np.argsort(classes, kind="stable")]
-    starts = np.r_[0, np.bincount(classes).cumsum()]
-    values = np.ones(len(rows))
-    if not target.is_classes:
-        values = target.values[rows] - target.values[rows].mean()
-        values /= values.std() or 1
-    spread = 1 - ((np.diff(starts) / len(rows)) ** 2).sum() if target.is_classes else 1
-    cells = np.ascontiguousarray(columns.cells[:, rows])
-    random = np.random.default_rng(len(rows))
-    gaps = np.minimum(
-        np.abs(cells - cells[:, random.permutation(len(rows))]), columns.caps[:, None]
-    )
-    typical = gaps.mean(axis=1, dtype=np.float64)
-    chances = importance[rows] / importance[rows].sum()
-    asked = random.permutation(
-        chances.cumsum().searchsorted((np.arange(STEPS * BATCH) + 0.5) / (STEPS * BATCH))
-    )
-    slope_at = partial(
-        _slope,
-        cells,
-        columns.caps,
-        values.astype(np.float32),
-        starts,
-        keys[rows].astype(np.int32),
-        forward,
-    )
-    logs = np.full(len(cells), np.log(START / np.sqrt((typical**2).sum() or 1)))
-    mean, square, total = np.zeros((3, len(cells)))
-    for step, batch in enumerate(asked.reshape(STEPS, BATCH), 1):
-        weights = np.exp(logs)
-        slope = slope_at(weights.astype(np.float32), batch) / (spread or 1)
-        slope = (slope + PENALTY * typical / len(rows)) * weights
-        mean += 0.3 * (slope - mean)
-        square += (slope**2 - square) / min(step, 10)
-        logs -= RATE * mean / (np.sqrt((square + square.mean()) / 2) + 1e-12)
-        total += np.exp(logs) * (step > STEPS // 2)
-        progress.advance(step / STEPS)
-    total *= np.ptp(cells, axis=1) > 0
-    return total / (total.max() or 1)
+    def _by_class(self, rows: Ints) -> tuple[Ints, Ints, Singles, float]:
+        """The rows as `_slope` takes them, and the squared error of ignoring the features."""
+        known = self.target.values[rows]
+        if not self.target.is_classes:
+            values = scale(known[:, None], "standard")[:, 0]
+            return rows, np.array([0, len(rows)]), values.astype(np.float32), float(values.var())
+        sizes = np.unique(known, return_counts=True)[1]
+        variance = 1 - ((sizes / len(rows)) ** 2).sum()
+        rows = rows[np.argsort(known, kind="stable")]
+        return rows, np.r_[0, sizes.cumsum()], np.ones(len(rows), np.float32), variance
 
 
 @partial(kernel, fastmath=True)  # the sums may be taken in any order, and so in vectors

@@ -86,6 +86,15 @@ def some_rows(rows: Ints, most: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
 
+def some_of_each(rows: Ints, strata: Ints, most: int) -> Ints:
+    """The same, but with equal room for each stratum, so that a rare one is kept whole."""
+    if len(rows) <= most:
+        return rows
+    rows = np.random.default_rng(0).permutation(rows)
+    turns = pd.Series(rows).groupby(strata[rows]).cumcount().to_numpy()
+    return np.sort(rows[np.argsort(turns, kind="stable")[:most]])
+
+
 def join_groups(copies: Ints, groups: Ints) -> Ints:
     """A number for each row, shared by all rows that a chain of copies and groups connects."""
     count = len(copies)

@@ -1,22 +1,23 @@
 """The best model for some training rows: k, the metric, the vote's weights and each column's.
 
 The rows are cut into folds of the study's own kind. Columns' weights are learnt without each fold
-and tried on it, so that they have no unfair advantage over equal weights.
+and tried on it, so they have no unfair advantage over equal weights. If they win clearly, the
+model gets their average, which is steadier than any one of them.
 """
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from knn_core.distance import rounding
-from knn_core.kernels.vote import Rules, vote_rows
-from knn_core.model import WEIGHTS, Model
-from knn_core.scoring.preparation import Encoder
-from knn_core.scoring.relevance import Columns, learn_weights
-from knn_core.scoring.splits import Fold, some_rows, split_rows
+from knn_core.model import Model
+from knn_core.scoring.measures import measures_for, sampling_strata
+from knn_core.scoring.preparation import Encoder, encoded_width
+from knn_core.scoring.relevance import Learner
+from knn_core.scoring.splits import Fold, some_of_each, some_rows, split_rows
 from knn_core.scoring.study import Study, study_of
-from knn_core.search import nearest
+from knn_core.scoring.trials import Trial, Trials
 from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.progress import SILENT, Progress
 
@@ -24,10 +25,25 @@ if TYPE_CHECKING:
     from knn_core.datasets import Dataset
 
 FOLDS = 5
-METRICS = ("euclidean", "manhattan")
-KS = np.array([1, 2, 3, 5, 7, 10, 15, 20, 30, 45, 70])
-MOST_ROWS, MOST_SCORED, MOST_LEARNT = 20_000, 2000, 2000
-SURE = 1.0
+PERIODS = 18  # three to each fold of time, so that even the earliest has a past within it
+FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 1000, 20_000, 1_000_000  # in the sample of a large table
+MOST_SCORED, MOST_LEARNT = 3000, 2000
+SURE = 1.0  # standard errors, by which learnt weights must beat equal ones
+SPARSE = 0.0
+
+
+class Shape(NamedTuple):
+    """How far learnt weights are trusted."""
+
+    floor: float  # below this part of the largest, a weight becomes 0
+    power: float  # under 1, it draws the weights towards each other
+
+    def of(self, weights: Floats) -> Floats:
+        weights = weights / weights.max(axis=-1, keepdims=True)
+        return np.where(weights < self.floor, 0, weights**self.power)
+
+
+SHAPES = (Shape(0.2, 1), Shape(0.05, 1), Shape(0, 0.5))  # few columns matter, many do, or all
 
 
 def tune(dataset: "Dataset") -> Model:
@@ -42,98 +58,53 @@ def tune_study(study: Study, progress: Progress = SILENT) -> Model:
 
 def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILENT) -> Model:
     """Choose from these rows alone. The scaling, tie rule and threshold of `start` are kept."""
-    rows, names = some_rows(rows, MOST_ROWS), study.features.names
+    most = np.clip(MOST_CELLS // encoded_width(study.features), FEWEST_ROWS, MOST_ROWS)
+    rows, names = some_rows(rows, int(most)), study.features.names
     target, units = study.target.take(rows), study.units[rows]
     times = None if study.times is None else study.times[rows]
     start = replace(start, feature_weights=dict.fromkeys(names, 1.0))
     try:
         split = split_rows(target, units, FOLDS, 0, np.zeros(len(rows), np.bool_), False, times)
     except InputError:  # too few rows to compare anything
-        return replace(start, k=min(start.k, len(rows)))
-    folds = [Fold(f.train, some_rows(f.scored, MOST_SCORED // FOLDS)) for f in split.folds()]
-    encoder = Encoder(study.features, rows, start.scaling)
-    columns, importance = Columns.of(encoder), np.ones(len(rows))
-    keys = split.fold_of if split.forward else units
+        return replace(start, k=min(Model().k, len(rows)))
 
-    def trial(weights):
-        return min(
-            (_try(encoder, target, folds, weights, m, progress) for m in METRICS),
-            key=lambda t: t.losses.mean(),
-        )
+    measure, encoder = measures_for(study.target)[0], Encoder(study.features, rows, start.scaling)
+    strata = sampling_strata(target, measure)
+    folds = [
+        Fold(train, some_of_each(scored, strata, MOST_SCORED // FOLDS))
+        for train, scored in split.folds()
+    ]
+    trials = Trials(encoder, target, folds, measure)
+    steps = (part for _, part in progress.over(range(3 + len(folds) + len(SHAPES))))
 
-    best = trial(np.ones((len(folds), len(names))))
-    progress.show(replace(start, k=best.k, metric=best.metric, weights=best.weights))
-    learnt = np.array(
-        [
-            learn_weights(
-                columns, target, some_rows(f.train, MOST_LEARNT), keys, split.forward, importance, p
-            )
-            for f, p in progress.over(folds)
-        ]
+    def attempt(weights: Floats, metric: str) -> Trial:
+        return trials.best(weights, replace(start, metric=metric), next(steps))
+
+    ones = np.ones((len(folds), len(names)))
+    equal = _better(attempt(ones, "euclidean"), attempt(ones, "manhattan"))
+    progress.show(equal.model)
+
+    keys = units if times is None else _periods(times, units)
+    learner = Learner.of(encoder, target, keys, split.forward)
+    samples = [some_of_each(fold.train, strata, MOST_LEARNT) for fold in folds]
+    learnt = np.array([learner.weights(sample, next(steps)) for sample in samples])
+    tried = {shape: attempt(shape.of(learnt), "manhattan") for shape in SHAPES}
+    least = min(tried.values(), key=lambda trial: trial.loss)
+    shape = next(shape for shape in SHAPES if least.lead_over(tried[shape]) <= SPARSE)
+    best = _better(attempt(shape.of(learnt), "euclidean"), tried[shape])
+    if best.lead_over(equal) <= SURE:
+        return equal.model
+    mean = np.average(learnt, axis=0, weights=[len(sample) for sample in samples])
+    return replace(
+        best.model, feature_weights=dict(zip(names, shape.of(mean).round(2), strict=True))
     )
-    other = trial(learnt)
-    gains = best.losses - other.losses
-    if gains.mean() > SURE * gains.std() / np.sqrt(len(gains)):
-        best, mean = other, learnt.mean(axis=0)
-        start = replace(start, feature_weights=dict(zip(names, (mean / mean.max()).round(2))))
-    return replace(start, k=best.k, metric=best.metric, weights=best.weights)
 
 
-@dataclass(frozen=True, eq=False)
-class _Trial:
-    k: int
-    metric: str
-    weights: str
-    losses: Floats
+def _better(first: Trial, second: Trial) -> Trial:
+    return second if second.loss < first.loss else first
 
 
-def _try(encoder, target, folds, weights, metric, progress):
-    ks = KS[min(len(fold.train) for fold in folds) >= KS]
-    found = []
-    for fold, own in zip(folds, weights, strict=True):
-        points = encoder.points * own[encoder.owners]
-        distances, places = nearest(points[fold.train], points[fold.scored], ks[-1], metric)
-        found.append(
-            (
-                distances,
-                1.0 * target.values[fold.train][places],
-                rounding(points[fold.scored], metric),
-                target.values[fold.scored],
-            )
-        )
-    distances, targets, noises, actual = map(np.concatenate, zip(*found, strict=True))
-    count, classes, trials = len(actual), len(target.labels), []
-    for power, name in enumerate(WEIGHTS):
-        for k in ks.tolist():
-            predicted, shares, flags = (
-                np.empty((count, 1)),
-                np.zeros((count, classes)),
-                np.empty((count, 1), np.bool_),
-            )
-            vote_rows(
-                distances,
-                targets,
-                np.ones_like(targets),
-                np.full(count, np.inf),
-                noises,
-                Rules(classes, power, False, k, k),
-                np.array([k]),
-                np.arange(count),
-                predicted,
-                flags,
-                flags,
-                shares,
-                np.empty(count, np.int64),
-            )
-            if classes:
-                shares /= shares.sum(axis=1, keepdims=True)
-                shares[np.arange(count), actual] -= 1
-            trials.append(
-                _Trial(
-                    k,
-                    metric,
-                    name,
-                    (shares**2).sum(axis=1) if classes else (predicted[:, 0] - actual) ** 2,
-                )
-            )
-    return min(trials, key=lambda t: t.losses.mean())
+def _periods(times: Floats, units: Ints) -> Ints:
+    """Each row's period, which is that of the earliest in its unit."""
+    when = pd.Series(times).groupby(units).transform("min")
+    return (when.rank(method="min", na_option="top").to_numpy(np.int64) - 1) * PERIODS // len(when)
