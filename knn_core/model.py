@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Literal
 
+import numpy as np
+
 from knn_core.distance import METRICS
 from knn_core.support.checks import InputError, check_option
 from knn_core.support.wording import quoted
@@ -81,6 +83,10 @@ class Model:
         object.__setattr__(self, "feature_weights", FeatureWeights.of(self.feature_weights))
         if self.threshold is not None:
             object.__setattr__(self, "threshold", _up_to(1, self.threshold, "The threshold"))
+        if isinstance(
+            self.positive, np.generic
+        ):  # as a target's labels are; JSON has no such thing
+            object.__setattr__(self, "positive", self.positive.item())
         if not isinstance(self.positive, Hashable):
             raise InputError(f"The positive class must be a label, not {quoted(self.positive)}.")
 

@@ -19,6 +19,7 @@ from knn_core.voting import positive_class
 
 MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 12_000, 1000, 500_000  # that a rival learns from
 TREES = 100  # scikit-learn's default
+FAR = 1e30  # a forest works in single precision, and refuses what that cannot hold
 STEP = 0.04  # seconds of growing trees between reports of progress
 
 
@@ -85,6 +86,7 @@ def score_rivals(study: Study, progress: Progress = SILENT) -> Rivals:
             rows = some_rows(fold.train, most)
             encoder, known = Encoder(study.features, rows, "standard"), target.take(rows)
             queries = encoder.transform(study.features.take(fold.scored))
+            queries = queries.clip(-FAR, FAR)
             present = np.unique(known.values)
             if len(present) == 1:  # which a linear classifier refuses
                 found = np.full((len(queries), 1), 1.0 if target.is_classes else present[0])

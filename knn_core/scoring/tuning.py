@@ -1,8 +1,8 @@
 """The best model for some training rows: k, the metric, the vote's weights and each column's.
 
 The rows are cut into folds of the study's own kind. Columns' weights are learnt without each fold
-and tried on it, so they have no unfair advantage over equal weights. If they win clearly, the
-model gets their average, which is steadier than any one of them.
+and tried on it, so they have no unfair advantage over equal weights. If they win, and the features
+clearly tell something, the model gets their average, which is steadier than any one of them.
 """
 
 from dataclasses import replace
@@ -28,8 +28,7 @@ FOLDS = 5
 PERIODS = 18  # three to each fold of time, so that even the earliest has a past within it
 FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 1000, 20_000, 1_000_000  # in the sample of a large table
 MOST_SCORED, MOST_LEARNT = 3000, 2000
-SURE = 1.0  # standard errors, by which learnt weights must beat equal ones
-SPARSE = 0.0
+SURE = 2.0  # standard errors, by which a model must beat guessing before its weights mean anything
 
 
 class Shape(NamedTuple):
@@ -43,7 +42,7 @@ class Shape(NamedTuple):
         return np.where(weights < self.floor, 0, weights**self.power)
 
 
-SHAPES = (Shape(0.2, 1), Shape(0.05, 1), Shape(0, 0.5))  # few columns matter, many do, or all
+SHAPES = (Shape(0.1, 1), Shape(0.03, 0.5))  # for tables where few columns matter, or most do
 
 
 def tune(dataset: "Dataset") -> Model:
@@ -74,7 +73,7 @@ def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILEN
         Fold(train, some_of_each(scored, strata, MOST_SCORED // FOLDS))
         for train, scored in split.folds()
     ]
-    trials = Trials(encoder, target, folds, measure)
+    trials = Trials(encoder, target, folds, measure, units)
     steps = (part for _, part in progress.over(range(3 + len(folds) + len(SHAPES))))
 
     def attempt(weights: Floats, metric: str) -> Trial:
@@ -89,10 +88,9 @@ def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILEN
     samples = [some_of_each(fold.train, strata, MOST_LEARNT) for fold in folds]
     learnt = np.array([learner.weights(sample, next(steps)) for sample in samples])
     tried = {shape: attempt(shape.of(learnt), "manhattan") for shape in SHAPES}
-    least = min(tried.values(), key=lambda trial: trial.loss)
-    shape = next(shape for shape in SHAPES if least.lead_over(tried[shape]) <= SPARSE)
+    shape = min(SHAPES, key=lambda shape: tried[shape].loss)
     best = _better(attempt(shape.of(learnt), "euclidean"), tried[shape])
-    if best.lead_over(equal) <= SURE:
+    if best.loss >= equal.loss or trials.lead(best) < SURE:
         return equal.model
     mean = np.average(learnt, axis=0, weights=[len(sample) for sample in samples])
     return replace(

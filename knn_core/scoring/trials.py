@@ -1,0 +1,130 @@
+"""Trying every k and weighting of the vote on some folds, from one search.
+
+A trial is judged by each row's squared error: of the value, or of the classes' shares (the Brier
+score). That moves smoothly where accuracy jumps, so the best of many trials owes less to luck.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from knn_core.distance import rounding
+from knn_core.kernels.vote import vote_rows
+from knn_core.model import WEIGHTS, Model
+from knn_core.scoring.cross_validation import columns_in_use
+from knn_core.scoring.measures import EQUAL, outranked
+from knn_core.scoring.preparation import Encoder
+from knn_core.scoring.splits import Fold
+from knn_core.search import Index
+from knn_core.support.checks import Floats, Ints
+from knn_core.support.progress import Progress
+from knn_core.support.target import Target
+from knn_core.voting import rules_of
+
+KS = (1, 3, 5, 7, 11, 15, 21, 31, 45, 65, 95, 141, 211, 301)  # odd, to spare two classes a tie
+PATIENCE = 3  # values of k past the best so far, after which larger ones are not tried
+STEP_GAPS = 40_000_000  # measured between reports of progress
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A model, and its loss on each scored row."""
+
+    model: Model
+    losses: Floats
+
+    @cached_property
+    def loss(self) -> float:
+        return float(self.losses.mean())
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """Encoded rows and their folds, on which any weights for the columns can be tried."""
+
+    encoder: Encoder
+    target: Target
+    folds: Sequence[Fold]
+    measure: str
+    units: Ints  # rows that share a number are one piece of evidence
+
+    @cached_property
+    def ks(self) -> list[int]:
+        """The best k grows more slowly than the rows: four times their root is ample."""
+        rows = min(len(fold.train) for fold in self.folds)
+        return [k for k in KS if k <= max(min(4 * rows**0.5, rows / 2), 1)]
+
+    @cached_property
+    def rows(self) -> Ints:
+        return np.concatenate([fold.scored for fold in self.folds])
+
+    def lead(self, trial: Trial) -> float:
+        """By how many standard errors a trial beats an answer that ignores the features."""
+        values, count = self.target.values, len(self.rows)
+        sizes = np.zeros(len(self.target.labels))
+        if self.target.is_classes:
+            np.add.at(sizes, values, 1)
+        guessing = self._losses(np.full(count, values.mean()), np.tile(sizes, (count, 1)))
+        gains = guessing - trial.losses
+        gains /= np.abs(gains).max() or 1
+        error = np.linalg.norm(np.bincount(self.units[self.rows], gains - gains.mean()))
+        return float(gains.sum() / max(error, EQUAL))
+
+    def best(self, weights: Floats, model: Model, progress: Progress) -> Trial:
+        """Under the model's metric, and a weight for each column (columns) in each fold (rows)."""
+        searched = [
+            block
+            for (fold, own), part in progress.over(list(zip(self.folds, weights, strict=True)))
+            for block in self._search(fold, own[self.encoder.owners], model.metric, part)
+        ]
+        distances, targets, noises = map(np.concatenate, zip(*searched, strict=True))
+        count, ones = len(noises), np.ones_like(targets)
+        # A tie that runs past the end of a list is shared among those in it, as a sample of it.
+        unseen, places, needed = np.full(count, np.inf), np.arange(count), np.empty(count, np.int64)
+        predicted, flags = np.empty((count, 1)), np.empty((count, 1), np.bool_)
+        found: list[Trial] = []
+        for name in WEIGHTS:
+            voting, losses = replace(model, weights=name), list[Floats]()
+            for k in self.ks:
+                totals = np.zeros((count, len(self.target.labels)))
+                vote_rows(
+                    distances, targets, ones, unseen, noises, rules_of(voting, self.target, k, k),
+                    np.array([k]), places, predicted, flags, flags, totals, needed,
+                )  # fmt: skip
+                losses.append(self._losses(predicted[:, 0], totals))
+                progress.advance(1)
+                if len(losses) - (best := int(np.mean(losses, axis=1).argmin())) > PATIENCE:
+                    break
+            found.append(Trial(replace(voting, k=self.ks[best]), losses[best]))
+        return min(found, key=lambda trial: trial.loss)
+
+    def _search(
+        self, fold: Fold, weights: Floats, metric: str, progress: Progress
+    ) -> Iterator[tuple[Floats, Floats, Floats]]:
+        used = columns_in_use(weights)
+        points = self.encoder.points[:, used] * weights[used]
+        index, step = Index(points[fold.train], metric), max(STEP_GAPS // points.size, 1)
+        for start in range(0, len(fold.scored), step):
+            queries = points[fold.scored[start : start + step]]
+            distances, places = index.query(queries, self.ks[-1])
+            yield distances, 1.0 * self.target.values[fold.train[places]], rounding(queries, metric)
+            progress.advance(start / len(fold.scored))
+
+    def _losses(self, predicted: Floats, totals: Floats) -> Floats:
+        """Where a class is rare, each class counts equally, and two are judged as ROC AUC does."""
+        actual = self.target.values[self.rows]
+        if not self.target.is_classes:
+            return (predicted - actual) ** 2
+        shares = totals / np.einsum("ij->i", totals)[:, None]
+        own = shares[np.arange(len(actual)), actual]
+        losses = np.einsum("ij,ij->i", shares, shares) - 2 * own + 1
+        if self.measure == "roc_auc" and np.ptp(actual):
+            ranked = shares[:, 1].round(12)
+            ones, zeros = ranked[actual == 1], ranked[actual == 0]
+            losses[actual == 1], losses[actual == 0] = (
+                1 - outranked(ones, zeros),
+                outranked(zeros, ones),
+            )
+        return losses if self.measure == "accuracy" else losses / np.bincount(actual)[actual]
