@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from knn_core.datasets.missing import missing_codes
 from knn_core.support.checks import LARGEST_VALUE, Floats, Ints
+from knn_core.support.progress import checkpoint
 from knn_core.table import cells
 
 MOST_CLASSES = 1000
@@ -41,6 +42,7 @@ class Column:
     @cached_property
     def numbers(self) -> Floats:
         """Its cells as numbers, with NaN for any that is missing, infinite or not a number."""
+        checkpoint()
         if self.is_numbers or self.cells.dtype.kind == "b":
             values = self.cells.to_numpy(np.float64, na_value=np.nan)
             endless = np.abs(values) > LARGEST_VALUE
@@ -63,6 +65,7 @@ class Column:
     @cached_property
     def labels(self) -> pd.Categorical:
         """Its cells as text, with the categories in sorted order."""
+        checkpoint()
         codes, distinct = pd.factorize(self.cells)
         if distinct.dtype != "str":
             distinct = pd.Index([label_text(value) for value in distinct], dtype="str")

@@ -18,6 +18,7 @@ from numpy.typing import ArrayLike
 from knn_core.model import FeatureWeights
 from knn_core.scoring.scaler import Scaler
 from knn_core.support.checks import LARGEST_VALUE, Floats, InputError, Ints
+from knn_core.support.progress import checkpoint
 from knn_core.support.target import encode_labels
 
 MISSING, UNSEEN = -1, -2  # codes of a category cell that is empty, or new to the table
@@ -40,6 +41,7 @@ class Features:
     def of(cls, X: ArrayLike) -> "Features":
         """The columns of a DataFrame, where any that is not numeric is a category, or an array."""
         table = _as_table(X)
+        checkpoint(2 * 8 * table.size)
         orders = {
             name: dtype.categories
             for name, dtype in table.dtypes.items()
@@ -117,6 +119,8 @@ class Encoder:
     ) -> None:
         self.features, self.rows = features, rows
         self._medians: dict[int, float] = {}
+        width = len(features.numeric) + sum(min(len(each), len(rows)) for each in features.levels)
+        checkpoint(3 * 8 * len(rows) * width)  # the points, their distinct rows, and an index
         training = features.take(rows)
         self._fill(training.numbers)
         self.scaler = Scaler.fit(training.numbers, scaling)

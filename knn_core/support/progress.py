@@ -1,6 +1,8 @@
-"""How long work says how far it has got."""
+"""How long work says how far it has got, and what memory it is about to need."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -29,3 +31,20 @@ class Progress:
 
 
 SILENT = Progress()
+
+_listener: ContextVar[Callable[[int], None]] = ContextVar("checkpoints", default=_ignore)
+
+
+def checkpoint(memory: int = 0) -> None:
+    """A place where a server may pause or stop the work, which is about to need so many bytes."""
+    _listener.get()(int(memory))
+
+
+@contextmanager
+def checkpoints(listener: Callable[[int], None]) -> Iterator[None]:
+    """Hear of each checkpoint that this thread reaches within the block."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)

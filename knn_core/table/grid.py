@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from knn_core.kernels.threads import in_parallel
 from knn_core.support.checks import InputError, Ints
+from knn_core.support.progress import checkpoint
 from knn_core.table.cells import tidy
 
 MAX_BYTES = 100 * 2**20
@@ -16,6 +17,7 @@ MAX_ROWS = 1_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = MAX_BYTES // 2  # as many as a full file can hold
 MAX_CHARACTERS = 1_000_000  # in one cell
+MEMORY_PER_BYTE, MEMORY_PER_CELL = 5, 32  # reading takes the larger of the two, at its peak
 HEAD = 300  # the header is looked for in this many rows
 
 
@@ -69,6 +71,7 @@ class Grid:
 def check_bytes(size: int, what: str = "The file") -> None:
     if size > MAX_BYTES:
         raise InputError(f"{what} is larger than the limit of {MAX_BYTES >> 20} MB.")
+    checkpoint(MEMORY_PER_BYTE * size)
 
 
 def check_shape(rows: int, columns: int, spare_rows: int = HEAD) -> None:
@@ -82,3 +85,4 @@ def check_shape(rows: int, columns: int, spare_rows: int = HEAD) -> None:
             f"The table spans {rows:,} rows by {columns:,} columns, more than the limit of "
             f"{MAX_CELLS:,} cells. Look for a stray cell far from the rest."
         )
+    checkpoint(MEMORY_PER_CELL * int(rows) * int(columns))

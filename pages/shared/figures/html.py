@@ -87,7 +87,7 @@ def progress(job: Job) -> None:
         if job.done:
             return None
         meter = tag("progress", value=job.fraction, aria_label=job.label)
-        return tag("div", f"{job.label}…", meter, kind="knn-progress")
+        return tag("div", f"{job.status}…", meter, kind="knn-progress")
 
     show(f"progress-{job.label}", content, "note")
 

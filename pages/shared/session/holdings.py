@@ -6,6 +6,7 @@ import pandas as pd
 
 from knn_core.datasets import Dataset, Plan
 from knn_core.table import Format, Reading
+from pages.shared.session import memory
 
 DRAWN, UPLOAD = "drawn points", "upload"
 
@@ -15,6 +16,9 @@ class File:
     name: str
     data: bytes
     format: Format = field(default_factory=Format)  # the visitor's corrections
+
+    def __post_init__(self) -> None:
+        memory.charge(self, len(self.data))
 
 
 @dataclass(frozen=True, eq=False)
