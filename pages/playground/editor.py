@@ -24,7 +24,7 @@ class Editing:
     drawing: Drawing  # what the editor's complete rows stand for
 
 
-EDITING = Setting[Editing | None]("point-editor", None, linked=False)
+EDITING = Setting[Editing | None]("point-editor", None, of_data=True, linked=False)
 
 
 def point_table() -> None:
@@ -32,7 +32,7 @@ def point_table() -> None:
     drawing = watch(lambda: canvas.scene.drawing)
     closed = editing and editing.key not in st.session_state
     if not editing or closed or editing.drawing is not drawing:
-        start = drawing.table.set_axis(["x", "y", "target"], axis=1)
+        start = drawing.table.set_axis(["x", "y", "target"][: drawing.table.shape[1]], axis=1)
         editing = Editing(uuid4().hex, start, drawing)
         EDITING.set(editing)
 
@@ -40,7 +40,7 @@ def point_table() -> None:
     kinds = st.column_config
     columns = {
         "x": kinds.NumberColumn(x, format="plain"),
-        "y": kinds.NumberColumn(y, format="plain"),
+        "y": kinds.NumberColumn(target if drawing.on_line else y, format="plain"),
         "target": kinds.SelectboxColumn(target, options=drawing.labels, default=drawing.labels[0])
         if drawing.labels
         else kinds.NumberColumn(target, format="plain"),
@@ -59,8 +59,9 @@ def point_table() -> None:
         st.caption(f"{counted(waiting, 'row')} will be drawn once every cell is filled in.")
     try:
         points = as_numbers(rows[["x", "y"]], "points")
-        targets = rows["target"].map(drawing.labels.index) if drawing.labels else rows["target"]
-        new = drawing.with_points(points, as_numbers(targets, "values"))
+        last = rows.iloc[:, -1]
+        targets = last.map(drawing.labels.index) if drawing.labels else last
+        new = drawing.with_places(points, as_numbers(targets, "values"))
     except InputError as error:
         st.warning(text.markdown(error))
         return

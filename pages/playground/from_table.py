@@ -6,9 +6,7 @@ from knn_core.datasets import Dataset, Plan
 from knn_core.support.checks import InputError, Ints
 from knn_core.support.target import Target
 from knn_core.support.wording import counted
-from pages.shared.session.drawing import MOST_POINTS, Drawing
-
-MOST_ROWS = MOST_POINTS - 1000  # so that there is room to add points
+from pages.shared.session.drawing import MOST_ROWS, Drawing
 
 
 def numeric_columns(plan: Plan) -> list[str]:
@@ -18,32 +16,45 @@ def numeric_columns(plan: Plan) -> list[str]:
     return list(dict.fromkeys([*features, *others]))
 
 
-def drawing_of(plan: Plan, x: str, y: str, label: str, name: str, private: bool) -> Drawing:
-    if len({x, y, label}) < 3:
-        raise InputError("Choose three different columns: one for each axis, and the label.")
+def drawing_of(plan: Plan, columns: list[str], name: str, private: bool) -> Drawing:
+    """`columns` are the axes and then the label. With one axis, it is a regression on a line."""
+    *axes, label = columns
+    if len(set(columns)) < len(columns):
+        raise InputError("Choose a different column for each axis, and for the label.")
     task = plan.task.choice if label == plan.target.choice else None
-    axes = dict.fromkeys((x, y), "numeric")
-    three = Plan.of(plan.table[[x, y, label]], label, task, axes, plan.columns[x].decimal)
-    dataset = Dataset.from_plan(three)
-    target, points = Target.of(dataset.y, dataset.task), dataset.X[[x, y]].to_numpy()
+    roles, decimal = dict.fromkeys(axes, "numeric"), plan.columns[label].decimal
+    dataset = Dataset.from_plan(Plan.of(plan.table[columns], label, task, roles, decimal))
+    target, points = Target.of(dataset.y, dataset.task), dataset.X[axes].to_numpy()
+    if len(axes) < (2 if target.is_classes else 1):
+        raise too_few_columns(name, len(axes))
 
     rows = np.flatnonzero((np.abs(points) < 1e140).all(axis=1))
     if not len(rows):
-        raise InputError("No row has a value in all three of those columns.")
+        raise InputError("No row has a value in all of those columns.")
     origin = f"{counted(len(rows), 'row')} of {name}."
-    if len(rows) >= MOST_POINTS:
+    if len(rows) > MOST_ROWS:
         origin = f"A stratified sample of {MOST_ROWS:,} from {origin}"
     if lost := len(plan.table) - len(rows):
         origin += f" {counted(lost, 'row')} cannot be drawn: a number or the label is missing."
     rows = rows[_stratified(target.take(rows))]
     more = {"scaling": "standard", "origin": origin, "private": private}
-    return Drawing.of_rows(points[rows], target.take(rows), (x, y, label), **more)
+    if len(axes) == 2:
+        return Drawing.of_rows(points[rows], target.take(rows), columns, **more)
+    places, more["scaling"] = np.column_stack([points, target.values])[rows], "none"
+    return Drawing.of_rows(places, target.take(rows), [*columns, label], **more).along_x()
+
+
+def too_few_columns(name: str, count: int) -> InputError:
+    return InputError(
+        "The canvas needs two numeric columns besides the label, or one if the label is a number, "
+        f"and {name} has {count}. The other pages can still use it."
+    )
 
 
 def _stratified(target: Target) -> Ints:
     """At most `MOST_ROWS` rows, evenly spread over the target, with every class in."""
     n = len(target)
-    if n < MOST_POINTS:
+    if n <= MOST_ROWS:
         return np.arange(n)
     shuffled = np.random.default_rng(0).permutation(n)
     ranked = shuffled[np.argsort(target.values[shuffled], kind="stable")]

@@ -1,67 +1,63 @@
-"""The canvas, its slider and its vote, as one live element.
+"""The canvas, its slider and its vote, as one live element."""
 
-The answer and the map for the current k come at once. After a pause come the scores, and the
-answers and maps for every other k up to 50, so that the slider then needs no round trip.
-"""
-
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from knn_core.datasets.generated import MIXTURES
-from knn_core.model import Model
 from knn_core.support.checks import InputError
-from pages.playground import bayes, hints
-from pages.playground.answer import answer
+from pages.playground import ahead, answer, bayes, hints, question, shown
 from pages.playground.scores import Scores
-from pages.shared.figures import live, palette, plane
+from pages.playground.shown import ALL_K, CELLS, INSTANT, RIVAL, SIZE, seen
+from pages.shared.figures import live, overlays, palette, plane, steps
 from pages.shared.figures.marks import Mark
-from pages.shared.session import jobs, link
-from pages.shared.session.canvas import OPENING, Scene
-from pages.shared.session.drawing import Drawing
-from pages.shared.session.queue import Job
+from pages.shared.session import jobs
+from pages.shared.session.canvas import OPENING
 from pages.shared.session.screen import Edit
-from pages.shared.session.settings import K, Setting
+from pages.shared.session.settings import K
 from pages.shared.session.tracking import watch
-from pages.shared.session.workspace import current_model, workspace
-
-INSTANT = 50
-BATCHES = (range(1, 18), range(18, 35), range(35, INSTANT + 1))
-SIZE = Setting[tuple[int, int] | None]("canvas-size", None, linked=False)  # of the axes, in pixels
-ALL_K = Setting("all-k", False)  # the slider runs to n
+from pages.shared.session.workspace import workspace
 
 jobs.publish(OPENING.drawing)
 
 
 def show() -> None:
-    if workspace().model.k > INSTANT:
-        ALL_K.set(True)
-    parts = {
-        "drawing": _drawing,
-        "state": _state,
-        "chart": _chart,
+    always = {"drawing": _drawing, "state": _state, "chart": _chart, "question": question.card}
+    telling: dict[str, Callable[[], object]] = {
         "answer": _answer,
+        "answers": ahead.answers,
+        "track": _track,
         "map": _map,
+        **{f"maps{batch[0]}": partial(ahead.maps, batch) for batch in ahead.BATCHES},
+        "overlays": _overlays,
+        "contest": _contest,
         "scores": _scores,
         "mistakes": _mistakes,
-        "answers": _answers_ahead,
-    } | {f"maps{batch[0]}": partial(_maps_ahead, batch) for batch in BATCHES}
+    }
+    parts = always | {name: partial(_unless_hidden, part) for name, part in telling.items()}
     files: Any = {"css": "playground/playground.css", "plotly": True}
     live.element("playground", "playground/main.js", parts, _command, **files)
 
 
-def seen(field: str) -> Any:
-    """One field of the scene, so that what reads it does not follow the others."""
-    canvas = workspace().canvas
-    return watch(lambda: getattr(canvas.scene, field))
+def _may_tell() -> bool:
+    """The size comes by the socket, after any link: until then, a question may be on its way."""
+    return bool(SIZE.get()) and not question.hides_answer()
+
+
+def _unless_hidden(part: Callable[[], object]) -> object:
+    try:
+        return part() if _may_tell() else None
+    except InputError:  # the answer's prompt gives the cause
+        return None
 
 
 def _command(edit: Edit) -> None:
     """Edits of the canvas itself go straight to it, so that none is lost on leaving the page."""
     match edit["op"]:
         case "k":
+            if K.get() > INSTANT:  # the range that a large k opened must outlast it
+                ALL_K.set(True)
             K.set(edit["value"])
         case "range":
             ALL_K.set(bool(edit["all"]))
@@ -69,32 +65,23 @@ def _command(edit: Edit) -> None:
         case "size":
             width, height = (min(max(int(side), 50), 4000) for side in edit["size"])
             SIZE.set((width, height))
+        case "ahead":
+            ahead.want()
+        case "question":
+            question.command(edit["sent"])
         case unknown:
             raise ValueError(unknown)
 
 
-def _rules(k: int) -> Model:
-    """The canvas has its own scaling."""
-    return replace(current_model(k), scaling="none")
-
-
-def _k() -> int:
-    return min(K.get(), len(seen("drawing")))
-
-
-def _depth() -> int:
-    """The slider's end."""
-    space, count = workspace(), len(seen("drawing"))
-    return count if ALL_K.get() or watch(lambda: space.model.k > INSTANT) else min(count, INSTANT)
-
-
-def _ranges() -> tuple[float, ...]:
-    return tuple(seen("drawing").view.ranges(*SIZE.get() or (700, 400)).ravel().tolist())
-
-
 def _drawing() -> dict[str, Any]:
-    drawing: Drawing = seen("drawing")
-    return link.drawing_record(drawing) | {
+    drawing = shown.drawing()
+    return {
+        "x": drawing.places[:, 0],
+        "y": drawing.places[:, 1],
+        "targets": drawing.numbers,
+        "labels": drawing.labels,
+        "names": drawing.names,
+        "kind": drawing.kind,
         "steps": drawing.view.steps,
         "looks": palette.looks(drawing.labels),
         "lettered": drawing.labels == palette.LETTERS,
@@ -104,89 +91,87 @@ def _drawing() -> dict[str, Any]:
 
 def _state() -> dict[str, Any]:
     canvas = workspace().canvas
-    scene: Scene = watch(lambda: canvas.scene)
     return {
-        "k": _k(),
-        "depth": _depth(),
+        "k": shown.k(),
+        "depth": shown.depth(),
         "instant": INSTANT,
-        "query": scene.query,
+        "query": seen("query"),
         "undo": watch(lambda: bool(canvas.past)),
         "redo": watch(lambda: bool(canvas.undone)),
-        "hints": hints.cautions(scene.drawing, K.get()),
-        "notes": hints.key(scene),
+        "hidden": question.hides_answer(),
+        "locked": question.is_guessing(),
+        "hints": hints.cautions(),
+        "notes": hints.key(),
     }
 
 
 def _chart() -> dict[str, Any]:
-    drawing, ranges = seen("drawing"), _ranges()
-    chart = plane.axes(drawing.names, np.reshape(ranges, (2, 2)))
-    if seen("bayes") and drawing.sample and drawing.sample.name in MIXTURES:
-        chart["data"] = jobs.cached(bayes.contours, drawing.sample, ranges, keep=2)
+    (x, y, target), ranges = seen("drawing.names"), shown.ranges()
+    chart = plane.axes((x, target if seen("drawing.on_line") else y), np.reshape(ranges, (2, 2)))
+    if _may_tell() and (sample := shown.bayes()):
+        chart["data"] = jobs.cached(bayes.contours, sample, ranges, keep=2)
     return chart
 
 
 def _answer() -> dict[str, Any]:
-    drawing, k = seen("drawing"), _k()
     try:
-        if not k:
+        if not (k := shown.k()):
             raise InputError("The canvas is empty. Click anywhere on it to place a point.")
-        return answer(drawing, seen("query"), _rules(_depth()), range(k, k + 1))
+        return answer.answer(shown.drawing(), seen("query"), shown.rules(k), k)
     except InputError as error:
         return {"prompt": str(error)}
 
 
-def _answers_ahead() -> dict[str, Any] | None:
-    ks = range(1, min(_depth(), INSTANT) + 1)
-    return _later("Answers", answer, seen("drawing"), seen("query"), _rules(_depth()), ks)
+def _track() -> dict[str, Any]:
+    return answer.track(shown.drawing(), seen("query"), shown.rules(shown.depth()))
 
 
 def _map() -> Mark | None:
-    drawing, k, size = seen("drawing"), _k(), SIZE.get()
-    batch = next((batch for batch in BATCHES if k in batch), None)
-    if not (k and size) or (batch and _maps_ahead(batch)):
+    """The picture of the model at this k, unless the browser has it already."""
+    drawing, k, size, ranges = shown.drawing(), shown.k(), SIZE.get(), shown.ranges()
+    if not (k and size) or any(k in batch and ahead.maps(batch) for batch in ahead.BATCHES):
         return None
-    # A map's cost grows with k, so beyond the instant range it is drawn coarser.
-    pixels = plane.PIXELS_WHILE_HELD if live.hurried() else plane.PIXELS
-    shape = plane.fitted(size, max(pixels * INSTANT // max(k, INSTANT), 2500))
-    try:
-        return jobs.cached(plane.maps, drawing, _rules(k), _ranges(), shape)[0] | {"k": k}
-    except InputError:  # the answer's prompt gives the cause
+    if drawing.on_line:
+        return steps.curve(drawing, shown.rules(k), *ranges[:2]) | {"k": k}
+    shape = plane.fitted(size, plane.PIXELS_WHILE_HELD if live.hurried() else plane.PIXELS)
+    return jobs.cached(plane.maps, drawing, shown.rules(k), ranges, shape)[0] | {"k": k}
+
+
+def _overlays() -> list[Mark]:
+    found = []
+    if CELLS.get() and not seen("drawing.on_line"):
+        found += overlays.cells(shown.drawing(), shown.rules(1).metric, shown.ranges())
+    if RIVAL.get():
+        found += overlays.rival(shown.drawing(), shown.ranges(), _features())
+    return found
+
+
+def _contest() -> str | None:
+    if not (RIVAL.get() and shown.k()):
         return None
+    return overlays.rival_sentence(shown.drawing(), shown.rules(shown.k()), _features())
 
 
-def _maps_ahead(batch: range) -> list[Mark] | None:
-    drawing, size = seen("drawing"), SIZE.get()
-    ks = batch[: max(len(drawing) - batch[0] + 1, 0)]
-    if not (ks and size):
-        return None
-    given = drawing, _rules(ks[-1]), _ranges(), plane.fitted(size, plane.PIXELS), ks[0]
-    made = _later(f"Maps from {ks[0]}", plane.maps, *given, keep=len(BATCHES))
-    return made and [mark | {"k": k} for k, mark in zip(ks, made, strict=True)]
+def _features() -> int:
+    return 1 if seen("drawing.on_line") else 2
 
 
-def _scoring() -> Job[Scores]:
-    given = seen("drawing"), _rules(_depth())
-    return jobs.start("Scores", Scores.of, *given, keep=1, lazily=True)
+def _scored() -> Scores | None:
+    given = shown.drawing(), shown.rules(shown.depth())
+    return jobs.start("Scores", Scores.of, *given, keep=1, lazily=True).final
 
 
 def _scores() -> dict[str, Any] | None:
     try:
-        scores = _scoring().final if _depth() else None
+        scores = _scored() if shown.depth() else None
     except InputError as error:  # under cosine, leaving a point out can centre another
-        return {"prompt": str(error)}
+        return {"note": str(error)}
     return scores.message() if scores else None
 
 
 def _mistakes() -> dict[int, str] | None:
     kind = seen("mistakes")
-    if kind == "hidden" or not seen("drawing").labels or "training" not in (_scores() or ()):
+    if kind == "hidden" or not seen("drawing.labels") or not (scores := _scored()):
         return None
-    ks = range(1, INSTANT + 1) if _k() <= INSTANT else range(_k(), _k() + 1)
-    return scores.mistakes(kind, ks) if (scores := _scoring().final) else None
-
-
-def _later(label: str, function: Any, *args: Any, keep: int = 1) -> Any:
-    try:
-        return jobs.start(label, function, *args, keep=keep, lazily=True).final
-    except InputError:
-        return None
+    k = shown.k()
+    return scores.mistakes(kind, range(1, INSTANT + 1) if k <= INSTANT else range(k, k + 1))

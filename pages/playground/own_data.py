@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from knn_core.support.checks import InputError
-from pages.playground.from_table import drawing_of, numeric_columns
+from pages.playground.from_table import drawing_of, numeric_columns, too_few_columns
 from pages.shared.session import data
 from pages.shared.session.holdings import DRAWN, Loaded
 from pages.shared.session.settings import Setting
@@ -16,6 +16,7 @@ from pages.shared.widgets import controls, data_picker, text
 
 @dataclass(frozen=True)
 class Columns:
+    of: Loaded
     chosen: dict[str, str]
     fault: str = ""
 
@@ -33,10 +34,12 @@ def follow_chosen_data() -> None:
     with space.commanded():
         ASKED.set(False)
         held.unseen = False
-        if loaded and not held.refusal and (asked or not space.canvas.scene.drawing.edited):
+        if held.refusal and not held.refusal.loaded:
+            return
+        if loaded and (asked or not space.canvas.scene.drawing.edited):
             COLUMNS.set(None)
             _draw(loaded)
-        elif loaded and not asked:
+        elif loaded:
             st.toast(
                 text.markdown(f"Your points are kept. To draw {loaded.name}, open Upload data.")
             )
@@ -47,7 +50,9 @@ def panel() -> None:
     data_picker.data_picker(then=partial(ASKED.set, True))
     if loaded := _loaded():
         columns, numeric = _columns(loaded), numeric_columns(loaded.plan)
-        if len(columns.chosen) == 3:
+        if (refusal := workspace().data.refusal) and refusal.loaded and not columns.fault:
+            st.caption(text.markdown(f"The canvas can draw {loaded.name} all the same."))
+        if len(columns.chosen) > 1:
             with st.container(horizontal=True):
                 for role, name in columns.chosen.items():
                     options = list(loaded.plan.columns) if role == "Label" else numeric
@@ -61,6 +66,9 @@ def panel() -> None:
 
 
 def _loaded() -> Loaded | None:
+    """The table to draw. One that was refused because it cannot be scored will do here."""
+    if (refusal := workspace().data.refusal) and refusal.loaded:
+        return refusal.loaded
     return None if data.chosen() == DRAWN else data.current()
 
 
@@ -68,7 +76,8 @@ def _columns(loaded: Loaded) -> Columns:
     label = loaded.plan.target.choice
     axes = [name for name in numeric_columns(loaded.plan) if name != label]
     usual = dict(zip(("Across", "Up"), axes, strict=False)) | {"Label": label}
-    return COLUMNS.get() or Columns(usual)
+    kept = COLUMNS.get()
+    return kept if kept and kept.of.table is loaded.table else Columns(loaded, usual)
 
 
 def _choose(loaded: Loaded, role: str, name: str) -> None:
@@ -77,20 +86,16 @@ def _choose(loaded: Loaded, role: str, name: str) -> None:
     for other, taken in chosen.items():
         if taken == name and other != role and (other == "Label" or chosen[role] in numeric):
             chosen[other] = chosen[role]
-    COLUMNS.set(Columns(chosen | {role: name}))
+    COLUMNS.set(Columns(loaded, chosen | {role: name}))
     _draw(loaded)
 
 
 def _draw(loaded: Loaded) -> None:
     columns, fault = _columns(loaded), ""
     try:
-        if len(columns.chosen) < 3:
-            raise InputError(
-                f"The canvas needs two numeric columns besides the label, and {loaded.name} has "
-                f"{len(columns.chosen) - 1}. The other pages can still use it."
-            )
-        x, y, label = columns.chosen.values()
-        drawing = drawing_of(loaded.plan, x, y, label, loaded.name, data.is_private(loaded))
+        if len(names := [*columns.chosen.values()]) < 2:
+            raise too_few_columns(loaded.name, 0)
+        drawing = drawing_of(loaded.plan, names, loaded.name, data.is_private(loaded))
         workspace().canvas.show(drawing, drawing.view.middle)
     except InputError as error:
         fault = str(error)

@@ -8,36 +8,40 @@ import streamlit as st
 
 from knn_core.datasets import generated
 from knn_core.datasets.generated import Sample
-from pages.playground.live_canvas import INSTANT, seen
+from pages.playground import answer
+from pages.playground.shown import CELLS, INSTANT, RIVAL, seen
 from pages.playground.scores import Scores
 from pages.shared.export.downloads import download_numbers
 from pages.shared.figures import plane
-from pages.shared.session.drawing import MOST_POINTS
-from pages.shared.session.tracking import watch
+from pages.shared.session.drawing import MOST_ROWS, Drawing
 from pages.shared.session.workspace import workspace
 from pages.shared.widgets import controls
 from pages.shared.widgets.controls import control
 
-SIZES = (10, 20, 50, 100, 150, 200, 300, 500, 1000, 2000, MOST_POINTS)
+SIZES = (10, 20, 50, 100, 150, 200, 300, 500, 1000, 2000, MOST_ROWS)
+LINE = "On a line"
 SETS = {
     "Classes": [*generated.MIXTURES, generated.WORKED_EXAMPLE],
-    "Regression": [*generated.SURFACES],
+    "Regression": [*generated.SURFACES, LINE],
 }
 MISTAKES = {"hidden": "Off", "training": "In training", "left_out": "When left out"}
 
 
 def starting_sets() -> None:
     canvas = workspace().canvas
-    sample = watch(lambda: canvas.scene.drawing.sample)
+    sample = seen("drawing.sample")
     recipe = sample or Sample()
+    current = LINE if seen("drawing.on_line") else recipe.name
 
-    def start(**changes: Any) -> None:
-        canvas.start_from(replace(recipe, **changes))
+    def start(name: str | None = None, **changes: Any) -> None:
+        """A click on the chosen set reports no name, and so starts it afresh."""
+        if (name := name or current) == LINE:
+            canvas.show(Drawing.line_of(replace(recipe, name="Hills", **changes)))
+        else:
+            canvas.start_from(replace(recipe, name=name, **changes))
 
     for label, names in SETS.items():
-        chosen = recipe.name if sample and recipe.name in names else None
-        # A click on the chosen set reports None: that starts it afresh.
-        control(st.pills, label, chosen, lambda name: start(name=name or recipe.name), names)
+        control(st.pills, label, current if sample and current in names else None, start, names)
 
     fixed: Any = {"disabled": sample is None or sample.name == generated.WORKED_EXAMPLE}
     size = min(SIZES, key=lambda size: abs(size - recipe.size))
@@ -59,15 +63,19 @@ def starting_sets() -> None:
 
 def settings() -> None:
     canvas = workspace().canvas
-    classes = watch(lambda: bool(canvas.scene.drawing.labels))
+    classes = bool(seen("drawing.labels"))
     controls.model_controls("metric", "weights", *["ties"] * classes)
     control(
         st.toggle,
         "Scale the axes",
-        watch(lambda: canvas.scene.drawing.scaling != "none"),
+        seen("drawing.scaling") != "none",
         canvas.set_scaled,
         help="Measure each axis in standard deviations, so that its units do not matter.",
     )
+    cells = "A point's cell is all the places nearest to it: the map at k = 1."
+    controls.toggle("Each point's cell", CELLS, help=cells, disabled=seen("drawing.on_line"))
+    rival = "The best straight line through the same points, and how its error compares."
+    controls.toggle("A straight-line rival", RIVAL, help=rival)
     control(
         st.segmented_control,
         "Ring misclassified points",
@@ -92,7 +100,7 @@ def downloads() -> None:
         drawing, query = space.canvas.scene.drawing, space.canvas.scene.query
         if not (k := min(space.model.k, len(drawing))):
             return drawing.table
-        one = plane.rank(drawing, query, replace(space.model, k=k)).explain(k)
+        one = answer.rank(drawing, query, replace(space.model, k=k)).explain(k)
         return plane.neighbour_table(drawing, one)
 
     with st.container(horizontal=True, gap="medium"):

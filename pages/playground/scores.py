@@ -9,14 +9,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from knn_core.model import Model
+from knn_core.scoring.copies import copy_units
+from knn_core.scoring.preparation import Features
+from knn_core.support.wording import counted
 from knn_core.scoring.leave_one_out import predict_own_points
 from knn_core.scoring.measures import MEASURES, check_measure, score_tally, tally
 from knn_core.support.checks import Floats
 from knn_core.support.progress import SILENT, Progress
-from pages.shared.figures import charts, palette
+from pages.shared.figures import charts, marks, palette
 from pages.shared.session.drawing import Drawing
 
 KINDS = ("training", "left_out")
+STYLES: Any = ({"colour": palette.NEUTRAL, "dash": True}, {"colour": palette.TEXT})
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,20 +30,24 @@ class Scores:
     measure: str
     curves: dict[str, Floats]
     wrong: dict[str, NDArray[np.uint8]]  # for classes: a row for each point, and a bit for each k
+    copies: int  # points that repeat an earlier one, and are left out with it
 
     @classmethod
     def of(cls, drawing: Drawing, model: Model, progress: Progress = SILENT) -> "Scores":
         target, measure = drawing.target, check_measure(None, drawing.target)
         sums: dict[str, Any] = dict.fromkeys(KINDS, 0)
         wrong: dict[str, list[NDArray]] = {kind: [] for kind in KINDS}
-        for block in predict_own_points(drawing.points, target, model, drawing.scaling != "none"):
+        points = drawing.points
+        units = copy_units(Features(points, np.empty((len(points), 0), np.int64), (0, 1)), target)
+        for block in predict_own_points(points, target, model, drawing.scaling != "none", units):
             actual = target.take(block.rows)
             for kind in KINDS:
                 sums[kind] += tally(actual, getattr(block, kind), measure)
                 wrong[kind].append(np.packbits(getattr(block, kind) != actual.values[:, None], 1))
             progress.advance(block.rows[-1] / len(drawing))
         curves = {kind: score_tally(target, sums[kind], measure) for kind in KINDS}
-        return cls(measure, curves, {kind: np.vstack(wrong[kind]) for kind in KINDS})
+        copies = len(units) - len(np.unique(units))
+        return cls(measure, curves, {kind: np.vstack(wrong[kind]) for kind in KINDS}, copies)
 
     def table(self) -> pd.DataFrame:
         names = (f"{kind} {MEASURES[self.measure].name}" for kind in ("training", "leave-one-out"))
@@ -47,25 +55,23 @@ class Scores:
         return table.set_axis(table.index + 1).reset_index(names="k")
 
     def message(self) -> dict[str, Any]:
+        """The curves are marks, and the axes end at round numbers, so Plotly seldom has to draw."""
         training, left_out = self.curves.values()
-        style = ".1%" if self.measure == "accuracy" else ".3f"
-        sentences = [
-            f"At k = {k}: {own:{style}} on the points themselves"
-            + (f", {left_out[k - 1]:{style}} when each is left out." if k <= len(left_out) else ".")
-            for k, own in enumerate(training, 1)
-        ]
-        ks = np.arange(1, len(training) + 1)
+        percent, both = self.measure == "accuracy", np.concatenate([training, left_out])
+        least = max(np.floor(np.nanmin(both, initial=0.9) * 5) / 5, -1)
+        tick = "%" if percent else "f"
         chart = charts.chart(
-            [
-                charts.line("Training", ks, training, palette.NEUTRAL, "dash"),
-                charts.line("Leave-one-out", ks[: len(left_out)], left_out, palette.colour(0)),
-            ],
-            charts.axis("k", range=[0.5, len(ks) + 0.5]),
-            charts.axis(tickformat=".0%" if self.measure == "accuracy" else ""),
-            margin={"l": 44, "r": 6, "t": 26, "b": 36},
-            hovermode=False,
+            [],
+            charts.axis(range=[0.5, len(training) + 0.5], tickformat="d", nticks=6),
+            charts.axis(range=[least, 1.02], tickformat=f".{int(not percent)}{tick}", nticks=4),
+            margin={"l": 44, "r": 12, "t": 4, "b": 22},
         )
-        return {"training": training, "left_out": left_out, "sentences": sentences, "chart": chart}
+        lines = [
+            marks.path(np.column_stack([np.arange(len(curve)) + 1, curve]), **style)
+            for curve, style in zip(self.curves.values(), STYLES, strict=True)
+        ]
+        note = f"{counted(self.copies, 'point')} repeated: copies are left out together."
+        return {"chart": chart, "lines": lines, "percent": percent, "note": note * (self.copies > 0)}
 
     def mistakes(self, kind: str, ks: range) -> dict[int, str]:
         """For each k, one bit a point, in base 64: whether it is misclassified."""

@@ -9,7 +9,7 @@ import numpy as np
 from knn_core.datasets import generated
 from knn_core.datasets.generated import Sample
 from knn_core.support.checks import Floats, InputError, as_numbers
-from pages.shared.session.drawing import Drawing, Place, place
+from pages.shared.session.drawing import BLANKS, Drawing, Place, place
 
 UNDO_STEPS = 100
 MISTAKES = ("hidden", "training", "left_out")
@@ -46,7 +46,7 @@ class Canvas:
             case "erase":
                 self.erase(edit["points"], gesture)
             case "clear":
-                self.show(Drawing.blank(classes=bool(self.scene.drawing.labels)))
+                self.show(BLANKS[edit.get("kind", self.scene.drawing.kind)])
             case "undo":
                 self._step(self.past, self.undone)
             case "redo":
@@ -85,21 +85,21 @@ class Canvas:
         targets = np.full(len(new), as_numbers(target, "value"))
         if drawing.labels and target not in range(len(drawing.labels)):
             raise InputError("That class is not on the canvas.")
-        both = np.vstack([drawing.points, new]), np.append(drawing.targets, targets)
-        self.show(drawing.with_points(*both), gesture=gesture)
+        both = np.vstack([drawing.places, new]), np.append(drawing.targets, targets)
+        self.show(drawing.with_places(*both), gesture=gesture)
 
     def move(self, row: int, start: Place, end: Place, gesture: object = None) -> None:
         """Move the point at `start`. Rows may have shifted, so `row` only tells copies apart."""
         drawing = self.scene.drawing
-        there = np.flatnonzero((drawing.points == _places([start])).all(axis=1))
+        there = np.flatnonzero((drawing.places == _places([start])).all(axis=1))
         if len(there):
-            points = drawing.points.copy()
+            points = drawing.places.copy()
             points[row if row in there else there[-1]] = _places([end])
-            self.show(drawing.with_points(points, drawing.targets), gesture=gesture)
+            self.show(drawing.with_places(points, drawing.targets), gesture=gesture)
 
     def erase(self, points: list[Any], gesture: object = None) -> None:
         drawing = self.scene.drawing
-        stay = ~np.isin(drawing.points @ [1, 1j], _places(points) @ [1, 1j])
+        stay = ~np.isin(drawing.places @ [1, 1j], _places(points) @ [1, 1j])
         if not stay.all():
             rest = drawing.with_points(drawing.points[stay], drawing.targets[stay])
             self.show(rest, gesture=gesture)

@@ -16,7 +16,9 @@ from knn_core.support.checks import Floats, InputError, as_numbers
 from knn_core.support.target import Target
 from pages.shared.figures.palette import LETTERS
 
-MOST_POINTS = 5000
+MOST_ROWS = 5000  # of a table or a starting set
+MOST_POINTS = MOST_ROWS + 1000  # which leaves room for clicks
+NO_AXIS = ""  # the second name of a regression on a line, whose second column is all 0
 
 Place = tuple[float, float]
 
@@ -111,6 +113,16 @@ class Drawing:
         )
 
     @classmethod
+    def line_of(cls, sample: Sample) -> "Drawing":
+        """A regression on a line: a slice through the sample's surface."""
+        random = np.random.default_rng(sample.seed)
+        x = random.uniform(0, generated.WIDTH, sample.size).round(generated.DECIMALS)
+        y = generated.SURFACES[sample.name](x, x * 0 + 1) + random.normal(0, sample.noise, len(x))
+        places = np.column_stack([x, y.round(generated.DECIMALS)])
+        drawn = BLANKS["line"].with_places(places, y)
+        return replace(drawn, view=drawn.view.holding(places), sample=sample, edited=False)
+
+    @classmethod
     def of_rows(
         cls, points: Floats, target: Target, names: Sequence[object], **more: Any
     ) -> "Drawing":
@@ -120,6 +132,25 @@ class Drawing:
         return cls(
             np.ascontiguousarray(points), values, labels, (x, y, label), View.around(points), **more
         )
+
+    def along_x(self) -> "Drawing":
+        """This regression on a line: its first column is then its only feature."""
+        x, _, value = self.names
+        return replace(self, points=self.points * [1, 0] + 0.0, names=(x, NO_AXIS, value))
+
+    @property
+    def on_line(self) -> bool:
+        return self.names[1] == NO_AXIS and not self.labels
+
+    @cached_property
+    def places(self) -> Floats:
+        """Where the points are drawn. On a line, a point's height is its value."""
+        return np.column_stack([self.points[:, 0], self.targets]) if self.on_line else self.points
+
+    def with_places(self, places: Floats, targets: Floats) -> "Drawing":
+        if self.on_line:
+            return self.with_points(places * [1, 0] + 0.0, places[:, 1].copy())
+        return self.with_points(places, targets)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -160,4 +191,17 @@ class Drawing:
     @cached_property
     def table(self) -> pd.DataFrame:
         target = np.array(self.labels)[self.numbers] if self.labels else self.targets
-        return pd.DataFrame(dict(zip(self.names, [*self.points.T, target], strict=True)))
+        table = pd.DataFrame(dict(zip(self.names, [*self.points.T, target], strict=True)))
+        return table.drop(columns=NO_AXIS) if self.on_line else table
+
+    @property
+    def kind(self) -> str:
+        """One of `BLANKS`."""
+        return "classes" if self.labels else "line" if self.on_line else "values"
+
+
+BLANKS = {
+    "classes": Drawing.blank(classes=True),
+    "values": Drawing.blank(classes=False),
+    "line": Drawing(labels=(), names=("x", NO_AXIS, "y"), view=View((-1, 0), (11, 10), 1.5)),
+}

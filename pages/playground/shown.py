@@ -1,0 +1,53 @@
+"""What the playground is showing, a piece at a time, so that a reader follows only its pieces."""
+
+from dataclasses import replace
+from operator import attrgetter
+from typing import Any
+
+from knn_core.datasets.generated import MIXTURES, Sample
+from knn_core.model import Model
+from pages.shared.session.drawing import Drawing
+from pages.shared.session.settings import K, Setting
+from pages.shared.session.tracking import watch
+from pages.shared.session.workspace import current_model, workspace
+
+INSTANT = 50  # the slider's usual end, up to which the browser can hold every map
+SIZE = Setting[tuple[int, int] | None]("canvas-size", None, linked=False)  # of the axes, in pixels
+ALL_K = Setting("all-k", False)  # the slider runs to the number of points
+CELLS, RIVAL = Setting("canvas-cells", False), Setting("canvas-rival", False)
+
+
+def seen(field: str) -> Any:
+    """A field of the scene, such as "query" or "drawing.view"."""
+    canvas, get = workspace().canvas, attrgetter(field)
+    return watch(lambda: get(canvas.scene))
+
+
+def drawing() -> Drawing:
+    return seen("drawing")
+
+
+def rules(k: int) -> Model:
+    """The canvas has its own scaling."""
+    return replace(current_model(k), scaling="none")
+
+
+def k() -> int:
+    return min(K.get(), len(drawing()))
+
+
+def depth() -> int:
+    """The slider's end."""
+    space, count = workspace(), len(drawing())
+    return count if ALL_K.get() or watch(lambda: space.model.k > INSTANT) else min(count, INSTANT)
+
+
+def ranges() -> tuple[float, ...]:
+    """The ends of the x axis, and then of the y axis."""
+    return tuple(seen("drawing.view").ranges(*SIZE.get() or (700, 400)).ravel().tolist())
+
+
+def bayes() -> Sample | None:
+    """The starting set, if its best possible boundary is known and wanted."""
+    sample = seen("bayes") and seen("drawing.sample")
+    return sample if sample and sample.name in MIXTURES else None

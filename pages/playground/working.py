@@ -1,0 +1,79 @@
+"""Sums written out as on paper. Each, typed into a calculator, gives the result beside it."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from knn_core import plain
+from knn_core.distance import METRICS
+from knn_core.explanation import DistanceTie, Explanation
+from knn_core.support.checks import Floats
+from knn_core.support.wording import as_given, figures
+from pages.shared.session.drawing import Drawing
+
+TERMS, SHARED_TERMS = 6, 3  # that are written out, before an ellipsis
+DIGITS = range(4, 13)  # a computed operand gets the fewest that lead to the result
+
+
+def share(tie: DistanceTie) -> str:
+    return f"{tie.places:,}/{len(tie.rows):,}"
+
+
+def average(one: Explanation) -> str:
+    """A regression's answer. The rows that share the last places are added up first."""
+    result, says = figures(one.prediction), one.weights / one.places
+    tie, weighted = one.distance_tie, one.model.weights != "uniform"
+    first = len(one.rows) - len(tie.rows) if tie else len(one.rows)
+    total: float = one.model.k
+    if weighted:
+        written = np.r_[: min(TERMS, first), first : min(first + SHARED_TERMS, len(says))]
+        exact = says[written]
+        for digits in DIGITS:
+            says[written] = _rounded(exact, digits)
+            total = _rounded(one.weights.sum(), digits).item()
+            if figures((says * one.places) @ one.targets / total) == result:
+                break
+
+    def added(rows: range, most: int) -> str:
+        terms = [
+            (f"{as_given(says[at])} × " if weighted else "") + _operand(one.targets[at])
+            for at in rows[:most]
+        ]
+        return " + ".join(terms + ["…"] * (len(rows) > most))
+
+    parts = [added(range(first), SHARED_TERMS if tie else TERMS)] if first else []
+    if tie:
+        parts.append(f"{share(tie)} × ({added(range(first, len(one.rows)), SHARED_TERMS)})")
+    return f"({' + '.join(parts)}) / {as_given(total)} = {result}"
+
+
+def distance(
+    drawing: Drawing, query: Floats, point: Floats, metric: str, value: float
+) -> tuple[str, str]:
+    """The distance's formula with the numbers filled in, and its result."""
+    result = figures(value * (value > plain.rounding(drawing.scale(query), metric)))
+    scaled = drawing.scaling != "none"
+    if METRICS[metric].of_directions:
+        ends = drawing.scale(np.array([query, point]))
+        for digits in DIGITS if scaled else DIGITS[-1:]:
+            a, b = _rounded(ends, digits)
+            if figures(plain.measure(b[None], a, metric)[0]) == result:
+                break
+        (ax, ay), (bx, by) = map(_operand, a), map(_operand, b)
+        return f"1 − ({ax} × {bx} + {ay} × {by}) / √(({ax}² + {ay}²) × ({bx}² + {by}²))", result
+    gaps = [f"{as_given(q)} − {_operand(p)}" for q, p in zip(query, point, strict=True)]
+    if scaled:
+        for digits in DIGITS:
+            spread = _rounded(drawing.scaler.spread, digits)
+            if figures(plain.measure((point - query)[None] / spread, 0 * query, metric)[0]) == result:
+                break
+        gaps = [f"({gap}) / {as_given(by)}" for gap, by in zip(gaps, spread, strict=True)]
+    return f"|{gaps[0]}|" if drawing.on_line else METRICS[metric].formula.format(*gaps), result
+
+
+def _rounded(numbers: ArrayLike, digits: int) -> Floats:
+    flat = [float(f"{number:.{digits}g}") for number in np.ravel(numbers).tolist()]
+    return np.array(flat).reshape(np.shape(numbers))
+
+
+def _operand(value: float) -> str:
+    return f"({as_given(value)})" if value < 0 else as_given(value)
