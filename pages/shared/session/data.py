@@ -99,13 +99,14 @@ def read_waiting_file() -> None:
     space, before = workspace(), uploaded()
     if (file := space.data.waiting) is None:
         return
+    loaded = None
     try:
         loaded = jobs.result("Reading the file", _load, file, before, keep=1)
         good = before and is_private(before) and not _refusal_to_score(before)
         if before and good and (cause := _refusal_to_score(loaded)):
             raise InputError(f"{cause} To open it even so, first forget {before.name}.")
     except InputError as error:
-        loaded, space.data.refusal = None, Refusal(file, str(error))
+        loaded, space.data.refusal = None, Refusal(file, str(error), loaded)
     with space.commanded():
         if space.data.waiting is file:
             space.data.waiting = None
@@ -160,7 +161,7 @@ def _builtin(name: str) -> Loaded:
 def _drawn(drawing: Drawing) -> Loaded:
     if not len(drawing):
         raise InputError("There are no drawn points. Add some in the playground.")
-    *features, target = drawing.names
+    *features, target = drawing.table.columns
     task = "classification" if drawing.labels else "regression"
     plan = Plan.of(drawing.table, target, task, dict.fromkeys(features, "numeric"))
     # Classes drawn side by side are no leak.
