@@ -27,7 +27,9 @@ def answer(drawing: Drawing, query: Place, model: Model, first_k: int) -> dict[s
     return {
         "query": query,
         "nearest": drawing.places[most.rows[0]],
-        "neighbours": [_neighbour(drawing, query, most, at) for at in range(len(most.rows))[:LISTED]],
+        "neighbours": [
+            _neighbour(drawing, query, most, at) for at in range(len(most.rows))[:LISTED]
+        ],
         "verdicts": {one.model.k: _verdict(drawing, query, one) for one in explained},
     }
 
@@ -61,7 +63,7 @@ def _verdict(drawing: Drawing, query: Place, one: Explanation) -> dict[str, Any]
 
 
 def _bars(one: Explanation) -> list[tuple[int, float, float, str]]:
-    """For each class: its part of the vote, how much of that is from whole places, and its total."""
+    """For each class: its part of the vote, how much of that is whole places, and its total."""
     if not one.totals:
         return []
     parts = np.bincount(one.targets, one.shares)
@@ -84,7 +86,9 @@ def _neighbour(drawing: Drawing, query: Place, one: Explanation, at: int) -> dic
         "target": target,
         "name": drawing.labels[target] if drawing.labels else as_given(target),
         "place": f"at {x}" if drawing.on_line else f"({x}, {y})",
-        "weight": "" if one.model.weights == "uniform" else figures(one.weights[at] / one.places[at]),
+        "weight": ""
+        if one.model.weights == "uniform"
+        else figures(one.weights[at] / one.places[at]),
         "working": formula,
         "distance": result,
     }

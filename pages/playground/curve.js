@@ -3,24 +3,43 @@
 import { element, write } from "../shared/figures/html.js";
 import { Plot } from "../shared/figures/plot.js";
 
+const NAMES = ["With its own vote", "Left out"];
+const WHY = "Each point is predicted from the others: once with its own vote, and once left out.";
+
 export class Curve extends Plot {
   constructor(root, Plotly) {
     const frame = element("div", { className: "knn-curve" });
     super(frame, Plotly);
-    this.words = element("p");
-    root.append(frame, this.words);
+    this.values = NAMES.map(() => element("strong"));
+    const keys = NAMES.map((name, at) => element("span", {}, `${name} `, this.values[at]));
+    this.key = element("p", { className: "knn-curve-key", title: WHY }, ...keys);
+    this.note = element("p", { className: "knn-note" });
+    root.append(frame, this.key, this.note);
   }
 
-  draw(app, scores) {
-    this.scores = scores ?? this.scores; // the old ones stay until the new are here
-    this.frame.hidden = !this.scores?.chart;
-    if (!this.frame.hidden) this.drawChart(this.scores.chart);
+  /** With no `scores` yet, the old ones stay, but faintly and without their numbers. */
+  draw(scores, restyled) {
+    this.scores = scores;
+    this.frame.classList.toggle("knn-stale", !scores?.chart);
+    if (scores) write(this.note, scores.note);
+    const chart = scores?.chart ?? this.chart;
+    if (chart && (restyled || JSON.stringify(chart) !== JSON.stringify(this.chart)))
+      this.drawChart(chart);
+    if (scores) this.drawLayer("points", scores.lines ?? []);
   }
 
   follow(k) {
-    write(this.words, this.scores?.sentences?.[k - 1] ?? this.scores?.prompt ?? "");
-    if (k === this.k) return;
-    this.k = k;
-    this.drawLayer("marks", [{ type: "rule", x: k, y: null, colour: "#4f8be6", width: 2 }]);
+    const { lines, percent } = this.scores ?? {};
+    const heights = this.values.map((value, at) => {
+      const score = lines?.[at].y[k - 1] ?? null;
+      const text = percent ? `${(100 * score).toFixed(1)}%` : score?.toFixed(3).replace("-", "−");
+      write(value, score === null ? "–" : text);
+      return score;
+    });
+    const y = heights.filter((score) => score !== null);
+    this.drawLayer("marks", [
+      { type: "rule", x: k, y: null, colour: "#7d8696", width: 1.5 },
+      { type: "dots", x: y.map(() => k), y, looks: [["text", "circle"]], size: 3.5 },
+    ]);
   }
 }

@@ -3,9 +3,10 @@
 
 import { connection } from "../shared/figures/connection.js";
 import { element, write } from "../shared/figures/html.js";
-import { dotSize, themeOf } from "../shared/figures/marks.js";
+import { dotSize } from "../shared/figures/marks.js";
 import { Plot } from "../shared/figures/plot.js";
 import { Curve } from "./curve.js";
+import { dockPanels } from "./dock.js";
 import { Panel } from "./panel.js";
 import { listen } from "./pointer.js";
 import { KSlider } from "./slider.js";
@@ -13,10 +14,13 @@ import { Toolbar } from "./toolbar.js";
 
 const MARGIN = { l: 62, r: 4, t: 4, b: 42, autoexpand: false };
 const NEUTRAL = "#7d8696";
+const REST = 3000; // ms without an edit, after which the maps for every k are worth making
 const POINT_EDITS = ["add", "move", "erase"];
 const PLOT_HELP =
   "Decision map. Arrow keys move the query, Enter places a point there, Delete erases the point " +
   "nearest to it, and 1 to 8 choose the class.";
+
+const one = ([x, y]) => ({ x: [x], y: [y] });
 
 class Playground {
   constructor(root, tools) {
@@ -34,14 +38,14 @@ class Playground {
     this.slider = new KSlider(rail, this);
     this.panel = new Panel(side, this);
     this.curve = new Curve(this.panel.scores, tools.Plotly);
-    this.panel.scores.ontoggle = tools.redraw;
-    this.stopListening = listen(this);
-    this.mounted = new AbortController();
-    addEventListener("keydown", (event) => this.shortcut(event), { signal: this.mounted.signal });
+    const { signal } = (this.mounted = new AbortController());
+    listen(this, signal);
+    dockPanels(frame, this.panel.answer, signal);
+    addEventListener("keydown", (event) => this.shortcut(event), { signal });
   }
 
   destroy() {
-    this.stopListening();
+    clearTimeout(this.resting);
     this.mounted.abort();
     this.plot.destroy();
     this.curve.destroy();
@@ -51,6 +55,11 @@ class Playground {
     const size = [this.plot.box.width, this.plot.box.height];
     connection.tell({ element: "playground", op: "size", size });
     this.tools.redraw();
+  }
+
+  /** Ask for the maps at every k, once for each drawing. */
+  lookAhead() {
+    this.when("ahead", [this.drawing], () => connection.send({ element: "playground", op: "ahead" }));
   }
 
   set(changes) {
@@ -72,7 +81,7 @@ class Playground {
       "textarea, input:not([type=range]), [data-testid=stDataFrame]",
     );
     const op = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[event.key?.toLowerCase()];
-    if (!op || typing || !(event.ctrlKey || event.metaKey)) return;
+    if (!op || typing || this.state.locked || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     this.edit({ op });
   }
@@ -122,7 +131,7 @@ class Playground {
         const stays = x.map((_, at) => !points.some(([a, b]) => a === x[at] && b === y[at]));
         [x, y, targets] = [x, y, targets].map((column) => column.filter((_, at) => stays[at]));
       }
-      this.points = { x, y, targets };
+      this.points = { x, y, targets: this.drawing.kind === "line" ? y : targets };
     });
     return this.points;
   }
@@ -134,13 +143,13 @@ class Playground {
     if (!before || inputs.some((input, at) => input !== before[at])) work();
   }
 
-  dots({ x, y, targets }, size) {
+  dots({ x, y, targets }, size = this.radius) {
     const which = targets.map((target) => this.which(target));
     return { type: "dots", x, y, looks: this.drawing.looks, which, size };
   }
 
   /** `wrong` has a bit for each point; `lifted` is the row that is being dragged, on top. */
-  drawPoints(points, wrong, lifted) {
+  drawPoints(points, under, wrong, lifted) {
     const only = (keep) => ({
       x: points.x.filter(keep),
       y: points.y.filter(keep),
@@ -150,96 +159,108 @@ class Playground {
     const ringed = only((_, row) => wrong?.charCodeAt(row >> 3) & (128 >> (row & 7)));
     const size = this.radius * 1.5 + 2;
     const rings = { type: "rings", ...ringed, colour: "text", width: 1.4, size };
-    const marks = [
-      this.dots(
-        only((_, row) => row !== lifted),
-        this.radius,
-      ),
-      rings,
-    ];
+    const resting = only((_, row) => row !== lifted);
 
     // If points have only been added since last time, the rest are there already.
     const { looks, values } = this.drawing;
     const [old, style] = [this.stamped, `${[looks, values, this.radius, wrong, lifted]}`];
     const same = (name) => old[name].every((value, row) => value === points[name][row]);
-    const grown = old?.style === style && ["x", "y", "targets"].every(same);
-    this.stamped = { style, ...points };
-    const added = grown && [
-      this.dots(
-        only((_, row) => row >= old.x.length),
-        this.radius,
-      ),
-    ];
-    this.plot.drawLayer("points", marks, added || undefined);
+    const grown = old?.style === style && old.under === under && ["x", "y", "targets"].every(same);
+    this.stamped = { style, under, ...points };
+    const added = grown ? [this.dots(only((_, row) => row >= old.x.length))] : undefined;
+    this.plot.drawLayer("points", [...(under ?? []), this.dots(resting), rings], added);
   }
 
-  topMarks(verdict) {
+  /** The query's marker stays within the axes, with an arrow if the query itself does not. */
+  queryMarks(verdict) {
+    const [x, y] = this.query();
+    const place = [x, this.drawing.kind === "line" && verdict ? verdict.prediction : y];
+    const pixels = this.plot.to(...place);
+    const kept = this.plot.within(pixels);
+    const [right, up] = [Math.sign(pixels[0] - kept[0]), Math.sign(kept[1] - pixels[1])];
+    const inset = [kept[0] - 36 * right, kept[1] + 36 * up];
+    this.marker = right || up ? this.plot.toData(inset) : place;
+    const colour = verdict ? this.look(verdict.prediction)[0] : NEUTRAL;
+    const marks = [{ type: "query", at: this.marker, colour }];
+    const arrow = { words: ["↖↑↗← →↙↓↘"[4 - 3 * up + right]], shift: [23 * right, 23 * up] };
+    const style = { colour: "text", size: 22, bold: true };
+    return right || up ? [...marks, { type: "text", ...one(this.marker), ...arrow, ...style }] : marks;
+  }
+
+  topMarks(verdict, curve) {
     const { lifted, brush } = this;
-    const marks = [...(verdict?.marks ?? [])];
-    const one = ([x, y]) => ({ x: [x], y: [y] });
+    const marks = [...(curve ? [curve] : []), ...(verdict?.marks ?? [])];
     const style = { colour: NEUTRAL, width: 1.3, dash: true };
     if (brush) marks.push({ type: "rings", ...one(brush.place), size: brush.radius, ...style });
     if (lifted)
       marks.push(this.dots({ ...one(lifted.place), targets: [lifted.target] }, this.radius * 1.3));
-    const colour = verdict ? this.look(verdict.prediction)[0] : NEUTRAL;
-    return [...marks, { type: "query", at: this.query(), colour }];
+    return [...marks, ...this.queryMarks(verdict)];
+  }
+
+  drawChart({ data, layout }) {
+    const { color } = getComputedStyle(this.root);
+    const [xaxis, yaxis] = [layout.xaxis, layout.yaxis].map((a) => ({ ...a, automargin: false }));
+    this.plot.drawChart({
+      data: data.map((trace) => ({ ...trace, line: { ...trace.line, color } })),
+      layout: { ...layout, xaxis, yaxis, margin: MARGIN, hovermode: false },
+    });
   }
 
   draw(parts, changed) {
-    const { drawing, state, chart, answers, mistakes, scores } = parts;
+    const { drawing, state, answers, track, overlays, mistakes, scores } = parts;
     Object.assign(this, { drawing, state });
     const { plot, panel, lifted, brush } = this;
-    if (changed.has("chart")) {
-      const { color } = getComputedStyle(this.root);
-      const data = chart.data.map((trace) => ({ ...trace, line: { ...trace.line, color } }));
-      const { xaxis, yaxis } = chart.layout;
-      const fixed = {
-        xaxis: { ...xaxis, automargin: false },
-        yaxis: { ...yaxis, automargin: false },
-      };
-      plot.drawChart({
-        data,
-        layout: { ...chart.layout, ...fixed, margin: MARGIN, hovermode: false },
-      });
-      this.theme = themeOf(this.root);
-    }
+    this.root.classList.toggle("knn-hiding", state.hidden);
+    this.root.classList.toggle("knn-locked", state.locked);
+    if (changed.has("chart")) this.drawChart(parts.chart);
     if (!plot.box) return;
     const [k, query, points, tags] = [this.k(), this.query(), this.shown(), plot.frame.dataset];
     // The slider can run ahead of Python: then show the latest k that has come.
     const answer = (this.answer = answers?.verdicts[k] ? answers : parts.answer);
-    const explained = answer.verdicts?.[k] ? k : Number(Object.keys(answer.verdicts ?? {})[0]);
-    const verdict = answer.verdicts?.[explained];
+    const verdict = answer?.verdicts?.[k] ?? Object.values(answer?.verdicts ?? {})[0];
     const ahead = Object.keys(parts).flatMap((name) => (/^maps/.test(name) && parts[name]) || []);
     const map = verdict && (ahead.find((each) => each.k === k) ?? parts.map);
+    const curve = map?.type === "path" ? map : null;
 
-    this.when("map", [map, drawing], () => {
+    this.when("map", [map, drawing, !answer, state.hidden && k], () => {
       if (verdict && !map) return; // keep the old one until its successor is here
-      plot.drawMap(map);
-      Object.assign(tags, { k: map?.k ?? 0, points: drawing.x.length });
+      plot.drawMap(curve ? null : map);
+      if (!answer && !state.hidden) return;
+      Object.assign(tags, { k: state.hidden ? k : (map?.k ?? 0), points: drawing.x.length });
       tags.drawn = Number(tags.drawn ?? 0) + 1;
     });
     const wrong = lifted ? undefined : mistakes?.[k];
-    this.when("points", [lifted ? lifted.row : points, wrong, plot.box.width], () => {
-      this.drawPoints(points, wrong && atob(wrong), lifted?.row);
+    this.when("points", [lifted ? lifted.row : points, overlays, wrong, plot.box.width], () => {
+      this.drawPoints(points, overlays, wrong && atob(wrong), lifted?.row);
       tags.dots = points.x.length;
     });
-    this.when("marks", [verdict, `${query}`, lifted, brush], () => {
-      plot.drawLayer("marks", this.topMarks(verdict));
-      tags.query = answer.query;
+    this.when("marks", [verdict, curve, `${query}`, lifted, brush, plot.measured], () => {
+      plot.drawLayer("marks", this.topMarks(verdict, curve));
+      tags.query = answer?.query ?? query;
     });
 
+    this.when("rest", [drawing], () => {
+      clearTimeout(this.resting);
+      this.resting = setTimeout(() => this.lookAhead(), REST);
+    });
     this.when("toolbar", [drawing, state.undo, state.redo], () => this.toolbar.draw());
-    this.when("slider", [k, state.depth, drawing], () => this.slider.show(k));
-    this.when("track", [answer], () => this.slider.drawTrack());
-    this.when("verdict", [verdict, answer], () => panel.drawVerdict(explained, verdict));
-    this.when("curve", [scores, panel.scores.open, this.theme], () =>
-      this.curve.draw(this, scores),
+    this.when("slider", [k, state.depth, state.locked, drawing], () => this.slider.show(k));
+    this.when("track", [track], () => this.slider.drawTrack(track));
+    this.when("question", [parts.question], () => panel.drawQuestion(parts.question));
+    this.when("verdict", [verdict, answer], () => panel.drawVerdict(verdict));
+    this.when("scores", [scores, plot.theme.text], () =>
+      this.curve.draw(scores, this.curve.theme?.text !== plot.theme.text),
     );
-    this.curve.follow(k);
-    panel.drawQuery(query);
+    this.when("curve", [scores, k], () => this.curve.follow(k));
+    this.when("query", [`${query}`, state.locked, drawing.kind], () => panel.drawQuery(query));
     write(this.key, state.notes.join(" "));
-    panel.hints.hidden = !state.hints.length;
-    write(panel.hints, state.hints.join(" "));
+    for (const [holder, words] of [
+      [panel.hints, state.hints.join(" ")],
+      [panel.contest, parts.contest ?? ""],
+    ]) {
+      if (holder.hidden !== !words) holder.hidden = !words;
+      write(holder, words);
+    }
   }
 }
 

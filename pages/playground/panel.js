@@ -1,8 +1,8 @@
 // Beside the plot: the result in a sentence, the vote, and the neighbours with their arithmetic.
 
-import { element, swatch, write } from "../shared/figures/html.js";
+import words, { element, swatch, write } from "../shared/figures/html.js";
 
-const FIRST_ROWS = 9;
+const [FIRST_ROWS, FIRST_SHARED] = [9, 3];
 
 const span = (className = "", ...children) => element("span", { className }, ...children);
 
@@ -28,23 +28,24 @@ export class Panel {
       tabIndex: 0,
       ariaLabel: "Neighbours, nearest first",
     });
-    this.room = FIRST_ROWS;
     this.more = element("button", { type: "button", className: "knn-range" });
     this.more.onclick = () => {
-      this.room = Infinity;
+      this.all = true;
       this.drawNeighbours();
       this.list.focus();
     };
-    this.scores = element("details", {}, element("summary"));
+    this.shared = element("p", { className: "knn-muted" });
+    this.scores = element("details", { open: true }, element("summary"));
     this.neighbours = element("details", { open: true, className: "knn-listing" });
     this.neighbours.append(
       element("summary", {}, "Neighbours and their distances"),
       this.list,
+      this.shared,
       this.more,
     );
     this.neighbours.ontoggle = () => {
-      this.room = FIRST_ROWS;
-      if (this.k) this.drawNeighbours();
+      this.all = false;
+      this.drawNeighbours();
     };
     const query = element(
       "div",
@@ -53,19 +54,26 @@ export class Panel {
       span("knn-muted", "Query at"),
       ...this.inputs,
     );
-    root.append(
-      query,
-      this.sentence,
-      this.spoken,
-      element("div", { className: "knn-vote" }, this.votes, this.average),
-      this.hints,
-      this.scores,
-      this.neighbours,
-    );
+    const card = element("div");
+    this.card = words(card, { send: (edit) => app.send({ op: "question", ...edit }) });
+    this.question = element("div", { className: "knn-question", hidden: true }, card);
+    this.vote = element("div", { className: "knn-vote" }, this.votes, this.average);
+    this.answer = element("div", { className: "knn-answer" }, this.sentence, this.vote);
+    this.contest = element("p", { className: "knn-contest" });
+    this.answer.append(this.contest, this.spoken);
+    root.append(query, this.question, this.answer, this.hints, this.scores, this.neighbours);
+  }
+
+  drawQuestion(content) {
+    this.question.hidden = !content.length;
+    if (content.length) this.card.draw({ content, style: "body" });
   }
 
   drawQuery(query) {
+    const { state, drawing } = this.app;
     this.inputs.forEach((input, axis) => {
+      input.disabled = state.locked;
+      input.hidden = axis === 1 && drawing.kind === "line";
       if (query[axis] !== this.query?.[axis]) input.value = query[axis];
     });
     this.query = query;
@@ -74,55 +82,63 @@ export class Panel {
   // Rows are rewritten in place, and a long list waits to be asked for: this runs every frame.
   drawNeighbours() {
     const { answer } = this.app;
-    const neighbours = this.neighbours.open ? (answer.neighbours ?? []).slice(0, this.k) : [];
-    const count = Math.min(neighbours.length, this.room);
+    const { voters = 0, shared } = (this.neighbours.open && this.verdict) || {};
+    const neighbours = (answer?.neighbours ?? []).slice(0, voters);
+    const from = shared?.from ?? Infinity; // the first of the rows that share the last places
+    const few = Math.min(FIRST_ROWS, from + FIRST_SHARED);
+    const count = Math.min(neighbours.length, this.all ? Infinity : few);
     fill(this.list, neighbours.slice(0, count), neighbourRow, (row, neighbour, at) => {
-      const [rank, who, weight, working] = row.children;
-      write(rank, at + 1);
+      const [rank, who, working, weight] = row.children;
+      write(rank, at < from ? at + 1 : `${from + 1}=`);
       swatch(this.app.look(neighbour.target), who.children[0]);
       write(who.children[1], `${neighbour.name} `);
       write(who.children[2], neighbour.place);
-      write(weight, neighbour.weight && `weight ${neighbour.weight}`);
+      const says = [at >= from && shared.share, neighbour.weight].filter(Boolean).join(" × ");
+      write(weight, says && `${neighbour.weight ? "weight" : "counts"} ${says}`);
       write(working.firstChild, `${neighbour.working} = `);
       write(working.lastChild, neighbour.distance);
     });
-    const rest = this.k - count;
+    const rest = voters - count;
+    const sharing = `${(voters - from).toLocaleString("en-GB")} share the last distance`;
+    write(this.shared, shared && rest ? `${sharing}, and each counts ${shared.share}.` : "");
     this.more.hidden = !(rest > 0 && count);
     this.more.disabled = count === neighbours.length;
     write(
       this.more,
-      this.more.disabled ? `And ${rest} more, in the download.` : `Show all ${this.k}`,
+      this.more.disabled ? `And ${rest} more, in the download.` : `Show ${neighbours.length < voters ? "the first" : "all"} ${neighbours.length}`,
     );
   }
 
-  drawVerdict(k, verdict) {
+  drawVerdict(verdict) {
     const { answer, drawing } = this.app;
-    const words = verdict?.sentence ?? answer.prompt;
-    write(this.sentence, words);
+    const said = verdict?.sentence ?? answer?.prompt ?? "";
+    write(this.sentence, said);
     this.sentence.classList.toggle("knn-tie", Boolean(verdict?.tie));
     this.sentence.style.borderColor = verdict ? this.app.look(verdict.prediction)[0] : "";
     // A screen reader hears where a drag ends, not every step on the way.
     clearTimeout(this.speaking);
-    this.speaking = setTimeout(write, 400, this.spoken, words);
+    this.speaking = setTimeout(write, 400, this.spoken, said);
 
-    fill(this.votes, verdict?.bars ?? [], voteRow, (row, [target, share, total]) => {
+    fill(this.votes, verdict?.bars ?? [], voteRow, (row, [target, share, whole, total]) => {
       const [who, bar, count] = row.children;
       swatch(this.app.look(target), who.firstChild);
       write(who.lastChild, drawing.labels[target]);
-      bar.firstChild.style.cssText = `width:${share * 100}%;background:${this.app.look(target)[0]}`;
+      const [colour] = this.app.look(target);
+      bar.firstChild.style.cssText = `width:${whole * 100}%;background:${colour}`;
+      bar.lastChild.style.cssText = `width:${(share - whole) * 100}%;--colour:${colour}`;
       write(count, total);
       count.classList.toggle("knn-winner", target === verdict.prediction);
     });
     write(this.average, verdict?.working ?? "");
     write(this.scores.firstChild, `${drawing.labels.length ? "Accuracy" : "R²"} against k`);
     this.neighbours.hidden = this.scores.hidden = !verdict;
-    this.k = k;
+    this.verdict = verdict;
     this.drawNeighbours();
   }
 }
 
 const voteRow = () =>
-  element("div", {}, span("knn-who", span("knn-swatch"), span()), span("knn-bar", span()), span());
+  element("div", {}, span("knn-who", span("knn-swatch"), span()), span("knn-bar", span(), span("knn-shared")), span());
 
 const neighbourRow = () =>
   element(
@@ -130,8 +146,8 @@ const neighbourRow = () =>
     {},
     span("knn-muted"),
     span("knn-who", span("knn-swatch"), span(), span("knn-muted")),
-    span("knn-muted"),
     span("knn-working", span(), element("strong")),
+    span("knn-says"),
   );
 
 function fill(parent, items, make, dress) {

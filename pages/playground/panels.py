@@ -9,8 +9,8 @@ import streamlit as st
 from knn_core.datasets import generated
 from knn_core.datasets.generated import Sample
 from pages.playground import answer
-from pages.playground.shown import CELLS, INSTANT, RIVAL, seen
 from pages.playground.scores import Scores
+from pages.playground.shown import CELLS, INSTANT, RIVAL, seen
 from pages.shared.export.downloads import download_numbers
 from pages.shared.figures import plane
 from pages.shared.session.drawing import MOST_ROWS, Drawing

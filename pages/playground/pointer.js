@@ -1,14 +1,18 @@
 // Mouse, finger and keyboard on the plot, turned into edits.
 
 import { ARROWS } from "../shared/figures/figure.js";
+import { panelIsOpen } from "./dock.js";
 
 const SLOP = 5; // pixels that a click may wander before it counts as a drag
 const BRUSH = { spray: 30, erase: 16 };
 
-export function listen(app) {
+export function listen(app, signal) {
   const { plot } = app;
   const frame = plot.frame;
   let press = null;
+  let closing = false; // this press closes a panel, so it may drag but must not draw
+  addEventListener("pointerdown", () => (closing = panelIsOpen()), { signal, capture: true });
+  const ready = () => plot.box && !app.state.locked;
 
   const snapped = (place) =>
     place.map((value, axis) => {
@@ -20,17 +24,23 @@ export function listen(app) {
   const add = (points, extra) =>
     app.edit({ op: "add", points, target: app.toolbar.target, ...extra });
 
-  // The rows drawn within `radius` pixels, closest first.
-  function rowsUnder(pixels, radius) {
+  // The rows drawn within `radius` pixels of the pointer's way here, closest first.
+  function rowsUnder(pixels, radius, from = pixels) {
     const { x, y } = app.shown();
-    const gaps = x.map((_, row) => apart(plot.to(x[row], y[row]), pixels));
+    const [across, down] = [pixels[0] - from[0], pixels[1] - from[1]];
+    const gaps = x.map((_, row) => {
+      const at = plot.to(x[row], y[row]);
+      const along = (at[0] - from[0]) * across + (at[1] - from[1]) * down;
+      const part = Math.min(Math.max(along / (across ** 2 + down ** 2) || 0, 0), 1);
+      return apart(at, [from[0] + part * across, from[1] + part * down]);
+    });
     return [...gaps.keys()]
       .filter((row) => gaps[row] <= radius)
       .sort((a, b) => gaps[a] - gaps[b] || b - a);
   }
 
   function grabbed(pixels, finger) {
-    if (apart(plot.to(...app.query()), pixels) <= (finger ? 24 : 13)) return { query: true };
+    if (apart(plot.to(...app.marker), pixels) <= (finger ? 24 : 13)) return { query: true };
     const [row] = rowsUnder(pixels, finger ? 18 : app.radius + 4);
     return row === undefined ? null : pointAt(row);
   }
@@ -40,9 +50,9 @@ export function listen(app) {
     return { row, place: [x[row], y[row]], target: targets[row] };
   }
 
-  function brush({ tool, pixels, gesture }) {
+  function brush({ tool, pixels, gesture }, from) {
     if (tool === "erase") {
-      const points = rowsUnder(pixels, BRUSH.erase).map((row) => pointAt(row).place);
+      const points = rowsUnder(pixels, BRUSH.erase, from).map((row) => pointAt(row).place);
       if (points.length) app.edit({ op: "erase", points, gesture, held: true });
       return;
     }
@@ -58,12 +68,13 @@ export function listen(app) {
   }
 
   frame.onpointerdown = (event) => {
-    if (event.button || !app.answer) return;
+    if (event.button || !ready()) return;
     if (press) release({ pointerId: press.id, type: "pointerup" }); // a second finger takes over
-    frame.setPointerCapture(event.pointerId);
     const pixels = plot.pixelsOf(event);
     const { tool } = app.toolbar;
     const held = grabbed(pixels, event.pointerType === "touch");
+    if (closing && !(tool === "add" ? held : held?.query)) return;
+    frame.setPointerCapture(event.pointerId);
     press = { id: event.pointerId, tool, start: pixels, pixels, held, gesture: Math.random() };
     if (tool === "add" && !held) {
       add([dataAt(pixels)], { gesture: press.gesture });
@@ -76,7 +87,7 @@ export function listen(app) {
   };
 
   frame.onpointermove = (event) => {
-    if (!app.answer || (press && event.pointerId !== press.id)) return;
+    if (!ready() || (press && event.pointerId !== press.id)) return;
     const pixels = plot.pixelsOf(event);
     const radius = BRUSH[app.toolbar.tool];
     if (radius || app.brush) app.set({ brush: radius && { place: plot.toData(pixels), radius } });
@@ -85,8 +96,16 @@ export function listen(app) {
       return;
     }
     const { held, gesture } = press;
-    press.pixels = pixels;
-    if (!held) return press.tool === "erase" && brush(press);
+    if (!held) {
+      // A fast hand moves far between two events, and a frame can hold several.
+      const steps = event.getCoalescedEvents?.() ?? [];
+      for (const step of steps.length ? steps : [event]) {
+        const from = press.pixels;
+        press.pixels = plot.pixelsOf(step);
+        if (press.tool === "erase") brush(press, from);
+      }
+      return;
+    }
     press.moved ||= apart(pixels, press.start) > SLOP;
     if (!press.moved) return;
     const to = dataAt(pixels);
@@ -101,8 +120,8 @@ export function listen(app) {
     const { tool, moved, added, start, gesture, timer } = press;
     clearInterval(timer);
     if (moved || tool !== "add") app.edit({ op: "release" });
-    else if (!added && event.type === "pointerup") add([dataAt(start)]);
-    if (tool === "erase" && !moved && press.held) {
+    else if (!added && !closing && event.type === "pointerup") add([dataAt(start)]);
+    if (tool === "erase" && !moved && !closing && press.held) {
       brush({ tool, pixels: start, gesture }); // a point that hides under the query
       app.edit({ op: "release" });
     }
@@ -113,12 +132,12 @@ export function listen(app) {
   frame.onpointerleave = () => app.brush && app.set({ brush: null });
 
   frame.onkeydown = (event) => {
-    if (!app.answer || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!ready() || event.ctrlKey || event.metaKey || event.altKey) return;
     const nearest = app.answer?.nearest;
     if (ARROWS[event.key]) {
       const strides = app.drawing.steps.map((step) => step * (event.shiftKey ? 100 : 10));
       const to = snapped(
-        app.query().map((value, axis) => value + ARROWS[event.key][axis] * strides[axis]),
+        app.marker.map((value, axis) => value + ARROWS[event.key][axis] * strides[axis]),
       );
       if (
         to.every(
@@ -127,7 +146,7 @@ export function listen(app) {
       ) {
         app.edit({ op: "query", to });
       }
-    } else if (event.key === "Enter" || event.key === " ") add([app.query()]);
+    } else if (event.key === "Enter" || event.key === " ") add([app.marker]);
     else if ((event.key === "Delete" || event.key === "Backspace") && nearest)
       app.edit({ op: "erase", points: [nearest] });
     else if (/^[1-8]$/.test(event.key)) app.toolbar.choose(event.key - 1);
@@ -136,5 +155,5 @@ export function listen(app) {
     event.stopPropagation();
   };
 
-  return () => clearInterval(press?.timer);
+  signal.addEventListener("abort", () => clearInterval(press?.timer));
 }

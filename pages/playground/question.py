@@ -141,4 +141,5 @@ def _compare(guess: float | None) -> str:
     said = f"You guessed {as_given(guess)}, and at k = {k:,} the answer is {figures(truth)}"
     if figures(guess) == figures(truth):
         return f"{said}: just right."
-    return f"{said}: you were {figures(abs(guess - truth), 3)} too {'high' if guess > truth else 'low'}."
+    way = "high" if guess > truth else "low"
+    return f"{said}: you were {figures(abs(guess - truth), 3)} too {way}."

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from knn_core.model import Model
 from knn_core.scoring.copies import copy_units
-from knn_core.scoring.preparation import Features
-from knn_core.support.wording import counted
 from knn_core.scoring.leave_one_out import predict_own_points
 from knn_core.scoring.measures import MEASURES, check_measure, score_tally, tally
+from knn_core.scoring.preparation import Features
 from knn_core.support.checks import Floats
 from knn_core.support.progress import SILENT, Progress
+from knn_core.support.wording import counted
 from pages.shared.figures import charts, marks, palette
 from pages.shared.session.drawing import Drawing
 
@@ -62,7 +62,7 @@ class Scores:
         tick = "%" if percent else "f"
         chart = charts.chart(
             [],
-            charts.axis(range=[0.5, len(training) + 0.5], tickformat="d", nticks=6),
+            charts.axis(range=[0.5, len(training) + 0.5], tickformat="d", automargin=False),
             charts.axis(range=[least, 1.02], tickformat=f".{int(not percent)}{tick}", nticks=4),
             margin={"l": 44, "r": 12, "t": 4, "b": 22},
         )
@@ -71,7 +71,12 @@ class Scores:
             for curve, style in zip(self.curves.values(), STYLES, strict=True)
         ]
         note = f"{counted(self.copies, 'point')} repeated: copies are left out together."
-        return {"chart": chart, "lines": lines, "percent": percent, "note": note * (self.copies > 0)}
+        return {
+            "chart": chart,
+            "lines": lines,
+            "percent": percent,
+            "note": note * (self.copies > 0),
+        }
 
     def mistakes(self, kind: str, ks: range) -> dict[int, str]:
         """For each k, one bit a point, in base 64: whether it is misclassified."""

@@ -3,13 +3,17 @@
 import { element, write } from "../shared/figures/html.js";
 import { Slider } from "../shared/figures/slider.js";
 
+const TILED = 60; // up to so many steps, each k is a tile of its own
+
 export class KSlider extends Slider {
   constructor(root, app) {
     super(root, (edit) => app.send({ op: "k", ...edit }));
     this.app = app;
-    this.track = element("canvas", { className: "knn-track", height: 3 });
+    this.track = element("canvas", { className: "knn-track", height: 1 });
     this.range = element("button", { type: "button", className: "knn-range" });
     this.range.onclick = () => app.send({ op: "range", all: app.state.depth <= app.state.instant });
+    for (const near of ["pointerenter", "focusin", "input"])
+      root.addEventListener(near, () => app.lookAhead());
     this.rail.prepend(this.track);
     root.append(this.range);
   }
@@ -18,21 +22,23 @@ export class KSlider extends Slider {
     const { state, drawing } = this.app;
     const n = drawing.x.length;
     this.draw({ label: "k", min: 1, max: Math.max(state.depth, 1) }, k, n ? null : "k = –");
-    this.input.disabled = !n;
-    this.range.hidden = n <= state.instant;
+    this.input.disabled = !n || state.locked;
+    this.range.hidden = n <= state.instant || state.locked;
     write(this.range, state.depth > state.instant ? `back to ${state.instant}` : `up to ${n}`);
   }
 
-  drawTrack() {
-    const { outcomes = [], tied = [] } = this.app.answer;
-    this.track.width = Math.max(outcomes.length, 1);
+  /** A tie lets the stripes behind the track show through, as a tie does on the map. */
+  drawTrack(track) {
+    const { starts = [], looks, tied, end = 1 } = track ?? {};
+    this.track.width = end;
     // Half a step wider than the thumb's travel at each end, so that each k is on its colour.
-    this.track.style.setProperty("--steps", Math.max(outcomes.length - 1, 1));
-    const context = this.track.getContext("2d");
-    outcomes.forEach((outcome, at) => {
-      context.fillStyle = this.app.look(outcome)[0];
-      context.fillRect(at, 0, 1, 3);
+    this.track.style.setProperty("--steps", Math.max(end - 1, 1));
+    this.track.className = `knn-track ${track ? "knn-filled" : ""} ${track && end <= TILED ? "knn-tiled" : ""}`;
+    const pen = this.track.getContext("2d");
+    starts.forEach((start, run) => {
+      pen.fillStyle = this.app.drawing.looks[looks[run]][0];
+      pen.globalAlpha = tied[run] ? 0.35 : 1;
+      pen.fillRect(start, 0, (starts[run + 1] ?? end) - start, 1);
     });
-    for (const k of tied) context.clearRect(k - 1, 1, 1, 1);
   }
 }

@@ -13,6 +13,8 @@ const ICONS = {
   clear: "M5 7h14M10 7V4h4v3M7 7l1 13h8l1-13",
 };
 
+const KINDS = { classes: "Classes", values: "Values", line: "Values on a line" };
+
 const button = (name, label, onclick) => icon(ICONS[name], label, onclick);
 
 const group = (label, ...children) =>
@@ -30,14 +32,22 @@ export class Toolbar {
     );
     this.undo = button("undo", "Undo", () => app.edit({ op: "undo" }));
     this.redo = button("redo", "Redo", () => app.edit({ op: "redo" }));
+    // An empty canvas can become any kind.
+    this.kinds = element("select", { ariaLabel: "Kind of points" });
+    this.kinds.append(...Object.entries(KINDS).map(([kind, name]) => new Option(name, kind)));
+    this.kinds.onchange = () => app.edit({ op: "clear", kind: this.kinds.value });
     root.append(
+      this.kinds,
       this.classes,
       group("Tool", ...this.tools.map(([, made]) => made)),
       group(
         "History",
         this.undo,
         this.redo,
-        button("clear", "Clear", () => app.edit({ op: "clear" })),
+        button("clear", "Clear", () => {
+          this.use("add");
+          app.edit({ op: "clear" });
+        }),
       ),
       icon(CAMERA, "Save as image", () => app.saveImage()),
     );
@@ -61,6 +71,8 @@ export class Toolbar {
     const { drawing, state } = this.app;
     this.undo.disabled = !state.undo;
     this.redo.disabled = !state.redo;
+    Object.assign(this.kinds, { value: drawing.kind, hidden: drawing.x.length > 0 });
+    if (!drawing.x.length && this.tool === "erase") this.use("add");
     const kind = JSON.stringify([drawing.labels, drawing.names]);
     if (kind !== this.kind) {
       const [low, high] = drawing.values;
@@ -76,7 +88,11 @@ export class Toolbar {
       const caption = element("span", { className: "knn-muted" }, "Place");
       this.classes.replaceChildren(
         caption,
-        ...(drawing.labels.length ? this.classChips(count) : this.valuePicker()),
+        ...{
+          classes: () => this.classChips(count),
+          values: () => this.valuePicker(),
+          line: () => [element("span", {}, "a point: its height is its value")],
+        }[drawing.kind](),
       );
     }
     this.classes
