@@ -104,10 +104,7 @@ def ours(browser: Browser, url: str, n: int) -> dict[str, float]:
     playground.shows(points=n)
     page.wait_for_timeout(2000)
 
-    box = playground.slider.bounding_box()
-    assert box
-    across = box["x"] + 12 + (box["width"] - 24) * np.arange(4, 50) / 49
-    track = np.column_stack([across, across * 0 + box["y"] + box["height"] / 2])
+    track = playground.along_slider(np.arange(4, 50) / 49)
     found["k"], found["k rate"] = drag(page, track, "data-k")
     playground.shows(k=50)
     playground.set_k(15)
@@ -116,8 +113,18 @@ def ours(browser: Browser, url: str, n: int) -> dict[str, float]:
     found["query"], found["query rate"] = drag(page, path, "data-query")
     leftmost = points[points[:, 0].argmin()]
     path = np.linspace(playground.pixel(*leftmost), playground.pixel(7, 2), 40)
-    found["point"], found["point rate"] = drag(page, path, "data-picture")
+    found["point"], found["point rate"] = drag(page, path, "data-drawn")
     require(playground.points == n, "a drag moves a point and adds none")
+
+    playground.press(f"up to {n}")
+    playground.set_k(n // 10)
+    track = playground.along_slider(np.linspace(0.1, 0.9, 24))
+    page.mouse.move(*track[0])
+    page.mouse.down()
+    steps = [partial(page.mouse.move, *place) for place in track[3:]]
+    found["large k"] = median(delay(page, "pointermove", "data-k", step) for step in steps)
+    page.mouse.up()
+    playground.shows(k=playground.slider.input_value())
     page.close()
     return found
 
@@ -160,6 +167,7 @@ def run() -> list[Table]:
     rows = [
         row("A step of k, ms (target: 17)", lambda a, _: within(a["k"], 1)),
         row("… plain app, ms", lambda _, b: ms(b["k"])),
+        row("A step of k beyond 50, ms (100)", lambda a, _: within(a["large k"], 6)),
         row("A dragged query's circle and vote, ms (34)", lambda a, _: within(a["query"], 2)),
         row("A dragged point's boundary, ms", lambda a, _: ms(a["point"])),
         row("A clicked point is visible, ms", lambda a, _: ms(a["dot"])),
@@ -175,6 +183,7 @@ def run() -> list[Table]:
         "frame that shows its result. Headless Chromium, with no GPU, shares the cores with the "
         "server. Fresh moons, uploaded; k = 15 for the drags. The plain app is "
         "`benchmarks/plain_app.py` under `streamlit run`: scikit-learn on every core and a 400² "
-        "heat map, against our 200,000 pixels (45,000 while a point is held)."
+        "heat map, against our 200,000 pixels (45,000 while a point, or a k beyond 50, is held). "
+        "Beyond 50, k runs from a fifth to nine tenths of the points."
     )
     return [Table("The playground", note, ["Points", *(f"{n:,}" for n in SIZES)], rows)]

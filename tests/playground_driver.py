@@ -1,5 +1,6 @@
 """Use the playground as a visitor does, in the data's own coordinates."""
 
+import numpy as np
 from playwright.sync_api import Page, expect
 
 from tests.browser import gestures
@@ -28,17 +29,21 @@ class Playground:
     def click(self, x: float, y: float) -> None:
         self.page.mouse.click(*self.pixel(x, y))
 
-    def drag(self, start: tuple[float, float], end: tuple[float, float]) -> None:
-        self.page.mouse.move(*self.pixel(*start))
-        self.page.mouse.down()
-        self.page.mouse.move(*self.pixel(*end), steps=8)
-        self.page.mouse.up()
+    def drag(self, start: gestures.Place, end: gestures.Place, finger: bool = False) -> None:
+        gestures.drag(self.plot, start, end, finger=finger)
+
+    def along_slider(self, shares: np.ndarray) -> np.ndarray:
+        """Where on the screen the slider's thumb is, at these shares of its travel."""
+        box = self.slider.bounding_box()
+        assert box
+        across = box["x"] + 12 + (box["width"] - 24) * shares
+        return np.column_stack([across, np.full(len(shares), box["y"] + box["height"] / 2)])
 
     def press(self, name: str) -> None:
         self.page.get_by_role("button", name=name, exact=True).click()
 
     def open(self, panel: str) -> None:
-        self.page.get_by_test_id("stPopoverButton").filter(has_text=panel).click()
+        gestures.open_panel(self.page, panel)
 
     def close(self) -> None:
         self.page.get_by_text("k-nearest neighbours.").click()
@@ -57,8 +62,7 @@ class Playground:
         )
 
     def select(self, label: str, option: str) -> None:
-        self.page.get_by_role("combobox", name=label).click()
-        self.page.get_by_role("option", name=option, exact=True).click()
+        gestures.choose(self.page, label, option)
 
     def set_k(self, k: int) -> None:
         self.slider.fill(str(k))

@@ -4,17 +4,16 @@ They cost many times what one k does, and the next click makes them useless. So 
 browser asks: when a hand nears the slider, or has rested for some seconds.
 """
 
-from collections.abc import Callable
 from typing import Any
 from weakref import ref
 
-from knn_core.support.checks import InputError
 from pages.playground import answer, shown
 from pages.shared.figures import plane
 from pages.shared.figures.marks import Mark
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
+from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import workspace
 
 BATCHES = (range(1, 18), range(18, 35), range(35, shown.INSTANT + 1))
@@ -26,11 +25,11 @@ def want() -> None:
 
 
 def answers() -> dict[str, Any] | None:
-    drawing = shown.drawing()
-    if not _wanted():
+    drawing, screen = shown.drawing(), workspace().screen
+    if not (_wanted() and (screen.quiet or watch(lambda: screen.quiet))):  # not while dragging
         return None
     model = shown.rules(min(len(drawing), shown.INSTANT))
-    return _later("Answers", answer.answer, drawing, shown.seen("query"), model, 1, keep=1)
+    return answer.answer(drawing, shown.seen("query"), model, 1)
 
 
 def maps(batch: range) -> list[Mark] | None:
@@ -39,17 +38,10 @@ def maps(batch: range) -> list[Mark] | None:
     if not (ks and size and _wanted()) or drawing.on_line:
         return None
     given = drawing, shown.rules(ks[-1]), shown.ranges(), plane.fitted(size, plane.PIXELS), ks[0]
-    made = _later(f"Maps from {ks[0]}", plane.maps, *given, keep=len(BATCHES))
+    made = jobs.start(f"Maps from {ks[0]}", plane.maps, *given, keep=len(BATCHES)).final
     return made and [mark | {"k": k} for k, mark in zip(ks, made, strict=True)]
 
 
 def _wanted() -> bool:
     wanted = WANTED.get()
     return bool(wanted and wanted() is shown.drawing())
-
-
-def _later(label: str, function: Callable[..., Any], *args: Any, keep: int) -> Any:
-    try:
-        return jobs.start(label, function, *args, keep=keep, lazily=True).final
-    except InputError:  # the answer's prompt gives the cause
-        return None

@@ -19,6 +19,8 @@ from pages.shared.session.settings import K
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import workspace
 
+MOST_LIVE_CELLS = 1500  # more cannot keep up with a dragged point, and wait for it to be let go
+
 jobs.publish(OPENING.drawing)
 
 
@@ -139,7 +141,8 @@ def _map() -> Mark | None:
 
 def _overlays() -> list[Mark]:
     found = []
-    if CELLS.get() and not seen("drawing.on_line"):
+    wanted = CELLS.get() and not seen("drawing.on_line")
+    if wanted and (len(shown.drawing()) <= MOST_LIVE_CELLS or not live.hurried()):
         found += overlays.cells(shown.drawing(), shown.rules(1).metric, shown.ranges())
     if RIVAL.get():
         found += overlays.rival(shown.drawing(), shown.ranges(), _features())

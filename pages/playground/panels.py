@@ -100,7 +100,8 @@ def downloads() -> None:
         drawing, query = space.canvas.scene.drawing, space.canvas.scene.query
         if not (k := min(space.model.k, len(drawing))):
             return drawing.table
-        one = answer.rank(drawing, query, replace(space.model, k=k)).explain(k)
+        with space.commanded():
+            one = answer.rank(drawing, query, replace(space.model, k=k)).explain(k)
         return plane.neighbour_table(drawing, one)
 
     with st.container(horizontal=True, gap="medium"):

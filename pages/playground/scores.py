@@ -64,7 +64,7 @@ class Scores:
             [],
             charts.axis(range=[0.5, len(training) + 0.5], tickformat="d", automargin=False),
             charts.axis(range=[least, 1.02], tickformat=f".{int(not percent)}{tick}", nticks=4),
-            margin={"l": 44, "r": 12, "t": 4, "b": 22},
+            margin={"l": 44, "r": 12, "t": 8, "b": 22},
         )
         lines = [
             marks.path(np.column_stack([np.arange(len(curve)) + 1, curve]), **style)

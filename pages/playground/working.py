@@ -10,7 +10,7 @@ from knn_core.support.checks import Floats
 from knn_core.support.wording import as_given, figures
 from pages.shared.session.drawing import Drawing
 
-TERMS, SHARED_TERMS = 6, 3  # that are written out, before an ellipsis
+TERMS, SHARED_TERMS = 6, 4  # that are written out, before an ellipsis
 DIGITS = range(4, 13)  # a computed operand gets the fewest that lead to the result
 
 

@@ -1,13 +1,19 @@
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from knn_core import plain
+from pages.shared.session.canvas import OPENING
 from tests import driver
+from tests.browser import gestures
 from tests.playground_driver import Playground
 from tests.stored import VERSION_1
+
+PROJECTOR = {"width": 1280, "height": 720}
 
 
 @pytest.fixture
@@ -25,19 +31,51 @@ def neighbours(playground):
     return playground.page.locator(".knn-neighbours li")
 
 
+def plain_answer(query, k):
+    drawing = OPENING.drawing
+    return plain.classify(drawing.points, drawing.table["class"].to_numpy(), np.array(query), k)
+
+
+def marks(playground):
+    return playground.plot.locator("canvas").last.evaluate("canvas => canvas.toDataURL()")
+
+
 def saved(playground, name):
     with playground.page.expect_download() as download:
         playground.page.get_by_role("button", name=name).click()
     return io.BytesIO(download.value.path().read_bytes())
 
 
-def test_it_opens_explained_and_fits_a_laptop_screen(playground):
+def test_it_opens_explained_and_fits_a_projector(visit):
+    playground = Playground(page := visit(viewport=PROJECTOR))
     assert playground.points >= 50
     expect(playground.sentence).to_contain_text("of its 5 nearest neighbours")
-    for part in (playground.plot, playground.slider, playground.page.locator(".knn-bars")):
+    for part in (playground.plot, playground.slider, *page.locator(".knn-bars, .knn-curve").all()):
         expect(part).to_be_in_viewport(ratio=1)
+    expect(page.locator(".knn-curve-key")).to_contain_text("%")
     (left, bottom), (right, top) = playground.pixel(1, 1), playground.pixel(2, 2)
     assert right - left == pytest.approx(bottom - top)
+
+
+@pytest.mark.parametrize("screen", [PROJECTOR, driver.PHONE], ids=["projector", "phone"])
+def test_a_panel_covers_neither_plot_nor_answer_and_closing_it_places_no_point(visit, screen):
+    playground = Playground(page := visit(viewport=screen))
+    panel = page.get_by_test_id("stPopoverBody")
+    for name in ("Starting sets", "Upload data", "Settings"):
+        playground.open(name)
+        expect(panel).to_be_in_viewport(ratio=0.99)
+        box = panel.bounding_box()
+        for part in (playground.plot, playground.slider, page.locator(".knn-answer")):
+            expect(part).to_be_in_viewport(ratio=0.99)
+            own = part.bounding_box()
+            assert own["x"] + own["width"] <= box["x"] or own["y"] + own["height"] <= box["y"]
+        page.keyboard.press("Escape") if name == "Settings" else playground.click(1, 1)
+        expect(panel).to_have_count(0)
+    playground.click(9, 1)
+    playground.shows(points=101)
+    playground.press("Undo")
+    playground.shows(points=100)
+    expect(page.get_by_role("button", name="Undo")).to_be_disabled()
 
 
 def test_ten_clicks_in_one_second_leave_ten_points_wherever_they_land(playground):
@@ -49,16 +87,15 @@ def test_ten_clicks_in_one_second_leave_ten_points_wherever_they_land(playground
 
 
 def test_the_map_circle_and_vote_follow_the_slider_while_it_is_held(playground):
-    page, box = playground.page, playground.slider.bounding_box()
-    seen = set()
+    page, seen = playground.page, set()
     for step, k in enumerate((5, 21, 45)):
-        page.mouse.move(box["x"] + 12 + (box["width"] - 24) * (k - 1) / 49, box["y"] + 16)
+        page.mouse.move(*playground.along_slider(np.array([(k - 1) / 49]))[0])
         if not step:
             page.mouse.down()
         playground.shows(k=k)
         expect(playground.sentence).to_contain_text(f"its {k} nearest")
-        circle = page.locator(".knn-graph").evaluate("graph => graph.layout.shapes[1].x0")
-        seen |= {playground.map_pixels(), circle}
+        expect(playground.sentence).to_contain_text(f"query is {plain_answer(OPENING.query, k)}")
+        seen |= {playground.map_pixels(), marks(playground)}
     assert len(seen) == 6
     page.mouse.up()
     playground.press("up to 100")
@@ -67,13 +104,26 @@ def test_the_map_circle_and_vote_follow_the_slider_while_it_is_held(playground):
     expect(playground.sentence).to_contain_text("50–50 tie")
 
 
+def test_the_slider_keeps_its_range_after_a_reload(playground):
+    page = playground.page
+    playground.press("up to 100")
+    expect(playground.slider).to_have_attribute("max", "100")
+    playground.set_k(80)
+    page.reload()
+    playground.shows(k=80)
+    gestures.drag_pixels(page, *playground.along_slider(np.array([79, 29]) / 99), let_go=False)
+    playground.shows(k=30)
+    expect(playground.slider).to_have_attribute("max", "100")
+
+
 def test_the_worked_example_on_screen(worked):
     expect(neighbours(worked).locator("strong")).to_have_text(
         ["1.000", "1.000", "1.414", "2.828", "2.828"]
     )
     expect(neighbours(worked).first).to_contain_text("√((3 − 2)² + (3 − 3)²) = 1.000")
     worked.set_k(1)
-    expect(worked.sentence).to_contain_text("A tie between A and B at distance 1.00")
+    expect(worked.sentence).to_contain_text("A tie between A and B, with 0.5 each")
+    expect(neighbours(worked).locator(".knn-says")).to_have_text(["counts 1/2"] * 2)
     worked.set_k(3)
     expect(worked.sentence).to_contain_text("The query is B")
     worked.set_query(2, 2)
@@ -90,7 +140,10 @@ def test_drag_erase_spray_undo_redo_and_clear(worked):
     expect(neighbours(worked).first).to_contain_text("B (4, 3)")
 
     worked.press("Erase")
-    worked.drag((4, 3), (4, 4))
+    worked.page.mouse.move(*worked.pixel(4, 1.5))
+    worked.page.mouse.down()
+    worked.page.mouse.move(*worked.pixel(4, 5.5))  # in one leap
+    worked.page.mouse.up()
     worked.shows(points=3)
     worked.page.keyboard.press("Control+z")
     worked.shows(points=5)
@@ -105,6 +158,30 @@ def test_drag_erase_spray_undo_redo_and_clear(worked):
     worked.press("Clear")
     worked.shows(points=0)
     expect(worked.sentence).to_contain_text("The canvas is empty")
+
+
+def test_a_cleared_canvas_takes_points_whatever_the_tool_or_the_kind(playground):
+    playground.start_from("Hills", 100)
+    for kind, said in [("Classes", "query is A"), ("Values on a line", "predicted to be")]:
+        playground.press("Erase")
+        playground.press("Clear")
+        playground.page.get_by_label("Kind of points").select_option(label=kind)
+        expect(playground.page.locator(".knn-scale")).to_have_count(0)
+        expect(playground.page.locator(".knn-chip")).to_have_count(2 if kind == "Classes" else 0)
+        playground.click(2, 4)
+        expect(playground.sentence).to_contain_text(said)
+    value = playground.sentence.inner_text().split("to be ")[1].split(",")[0]
+    assert float(value) == pytest.approx(4, abs=0.05)
+
+
+def test_a_query_typed_out_of_view_can_be_dragged_back(playground):
+    playground.set_query(500, 1)
+    expect(hints := playground.page.locator(".knn-hints")).to_contain_text("out of view")
+    box, (_, y) = playground.plot.bounding_box(), playground.pixel(0, 1)
+    gestures.drag_pixels(playground.page, (box["x"] + box["width"] - 40, y), playground.pixel(2, 6))
+    expect(hints).to_be_hidden()
+    expect(playground.sentence).to_contain_text(f"query is {plain_answer((2, 6), 5)}")
+    playground.shows(points=100)
 
 
 def test_the_keyboard_alone_draws_and_the_result_is_announced(worked):
@@ -123,11 +200,8 @@ def test_a_finger_places_and_drags_on_a_phone(visit):
     page, before = playground.page, playground.points
     page.touchscreen.tap(*playground.pixel(1, 0))
     playground.shows(points=before + 1)
-    session = page.context.new_cdp_session(page)
-    for kind, place in [("Start", (7.5, 4.9)), ("Move", (5, 6)), ("Move", (2, 6)), ("End", None)]:
-        touches = [dict(zip("xy", playground.pixel(*place), strict=True))] if place else []
-        session.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
-    expect(playground.sentence).to_contain_text("The query is A")
+    playground.drag(OPENING.query, (2, 6), finger=True)
+    expect(playground.sentence).to_contain_text(f"query is {plain_answer((2, 6), 5)}")
     playground.shows(points=before + 1)
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
 
@@ -150,17 +224,19 @@ def test_a_typed_point_reaches_the_canvas_and_the_downloads(worked):
 
 
 def test_settings_overlays_and_regression(playground):
-    page, graph = playground.page, playground.page.locator(".knn-graph")
+    page, graph = playground.page, playground.plot.locator(".knn-graph")
+    circle = marks(playground)
     playground.open("Settings")
     playground.select("Distance", "Manhattan")
     expect(neighbours(playground).first).to_contain_text("|7.5 −")
-    assert graph.evaluate("graph => graph.layout.shapes[1].path").count("L") == 4
+    assert marks(playground) != circle
+    page.get_by_text("A straight-line rival").click()
+    expect(page.locator(".knn-contest")).to_contain_text("KNN with k = 5 gets")
     page.get_by_text("When left out").click()
     expect(page.locator(".knn-key")).to_contain_text("Ringed points")
     playground.close()
-    page.get_by_text("Accuracy against k").click()
     playground.set_k(1)
-    expect(page.locator(".knn-scores")).to_contain_text("At k = 1: 100.0%")
+    expect(page.locator(".knn-curve-key")).to_contain_text("With its own vote 100.0%")
     playground.open("Starting sets")
     page.get_by_text("Best possible (Bayes) boundary").click()
     expect(graph.locator(".contourlevel path").first).to_be_attached()
@@ -198,7 +274,7 @@ def test_a_files_words_stay_text_and_stay_out_of_links_and_storage(playground):
     expect(playground.plot.locator(".xtitle, .ytitle")).to_have_text(list(rows))
     playground.press("Share as a link")
     expect(page.locator(".knn-notice")).to_contain_text("never includes an uploaded file")
-    driver.go_to(page, "Lesson")
+    driver.go_to(page, "Choosing k")
     assert "Größe" not in page.evaluate("JSON.stringify(sessionStorage)")
 
 
@@ -219,6 +295,31 @@ def test_a_link_opens_the_same_picture_in_another_browser(playground, visit):
     expect(other.page.get_by_role("combobox", name="Weights")).to_have_value("1/d²")
 
 
+def test_a_question_hides_the_answer_through_a_reload_until_the_student_guesses(playground, visit):
+    words = "<b>Which</b> *class*, $1 or $2?"
+    playground.press("Add a question")
+    playground.page.get_by_label("Your question").fill(words)
+    playground.press("Share as a link")
+    address = playground.page.get_by_label("Link to this picture").input_value()
+    page = visit("_stcore/health", wait=False)
+    page.add_init_script(  # not even for a frame
+        """new MutationObserver(() => {
+            if (document.querySelector(".knn-sentence")?.textContent) sessionStorage.leak = 1;
+        }).observe(document, { subtree: true, childList: true, characterData: true })"""
+    )
+    page.goto(address)
+    expect(page.locator(".knn-asked")).to_have_text(words)
+    page.reload()
+    expect(page.locator(".knn-asked")).to_have_text(words)
+    (student := Playground(page)).click(1, 1)
+    expect(student.plot.locator("canvas").first).to_be_hidden()
+    assert not page.evaluate("sessionStorage.leak")
+    page.locator(".knn-choices").get_by_role("button", name="A").click()
+    expect(page.locator(".knn-question")).to_contain_text("but at k = 5 the answer is B")
+    expect(student.plot.locator("canvas").first).to_be_visible()
+    student.shows(points=100)
+
+
 def test_a_stored_link_opens_and_a_damaged_one_says_so(visit):
     playground = Playground(visit("#scene=" + VERSION_1))
     playground.shows(points=6, k=4)
@@ -231,17 +332,10 @@ def test_a_stored_link_opens_and_a_damaged_one_says_so(visit):
 def test_points_and_k_follow_one_visitor_and_no_other(worked, visit):
     worked.click(5, 1)
     worked.set_k(3)
-    driver.go_to(worked.page, "Your data")
-    worked.select("Data", "Drawn points")
-    expect(worked.page.get_by_test_id("stMain")).to_contain_text("6 rows")
+    driver.go_to(worked.page, "Choosing k")
+    expect(gestures.slider(worked.page)).to_have_value("3")
     driver.go_to(worked.page, "Playground")
     worked.shows(points=6, k=3)
     Playground(visit()).shows(points=100, k=5)
     worked.page.reload()
     worked.shows(points=6, k=3)
-
-
-def test_the_lesson_opens_the_playground_in_the_right_state(visit):
-    page = visit("lesson")
-    page.get_by_role("button", name="Try it in the playground").nth(2).click()
-    Playground(page).shows(points=5, k=3, query="3,3")

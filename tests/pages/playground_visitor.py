@@ -1,0 +1,50 @@
+"""A visitor to the playground, who speaks to it as the browser does."""
+
+import numpy as np
+
+from pages.shared.figures import plane
+from pages.shared.session import link
+from tests.visitor import Visitor, pixels
+
+
+class Player(Visitor):
+    def __init__(self, drawing=None, **model):
+        super().__init__("playground", **model)
+        if drawing is not None:
+            self.space.canvas.show(drawing)
+        self.tell("size", size=[120, 80])
+
+    def __getitem__(self, part):
+        return self.part("playground", part)
+
+    def tell(self, op, **more):
+        return self.send({"element": "playground", "op": op, **more})
+
+    def edit(self, *edits):
+        return self.send(*(edit | {"canvas": True} for edit in edits))
+
+    def link(self):
+        return self.click("link", None).replies.pop()["link"]
+
+    def open(self, text):
+        return self.do(link.open_link, text)
+
+    @property
+    def points(self):
+        return list(zip(self["drawing"]["x"], self["drawing"]["y"], strict=True))
+
+    @property
+    def verdict(self):
+        (verdict,) = self["answer"]["verdicts"].values()
+        return verdict
+
+
+def add(*points, target=0, **more):
+    return {"op": "add", "points": points, "target": target, **more}
+
+
+def sampled(image, step=7):
+    """Some of a map's pixels: their places, and their codes."""
+    xs, ys = plane.pixel_centres(image["ranges"], image["width"], image["height"])
+    places = np.stack(np.meshgrid(xs[::step], ys[::step]), -1).reshape(-1, 2)
+    return places, pixels(image)[::step, ::step].ravel()

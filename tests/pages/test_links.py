@@ -1,0 +1,160 @@
+"""Links to the playground: what they hold, what they refuse, and a teacher's question."""
+
+import base64
+import json
+import zlib
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from knn_core import InputError, Model, plain
+from knn_core.datasets.generated import Sample
+from pages.playground.shown import CELLS, RIVAL
+from pages.shared.session import link
+from pages.shared.session.canvas import OPENING
+from pages.shared.session.drawing import Drawing
+from pages.shared.session.workspace import Workspace
+from tests.pages.playground_visitor import Player, add
+from tests.stored import VERSION_1
+from tests.visitor import Visitor
+
+
+def opened(text):
+    with (space := Workspace()).commanded():
+        link.open_link(text)
+    return space.canvas.scene, space.model
+
+
+def test_a_link_holds_500_points_to_the_last_bit():
+    random = np.random.default_rng(2)
+    drawing = Drawing.blank(classes=False).with_points(random.random((500, 2)), random.random(500))
+    sender = Player(drawing, k=9, metric="cosine").edit({"op": "query", "to": (1 / 3, 0.7)})
+    scene, model = opened(sender.link())
+    assert scene.drawing.table.equals(drawing.table)
+    assert (scene.query, scene.drawing.view) == ((1 / 3, 0.7), drawing.view)
+    assert model == Model(9, "cosine")
+
+
+def test_a_line_and_its_rival_come_through_a_link():
+    sender = Player(Drawing.line_of(Sample("Hills", 30))).do(RIVAL.set, True)
+    other = Player().open(sender.link())
+    assert other["drawing"]["kind"] == "line" and other["overlays"]
+    for part in ("drawing", "map", "answer", "overlays", "contest"):
+        assert other[part] == sender[part]
+
+
+def test_a_stored_version_1_link_opens():
+    scene, model = opened(VERSION_1)
+    rows = [[1, 1, "A"], [2, 3, "A"], [4, 3, "B"], [5, 5, "B"], [4, 4, "B"], [0.125, 5.5, "C"]]
+    assert scene.drawing.table.to_numpy().tolist() == rows
+    assert (scene.query, scene.mistakes, scene.bayes) == ((2.5, 3.25), "left_out", True)
+    assert (scene.drawing.scaling, scene.drawing.sample) == ("standard", Sample("Worked example"))
+    assert model == Model(4, "manhattan", "distance_squared", "nearest")
+
+
+def packed(record):
+    return "1." + base64.urlsafe_b64encode(zlib.compress(json.dumps(record).encode())).decode()
+
+
+def altered(**changes):
+    drawing = link.drawing_record(OPENING.drawing) | changes
+    settings = {"k": 5, "query": [1, 1], "bayes": False, "mistakes": "hidden"}
+    return packed({"drawing": drawing, "settings": settings})
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "damaged"),
+        ("1.é!", "damaged"),
+        (VERSION_1[:-3], "damaged"),
+        (VERSION_1[:40] + "A" + VERSION_1[41:], "damaged"),
+        (packed([1]), "damaged"),
+        (altered(x=[1]), "damaged"),
+        (altered(labels=["A"]), "damaged"),
+        (altered(view={"low": [0, 0], "high": [0, 1], "aspect": 1}), "damaged"),
+        (altered(sample=[]), "damaged"),
+        ("3" + VERSION_1[1:], "newer"),
+        ("1." + "A" * 50_000, "too large"),
+        (packed([0] * 10**6), "too large"),
+        (altered(x=[1] * 501, y=[1] * 501, targets=[0] * 501), "too large"),
+    ],
+    ids=lambda text: text[-12:],
+)
+def test_a_bad_link_gets_a_plain_message(text, cause):
+    with pytest.raises(InputError, match=cause):
+        opened(text)
+
+
+def test_the_link_that_the_bad_ones_are_made_from_is_good():
+    assert opened(altered())[0].drawing.table.equals(OPENING.drawing.table)
+
+
+def test_a_link_refuses_an_upload_even_after_edits_and_more_than_500_points():
+    player = Player().upload(pd.DataFrame({"x": [1.5, 2], "y": [3.5, 1], "c": ["a", "b"]}))
+    player.edit(add([1, 1])).click("link", None)
+    player.edit({"op": "clear"}, add(*[[1, 1]] * 501)).click("link", None)
+    upload, many = (reply["notice"] for reply in player.replies)
+    assert "never includes an uploaded file" in upload and "up to 500" in many
+
+
+WORDS = "<b>Which</b> is *it*, $1 or $2?"
+
+
+def asking(drawing=None, **model):
+    teacher = Player(drawing, **model).click("ask", None)
+    return teacher.tell("question", sent=[["text"], WORDS])
+
+
+def card(player):
+    return json.dumps(player["question"])
+
+
+def told(player):
+    """The parts that hold anything, beyond the points and the question themselves."""
+    parts = player.space.screen.elements["playground"].parts
+    plain_parts = {"drawing", "state", "chart", "question"}
+    return [name for name in parts.keys() - plain_parts if player[name]] + player["chart"]["data"]
+
+
+def test_nothing_that_gives_the_answer_away_is_sent_until_the_student_guesses():
+    teacher = asking(k=3).do(CELLS.set, True).do(RIVAL.set, True)
+    teacher.do(lambda: teacher.space.canvas.change(bayes=True, mistakes="left_out"))
+    assert not told(teacher) and "Students see" in card(teacher)
+    student = Player().open(teacher.link()).tell("ahead")
+    assert not told(student) and student["state"]["locked"] and not student.app.expander
+    assert WORDS in card(student) and "Students see" not in card(student)
+
+    points, labels = OPENING.drawing.points, OPENING.drawing.table["class"].to_numpy()
+    truth = plain.classify(points, labels, np.array(OPENING.query), 3)
+    student.tell("question", sent=["guess", int(truth == "A")])
+    assert f"but at k = 3 the answer is {truth}." in card(student)
+    assert {"answer", "track", "scores", "overlays", "mistakes"} <= set(map(str, told(student)))
+    student.tell("question", sent=["guess", int(truth == "B")])
+    assert "right" not in card(student)
+
+
+def test_a_guess_travels_in_no_link_and_does_not_answer_the_next_question():
+    teacher = asking().tell("question", sent=["guess", 1])
+    assert "that is right" in card(teacher) and told(teacher)
+    student = Player().open(teacher.link())
+    assert not told(student)
+    student.tell("question", sent=["guess", 0])
+    assert not told(student.open(teacher.edit({"op": "query", "to": [1, 1]}).link()))
+    assert told(student.open(teacher.tell("question", sent=["remove"]).link()))
+
+
+def test_a_guess_at_a_number_is_compared_with_the_average():
+    drawing = Drawing.of_sample(Sample("Hills"))
+    student = Player().open(asking(drawing).link()).tell("question", sent=["guess", None])
+    assert "Type your guess" in student.replies.pop()["notice"]
+    assert not told(student.tell("question", sent=[["number"], "9"]))
+    student.tell("question", sent=["guess", None])
+    truth = plain.regress(drawing.points, drawing.targets, np.array(OPENING.query), 5)
+    assert f"the answer is {truth:.3f}: you were {9 - truth:.2f} too high" in card(student)
+
+
+def test_no_answer_goes_with_the_page_since_a_link_may_follow_it():
+    player = Visitor("playground")
+    assert player.part("playground", "answer") is player.part("playground", "map") is None
