@@ -59,7 +59,9 @@ class Playground {
 
   /** Ask for the maps at every k, once for each drawing. */
   lookAhead() {
-    this.when("ahead", [this.drawing], () => connection.send({ element: "playground", op: "ahead" }));
+    this.when("ahead", [this.drawing], () =>
+      connection.send({ element: "playground", op: "ahead" }),
+    );
   }
 
   set(changes) {
@@ -184,7 +186,9 @@ class Playground {
     const marks = [{ type: "query", at: this.marker, colour }];
     const arrow = { words: ["↖↑↗← →↙↓↘"[4 - 3 * up + right]], shift: [23 * right, 23 * up] };
     const style = { colour: "text", size: 22, bold: true };
-    return right || up ? [...marks, { type: "text", ...one(this.marker), ...arrow, ...style }] : marks;
+    return right || up
+      ? [...marks, { type: "text", ...one(this.marker), ...arrow, ...style }]
+      : marks;
   }
 
   topMarks(verdict, curve) {

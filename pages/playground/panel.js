@@ -56,6 +56,8 @@ export class Panel {
     );
     const card = element("div");
     this.card = words(card, { send: (edit) => app.send({ op: "question", ...edit }) });
+    // Every letter is sent, so that a link made at any moment holds what is on screen.
+    card.addEventListener("input", card.onchange);
     this.question = element("div", { className: "knn-question", hidden: true }, card);
     this.vote = element("div", { className: "knn-vote" }, this.votes, this.average);
     this.answer = element("div", { className: "knn-answer" }, this.sentence, this.vote);
@@ -67,6 +69,7 @@ export class Panel {
   drawQuestion(content) {
     this.question.hidden = !content.length;
     if (content.length) this.card.draw({ content, style: "body" });
+    else this.question.firstChild.replaceChildren();
   }
 
   drawQuery(query) {
@@ -105,7 +108,9 @@ export class Panel {
     this.more.disabled = count === neighbours.length;
     write(
       this.more,
-      this.more.disabled ? `And ${rest} more, in the download.` : `Show ${neighbours.length < voters ? "the first" : "all"} ${neighbours.length}`,
+      this.more.disabled
+        ? `And ${rest} more, in the download.`
+        : `Show ${neighbours.length < voters ? "the first" : "all"} ${neighbours.length}`,
     );
   }
 
@@ -138,7 +143,13 @@ export class Panel {
 }
 
 const voteRow = () =>
-  element("div", {}, span("knn-who", span("knn-swatch"), span()), span("knn-bar", span(), span("knn-shared")), span());
+  element(
+    "div",
+    {},
+    span("knn-who", span("knn-swatch"), span()),
+    span("knn-bar", span(), span("knn-shared")),
+    span(),
+  );
 
 const neighbourRow = () =>
   element(

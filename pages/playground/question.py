@@ -43,7 +43,7 @@ def is_guessing() -> bool:
 
 
 def ask(text: str = USUAL) -> None:
-    QUESTION.set(question := {"text": text.strip()[:LONGEST] or USUAL})
+    QUESTION.set(question := {"text": text[:LONGEST]})
     ATTEMPT.set(Attempt(question, author=True))
 
 
@@ -79,7 +79,7 @@ def card() -> list[html.Node]:
     """The question, with the choices or the outcome."""
     if not (attempt := watch(_attempt)):
         return []
-    text = str(QUESTION.get().get("text", USUAL))[:LONGEST]
+    text = str(QUESTION.get().get("text", "")).strip()[:LONGEST] or USUAL
     asked = tag("p", text, kind="knn-asked")
     reply = tag("p", attempt.outcome, role="status") if attempt.outcome else _choices()
     if not attempt.author:
@@ -95,7 +95,7 @@ def card() -> list[html.Node]:
             "They can change nothing, and get no map or answer, until they guess."
         )
         field = {"maxlength": LONGEST, "rows": 3, "data_sends": '["text"]'}
-        asked = tag("textarea", value=text, aria_label="Your question", kind="knn-asked", **field)
+        asked = tag("textarea", text, aria_label="Your question", kind="knn-asked", **field)
     return [tag("div", tag("p", note, kind="knn-note"), asked, reply, tag("p", actions))]
 
 

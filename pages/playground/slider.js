@@ -22,6 +22,8 @@ export class KSlider extends Slider {
     const { state, drawing } = this.app;
     const n = drawing.x.length;
     this.draw({ label: "k", min: 1, max: Math.max(state.depth, 1) }, k, n ? null : "k = –");
+    // The rail must not move under the hand as k gains a digit.
+    this.value.style.minWidth = state.depth > 99 ? "5em" : "";
     this.input.disabled = !n || state.locked;
     this.range.hidden = n <= state.instant || state.locked;
     write(this.range, state.depth > state.instant ? `back to ${state.instant}` : `up to ${n}`);
@@ -33,7 +35,8 @@ export class KSlider extends Slider {
     this.track.width = end;
     // Half a step wider than the thumb's travel at each end, so that each k is on its colour.
     this.track.style.setProperty("--steps", Math.max(end - 1, 1));
-    this.track.className = `knn-track ${track ? "knn-filled" : ""} ${track && end <= TILED ? "knn-tiled" : ""}`;
+    this.track.classList.toggle("knn-filled", Boolean(track));
+    this.track.classList.toggle("knn-tiled", Boolean(track) && end <= TILED);
     const pen = this.track.getContext("2d");
     starts.forEach((start, run) => {
       pen.fillStyle = this.app.drawing.looks[looks[run]][0];
