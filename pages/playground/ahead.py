@@ -1,7 +1,7 @@
 """The maps and answers for every k up to 50, with which the slider needs no round trip.
 
 They cost many times what one k does, and the next click makes them useless. So they wait until the
-browser asks: when a hand nears the slider, or has rested for some seconds.
+browser asks: when a hand nears the slider.
 """
 
 from typing import Any
@@ -26,7 +26,7 @@ def want() -> None:
 
 def answers() -> dict[str, Any] | None:
     drawing, screen = shown.drawing(), workspace().screen
-    if not (_wanted() and (screen.quiet or watch(lambda: screen.quiet))):  # not while dragging
+    if not (is_wanted() and (screen.quiet or watch(lambda: screen.quiet))):  # not while dragging
         return None
     model = shown.rules(min(len(drawing), shown.INSTANT))
     return answer.answer(drawing, shown.seen("query"), model, 1)
@@ -35,13 +35,13 @@ def answers() -> dict[str, Any] | None:
 def maps(batch: range) -> list[Mark] | None:
     drawing, size = shown.drawing(), shown.SIZE.get()
     ks = batch[: max(len(drawing) - batch[0] + 1, 0)]
-    if not (ks and size and _wanted()) or drawing.on_line:
+    if not (ks and size and is_wanted()) or drawing.on_line:
         return None
     given = drawing, shown.rules(ks[-1]), shown.ranges(), plane.fitted(size, plane.PIXELS), ks[0]
     made = jobs.start(f"Maps from {ks[0]}", plane.maps, *given, keep=len(BATCHES)).final
     return made and [mark | {"k": k} for k, mark in zip(ks, made, strict=True)]
 
 
-def _wanted() -> bool:
+def is_wanted() -> bool:
     wanted = WANTED.get()
     return bool(wanted and wanted() is shown.drawing())

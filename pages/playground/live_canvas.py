@@ -97,6 +97,7 @@ def _state() -> dict[str, Any]:
         "k": shown.k(),
         "depth": shown.depth(),
         "instant": INSTANT,
+        "ahead": ahead.is_wanted(),
         "query": seen("query"),
         "undo": watch(lambda: bool(canvas.past)),
         "redo": watch(lambda: bool(canvas.undone)),

@@ -14,7 +14,6 @@ import { Toolbar } from "./toolbar.js";
 
 const MARGIN = { l: 62, r: 4, t: 4, b: 42, autoexpand: false };
 const NEUTRAL = "#7d8696";
-const REST = 3000; // ms without an edit, after which the maps for every k are worth making
 const POINT_EDITS = ["add", "move", "erase"];
 const PLOT_HELP =
   "Decision map. Arrow keys move the query, Enter places a point there, Delete erases the point " +
@@ -45,7 +44,6 @@ class Playground {
   }
 
   destroy() {
-    clearTimeout(this.resting);
     this.mounted.abort();
     this.plot.destroy();
     this.curve.destroy();
@@ -57,11 +55,9 @@ class Playground {
     this.tools.redraw();
   }
 
-  /** Ask for the maps at every k, once for each drawing. */
+  /** Ask for the maps at every k. */
   lookAhead() {
-    this.when("ahead", [this.drawing], () =>
-      connection.send({ element: "playground", op: "ahead" }),
-    );
+    if (!this.state?.ahead) connection.send({ element: "playground", op: "ahead" });
   }
 
   set(changes) {
@@ -243,10 +239,6 @@ class Playground {
       tags.query = answer?.query ?? query;
     });
 
-    this.when("rest", [drawing], () => {
-      clearTimeout(this.resting);
-      this.resting = setTimeout(() => this.lookAhead(), REST);
-    });
     this.when("toolbar", [drawing, state.undo, state.redo], () => this.toolbar.draw());
     this.when("slider", [k, state.depth, state.locked, drawing], () => this.slider.show(k));
     this.when("track", [track], () => this.slider.drawTrack(track));

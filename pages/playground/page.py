@@ -8,8 +8,9 @@ from pages.shared.widgets import controls, frame
 
 TABLE = Setting("point-table", False, linked=False)
 
-own_data.follow_chosen_data()
 guessing = question.is_guessing()  # a student's scene stays as the teacher left it
+if not guessing:
+    own_data.follow_chosen_data()
 
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     hint = "Click to place a point. Drag a point, the **?** or k."
