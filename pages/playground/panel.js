@@ -91,7 +91,7 @@ export class Panel {
     const few = Math.min(FIRST_ROWS, from + FIRST_SHARED);
     const count = Math.min(neighbours.length, this.all ? Infinity : few);
     fill(this.list, neighbours.slice(0, count), neighbourRow, (row, neighbour, at) => {
-      const [rank, who, working, weight] = row.children;
+      const [rank, who, weight, working] = row.children;
       write(rank, at < from ? at + 1 : `${from + 1}=`);
       swatch(this.app.look(neighbour.target), who.children[0]);
       write(who.children[1], `${neighbour.name} `);
@@ -157,8 +157,8 @@ const neighbourRow = () =>
     {},
     span("knn-muted"),
     span("knn-who", span("knn-swatch"), span(), span("knn-muted")),
-    span("knn-working", span(), element("strong")),
     span("knn-says"),
+    span("knn-working", span(), element("strong")),
   );
 
 function fill(parent, items, make, dress) {

@@ -1,4 +1,4 @@
-"""Sums written out as on paper. Each, typed into a calculator, gives the result beside it."""
+"""Sums written out as on paper. Their operands have the digits that the result needs."""
 
 import numpy as np
 from numpy.typing import ArrayLike
