@@ -8,9 +8,9 @@ import streamlit as st
 
 from knn_core.datasets import generated
 from knn_core.datasets.generated import Sample
-from pages.playground import answer
+from pages.playground import answer, shown
 from pages.playground.scores import Scores
-from pages.playground.shown import CELLS, INSTANT, RIVAL, seen
+from pages.playground.shown import CELLS, RIVAL, seen
 from pages.shared.export.downloads import download_numbers
 from pages.shared.figures import plane
 from pages.shared.session.drawing import MOST_ROWS, Drawing
@@ -92,17 +92,16 @@ def downloads() -> None:
     space = workspace()  # read on the click, since a new k or query does not rerun the page
 
     def scores() -> pd.DataFrame:
-        drawing = space.canvas.scene.drawing
-        depth = min(max(space.model.k, INSTANT), len(drawing))
-        return Scores.of(drawing, replace(space.model, k=depth)).table() if depth else drawing.table
+        with space.commanded():
+            drawing, model = shown.drawing(), shown.rules(shown.depth())
+        return Scores.of(drawing, model).table() if len(drawing) else drawing.table
 
     def neighbours() -> pd.DataFrame:
-        drawing, query = space.canvas.scene.drawing, space.canvas.scene.query
-        if not (k := min(space.model.k, len(drawing))):
-            return drawing.table
         with space.commanded():
-            one = answer.rank(drawing, query, replace(space.model, k=k)).explain(k)
-        return plane.neighbour_table(drawing, one)
+            if not (k := shown.k()):
+                return shown.drawing().table
+            one = answer.rank(shown.drawing(), seen("query"), shown.rules(k)).explain(k)
+            return plane.neighbour_table(shown.drawing(), one)
 
     with st.container(horizontal=True, gap="medium"):
         download_numbers(lambda: space.canvas.scene.drawing.table, "points", "Points (CSV)")

@@ -9,7 +9,7 @@ from typing import Any
 
 from knn_core.support.checks import InputError, as_numbers
 from knn_core.support.wording import as_given, figures
-from pages.playground import answer
+from pages.playground import answer, shown
 from pages.shared.figures import html, palette
 from pages.shared.figures.html import Content, tag
 from pages.shared.session.settings import Setting
@@ -108,8 +108,7 @@ def _attempt() -> Attempt | None:
 
 
 def _choices() -> html.Node:
-    canvas = workspace().canvas
-    drawing = watch(lambda: canvas.scene.drawing)
+    drawing = shown.drawing()
     looks, present = palette.looks(drawing.labels), sorted(set(drawing.numbers.tolist()))
     choices: list[Content]
     if drawing.labels and present:
@@ -125,10 +124,9 @@ def _choices() -> html.Node:
 
 
 def _compare(guess: float | None) -> str:
-    scene, model = workspace().canvas.scene, workspace().model
-    drawing, k = scene.drawing, min(model.k, len(scene.drawing))
+    drawing, k = shown.drawing(), shown.k()
     try:
-        truth = answer.rank(drawing, scene.query, replace(model, k=k)).explain(k).prediction
+        truth = answer.rank(drawing, shown.seen("query"), shown.rules(k)).explain(k).prediction
     except InputError:  # the playground's prompt gives the cause
         return "This picture has no answer to compare a guess with."
     if guess is None:

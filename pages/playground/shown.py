@@ -28,8 +28,8 @@ def drawing() -> Drawing:
 
 
 def rules(k: int) -> Model:
-    """The canvas has its own scaling."""
-    return replace(current_model(k), scaling="none")
+    """The canvas has its own scaling, and takes nothing that was tuned for a table."""
+    return replace(current_model(k).plain(), scaling="none")
 
 
 def k() -> int:

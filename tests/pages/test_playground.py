@@ -101,6 +101,13 @@ def test_the_track_is_the_querys_answer_at_every_k():
     assert (np.repeat(track["tied"], lengths) == (2 * votes == np.arange(1, 101))).all()
 
 
+def test_a_threshold_tuned_for_a_table_does_not_reach_the_canvas():
+    drawing = OPENING.drawing
+    player = Player(Drawing(drawing.points, drawing.targets, ("a", "b")), threshold=0.9)
+    expected = plain.classify(drawing.points, drawing.numbers, np.array(OPENING.query), 5)
+    assert player.verdict["prediction"] == expected == 1
+
+
 def test_the_slider_keeps_its_range_on_the_way_down_from_a_large_k():
     player = Player(k=80).tell("k", value=40, held=True)
     assert (player["state"]["k"], player["state"]["depth"]) == (40, 100)
