@@ -159,6 +159,11 @@ def add_noise(
             known, actual = (study.target.take(rows) for rows in folds[number])
             for remedy, sums in zip(remedies, scores, strict=True):
                 fewer = reduce_columns(points, queries, known, remedy, keep)
+                if model.metric == "cosine" and not all(part.any(axis=1).all() for part in fewer):
+                    raise InputError(
+                        "Cut back to so few columns, a row lands on the origin, which has no "
+                        "direction for cosine distance. Keep more, or choose another distance."
+                    )
                 predicted, rows = _predict(*fewer, known, model)
                 sums[draw, place] += score(actual, predicted, measure)
                 if remedy == "none":

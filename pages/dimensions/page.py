@@ -36,7 +36,8 @@ with st.container(), frame.or_reason():
         k = k_slider(model.k, "a fold has no more rows" if few else "this page goes no further")
     with right:
         curves.PLACE.show(noise.count_text)
-    html.lead(lambda: noise.sentence(dataset.name, draws, k()))
+    some = f"{len(sample.target):,} rows of " * (len(sample.target) < len(study.split.train))
+    html.lead(lambda: noise.sentence(some + dataset.name, draws, k()))
 
     left, right = st.columns(2, gap="medium")
     with left:

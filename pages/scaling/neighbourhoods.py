@@ -137,8 +137,8 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
         replaced = len(np.setdiff1d(before, after))
         return (
             f"Drag the query, or change the units. Scaling replaces {replaced:,} of its "
-            f"{counted(len(before), 'neighbour')}. A ringed point is a neighbour in one picture "
-            "but not in the other."
+            f"{counted(len(before), 'neighbour')}. The outline reaches the last one; a ring marks "
+            "one that the other picture lacks."
         )
 
     left, right = st.columns(2, gap="medium")

@@ -138,6 +138,16 @@ def test_column_weights_count_and_a_weight_of_zero_leaves_a_column_out():
     np.testing.assert_allclose(weighted.scores["none"], dropped.scores["none"])
 
 
+def test_a_remedy_that_leaves_cosine_no_direction_is_named_as_the_cause():
+    X, y = peers.mixed_table()
+    with pytest.raises(InputError, match="Cut back to so few columns"):
+        study, model = (
+            Study.from_columns(X, y, "classification"),
+            Model(5, "cosine", scaling="minmax"),
+        )
+        add_noise(study, model, 1, [0], 1, ["selection"])
+
+
 def test_the_followed_row_has_only_its_past_to_ask():
     X = np.random.default_rng(0).normal(size=(120, 2))
     times = np.arange(120.0)
