@@ -1,4 +1,4 @@
-"""A close look at one model: its mistakes, one row's neighbours, and a flat view of the rows."""
+"""A close look at one model: one row's neighbours, and a flat view of the rows."""
 
 import re
 from dataclasses import dataclass, replace
@@ -10,47 +10,15 @@ from knn_core.distance import METRICS, prepare
 from knn_core.experiments.reduction import principal_axes
 from knn_core.explanation import Explanation, Ranking
 from knn_core.model import Model
-from knn_core.scoring.cross_validation import Evaluation
 from knn_core.scoring.preparation import Encoder, Features
 from knn_core.scoring.study import Study
 from knn_core.search import nearest
 from knn_core.support.checks import Floats, Ints
 from knn_core.support.progress import SILENT, Progress
-from knn_core.voting import Voters
+from knn_core.voting import Voters, pinned
 
 MOST_DRAWN = 2000
 MOST_CHECKED = 300  # rows whose neighbours are compared with the view's
-
-
-@dataclass(frozen=True, eq=False)
-class Confusion:
-    """How often each actual class (rows) was predicted as each class (columns)."""
-
-    classes: Ints  # places among the labels: all of them, or the commonest
-    counts: Ints
-    actual: Ints  # the rows of each class, whatever they were predicted as
-    predicted: Ints
-
-    @classmethod
-    def of(cls, evaluation: Evaluation, labels: int, most: int | None = None) -> "Confusion":
-        sides = evaluation.actual, evaluation.predicted
-        actual, predicted = (np.bincount(side, minlength=labels) for side in sides)
-        classes = np.sort(np.argsort(-actual, kind="stable")[:most])
-        size = len(classes) + 1  # the last stands for all the others
-        places = np.full(labels, size - 1)
-        places[classes] = np.arange(size - 1)
-        counts = np.bincount(places[sides[0]] * size + places[sides[1]], minlength=size**2)
-        return cls(classes, counts.reshape(size, -1)[:-1, :-1], actual[classes], predicted[classes])
-
-    @property
-    def recall(self) -> Floats:
-        """The share of each class that was found; NaN for a class with no scored row."""
-        return self.counts.diagonal() / np.where(self.actual, self.actual, np.nan)
-
-    @property
-    def precision(self) -> Floats:
-        """The share of each answer that was right; NaN for one that was never given."""
-        return self.counts.diagonal() / np.where(self.predicted, self.predicted, np.nan)
 
 
 def find_rows(names: pd.DataFrame, wanted: str) -> Ints:
@@ -92,9 +60,9 @@ class Surroundings:
     @classmethod
     def of(cls, study: Study, query: Features, voters: Ints, model: Model) -> "Surroundings":
         """Learn from the `voters` alone, and search as far as the model's k."""
-        encoder, metric = Encoder(study.features, voters, model.scaling), METRICS[model.metric]
-        point = encoder.transform(query)
-        among = Voters(encoder.points, study.target.take(voters), model)
+        encoder = Encoder(study.features, voters, model.scaling, model.feature_weights)
+        point, metric = encoder.transform(query), METRICS[model.metric]
+        among = Voters(encoder.points, study.target.take(voters), pinned(model, study.target))
         ranking = Ranking.among(among, point, min(model.k, len(voters)))
         found = ranking.explain(len(ranking.outcomes)).rows
         near, point = (prepare(rows, metric.code) for rows in (encoder.points[found], point))
@@ -131,7 +99,7 @@ class FlatView:
     rows: Ints  # those to draw: all the training rows, or a sample
     kept: Floats  # for k from 1: the share of a row's k true neighbours among its k nearest here
     checked: int  # the rows that `kept` is an average over
-    variance: float  # the share of the encoded rows' variance that the two directions hold
+    variance: float  # the share of the encoded rows' variance that the principal components hold
 
     def place(self, features: Features) -> Floats:
         """Where rows lie in the picture: chosen columns are in their own units, gaps filled."""
@@ -149,7 +117,7 @@ def flat_view(
 ) -> FlatView:
     """The view along two numeric columns or, for None, the first two principal components."""
     train = study.split.train
-    encoder = Encoder(study.features, train, model.scaling)
+    encoder = Encoder(study.features, train, model.scaling, model.feature_weights)
     points, axes = encoder.points, np.zeros((len(encoder.owners), 2))
     origin = np.zeros(len(axes))
     if columns is None:
@@ -160,8 +128,10 @@ def flat_view(
         axes[:, : found.shape[1]] = found
         flat = (points - origin) @ axes
     else:
+        if model.feature_weights:  # a column is drawn as it is, whatever it counts for
+            encoder = Encoder(study.features, train, model.scaling)
         axes[columns, (0, 1)] = 1
-        flat = points[:, list(columns)]
+        flat = encoder.points[:, list(columns)]
     progress.advance(0.3)
 
     shuffled = np.random.default_rng(0).permutation(len(train))

@@ -1,6 +1,8 @@
-"""The Columns tab: one table in which roles are changed, many at a time."""
+"""The Columns tab: each column's weight, and its role, of which many are changed at a time."""
 
 from typing import Any
+
+import streamlit as st
 
 from knn_core.datasets import Plan
 from knn_core.datasets.roles import ROLES, SPLIT_ROLES
@@ -9,8 +11,10 @@ from knn_core.support.wording import counted, quoted
 from pages.shared.figures import html
 from pages.shared.session.holdings import Loaded
 from pages.shared.session.settings import Setting
-from pages.your_data import defaults, rows
+from pages.your_data import defaults, neighbours, rows, search, weights
+from pages.your_data.query import Query
 from pages.your_data.state import change_plan, undo_change
+from pages.your_data.verdict import Verdict
 
 AT_ONCE, MOST_LEVELS = 30, 60
 MEANINGS = {
@@ -30,20 +34,37 @@ START = Setting("first-column", 0, of_data=True, linked=False)
 ORDERING = Setting("ordering", "", of_data=True, linked=False)
 
 
-def show(loaded: Loaded) -> None:
-    plan = loaded.plan
+def show(loaded: Loaded, verdict: Verdict | None) -> None:
+    plan, features = loaded.plan, {*loaded.dataset.X}
+    left, right = st.columns([3, 2], gap="medium")
 
     def command(sent: Any) -> None:
-        _command(plan, sent)
+        _command(plan, features, sent)
 
-    html.show("roles", lambda: _toolbar(plan), on_click=command)
-    html.show("order", lambda: _order(plan), on_click=command)
-    html.show("columns", lambda: _table(plan), on_click=command)
-    said = (
-        f"The target is {quoted(plan.target.choice)}: {plan.target.reason}. "
-        f"The task is {plan.task.choice}: {plan.task.reason}."
-    )
-    html.show("columns-key", said, "note")
+    def table() -> html.Content:
+        tuning = search.found(verdict.study) if verdict else None
+        # In the order of the tuned weights, not of those being dragged, so that no bar moves.
+        tuned = dict(tuning.model.feature_weights.items()) if tuning else {}
+        names = sorted(_matching(plan), key=lambda name: -tuned.get(name, -1))
+        return _table(plan, names, features if verdict and len(features) > 1 else set())
+
+    with left:
+        html.show("roles", lambda: _toolbar(plan), on_click=command)
+        html.show("order", lambda: _order(plan), on_click=command)
+        html.show("columns", table, on_click=command)
+        said = (
+            "A weight multiplies its column's differences, so 0 leaves it out. "
+            f"The target is {quoted(plan.target.choice)}: {plan.target.reason}. "
+            f"The task is {plan.task.choice}: {plan.task.reason}."
+        )
+        html.show("columns-key", said, "note")
+    if verdict:
+        verdict.quick(verdict.rules.scaling)  # ready for the first drag
+        with right:
+            query = Query(loaded, verdict)
+            query.show_chooser()
+            neighbours.show_answer(query)
+            neighbours.show_table(query, features=0)
 
 
 def _matching(plan: Plan) -> list[str]:
@@ -69,15 +90,16 @@ def _toolbar(plan: Plan) -> html.Content:
         )
         for role in ROLES
     ]
-    said = f"Make {counted(len(ticked), 'column')}:" if ticked else "Tick columns to make them:"
+    equal = rows.link("Equal weights", "equal") if set(weights.current().values()) - {1} else None
+    said = f"Make {counted(len(ticked), 'column')}:" if ticked else "Make ticked ones:"
     return [
-        html.tag("div", find, defaults.undo_link(), kind="knn-row"),
+        html.tag("div", find, equal, defaults.undo_link(), kind="knn-row"),
         html.tag("div", html.tag("span", said), buttons, kind="knn-row"),
     ]
 
 
-def _table(plan: Plan) -> html.Content:
-    names, ticked = _matching(plan), TICKED.get()
+def _table(plan: Plan, names: list[str], weighed: set[str]) -> html.Content:
+    ticked, amounts = TICKED.get(), weights.current()
     start = START.get() if START.get() < len(names) else 0
 
     def box(sends: object, label: str, checked: bool) -> html.Node:
@@ -86,19 +108,15 @@ def _table(plan: Plan) -> html.Content:
     lines = [
         [
             html.tag("label", box({"tick": name}, name, name in ticked), " ", name, title=name),
+            weights.bar(name, amounts.get(name, 1.0)) if name in weighed else "",
             _role(plan, name),
             html.tag("span", said := _about(plan, name), title=said, kind="knn-note"),
         ]
         for name in names[start : start + AT_ONCE]
     ]
     every = box("all", "Tick all", bool(names) and ticked.issuperset(names))
-    heads = [html.tag("label", every, f" {counted(len(names), 'column')}"), "Role", "Why"]
-    pages: list[html.Content] = []
-    if len(names) > AT_ONCE:
-        pages.append(f"Showing {start + 1:,} to {start + len(lines):,}.")
-        for label, to in (("Previous", start - AT_ONCE), ("Next", start + AT_ONCE)):
-            pages.append(defaults.link(label, {"start": to}) if 0 <= to < len(names) else "")
-    return [html.table("The columns", heads, lines), html.tag("p", pages, kind="knn-note")]
+    heads = [html.tag("label", every, f" {counted(len(names), 'column')}"), "Weight", "Role", "Why"]
+    return [html.table("The columns", heads, lines), rows.pager(start, AT_ONCE, len(names))]
 
 
 def _role(plan: Plan, name: str) -> html.Content:
@@ -135,13 +153,17 @@ def _order(plan: Plan) -> html.Content:
     some = f" The first {MOST_LEVELS} of {len(order):,} are shown." * (len(order) > MOST_LEVELS)
     said = f"The order of {quoted(name)}, from low to high. Change a number to move a value.{some}"
     return [
-        html.tag("p", said, defaults.link("Done", {"order": ""})),
+        html.tag("p", said, rows.link("Done", {"order": ""})),
         html.tag("div", items, kind="knn-row knn-order"),
     ]
 
 
-def _command(plan: Plan, sent: Any) -> None:
+def _command(plan: Plan, features: set[str], sent: Any) -> None:
     match sent:
+        case [{"weigh": str(name)}, str(value)] if name in features:
+            weights.drag(name, value)
+        case "equal":
+            weights.change(features, 1)
         case ["filter", str(wanted)]:
             FILTER.set(wanted)
             START.set(0)

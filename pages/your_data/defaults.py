@@ -7,13 +7,15 @@ import streamlit as st
 
 from knn_core.datasets import Plan
 from knn_core.model import TASKS, Model
+from knn_core.scoring.measures import MEASURES, rare_classes
 from knn_core.support.wording import listed, quoted
 from pages.shared.figures import html
 from pages.shared.session.holdings import Loaded
 from pages.shared.session.workspace import current_model
 from pages.shared.widgets import controls
 from pages.your_data import reading
-from pages.your_data.state import EARLIER, TAB, change_plan, undo_change
+from pages.your_data.rows import link
+from pages.your_data.state import EARLIER, TAB, THRESHOLDS, change_plan, undo_change
 from pages.your_data.verdict import Verdict
 
 IN_SIGHT = 4  # notes; the rest are a click away
@@ -43,13 +45,28 @@ def show_cautions(loaded: Loaded, verdict: Verdict | None) -> None:
             offers = [link(other.label, at) for at, other in enumerate(others)]
             lines.append([others[0].sentence, offers])
         lines += [[doubt, link("Correct how it is read", "Table")] for doubt in doubts]
-        lines += [*loaded.dataset.warnings, *(verdict().cautions if verdict else ())]
-        return [html.tag("p", line) for line in lines]
+        lines += loaded.dataset.warnings
+        # These come and go with the threshold, and would move its curves under the hand.
+        if verdict and not (TAB.get() == THRESHOLDS and len(verdict.study.target.labels) == 2):
+            lines += [*verdict().cautions, _rare(verdict)]
+        return [html.tag("p", line) for line in lines if line]
 
     def clicked(sent: int | str) -> None:
         TAB.set(sent) if isinstance(sent, str) else change_plan(others[sent].change)
 
     html.show("cautions", content, "warning", clicked)
+
+
+def _rare(verdict: Verdict) -> html.Content:
+    """Why the headline does not give accuracy, if it does not."""
+    target, measure = verdict.study.target, MEASURES[verdict.every.in_folds.measure]
+    if not (names := [quoted(label) for label in target.labels[rare_classes(target)]]):
+        return None
+    said = f"{listed(names)} {'is' if len(names) == 1 else 'are'} too rare for accuracy to see. "
+    if not measure.of_shares:
+        return f"{said}{measure.title} is the mean of the classes' recalls."
+    meaning = "is how often such a row gets more of the vote than another row does."
+    return [f"{said}{measure.title} {meaning}", link("Set a threshold", THRESHOLDS)]
 
 
 def show_all(loaded: Loaded, notes: Sequence[str]) -> None:
@@ -99,11 +116,6 @@ def describe_columns(loaded: Loaded, model: Model) -> list[str]:
     if rest := [f"{quoted(name)} ({why})" for name, why in reasons.items() if why not in told]:
         lines.append(f"Left out: {listed(rest, 8)}.")
     return lines
-
-
-def link(label: str, sends: object) -> html.Content:
-    """A small button that follows a sentence."""
-    return [" ", html.button(label, sends=sends, kind="knn-button knn-small")]
 
 
 def undo_link() -> html.Content:

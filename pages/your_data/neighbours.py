@@ -7,7 +7,6 @@ import pandas as pd
 import streamlit as st
 from numpy.typing import NDArray
 
-from knn_core.experiments.inspection import Inspection
 from knn_core.explanation import Explanation
 from knn_core.support.checks import Floats
 from knn_core.support.wording import counted, figures
@@ -39,23 +38,19 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
         view.show(query)
 
 
-def _found(query: Query) -> Inspection | None:
-    k, around = query.verdict.k(), query.search()
-    return around.at(k) if around else None
-
-
 def show_answer(query: Query) -> None:
     loaded, target = query.loaded, query.verdict.study.target
 
     def content() -> html.Content:
-        if not (found := _found(query)):
+        if not (found := query.found()):
             return "Searching…"
         subject = "the prediction for " * target.is_classes + query.name()
         said: list[html.Content] = [html.bold(found.explanation.sentence(subject))]
         if query.is_sealed():
             said.append(" It is a test row, so its answer stays hidden until those are scored.")
         elif not TYPING.get():
-            said += [" In the data it is ", rows.answers(target, target.values[[query.row()]]), "."]
+            actual = rows.answers(target, target.values[[query.row()]])
+            said += [" In the data it is ", html.tag("span", actual, ".", kind="knn-whole")]
         names = [] if TYPING.get() else rows.names_of(loaded)[: rows.MOST_NAMES]
         (cells,) = rows.cells_of(loaded, np.array([query.row()]), names)
         known = " · ".join(f"{name}: {cell}" for name, cell in zip(names, cells, strict=True))
@@ -65,7 +60,7 @@ def show_answer(query: Query) -> None:
 
 
 def _shares(query: Query) -> html.Content:
-    if not (found := _found(query)):
+    if not (found := query.found()):
         return None
     study, one, parts = query.verdict.study, found.explanation, list[html.Content]()
     if study.target.is_classes:
@@ -102,7 +97,7 @@ def show_table(query: Query, features: int) -> None:
     loaded, dataset, target = query.loaded, query.loaded.dataset, query.verdict.study.target
 
     def content() -> html.Content:
-        if not (found := _found(query)):
+        if not (found := query.found()):
             return None
         one, names = found.explanation, rows.names_of(loaded)[: rows.MOST_NAMES]
         shown, listed = [*names, *dataset.X.columns[:features]], _listed(one)
@@ -127,7 +122,7 @@ def show_table(query: Query, features: int) -> None:
         ]
 
     def clicked(sent: object) -> Reply | None:
-        if sent != "save" or not (found := _found(query)):
+        if sent != "save" or not (found := query.found()):
             return query.command(sent)  # type: ignore[func-returns-value]
         one, places = found.explanation, dataset.rows[found.explanation.rows]
         facts = {"row": places + 1, "distance": one.distances, "share of the vote": one.shares}
@@ -153,8 +148,12 @@ def _unlisted(one: Explanation) -> str:
     )
 
 
-def _among(query: Query) -> str:
+def _among(query: Query) -> html.Content:
     study = query.verdict.study
+    if query.in_fold():
+        own = ", by the model that was tuned on them" * bool(query.verdict.tuning())
+        wider = html.button("Ask all the training rows", sends="among all", kind="knn-link")
+        return [f"Found in the other folds{own}, as when it was scored. ", wider, " · "]
     among = "the other training rows"
     if TYPING.get():
         among = f"all {len(study.target):,} rows, test rows included"
@@ -162,7 +161,7 @@ def _among(query: Query) -> str:
         among = "the earlier training rows (or, for the earliest, those of their own period)"
     elif study.grouped or study.copies:
         among += f", apart from its {'group' if study.grouped else 'copies'}"
-    return f"Found among {among}. Distances are taken after filling and scaling. "
+    return f"Found among {among}. Distances are taken after filling, scaling and any weights. "
 
 
 def _show_pictures(query: Query) -> None:
@@ -175,7 +174,7 @@ def _show_pictures(query: Query) -> None:
     places, across = table.columns.get_indexer(pixels), 8
 
     def images() -> tuple[Floats, list[str], list[str]]:
-        found = _found(query)
+        found = query.found()
         near = found.explanation.rows[:MOST_PICTURES] if found else np.empty(0, np.int64)
         at = dataset.rows[np.append(query.row(), near)]
         values = table.iloc[at].iloc[:, places].to_numpy(float, copy=True)

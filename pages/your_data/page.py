@@ -4,11 +4,23 @@ from pathlib import Path
 
 import streamlit as st
 
+from pages.shared.figures import html
 from pages.shared.session import data
 from pages.shared.session.study import current_study
 from pages.shared.widgets import controls, data_picker, frame
-from pages.your_data import columns, defaults, neighbours, predict, reading, score, verdict
-from pages.your_data.state import TAB, TABS
+from pages.your_data import (
+    columns,
+    defaults,
+    neighbours,
+    predict,
+    reading,
+    rivals,
+    score,
+    search,
+    threshold,
+    verdict,
+)
+from pages.your_data.state import RIVALS, TAB, TABS, THRESHOLDS
 
 st.html(Path(__file__).with_name("your_data.css"))
 with frame.header("Your data"):
@@ -27,13 +39,15 @@ with row:
 scores = None
 with frame.or_reason():
     scores = verdict.Verdict.of(current_study(), row)
-    scores.show_headline()
+    search.show_progress()
+    html.lead(scores.headline)
 defaults.show_cautions(loaded, scores)
 
-tab = controls.tab(TAB, TABS)
+two_classes = scores and len(scores.study.target.labels) == 2
+tab = controls.tab(TAB, [name for name in TABS if two_classes or name != THRESHOLDS])
 with frame.or_reason():
     if tab == "Columns":
-        columns.show(loaded)
+        columns.show(loaded, scores)
     elif tab == "Table":
         reading.show_table(loaded)
     elif tab == "Predict":
@@ -42,5 +56,9 @@ with frame.or_reason():
         defaults.show_all(loaded, ())
     elif tab == "Score":
         score.show(loaded, scores)
+    elif tab == THRESHOLDS:
+        threshold.show(loaded, scores)
+    elif tab == RIVALS:
+        rivals.show(scores)
     else:
         neighbours.show(loaded, scores)

@@ -1,13 +1,19 @@
 """The row that is being explained: one of the table's, or one that is typed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from knn_core.datasets import Dataset
-from knn_core.experiments.inspection import Surroundings, around_new, around_row, find_rows
+from knn_core.experiments.inspection import (
+    Inspection,
+    Surroundings,
+    around_new,
+    around_row,
+    find_rows,
+)
 from knn_core.model import Model
 from knn_core.scoring.splits import TEST
 from knn_core.scoring.study import Study
@@ -17,9 +23,8 @@ from pages.shared.figures import html
 from pages.shared.session.holdings import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.study import test_revealed
-from pages.shared.session.workspace import current_model
 from pages.your_data import rows
-from pages.your_data.state import ROW, TYPING, choose_row, soon
+from pages.your_data.state import IN_FOLD, ROW, TYPING, choose_row, size_of, soon
 from pages.your_data.verdict import Verdict
 
 MOST_INPUTS, MOST_MATCHES = 40, 8
@@ -39,10 +44,8 @@ class Query:
 
     def row(self) -> int:
         """The chosen row, from which a typed one starts too."""
-        row = ROW.get()
-        return (
-            row if 0 <= row < len(self.loaded.dataset.y) else int(self.verdict.study.split.train[0])
-        )
+        row, folds = ROW.get(), self.verdict.study.split.fold_of
+        return row if 0 <= row < len(folds) else int((folds != TEST).argmax())
 
     def name(self) -> str:
         return (
@@ -51,8 +54,7 @@ class Query:
 
     def is_sealed(self) -> bool:
         """Whether it is a test row, whose answer is not to be seen yet."""
-        held = self.verdict.study.split.fold_of[self.row()] == TEST
-        return bool(held and not TYPING.get() and not test_revealed())
+        return self._fold() == TEST and not TYPING.get() and not test_revealed()
 
     def cells(self) -> dict[str, Any]:
         """The typed row: numbers, categories, and None for a gap."""
@@ -61,13 +63,27 @@ class Query:
         cells |= {name: _cell(dataset, name, typed[name]) for name in cells if name in typed}
         return {name: None if pd.isna(cell) else cell for name, cell in cells.items()}
 
+    def in_fold(self) -> bool:
+        """Whether it is explained from the other folds, as it was when it was scored."""
+        return IN_FOLD.get() and not TYPING.get() and self._fold() >= 0
+
+    def model(self) -> Model:
+        return self.verdict.fold_models()[self._fold()] if self.in_fold() else self.verdict.model()
+
+    def _fold(self) -> int:
+        return int(self.verdict.study.split.fold_of[self.row()])
+
+    def found(self) -> Inspection | None:
+        around = self.search()
+        return around.at(self.model().k) if around else None
+
     def search(self) -> Surroundings | None:
         """Its neighbours for every k on the slider, once they are found."""
-        study, dataset = self.verdict.study, self.loaded.dataset
-        model, size = current_model(k=self.verdict.k.high), dataset.X.size
+        study, model = self.verdict.study, self.model()
+        model, size = replace(model, k=max(model.k, self.verdict.k.high)), size_of(study)
         if TYPING.get():
             return soon("Searching", size, _around_typed, study, tuple(self.cells().items()), model)
-        return soon("Searching", size, around_row, study, self.row(), model)
+        return soon("Searching", size, around_row, study, self.row(), model, self.in_fold())
 
     def show_chooser(self) -> None:
         html.show("choose-row", self._chooser, on_click=self.command)
@@ -84,6 +100,8 @@ class Query:
                 FILTER.set(wanted)
             case [{"cell": str(name)}, str(value)]:
                 TYPED.set(TYPED.get() | {name: value})
+            case "among all":
+                IN_FOLD.set(False)
             case "copy":
                 TYPED.set(None)
 

@@ -67,3 +67,22 @@ def field(
     if options is None:
         return html.tag("input", **more)
     return html.tag("select", [html.tag("option", each, value=each) for each in options], **more)
+
+
+def link(label: str, sends: object) -> html.Content:
+    """A small button that follows a sentence."""
+    return [" ", html.button(label, sends=sends, kind="knn-button knn-small")]
+
+
+def pager(start: int, size: int, count: int, before: str = "") -> html.Node:
+    """The line under one page of a long table. Its buttons send {"start": a place}."""
+    said: list[html.Content] = [before]
+    if count > size:
+        said.append(f"Showing {start + 1:,} to {min(start + size, count):,}.")
+        for label, to in (("Previous", start - size), ("Next", start + size)):
+            said.append(link(label, {"start": to}) if 0 <= to < count else None)
+    return html.tag("p", said, kind="knn-note")
+
+
+def waiting(label: str) -> html.Node:
+    return html.tag("div", f"{label}…", html.tag("progress", aria_label=label), kind="knn-progress")

@@ -14,8 +14,9 @@ from pages.shared.session import jobs
 from pages.shared.session.holdings import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.study import FOLDS, peeking_note, reveal_test, test_revealed
+from pages.shared.session.workspace import set_model
 from pages.shared.widgets import controls, frame
-from pages.your_data import defaults, errors
+from pages.your_data import confusion, defaults, mistakes, values
 from pages.your_data.verdict import FURTHEST_K, LARGEST_K, Verdict
 
 DETAILS = Setting("score-details", False)
@@ -25,8 +26,13 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
     dataset, study, k = loaded.dataset, verdict.study, verdict.k
     left, right = st.columns(2, gap="large")
     with left:
-        errors.show(loaded, verdict)
+        if study.target.is_classes:
+            confusion.show(verdict)
+        else:
+            values.show(loaded, verdict)
+        mistakes.show_buttons(loaded, verdict)
     with right:
+        mistakes.show(loaded, verdict)
         defaults.show_all(loaded, study.notes)
         _show_test(verdict)
     _show_folds(verdict)
@@ -61,7 +67,7 @@ def _show_test(verdict: Verdict) -> None:
         ]
 
     def clicked(_: object) -> None:
-        verdict.k.set(verdict.k())
+        set_model(k=verdict.model().k)
         reveal_test()
 
     html.show("test", content, on_click=clicked)
@@ -78,6 +84,7 @@ def _show_folds(verdict: Verdict) -> None:
             f" For {counted(result.distance_ties, 'row')}, tied neighbours share the last place."
         )
         said = f"{frame.describe_split(verdict.study)} The folds score {folds}."
+        said = " ".join(["Each row is predicted from the other folds.", said, *result.notes])
         return said + shared * bool(result.distance_ties)
 
     with section:

@@ -1,18 +1,24 @@
-"""The model's cross-validated score at whichever k the slider shows."""
+"""The score of the model on screen: at any k, under any threshold, and honest if it was tuned."""
 
 from dataclasses import dataclass, replace
 
+import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.model import Model
-from knn_core.scoring.assessment import Assessment, Assessments, assess_ks
+from knn_core.scoring.assessment import Assessment, Assessments, Tuning, assess_ks
+from knn_core.scoring.measures import MEASURES
+from knn_core.scoring.quick import QuickScore
 from knn_core.scoring.study import Study
+from knn_core.support.wording import quoted
 from pages.shared.figures import html
 from pages.shared.figures.slider import Slider, k_slider
 from pages.shared.session import jobs
 from pages.shared.session.settings import Setting
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import current_model, workspace
+from pages.your_data import search
+from pages.your_data.state import TAB
 
 FURTHEST_K = 1000
 # The time of a search grows with k, so the slider goes further only when it must.
@@ -24,30 +30,83 @@ class Verdict:
     """Call it, in a live function, for the assessment on screen."""
 
     study: Study
-    rules: Model  # as the script last saw them, with k = 1
+    rules: Model  # as the script last saw them, with k = 1 and no threshold
     every: Assessments
     k: Slider[int]
 
     @classmethod
     def of(cls, study: Study, place: DeltaGenerator) -> "Verdict":
         """Score every k, and put their slider in this place."""
-        rules, most = current_model(k=1), min(_reach(), study.split.largest_k)
-        why = "this page goes no further"
+        most, why = min(_reach(), study.split.largest_k), "this page goes no further"
         if most == study.split.largest_k:
-            why = "there are no more training rows to ask"
+            why = "a fold has no more training rows to ask"
         with place:
             k = k_slider(most, why)
-        every = jobs.result("Cross-validating", assess_ks, study, rules, range(1, most + 1), keep=3)
+            search.show_button(study)
+        rules = replace(current_model(k=1), threshold=None)
+        # A progress bar must not move the weights from under a hand.
+        with st.container(key="knn-aside" if TAB.get() == "Columns" else "knn-waiting"):
+            ks = range(1, most + 1)
+            every = jobs.result("Cross-validating", assess_ks, study, rules, ks, keep=3)
         return cls(study, rules, every, k)
 
     def __call__(self) -> Assessment:
-        return self.every.at(self.k())
+        k, threshold, tuning = self.k(), current_model(k=1).threshold, self.tuning()
+        return (tuning and tuning.at(threshold)) or self.every.at(k, threshold)
+
+    def tuning(self) -> Tuning | None:
+        """The finished search, if the model is still the one that it chose."""
+        found = search.found(self.study)
+        if not (found and found.assessments and search.tuned_in_use()):
+            return None
+        return found if found.model == replace(current_model(), threshold=None) else None
 
     def model(self) -> Model:
-        return replace(current_model(k=1), k=self.k())
+        k = self.k()
+        return current_model() if self.tuning() else replace(current_model(k=1), k=k)
 
-    def show_headline(self) -> None:
-        html.lead(lambda: self().headline)
+    def fold_models(self) -> tuple[Model, ...]:
+        """The model that predicted each fold's rows."""
+        model, tuning = self.model(), self.tuning()
+        models = tuning.fold_models if tuning else [model] * self.study.split.n_folds
+        return tuple(replace(each, threshold=model.threshold) for each in models)
+
+    def is_flattered(self) -> bool:
+        """Whether the score is of the very rows on which the model was chosen."""
+        weights = {weight for _, weight in current_model(k=1).feature_weights.items()}
+        return (search.tuned_in_use() or bool(weights - {1})) and not self.tuning()
+
+    def quick(self, scaling: str) -> QuickScore:
+        return jobs.cached(_quick, self.study, scaling, keep=1)
+
+    def headline(self) -> html.Content:
+        model, study, asides = self.model(), self.study, list[str]()
+        if self.tuning() or model.feature_weights == self.rules.feature_weights:
+            said = self().headline
+        else:  # a weight is being dragged, and the script has yet to score every k
+            quick = self.quick(model.scaling)
+            measure, asides = MEASURES[quick.measure], [quick.note]
+            said = (
+                f"With k = {model.k:,}, KNN predicts {quoted(study.target_name)} with a "
+                f"cross-validated {measure.name} of {measure.text(quick.score(model))}."
+            )
+        if self.is_flattered():
+            said = f"A flattering score: w{said[1:]}"
+            asides.insert(0, self._honest())
+        return [said, html.tag("small", " ".join(asides), kind="knn-note") if any(asides) else ""]
+
+    def _honest(self) -> str:
+        said, found = "The settings were chosen on these same rows.", search.found(self.study)
+        if found and (honest := found.assessment):
+            score = MEASURES[found.measure].text(honest.score)
+            return f"{said} Tuned afresh in each fold, KNN scores {score}."
+        if (under_way := search.SEARCH.get()) and under_way.running:
+            return f"{said} The honest score is on its way."
+        return f"{said} For an honest score, find the best model or score the test rows."
+
+
+def _quick(study: Study, scaling: str) -> QuickScore:
+    return QuickScore(study, scaling)
 
 
 def _reach() -> int:

@@ -11,6 +11,7 @@ from knn_core.experiments.inspection import FlatView, flat_view
 from knn_core.experiments.projection import Projection, suggest_columns
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats, Ints
+from knn_core.voting import pinned
 from pages.shared.figures import figure, html, marks, palette, plane, projected, steps
 from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
@@ -58,8 +59,7 @@ def _show_plane(query: Query) -> None:
         return plane.axes(drawing.names, np.column_stack([box.low, box.high]))
 
     def numbers() -> pd.DataFrame:
-        around = query.search()
-        near = around.at(k()).explanation.rows if around else view.rows[:0]
+        near = found.explanation.rows if (found := query.found()) else view.rows[:0]
         rows = np.concatenate([near, np.setdiff1d(view.rows, near)])
         cells = [dataset.rows[rows] + 1, *place_rows(rows).T, dataset.y.to_numpy()[rows]]
         table = pd.DataFrame(dict(enumerate([*cells, np.isin(rows, near)])))
@@ -132,13 +132,13 @@ def _show_steps(query: Query) -> None:
         if not (around := query.search()):
             return None
         x = np.nan_to_num(around.query.numbers[0, 0], nan=filled)
-        return float(x), float(around.ranking.outcomes[: verdict.k()][-1])
+        return float(x), float(around.ranking.outcomes[: query.model().k][-1])
 
     train = study.split.train
     steps.show(
         "view",
         drawing,
-        verdict.model,
+        lambda: pinned(verdict.model(), study.target),
         alt=lambda: f"The model's step curve at k = {verdict.k()}, around {query.name()}",
         over=lambda: _around(query, drawing, place_rows, at()),
         pointer=lambda pointer: _pick(pointer, place_rows(train), train, at()),
@@ -156,7 +156,7 @@ def _around(
     query: Query, drawing: Drawing, place_rows: Callable[[Ints], Floats], at: Place | None
 ) -> list[Mark]:
     """The query, a spoke to each neighbour, and a dashed ring on those that share a place."""
-    k, around = query.verdict.k(), query.search()
+    k, around = query.model().k, query.search()
     if not around or not at:
         return []
     one, looks = around.at(k).explanation, palette.looks(drawing.labels)

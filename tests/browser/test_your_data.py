@@ -15,6 +15,7 @@ from knn_core.table import read_table
 from tests import driver
 from tests.browser.gestures import (
     choose,
+    drag,
     drag_pixels,
     element,
     figure,
@@ -138,3 +139,45 @@ def test_a_sheet_and_roles_can_be_chosen(visit):
     page.get_by_role("button", name="ignored").click()
     expect(element(page, "columns").get_by_role("row").last).to_contain_text("ignored")
     expect(page.get_by_role("checkbox", name="z")).not_to_be_checked()
+
+
+def test_the_score_follows_a_weight_by_mouse_touch_and_keyboard(visit):
+    page = visit("data", has_touch=True)
+    tab(page, "Columns")
+    weights, bars = np.ones(13), element(page, "columns").get_by_role("slider")
+    for place, move in enumerate(
+        (
+            lambda bar: pull(bar, 0.5, 0.95, finger=True),
+            lambda bar: bar.press("Home"),
+            lambda bar: pull(bar, 0.5, 0.2, let_go=False),
+        )
+    ):
+        before = element(page, "neighbours").inner_text()
+        move(bars.nth(place))
+        finish(page)
+        weights[place] = float(bars.nth(place).input_value())
+        assert weights[place] != 1 and element(page, "neighbours").inner_text() != before
+        expect(headline(page)).to_contain_text(plain_score(5, weights))
+    page.mouse.up()
+    tab(page, "Score")
+    expect(headline(page)).to_contain_text(plain_score(5, weights))
+
+
+def test_tuning_a_threshold_and_a_mistake(visit):
+    page = visit("data")
+    choose(page, "Data", "Breast cancer")
+    expect(headline(page)).not_to_contain_text("cultivar")
+    finish(page)
+    page.get_by_role("button", name="Find the best model").click()
+    expect(headline(page)).to_contain_text("Tuned afresh")
+    tab(page, "ROC and threshold")
+    drag(figure(page, "roc"), (0, 0.9), (1, 1))
+    expect(element(page, "threshold")).to_contain_text("has 0% of the vote: it finds 100%")
+    slider(page, "Threshold").press("End")
+    expect(element(page, "threshold")).to_contain_text("has 100% of the vote")
+    figure(page, "confusion-matrix").get_by_role("application").press("ArrowDown")
+    first = element(page, "mistakes").get_by_role("button", name="Explain row").first
+    row = first.inner_text()
+    first.click()
+    expect(element(page, "answer")).to_contain_text(f"row {row} is")
+    expect(element(page, "answer")).to_contain_text("below the threshold of 100%")

@@ -6,7 +6,7 @@ import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
-from sklearn.metrics import confusion_matrix, precision_score, r2_score, recall_score
+from sklearn.metrics import r2_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, NearestNeighbors
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -15,7 +15,6 @@ from knn_core import Model
 from knn_core.datasets import Dataset
 from knn_core.datasets.builtin import builtin
 from knn_core.experiments.inspection import (
-    Confusion,
     around_new,
     around_row,
     find_rows,
@@ -140,16 +139,6 @@ def test_the_view_says_how_many_true_neighbours_it_keeps(columns):
         assert view.variance == pytest.approx(pca.explained_variance_ratio_.sum())
     else:
         np.testing.assert_array_equal(places, raw[:, columns])
-
-
-@pytest.mark.parametrize("most", [None, 2])
-def test_the_confusion_matrix_is_scikit_learns(most):
-    result = cross_validate(Study.of(CLASSES), Model())
-    confusion, sides = Confusion.of(result, 3, most), (result.actual, result.predicted)
-    shown = sorted(pd.Series(result.actual).value_counts().index[:most])
-    np.testing.assert_array_equal(confusion.counts, confusion_matrix(*sides, labels=shown))
-    for ours, peer in ((confusion.recall, recall_score), (confusion.precision, precision_score)):
-        np.testing.assert_allclose(ours, peer(*sides, labels=shown, average=None))
 
 
 def test_a_row_in_its_fold_gets_the_answer_that_was_scored():

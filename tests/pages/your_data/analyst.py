@@ -26,6 +26,11 @@ class Analyst(Visitor):
     def predict(self, rows):
         return self.open("Predict").do(predict.FILE.set, File("new.csv", as_given(rows)))
 
+    def at_once(self, *edits):
+        """Send edits, and see their first frame, with no rerun and no waiting for jobs."""
+        self.socket.step([json.dumps(edits)], paused=False)
+        return self
+
     def press(self, element, label):
         """Click the first of a live element's buttons that says this."""
         button = next(each for each in self.nodes(element, "button") if label in _words([each]))

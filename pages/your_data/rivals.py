@@ -1,0 +1,70 @@
+"""Is KNN the right tool? Other kinds of model, on the same folds."""
+
+import numpy as np
+import pandas as pd
+
+from knn_core.scoring.measures import MEASURES
+from knn_core.scoring.rivals import RIVALS, score_rivals
+from knn_core.support.checks import Floats
+from pages.shared.figures import charts, figure, html, marks, palette
+from pages.shared.figures.marks import Mark
+from pages.shared.session import jobs
+from pages.your_data.verdict import Verdict
+
+NAMES = ("baseline", "KNN", *RIVALS)
+COLOURS = (palette.NEUTRAL, *map(palette.colour, range(len(RIVALS) + 1)))
+
+
+def show(verdict: Verdict) -> None:
+    job = jobs.start("Scoring the other models", score_rivals, verdict.study)
+    own = verdict.every.in_folds
+    measure = MEASURES[own.measure]
+
+    def scores() -> dict[str, Floats]:
+        """Each model's in each fold, as far as they have got."""
+        knn, rivals = verdict().evaluation, job.latest
+        found = {"baseline": np.array([knn.baseline]), "KNN": knn.scores}
+        return found | dict(rivals.scores if rivals else {})
+
+    def sentence() -> html.Content:
+        if not (rivals := job.latest):
+            return None
+        unfair = " That is not a fair race: KNN's score flatters." * verdict.is_flattered()
+        return [html.bold(rivals.sentence(verdict().evaluation)), f"{unfair} {rivals.note}"]
+
+    low = max(min(own.baseline, own.scores.min(), 0), -1)
+
+    def drawn() -> list[Mark]:
+        found = []
+        for row, folds in enumerate(scores().values()):
+            mean, places = folds.mean(), np.c_[folds.clip(low), np.full(len(folds), row)]
+            found += [
+                marks.boxes([(0, row - 0.3)], [(mean, row + 0.3)], COLOURS[row], 0.45),
+                marks.dots(places[: len(folds) * bool(row)], [(COLOURS[row], "circle")], size=4.5),
+                marks.text((1.03, row), [measure.text(mean)], size=17, bold=True, align="left"),
+            ]
+        return found
+
+    def numbers() -> pd.DataFrame:
+        folds = {name: each for name, each in scores().items() if name != "baseline"}
+        return pd.DataFrame(folds).assign(baseline=own.baseline)
+
+    html.show("rivals", sentence)
+    html.progress(job)
+    across = charts.axis(measure.title, range=[low - 0.01, 1.15], tickvals=np.arange(-4, 5) / 4)
+    titles = [name[0].upper() + name[1:] for name in NAMES]
+    figure.show(
+        "other-models",
+        charts.chart([], across, charts.named_axis("", titles, range=[len(NAMES) - 0.5, -0.5])),
+        title="Each bar is the mean of its dots, the folds",
+        alt=f"The {measure.name} of a baseline, KNN, a linear model and a random forest",
+        marks=drawn,
+        numbers=numbers,
+        height=260,
+    )
+    key = (
+        "The baseline ignores the features. The linear model (logistic or ridge regression) adds "
+        "them up, each times a weight. The random forest averages 100 decision trees. A difference "
+        "counts only if it is steady from fold to fold."
+    )
+    html.show("rivals-key", key, "note")

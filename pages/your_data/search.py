@@ -1,0 +1,146 @@
+"""The search for the best model, which goes on while the visitor looks at other pages."""
+
+from dataclasses import dataclass, replace
+
+from knn_core.model import Model
+from knn_core.scoring.assessment import Tuning, tune_and_assess
+from knn_core.scoring.measures import MEASURES
+from knn_core.scoring.study import Study
+from knn_core.support.checks import InputError
+from knn_core.support.wording import counted, listed, quoted
+from pages.shared.figures import html
+from pages.shared.session import jobs
+from pages.shared.session.queue import Job
+from pages.shared.session.settings import Setting
+from pages.shared.session.tracking import watch
+from pages.shared.session.workspace import workspace
+from pages.shared.widgets import controls, tuned
+from pages.your_data.rows import link
+from pages.your_data.state import TAB
+
+LABEL = "Finding the best model"
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    study: Study
+    job: Job[Tuning] | None  # None once it has been stopped
+    kept: Tuning | None = None  # how far it had got by then
+    adopted: bool = False
+
+    @property
+    def found(self) -> Tuning | None:
+        return self.job.latest if self.job else self.kept
+
+    @property
+    def running(self) -> bool:
+        return bool(self.job and not self.job.done)
+
+
+SEARCH = Setting[Search | None]("search", None, of_data=True, linked=False)
+
+
+def found(study: Study) -> Tuning | None:
+    """What the search of this very study has found so far."""
+    search = SEARCH.get()
+    try:
+        return search.found if search and search.study is study else None
+    except InputError:  # which the line of progress gives, while the page goes on without it
+        return None
+
+
+def show_button(study: Study) -> None:
+    if (search := SEARCH.get()) and search.study is not study:
+        _stop()
+        SEARCH.set(None)
+
+    def content() -> html.Content:
+        if (search := SEARCH.get()) and search.running:
+            return html.button("Stop", sends="stop", kind="knn-button knn-search")
+        why = "Chooses k, the distance, the vote's weights and a weight for each column."
+        return html.button(
+            "Find the best model", sends="start", kind="knn-button knn-search", title=why
+        )
+
+    def clicked(sent: str) -> None:
+        if sent == "stop":
+            _stop()
+        else:
+            SEARCH.set(
+                Search(study, jobs.start(LABEL, tune_and_assess, study, keep=2, lasting=True))
+            )
+
+    html.show("search", content, on_click=clicked, width="content")
+
+
+def show_progress() -> None:
+    def content() -> html.Content:
+        if not (search := SEARCH.get()):
+            return None
+        so_far = search.found
+        if so_far and so_far.chosen and not search.adopted:
+            _adopt()
+        if search.job and search.running:
+            meter = html.tag("progress", value=search.job.fraction, aria_label=LABEL)
+            return html.tag("div", _so_far(search.study, so_far), meter, kind="knn-progress")
+        if so_far and not search.adopted and not so_far.chosen:
+            return [
+                f"Stopped. The best so far had {_described(so_far.model)}.",
+                link("Use it", "use"),
+            ]
+        if so_far and tuned_in_use() and TAB.get() != "Columns":
+            return _heaviest(so_far.model)
+        return None
+
+    html.show(
+        "searching", content, "note", lambda sent: _adopt() if sent == "use" else TAB.set("Columns")
+    )
+
+
+def tuned_in_use() -> bool:
+    space = workspace()
+    return watch(lambda: space.untuned is not None)
+
+
+def _so_far(study: Study, so_far: Tuning | None) -> str:
+    if not so_far:
+        return f"{LABEL}…"
+    if not so_far.chosen:
+        return f"So far, {_described(so_far.model)}…"
+    scores = ", ".join(map(MEASURES[so_far.measure].text, so_far.scores))
+    done = f"{len(so_far.fold_models)} of {study.split.n_folds} folds"
+    return (
+        f"For an honest score, choosing afresh in each fold: {done}{f' ({scores})' * bool(scores)}…"
+    )
+
+
+def _heaviest(model: Model) -> html.Content:
+    weights = dict(model.feature_weights.items())
+    if len(set(weights.values())) < 2:
+        return None
+    used = sorted(filter(weights.get, weights), key=lambda name: -weights[name])
+    said = f"From the heaviest, the columns that count are {listed(map(quoted, used))}."
+    return [said, link("See the weights", "see")]
+
+
+def _described(model: Model) -> str:
+    weights = [weight for _, weight in model.feature_weights.items()]
+    columns = "equal weights for the columns"
+    if len(set(weights)) > 1:
+        columns = f"weights for {sum(map(bool, weights)):,} of {counted(len(weights), 'column')}"
+    metric, votes = (controls.described(model, field) for field in ("metric", "weights"))
+    return listed([f"k = {model.k}", f"{metric} distance", f"{votes.lower()} votes", columns])
+
+
+def _adopt() -> None:
+    if (search := SEARCH.get()) and (so_far := search.found):
+        SEARCH.set(replace(search, adopted=True))
+        tuned.adopt(so_far.model)
+
+
+def _stop() -> None:
+    space, search = workspace(), SEARCH.get()
+    if search and search.running:
+        SEARCH.set(replace(search, job=None, kept=search.found))
+    if job := space.jobs.pop((LABEL, True), None):
+        job.release(space)

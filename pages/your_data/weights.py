@@ -1,0 +1,39 @@
+"""What each column counts for in the distance: a bar that can be dragged."""
+
+import math
+from collections.abc import Iterable
+
+from knn_core.support.wording import figures
+from pages.shared.figures import html
+from pages.shared.session.workspace import current_model, set_model
+from pages.your_data import rows, search
+
+LONGEST, STEP = 2.0, 0.05
+
+
+def current() -> dict[str, float]:
+    """Those of the columns that the model names. Any other counts for 1."""
+    return dict(current_model(k=1).feature_weights.items())
+
+
+def bar(name: str, weight: float) -> html.Node:
+    """A change sends the pair of {"weigh": name} and the new weight."""
+    said = f"{weight:.2f}" if weight >= 0.005 or not weight else figures(weight, 1)
+    more = {"type": "range", "min": 0, "max": LONGEST, "step": STEP, "aria_valuetext": said}
+    filled = f"--filled:{min(weight / LONGEST, 1):.1%}"
+    field = rows.field({"weigh": name}, f"Weight of {name}", weight, None, style=filled, **more)
+    return html.tag("span", field, said, kind="knn-weight")
+
+
+def drag(name: str, value: str) -> None:
+    # A tuned weight lies between the bar's steps, and a mere touch must not round it.
+    weight = float(value)
+    if not math.isclose(weight, current().get(name, 1.0), abs_tol=STEP / 2) or not weight:
+        change([name], weight)
+
+
+def change(names: Iterable[str], weight: float) -> None:
+    weights = current() | dict.fromkeys(names, weight)
+    # A tuned model names every column, and must be itself again when they are put back.
+    named = search.tuned_in_use() or set(weights.values()) - {1}
+    set_model(feature_weights=weights if named else {})
