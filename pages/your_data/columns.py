@@ -107,7 +107,13 @@ def _table(plan: Plan, names: list[str], weighed: set[str]) -> html.Content:
 
     lines = [
         [
-            html.tag("label", box({"tick": name}, name, name in ticked), " ", name, title=name),
+            html.tag(
+                "label",
+                box({"tick": name}, name, name in ticked),
+                " ",
+                rows.short(name, 20),
+                title=name,
+            ),
             weights.bar(name, amounts.get(name, 1.0)) if name in weighed else "",
             _role(plan, name),
             html.tag("span", said := _about(plan, name), title=said, kind="knn-note"),

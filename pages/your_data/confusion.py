@@ -11,7 +11,7 @@ from knn_core.support.checks import Floats, Ints
 from pages.shared.figures import charts, figure, html, marks, palette
 from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
-from pages.your_data import mistakes
+from pages.your_data import mistakes, rows
 from pages.your_data.verdict import Verdict
 
 MOST_CLASSES, MOST_SAVED = 40, 1000
@@ -20,15 +20,14 @@ RIGHT, WRONG = palette.colour(0), palette.colour(1)
 HEIGHT = 300
 
 
-def show(verdict: Verdict, width: int = 540) -> None:
-    """`width` is about how many pixels there are for it."""
+def show(verdict: Verdict) -> None:
     labels = verdict.study.target.labels
     sizes = np.bincount(verdict.every.in_folds.actual.values, minlength=len(labels))
     shown, saved = (
         np.sort(np.argsort(-sizes, kind="stable")[:n]) for n in (MOST_CLASSES, MOST_SAVED)
     )
-    size, names = len(shown), labels[shown].tolist()
-    margin = size * 85 / width + 0.1  # for each of recall and precision
+    size, names = len(shown), [rows.short(label, 16) for label in labels[shown]]
+    margin = size / 6 + 0.25  # for each of recall and precision
     beside = size - 0.5 + margin * np.array([0.5, 1.5])
 
     def numbers() -> pd.DataFrame:
@@ -74,7 +73,7 @@ def show(verdict: Verdict, width: int = 540) -> None:
         pointer=point,
         handle=lambda: chosen() or (0, 0),
         numbers=numbers,
-        height=max(HEIGHT, 110 + 13 * size),
+        height=max(HEIGHT, 80 + 5 * max(map(len, names)) + 13 * size),
     )
     some = f" These are the {size} commonest of {len(labels):,} classes." * (size < len(labels))
     key = (
@@ -96,16 +95,16 @@ def _cells(confusion: Confusion, beside: Floats) -> list[Mark]:
     """Counts, shaded by their share of the row, and each class's recall and precision."""
     counts, size = confusion.counts[:-1, :-1], len(confusion.counts) - 1
     labelled, font = size <= MOST_LABELLED, 17 if size <= 5 else 13 if size <= MOST_LABELLED else 10
-    rows, columns = np.nonzero(counts)
-    places, right = np.c_[columns, rows], rows == columns
-    shares = counts[rows, columns] / confusion.counts.sum(axis=1)[rows]
+    down, across = np.nonzero(counts)
+    places, right = np.c_[across, down], down == across
+    shares = counts[down, across] / confusion.counts.sum(axis=1)[down]
     shade = (0.16 + (0.5 if labelled else 0.84) * shares).round(2)
     grid = np.c_[np.full(size, -0.5), np.arange(size)]
     drawn = [marks.boxes(grid - (0, 0.47), np.add(grid, (size, 0.47)), palette.NEUTRAL, 0.07)]
     for which, colour in ((right, RIGHT), (~right, WRONG)):
         drawn.append(marks.boxes(places[which] - 0.47, places[which] + 0.47, colour, shade[which]))
     if labelled:
-        drawn.append(marks.text(places, [f"{n:,}" for n in counts[rows, columns]], size=font))
+        drawn.append(marks.text(places, [f"{n:,}" for n in counts[down, across]], size=font))
     for x, rates in zip(beside, (confusion.recall, confusion.precision), strict=True):
         words = ["–" if np.isnan(rate) else f"{rate:.0%}" for rate in rates[:-1]]
         drawn.append(marks.text(np.c_[np.full(size, x), np.arange(size)], words, size=font))

@@ -7,7 +7,6 @@ import streamlit as st
 
 from knn_core.datasets import Plan
 from knn_core.model import TASKS, Model
-from knn_core.scoring.measures import MEASURES, rare_classes
 from knn_core.support.wording import listed, quoted
 from pages.shared.figures import html
 from pages.shared.session.holdings import Loaded
@@ -48,25 +47,13 @@ def show_cautions(loaded: Loaded, verdict: Verdict | None) -> None:
         lines += loaded.dataset.warnings
         # These come and go with the threshold, and would move its curves under the hand.
         if verdict and not (TAB.get() == THRESHOLDS and len(verdict.study.target.labels) == 2):
-            lines += [*verdict().cautions, _rare(verdict)]
-        return [html.tag("p", line) for line in lines if line]
+            lines += verdict().cautions
+        return [html.tag("p", line) for line in lines]
 
     def clicked(sent: int | str) -> None:
         TAB.set(sent) if isinstance(sent, str) else change_plan(others[sent].change)
 
     html.show("cautions", content, "warning", clicked)
-
-
-def _rare(verdict: Verdict) -> html.Content:
-    """Why the headline does not give accuracy, if it does not."""
-    target, measure = verdict.study.target, MEASURES[verdict.every.in_folds.measure]
-    if not (names := [quoted(label) for label in target.labels[rare_classes(target)]]):
-        return None
-    said = f"{listed(names)} {'is' if len(names) == 1 else 'are'} too rare for accuracy to see. "
-    if not measure.of_shares:
-        return f"{said}{measure.title} is the mean of the classes' recalls."
-    meaning = "is how often such a row gets more of the vote than another row does."
-    return [f"{said}{measure.title} {meaning}", link("Set a threshold", THRESHOLDS)]
 
 
 def show_all(loaded: Loaded, notes: Sequence[str]) -> None:

@@ -33,7 +33,7 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
         show_answer(query)
         _show_pictures(query)
         show_table(query, MOST_FEATURES)
-        html.show("shares", lambda: _shares(query))
+        html.show("shares", lambda: _shares(query), on_click=lambda _: _save_shares(query))
     with left:
         view.show(query)
 
@@ -72,7 +72,16 @@ def _shares(query: Query) -> html.Content:
     title = f"Share of the {'squared ' * (one.model.metric == 'euclidean')}distance"
     names = list(study.features.names)
     parts.append(_bars(title, names, found.feature_shares, [palette.NEUTRAL] * len(names)))
-    return html.tag("div", parts, kind="knn-shares")
+    save = html.button("Save every feature's share (CSV)", sends="save", kind="knn-link")
+    return [html.tag("div", parts, kind="knn-shares"), html.tag("p", save, kind="knn-note")]
+
+
+def _save_shares(query: Query) -> Reply | None:
+    if not (found := query.found()):
+        return None
+    names = query.verdict.study.features.names
+    table = pd.DataFrame({"feature": names, "share of the distance": found.feature_shares})
+    return figure.download("share-of-distance.csv", safe_csv(table))
 
 
 def _bars(title: str, names: list[object], shares: NDArray, colours: list[str]) -> html.Node:
@@ -122,8 +131,9 @@ def show_table(query: Query, features: int) -> None:
         ]
 
     def clicked(sent: object) -> Reply | None:
+        query.command(sent)
         if sent != "save" or not (found := query.found()):
-            return query.command(sent)  # type: ignore[func-returns-value]
+            return None
         one, places = found.explanation, dataset.rows[found.explanation.rows]
         facts = {"row": places + 1, "distance": one.distances, "share of the vote": one.shares}
         table = pd.concat([pd.DataFrame(facts, places), loaded.table.iloc[places]], axis=1)

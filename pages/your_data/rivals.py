@@ -41,7 +41,7 @@ def show(verdict: Verdict) -> None:
             found += [
                 marks.boxes([(0, row - 0.3)], [(mean, row + 0.3)], COLOURS[row], 0.45),
                 marks.dots(places[: len(folds) * bool(row)], [(COLOURS[row], "circle")], size=4.5),
-                marks.text((1.03, row), [measure.text(mean)], size=17, bold=True, align="left"),
+                marks.text((1.04, row), [measure.text(mean)], size=17, bold=True, align="left"),
             ]
         return found
 
@@ -51,11 +51,12 @@ def show(verdict: Verdict) -> None:
 
     html.show("rivals", sentence)
     html.progress(job)
-    across = charts.axis(measure.title, range=[low - 0.01, 1.15], tickvals=np.arange(-4, 5) / 4)
+    across = charts.axis(measure.title, range=[low - 0.01, 1.02], tickvals=np.arange(-4, 5) / 4)
     titles = [name[0].upper() + name[1:] for name in NAMES]
+    down = charts.named_axis("", titles, range=[len(NAMES) - 0.5, -0.5])
     figure.show(
         "other-models",
-        charts.chart([], across, charts.named_axis("", titles, range=[len(NAMES) - 0.5, -0.5])),
+        charts.chart([], across, down, margin={"l": 100, "r": 64, "t": 4, "b": 48}),
         title="Each bar is the mean of its dots, the folds",
         alt=f"The {measure.name} of a baseline, KNN, a linear model and a random forest",
         marks=drawn,

@@ -44,6 +44,12 @@ def written(cell: object) -> str:
     return "" if cell is None or cell is pd.NA else text.shortened(cell, 80)
 
 
+def short(name: object, most: int) -> str:
+    """Cut in the middle, since long names in one table often differ only at the end."""
+    words = str(name)
+    return words if len(words) <= most else f"{words[: most - 7]}…{words[-6:]}"
+
+
 def row_link(loaded: Loaded, row: int) -> html.Node:
     """A row's number, which sends {"row": its place in the dataset}."""
     number = f"{loaded.dataset.rows[row] + 1:,}"

@@ -5,8 +5,8 @@ from typing import Any
 import streamlit as st
 
 from knn_core.scoring.cross_validation import score_test_rows
-from knn_core.scoring.measures import MEASURES
-from knn_core.support.wording import counted
+from knn_core.scoring.measures import MEASURES, rare_classes
+from knn_core.support.wording import counted, listed, quoted
 from pages.shared import export
 from pages.shared.export import bodies
 from pages.shared.figures import html
@@ -16,14 +16,16 @@ from pages.shared.session.settings import Setting
 from pages.shared.session.study import FOLDS, peeking_note, reveal_test, test_revealed
 from pages.shared.session.workspace import set_model
 from pages.shared.widgets import controls, frame
-from pages.your_data import confusion, defaults, mistakes, values
+from pages.your_data import confusion, defaults, mistakes, search, values
+from pages.your_data.rows import link
+from pages.your_data.state import TAB, THRESHOLDS
 from pages.your_data.verdict import FURTHEST_K, LARGEST_K, Verdict
 
 DETAILS = Setting("score-details", False)
 
 
 def show(loaded: Loaded, verdict: Verdict) -> None:
-    dataset, study, k = loaded.dataset, verdict.study, verdict.k
+    dataset, study = loaded.dataset, verdict.study
     left, right = st.columns(2, gap="large")
     with left:
         if study.target.is_classes:
@@ -33,16 +35,39 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
         mistakes.show_buttons(loaded, verdict)
     with right:
         mistakes.show(loaded, verdict)
+        _show_pointers(verdict)
         defaults.show_all(loaded, study.notes)
         _show_test(verdict)
     _show_folds(verdict)
-    measure = verdict.every.in_folds.measure
-    export.show(
-        "Your data",
-        dataset,
-        study,
-        lambda: bodies.evaluation(study, measure, k(), k() * test_revealed() or None),
-    )
+
+    def body() -> bodies.Body:
+        k, measure = verdict.model().k, verdict.every.in_folds.measure
+        tested = k if test_revealed() else None
+        return bodies.evaluation(study, measure, k, tested, tuned=bool(verdict.tuning()))
+
+    export.show("Your data", dataset, study, body)
+
+
+def _show_pointers(verdict: Verdict) -> None:
+    """What other tabs have to say about this model."""
+
+    def content() -> html.Content:
+        lines = _rare(verdict), search.heaviest(verdict.study)
+        return [html.tag("p", line) for line in lines if line]
+
+    html.show("pointers", content, on_click=TAB.set)
+
+
+def _rare(verdict: Verdict) -> html.Content:
+    """Why the headline does not give accuracy, if it does not."""
+    target, measure = verdict.study.target, MEASURES[verdict.every.in_folds.measure]
+    if not (names := [quoted(label) for label in target.labels[rare_classes(target)]]):
+        return None
+    said = f"{listed(names)} {'is' if len(names) == 1 else 'are'} too rare for accuracy to see. "
+    if not measure.of_shares:
+        return f"{said}{measure.title} is the mean of the classes' recalls."
+    meaning = "is how often such a row gets more of the vote than another row does."
+    return [f"{said}{measure.title} {meaning}", link("Set a threshold", THRESHOLDS)]
 
 
 def _show_test(verdict: Verdict) -> None:

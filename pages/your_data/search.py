@@ -16,7 +16,6 @@ from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import workspace
 from pages.shared.widgets import controls, tuned
 from pages.your_data.rows import link
-from pages.your_data.state import TAB
 
 LABEL = "Finding the best model"
 
@@ -88,13 +87,9 @@ def show_progress() -> None:
                 f"Stopped. The best so far had {_described(so_far.model)}.",
                 link("Use it", "use"),
             ]
-        if so_far and tuned_in_use() and TAB.get() != "Columns":
-            return _heaviest(so_far.model)
         return None
 
-    html.show(
-        "searching", content, "note", lambda sent: _adopt() if sent == "use" else TAB.set("Columns")
-    )
+    html.show("searching", content, "note", lambda _: _adopt())
 
 
 def tuned_in_use() -> bool:
@@ -114,13 +109,16 @@ def _so_far(study: Study, so_far: Tuning | None) -> str:
     )
 
 
-def _heaviest(model: Model) -> html.Content:
-    weights = dict(model.feature_weights.items())
-    if len(set(weights.values())) < 2:
+def heaviest(study: Study) -> html.Content:
+    """What the search made of the columns. Its button sends the name of their tab."""
+    if not ((tuning := found(study)) and tuned_in_use()):
         return None
+    weights = dict(tuning.model.feature_weights.items())
+    if len(set(weights.values())) < 2:
+        return "The search found no clear reason to weigh one column above another."
     used = sorted(filter(weights.get, weights), key=lambda name: -weights[name])
-    said = f"From the heaviest, the columns that count are {listed(map(quoted, used))}."
-    return [said, link("See the weights", "see")]
+    said = f"From the heaviest, the search kept {listed(map(quoted, used), 4)}."
+    return [said, link("See the weights", "Columns")]
 
 
 def _described(model: Model) -> str:

@@ -91,7 +91,7 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
         )
         html.show("recall-key", "Drag along either curve. The dashed lines are guessing.", "note")
     with right:
-        confusion.show(verdict, 330)
+        confusion.show(verdict)
     mistakes.show(loaded, verdict)
 
 

@@ -16,7 +16,9 @@ from knn_core import Model, assess, tune
 from knn_core.datasets import Dataset
 from knn_core.scoring import assessment
 from knn_core.table import read_table
+from pages.shared.session.settings import Setting
 from pages.your_data.state import RIVALS, THRESHOLDS
+from tests import scripts
 from tests.pages.your_data.analyst import Analyst
 
 RANDOM = np.random.default_rng(0)
@@ -47,9 +49,10 @@ def out_of_fold(y, model, method="predict"):
 def test_the_tuned_model_is_reported_by_its_honest_score_and_can_be_undone():
     dataset, analyst = Dataset.from_table(table(KINDS)), Analyst(table(KINDS))
     before, honest = analyst.score, round(assess(dataset, tuned=True).score, 3)
-    assert analyst.press("search", "Find").space.model == (model := tune(dataset))
+    model = tune(dataset)
+    assert analyst.press("search", "Find").space.model == model
     assert analyst.score == honest > before and "Tuned afresh" in analyst.words("lead")
-    assert analyst.open("Columns").table("columns")[0][0] in "ab"
+    assert analyst.press("pointers", "See the weights").table("columns")[0][0] in ("a", "b")
 
     said = analyst.slide("k", model.k + 1).words("lead")
     assert said.startswith("A flattering score") and f"KNN scores {honest:.3f}" in said
@@ -109,7 +112,7 @@ def test_the_score_and_a_rows_neighbours_follow_a_weight_while_it_is_held():
 
 def test_the_rivals_share_knns_folds_and_knn_follows_k():
     analyst, rows = (
-        Analyst(table(KINDS)[list("ab") + ["label"]], RIVALS).slide("k", 9),
+        Analyst(table(KINDS)[["a", "b", "label"]], RIVALS).slide("k", 9),
         training(KINDS),
     )
     scores = analyst.numbers("other-models")
@@ -126,7 +129,7 @@ def test_a_rare_class_is_scored_by_auc_and_everything_obeys_its_threshold():
     auc = cross_val_score(peer(15), X[rows], RARE[rows], scoring="roc_auc").mean()
     assert f"ROC AUC of {auc:.3f}" in analyst.words("lead")
     faulty, shares = RARE[rows] == "fault", shares[:, 0]
-    analyst.press("cautions", "Set a threshold")
+    analyst.press("pointers", "Set a threshold")
     alarms, recall, thresholds = roc_curve(faulty, shares, drop_intermediate=False)
     curves = analyst.numbers("roc")
     assert np.allclose(curves[["false_alarms", "recall"]], np.c_[alarms, recall][1:])
@@ -142,6 +145,16 @@ def test_a_rare_class_is_scored_by_auc_and_everything_obeys_its_threshold():
     shown = analyst.predict(new.to_csv(index=False).encode()).table("predictions")
     assert [line[0] == "fault" for line in shown] == list(votes >= 0.05) != list(votes > 0.5)
     assert analyst.open(THRESHOLDS).press("threshold", "Plain").space.model.threshold is None
+
+
+def test_the_exported_script_obeys_the_weights_and_the_threshold():
+    analyst = Analyst("breast cancer", "Columns", k=9).fill("columns", "Weight of mean area", "0")
+    analyst.open(THRESHOLDS).slide("threshold", 0.2).open("Score").press("test", "Score")
+    analyst.do(Setting("knn_your_data", False, linked=False).set, True)
+    printed, _ = scripts.run(analyst.app.code[0].value)
+    assert f"accuracy: {analyst.score:.3f}" in printed
+    assert str(analyst.numbers("confusion-matrix").iloc[:, 1:3].to_numpy()) in printed
+    assert f"at k = 9 {printed.split()[-1]}" in analyst.words("test")
 
 
 def test_a_cell_lists_its_rows_surest_first_and_each_opens_the_neighbours_that_voted():

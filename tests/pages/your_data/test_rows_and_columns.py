@@ -47,6 +47,15 @@ def test_a_row_is_found_and_its_neighbours_follow_k_with_their_names(wanted):
     assert list(read_table(analyst.press("neighbours", "Save").saved())["id"]) == [*rows + 5000]
 
 
+def test_each_features_share_of_the_distance_is_shown_and_saved():
+    analyst, row = Analyst(PEOPLE, "Neighbours"), TRAIN.min()
+    others = TRAIN[row != TRAIN]
+    gaps = (POINTS[nearest(POINTS[row], others, 5)[0]] - POINTS[row]) / POINTS[others].std(axis=0)
+    shares = (gaps**2).sum(axis=0) / (gaps**2).sum()
+    assert np.allclose(read_table(analyst.press("shares", "Save").saved()).iloc[:, 1], shares)
+    assert f"{shares.max():.0%}" in analyst.words("shares")
+
+
 def test_a_row_that_cannot_be_shown_says_why():
     analyst = Analyst(labelled(["a", "a", "a", "", "b", "b", "b"]), "Neighbours")
     for wanted, why in (("4", "Row 4 is set aside"), ("8", "There are 7 rows")):
