@@ -81,9 +81,9 @@ class Verdict:
 
     def headline(self) -> html.Content:
         model, study, asides = self.model(), self.study, list[str]()
-        if self.tuning() or model.feature_weights == self.rules.feature_weights:
+        if self.tuning() or replace(model, k=1, threshold=None) == self.rules:
             said = self().headline
-        else:  # a weight is being dragged, and the script has yet to score every k
+        else:  # as while a weight is held: the script has yet to score this model at every k
             quick = self.quick(model.scaling)
             measure, asides = MEASURES[quick.measure], [quick.note]
             said = (
