@@ -1,14 +1,15 @@
 """What scaling does to the score, and why: a feature's say in the distance follows its spread."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from knn_core.distance import METRICS, prepare
 from knn_core.model import SCALINGS, Model
-from knn_core.scoring.curves import KCurve, validation_curves
-from knn_core.scoring.measures import EQUAL, check_measure
+from knn_core.scoring.curves import KCurve, score_folds, validation_curves
+from knn_core.scoring.measures import EQUAL, measures_for
 from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats, InputError
@@ -19,12 +20,19 @@ PAIRS = 5000  # of rows, where a share has no closed form
 
 @dataclass(frozen=True)
 class Verdict:
-    """Raw features against one scaling, at one k."""
+    """Raw features against scaled ones, at one k."""
 
-    scaling: str
     raw: float
     scaled: float
     clear: bool  # whether the gap is over twice its standard error across the folds
+
+    @classmethod
+    def of(cls, raw: KCurve, scaled: KCurve, k: int) -> "Verdict":
+        before, after = (curve.only([k]).scores[:, 0] for curve in (raw, scaled))
+        gains = after - before
+        error = gains.std(ddof=1) / np.sqrt(len(gains)) if len(gains) > 1 else np.inf
+        clear = bool(abs(gains.mean()) > 2 * error + EQUAL)
+        return cls(raw.at(k), scaled.at(k), clear)
 
     @property
     def helps(self) -> bool:
@@ -38,19 +46,12 @@ class ScalingComparison:
     curves: Mapping[str, KCurve]
     notes: tuple[str, ...] = ()
 
-    def verdict(self, k: int, scaling: str) -> Verdict:
-        raw, scaled = (self.curves[name].only([k]).scores[:, 0] for name in ("none", scaling))
-        gains = scaled - raw
-        error = gains.std(ddof=1) / np.sqrt(len(gains))
-        clear = bool(abs(gains.mean()) > 2 * error + EQUAL)
-        return Verdict(scaling, float(raw.mean()), float(scaled.mean()), clear)
-
 
 def compare_scalings(
     study: Study, model: Model, ks: Sequence[int], progress: Progress = SILENT
 ) -> ScalingComparison:
     """Cross-validate with every scaling. The model's own k and scaling play no part."""
-    measure = check_measure(None, study.target)
+    measure = measures_for(study.target)[0]
     result, failures = ScalingComparison({}), []
     for scaling, part in progress.over(SCALINGS):
         try:
@@ -76,10 +77,12 @@ def distance_shares(study: Study, scaling: str, metric: str = "euclidean") -> Fl
     encoder = Encoder(study.features, study.split.train, scaling)
     points = prepare(encoder.points, kind.code)
     if kind.largest_only:
-        first, second = np.random.default_rng(0).integers(len(points), size=(2, PAIRS))
-        gaps = kind.parts(points[first] - points[second])
-        whole = gaps.sum(axis=1, keepdims=True)
-        parts = (gaps / np.where(whole, whole, 1)).sum(axis=0)
+        pairs = np.random.default_rng(0).integers(len(points), size=(2, PAIRS))
+        parts = np.zeros(points.shape[1])
+        for first, second in np.array_split(pairs, 1 + len(parts) // 100, axis=1):  # for memory
+            gaps = kind.parts(points[first] - points[second])
+            whole = gaps.sum(axis=1, keepdims=True)
+            parts += (gaps / np.where(whole, whole, 1)).sum(axis=0)
     elif kind.power == 1:
         # The step between two values that are next in order lies inside this many pairs' gaps.
         below = np.arange(1.0, len(points))
@@ -92,6 +95,38 @@ def distance_shares(study: Study, scaling: str, metric: str = "euclidean") -> Fl
 def compare_shares(
     study: Study, scaling: str, metric: str, progress: Progress = SILENT
 ) -> dict[str, Floats]:
-    """The shares of the distance before and after a scaling."""
-    steps = progress.over(("none", scaling))
-    return {name: distance_shares(study, name, metric) for name, _ in steps}
+    """The shares of the distance before and after a scaling: NaN where cosine cannot measure."""
+    shares = dict.fromkeys(("none", scaling), np.full(len(study.features.names), np.nan))
+    for name, _ in progress.over(list(shares)):
+        with suppress(InputError):  # `compare_scalings` gives the reason
+            shares[name] = distance_shares(study, name, metric)
+    return shares
+
+
+@dataclass(frozen=True, eq=False)
+class Unscaled:
+    """What raw features give: their curve, and each one's share of the distance."""
+
+    curve: KCurve
+    shares: Floats
+
+
+def change_units(
+    study: Study,
+    model: Model,
+    column: int,
+    factor: float,
+    ks: Sequence[int],
+    progress: Progress = SILENT,
+) -> Unscaled:
+    """Cross-validate raw features, with the numeric column at this place multiplied by `factor`.
+
+    Scaled features need no such experiment, since every scaling divides the factor out again.
+    """
+    numbers = study.features.numbers.copy()
+    numbers[:, column] *= factor
+    study = replace(study, features=replace(study.features, numbers=numbers))
+    raw, measure = replace(model, scaling="none"), measures_for(study.target)[0]
+    given = study.features, study.target, study.split.folds(), raw, ks, [measure]
+    curve = score_folds(*given, Progress(progress.advance))[measure]
+    return Unscaled(curve, distance_shares(study, "none", model.metric))

@@ -16,7 +16,7 @@ from pages.shared.session.settings import Setting
 MOST_K, SIZE = 30, 60
 SETS = {
     "Circles": "No straight line can part a ring from its middle.",
-    "Blobs": "The best borders really are straight. KNN needs a good k, or luck, to match them.",
+    "Blobs": "The best borders are straight, so the two are close, and the line needs no k.",
     "Wave": "The truth bends, and the line cannot.",
     "Ramp": "The truth is a line, and a line learns it from all the points at once.",
     "Hills": "A linear model is a tilted plane, with straight contours. It cannot make a hill.",
@@ -41,21 +41,23 @@ def show() -> None:
         K.show()
     drawing, features = jobs.cached(_drawing, name), 1 if name in CURVES else 2
     errors = jobs.result("Scoring the line", overlays.score_rival, drawing, Model(MOST_K), features)
+    html.show("rival-key", SETS[name])
     html.show("rival-words", lambda: html.bold(overlays.verdict(drawing, errors, K())))
 
     left, right = st.columns([3, 2], gap="medium")
     with left:
         shared, more = (steps, {}) if features == 1 else (plane, {"size": parts.SHAPE})
         ranges = parts.LINE if features == 1 else drawing.view.ranges(*parts.SHAPE)
+        dots = parts.plain_dots if features == 1 else plane.dots
         key = [((palette.TEXT, "square"), "KNN")] if features == 1 else plane.legend(drawing)
         shared.show(
             "rival",
             drawing,
             lambda: Model(K(), scaling="none"),
             alt=lambda: f"{name}: KNN's predictions at k = {K()}, under those of a straight line",
-            points=[*overlays.rival(drawing, ranges, features), plane.dots(drawing)],
+            points=[*overlays.rival(drawing, ranges, features), dots(drawing)],
             legend=[((overlays.RIVAL, "square"), "Straight line"), *key],
-            height=400,
+            height=370,
             **more,
         )
     with right:
@@ -81,9 +83,8 @@ def show() -> None:
             numbers=lambda: pd.DataFrame(
                 {"k": ks, "KNN": errors.knn, "Straight line": errors.line}
             ),
-            height=400,
+            height=370,
         )
-    html.show("rival-key", SETS[name], "note")
 
 
 def _drawing(name: str) -> Drawing:
