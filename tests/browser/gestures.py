@@ -9,10 +9,8 @@ Place = tuple[float, float]
 
 def finish(page: Page) -> None:
     """Wait until the page is idle, its figures are drawn, and nothing is still filling in."""
-    loading = "[data-testid=stBidiComponentRegular] > div:not([data-element])"
-    undrawn = (
-        "[data-element] > div:not([class], [hidden]):empty, .knn-figure:not([data-drawn], [hidden])"
-    )
+    loading = "[data-testid=stBidiComponentRegular]:not(:has([data-element]))"
+    undrawn = ".knn-figure:not([data-drawn], [hidden])"
     busy = page.locator(f"[data-testid=stProgress], .knn-progress, {loading}, {undrawn}")
     driver.settle(page)
     while busy.count():
