@@ -41,6 +41,10 @@ def begin() -> None:
     threading.Thread(target=work, name="knn-warm-up", daemon=True).start()
 
 
+def is_done() -> bool:
+    return _done[-1].is_set()
+
+
 def wait_for(last: str) -> None:
     """Hold the page until that step is done, with a progress bar if that takes a while."""
     begin()

@@ -21,7 +21,7 @@ from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 from threadpoolctl import threadpool_limits
 
 from knn_core.table.grid import MAX_BYTES, MEMORY_PER_BYTE
-from pages.shared.server import assets, precompile, socket
+from pages.shared.server import assets, precompile, rehearsal, socket
 from pages.shared.session import memory, visitors
 
 
@@ -71,7 +71,9 @@ class RoomForUploads:
         with suppress(ClientDisconnect):
             async for _ in request.stream():  # a browser hears no answer until it has sent all
                 pass
-        visitors.refuse(request.url.path.rpartition("/")[0].rpartition("/")[2], why)
+        if space := visitors.of_session(request.url.path.rpartition("/")[0].rpartition("/")[2]):
+            space.refused = why
+            space.wake()
         return await PlainTextResponse(why, 413)(scope, receive, send)
 
 
@@ -86,9 +88,11 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     pyarrow.set_memory_pool(pyarrow.system_memory_pool())  # its own keeps what other threads freed
     gc.freeze()  # the libraries' objects, which would make each collection take a tenth of a second
     precompile.begin()
-    forgetting = asyncio.create_task(visitors.forget_the_absent())
+    chores = visitors.forget_the_absent(), rehearsal.visit_every_page()
+    tasks = [asyncio.create_task(chore) for chore in chores]
     yield
-    forgetting.cancel()
+    for task in tasks:
+        task.cancel()
 
 
 MIDDLEWARE = [Middleware(OwnPagesOnly), Middleware(RoomForUploads)]

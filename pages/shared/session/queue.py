@@ -228,6 +228,7 @@ _at_once: set[Job] = set()  # those run out of turn that have claimed memory
 _away: set[Visitor] = set()
 _hands: set[object] = set()
 _no_hands = threading.Event()
+last_hand = 0.0
 
 
 def pause_for(away: Iterable[Visitor]) -> None:
@@ -236,6 +237,11 @@ def pause_for(away: Iterable[Visitor]) -> None:
     with _lock:
         _away = set(away)
         _dispatch()
+
+
+def works_for_others(visitor: Visitor | None) -> bool:
+    with _lock:
+        return any(visitor not in job._visitors for job in _running)
 
 
 def _free(size: int) -> int:
@@ -278,7 +284,9 @@ def _may_run(job: Job) -> bool:
 @contextmanager
 def ahead_of_jobs() -> Iterator[None]:
     """Work that someone's hand is waiting for."""
+    global last_hand
     with _lock:
+        last_hand = time.monotonic()
         _hands.add(hand := object())
         _no_hands.clear()
     try:

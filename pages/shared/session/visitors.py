@@ -27,7 +27,9 @@ class _Visitor:
     space: Workspace
     session: str  # Streamlit's, of which each load of the tab has a new one
     seen: float = field(default_factory=time.monotonic)
+    ran: float = field(default_factory=time.monotonic)  # when its script last began
     away: bool = False
+    paused: bool = False
 
     @property
     def upload_size(self) -> int:
@@ -43,12 +45,19 @@ def find(token: str) -> Workspace | None:
     return visitor.space if (visitor := _visitors.get(token)) else None
 
 
-def refuse(session: str, why: str) -> None:
-    """Have a session's page say why what it sent was not taken."""
-    for visitor in list(_visitors.values()):
+def of_session(session: str) -> Workspace | None:
+    return next((each.space for each in _everyone() if each.session == session), None)
+
+
+def last_runs(but: str) -> list[float]:
+    """For each other visitor who is here, when a page last began to run."""
+    return [each.ran for each in _everyone() if not each.away and each.session != but]
+
+
+def pause(session: str, paused: bool) -> None:
+    for visitor in _everyone():
         if visitor.session == session:
-            visitor.space.refused = why
-            visitor.space.wake()
+            visitor.paused = paused
 
 
 def arrive() -> Workspace:
@@ -105,12 +114,16 @@ async def forget_the_absent() -> None:
             await asyncio.to_thread(memory.give_back)
 
 
+def _everyone() -> list[_Visitor]:
+    return list(_visitors.values())  # other threads change it
+
+
 def _uploads() -> set[int]:
-    return {id(each.space.data.tables.get(UPLOAD)) for each in list(_visitors.values())}
+    return {id(each.space.data.tables.get(UPLOAD)) for each in _everyone()}
 
 
 def _sweep(server: runtime.Runtime, limit: float) -> None:
-    now, everyone = time.monotonic(), list(_visitors.values())
+    now, everyone = time.monotonic(), _everyone()
     for visitor in everyone:
         visitor.away = not server.is_active_session(visitor.session)
         if not visitor.away:
@@ -122,7 +135,7 @@ def _sweep(server: runtime.Runtime, limit: float) -> None:
     absent = [each for each in everyone if each.away and not each.upload_size]
     for visitor in sorted(absent, key=lambda each: each.seen)[:-MOST_ABSENT]:
         _forget(visitor)
-    queue.pause_for(each.space for each in list(_visitors.values()) if each.away)
+    queue.pause_for(each.space for each in _everyone() if each.away or each.paused)
 
 
 def _forget(visitor: _Visitor) -> None:
@@ -141,11 +154,11 @@ def _forget(visitor: _Visitor) -> None:
 
 def _let_go() -> None:
     """Those who are here come before a large file whose tab has been closed."""
-    for visitor in list(_visitors.values()):
+    for visitor in _everyone():
         gone = visitor.away and time.monotonic() - visitor.seen > PATIENCE
         if gone and visitor.upload_size > memory.SMALL // 4:
             _forget(visitor)
-    jobs.drop_spare_results([each.space for each in list(_visitors.values())])
+    jobs.drop_spare_results([each.space for each in _everyone()])
 
 
 memory.on_shortage.append(_let_go)
