@@ -140,7 +140,7 @@ def show_survivors(draws: Draws, k: Slider[int]) -> None:
 def notes(study: Study, sample: Study, model: Model) -> Iterator[str]:
     if (used := len(sample.target)) < (rows := len(study.split.train)):
         yield f"This page uses a sample of {used:,} of the {rows:,} training rows."
-    if model.feature_weights:
+    if any(weight != 1 for weight in model.feature_weights.values()):
         yield "KNN uses your column weights, and 1 for each noise column. The line uses none."
     if model.threshold is not None:
         yield "Your threshold is left out here, so that KNN and the line are scored alike."

@@ -94,7 +94,7 @@ def departures(model: Model) -> Iterator[str]:
     """Where the page does not follow the visitor's settings."""
     if model.scaling == "none":
         yield "Your model is set to Raw, so this page compares it with standard scaling."
-    if model.feature_weights:
+    if any(weight != 1 for weight in model.feature_weights.values()):
         yield "Your column weights are left out here, so scaling alone sets each feature's say."
     if model.threshold is not None:
         yield "Your threshold is left out here: the class with most votes wins."
