@@ -25,8 +25,8 @@ from knn_core.scoring.splits import SAMPLE_ABOVE, Fold
 from knn_core.scoring.study import Study
 from knn_core.table import read_table
 from tests import driver
-from tests.browser.gestures import finish, set_number
-from tests.browser.your_data import headline, send
+from tests.browser.gestures import element, finish, slider
+from tests.browser.your_data import send
 
 SIZES = (1_000, 20), (10_000, 20), (100_000, 20), (1_000_000, 10)
 TARGETS = {(100_000, 20): 2}
@@ -78,9 +78,9 @@ def upload(page: Page, path: Path) -> None:
 
 
 def shown(page: Page, words: str) -> float:
-    """Wait, frame by frame, for some words in a heading, and give the time."""
+    """Wait, frame by frame, for some words in the page's lead, and give the time."""
     page.wait_for_function(
-        "words => [...document.querySelectorAll('h1, h3')].some(h => h.innerText.includes(words))",
+        "words => document.querySelector('[data-element=lead]')?.innerText.includes(words)",
         arg=words,
     )
     return time.perf_counter()
@@ -94,14 +94,16 @@ def in_browser(browser: Browser, path: Path, score: float) -> tuple[float, int, 
             start = time.perf_counter()
             upload(page, path)
             took = shown(page, "“kind”") - start
-        require(f"{score:.3f}" in headline(page).inner_text(), "the page shows the same score")
+        require(
+            f"{score:.3f}" in element(page, "lead").inner_text(), "the page shows the same score"
+        )
 
         send(page, "first.csv", csv_of(300, 2, "warm"))
         upload(page, path)
         waits, k = list[float](), 5
-        while not waits or not page.get_by_role("heading", name="“kind”").count():
-            start, k = time.perf_counter(), k + 1
-            set_number(other, "k", k)
+        while not waits or not element(page, "lead").filter(has_text="“kind”").count():
+            start, k = time.perf_counter(), k % 50 + 1
+            slider(other).fill(str(k))
             waits.append(shown(other, f"k = {k},") - start)
 
         send(page, "first.csv", csv_of(300, 2, "warm"))

@@ -14,6 +14,8 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from tests import driver
+from tests.browser.gestures import element, finish
+from tests.browser.your_data import send
 from tests.playground_driver import Playground
 
 PIP = (sys.executable, "-m", "pip", "--quiet")
@@ -92,6 +94,18 @@ def test_a_restarted_server_loses_no_point_not_even_one_placed_meanwhile(visit):
     playground.shows(dots=102, points=101)
     with driver.serve(port=server.port):
         playground.shows(points=102, k=2)
+
+
+def test_after_a_restart_your_data_takes_the_next_upload(visit):
+    rows = "".join(f"{n % 7}.5,{n % 5}.25,{'ab'[n % 2]}\n" for n in range(40))
+    with driver.serve() as server:
+        send(page := visit(server.url + "data"), "own.csv", f"x,y,kind\n{rows}".encode())
+        expect(element(page, "lead")).to_contain_text("“kind”")
+    with driver.serve(port=server.port):
+        expect(page.get_by_text("Your file is gone")).to_be_visible()
+        finish(page)
+        send(page, "own.csv", f"x,y,label\n{rows}".encode())
+        expect(element(page, "lead")).to_contain_text("“label”")
 
 
 @pytest.mark.parametrize("closes", [True, False], ids=["closed", "gone silent"])

@@ -2,6 +2,7 @@
 
 import threading
 import time
+import weakref
 
 import numpy as np
 import pytest
@@ -127,3 +128,29 @@ def test_a_jobs_error_reaches_whoever_reads_its_result():
     assert job.over.wait(30)
     with pytest.raises(InputError, match="No rows"):
         assert job.final
+
+
+def test_the_jobs_of_a_tab_that_is_away_wait_for_it_unless_another_wants_them(endless):
+    away, here = Workspace(), Workspace()
+    own = ask(away, "Own", endless.work, Private())
+    (shared,) = {ask(space, "Shared", endless.work, "wine") for space in (away, here)}
+    assert eventually(lambda: own.fraction and shared.fraction)
+    try:
+        queue.pause_for([away])
+        assert eventually(lambda: own not in queue._running)
+        endless.release.set()
+        assert shared.over.wait(30) and not own.over.wait(0.1)
+    finally:
+        queue.pause_for([])
+    assert own.over.wait(30) and own.final
+
+
+def test_a_job_may_ask_for_a_quick_result_which_is_then_kept_for_nobody():
+    kept = []
+
+    def inner(_):
+        kept.append(weakref.ref(made := Private()))
+        return made
+
+    job = ask(Workspace(), "Working", lambda upload: bool(jobs.cached(inner, upload)), Private())
+    assert job.over.wait(30) and job.final and kept[0]() is None
