@@ -56,20 +56,17 @@ def run() -> Iterator[Table]:
 
 
 def real_tables() -> Iterator[Dataset]:
-    """The built-in tables and, where they are present, the real files. None comes twice."""
+    """The built-in tables, and any real files. One of the same shape as another is a copy."""
     yield from map(builtin, BUILTINS)
-    seen = {shape(builtin(name)) for name in BUILTINS}
+    seen = {builtin(name).X.shape for name in BUILTINS}
     listing = FILES / "expected.json"
     for name, facts in json.loads(listing.read_text("utf-8")).items() if listing.exists() else ():
         table, target = read_table(FILES / name), facts["target"]
         target = table.columns[target] if isinstance(target, int) else target
-        if shape(dataset := Dataset.from_table(table, target, name=name)) not in seen:
-            seen.add(shape(dataset))
+        dataset = Dataset.from_table(table, target, name=name)
+        if dataset.X.shape not in seen:
+            seen.add(dataset.X.shape)
             yield dataset
-
-
-def shape(dataset: Dataset) -> tuple[int, ...]:
-    return dataset.X.shape
 
 
 def with_noise(dataset: Dataset) -> Dataset:

@@ -132,9 +132,9 @@ class OutOfFold:
 
     def mistakes(self, actual: int | None = None, predicted: int | None = None) -> Ints:
         """The places of the mistakes, or of one cell of the confusion matrix, surest first."""
-        chosen = self.actual != self.predicted
-        if actual is not None or not self.target.is_classes:
-            chosen = (self.actual == actual) & (self.predicted == predicted) | (actual is None)
+        chosen = (self.actual != self.predicted) | (not self.target.is_classes)
+        if actual is not None and predicted is not None:
+            chosen = (self.actual == actual) & (self.predicted == predicted)
         places = np.flatnonzero(chosen)
         return places[np.argsort(-self.sureness[places].round(12), kind="stable")]
 

@@ -12,7 +12,7 @@ from knn_core.support.checks import Floats, Ints
 from knn_core.voting import Voters, pinned, positive_class
 
 MOST_CELLS = 400_000  # of encoded training rows
-MOST_GAPS = 200_000_000  # measured for one score
+MOST_GAPS = 400_000_000  # measured for one score
 FEWEST_ROWS, MOST_SCORED = 500, 2000
 
 
