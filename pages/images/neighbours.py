@@ -10,7 +10,7 @@ from knn_core.experiments.images import FULL_INK, MOST_K, SIDE, Reader, by_learn
 from knn_core.explanation import Ranking
 from knn_core.support.checks import Floats
 from pages.images import pad
-from pages.shared.figures import figure, html, marks, overlays, palette
+from pages.shared.figures import digit_tiles, figure, html, marks, palette
 from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
@@ -22,8 +22,8 @@ PIXELS, LEARNED = "Pixels", "Learned features"
 COMPARED = Setting("digit-compared-by", PIXELS)
 PICKED = Slider("Neighbour", Setting("digit-neighbour", 0), 0, MOST_K - 1, 1)
 COLUMNS, WORST = 5, 8
-PLACES = overlays.tile_places(MOST_K, COLUMNS)
-FULL, FAINT, GAP = range(len(overlays.INKS))
+PLACES = digit_tiles.places(MOST_K, COLUMNS)
+FULL, FAINT, GAP = range(len(digit_tiles.INKS))
 
 
 def learning() -> Job[Reader]:
@@ -59,17 +59,17 @@ def show(search: Search) -> None:
     def gallery() -> list[Mark]:
         k, ranking = search.k(), search.ranking()
         if not ranking:
-            return [overlays.tiles(np.zeros((MOST_K, SIDE, SIDE)), COLUMNS)]
+            return [digit_tiles.image(np.zeros((MOST_K, SIDE, SIDE)), COLUMNS)]
         voters, rows = min(len(ranking.explain(k).rows), MOST_K), ranking.rows[:MOST_K]
         labels = digits()[0].labels[rows]
         frame = PLACES[PICKED()] + np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0), (1, 0)]) * SIDE
         inks = np.where(np.arange(MOST_K) < voters, FULL, FAINT)
         under = PLACES[:voters] + np.array([SIDE / 2 - 1.6, -1.4])
         return [
-            overlays.tiles(digits()[0].images[rows], COLUMNS, inks),
+            digit_tiles.image(digits()[0].images[rows], COLUMNS, inks),
             marks.dots(under, palette.looks(range(10)), labels[:voters], size=5.5),
             marks.text(under, [*map(str, labels[:voters])], bold=True, size=17, shift=(17, -1)),
-            marks.path(frame, overlays.INKS["gap"], 3),
+            marks.path(frame, digit_tiles.INKS["gap"], 3),
         ]
 
     def vote() -> html.Content:
@@ -108,7 +108,7 @@ def show(search: Search) -> None:
 
     figure.show(
         "nearest-digits",
-        overlays.tile_axes(MOST_K, COLUMNS),
+        digit_tiles.axes(MOST_K, COLUMNS),
         title=f"The nearest of {len(digits()[0].labels):,} known digits",
         alt=search.sentence,
         marks=gallery,
@@ -135,8 +135,8 @@ def show_gaps(search: Search) -> None:
             three[:] = *found[:2], FULL_INK * squares / (squares.max() or 1)
         names = ["The digit", f"Neighbour {PICKED() + 1}", "Squared gaps"]
         return [
-            overlays.tiles(three, 3, (FULL, FULL, GAP)),
-            overlays.captions(overlays.tile_places(3, 3), names),
+            digit_tiles.image(three, 3, (FULL, FULL, GAP)),
+            digit_tiles.captions(digit_tiles.places(3, 3), names),
         ]
 
     def working() -> str:
@@ -174,7 +174,7 @@ def show_gaps(search: Search) -> None:
     )
     figure.show(
         "pixel-gaps",
-        overlays.tile_axes(3, 3),
+        digit_tiles.axes(3, 3),
         alt=lambda: f"The digit, neighbour {PICKED() + 1}, and the squared gap at each pixel",
         marks=pictures,
         numbers=numbers,

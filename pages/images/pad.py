@@ -9,7 +9,7 @@ import pandas as pd
 from knn_core.experiments import images
 from knn_core.experiments.handwriting import scan
 from knn_core.support.checks import Floats, InputError, as_numbers
-from pages.shared.figures import figure, html, marks, overlays, palette
+from pages.shared.figures import charts, digit_tiles, figure, html, marks, palette
 from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
@@ -80,7 +80,7 @@ def show() -> None:
 
     figure.show(
         "pad",
-        overlays.bare_axes([[0, SIZE], [0, SIZE]]),
+        charts.bare([[0, SIZE], [0, SIZE]], to_scale=True),
         title="Draw a digit, or pick one",
         alt="A pad to draw a digit on. The buttons below it pick digits that others wrote.",
         marks=ink,
@@ -98,13 +98,13 @@ def show_seen() -> None:
     def picture() -> Floats:
         return np.zeros((images.SIDE, images.SIDE)) if (image := seen()) is None else image
 
-    left, bottom = overlays.tile_places(1, 1)[0]
+    left, bottom = digit_tiles.places(1, 1)[0]
     figure.show(
         "what-the-model-sees",
-        overlays.bare_axes([[left, left + images.SIDE], [bottom, bottom + images.SIDE]]),
+        charts.bare([[left, left + images.SIDE], [bottom, bottom + images.SIDE]], to_scale=True),
         title="What the model sees",
         alt=lambda: f"The digit in 8 × 8 pixels, moved {SHIFT():g} to the right",
-        marks=lambda: [overlays.tiles([picture()], 1)],
+        marks=lambda: [digit_tiles.image([picture()], 1)],
         numbers=lambda: pd.DataFrame(picture()).add_prefix("column "),
         pointer=_slide,
         handle=lambda: (left + images.SIDE / 2 + SHIFT(), bottom + images.SIDE / 2),

@@ -78,8 +78,8 @@ def show_diagram(walk: Walk) -> None:
                 state[step.cell] = list(NODES).index(step.action)
                 current = None if walk.ended() else step.cell
         return [
-            _lines(branches[built], NEUTRAL, 1, opacity=0.5),
-            _lines(branches[built & (state > 0)], NEUTRAL, 2),
+            marks.paths(branches[built], NEUTRAL, 1, opacity=0.5),
+            marks.paths(branches[built & (state > 0)], NEUTRAL, 2),
             marks.dots(drawn.nodes[built], list(NODES.values()), state[built], size),
             *(
                 marks.rings(drawn.nodes[cell], colour, size + 5, width=2.5)
@@ -92,10 +92,9 @@ def show_diagram(walk: Walk) -> None:
         gaps = np.hypot(*((drawn.nodes - at) * [3, 1]).T)  # it is about three times as wide as tall
         return int(np.where(walk.built(), gaps, np.inf).argmin())
 
-    x, y = (charts.axis(range=ends, visible=False) for ends in ([-0.02, 1.02], [-0.1, 1.1]))
     figure.show(
         "kd-diagram",
-        charts.chart([], x, y, margin=dict.fromkeys("lrtb", 0)),
+        charts.bare([[-0.02, 1.02], [-0.1, 1.1]]),
         alt="The same cells as a tree, with its root at the top",
         title="The tree",
         marks=top,
@@ -108,7 +107,10 @@ def show_diagram(walk: Walk) -> None:
 
 def _building(walk: Walk) -> list[Mark]:
     cuts, levels, newest = walk.drawn.cuts, walk.drawn.levels, walk.now() - 1
-    return [_lines(cuts[levels < newest], TEXT, 1.2), _lines(cuts[levels == newest], MEASURED, 2.5)]
+    return [
+        marks.paths(cuts[levels < newest], TEXT, 1.2),
+        marks.paths(cuts[levels == newest], MEASURED, 2.5),
+    ]
 
 
 def _searching(walk: Walk) -> list[Mark]:
@@ -119,10 +121,10 @@ def _searching(walk: Walk) -> list[Mark]:
     )
     boxes = np.reshape([drawn.cells[cell].box for cell in skipped], (-1, 2, 2))
     shown = [
-        _lines(drawn.cuts, NEUTRAL, 1, opacity=0.6),
+        marks.paths(drawn.cuts, NEUTRAL, 1, opacity=0.6),
         marks.boxes(drawn.regions[skipped, 0], drawn.regions[skipped, 1], PAPER, 0.6),
         marks.boxes(drawn.regions[measured, 0], drawn.regions[measured, 1], MEASURED, 0.14),
-        _lines(drawn.cuts[opened], TEXT, 1.3),
+        marks.paths(drawn.cuts[opened], TEXT, 1.3),
         _outlines(boxes, NEUTRAL, 1, dash=True),
         marks.dots(boxes.mean(axis=1), [NODES["skipped"]], size=5),
         _dots(drawn, [row for cell in measured for row in drawn.cells[cell].rows], MEASURED),
@@ -145,14 +147,9 @@ def _dots(drawn: DrawnTree, rows: Any, colour: str) -> Mark:
     return marks.dots(drawn.points[rows], [(colour, "circle")], size=size + (colour == NEAREST))
 
 
-def _lines(lines: Floats, colour: str, width: float, **style: Any) -> Mark:
-    gaps = np.full((len(lines), 1, 2), np.nan)
-    return marks.path(np.concatenate([lines, gaps], axis=1), colour, width, **style)
-
-
 def _outlines(boxes: Floats, colour: str, width: float, **style: Any) -> Mark:
     corners = np.stack([boxes[:, [0, 1, 1, 0, 0], 0], boxes[:, [0, 0, 1, 1, 0], 1]], axis=-1)
-    return _lines(corners, colour, width, **style)
+    return marks.paths(corners, colour, width, **style)
 
 
 def _steps_table(walk: Walk) -> pd.DataFrame:

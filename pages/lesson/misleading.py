@@ -86,12 +86,11 @@ def dimensions() -> None:
             marks.query((0, 0)),
         ]
 
-    side = charts.axis(range=[-1.05, 1.05], visible=False, constrain="domain")
     with picture:
         STOP.show(lambda stop: f"{DIMENSIONS[stop]:,} features")
         figure.show(
             "curse",
-            charts.chart([], side, side | {"scaleanchor": "x"}, margin=dict.fromkeys("lrtb", 0)),
+            charts.bare([[-1.05, 1.05]] * 2, to_scale=True),
             title="The rings pass through the nearest and the farthest",
             alt=sentence,
             marks=drawn,

@@ -154,10 +154,9 @@ def bars(
             ]
         return made
 
-    x, y = (charts.axis(range=ends, visible=False) for ends in ([0, 1.3], [0.7 - count, 0.6]))
     figure.show(
         name,
-        charts.chart([], x, y, margin=dict.fromkeys("lrtb", 0)),
+        charts.bare([[0, 1.3], [0.7 - count, 0.6]]),
         title=measure,
         alt=lambda: ", ".join(f"{label}: {value:{style}}" for label, value in values().items()),
         marks=drawn,

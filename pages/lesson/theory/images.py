@@ -4,7 +4,7 @@ import streamlit as st
 
 from knn_core.experiments import images
 from pages.lesson import doorways
-from pages.shared.figures import figure, html, marks, overlays
+from pages.shared.figures import digit_tiles, figure, html, marks
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -30,14 +30,14 @@ def show() -> None:
 
     def gallery() -> list[Mark]:
         rows = reader.rank(moved()).rows[:K]
-        places = overlays.tile_places(K + 1, COLUMNS)
+        places = digit_tiles.places(K + 1, COLUMNS)
         names = [
             f"Really a {held_out.labels[DIGIT]}",
             *(f"labelled {n}" for n in known.labels[rows]),
         ]
         return [
-            overlays.tiles([moved(), *known.images[rows]], COLUMNS),
-            overlays.captions(places, names),
+            digit_tiles.image([moved(), *known.images[rows]], COLUMNS),
+            digit_tiles.captions(places, names),
             marks.query(places[0] + (0.5, 7.5)),
         ]
 
@@ -55,7 +55,7 @@ def show() -> None:
     with right:
         figure.show(
             "digit-and-neighbours",
-            overlays.tile_axes(K + 1, COLUMNS),
+            digit_tiles.axes(K + 1, COLUMNS),
             title=f"The query, and its {K} nearest neighbours",
             alt=sentence,
             marks=gallery,

@@ -91,11 +91,11 @@ def _mean(model: Model) -> list[Mark]:
     """The answer as a level across the window, and each neighbour's pull on it."""
     one = steps.explain_at(_drawing(), QUERY(), model)
     level, reach, near = one.prediction, one.distances[-1], _drawing().points[one.rows]
-    pulls = [end for x, y in near for end in ((x, y), (x, level), (np.nan, np.nan))]
+    pulls = [((x, y), (x, level)) for x, y in near]
     label = f"{'weighted ' * bool(model.power)}mean {figures(level)}"
     side, inwards = ("left", 6) if QUERY() < 5 else ("right", -6)
     return [
-        marks.path(pulls, width=1, opacity=0.5),
+        marks.paths(pulls, width=1, opacity=0.5),
         marks.path([(QUERY() - reach, level), (QUERY() + reach, level)], width=1.5, dash=True),
         marks.rule(QUERY(), opacity=0.6),
         marks.text((QUERY(), 9.6), [label], bold=True, align=side, shift=(inwards, 0)),

@@ -11,7 +11,7 @@ from knn_core.experiments.more_data import SAMPLES, growing_k, learning_curves
 from knn_core.model import Model
 from knn_core.support.progress import SILENT, Progress
 from pages.lesson.theory.parts import BEST
-from pages.shared.figures import charts, figure, html, marks, overlays, palette, plane
+from pages.shared.figures import charts, figure, html, marks, palette, plane
 from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
@@ -102,7 +102,7 @@ def _map(name: str, pictures: list[tuple[Mark, ...]], layer: int) -> None:
 
     figure.show(
         f"map-of-{name}-k",
-        overlays.bare_axes(VIEW),
+        charts.bare(VIEW, to_scale=True),
         title=title,
         alt=lambda: f"The map of {SIZES[STEP()]:,} points. {title()}",
         map=lambda: pictures[STEP()][layer],

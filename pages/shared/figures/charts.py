@@ -30,6 +30,15 @@ def chart(traces: Sequence[Trace], x: dict[str, Any], y: dict[str, Any], **layou
     return {"data": traces, "layout": usual | {"xaxis": x, "yaxis": y} | layout}
 
 
+def bare(ranges: ArrayLike, to_scale: bool = False) -> Chart:
+    """Unseen axes with these ends, for marks alone. `to_scale` makes a unit as wide as it is tall."""
+    x, y = (axis(range=ends, visible=False) for ends in np.array(ranges))
+    if to_scale:
+        x["constrain"] = "domain"
+        y |= {"constrain": "domain", "scaleanchor": "x", "constraintoward": "top"}
+    return chart([], x, y, margin=dict.fromkeys("lrtb", 2))
+
+
 def axis(title: object = "", **more: Any) -> dict[str, Any]:
     """An axis. Give it a `range` if only marks are drawn on it."""
     return {"title": {"text": text.plotly(text.shortened(title, 40))}, "fixedrange": True, **more}

@@ -23,6 +23,12 @@ def path(places: ArrayLike, colour: str = TEXT, width: float = 2, **style: Any) 
     return {"type": "path", **_xy(places), "colour": colour, "width": width, **style}
 
 
+def paths(lines: ArrayLike, colour: str = TEXT, width: float = 2, **style: Any) -> Mark:
+    """Separate lines, each of as many places, styled like a path."""
+    gapped = np.pad(np.asarray(lines, float), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
+    return path(gapped, colour, width, **style)
+
+
 def ellipse(
     low: ArrayLike, high: ArrayLike, colour: str = TEXT, width: float = 2, **style: Any
 ) -> Mark:

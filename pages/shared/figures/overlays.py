@@ -1,26 +1,21 @@
-"""Marks that several pages draw: each point's cell, a straight-line rival, and digits.
+"""What can be laid over a map: each point's cell, and a straight-line rival.
 
 Call these from live functions. `ranges` holds the ends of the x axis, and then of the y axis.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from plotly.colors import hex_to_rgb
 
-from knn_core.experiments.images import FULL_INK, SIDE
 from knn_core.experiments.straight_line import Contest, StraightLine, contest
 from knn_core.maps.voronoi import cell_edges
 from knn_core.model import Model
 from knn_core.support.checks import Floats
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.wording import as_given, figures
-from pages.shared.figures import charts, marks, palette
-from pages.shared.figures.figure import Chart
+from pages.shared.figures import marks, palette
 from pages.shared.figures.marks import Mark
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
@@ -29,16 +24,6 @@ RIVAL = "#d6336c"  # the colour of no class and no value
 MOST_CLASSES = 30  # for the rival, which has a border for each pair
 KS_AT_ONCE = 128
 STEPS = np.array([0.5, 1, 2, 5])  # between contours, times a power of ten
-TILE = (SIDE + 2, SIDE + 4)  # the room for a digit, in its own pixels
-INKS = {"full": "#14171c", "faint": "#b9bec7", "gap": "#c8431c"}  # on a card, in either theme
-_SHADES = (
-    palette.PAPER,
-    *(
-        "#" + bytes(np.rint(mixed).astype(np.uint8)).hex()
-        for ink in INKS.values()
-        for mixed in np.linspace(hex_to_rgb("#eef0f4"), hex_to_rgb(ink), FULL_INK + 1)
-    ),
-)
 
 
 def cells(drawing: Drawing, metric: str, ranges: ArrayLike) -> list[Mark]:
@@ -96,48 +81,10 @@ def verdict(drawing: Drawing, errors: Contest, k: int) -> str:
     )
 
 
-def tiles(images: ArrayLike, columns: int, inks: ArrayLike = 0) -> Mark:
-    """Digits in rows, with room for captions. `inks` gives each one's place among `INKS`."""
-    levels = np.rint(images).astype(np.uint8)
-    levels += 1 + (FULL_INK + 1) * np.reshape(inks, (-1, 1, 1)).astype(np.uint8)
-    rows, (wide, tall) = -(-len(levels) // columns), TILE
-    sheet = np.pad(
-        levels, ((0, rows * columns - len(levels)), (1, tall - SIDE - 1), (1, wide - SIDE - 1))
-    )
-    codes = sheet.reshape(rows, columns, tall, wide).swapaxes(1, 2).reshape(rows * tall, -1)
-    return marks.image(codes, _sheet(len(levels), columns), _SHADES)
-
-
-def tile_places(count: int, columns: int) -> Floats:
-    """The bottom left corner of each digit. A pixel is one unit."""
-    down, across = np.divmod(np.arange(count), columns)
-    return np.column_stack([across * TILE[0] + 1.0, -down * TILE[1] - 1.0 - SIDE])
-
-
-def tile_axes(count: int, columns: int) -> Chart:
-    return bare_axes(_sheet(count, columns))
-
-
-def captions(places: Floats, words: Sequence[str], **style: Any) -> Mark:
-    return marks.text(places + np.array([SIDE / 2, 0]), words, shift=(0, -11), **style)
-
-
-def bare_axes(ranges: ArrayLike) -> Chart:
-    """Unseen axes for a picture, on which a unit is as wide as it is tall."""
-    x, y = (charts.axis(range=ends, visible=False, constrain="domain") for ends in np.array(ranges))
-    y |= {"scaleanchor": "x", "constraintoward": "top"}
-    return charts.chart([], x, y, margin=dict.fromkeys("lrtb", 2))
-
-
-def _sheet(count: int, columns: int) -> list[list[int]]:
-    return [[0, columns * TILE[0]], [-count // columns * TILE[1], 0]]
-
-
 def _segments(edges: Floats, ranges: ArrayLike, colour: str = palette.TEXT, **style: float) -> Mark:
     """One path of separate straight pieces, in no more digits than a screen can show."""
     digits = 4 - int(np.log10(np.diff(np.reshape(ranges, (2, 2))).min()) // 1)
-    gaps = np.full((len(edges), 1, 2), np.nan)
-    return marks.path(np.concatenate([edges.round(digits), gaps], axis=1), colour, **style)
+    return marks.paths(edges.round(digits), colour, **style)
 
 
 def _cells(drawing: Drawing, metric: str, ends: tuple[float, ...]) -> list[Mark]:
