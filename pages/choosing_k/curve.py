@@ -111,10 +111,8 @@ def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[
             marks.dots((best, curve.at(best)), [(BLUE, "star")], size=8),
             marks.text((best, curve.at(best)), ["best"], BLUE, bold=True, shift=(0, -18)),
         ],
-        marks=lambda: [marks.rule(k()), marks.rings((k(), every.at(k())), size=8, width=3)],
-        pointer=k.drag,
-        handle=lambda: (k(), every.at(k())),
         numbers=numbers,
+        **k.cursor(lambda: [every.at(k())]),
     )
     html.show(
         "curve-key",

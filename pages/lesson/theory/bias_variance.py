@@ -165,9 +165,7 @@ def _errors(columns: dict[str, Any], under: list[charts.Trace], up: dict[str, An
         charts.chart(under + lines, across, up | {"rangemode": "tozero"}),
         title="Drag along the curve",
         alt=f"The error on fresh points against k, which is least at k = {fresh.argmin() + 1}",
-        marks=lambda: [marks.rule(K()), marks.rings((K(), fresh[K() - 1]), size=8, width=3)],
-        pointer=K.drag,
-        handle=lambda: (K(), fresh[K() - 1]),
+        **K.cursor(lambda: [fresh[K() - 1]]),
         numbers=lambda: pd.DataFrame({"k": KS} | columns),
         height=380,
     )

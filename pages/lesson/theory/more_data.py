@@ -1,7 +1,5 @@
 """More points: 1-NN stops improving, and a growing k goes on to the Bayes error."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -12,7 +10,6 @@ from knn_core.model import Model
 from knn_core.support.progress import SILENT, Progress
 from pages.lesson.theory.parts import BEST
 from pages.shared.figures import charts, figure, html, marks, palette, plane
-from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -42,19 +39,12 @@ def show() -> None:
     def size() -> int:
         return SIZES[STEP()]
 
-    def errors() -> list[tuple[int, float]]:
-        return [(size(), found.nearest[STEP()]), (size(), found.growing[STEP()])]
-
     def sentence() -> str:
         return (
             f"With {size():,} points, k = 1 gets {found.nearest[STEP()]:.1%} of fresh points "
             f"wrong, and k = {growing_k(size())} gets {found.growing[STEP()]:.1%}. The Bayes error "
             f"is {floor:.1%}."
         )
-
-    def drag(pointer: Pointer) -> None:
-        nearest = np.abs(np.log(np.divide(SIZES, max(pointer.x, 1)))).argmin()
-        STEP.drag(replace(pointer, x=float(nearest)))
 
     html.show("more-data-words", lambda: html.bold(sentence()))
     left, *others = st.columns([4, 3, 3], gap="small")
@@ -83,9 +73,7 @@ def show() -> None:
                 marks.text((ends[1], floor), ["Bayes error"], align="right", shift=(-6, -12)),
                 marks.text((ends[1], 2 * floor), ["Twice that"], align="right", shift=(-6, 12)),
             ],
-            marks=lambda: [marks.rule(size()), marks.rings(errors(), size=8, width=3)],
-            pointer=drag,
-            handle=lambda: errors()[0],
+            **STEP.cursor(lambda: [found.nearest[STEP()], found.growing[STEP()]], SIZES),
             numbers=lambda: pd.DataFrame(table | {"Bayes error": floor}),
             height=380,
         )

@@ -7,7 +7,7 @@ import streamlit as st
 from knn_core.datasets.generated import CURVES, Sample, along_curve
 from knn_core.model import Model
 from pages.lesson.theory import parts
-from pages.shared.figures import charts, figure, html, marks, overlays, palette, plane, steps
+from pages.shared.figures import charts, figure, html, overlays, palette, plane, steps
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
@@ -74,12 +74,7 @@ def show() -> None:
             charts.chart(traces, charts.axis("k"), up | {"rangemode": "tozero"}),
             title="Lower is better",
             alt="KNN's cross-validated error against k, and the straight line's",
-            marks=lambda: [
-                marks.rule(K()),
-                marks.rings((K(), errors.knn[K() - 1]), size=8, width=3),
-            ],
-            pointer=K.drag,
-            handle=lambda: (K(), errors.knn[K() - 1]),
+            **K.cursor(lambda: [errors.knn[K() - 1]]),
             numbers=lambda: pd.DataFrame(
                 {"k": ks, "KNN": errors.knn, "Straight line": errors.line}
             ),

@@ -1,12 +1,15 @@
 """The slider that every page has. While it is held, whatever reads it follows."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
 
-from pages.shared.figures import live
+import numpy as np
+
+from pages.shared.figures import live, marks
 from pages.shared.figures.figure import Pointer
+from pages.shared.session.drawing import Place
 from pages.shared.session.screen import Edit
 from pages.shared.session.settings import K, Setting
 from pages.shared.session.tracking import follows_k
@@ -36,6 +39,29 @@ class Slider(Generic[N]):
     def drag(self, pointer: Pointer) -> None:
         """Follow a pointer along a figure's x axis, or an arrow key by one step."""
         self.set(self() + sum(pointer.arrow) * self.step if any(pointer.arrow) else pointer.x)
+
+    def cursor(
+        self, heights: Callable[[], Sequence[float]], stops: Sequence[float] = ()
+    ) -> dict[str, Any]:
+        """Options for `figure.show`: a line to drag along the x axis, ringed at these heights.
+
+        Given `stops`, the slider's value is a place among them, and the axis is logarithmic.
+        """
+
+        def here() -> list[Place]:
+            return [(stops[int(self())] if stops else self(), y) for y in heights()]
+
+        def drag(pointer: Pointer) -> None:
+            if stops:
+                gaps = np.abs(np.log(np.divide(stops, max(pointer.x, stops[0]))))
+                pointer = replace(pointer, x=float(gaps.argmin()))
+            self.drag(pointer)
+
+        return {
+            "marks": lambda: [marks.rule(here()[0][0]), marks.rings(here(), size=8, width=3)],
+            "pointer": drag,
+            "handle": lambda: here()[0],
+        }
 
     def show(
         self, text: Callable[[N], str] | None = None, note: live.Live[str] = ""
