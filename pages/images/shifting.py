@@ -39,7 +39,7 @@ def show(search: Search) -> None:
         return f"With {moved} and k = {search.k()}, accuracy is {' and '.join(scores)}."
 
     st.subheader("Pixels fail, and learned features hold", anchor=False)
-    html.show("shift-words", lambda: html.bold(sentence()))
+    html.finding("shift-words", sentence)
     html.progress(learning())
     figure.show(
         "accuracy-by-shift",

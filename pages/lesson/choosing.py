@@ -6,8 +6,8 @@ import streamlit as st
 from knn_core import Model, vote_maps
 from knn_core.datasets.generated import Sample
 from knn_core.support.checks import Floats
-from pages.lesson import doorways
-from pages.lesson.pictures import SHAPE, Vote, own_scores, step
+from pages.lesson import doorways, layout
+from pages.lesson.pictures import SHAPE, Vote, own_scores
 from pages.shared.figures import html, plane
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -19,7 +19,7 @@ K = Slider("k", Setting("lesson-noisy-k", 1), 1, 75, 1)
 
 
 def overfitting() -> None:
-    words, picture = step(
+    words, picture = layout.step(
         "Too few, or too many",
         "A small k follows every stray point: it **overfits**. A large k smooths away the real "
         "shape too. A score on the stored points cannot tell you which, since each votes for "

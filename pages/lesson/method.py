@@ -10,7 +10,8 @@ from streamlit.delta_generator import DeltaGenerator
 from knn_core import Model, plain
 from knn_core.distance import METRICS
 from knn_core.support.wording import as_given
-from pages.lesson.pictures import Vote, listing, step, written
+from pages.lesson import layout
+from pages.lesson.pictures import Vote, listing, written
 from pages.lesson.problems import WORKED
 from pages.shared.figures import html, marks, plane
 from pages.shared.figures.slider import Slider, k_slider
@@ -35,7 +36,7 @@ WEIGHTS_K = Slider("k", Setting("lesson-weights-k", 3), 1, len(WORKED), 1)
 
 
 def idea() -> None:
-    words, picture = step(
+    words, picture = layout.step(
         "Ask the neighbours",
         "To label a new point, the **query**, find the k labelled points nearest to it and let "
         "them vote. **Drag the query**, marked ?, and change k.",
@@ -58,7 +59,7 @@ def idea() -> None:
 
 
 def distances() -> None:
-    words, picture = step(
+    words, picture = layout.step(
         "“Nearest” needs a rule",
         "Each axis is a **feature**: one thing that was measured. A distance starts from the gaps "
         "between two points, one gap for each feature, and makes them into one number. Each rule "
@@ -93,7 +94,7 @@ def distances() -> None:
         ]
 
     with picture:
-        metric = _choose("metric", METRIC, {way: way.capitalize() for way in WAYS})
+        metric = layout.choose("Distance", METRIC, {way: way.capitalize() for way in WAYS})
         vote.show(over=legs)
     with words:
         st.markdown(f"{metric.capitalize()} distance measures {WAYS[metric]}.")
@@ -103,7 +104,7 @@ def distances() -> None:
 
 
 def worked_example() -> None:
-    words, picture = step(
+    words, picture = layout.step(
         "A worked example: measure, sort, count",
         "Here are five points, few enough to do by hand. Points that tie for the last place share "
         "it: from (3, 3) at k = 1, an A and a B are equally near, and each gets half a vote.",
@@ -115,14 +116,14 @@ def worked_example() -> None:
 
 
 def weights() -> None:
-    words, picture = step(
+    words, picture = layout.step(
         "Let the nearer count for more",
         "In a plain vote the farthest neighbour counts as much as the closest. Weighted by "
         "**1/d²**, where d is the distance, a neighbour twice as far has a quarter of the say. "
         "Ties become rare, and the choice of k matters less.",
     )
-    with picture, st.container(horizontal=True, vertical_alignment="center"):
-        way = _choose("weights", WEIGHTS, controls.CHOICES["weights"][1])
+    with picture, layout.row():
+        way = layout.choose("Weights", WEIGHTS, controls.CHOICES["weights"][1])
         WEIGHTS_K.show()
 
     def model() -> Model:
@@ -132,20 +133,13 @@ def weights() -> None:
 
 
 def source() -> None:
-    st.subheader("All of it, in NumPy", anchor=False)
-    st.markdown(
+    layout.introduce(
+        "All of it, in NumPy",
         "This is `knn_core/plain.py`. Start at `classify`: it measures, takes the k nearest and "
         "votes. To predict a number, `regress` takes their average instead. Everything else in "
-        "this app is speed and care."
+        "this app is speed and care.",
     )
     listing(Path(plain.__file__))
-
-
-def _choose(field: str, setting: Setting[str], options: dict[str, str]) -> str:
-    label = controls.CHOICES[field][0]
-    return controls.choose(
-        label, setting, options, widget=st.segmented_control, label_visibility="collapsed"
-    )
 
 
 def _worked_out(vote: Vote, words: DeltaGenerator, picture: DeltaGenerator) -> None:

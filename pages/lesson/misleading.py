@@ -11,14 +11,13 @@ from knn_core.experiments.dimensions import DIMENSIONS
 from knn_core.experiments.projection import Projection
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
-from pages.lesson import doorways, pictures
-from pages.lesson.pictures import HEIGHT, Vote, own_scores, step
+from pages.lesson import doorways, layout, pictures
+from pages.lesson.pictures import HEIGHT, Vote, own_scores
 from pages.shared.figures import charts, figure, html, marks, palette, projected
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import controls
 
 K = 5
 WINE_COLUMNS = "proline", "flavanoids"
@@ -28,7 +27,7 @@ STOP = Slider("Features", Setting("lesson-features", 1), 1, len(DIMENSIONS) - 1,
 
 
 def scaling() -> None:
-    words, picture = step(
+    words, picture = layout.step(
         "Units decide who is near",
         "A distance adds up gaps without knowing their units. These wines differ by hundreds in "
         "proline and by ones in flavanoids, so on raw numbers the neighbourhood is a thin strip. "
@@ -36,10 +35,7 @@ def scaling() -> None:
         "training rows, and gives them an equal say.",
     )
     with picture:
-        ways = {"none": "Raw", "standard": "Standardised"}
-        way = controls.choose(
-            "Scaling", SCALING, ways, widget=st.segmented_control, label_visibility="collapsed"
-        )
+        way = layout.choose("Scaling", SCALING, {"none": "Raw", "standard": "Standardised"})
         wines = jobs.cached(_wines, pictures.study("wine"), way)
         vote = Vote("units", lambda: wines, (450.0, 0.7), lambda: Model(K))
         vote.show(size=None, map=False)
@@ -60,7 +56,7 @@ def _wines(study: Study, scaling: str) -> Drawing:
 
 
 def dimensions() -> None:
-    words, picture = step(
+    words, picture = layout.step(
         "With many features, nobody is near",
         f"Here are {CLOUD} random points, each drawn at its true distance from the query. Add "
         "features, and every one adds its gap, whether or not it matters. The sums even out, "
@@ -98,7 +94,7 @@ def dimensions() -> None:
             height=HEIGHT,
         )
     with words:
-        html.show("curse-answer", lambda: html.bold(sentence()))
+        html.finding("curse-answer", sentence)
         st.markdown("So drop the features that do not help, or compress them into a few.")
         doorways.to_page("Add dimensions yourself", "dimensions", doorways.on_wine)
 

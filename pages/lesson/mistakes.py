@@ -8,8 +8,8 @@ from knn_core.scoring.curves import KCurve, score_folds
 from knn_core.scoring.splits import TEST
 from knn_core.scoring.study import Study
 from knn_core.support.wording import counted
-from pages.lesson import doorways, pictures
-from pages.lesson.pictures import bars, step
+from pages.lesson import doorways, layout, pictures
+from pages.lesson.pictures import bars
 from pages.shared.figures import html
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -23,7 +23,7 @@ SIZE = Slider("Rows", Setting("lesson-rows", 2), 0, len(ROWS) - 1, 1)
 
 
 def not_scaling() -> None:
-    words, picture = step(
+    words, picture = layout.step(
         "Not scaling",
         "Nothing warns you: a model on raw features runs, and is simply worse. **Test accuracy** "
         "is the share that it gets right of some rows that were set aside at the start.",
@@ -54,7 +54,7 @@ def _tested(study: Study, scaling: str) -> KCurve:
 
 
 def peeking() -> None:
-    words, picture = step(
+    words, picture = layout.step(
         "Choosing k by the test score",
         "Did you just hunt for the best k with that slider? Try many k on the test rows, keep the "
         "best, and part of that best is luck. The fair forecast for new wines is to choose k by "
@@ -93,7 +93,7 @@ def peeking() -> None:
 
 
 def no_index() -> None:
-    words, picture = step(
+    words, picture = layout.step(
         "Searching large data with no index",
         "Plain KNN measures the distance from every query to every row. With few features, a "
         "**KD-tree** finds the very same neighbours while skipping nearly all of the rows. It "

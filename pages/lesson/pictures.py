@@ -1,4 +1,4 @@
-"""What the lesson's steps are made of: words beside a figure, a vote and its working, and bars."""
+"""What the lesson's steps show: a vote and its working, a listing, and bars."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -24,19 +24,6 @@ from pages.shared.session.settings import Setting
 
 HEIGHT, SHAPE = 390, (10, 6)
 BAR_COLOURS = palette.colour(1), palette.colour(0), palette.NEUTRAL
-
-
-def step(title: str, words: str) -> tuple[Any, Any]:
-    """A heading and these words, above two `columns`."""
-    st.subheader(title, anchor=False)
-    st.markdown(words)
-    return columns()
-
-
-def columns() -> tuple[Any, Any]:
-    """One for what a figure shows, and one for the figure, which on a phone comes first."""
-    picture, words = st.columns([3, 2], gap="medium")
-    return words, picture
 
 
 def listing(path: Path) -> None:
@@ -119,7 +106,7 @@ class Vote:
         )
 
     def show_sentence(self) -> None:
-        html.show(f"{self.name}-answer", lambda: html.bold(self.sentence()))
+        html.finding(f"{self.name}-answer", self.sentence)
 
     def show_working(self) -> None:
         html.show(f"{self.name}-working", self.working)

@@ -10,7 +10,7 @@ import streamlit as st
 from knn_core import KNNClassifier, Model, distance
 from knn_core.experiments.classic import classic_experiment
 from knn_core.support.wording import figures, listed
-from pages.lesson import pictures, problems
+from pages.lesson import layout, pictures, problems
 from pages.lesson.pictures import Vote, listing, written
 from pages.lesson.problems import MAJORITY, WEIGHTED
 from pages.shared.figures import html
@@ -92,7 +92,7 @@ def _vote(name: str, drawing: Drawing, query: Place, model: Model) -> Vote:
 
 
 def _show_working(vote: Vote, said: str = "") -> None:
-    words, picture = pictures.columns()
+    words, picture = layout.columns()
     with words:
         if said:
             st.markdown(said)

@@ -9,6 +9,7 @@ import streamlit as st
 from knn_core.datasets.generated import CURVES, Sample
 from knn_core.experiments.bias_variance import SAMPLES, SAMPLES_AVERAGED, boundaries, decompose
 from knn_core.support.checks import Floats
+from pages.lesson import layout
 from pages.lesson.theory import parts
 from pages.lesson.theory.parts import BEST
 from pages.shared.figures import charts, figure, html, marks, palette, plane
@@ -24,23 +25,29 @@ KS = np.arange(1, MOST_K + 1)
 K = Slider("k", Setting("bias-variance-k", 1), 1, MOST_K, 1)
 TASK = Setting("bias-variance-task", "")
 FITS, BIAS, FRESH = palette.colour(8), palette.colour(1), palette.colour(0)
-INKS = (palette.PAPER, "#a98fe8", "#9170df", *[FITS] * (SAMPLES - 2))  # by boundaries in a pixel
+CROWDING = (
+    palette.PAPER,
+    "#a98fe8",
+    "#9170df",
+    *[FITS] * (SAMPLES - 2),
+)  # by boundaries in a pixel
 
 
 def show() -> None:
-    task, row = parts.introduce(
+    layout.introduce(
         "Bias and variance",
         f"Your data is one sample of many that you might have had. Here are {SAMPLES}, of {SIZE} "
         "points each, with a model for every one. With a small k the models disagree, because each "
         "follows its own sample's accidents: that is **variance**. With a large k they agree, but "
         "on the wrong shape: that is **bias**.",
-        TASK,
-        "What is predicted",
-        ("Classes", "Numbers"),
     )
-    with row:
+    with layout.row():
+        task = layout.choose("What is predicted", TASK, ("Classes", "Numbers"))
         K.show()
-    _classes() if task == "Classes" else _numbers()
+    if task == "Classes":
+        _classes()
+    else:
+        _numbers()
 
 
 def _classes() -> None:
@@ -64,14 +71,14 @@ def _classes() -> None:
             f"{found.training[K() - 1]:.1%} of their own. {_verdict(found.fresh)}"
         )
 
-    html.show("bias-variance-words", lambda: html.bold(sentence()))
+    html.finding("bias-variance-words", sentence)
     left, right = st.columns(2, gap="medium")
     with left:
         figure.show(
             "twenty-models",
             plane.axes(("x", "y"), parts.PLANE, parts.SHAPE) | {"data": [border]},
             alt=lambda: f"The boundaries of {SAMPLES} samples at k = {K()}, and the best possible",
-            map=lambda: marks.image(found.crossings[K() - 1], parts.PLANE, INKS),
+            map=lambda: marks.image(found.crossings[K() - 1], parts.PLANE, CROWDING),
             points=[
                 plane.dots(jobs.cached(Drawing.of_sample, MOONS)) | {"size": 3, "opacity": 0.6}
             ],
@@ -116,7 +123,7 @@ def _numbers() -> None:
             marks.path(np.c_[xs, found.mean_curve[K() - 1].round(3)], BIAS, 3, dash=True),
         ]
 
-    html.show("bias-variance-words", lambda: html.bold(sentence()))
+    html.finding("bias-variance-words", sentence)
     left, right = st.columns(2, gap="medium")
     with left:
         key = {FITS: f"{SAMPLES} models", BIAS: "Average model", BEST: "Truth"}

@@ -1,9 +1,10 @@
 """At k = 1 the model is a mosaic, with a cell for each point."""
 
 import numpy as np
-import streamlit as st
 
 from knn_core.model import Model
+from pages.lesson import layout
+from pages.lesson.pictures import HEIGHT
 from pages.lesson.theory import parts
 from pages.shared.figures import html, marks, overlays, plane
 from pages.shared.figures.figure import Pointer
@@ -11,6 +12,7 @@ from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing, Place
 from pages.shared.session.settings import Setting
+from pages.shared.widgets import controls
 
 START: tuple[Place, ...] = (
     *((4.6, 3.7), (6.4, 4.6), (5.7, 1.9), (1.2, 5.6), (8.7, 5.9), (8.1, 0.9)),
@@ -31,16 +33,15 @@ SHAPES = {
 
 
 def show() -> None:
-    st.subheader("Every point has a cell", anchor=False)
-    left, right = st.columns([2, 3], gap="large")
-    with left:
-        st.markdown(
-            "KNN fits no formula: the points are the model. At k = 1 each point rules the places "
-            "that are nearer to it than to any other, its **Voronoi cell**. The boundary between "
-            "classes is made of the cells' borders. **Drag a point**, and only the cells around "
-            "it change. Choose another distance, and they all do."
-        )
-        metric = parts.choose("metric", METRIC)
+    words, picture = layout.step(
+        "Every point has a cell",
+        "KNN fits no formula: the points are the model. At k = 1 each point rules the places "
+        "that are nearer to it than to any other, its **Voronoi cell**. The boundary between "
+        "classes is made of the cells' borders. **Drag a point**, and only the cells around "
+        "it change. Choose another distance, and they all do.",
+    )
+    with words:
+        metric = layout.choose("Distance", METRIC, controls.CHOICES["metric"][1])
         K.show()
 
         def model() -> Model:
@@ -49,7 +50,7 @@ def show() -> None:
         html.show("cells-words", lambda: f"{overlays.cells_sentence(model())} {SHAPES[metric]}")
         buttons = [html.button(words, sends=words) for words in ("Next point", "Start again")]
         html.show("cells-buttons", [buttons[0], " ", buttons[1]], on_click=_press)
-    with right:
+    with picture:
         plane.show(
             "cells",
             _drawing,
@@ -63,7 +64,7 @@ def show() -> None:
             over=lambda: [marks.rings(_held(), size=14, width=2.5)],
             pointer=_drag,
             handle=_held,
-            height=440,
+            height=HEIGHT,
         )
 
 

@@ -1,9 +1,8 @@
 """A picture is a point too, but the distance between pixels knows nothing of shapes."""
 
-import streamlit as st
-
 from knn_core.experiments import images
-from pages.lesson import doorways
+from knn_core.support.checks import Floats
+from pages.lesson import doorways, layout
 from pages.shared.figures import digit_tiles, figure, html, marks
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
@@ -15,11 +14,17 @@ SHIFT = Slider("Shift", Setting("lesson-images-shift", 0.0), 0.0, images.FURTHES
 
 
 def show() -> None:
-    st.subheader("Images", anchor=False)
+    words, picture = layout.step(
+        "Images",
+        "A picture of 8 × 8 pixels is a point with 64 features, so KNN can read handwriting. "
+        "But it compares each pixel only with the one in the same place. **Slide the digit "
+        "sideways**: to you it is unchanged, and to KNN it is something else. The cure is to "
+        "measure distance between features that a network has learned, an **embedding**.",
+    )
     reader = jobs.result("Reading the digits", images.by_pixels)
     known, held_out = images.digits()
 
-    def moved() -> images.Floats:
+    def moved() -> Floats:
         return images.shifted(held_out.images[DIGIT], SHIFT())
 
     def sentence() -> str:
@@ -41,18 +46,11 @@ def show() -> None:
             marks.query(places[0] + (0.5, 7.5)),
         ]
 
-    left, right = st.columns([2, 3], gap="large")
-    with left:
-        st.markdown(
-            "A picture of 8 × 8 pixels is a point with 64 features, so KNN can read handwriting. "
-            "But it compares each pixel only with the one in the same place. **Slide the digit "
-            "sideways**: to you it is unchanged, and to KNN it is something else. The cure is to "
-            "measure distance between features that a network has learned, an **embedding**."
-        )
-        SHIFT.show(lambda shift: f"Moved {shift:.2f} pixels")
-        html.show("lesson-images-words", lambda: html.bold(sentence()))
+    with words:
+        html.finding("lesson-images-words", sentence)
         doorways.to_page("Draw a digit of your own", "images", lambda: None)
-    with right:
+    with picture:
+        SHIFT.show(lambda shift: f"Moved {shift:.2f} pixels")
         figure.show(
             "digit-and-neighbours",
             digit_tiles.axes(K + 1, COLUMNS),

@@ -1,12 +1,13 @@
 """Regression on one feature, where the whole model can be seen: a curve of steps."""
 
 import numpy as np
-import streamlit as st
 from numpy.typing import ArrayLike
 
 from knn_core.model import Model
 from knn_core.support.checks import Floats, InputError
 from knn_core.support.wording import counted, figures
+from pages.lesson import layout
+from pages.lesson.pictures import HEIGHT
 from pages.lesson.theory import parts
 from pages.shared.figures import html, marks, plane, steps
 from pages.shared.figures.figure import Pointer
@@ -15,6 +16,7 @@ from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing, Place
 from pages.shared.session.settings import Setting
+from pages.shared.widgets import controls
 
 START: tuple[Place, ...] = (
     *((1.6, 1.7), (2.1, 3.2), (2.5, 2.6), (3.2, 4.9), (3.6, 5.8), (4.3, 5.0)),
@@ -30,17 +32,16 @@ K = Slider("k", Setting("line-k", 3), 1, len(START), 1)
 
 
 def show() -> None:
-    st.subheader("Regression on a line", anchor=False)
-    left, right = st.columns([2, 3], gap="large")
-    with left:
-        st.markdown(
-            "To predict a number, KNN averages its neighbours' values. **Drag the query**: the "
-            "shaded window holds its k nearest points, and the answer changes only when one point "
-            "leaves and another enters. So the curve is made of steps. Weights favour the nearer "
-            "points, which smooths the steps into slopes. Beyond the data the neighbours never "
-            "change, so KNN cannot follow a trend."
-        )
-        weights = parts.choose("weights", WEIGHTS)
+    words, picture = layout.step(
+        "Regression on a line",
+        "To predict a number, KNN averages its neighbours' values. **Drag the query**: the "
+        "shaded window holds its k nearest points, and the answer changes only when one point "
+        "leaves and another enters. So the curve is made of steps. Weights favour the nearer "
+        "points, which smooths the steps into slopes. Beyond the data the neighbours never "
+        "change, so KNN cannot follow a trend.",
+    )
+    with words:
+        weights = layout.choose("Weights", WEIGHTS, controls.CHOICES["weights"][1])
         K.show(
             note=lambda: f"There is room for only k = {len(_drawing())}." * (K() > len(_drawing()))
         )
@@ -48,10 +49,10 @@ def show() -> None:
         def model() -> Model:
             return Model(min(K(), len(_drawing())), weights=weights, scaling="none")
 
-        html.show("line-words", lambda: html.bold(_sentence(model())))
+        html.finding("line-words", lambda: _sentence(model()))
         again = html.button("Start again", sends=None)
         html.show("line-buttons", again, on_click=lambda _: POINTS.set(None))
-    with right:
+    with picture:
         steps.show(
             "regression-line",
             _drawing,
@@ -65,7 +66,7 @@ def show() -> None:
             points=lambda: [parts.plain_dots(_drawing())],
             over=lambda: _mean(model()),
             pointer=lambda pointer: _point(pointer, model()),
-            height=440,
+            height=HEIGHT,
         )
 
 

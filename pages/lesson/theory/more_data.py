@@ -8,6 +8,7 @@ from knn_core.datasets.generated import Sample
 from knn_core.experiments.more_data import SAMPLES, growing_k, learning_curves
 from knn_core.model import Model
 from knn_core.support.progress import SILENT, Progress
+from pages.lesson import layout
 from pages.lesson.theory.parts import BEST
 from pages.shared.figures import charts, figure, html, marks, palette, plane
 from pages.shared.figures.marks import Mark
@@ -25,12 +26,12 @@ NEAREST, GROWING = palette.colour(5), palette.colour(8)
 
 
 def show() -> None:
-    st.subheader("More data", anchor=False)
-    st.markdown(
+    layout.introduce(
+        "More data",
         "Does enough data cure everything? Not at k = 1: however near the nearest point comes, it "
         "may be one of the strays. Its error settles somewhere between the **Bayes error**, the "
         "least that any method can have, and twice that. But let k grow with the data, here as "
-        "about √n for n points, and KNN closes in on the Bayes error itself."
+        "about √n for n points, and KNN closes in on the Bayes error itself.",
     )
     found = jobs.result("Growing twenty samples", learning_curves, MOONS, SIZES)
     pictures, floor = jobs.result("Drawing the maps", _pictures), found.bayes_error
@@ -46,7 +47,7 @@ def show() -> None:
             f"is {floor:.1%}."
         )
 
-    html.show("more-data-words", lambda: html.bold(sentence()))
+    html.finding("more-data-words", sentence)
     left, *others = st.columns([4, 3, 3], gap="small")
     with left:
         ends = SIZES[0], SIZES[-1]

@@ -6,6 +6,7 @@ import streamlit as st
 
 from knn_core.datasets.generated import CURVES, Sample, along_curve
 from knn_core.model import Model
+from pages.lesson import layout
 from pages.lesson.theory import parts
 from pages.shared.figures import charts, figure, html, overlays, palette, plane, steps
 from pages.shared.figures.slider import Slider
@@ -27,22 +28,20 @@ K = Slider("k", Setting("rival-k", 5), 1, MOST_K, 1)
 
 
 def show() -> None:
-    name, row = parts.introduce(
+    layout.introduce(
         "A straight-line rival",
         "Linear regression, and logistic regression for classes, assume that the truth is "
         "straight. If it is, they need few points and hardly waver. If it is not, no amount of "
         "data saves them. KNN assumes only that near points are alike, so it can take any shape, "
         "and pays for that in variance.",
-        SET,
-        "Set of points",
-        list(SETS),
     )
-    with row:
+    with layout.row():
+        name = layout.choose("Set of points", SET, list(SETS), wrap=True)
         K.show()
     drawing, features = jobs.cached(_drawing, name), 1 if name in CURVES else 2
     errors = jobs.result("Scoring the line", overlays.score_rival, drawing, Model(MOST_K), features)
     html.show("rival-key", SETS[name])
-    html.show("rival-words", lambda: html.bold(overlays.verdict(drawing, errors, K())))
+    html.finding("rival-words", lambda: overlays.verdict(drawing, errors, K()))
 
     left, right = st.columns([3, 2], gap="medium")
     with left:

@@ -80,6 +80,11 @@ def lead(sentence: Live[Content]) -> None:
     show("lead", sentence, "lead")
 
 
+def finding(name: str, sentence: Callable[[], Content]) -> None:
+    """The sentence that gives one figure's result."""
+    show(name, lambda: bold(sentence()))
+
+
 def progress(job: Job) -> None:
     """A job's progress bar, which goes when the job is over."""
 
