@@ -31,7 +31,7 @@ def chart(traces: Sequence[Trace], x: dict[str, Any], y: dict[str, Any], **layou
 
 
 def bare(ranges: ArrayLike, to_scale: bool = False) -> Chart:
-    """Unseen axes with these ends, for marks alone. `to_scale` makes a unit as wide as it is tall."""
+    """Unseen axes with these ends. Drawn `to_scale`, a unit is as wide as it is tall."""
     x, y = (axis(range=ends, visible=False) for ends in np.array(ranges))
     if to_scale:
         x["constrain"] = "domain"
