@@ -13,7 +13,8 @@ from pages.shared.session.holdings import Loaded
 from pages.shared.session.workspace import current_model
 from pages.shared.widgets import controls
 from pages.your_data import reading
-from pages.your_data.state import EARLIER, TAB, change_plan, undo_change
+from pages.your_data.rows import link
+from pages.your_data.state import EARLIER, TAB, THRESHOLDS, change_plan, undo_change
 from pages.your_data.verdict import Verdict
 
 IN_SIGHT = 4  # notes; the rest are a click away
@@ -43,7 +44,10 @@ def show_cautions(loaded: Loaded, verdict: Verdict | None) -> None:
             offers = [link(other.label, at) for at, other in enumerate(others)]
             lines.append([others[0].sentence, offers])
         lines += [[doubt, link("Correct how it is read", "Table")] for doubt in doubts]
-        lines += [*loaded.dataset.warnings, *(verdict().cautions if verdict else ())]
+        lines += loaded.dataset.warnings
+        # These come and go with the threshold, and would move its curves under the hand.
+        if verdict and not (TAB.get() == THRESHOLDS and len(verdict.study.target.labels) == 2):
+            lines += verdict().cautions
         return [html.tag("p", line) for line in lines]
 
     def clicked(sent: int | str) -> None:
@@ -99,11 +103,6 @@ def describe_columns(loaded: Loaded, model: Model) -> list[str]:
     if rest := [f"{quoted(name)} ({why})" for name, why in reasons.items() if why not in told]:
         lines.append(f"Left out: {listed(rest, 8)}.")
     return lines
-
-
-def link(label: str, sends: object) -> html.Content:
-    """A small button that follows a sentence."""
-    return [" ", html.button(label, sends=sends, kind="knn-button knn-small")]
 
 
 def undo_link() -> html.Content:
