@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from knn_core.datasets import Dataset
 from knn_core.distance import COSINE, METRICS, Metric, metric_code, prepare
 from knn_core.scoring.scaler import scale
+from knn_core.scoring.splits import some_rows
 from knn_core.search import Index
 from knn_core.search.trace import Cell, cells_of
 from knn_core.search.tree import Tree
@@ -42,8 +43,7 @@ class Cloud:
 def drawn_cloud(drawing: Drawing, query: Place) -> Cloud:
     if not len(drawing):
         raise InputError("There are no drawn points. Add some in the playground.")
-    points, start = drawing.scale(drawing.points), drawing.scale(np.array(query))
-    return Cloud(points, drawing.names[:2], drawing.scaling, start)
+    return Cloud(drawing.scaled, drawing.names[:2], drawing.scaling, drawing.scale(np.array(query)))
 
 
 def data_cloud(dataset: Dataset, columns: tuple[str, ...], scaling: str) -> Cloud:
@@ -54,8 +54,7 @@ def data_cloud(dataset: Dataset, columns: tuple[str, ...], scaling: str) -> Clou
         notes.append(f"Left out for a missing value: {counted(gaps, 'row')}.")
     if len(points) > MOST_ROWS:
         notes.append(f"A random {MOST_ROWS:,} of the {len(points):,} rows are drawn.")
-        chosen = np.random.default_rng(0).choice(len(points), MOST_ROWS, replace=False)
-        points = points[np.sort(chosen)]
+        points = points[some_rows(np.arange(len(points)), MOST_ROWS)]
     points = scale(points, scaling)
     # Away from the crowded middle, the neighbourhood is large enough to see.
     middle = np.median(points, axis=0)

@@ -74,7 +74,7 @@ def show_diagram(walk: Walk) -> None:
         if BUILDING.get():
             state[:] = np.where(drawn.levels == walk.now(), 2, 1)
         else:
-            for step in walk.search().steps[: walk.now()]:
+            for step in walk.trace().steps[: walk.now()]:
                 state[step.cell] = list(NODES).index(step.action)
                 current = None if walk.ended() else step.cell
         return [
@@ -114,8 +114,8 @@ def _building(walk: Walk) -> list[Mark]:
 
 
 def _searching(walk: Walk) -> list[Mark]:
-    drawn, query, search = walk.drawn, walk.query(), walk.search()
-    steps, found = search.steps[: walk.now()], search.search
+    drawn, query, trace = walk.drawn, walk.query(), walk.trace()
+    steps, found = trace.steps[: walk.now()], trace.search
     opened, measured, skipped = (
         [step.cell for step in steps if step.action == action] for action in list(NODES)[1:]
     )
@@ -153,10 +153,10 @@ def _outlines(boxes: Floats, colour: str, width: float, **style: Any) -> Mark:
 
 
 def _steps_table(walk: Walk) -> pd.DataFrame:
-    search = walk.search()
+    trace = walk.trace()
     lines = [
-        (n, s.action, s.gap, s.reach, s.measured, story.step_sentence(walk.drawn, search, n))
-        for n, s in enumerate(search.steps, 1)
+        (n, s.action, s.gap, s.reach, s.measured, story.step_sentence(walk.drawn, trace, n))
+        for n, s in enumerate(trace.steps, 1)
     ]
     names = ["step", "action", "distance to the box", "reach", "distances so far", "in words"]
     return pd.DataFrame(lines, columns=names)

@@ -19,14 +19,14 @@ _LINES = {
     "Brute force": (palette.NEUTRAL, "dash"),
     "Building the tree": (palette.colour(0), "dot"),
 }
-# The k and the round. A race takes seconds, so it follows the slider only when asked to, and
+# The k and the turn. A race takes seconds, so it follows the slider only when asked to, and
 # everyone who opens the page shares the first.
-HEAT = Setting("kd-race", (K.default, 0), linked=False)
+RACE = Setting("kd-race", (K.default, 0), linked=False)
 
 
 def show(slider: Slider[int], metric: str) -> None:
     st.header("When does the tree help?", anchor=False)
-    k, turn = HEAT.get()
+    k, turn = RACE.get()
     job = jobs.start("Timing both ways", _race, k, metric, turn)
     html.progress(job)
     if not (timings := job.final):
@@ -46,7 +46,7 @@ def show(slider: Slider[int], metric: str) -> None:
     html.show(
         "time-again",
         lambda: html.button(f"Time again at k = {slider()}", sends=None),
-        on_click=lambda _: HEAT.set((slider(), turn + 1)),
+        on_click=lambda _: RACE.set((slider(), turn + 1)),
     )
 
 
@@ -115,6 +115,5 @@ def _chart(numbers: pd.DataFrame, along: str, title: str) -> tuple[figure.Chart,
     across = charts.axis("points (log scale)", **log) if along == "points" else charts.axis(along)
     lines = [charts.line(way, numbers.index, numbers[way], *_LINES[way]) for way in numbers.columns]
     up = charts.axis(f"{title} (log scale)", hoverformat=",.3~r", **log)
-    return charts.chart(lines, across, up), numbers.add_suffix(f" ({title})").reset_index(
-        names=along
-    )
+    table = numbers.add_suffix(f" ({title})").reset_index(names=along)
+    return charts.chart(lines, across, up), table

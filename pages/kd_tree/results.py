@@ -17,7 +17,7 @@ def pointed(walk: Walk) -> str:
 def work(walk: Walk) -> html.Content:
     if BUILDING.get():
         return None
-    steps, total = walk.search().steps[: walk.now()], len(walk.drawn.points)
+    steps, total = walk.trace().steps[: walk.now()], len(walk.drawn.points)
     done = steps[-1].measured if steps else 0
     cells = [
         ("KD-tree", html.bar(done / total, MEASURED), counted(done, "distance")),
@@ -28,7 +28,7 @@ def work(walk: Walk) -> html.Content:
 
 
 def neighbours(walk: Walk) -> html.Content:
-    drawn, found = walk.drawn, walk.search().search
+    drawn, found = walk.drawn, walk.trace().search
 
     def column(distances: Floats, rows: Ints) -> list[str]:
         return [

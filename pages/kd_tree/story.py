@@ -7,8 +7,8 @@ from knn_core.support.wording import counted, figures
 from pages.kd_tree.cloud import DrawnTree
 
 
-def lead(drawn: DrawnTree, walk: Trace) -> str:
-    k, measured, count = walk.search.rows.shape[1], walk.search.measured, len(drawn.points)
+def lead(drawn: DrawnTree, trace: Trace) -> str:
+    k, measured, count = trace.search.rows.shape[1], trace.search.measured, len(drawn.points)
     found = "the nearest point" if k == 1 else f"the {k:,} nearest points"
     if measured == count:
         return f"To find {found}, the tree computes {counted(count, 'distance')}, like brute force."
@@ -42,30 +42,30 @@ def cell_sentence(drawn: DrawnTree, cell: Cell) -> str:
     return f"A cell of {points}, {_how_cut(drawn, cell)}."
 
 
-def step_sentence(drawn: DrawnTree, walk: Trace, number: int) -> str:
+def step_sentence(drawn: DrawnTree, trace: Trace, number: int) -> str:
     """Steps count from 1. Before them is the start, and after them the end."""
-    k, shape = walk.search.rows.shape[1], drawn.geometry.shape
+    k, shape = trace.search.rows.shape[1], drawn.geometry.shape
     if not number:
         return (
             f"Nothing is measured yet. The search must find the {counted(k, 'ringed point')}, "
             "starting from the root, the cell of all the points. Press Next or Play."
         )
-    if number > len(walk.steps):
-        return _ended(drawn, walk, k)
-    step = walk.steps[number - 1]
+    if number > len(trace.steps):
+        return _ended(drawn, trace, k)
+    step = trace.steps[number - 1]
     cell = drawn.cells[step.cell]
     if step.action == "opened":
         return _opened(drawn, cell, step, shape)
     if step.action == "skipped":
         return _skipped(cell, step, shape)
-    return _measured(cell, step, walk.steps[number - 2].reach if number > 1 else inf, k, shape)
+    return _measured(cell, step, trace.steps[number - 2].reach if number > 1 else inf, k, shape)
 
 
-def _ended(drawn: DrawnTree, walk: Trace, k: int) -> str:
-    skipped = [drawn.cells[step.cell] for step in walk.steps if step.action == "skipped"]
+def _ended(drawn: DrawnTree, trace: Trace, k: int) -> str:
+    skipped = [drawn.cells[step.cell] for step in trace.steps if step.action == "skipped"]
     spared = counted(sum(len(cell.rows) for cell in skipped), "point")
     saving = f"Skipping {counted(len(skipped), 'cell')} left {spared} unmeasured."
-    within = figures(walk.search.distances[0, -1], 3)
+    within = figures(trace.search.distances[0, -1], 3)
     return (
         f"No cell is left. The nearest {k:,} {'lies' if k == 1 else 'lie'} within {within} of the "
         f"query. {saving if skipped else 'No cell could be skipped.'}"

@@ -7,10 +7,8 @@ import numpy as np
 
 from knn_core.search.trace import Trace, trace
 from knn_core.support.checks import Floats, as_numbers
-from knn_core.support.wording import counted
 from pages.kd_tree import story
 from pages.kd_tree.cloud import DrawnTree
-from pages.shared.figures import html, live
 from pages.shared.figures.figure import Pointer
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -42,11 +40,11 @@ class Walk:
     def query(self) -> Floats:
         return self.drawn.query_at(QUERY.get())
 
-    def search(self) -> Trace:
-        return jobs.cached(_search, self.drawn, QUERY.get(), self.k())
+    def trace(self) -> Trace:
+        return jobs.cached(_trace, self.drawn, QUERY.get(), self.k())
 
     def last(self) -> int:
-        return int(self.drawn.levels.max()) if BUILDING.get() else len(self.search().steps) + 1
+        return int(self.drawn.levels.max()) if BUILDING.get() else len(self.trace().steps) + 1
 
     def now(self) -> int:
         """The level, or the number of steps taken; one more than there are means the end."""
@@ -62,7 +60,7 @@ class Walk:
     def sentence(self) -> str:
         if BUILDING.get():
             return story.level_sentences(self.drawn)[self.now()]
-        return story.step_sentence(self.drawn, self.search(), self.now())
+        return story.step_sentence(self.drawn, self.trace(), self.now())
 
     def built(self) -> np.ndarray:
         """Whether each cell exists yet."""
@@ -80,7 +78,7 @@ class Walk:
         self.point_at(cell)
         if BUILDING.get():
             self.go(self.drawn.cells[cell].level)
-        elif cell in (cells := [step.cell for step in self.search().steps]):
+        elif cell in (cells := [step.cell for step in self.trace().steps]):
             self.go(cells.index(cell) + 1)
 
     def window(self) -> Floats:
@@ -108,68 +106,10 @@ class Walk:
         """How far a reach extends in the picture."""
         return np.sqrt(2 * reach) if self.drawn.on_circle else reach
 
-    def show_controls(self) -> None:
-        def text() -> str:
-            if BUILDING.get():
-                return f"Level {self.now()} of {self.last()}"
-            steps = self.last() - 1
-            return (
-                f"Done in {counted(steps, 'step')}"
-                if self.ended()
-                else f"Step {self.now()} of {steps}"
-            )
-
-        def ends() -> dict[str, object]:
-            label = "Level" if BUILDING.get() else "Step"
-            return {"label": label, "min": 0, "max": self.last(), "step": 1}
-
-        def tick(_: object) -> None:
-            if PLAYING.get():
-                self.go(self.now() + 1, playing=True)
-
-        html.show("kd-buttons", self._buttons, on_click=self._press)
-        # Not a `Slider`, whose range is fixed: this one's follows the query and k.
-        parts = {"range": ends, "value": self.now, "text": text, "note": ""}
-        live.element(
-            "slider-kd-step", "shared/figures/slider.js", parts, lambda e: self.go(int(e["value"]))
-        )
-        live.element("kd-clock", "kd_tree/play.js", {"playing": PLAYING.get}, tick)
-
-    def _buttons(self) -> html.Content:
-        def button(name: str, **more: Any) -> html.Node:
-            return html.button(name, sends=name, style="padding:0 9px", **more)
-
-        def row(*holds: html.Content, gap: int = 4) -> html.Node:
-            return html.tag("div", holds, style=f"display:flex;flex-wrap:wrap;gap:6px {gap}px")
-
-        building = BUILDING.get()
-        modes = (
-            button("Building", aria_pressed=building),
-            button("Searching", aria_pressed=not building),
-        )
-        moves = map(button, ["Restart", "Back", "Pause" if PLAYING.get() else "Play", "Next"])
-        return row(
-            row(*modes), row(*moves), button("Close-up", aria_pressed=bool(CLOSE_UP.get())), gap=14
-        )
-
-    def _press(self, name: str) -> None:
-        now = self.now()
-        if name in ("Building", "Searching"):
-            BUILDING.set(name == "Building")
-            PLAYING.set(False)
-        elif name == "Play":
-            self.go(0 if now == self.last() else now + 1, playing=True)
-        elif name == "Close-up":
-            radius = self.radius(self.search().search.distances[0, -1])
-            side = float(np.clip(7 * radius / self.drawn.size.min(), CLOSEST, 0.6))
-            CLOSE_UP.set(None if CLOSE_UP.get() else (*self.drawn.shares_of(self.query()), side))
-        else:
-            self.go({"Restart": 0, "Back": now - 1, "Pause": now, "Next": now + 1}[name])
-
 
 def _position() -> Setting[int]:
     return LEVEL if BUILDING.get() else STEP
 
 
-def _search(drawn: DrawnTree, shares: Place | None, k: int) -> Trace:
+def _trace(drawn: DrawnTree, shares: Place | None, k: int) -> Trace:
     return trace(drawn.tree, drawn.query_at(shares), k)

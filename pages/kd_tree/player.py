@@ -1,0 +1,72 @@
+"""The buttons and the slider that move through the steps, and the sentence on each."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from knn_core.support.wording import counted
+from pages.kd_tree.walk import BUILDING, CLOSE_UP, CLOSEST, PLAYING, Walk
+from pages.shared.figures import html, live
+
+
+def show(walk: Walk) -> None:
+    def text() -> str:
+        if BUILDING.get():
+            return f"Level {walk.now()} of {walk.last()}"
+        steps = walk.last() - 1
+        return (
+            f"Done in {counted(steps, 'step')}" if walk.ended() else f"Step {walk.now()} of {steps}"
+        )
+
+    def ends() -> dict[str, object]:
+        label = "Level" if BUILDING.get() else "Step"
+        return {"label": label, "min": 0, "max": walk.last(), "step": 1}
+
+    def tick(_: object) -> None:
+        if PLAYING.get():
+            walk.go(walk.now() + 1, playing=True)
+
+    html.show("kd-buttons", _buttons, on_click=partial(_press, walk))
+    # Not a `Slider`, whose range is fixed: this one's follows the query and k.
+    parts = {"range": ends, "value": walk.now, "text": text, "note": ""}
+    live.element(
+        "slider-kd-step", "shared/figures/slider.js", parts, lambda e: walk.go(int(e["value"]))
+    )
+    live.element("kd-clock", "kd_tree/play.js", {"playing": PLAYING.get}, tick)
+    # Room for two lines, so that the diagram keeps still from step to step.
+    said: Any = {"aria_live": "polite", "style": "min-height:3.2em;overflow-wrap:anywhere"}
+    html.show("kd-sentence", lambda: html.tag("p", walk.sentence(), **said))
+
+
+def _buttons() -> html.Content:
+    def button(name: str, **more: Any) -> html.Node:
+        return html.button(name, sends=name, style="padding:0 9px", **more)
+
+    def row(*holds: html.Content, gap: int = 4) -> html.Node:
+        return html.tag("div", holds, style=f"display:flex;flex-wrap:wrap;gap:6px {gap}px")
+
+    building = BUILDING.get()
+    modes = (
+        button("Building", aria_pressed=building),
+        button("Searching", aria_pressed=not building),
+    )
+    moves = map(button, ["Restart", "Back", "Pause" if PLAYING.get() else "Play", "Next"])
+    return row(
+        row(*modes), row(*moves), button("Close-up", aria_pressed=bool(CLOSE_UP.get())), gap=14
+    )
+
+
+def _press(walk: Walk, name: str) -> None:
+    now = walk.now()
+    if name in ("Building", "Searching"):
+        BUILDING.set(name == "Building")
+        PLAYING.set(False)
+    elif name == "Play":
+        walk.go(0 if now == walk.last() else now + 1, playing=True)
+    elif name == "Close-up":
+        radius = walk.radius(walk.trace().search.distances[0, -1])
+        side = float(np.clip(7 * radius / walk.drawn.size.min(), CLOSEST, 0.6))
+        CLOSE_UP.set(None if CLOSE_UP.get() else (*walk.drawn.shares_of(walk.query()), side))
+    else:
+        walk.go({"Restart": 0, "Back": now - 1, "Pause": now, "Next": now + 1}[name])
