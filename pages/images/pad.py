@@ -40,9 +40,7 @@ def _checked(strokes: Strokes) -> Strokes:
 
 
 STROKES = Setting("digit-strokes", OPENING, _strokes)
-SAMPLE = Setting(
-    "digit-sample", -1
-)  # a row of the held-out digits, which stands in for any strokes
+SAMPLE = Setting("digit-sample", -1)  # a held-out digit, which stands in for any strokes
 SHIFT = Slider(
     "Shift", Setting("digit-shift", 0.0), -images.FURTHEST, images.FURTHEST, images.STRIDE
 )

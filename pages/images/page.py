@@ -3,7 +3,8 @@
 import streamlit as st
 
 from knn_core.experiments.images import MOST_K, by_pixels
-from pages.images import neighbours, pad, shifting
+from pages.images import gaps, neighbours, pad, shifting
+from pages.images.search import COMPARED, LEARNED, PIXELS, Search
 from pages.shared.figures import html
 from pages.shared.figures.slider import k_slider
 from pages.shared.session import jobs
@@ -12,8 +13,8 @@ from pages.shared.widgets import controls, frame
 with frame.header("Images", dataset=False):
     compared = controls.choose(
         "Compare by",
-        neighbours.COMPARED,
-        {name: f"By {name.lower()}" for name in (neighbours.PIXELS, neighbours.LEARNED)},
+        COMPARED,
+        {name: f"By {name.lower()}" for name in (PIXELS, LEARNED)},
         widget=st.segmented_control,
         label_visibility="collapsed",
     )
@@ -25,7 +26,7 @@ with left:
     k = k_slider(MOST_K, f"this page shows {MOST_K} neighbours")
 with right:
     pad.SHIFT.show(lambda shift: f"Shift = {shift:.2f} px".replace("-", "−"))
-search = neighbours.Search(pixels, compared, k)
+search = Search(pixels, compared, k)
 html.lead(search.sentence)
 
 drawn, seen, found = st.columns([3, 3, 5], gap="medium")
@@ -38,6 +39,6 @@ with found:
 
 left, right = st.columns(2, gap="large")
 with left:
-    neighbours.show_gaps(search)
+    gaps.show(search)
 with right:
     shifting.show(search)

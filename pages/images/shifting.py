@@ -4,8 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from knn_core.experiments.images import FURTHEST, LAYERS, SHIFTS, Reader, digits
-from pages.images.neighbours import LEARNED, PIXELS, Search, learning
 from pages.images.pad import SHIFT
+from pages.images.search import LEARNED, PIXELS, Search, learning
 from pages.shared.figures import charts, figure, html, marks, palette
 from pages.shared.figures.marks import Mark
 

@@ -3,7 +3,7 @@ import pytest
 
 from knn_core import plain
 from knn_core.experiments import images
-from pages.images import neighbours, pad
+from pages.images import neighbours, pad, search
 from tests.handwritten import STROKES
 from tests.visitor import Visitor, pixels
 
@@ -58,7 +58,7 @@ def test_dragged_sideways_it_is_misread_by_pixels_and_not_by_learned_features(vi
     assert wrong != 3 and f"it is class {wrong}" in visitor.words("lead")
     scores = visitor.numbers("accuracy-by-shift").set_index("Shift").loc[2]
     assert "{:.2f} by pixels and {:.2f} by".format(*scores) in visitor.words("shift-words")
-    assert "it is class 3" in visitor.use("Compare by", neighbours.LEARNED).words("lead")
+    assert "it is class 3" in visitor.use("Compare by", search.LEARNED).words("lead")
 
 
 def test_an_empty_pad_and_a_full_one_say_so(visitor):

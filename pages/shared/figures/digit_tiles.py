@@ -14,18 +14,19 @@ from pages.shared.figures.figure import Chart
 from pages.shared.figures.marks import Mark
 
 TILE = (SIDE + 2, SIDE + 4)  # the room for a digit, in its own pixels
-INKS = {"full": "#14171c", "faint": "#b9bec7", "gap": "#c8431c"}  # on a card, in either theme
+FULL, FAINT, GAP = range(3)
+INKS = "#14171c", "#b9bec7", "#c8431c"  # on a card, in either theme
 _SHADES = (
     palette.PAPER,
     *(
         "#" + bytes(np.rint(mixed).astype(np.uint8)).hex()
-        for ink in INKS.values()
+        for ink in INKS
         for mixed in np.linspace(hex_to_rgb("#eef0f4"), hex_to_rgb(ink), FULL_INK + 1)
     ),
 )
 
 
-def image(images: ArrayLike, columns: int, inks: ArrayLike = 0) -> Mark:
+def image(images: ArrayLike, columns: int, inks: ArrayLike = FULL) -> Mark:
     """`inks` gives each digit's place among `INKS`."""
     levels = np.rint(images).astype(np.uint8)
     levels += 1 + (FULL_INK + 1) * np.reshape(inks, (-1, 1, 1)).astype(np.uint8)
