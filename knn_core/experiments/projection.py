@@ -45,12 +45,10 @@ class Projection:
             for scaler in (Scaler.fit(self.points, name) for name in ("none", model.scaling))
         )
         kept = (raw[:, :, None] == scaled[:, None]).sum(axis=(1, 2))
-        closest, alike = target.values[scaled[:, :1]], target.values.std() / 2
+        closest = target.values[scaled[:, :1]]
+        alike = 0 if target.is_classes else target.values.std() / 2
         strays, fewer_strays = (
-            (np.abs(target.values[rows] - closest) > (0 if target.is_classes else alike)).sum(
-                axis=1
-            )
-            for rows in (raw, scaled)
+            (np.abs(target.values[rows] - closest) > alike).sum(axis=1) for rows in (raw, scaled)
         )
         return places[np.argmin(kept + 2 * fewer_strays - strays)]
 
@@ -69,11 +67,11 @@ def suggest_columns(study: Study, wide: int | None = None) -> Suggestions:
         raise InputError("This picture needs a numeric feature, and all of these are categories.")
     if len(study.features.numeric) == 1:
         return Suggestions((0,), (0,))
-    plane = Projection.of(study.training_sample(GLANCE), range(len(study.features.numeric)))
-    worth, spreads = relevance(plane.points, plane.study.target), plane.points.std(axis=0)
-    standard = scale(plane.points, "standard")
+    glance = Projection.of(study.training_sample(GLANCE), range(len(study.features.numeric)))
+    worth, spreads = relevance(glance.points, glance.study.target), glance.points.std(axis=0)
+    standard = scale(glance.points, "standard")
     # A column of a few values draws its rows on top of each other, so any other comes first.
-    fine = np.count_nonzero(np.diff(np.sort(plane.points, axis=0), axis=0), axis=0) >= 10
+    fine = np.count_nonzero(np.diff(np.sort(glance.points, axis=0), axis=0), axis=0) >= 10
 
     def pair(first: int, bonus: NDArray | int = 0) -> tuple[int, int]:
         overlap = (standard[:, first] @ standard / len(standard)) ** 2

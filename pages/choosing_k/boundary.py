@@ -38,12 +38,9 @@ def show(dataset: Dataset, study: Study, rules: Model, choices: Choices, k: Slid
     )
 
     def caption() -> str:
-        said, measure = (
-            "A small k follows every stray row; a large one blurs the pattern.",
-            MEASURES[choices.measure],
-        )
+        said = "A small k follows every stray row; a large one blurs the pattern."
         if len(columns) < len(study.features.names) and (curves := own.final):
-            curve = curves[choices.measure]
+            curve, measure = curves[choices.measure], MEASURES[choices.measure]
             which = "this feature" if len(columns) == 1 else "these two features"
             said += (
                 f" The curve is for all {len(study.features.names):,} features. On {which} alone, "

@@ -64,7 +64,7 @@ def dimensions() -> None:
     )
 
     def distances() -> Floats:
-        return plain.measure(_cloud()[:, : DIMENSIONS[STOP()]], np.zeros(1))
+        return _distances(DIMENSIONS[STOP()])
 
     def sentence() -> str:
         return (
@@ -97,6 +97,11 @@ def dimensions() -> None:
         html.finding("curse-answer", sentence)
         st.markdown("So drop the features that do not help, or compress them into a few.")
         doorways.to_page("Add dimensions yourself", "dimensions", doorways.on_wine)
+
+
+@cache
+def _distances(features: int) -> Floats:
+    return plain.measure(_cloud()[:, :features], np.zeros(1))
 
 
 @cache

@@ -39,9 +39,11 @@ def not_scaling() -> None:
             " on raw features, and ", better, " once they are standardised.",
         ]  # fmt: skip
 
+    def scores() -> dict[str, float]:
+        return {"Raw": raw.at(K()), "Standardised": scaled.at(K())}
+
     with picture:
         K.show()
-        scores = lambda: {"Raw": raw.at(K()), "Standardised": scaled.at(K())}  # noqa: E731
         bars("not-scaling", "Test accuracy", scores, ".3f")
     with words:
         html.show("not-scaling-answer", sentence)

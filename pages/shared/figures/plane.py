@@ -12,6 +12,7 @@ from knn_core.distance import METRICS
 from knn_core.explanation import Explanation, Ranking
 from knn_core.maps.decision import value_maps, vote_maps
 from knn_core.model import Model
+from knn_core.scoring.splits import some_rows
 from knn_core.support.checks import Floats
 from knn_core.support.target import Target
 from knn_core.support.wording import figures
@@ -135,7 +136,7 @@ def legend(drawing: Drawing) -> Legend:
 
 def dots(drawing: Drawing) -> Mark:
     """The points or, of very many, a sample. The map and the query always use them all."""
-    rows = np.sort(np.random.default_rng(0).permutation(len(drawing))[:MOST_DOTS])
+    rows = some_rows(np.arange(len(drawing)), MOST_DOTS)
     which = look_of(drawing, drawing.targets[rows])
     return marks.dots(drawing.points[rows], palette.looks(drawing.labels), which)
 
