@@ -146,18 +146,14 @@ def _overlays() -> list[Mark]:
     if wanted and (len(shown.drawing()) <= MOST_LIVE_CELLS or not live.hurried()):
         found += overlays.cells(shown.drawing(), shown.rules(1).metric, shown.ranges())
     if RIVAL.get():
-        found += overlays.rival(shown.drawing(), shown.ranges(), _features())
+        found += overlays.rival(shown.drawing(), shown.ranges())
     return found
 
 
 def _contest() -> str | None:
     if not (RIVAL.get() and shown.k()):
         return None
-    return overlays.rival_sentence(shown.drawing(), shown.rules(shown.k()), _features())
-
-
-def _features() -> int:
-    return 1 if seen("drawing.on_line") else 2
+    return overlays.rival_sentence(shown.drawing(), shown.rules(shown.k()))
 
 
 def _scored() -> Scores | None:

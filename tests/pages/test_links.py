@@ -13,7 +13,7 @@ from knn_core.datasets.generated import Sample
 from pages.playground.shown import CELLS, RIVAL
 from pages.shared.session import link
 from pages.shared.session.canvas import OPENING
-from pages.shared.session.drawing import Drawing
+from pages.shared.session.drawing import BLANKS, Drawing
 from pages.shared.session.workspace import Workspace
 from tests.pages.playground_visitor import Player, add
 from tests.stored import VERSION_1
@@ -28,7 +28,7 @@ def opened(text):
 
 def test_a_link_holds_500_points_to_the_last_bit():
     random = np.random.default_rng(2)
-    drawing = Drawing.blank(classes=False).with_points(random.random((500, 2)), random.random(500))
+    drawing = BLANKS["values"].with_points(random.random((500, 2)), random.random(500))
     sender = Player(drawing, k=9, metric="cosine").edit({"op": "query", "to": (1 / 3, 0.7)})
     scene, model = opened(sender.link())
     assert scene.drawing.table.equals(drawing.table)

@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from knn_core import Model
 from knn_core.datasets.generated import Sample
 from pages.shared.figures import overlays
-from pages.shared.session.drawing import Drawing
+from pages.shared.session.drawing import BLANKS, Drawing
 from pages.shared.session.workspace import Workspace
 
 RANGES = [[0, 10], [0, 7]]
@@ -56,16 +56,17 @@ def test_cells_are_scaled_as_the_drawing_is():
 )
 def test_both_errors_are_scikit_learns(space, name, features):
     drawing, folds = drawn(name), KFold(10, shuffle=True, random_state=0)
-    overlays.rival_sentence(drawing, Model(k=7), features)
+    drawing = drawing.along_x() if features == 1 else drawing
+    overlays.rival_sentence(drawing, Model(k=7))
     assert all(job.over.wait(60) for job in space.jobs.values())
     X, y = drawing.points[:, :features], drawing.targets
     guesses = [cross_val_predict(model, X, y, cv=folds) for model in rivals(drawing, 7)]
     line, knn = (
         np.mean(g != y) if drawing.labels else np.mean((g - y) ** 2) ** 0.5 for g in guesses
     )
-    errors = overlays.rival_errors(drawing, Model(k=7), features)
+    errors = overlays.rival_errors(drawing, Model(k=7))
     assert (errors.line, errors.knn[6]) == pytest.approx((line, knn))
-    said = overlays.rival_sentence(drawing, Model(k=7), features)
+    said = overlays.rival_sentence(drawing, Model(k=7))
     assert said.startswith("KNN wins") == (knn < line)
 
 
@@ -86,7 +87,7 @@ def test_contours_and_the_line_are_linear_regressions():
     heights = fitted.predict(pieces(contours).reshape(-1, 2))
     np.testing.assert_allclose(heights, np.repeat(np.array(labels["words"], float), 2), atol=0.01)
 
-    (ends,) = pieces(overlays.rival(drawing, RANGES, features=1)[1])
+    (ends,) = pieces(overlays.rival(drawing.along_x(), RANGES)[1])
     fitted.fit(drawing.points[:, :1], drawing.targets)
     np.testing.assert_allclose(fitted.predict(ends[:, :1]), ends[:, 1], atol=1e-3)
 
@@ -95,4 +96,4 @@ def test_too_little_to_draw_gives_a_reason():
     one_class = Drawing(np.eye(3)[:, :2], np.zeros(3))
     assert overlays.rival(one_class, RANGES) == overlays.cells(Drawing(), "cosine", RANGES) == []
     assert "two classes" in overlays.rival_sentence(one_class, Model())
-    assert "three points" in overlays.rival_sentence(Drawing.blank(classes=False), Model())
+    assert "three points" in overlays.rival_sentence(BLANKS["values"], Model())

@@ -24,7 +24,7 @@ from pages.shared.export.downloads import safe_csv
 from pages.shared.figures.marks import SHADES
 from pages.shared.session import data
 from pages.shared.session.canvas import OPENING
-from pages.shared.session.drawing import MOST_POINTS, Drawing
+from pages.shared.session.drawing import BLANKS, MOST_POINTS, Drawing
 from pages.shared.session.holdings import File
 from tests.pages.playground_visitor import Player, add, sampled
 from tests.visitor import pixels
@@ -189,7 +189,7 @@ def test_the_arithmetic_on_screen_works_out_to_the_very_digits_on_screen(metric,
 @pytest.mark.parametrize("weights", ["uniform", "distance"])
 def test_an_averages_working_shows_the_shares_and_gives_its_result(weights):
     points, values = np.array([[3, 3.7], [2, 3], [4, 3], [3, 2]]), np.array([1, 2, -4, 8.5])
-    player = Player(Drawing.blank(classes=False).with_points(points, values), k=3, weights=weights)
+    player = Player(BLANKS["values"].with_points(points, values), k=3, weights=weights)
     formula, result = player.edit({"op": "query", "to": [3, 3]}).verdict["working"].split(" = ")
     expected = plain.regress(points, values, np.array([3, 3]), 3, weights=weights)
     assert "2/3 × (" in formula
@@ -203,7 +203,7 @@ def test_75_rows_that_tie_share_their_places_in_few_words():
     assert verdict["shared"] == {"from": 1, "share": "2/75"}
     assert [total for *_, total in verdict["bars"]] == ["1.67", "1.33"]
     assert verdict["bars"][0][1:3] == pytest.approx([5 / 9, 1 / 3])
-    values = Player(Drawing.blank(classes=False).with_points(points, targets), k=3).edit(query)
+    values = Player(BLANKS["values"].with_points(points, targets), k=3).edit(query)
     assert values.verdict["working"] == "(0 + 2/75 × (0 + 0 + 0 + 0 + …)) / 3 = 0.4444"
 
 

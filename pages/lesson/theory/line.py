@@ -91,7 +91,7 @@ def _sentence(model: Model) -> str:
 def _mean(model: Model) -> list[Mark]:
     """The answer as a level across the window, and each neighbour's pull on it."""
     one = steps.explain_at(_drawing(), QUERY(), model)
-    level, reach, near = one.prediction, one.distances[-1], _drawing().points[one.rows]
+    level, reach, near = one.prediction, one.distances[-1], _drawing().places[one.rows]
     pulls = [((x, y), (x, level)) for x, y in near]
     label = f"{'weighted ' * bool(model.power)}mean {figures(level)}"
     side, inwards = ("left", 6) if QUERY() < 5 else ("right", -6)

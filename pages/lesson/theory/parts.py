@@ -1,5 +1,6 @@
 """The axes that the steps on theory share, and points on them."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from knn_core.datasets.generated import HEIGHT, WIDTH
 from knn_core.support.checks import Floats, as_numbers
 from pages.shared.figures import marks, palette
 from pages.shared.figures.marks import Mark
-from pages.shared.session.drawing import Drawing, Place, View, pair
+from pages.shared.session.drawing import BLANKS, Drawing, Place, View, pair
 
 PLANE = np.array([[0, WIDTH], [0, HEIGHT]])  # the ends of each axis
 LINE = np.array([[0, WIDTH], [0, 10.0]])  # and those of y against x
@@ -18,12 +19,12 @@ BEST = palette.colour(2)  # of the truth, and of what knowing it would achieve
 
 def on_a_line(xs: Floats, ys: Floats) -> Drawing:
     view = View(pair(LINE[:, 0]), pair(LINE[:, 1]))
-    return Drawing(np.column_stack([xs, ys]), ys, (), ("x", "y", "value"), view)
+    return replace(BLANKS["line"], view=view).with_places(np.column_stack([xs, ys]), ys)
 
 
 def plain_dots(drawing: Drawing) -> Mark:
     """On a line, a point's height already gives its value."""
-    return marks.dots(drawing.points, [palette.look(0)], size=5)
+    return marks.dots(drawing.places, [palette.look(0)], size=5)
 
 
 def places(given: Any, ranges: Floats, most: int) -> tuple[Place, ...]:

@@ -14,7 +14,7 @@ from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
 
-MOST_K, SIZE = 30, 60
+MOST_K, SIZE, HEIGHT = 30, 60, 370
 SETS = {
     "Circles": "No straight line can part a ring from its middle.",
     "Blobs": "The best borders are straight, so the two are close, and the line needs no k.",
@@ -38,27 +38,14 @@ def show() -> None:
     with layout.row():
         name = layout.choose("Set of points", SET, list(SETS), wrap=True)
         K.show()
-    drawing, features = jobs.cached(_drawing, name), 1 if name in CURVES else 2
-    errors = jobs.result("Scoring the line", overlays.score_rival, drawing, Model(MOST_K), features)
+    drawing = jobs.cached(_drawing, name)
+    errors = jobs.result("Scoring the line", overlays.score_rival, drawing, Model(MOST_K))
     html.show("rival-key", SETS[name])
     html.finding("rival-words", lambda: overlays.verdict(drawing, errors, K()))
 
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        shared, more = (steps, {}) if features == 1 else (plane, {"size": parts.SHAPE})
-        ranges = parts.LINE if features == 1 else drawing.view.ranges(*parts.SHAPE)
-        dots = parts.plain_dots if features == 1 else plane.dots
-        key = [((palette.TEXT, "square"), "KNN")] if features == 1 else plane.legend(drawing)
-        shared.show(
-            "rival",
-            drawing,
-            lambda: Model(K(), scaling="none"),
-            alt=lambda: f"{name}: KNN's predictions at k = {K()}, under those of a straight line",
-            points=[*overlays.rival(drawing, ranges, features), dots(drawing)],
-            legend=[((overlays.RIVAL, "square"), "Straight line"), *key],
-            height=370,
-            **more,
-        )
+        _show_both(name, drawing)
     with right:
         ks = np.arange(1, MOST_K + 1)
         traces = [
@@ -77,7 +64,27 @@ def show() -> None:
             numbers=lambda: pd.DataFrame(
                 {"k": ks, "KNN": errors.knn, "Straight line": errors.line}
             ),
-            height=370,
+            height=HEIGHT,
+        )
+
+
+def _show_both(name: str, drawing: Drawing) -> None:
+    def model() -> Model:
+        return Model(K(), scaling="none")
+
+    def alt() -> str:
+        return f"{name}: KNN's predictions at k = {K()}, under those of a straight line"
+
+    line = (overlays.RIVAL, "square"), "Straight line"
+    if drawing.on_line:
+        points = [*overlays.rival(drawing, parts.LINE), parts.plain_dots(drawing)]
+        key = [line, ((palette.TEXT, "square"), "KNN")]
+        steps.show("rival", drawing, model, alt=alt, points=points, legend=key, height=HEIGHT)
+    else:
+        points = [*overlays.rival(drawing, drawing.view.ranges(*parts.SHAPE)), plane.dots(drawing)]
+        key, size = [line, *plane.legend(drawing)], parts.SHAPE
+        plane.show(
+            "rival", drawing, model, alt=alt, points=points, legend=key, height=HEIGHT, size=size
         )
 
 

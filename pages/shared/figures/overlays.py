@@ -39,32 +39,30 @@ def cells_sentence(model: Model) -> str:
     return f"{said} The map follows the cells only at k = 1."
 
 
-def rival(drawing: Drawing, ranges: ArrayLike, features: int = 2) -> list[Mark]:
+def rival(drawing: Drawing, ranges: ArrayLike) -> list[Mark]:
     """The line's borders between classes, its contours or, with one feature, the line itself."""
-    return [] if _no_rival(drawing) else jobs.cached(_rival, drawing, _ends(ranges), features)
+    return [] if _no_rival(drawing) else jobs.cached(_rival, drawing, _ends(ranges))
 
 
-def rival_errors(drawing: Drawing, model: Model, features: int = 2) -> Contest | None:
+def rival_errors(drawing: Drawing, model: Model) -> Contest | None:
     """Both errors, for the model's k and many others, or None while they are being measured."""
     reach = replace(model, k=-(-model.k // KS_AT_ONCE) * KS_AT_ONCE)
-    return jobs.start("Scoring the line", score_rival, drawing, reach, features, lazily=True).final
+    return jobs.start("Scoring the line", score_rival, drawing, reach, lazily=True).final
 
 
-def rival_sentence(drawing: Drawing, model: Model, features: int = 2) -> str:
+def rival_sentence(drawing: Drawing, model: Model) -> str:
     """Both errors, and which is the lower."""
     if reason := _no_rival(drawing):
         return reason
-    if not (errors := rival_errors(drawing, model, features)):
+    if not (errors := rival_errors(drawing, model)):
         return "Measuring the errors of the straight line and of KNN…"
     return verdict(drawing, errors, model.k)
 
 
-def score_rival(
-    drawing: Drawing, model: Model, features: int, progress: Progress = SILENT
-) -> Contest:
+def score_rival(drawing: Drawing, model: Model, progress: Progress = SILENT) -> Contest:
     """A job: both errors, for each k up to the model's, scaled as the drawing is."""
     model = replace(model, scaling=drawing.scaling)
-    return contest(drawing.points[:, :features], drawing.target, model, progress)
+    return contest(_features(drawing), drawing.target, model, progress)
 
 
 def verdict(drawing: Drawing, errors: Contest, k: int) -> str:
@@ -95,6 +93,10 @@ def _cells(drawing: Drawing, metric: str, ends: tuple[float, ...]) -> list[Mark]
     return [_segments(edges[seen], ends, width=width, opacity=0.5)]
 
 
+def _features(drawing: Drawing) -> Floats:
+    return drawing.points[:, :1] if drawing.on_line else drawing.points
+
+
 def _no_rival(drawing: Drawing) -> str:
     classes = len(np.unique(drawing.targets))
     if drawing.labels and classes > MOST_CLASSES:
@@ -104,11 +106,11 @@ def _no_rival(drawing: Drawing) -> str:
     return "A straight line needs at least three points." if len(drawing) < 3 else ""
 
 
-def _rival(drawing: Drawing, ends: tuple[float, ...], features: int) -> list[Mark]:
-    line = StraightLine.fit(drawing.points[:, :features], drawing.target)
+def _rival(drawing: Drawing, ends: tuple[float, ...]) -> list[Mark]:
+    line = StraightLine.fit(_features(drawing), drawing.target)
     # From here on, the axes each run from −1 to 1.
     middle, half = np.reshape(ends, (2, 2)).mean(axis=1), np.diff(ends)[::2] / 2
-    slopes = np.pad(line.slopes, ((0, 0), (0, 2 - features)))
+    slopes = np.pad(line.slopes, ((0, 0), (0, int(drawing.on_line))))
     planes = np.column_stack([slopes * half, line.intercepts + slopes @ middle])
     levels: list[float] = []
     if drawing.labels:
@@ -117,7 +119,7 @@ def _rival(drawing: Drawing, ends: tuple[float, ...], features: int) -> list[Mar
             _piece(planes[a] - planes[b], planes[a] - np.delete(planes, [a, b], 0))
             for a, b in pairs
         ]
-    elif features == 1:
+    elif drawing.on_line:
         pieces = [_piece(planes[0] - [0, half[1], middle[1]])]
     else:
         rise, height = np.abs(planes[0, :2]).sum(), planes[0, 2]

@@ -48,7 +48,7 @@ def show(
 
     def ranges() -> Floats:
         view = live.now(drawing).view
-        return view.ranges(*size) if size else np.column_stack([view.low, view.high])
+        return view.ranges(*size) if size else view.ends
 
     def surface() -> Mark:
         pixels = PIXELS_WHILE_HELD if live.hurried() else PIXELS // 2
@@ -138,7 +138,7 @@ def dots(drawing: Drawing) -> Mark:
     """The points or, of very many, a sample. The map and the query always use them all."""
     rows = some_rows(np.arange(len(drawing)), MOST_DOTS)
     which = look_of(drawing, drawing.targets[rows])
-    return marks.dots(drawing.points[rows], palette.looks(drawing.labels), which)
+    return marks.dots(drawing.places[rows], palette.looks(drawing.labels), which)
 
 
 def query_mark(drawing: Drawing, query: Place, one: Explanation) -> Mark:

@@ -1,6 +1,6 @@
 """A model of one feature: its points, its step curve, and a query with its window.
 
-The drawing's first column is the feature, and its second is the target itself.
+The drawing's first column is the feature, and each point is drawn at the height of its target.
 """
 
 from collections.abc import Callable, Sequence
@@ -37,9 +37,9 @@ def show(
 
     def frame() -> Chart:
         shown = live.now(drawing)
-        chart = plane.axes(shown.names, np.column_stack([shown.view.low, shown.view.high]))
+        chart = plane.axes(shown.names[::2], shown.view.ends)
         if shown.labels:
-            chart["layout"]["yaxis"] |= charts.named_axis(shown.names[1], shown.labels)
+            chart["layout"]["yaxis"] |= charts.named_axis(shown.names[2], shown.labels)
         return chart
 
     def top() -> list[Mark]:

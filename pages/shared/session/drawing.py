@@ -55,6 +55,11 @@ class View:
         return replace(self, low=pair(low), high=pair(high))
 
     @property
+    def ends(self) -> Floats:
+        """The ends (columns) of each axis (rows), on a plot that the view fills."""
+        return np.column_stack([self.low, self.high])
+
+    @property
     def middle(self) -> Place:
         return self.snapped(np.add(self.low, self.high) / 2)
 
@@ -100,14 +105,10 @@ class Drawing:
     edited: bool = False
 
     @classmethod
-    def blank(cls, classes: bool) -> "Drawing":
-        return cls() if classes else cls(labels=(), names=("x", "y", "value"))
-
-    @classmethod
     def of_sample(cls, sample: Sample) -> "Drawing":
         points, targets = sample.draw()
         view = View(high=(6.0, 6.0)) if sample.name == generated.WORKED_EXAMPLE else View()
-        blank = cls.blank(sample.task == "classification")
+        blank = BLANKS["classes" if sample.task == "classification" else "values"]
         return replace(
             blank, points=points, targets=targets, view=view.holding(points), sample=sample
         )
@@ -201,7 +202,7 @@ class Drawing:
 
 
 BLANKS = {
-    "classes": Drawing.blank(classes=True),
-    "values": Drawing.blank(classes=False),
+    "classes": Drawing(),
+    "values": Drawing(labels=(), names=("x", "y", "value")),
     "line": Drawing(labels=(), names=("x", NO_AXIS, "y"), view=View((-1, 0), (11, 10), 1.5)),
 }
