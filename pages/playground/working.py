@@ -64,10 +64,8 @@ def distance(
     if scaled:
         for digits in DIGITS:
             spread = _rounded(drawing.scaler.spread, digits)
-            if (
-                figures(plain.measure((point - query)[None] / spread, 0 * query, metric)[0])
-                == result
-            ):
+            again = plain.measure((point - query)[None] / spread, 0 * query, metric)[0]
+            if figures(again) == result:
                 break
         gaps = [f"({gap}) / {as_given(by)}" for gap, by in zip(gaps, spread, strict=True)]
     return f"|{gaps[0]}|" if drawing.on_line else METRICS[metric].formula.format(*gaps), result

@@ -54,16 +54,7 @@ def _classes() -> None:
     found = jobs.result("Fitting twenty samples", boundaries, MOONS, MOST_K)
     truth, floor = found.population, found.population.bayes_error
     odds = np.log(truth.chances[::2, ::2, 0] / truth.chances[::2, ::2, 1])
-    border = {
-        "type": "contour",
-        "x": truth.xs[::2],
-        "y": truth.ys[::2],
-        "z": odds.round(2),
-        "showscale": False,
-        "hoverinfo": "skip",
-        "contours": {"coloring": "none", "start": 0, "end": 0, "size": 1},
-        "line": {"width": 3.5, "color": BEST},
-    }
+    border = charts.border(truth.xs[::2], truth.ys[::2], odds.round(2), width=3.5, color=BEST)
 
     def sentence() -> str:
         return (

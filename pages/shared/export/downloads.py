@@ -2,12 +2,9 @@
 
 import re
 from collections.abc import Callable
-from typing import TypeAlias
 
 import pandas as pd
 import streamlit as st
-
-Numbers: TypeAlias = pd.DataFrame | Callable[[], pd.DataFrame]
 
 # A spreadsheet runs text that starts like a formula, unless an apostrophe comes first. Text that
 # already looks guarded gets one more, so that removing one always restores the original.
@@ -34,17 +31,11 @@ def safe_csv(table: pd.DataFrame, separator: str = ",", decimal: str = ".") -> b
     return text.encode("utf-8-sig")
 
 
-def download_numbers(
-    numbers: Numbers,
-    name: str,
-    label: str = "Numbers (CSV)",
-    separator: str = ",",
-    decimal: str = ".",
-) -> None:
-    """A quiet button that saves a table. A callable is called on the click, in a thread."""
+def download_numbers(numbers: Callable[[], pd.DataFrame], name: str, label: str) -> None:
+    """A quiet button that saves a table. `numbers` is called on the click, in a thread."""
     st.download_button(
         label,
-        lambda: safe_csv(numbers() if callable(numbers) else numbers, separator, decimal),
+        lambda: safe_csv(numbers()),
         file_name=f"{name}.csv",
         mime="text/csv",
         key=f"download-{name}",

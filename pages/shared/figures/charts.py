@@ -81,6 +81,20 @@ def band(name: str, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) 
     }
 
 
+def border(xs: ArrayLike, ys: ArrayLike, lead: ArrayLike, **line: Any) -> Trace:
+    """The line along which a class's lead, given on this grid, is zero."""
+    return {
+        "type": "contour",
+        "x": xs,
+        "y": ys,
+        "z": lead,
+        "showscale": False,
+        "hoverinfo": "skip",
+        "contours": {"coloring": "none", "start": 0, "end": 0, "size": 1},
+        "line": line,
+    }
+
+
 def level(name: str, x: ArrayLike, y: float) -> Trace:
     """A flat guide, such as the baseline."""
     return line(name, x, np.full(np.size(x), y), palette.NEUTRAL, "dot") | {"mode": "lines"}
