@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_wine
 from sklearn.model_selection import cross_val_score, train_test_split
@@ -35,6 +36,21 @@ def test_the_sentence_the_picture_and_its_caption_follow_k(k):
     for row, column in np.random.default_rng(k).integers(0, 250, (40, 2)):
         query = scale(np.array([xs[column], ys[row]]))
         expected = plain.classify(scale(pair), KNOWN.to_numpy(), query, k)
+        assert pixels(drawn)[row, column] // 8 == expected
+
+
+def test_a_yes_or_no_column_is_unscaled_in_the_picture_as_it_is_in_the_score():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"size": random.normal(50, 9, 120), "flag": random.random(120) < 0.2})
+    table["kind"] = np.where(table["flag"] ^ (random.random(120) < 0.2), "a", "b")
+    visitor = Visitor("choosing_k", table, k=9)
+    drawn, points = visitor.part("boundary", "map"), visitor.numbers("boundary")
+    assert list(points) == ["size", "flag", "kind"]
+    spread, classes = np.array([points["size"].std(ddof=0), 1]), 1 * (points["kind"] == "b")
+    known = points[["size", "flag"]].to_numpy() / spread
+    xs, ys = plane.pixel_centres(drawn["ranges"], drawn["width"], drawn["height"])
+    for row, column in random.integers(0, (len(ys), len(xs)), (100, 2)):
+        expected = plain.classify(known, classes.to_numpy(), (xs[column], ys[row]) / spread, 9)
         assert pixels(drawn)[row, column] // 8 == expected
 
 

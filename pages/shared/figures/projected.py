@@ -3,6 +3,7 @@
 import numpy as np
 
 from knn_core.experiments.projection import Projection
+from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.study import Study
 from pages.shared.figures.plane import MOST_DOTS
 from pages.shared.session.drawing import Drawing
@@ -10,9 +11,12 @@ from pages.shared.session.drawing import Drawing
 
 def drawing_of(projection: Projection, target_name: str, scaling: str) -> Drawing:
     """For `plane.show` or, with one feature, for `steps.show`."""
-    names, target = projection.study.features.numeric, projection.study.target
-    points = np.column_stack([projection.points, target.values])[:, :2]
-    return Drawing.of_rows(points, target, [*names, target_name, target_name][:3], scaling=scaling)
+    study, scaler = projection.study, None
+    if len(study.features.numeric) == 2:  # as the scores have it: a 0/1 column is not scaled
+        scaler = Encoder(study.features, study.split.train, scaling).scaler
+    points = np.column_stack([projection.points, study.target.values])[:, :2]
+    names = [*study.features.numeric, target_name, target_name][:3]
+    return Drawing.of_rows(points, study.target, names, scaling=scaling, given_scaler=scaler)
 
 
 def sample_note(study: Study, projection: Projection) -> str:
