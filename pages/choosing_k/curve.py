@@ -80,7 +80,7 @@ def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[
 
     def finished() -> dict[str, KCurve]:
         found = {name: job.final for name, job in lines.items()}
-        return {name: all[choices.measure].only(choices.ks) for name, all in found.items() if all}
+        return {name: one[choices.measure].only(choices.ks) for name, one in found.items() if one}
 
     def chart() -> figure.Chart:
         low, high = curve.mean - curve.spread, curve.mean + curve.spread
@@ -88,7 +88,8 @@ def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[
             charts.band("Cross-validated", curve.ks, low, high, BLUE),
             charts.line("Cross-validated", curve.ks, curve.mean, BLUE),
         ]
-        for place, (name, other) in enumerate(finished().items(), 1):
+        for name, other in finished().items():
+            place = list(lines).index(name) + 1  # in whatever order they finish
             top = f": {measure.text(other.at(other.best_k))} at k = {other.best_k}" * (place > 1)
             look = palette.colour(place), charts.DASHES[1 + (place - 1) % 5]
             traces.append(charts.line(name + top, other.ks, other.mean, *look))

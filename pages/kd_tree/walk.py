@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
+from weakref import ref
 
 import numpy as np
 
@@ -29,7 +30,7 @@ STEP, LEVEL = Setting("kd-step", 0), Setting("kd-level", 0)
 QUERY = Setting[Place | None]("kd-query", None, lambda given: _shares(2, given))
 CLOSE_UP = Setting[tuple | None]("kd-close-up", None, lambda given: _shares(3, given))  # x, y, side
 PLAYING = Setting("kd-playing", False, linked=False)
-POINTED = Setting[tuple | None]("kd-pointed", None, linked=False)  # a tree's id, and its cell
+POINTED = Setting[tuple | None]("kd-pointed", None, linked=False)  # a tree, weakly, and its cell
 
 
 @dataclass(frozen=True)
@@ -68,10 +69,10 @@ class Walk:
 
     def pointed(self) -> int | None:
         tree, cell = POINTED.get() or (None, None)
-        return cell if tree == id(self.drawn) and self.built()[cell] else None
+        return cell if tree and tree() is self.drawn and self.built()[cell] else None
 
     def point_at(self, cell: int | None) -> None:
-        POINTED.set(None if cell is None else (id(self.drawn), cell))
+        POINTED.set(None if cell is None else (ref(self.drawn), cell))
 
     def go_to_cell(self, cell: int) -> None:
         """To the level that makes it, or the step that deals with it, if one does."""

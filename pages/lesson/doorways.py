@@ -24,6 +24,7 @@ def to_playground(name: str, scene: Callable[[], Scene], model: Callable[[], Mod
 
     def prepare() -> None:
         space = workspace()
+        space.untune()
         space.model = replace(model(), scaling=space.model.scaling)
         space.canvas.open(scene())
         space.data.unseen = False  # or the playground would draw that data over the scene

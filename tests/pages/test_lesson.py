@@ -16,7 +16,7 @@ from pages.lesson import problems
 from pages.lesson.listings.weighted_vote import weighted_vote
 from pages.shared.session import link
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import classic
+from pages.shared.widgets import classic, tuned
 from tests import oracle
 from tests.visitor import Visitor
 
@@ -175,12 +175,12 @@ def test_doorways_set_up_the_page_that_they_open(monkeypatch):
     opened = []
     monkeypatch.setattr(st, "switch_page", lambda path: opened.append(path.parent.name))
     visitor = Visitor("lesson", "iris", metric="cosine")
-    visitor.space.canvas.set_scaled(True)
+    visitor.do(tuned.adopt, Model(9, "manhattan")).space.canvas.set_scaled(True)
     visitor.slide("lesson-worked-k", 2).point("worked", (2, 4))
     visitor.app.button(key="open-worked").click()
     scene = visitor.run().space.canvas.scene
     assert (len(scene.drawing), scene.drawing.scaling, scene.query) == (5, "none", (2, 4))
-    assert visitor.space.model == Model(2)
+    assert visitor.space.model == Model(2) and visitor.space.untuned is None
 
     visitor.do(Setting("lesson-chapter", "").set, "Three mistakes").use("See every split")
     assert visitor.space.settings[classic.PEEKING.key] and visitor.space.data.choice == "wine"
