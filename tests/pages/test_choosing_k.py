@@ -39,9 +39,9 @@ def test_the_sentence_the_picture_and_its_caption_follow_k(k):
         assert pixels(drawn)[row, column] // 8 == expected
 
 
-def test_a_yes_or_no_column_is_unscaled_in_the_picture_as_it_is_in_the_score():
+def test_a_column_of_0_and_1_is_unscaled_in_the_picture_as_it_is_in_the_score():
     random = np.random.default_rng(0)
-    table = pd.DataFrame({"size": random.normal(50, 9, 120), "flag": random.random(120) < 0.2})
+    table = pd.DataFrame({"size": random.normal(50, 9, 120), "flag": [0, 0, 0, 1] * 30})
     table["kind"] = np.where(table["flag"] ^ (random.random(120) < 0.2), "a", "b")
     visitor = Visitor("choosing_k", table, k=9)
     drawn, points = visitor.part("boundary", "map"), visitor.numbers("boundary")

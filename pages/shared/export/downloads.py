@@ -31,11 +31,13 @@ def safe_csv(table: pd.DataFrame, separator: str = ",", decimal: str = ".") -> b
     return text.encode("utf-8-sig")
 
 
-def download_numbers(numbers: Callable[[], pd.DataFrame], name: str, label: str) -> None:
-    """A quiet button that saves a table. `numbers` is called on the click, in a thread."""
+def download_numbers(
+    numbers: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str
+) -> None:
+    """A quiet button that saves a table. A callable is called on the click, in a thread."""
     st.download_button(
         label,
-        lambda: safe_csv(numbers()),
+        lambda: safe_csv(numbers() if callable(numbers) else numbers),
         file_name=f"{name}.csv",
         mime="text/csv",
         key=f"download-{name}",

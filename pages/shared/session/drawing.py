@@ -103,7 +103,7 @@ class Drawing:
     origin: str = ""  # for a table's rows: which table, and which rows were left out
     private: bool = False  # it holds rows of an upload
     edited: bool = False
-    given_scaler: Scaler | None = None  # in place of the one that `scaling` would learn
+    fixed_scaler: Scaler | None = None  # in place of the one that `scaling` would learn
 
     @classmethod
     def of_sample(cls, sample: Sample) -> "Drawing":
@@ -164,7 +164,7 @@ class Drawing:
 
     @cached_property
     def scaler(self) -> Scaler:
-        return self.given_scaler or Scaler.fit(self.points, self.scaling if len(self) else "none")
+        return self.fixed_scaler or Scaler.fit(self.points, self.scaling if len(self) else "none")
 
     @cached_property
     def scaled(self) -> Floats:
