@@ -1,10 +1,9 @@
 """A picture is a point too, but the distance between pixels knows nothing of shapes."""
 
-import streamlit as st
-
 from knn_core.experiments import images
-from pages.lesson import doorways
-from pages.shared.figures import figure, html, marks, overlays
+from knn_core.support.checks import Floats
+from pages.lesson import doorways, layout
+from pages.shared.figures import digit_tiles, figure, html, marks
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -15,11 +14,17 @@ SHIFT = Slider("Shift", Setting("lesson-images-shift", 0.0), 0.0, images.FURTHES
 
 
 def show() -> None:
-    st.subheader("Images", anchor=False)
+    words, picture = layout.step(
+        "Images",
+        "A picture of 8 × 8 pixels is a point with 64 features, so KNN can read handwriting. "
+        "But it compares each pixel only with the one in the same place. **Slide the digit "
+        "sideways**: to you it is unchanged, and to KNN it is something else. The cure is to "
+        "measure distance between features that a network has learned, an **embedding**.",
+    )
     reader = jobs.result("Reading the digits", images.by_pixels)
     known, held_out = images.digits()
 
-    def moved() -> images.Floats:
+    def moved() -> Floats:
         return images.shifted(held_out.images[DIGIT], SHIFT())
 
     def sentence() -> str:
@@ -30,32 +35,25 @@ def show() -> None:
 
     def gallery() -> list[Mark]:
         rows = reader.rank(moved()).rows[:K]
-        places = overlays.tile_places(K + 1, COLUMNS)
+        places = digit_tiles.places(K + 1, COLUMNS)
         names = [
             f"Really a {held_out.labels[DIGIT]}",
             *(f"labelled {n}" for n in known.labels[rows]),
         ]
         return [
-            overlays.tiles([moved(), *known.images[rows]], COLUMNS),
-            overlays.captions(places, names),
+            digit_tiles.image([moved(), *known.images[rows]], COLUMNS),
+            digit_tiles.captions(places, names),
             marks.query(places[0] + (0.5, 7.5)),
         ]
 
-    left, right = st.columns([2, 3], gap="large")
-    with left:
-        st.markdown(
-            "A picture of 8 × 8 pixels is a point with 64 features, so KNN can read handwriting. "
-            "But it compares each pixel only with the one in the same place. **Slide the digit "
-            "sideways**: to you it is unchanged, and to KNN it is something else. The cure is to "
-            "measure distance between features that a network has learned, an **embedding**."
-        )
-        SHIFT.show(lambda shift: f"Moved {shift:.2f} pixels")
-        html.show("lesson-images-words", lambda: html.bold(sentence()))
+    with words:
+        html.finding("lesson-images-words", sentence)
         doorways.to_page("Draw a digit of your own", "images", lambda: None)
-    with right:
+    with picture:
+        SHIFT.show(lambda shift: f"Moved {shift:.2f} pixels")
         figure.show(
             "digit-and-neighbours",
-            overlays.tile_axes(K + 1, COLUMNS),
+            digit_tiles.axes(K + 1, COLUMNS),
             title=f"The query, and its {K} nearest neighbours",
             alt=sentence,
             marks=gallery,

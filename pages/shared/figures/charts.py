@@ -30,6 +30,15 @@ def chart(traces: Sequence[Trace], x: dict[str, Any], y: dict[str, Any], **layou
     return {"data": traces, "layout": usual | {"xaxis": x, "yaxis": y} | layout}
 
 
+def bare(ranges: ArrayLike, to_scale: bool = False) -> Chart:
+    """Unseen axes with these ends. Drawn `to_scale`, a unit is as wide as it is tall."""
+    x, y = (axis(range=ends, visible=False) for ends in np.array(ranges))
+    if to_scale:
+        x["constrain"] = "domain"
+        y |= {"constrain": "domain", "scaleanchor": "x", "constraintoward": "top"}
+    return chart([], x, y, margin=dict.fromkeys("lrtb", 2))
+
+
 def axis(title: object = "", **more: Any) -> dict[str, Any]:
     """An axis. Give it a `range` if only marks are drawn on it."""
     return {"title": {"text": text.plotly(text.shortened(title, 40))}, "fixedrange": True, **more}
@@ -69,6 +78,20 @@ def band(name: str, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) 
         "mode": "none",
         "fill": "toself",
         "fillcolor": palette.translucent(colour, 0.14),
+    }
+
+
+def border(xs: ArrayLike, ys: ArrayLike, lead: ArrayLike, **line: Any) -> Trace:
+    """The line along which a class's lead, given on this grid, is zero."""
+    return {
+        "type": "contour",
+        "x": xs,
+        "y": ys,
+        "z": lead,
+        "showscale": False,
+        "hoverinfo": "skip",
+        "contours": {"coloring": "none", "start": 0, "end": 0, "size": 1},
+        "line": line,
     }
 
 
