@@ -129,13 +129,16 @@ def decide(
             )  # fmt: skip
             del found  # before the deeper search takes its own memory
             if len(short := block[needed[block] == 0]):
-                settle(short, 4 * depth + 8)
+                settle(short, 4 * depth + 8)  # noqa: F821 (it is deleted only afterwards)
             done += len(block)
             progress.advance(done / len(asked))
             if done < len(asked):  # deep enough for nine in ten
                 depth = max(int(np.sort(needed[block])[len(block) * 9 // 10]), rules.last_k + 1)
 
-    settle(np.arange(count), rules.last_k + 1, progress)
+    try:
+        settle(np.arange(count), rules.last_k + 1, progress)
+    finally:
+        del settle  # it refers to itself, and would keep the points until the next collection
     if totals.size:
         totals /= totals.sum(axis=1, keepdims=True)
     positives.round(12, out=positives)  # so that shares that are equal rank as equal

@@ -124,9 +124,10 @@ def training_curves(
     return score_folds(study.features, study.target, [fold], model, ks, measures, progress)
 
 
-def baseline(study: Study, measure: str) -> float:
+def baseline(study: Study, measure: str, model: Model | None = None) -> float:
     """The cross-validated score for always answering the commonest class, or the mean."""
-    return baseline_score(study.target, study.split.folds(), measure, positive_class(study.target))
+    positive = positive_class(study.target, model)
+    return baseline_score(study.target, study.split.folds(), measure, positive)
 
 
 def score_folds(

@@ -23,8 +23,8 @@ class Measure:
     of_shares: bool = False  # whether it ranks rows by the positive class's share of the vote
 
     def text(self, score: float) -> str:
-        """A score as pages and exported scripts print it."""
-        return format(score, self.format)
+        """A score as pages and exported scripts print it, whatever the order of its sum."""
+        return format(round(float(score), 12) if self.format.endswith("f") else score, self.format)
 
     @property
     def title(self) -> str:

@@ -17,6 +17,7 @@ from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.settings import Setting
 from pages.shared.session.study import FOLDS
+from pages.shared.session.workspace import current_model
 from pages.shared.widgets import controls
 from pages.shared.widgets.classic import MEASURE, WHICH_KS
 
@@ -62,7 +63,10 @@ def choose(study: Study, rules: Model) -> Choices:
 
 
 def sentence(name: str, study: Study, curve: KCurve, best: int, k: int) -> str:
-    measure, guess = MEASURES[curve.measure], jobs.cached(baseline, study, curve.measure)
+    measure, guess = (
+        MEASURES[curve.measure],
+        jobs.cached(baseline, study, curve.measure, current_model(k=1)),
+    )
     here = f"On {name}, k = {k} has a cross-validated {measure.name} of {measure.text(curve.at(k))}"
     if measure.sign * (curve.at(best) - guess) <= 1e-9 * abs(guess):
         return f"{here}. No k beats the {measure.text(guess)} for ignoring the features."
@@ -73,7 +77,7 @@ def sentence(name: str, study: Study, curve: KCurve, best: int, k: int) -> str:
 
 def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[int]) -> None:
     curve, measure = every.only(choices.ks), MEASURES[choices.measure]
-    best, guess = curve.best_k, jobs.cached(baseline, study, choices.measure)
+    best, guess = curve.best_k, jobs.cached(baseline, study, choices.measure, rules)
     lines = {"Training": jobs.start("Training", training_curves, study, rules, choices.searched)}
     for name, model in choices.others.items():
         lines[name] = jobs.start(name, validation_curves, study, model, choices.searched)
