@@ -17,6 +17,7 @@ from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.settings import Setting
 from pages.shared.session.study import FOLDS
+from pages.shared.session.workspace import current_model
 from pages.shared.widgets import controls
 from pages.shared.widgets.classic import MEASURE, WHICH_KS
 
@@ -62,7 +63,10 @@ def choose(study: Study, rules: Model) -> Choices:
 
 
 def sentence(name: str, study: Study, curve: KCurve, best: int, k: int) -> str:
-    measure, guess = MEASURES[curve.measure], jobs.cached(baseline, study, curve.measure)
+    measure, guess = (
+        MEASURES[curve.measure],
+        jobs.cached(baseline, study, curve.measure, current_model(k=1)),
+    )
     here = f"On {name}, k = {k} has a cross-validated {measure.name} of {measure.text(curve.at(k))}"
     if measure.sign * (curve.at(best) - guess) <= 1e-9 * abs(guess):
         return f"{here}. No k beats the {measure.text(guess)} for ignoring the features."
@@ -73,14 +77,14 @@ def sentence(name: str, study: Study, curve: KCurve, best: int, k: int) -> str:
 
 def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[int]) -> None:
     curve, measure = every.only(choices.ks), MEASURES[choices.measure]
-    best, guess = curve.best_k, jobs.cached(baseline, study, choices.measure)
+    best, guess = curve.best_k, jobs.cached(baseline, study, choices.measure, rules)
     lines = {"Training": jobs.start("Training", training_curves, study, rules, choices.searched)}
     for name, model in choices.others.items():
         lines[name] = jobs.start(name, validation_curves, study, model, choices.searched)
 
     def finished() -> dict[str, KCurve]:
         found = {name: job.final for name, job in lines.items()}
-        return {name: all[choices.measure].only(choices.ks) for name, all in found.items() if all}
+        return {name: one[choices.measure].only(choices.ks) for name, one in found.items() if one}
 
     def chart() -> figure.Chart:
         low, high = curve.mean - curve.spread, curve.mean + curve.spread
@@ -88,7 +92,8 @@ def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[
             charts.band("Cross-validated", curve.ks, low, high, BLUE),
             charts.line("Cross-validated", curve.ks, curve.mean, BLUE),
         ]
-        for place, (name, other) in enumerate(finished().items(), 1):
+        for name, other in finished().items():
+            place = list(lines).index(name) + 1  # in whatever order they finish
             top = f": {measure.text(other.at(other.best_k))} at k = {other.best_k}" * (place > 1)
             look = palette.colour(place), charts.DASHES[1 + (place - 1) % 5]
             traces.append(charts.line(name + top, other.ks, other.mean, *look))
@@ -111,10 +116,8 @@ def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[
             marks.dots((best, curve.at(best)), [(BLUE, "star")], size=8),
             marks.text((best, curve.at(best)), ["best"], BLUE, bold=True, shift=(0, -18)),
         ],
-        marks=lambda: [marks.rule(k()), marks.rings((k(), every.at(k())), size=8, width=3)],
-        pointer=k.drag,
-        handle=lambda: (k(), every.at(k())),
         numbers=numbers,
+        **k.cursor(lambda: [every.at(k())]),
     )
     html.show(
         "curve-key",
