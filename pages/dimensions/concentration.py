@@ -20,7 +20,6 @@ from knn_core.experiments.dimensions import (
 from knn_core.support.checks import Floats
 from knn_core.support.wording import counted
 from pages.shared.figures import charts, figure, html, marks, palette
-from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -84,13 +83,6 @@ def _show_histogram(result: Concentration) -> None:
 def _show_lines(
     name: str, title: str, lines: Mapping[str, Floats], points: Sequence[Mark] = ()
 ) -> None:
-    def here() -> list[tuple[float, float]]:
-        return [(DIMENSIONS[PLACE()], values[PLACE()]) for values in lines.values()]
-
-    def drag(pointer: Pointer) -> None:
-        nearest = np.abs(np.log(np.divide(DIMENSIONS, pointer.x))).argmin()
-        PLACE.set(PLACE() + sum(pointer.arrow) if any(pointer.arrow) else int(nearest))
-
     traces = [
         charts.line(label, DIMENSIONS, values, palette.colour(2 * place), charts.DASHES[place])
         for place, (label, values) in enumerate(lines.items())
@@ -104,9 +96,7 @@ def _show_lines(
         title=title,
         alt=f"{title}, against the number of dimensions",
         points=points,
-        marks=lambda: [marks.rule(DIMENSIONS[PLACE()]), marks.rings(here(), size=7, width=3)],
-        pointer=drag,
-        handle=lambda: here()[0],
+        **PLACE.cursor(lambda: [values[PLACE()] for values in lines.values()], DIMENSIONS),
         numbers=lambda: pd.DataFrame({"dimensions": DIMENSIONS, **lines}),
         height=HEIGHT,
     )

@@ -9,7 +9,7 @@ from pages.dimensions import concentration, curves, noise, remedies, strangers
 from pages.shared import export
 from pages.shared.export import bodies
 from pages.shared.figures import html
-from pages.shared.figures.slider import k_slider
+from pages.shared.figures.slider import fold_k_slider
 from pages.shared.session import jobs
 from pages.shared.session.data import current_dataset
 from pages.shared.session.study import current_study
@@ -32,8 +32,7 @@ with st.container(), frame.or_reason():
 
     left, right = st.columns(2, gap="medium")
     with left:
-        few = model.k < LARGEST_K
-        k = k_slider(model.k, "a fold has no more rows" if few else "this page goes no further")
+        k = fold_k_slider(LARGEST_K, sample.split)
     with right:
         curves.PLACE.show(noise.count_text)
     some = f"{len(sample.target):,} rows of " * (len(sample.target) < len(study.split.train))

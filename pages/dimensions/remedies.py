@@ -1,5 +1,7 @@
 """Two ways to cut the columns back, and how each fares against the noise."""
 
+from typing import Any
+
 import streamlit as st
 
 from knn_core.experiments.dimensions import DRAWS, NOISE_COLUMNS, add_noise, usual_keep
@@ -51,8 +53,6 @@ def show(study: Study, draws: Draws, model: Model, k: Slider[int]) -> int:
     curves.show("remedies", lines, draws.score_axis(), alt=alt, title="Two remedies", height=280)
     html.show("remedies-key", key)
     html.progress(job)
-    limits = {"min_value": 1, "max_value": MOST_KEPT, "width": 150}
-    controls.control(
-        st.number_input, "Columns to keep", keep, KEEP.set, None, name="keep", **limits
-    )
+    limits: Any = {"min_value": 1, "max_value": MOST_KEPT, "width": 150}
+    controls.control(st.number_input, "Columns to keep", keep, KEEP.set, name="keep", **limits)
     return keep

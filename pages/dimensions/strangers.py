@@ -73,10 +73,9 @@ def show(study: Study, model: Model, k: Slider[int]) -> None:
         table.insert(0, study.target_name, one.targets, allow_duplicates=True)
         return table
 
-    x, y = (charts.axis(range=[-1.05 * end, 1.05 * end], visible=False) for end in (WIDE, 1))
     figure.show(
         "strangers",
-        charts.chart([], x, y, margin={"l": 4, "r": 4, "t": 4, "b": 4}),
+        charts.bare(1.05 * np.array([[-WIDE, WIDE], [-1, 1]])),
         alt="One row amid the others, nearest in the middle, with a line to each neighbour",
         title="One row's neighbours",
         points=[jobs.cached(plane.dots, drawing)],

@@ -4,8 +4,7 @@ A change of units moves no point on the screen. It changes the axis, and so who 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,6 @@ from knn_core.explanation import Explanation
 from knn_core.model import Model
 from knn_core.scoring.curves import KCurve, validation_curves
 from knn_core.scoring.measures import MEASURES, measures_for
-from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.scaler import Scaler
 from knn_core.support.checks import Floats, InputError
 from knn_core.support.wording import counted, figures
@@ -36,23 +34,12 @@ QUERY = Setting[Place | None]("scaling-query", None, place, of_data=True)
 MAPS = Setting("scaling-maps", False)
 
 
-@dataclass(frozen=True, eq=False)
-class Rescaled(Drawing):
-    """A drawing that is given its scaler, and does not learn one."""
-
-    given_scaler: Scaler | None = None
-
-    @cached_property
-    def scaler(self) -> Scaler:
-        return self.given_scaler or super().scaler
-
-
 def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider[int]) -> None:
     if len(columns) < 2:
         raise InputError("The pictures of neighbours need two numeric features, one with units.")
     study, rules, ks = results.study, results.scaled, results.ks
     projection = jobs.cached(Projection.of, study, columns)
-    scaled = jobs.cached(_scaled, projection, dataset.target, rules.scaling)
+    scaled = jobs.cached(projected.drawing_of, projection, dataset.target, rules.scaling)
     ks = ks[: projection.study.split.largest_k]
     low, size = np.array(scaled.view.low), np.subtract(scaled.view.high, scaled.view.low)
     usual = jobs.cached(Projection.telling_place, projection, replace(rules, k=5))
@@ -85,9 +72,8 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
         other: Callable[[], Drawing],
         curve: Callable[[], KCurve | None],
     ) -> None:
-        name, title = (
-            ("raw", "Raw") if scaling == "none" else ("scaled", f"{NAMES[scaling]} scaling")
-        )
+        name = "raw" if scaling == "none" else "scaled"
+        title = NAMES[scaling] + " scaling" * (scaling != "none")
 
         def one() -> Explanation:
             return plane.explain(own(), query(), model())
@@ -111,8 +97,7 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             table[across] *= units.factor()
             return table.rename(columns={across: units.renamed(across)})
 
-        ranges = np.column_stack([scaled.view.low, scaled.view.high])
-        chart = plane.axes([" ", scaled.names[1]], ranges)
+        chart = plane.axes([" ", scaled.names[1]], scaled.view.ends)
         chart["layout"]["xaxis"] |= {"showticklabels": False, "showgrid": False}
         plane.show(
             f"neighbours-{name}",
@@ -153,15 +138,8 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
     frame.notes([projected.sample_note(study, projection)])
 
 
-def _scaled(projection: Projection, target_name: str, scaling: str) -> Rescaled:
-    """As the scores have it, where a 0/1 column is left as it is."""
-    study, drawing = projection.study, projected.drawing_of(projection, target_name, scaling)
-    same = {field.name: getattr(drawing, field.name) for field in fields(drawing)}
-    return Rescaled(**same, given_scaler=Encoder(study.features, study.split.train, scaling).scaler)
-
-
-def _raw(drawing: Rescaled, factor: float) -> Drawing:
-    return replace(drawing, given_scaler=Scaler(np.zeros(2), np.array([1 / factor, 1])))
+def _raw(drawing: Drawing, factor: float) -> Drawing:
+    return replace(drawing, fixed_scaler=Scaler(np.zeros(2), np.array([1 / factor, 1])))
 
 
 def _axis(drawing: Drawing) -> list[Mark]:

@@ -10,7 +10,7 @@ from pages.scaling import neighbourhoods, scores, shares, units
 from pages.shared import export
 from pages.shared.export import bodies
 from pages.shared.figures import html
-from pages.shared.figures.slider import k_slider
+from pages.shared.figures.slider import fold_k_slider
 from pages.shared.session import jobs
 from pages.shared.session.data import current_dataset
 from pages.shared.session.study import current_study
@@ -41,8 +41,7 @@ results = scores.Results(study, scaled, ks, comparison, usual, columns[0] if col
 
 left, right = st.columns([1, 2], gap="medium")
 with left:
-    few = ks[-1] < LARGEST_K
-    k = k_slider(ks[-1], "a fold has no more rows" if few else "this page goes no further")
+    k = fold_k_slider(LARGEST_K, study.split)
 if columns:
     with right:
         units.show_slider(study.features.numeric[columns[0]])

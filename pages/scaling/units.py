@@ -7,6 +7,7 @@ import streamlit as st
 from knn_core.experiments.projection import suggest_columns
 from knn_core.experiments.scaling import Unscaled, change_units
 from knn_core.model import Model
+from knn_core.scoring.preparation import encoded_width
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
 from pages.shared.figures import html
@@ -16,7 +17,7 @@ from pages.shared.session.settings import Setting
 from pages.shared.widgets import controls, text
 
 ACROSS, UP = (Setting(f"scaling-{name}", "", of_data=True) for name in ("across", "up"))
-POWER = Slider("Units", Setting("units", 0.0, float, of_data=True), -5.0, 5.0, 0.05)  # of ten
+POWER = Slider("Units", Setting("units", 0.0, of_data=True), -5.0, 5.0, 0.05)  # of ten
 SHORTCUTS = (-3, 0, 3)
 QUICK = 6000  # cells of training rows that can be scored between two frames
 
@@ -46,7 +47,7 @@ def show_slider(name: object) -> None:
     def shortcuts() -> html.Content:
         return [
             [
-                html.button(times(power), sends=power, aria_pressed=str(POWER() == power).lower()),
+                html.button(times(power), sends=power, aria_pressed=POWER() == power),
                 " ",
             ]
             for power in SHORTCUTS
@@ -82,9 +83,8 @@ def at_k(
     label: str, study: Study, model: Model, column: int, ks: Sequence[int], k: int
 ) -> Unscaled | None:
     """The same or, on a small table, the result at this one k, without waiting."""
-    found, features = every_k(label, study, model, column, ks), study.features
-    width = len(features.numeric) + sum(map(len, features.levels))
-    if found or len(study.split.train) * (width + 4) > QUICK:
+    found = every_k(label, study, model, column, ks)
+    if found or len(study.split.train) * (encoded_width(study.features) + 4) > QUICK:
         return found
     return jobs.cached(change_units, study, model, column, factor(), (k,))
 

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from knn_core.scoring.splits import Split
 from pages.shared.figures import live, marks
 from pages.shared.figures.figure import Pointer
 from pages.shared.session.drawing import Place
@@ -95,3 +96,10 @@ def k_slider(most: int, why: str = "this page goes no further") -> Slider[int]:
         return f"k is {K.get():,} elsewhere, but {why}." if K.get() > most else ""
 
     return Slider("k", K, 1, most, 1).show(note=note)
+
+
+def fold_k_slider(most: int, split: Split) -> Slider[int]:
+    """The same, on a page that cross-validates, where the folds may be what limits it."""
+    if most < split.largest_k:
+        return k_slider(most)
+    return k_slider(split.largest_k, "a fold has no more rows")
