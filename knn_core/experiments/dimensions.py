@@ -83,7 +83,7 @@ class Contrast:
 def contrast(study: Study, model: Model) -> Contrast:
     """The same measurement on a study, on about as many rows as `concentration` has points."""
     study = study.training_sample(POINTS * study.split.n_folds // (study.split.n_folds - 1))
-    points, queries = _encoded(study, _fullest_fold(study), model)
+    points, queries = encode_fold(study, _fullest_fold(study), model)
     distances, _ = nearest(points, queries, len(points), model.metric)
     near, far = distances[:, 0], distances[:, -1]
     ratios = np.divide(near, far, out=np.ones(len(far)), where=far > 0)
@@ -145,7 +145,7 @@ def add_noise(
     measure, folds = check_measure(None, study.target), study.split.folds()
     ranks, widths = [], []
     for fold in folds:
-        points, queries = _encoded(study, fold, model)
+        points, queries = encode_fold(study, fold, model)
         ranks.append(_true_ranks(points, queries, model.metric))
         widths.append(points.shape[1])
         progress.advance(0)
@@ -155,7 +155,9 @@ def add_noise(
     facts = study, model.k, keep, min(widths), measure, baseline(study, measure), np.array(counts)
 
     for draw, of_draw in progress.over(range(draws)):
-        for number, place, points, queries in _noisy(study, folds, model, counts, draw, of_draw):
+        for number, place, points, queries in noisy_folds(
+            study, folds, model, counts, draw, of_draw
+        ):
             known, actual = (study.target.take(rows) for rows in folds[number])
             for remedy, sums in zip(remedies, scores, strict=True):
                 fewer = reduce_columns(points, queries, known, remedy, keep)
@@ -188,7 +190,9 @@ def line_with_noise(
     measure, folds = check_measure(None, study.target), study.split.folds()
     scores = np.zeros((draws, len(counts)))
     for draw, of_draw in progress.over(range(draws)):
-        for number, place, points, queries in _noisy(study, folds, Model(), counts, draw, of_draw):
+        for number, place, points, queries in noisy_folds(
+            study, folds, Model(), counts, draw, of_draw
+        ):
             known, actual = (study.target.take(rows) for rows in folds[number])
             predicted = StraightLine.fit(points, known).predict(queries)
             scores[draw, place] += score(actual, predicted[:, None], measure)[0]
@@ -214,13 +218,13 @@ def follow_row(study: Study, model: Model, which: int, progress: Progress = SILE
     model = replace(pinned(model, study.target), k=min(model.k, len(train)))
     known = study.target.take(train)
     rankings = []
-    for _, _, points, query in _noisy(study, [fold], model, NOISE_COLUMNS, 0, progress):
+    for _, _, points, query in noisy_folds(study, [fold], model, NOISE_COLUMNS, 0, progress):
         rankings.append(Ranking.among(Voters(points, known, model), query))
-    ranks = _true_ranks(*_encoded(study, fold, model), model.metric)[0]
+    ranks = _true_ranks(*encode_fold(study, fold, model), model.metric)[0]
     return FollowedRow(study.target.take(fold.scored), known, ranks, rankings)
 
 
-def _noisy(
+def noisy_folds(
     study: Study,
     folds: Sequence[Fold],
     model: Model,
@@ -232,7 +236,7 @@ def _noisy(
     noise = np.random.default_rng(draw).standard_normal((len(study.target), max(counts)))
     for number, (fold, of_fold) in enumerate(progress.over(folds)):
         scaled = Scaler.fit(noise[fold.train], model.scaling).transform(noise)
-        points, queries = _encoded(study, fold, model)
+        points, queries = encode_fold(study, fold, model)
         for place, (count, _) in enumerate(of_fold.over(counts)):
             more_points, more_queries = (scaled[rows, :count] for rows in fold)
             yield (
@@ -278,6 +282,7 @@ def _fullest_fold(study: Study) -> Fold:
     return study.split.fold(study.split.n_folds - 1 if study.split.forward else 0)
 
 
-def _encoded(study: Study, fold: Fold, model: Model) -> tuple[Floats, Floats]:
+def encode_fold(study: Study, fold: Fold, model: Model) -> tuple[Floats, Floats]:
+    """The points that the fold learns from, and those that it scores."""
     encoder = Encoder(study.features, fold.train, model.scaling, model.feature_weights)
     return encoder.points, encoder.transform(study.features.take(fold.scored))

@@ -4,17 +4,15 @@ Among rows that tie for the k-th place it picks some, and which depends on its v
 of the rows and its rounding. So it counts as sure only if no such pick could change an answer.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from knn_core.distance import rounding
-from knn_core.experiments.dimensions import REMEDIES
+from knn_core.experiments.dimensions import REMEDIES, encode_fold, noisy_folds
 from knn_core.experiments.reduction import principal_axes, reduce_columns, relevance
 from knn_core.model import Model
-from knn_core.scoring.preparation import Encoder
-from knn_core.scoring.scaler import Scaler
 from knn_core.scoring.splits import TEST, Fold
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Bools, Floats, Ints
@@ -40,8 +38,9 @@ class Search:
         folds, ks = self._folds(study), np.array(self.ks)
         if len(ks) > 1 and len(ks) * sum(len(fold.scored) for fold in folds) > MOST_SEARCHES:
             return False
+        model = replace(model, scaling=self.scaling or model.scaling)
         for fold, part in progress.over(folds):
-            points, queries = _encoded(study, fold, model, self.scaling or model.scaling)
+            points, queries = encode_fold(study, fold, model)
             known = study.target.take(fold.train)
             if not _is_sure(points, known, queries, model, ks, of_shares, part):
                 return False
@@ -67,27 +66,18 @@ class NoisySearch:
 
     def is_sure(self, study: Study, model: Model, of_shares: bool, progress: Progress) -> bool:
         ks, folds = np.array([self.k]), study.split.folds()
-        encoded = [_encoded(study, fold, model, model.scaling) for fold in folds]
-        narrowest = min(points.shape[1] for points, _ in encoded)
+        narrowest = min(encode_fold(study, fold, model)[0].shape[1] for fold in folds)
         for draw, of_draw in progress.over(range(self.draws)):
-            noise = np.random.default_rng(draw).standard_normal(
-                (len(study.target), max(self.counts))
-            )
-            for (fold, own), of_fold in of_draw.over(list(zip(folds, encoded, strict=True))):
-                scaled = Scaler.fit(noise[fold.train], model.scaling).transform(noise)
-                known = study.target.take(fold.train)
-                for count, _ in of_fold.over(self.counts):
-                    points, queries = (
-                        np.hstack([part, scaled[rows, :count]])
-                        for part, rows in zip(own, fold, strict=True)
-                    )
-                    kept = min(self.keep, narrowest + count)  # as the script asks
-                    if not self._reduces_alike(points, known, kept, study.split.largest_k):
+            trials = noisy_folds(study, folds, model, self.counts, draw, of_draw)
+            for number, place, points, queries in trials:
+                known = study.target.take(folds[number].train)
+                kept = min(self.keep, narrowest + self.counts[place])  # as the script asks
+                if not self._reduces_alike(points, known, kept, study.split.largest_k):
+                    return False
+                for remedy in REMEDIES:
+                    some, asked = reduce_columns(points, queries, known, remedy, self.keep)
+                    if not _is_sure(some, known, asked, model, ks, of_shares):
                         return False
-                    for remedy in REMEDIES:
-                        some, asked = reduce_columns(points, queries, known, remedy, self.keep)
-                        if not _is_sure(some, known, asked, model, ks, of_shares):
-                            return False
         return True
 
     def _reduces_alike(self, points: Floats, known: Target, kept: int, most_axes: int) -> bool:
@@ -114,11 +104,6 @@ def is_sure(
     """With `of_shares` or a threshold, it is not enough that the same class would win."""
     of_shares |= model.threshold is not None and len(study.target.labels) == 2
     return search.is_sure(study, model, of_shares, progress)
-
-
-def _encoded(study: Study, fold: Fold, model: Model, scaling: str) -> tuple[Floats, Floats]:
-    encoder = Encoder(study.features, fold.train, scaling, model.feature_weights)
-    return encoder.points, encoder.transform(study.features.take(fold.scored))
 
 
 def _is_sure(
