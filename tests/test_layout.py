@@ -1,4 +1,6 @@
 import ast
+import re
+from collections import Counter
 
 import pytest
 
@@ -25,3 +27,10 @@ def test_imports_run_one_way(folder):
         assert not pages and not {name.split(".")[0] for name in names} & {"streamlit", "plotly"}
     else:
         assert pages <= {folder.name, "shared"}
+
+
+def test_no_two_stylesheets_claim_one_class():
+    """A page's styles stay loaded after the visitor has left it."""
+    sheets = [path.read_text(encoding="utf-8") for path in ROOT.glob("pages/**/*.css")]
+    claims = Counter(name for css in sheets for name in {*re.findall(r"(?m)^(\.[\w-]+) \{", css)})
+    assert claims and [name for name, count in claims.items() if count > 1] == []

@@ -47,7 +47,7 @@ def show(search: Search) -> None:
             marker = html.swatch(palette.look(digit))
             counts.append(html.tag("span", marker, f"{votes:.3g} for ", html.bold(str(digit))))
         return [
-            html.tag("div", shares, kind="knn-shares"),
+            html.tag("div", shares, kind="knn-vote-bar"),
             html.tag("div", html.bold("The vote"), counts, kind="knn-votes"),
         ]
 
