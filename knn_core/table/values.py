@@ -100,9 +100,16 @@ def _settle_marks(
 
     marks = dict.fromkeys(numbers, decimal if asked or votes or unsure else "") | earlier | proofs
     for name, cell in list(unsure.items()):
-        if marks[name] == ",":
-            numbers[name] = cells.read_numbers(written.columns[name], ",", name in known)
         as_before = name in earlier and precedent and precedent.separator == separator
+        ways = {
+            ".": numbers[name],
+            ",": cells.read_numbers(written.columns[name], ",", name in known),
+        }
+        if name in earlier and not as_before and (size := known[name].size):
+            # Another separator may mean another mark. One reading is a thousand times the other.
+            off = {mark: abs(np.log(_size(read.values) / size)) for mark, read in ways.items()}
+            marks[name] = min(off, key=off.__getitem__)
+        numbers[name] = ways[marks[name]]
         # Between commas, or beside a number like 1.5, nobody takes 4.325 for thousands.
         plainly = marks[name] == "." and "," not in cell and (separator == "," or votes["."])
         if as_before or plainly or (known and name not in known):

@@ -105,6 +105,13 @@ def test_the_decimal_mark_is_the_first_file_s_unless_the_cells_say_otherwise(tex
     assert (list(reading.table["kg"]), reading.doubts) == (kg, ())
 
 
+def test_with_another_separator_the_size_of_the_numbers_settles_their_mark():
+    reading = after(HOUSES, "city;area / Leeds;86,125 / York;120,250")
+    assert list(reading.table["area"]) == [86.125, 120.25]
+    assert list(after(GERMAN, "ps,art / 80.125,a").table["ps"]) == [80.125]
+    assert list(after(GERMAN, "kg,art / 2.400,a").table["kg"]) == [2400]
+
+
 def test_a_decimal_mark_that_was_chosen_holds():
     first = read(GERMAN, decimal=".")
     assert list(after(first, "ps;kg / 80,5;2.400").table["kg"]) == [2.4]
