@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from itertools import product
 
 _MIDDLE = "medium|med|mid|middle|moderate|average|normal|neutral|neither.*|undecided"
 
 
 def _both_ways(low: str, high: str) -> str:
     """A scale that runs out from a middle, each way by degrees."""
-    degrees = ["(extremely|completely|extra) ?", "(very|v|strongly|highly) ?", ""]
-    degrees.append("(somewhat|slightly|fairly|rather) ")
-    down, up = [f"{how}({low})" for how in degrees], [f"{how}({high})" for how in degrees[::-1]]
+    degrees = ["(extremely|completely|extra|x) ?({})", "({})est", "(very|v|strongly|highly) ?({})"]
+    degrees += ["{}", "(somewhat|slightly|fairly|rather|medium) ({})"]
+    down, up = [how.format(low) for how in degrees], [how.format(high) for how in degrees[::-1]]
     return ", ".join(["none|no|zero", *down, _MIDDLE, *up])
 
 
@@ -33,6 +34,8 @@ SCALES = [
         "excellent, outstanding",
         "never, (very )?rarely|seldom, occasionally, sometimes, often|frequently, "
         "very often|usually, always",
+        "not at all, a little|slightly, somewhat, moderately, quite( a bit)?, very( much)?|a lot, "
+        "extremely",
         "never, yearly|annually, quarterly, monthly, weekly, daily",
         "none|absent|normal, minimal|slight, mild|minor, moderate, severe|major, very severe, "
         "critical|extreme",
@@ -49,10 +52,11 @@ SCALES = [
         "college|tertiary|bachelor('?s)?, master('?s)?, phd|doctorate",
     )
 ]
-_NUMBER = r"(\d+(?:\.\d+)?)"
+_NUMBER = r"[$£€]?(\d+(?:\.\d+)?)"
 _BAND = re.compile(
-    rf"(<=?|≤|under|less than)?(?:>=?|≥|over|more than)? ?{_NUMBER}"
-    rf"(?: ?(?:-|–|to) ?{_NUMBER})? ?(?:\+|or more|and over)?(?: (?:years?|months?|hours?))?"
+    rf"[\[(]?(<=?|≤|under|less than|up to)?(?:>=?|≥|over|more than)? ?{_NUMBER}"
+    rf"(?: ?(?:-|–|to|,) ?{_NUMBER})?[\])]? ?(?:\+|or more|and over)?"
+    r"(?: (?:year|month|hour|star)s?)?"
 )
 
 
@@ -60,10 +64,16 @@ def usual_order(levels: Sequence[str]) -> tuple[str, ...] | None:
     """The levels from lowest to highest, if there are three or more and all are on one scale."""
     if not 3 <= len(levels) <= 20:
         return None
-    words = [re.sub(r"[\s_]+|(?<=[a-z])-", " ", level.casefold()).strip() for level in levels]
-    for scale in SCALES:
+    words = [
+        re.sub(r"[\s_]+|(?<=[a-z])-(?=[a-z])", " ", level.casefold()).strip() for level in levels
+    ]
+    # As in "1 - poor", or "low risk" beside "high risk".
+    ending = " " + words[0].rpartition(" ")[2]
+    cut = len(ending) * all(word.endswith(ending) for word in words)
+    bare = [re.sub(r"^\d+\W+(?=[a-z])", "", word[: len(word) - cut]) for word in words]
+    for scale, spelt in product(SCALES, [words] if bare == words else [words, bare]):
         steps: list[int] = []
-        for word in words:
+        for word in spelt:
             step = next((at for at, step in enumerate(scale) if re.fullmatch(step, word)), None)
             if step is None:
                 break
@@ -75,7 +85,8 @@ def usual_order(levels: Sequence[str]) -> tuple[str, ...] | None:
 
 def _bands(words: list[str], levels: Sequence[str]) -> tuple[str, ...] | None:
     """Such as "under 18", "18-24" and "25+", which do not overlap. Plain 01, 02, 03 are codes."""
-    found = [band for word in words if (band := _BAND.fullmatch(word))]
+    plain = [re.sub(r"(?<=\d)k", "000", re.sub(r",(?=\d{3}\b)", "", word)) for word in words]
+    found = [band for word in plain if (band := _BAND.fullmatch(word))]
     if len(found) < len(words) or all(word.isdigit() for word in words):
         return None
     spans = sorted(

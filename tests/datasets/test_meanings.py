@@ -39,6 +39,10 @@ def undone(table, kind):
         (R.integers(18, 90, N), [-1]),
         (R.integers(18, 90, N), [999]),
         (A * 100, [-200]),
+        (A * 100, [-999.25]),
+        (A, [1e30]),
+        (np.arange(N) * 7 % 45 - 5, [-200]),
+        (np.arange(N) * 9 % 70 - 30, [-99]),
     ],
 )
 def test_codes_for_missing_become_gaps(values, codes):
@@ -59,6 +63,7 @@ def test_codes_for_missing_become_gaps(values, codes):
         R.choice([49, 99, 149, 199, 999], N),
         np.r_[-99, R.integers(-90, 90, N - 1)],
         np.r_[5000, A[1:]],
+        np.resize([95, 99, 97, 96, 98], N),
     ],
 )
 def test_measurements_that_resemble_codes_are_kept(values):
@@ -82,6 +87,14 @@ def test_a_code_in_a_numeric_target_is_no_answer():
         "None/Mild/Severe",
         "under 18/18-24/25-34/35+",
         "1/2/3/4+",
+        "lowest/low/medium-low/medium/high/highest",
+        "small/medium/large/x-large",
+        "not at all/slightly/moderately/very/extremely",
+        "low risk/mid risk/high risk",
+        "1 - Poor/2 - Fair/3 - Good",
+        "<$25k/$25k-$50k/$50k-$100k/>$100k",
+        "0-9,999/10,000-19,999/20,000+",
+        "[5-10)/[10-20)/[20-30)",
     ],
 )
 def test_words_on_a_common_scale_keep_their_order(scale):
@@ -92,7 +105,10 @@ def test_words_on_a_common_scale_keep_their_order(scale):
     assert not undone(table, "role").X["x"].cat.ordered
 
 
-@pytest.mark.parametrize("words", ["red/green/blue", "low/high", "low/high/broken", "01/02/03"])
+@pytest.mark.parametrize(
+    "words",
+    ["red/green/blue", "low/high", "low/high/broken", "01/02/03", "1 - cat/2 - dog/3 - owl"],
+)
 def test_other_words_have_no_order(words):
     assert not Dataset.from_table(table_with(x=np.resize(words.split("/"), N))).X["x"].cat.ordered
 
