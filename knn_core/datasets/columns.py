@@ -17,7 +17,8 @@ _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\p{L}*\.?"
 _DATE = (
     r"(?i)^(\p{L}+,? )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
     r"|\d\d?:\d\d(:\d\d)?|(19|20)\d\d-(0\d|1[0-2])"
-    rf"|\d\d?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})($|[ T.])"
+    rf"|\d\d?[ -]?{_MONTH}[ -]?\d{{2,4}}|{_MONTH}[ -](19|20)\d\d"
+    rf"|{_MONTH} +\d\d?,? (\d{{4}}|\d\d:\d\d))($|[ T.:])"
 )
 
 
@@ -114,9 +115,11 @@ class Column:
     def _counts_days(self) -> bool:
         """Whether whole numbers are dates of our time, like 20240131 or a spreadsheet's 45322."""
         values = self.glance.numbers[~np.isnan(self.glance.numbers)]
-        low, high = values.min(initial=np.inf), values.max(initial=0)
-        if 19000101 <= low <= high <= 21001231:
-            return bool((values % 10000 < 1232).all() and (values % 100 < 32).all())
+        low, high = values.min(initial=LARGEST_VALUE), values.max(initial=0)
+        for clock in (1, 10**4, 10**6):  # hours, minutes and seconds may follow
+            if 19000101 <= low // clock <= high // clock <= 21001231:
+                days = values // clock
+                return bool((days % 10000 < 1232).all() and (days % 100 < 32).all())
         named = bool({"date", "day", "datum", "fecha"} & {*self.words})
         close = 0 <= high - low < 1500 and (values % 10 == 0).mean() < 0.5
         return 32874 <= low <= high <= 51136 and (named or close)

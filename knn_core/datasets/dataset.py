@@ -15,7 +15,7 @@ from knn_core.datasets.features import features_of, groups_of, numbers_of, respe
 from knn_core.datasets.flags import held_out
 from knn_core.datasets.plan import CHOSEN, Plan
 from knn_core.datasets.roles import FEATURE_ROLES
-from knn_core.datasets.times import times_of
+from knn_core.datasets.times import finer_than, moments_of
 from knn_core.model import Task
 from knn_core.support.checks import Bools, Floats, InputError, Ints
 from knn_core.support.wording import counted, listed, quoted
@@ -90,7 +90,7 @@ class Dataset:
             notes=tuple(notes),
             warnings=_warnings(plan, task),
             name=name,
-            times=_times(time)[rows] if time else None,
+            times=_times(time, plan)[rows] if time else None,
             decisions=decisions,
             other_targets=other_targets(plan),
             missing_codes={n: codes for n in coded if (codes := plan.missing_codes(n))},
@@ -139,8 +139,8 @@ def _one(plan: Plan, role: str) -> Column | None:
     return plan.columns[names[0]] if names else None
 
 
-def _times(column: Column) -> Floats:
-    times = times_of(column)
+def _times(column: Column, plan: Plan) -> Floats:
+    times = moments_of(column, finer_than(column, plan.other_columns))
     if (unread := np.isnan(times) & column.cells.notna().to_numpy()).sum() >= column.filled / 2:
         example = f", such as {quoted(column.cells[unread].iloc[0])}" if unread.any() else ""
         raise InputError(

@@ -13,7 +13,8 @@ SPLIT_NAME = re.compile(
     r"((is|in|for|cv|k|data) ?)?(train(ing)?|test(ing)?|split|fold|holdout|partition|validation)"
     r"( ?(test|split|set|flag|id))*"
 )
-TRAIN, TEST = r"train(ing)?( ?set)?", r"(test(ing)?|hold ?out)( ?set)?"
+TRAIN = r"(train|learn)(ing)?([ _]?set)?"
+TEST = r"((public|private)? ?test(ing)?|hold ?out)([ _]?set)?"
 VALIDATION = r"val|valid|validation|dev|eval"
 YES, NO = r"1|true|t|yes|y", r"0|false|f|no|n"
 

@@ -121,6 +121,11 @@ class Plan:
             raise InputError(f"The order of {quoted(name)} must name each value once. {fault}")
         return replace(self.with_roles({name: "ordered"}), orders={**self.orders, name: given})
 
+    @property
+    def other_columns(self) -> list[Column]:
+        """All but the target."""
+        return [self.columns[name] for name in self.roles]
+
     def named(self, *roles: str) -> list[Any]:
         return [name for name, guess in self.roles.items() if guess.choice in roles]
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from knn_core.datasets.columns import Column
 from knn_core.datasets.features import features_of, groups_of, target_of
-from knn_core.datasets.roles import Guess, named_id
-from knn_core.datasets.times import times_of
+from knn_core.datasets.roles import SUBJECT_WORDS, Guess, named_id
+from knn_core.datasets.times import finer_than, moments_of
 from knn_core.scoring import dependence
 from knn_core.scoring.preparation import Features
 from knn_core.scoring.splits import deal, split_rows
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from knn_core.datasets.plan import Plan
 
 TIME_WORDS = {"time", "timestamp", "datetime", "date", "day", "week", "month", "year", "epoch"}
-TIME_WORDS |= {"t", "ts", "period", "step", "seconds"}
+TIME_WORDS |= {"t", "ts", "period", "step", "seconds", "sec", "minutes", "elapsed", "frame"}
 MOST_TRIED = 2  # dates, and as many ids
 # The fall in accuracy or R² that counts. A column that says why makes a small one believable, but
 # a feature is lost by becoming the time or the group, and what it says may be real.
@@ -34,19 +34,31 @@ REASONS = {
 
 def guess_relatives(plan: "Plan", free: list[Any]) -> dict[Any, Guess]:
     """The role of time or of group for one of the `free` columns, or for none."""
+    if len(plan.table) < dependence.FEWEST_ROWS:
+        return {}
     columns = [plan.columns[name] for name in free]
-    ignored = set(plan.named("ignored"))
-    dates = [column for column in columns if _may_be_time(column, column.name in ignored)]
-    first = next(iter(plan.columns.values()))
+    ignored, first = set(plan.named("ignored")), next(iter(plan.columns.values()))
+    finer = {
+        column: finer_than(column, plan.other_columns)
+        for column in columns
+        if column.is_dates or TIME_WORDS & {*column.words}
+    }
+    lesser = {part for column, parts in finer.items() if column.distinct > 1 for part in parts}
+    dates = [
+        column
+        for column in columns
+        if column not in lesser and _may_be_time(column, finer.get(column), column.name in ignored)
+    ]
     ids = [
         column
         for column in columns
-        if not column.is_dates and _may_be_id(column, column is first or column.name in ignored)
+        if not column.is_dates
+        and _may_be_id(column, column is first or column.name in ignored, plan)
     ]
     ids.sort(key=lambda column: not named_id(column))
     dates.sort(key=lambda column: not column.is_dates)
     falls: dict[tuple[Any, str], float] = {}
-    if (dates or ids) and len(plan.table) >= dependence.FEWEST_ROWS:
+    if dates or ids:
         # A plan or a split that cannot work is no default. `Dataset` says what is wrong with it.
         with suppress(InputError):
             y, rows = target_of(plan, [])
@@ -56,7 +68,8 @@ def guess_relatives(plan: "Plan", free: list[Any]) -> dict[Any, Guess]:
                     falls[column.name, "group"] = _fall_by_group(X, target, column, rows)
             for column in dates[:MOST_TRIED]:
                 with suppress(InputError):
-                    falls[column.name, "time"] = _fall_in_time(X, target, column, rows)
+                    parts = finer.get(column, [])
+                    falls[column.name, "time"] = _fall_in_time(X, target, column, parts, rows)
     clear = [
         (name, role)
         for (name, role), fall in falls.items()
@@ -69,28 +82,53 @@ def guess_relatives(plan: "Plan", free: list[Any]) -> dict[Any, Guess]:
     return {name: Guess(role, REASONS[role])}
 
 
-def _may_be_time(column: Column, ignored: bool) -> bool:
-    if column.glance.distinct < 10 or column.filled < 0.9 * len(column.cells):
+def _may_be_time(column: Column, finer: list[Column] | None, ignored: bool) -> bool:
+    if column.glance.distinct < (2 if finer else 10) or column.filled < 0.9 * len(column.cells):
         return False
     if column.is_dates:
         return not {"birth", "birthday", "birthdate", "born", "dob"} & {*column.words}
-    if not column.is_numbers or not TIME_WORDS & {*column.words}:
+    if not column.is_numbers:
         return False
+    if not TIME_WORDS & {*column.words}:  # seconds or milliseconds since 1970 pass for an id
+        return ignored and any(column.cells.between(one, 2 * one).all() for one in (1e9, 1e12))
     # A lap time is a measurement. A clock only rises.
-    return ignored or "timestamp" in column.words or column.cells.is_monotonic_increasing
+    named = bool(finer) or "timestamp" in column.words
+    return ignored or named or column.cells.is_monotonic_increasing
 
 
-def _may_be_id(column: Column, placed_like_one: bool) -> bool:
+def _may_be_id(column: Column, placed_like_one: bool, plan: "Plan") -> bool:
     if (column.is_measure and not column.is_whole) or column.filled < 0.9 * len(column.cells):
         return False
-    some, named = column.glance, named_id(column)
-    if some.distinct < (5 if named else 15) or (column.is_numbers and (some.numbers < 0).any()):
+    some = column.glance
+    if some.distinct < 5 or (column.is_numbers and (some.numbers < 0).any()):
         return False
-    if not (named or placed_like_one):
+    named = named_id(column) or bool(SUBJECT_WORDS & {*column.words[:1]})
+    numbered = not column.is_numbers and cells.matches(some.levels, r"\d").all()
+    if not (named or (numbered and placed_like_one)) and some.distinct < 15:
+        return False
+    if not (named or numbered or placed_like_one):
         in_runs = np.count_nonzero(np.diff(some.codes)) < some.distinct
-        if not (in_runs if column.is_numbers else cells.matches(some.levels, r"\d").all()):
+        if not (column.is_numbers and (in_runs or _tells_apart(some, plan))):
             return False
     return column.distinct <= 0.7 * column.filled
+
+
+def _tells_apart(column: Column, plan: "Plan") -> bool:
+    """Whether equal numbers agree on the target far better than those that are next in order.
+
+    An amount one higher means nearly the same. The next id is someone else.
+    """
+    target, keys = plan.columns[plan.target.choice].glance, column.numbers
+    order = np.random.default_rng(0).permutation(len(keys))[:2000]
+    order = order[np.argsort(keys[order], kind="stable")]
+    if plan.task.choice == "regression":
+        changes = np.nan_to_num(np.abs(np.diff(target.numbers[order])))
+    else:
+        changes = np.diff(target.codes[order]) != 0
+    same = np.diff(keys[order]) == 0
+    if min(same.sum(), (~same).sum()) < 10:
+        return False
+    return bool(changes[~same].mean() > max(2 * changes[same].mean(), changes.mean()))
 
 
 def _fall_by_group(X: pd.DataFrame, target: Target, column: Column, rows: Ints) -> float:
@@ -115,8 +153,11 @@ def _fall_by_group(X: pd.DataFrame, target: Target, column: Column, rows: Ints) 
     return fall
 
 
-def _fall_in_time(X: pd.DataFrame, target: Target, column: Column, rows: Ints) -> float:
-    times = times_of(column)[rows]
+def _fall_in_time(
+    X: pd.DataFrame, target: Target, column: Column, finer: list[Column], rows: Ints
+) -> float:
+    times = moments_of(column, finer)[rows]
+    X = X.drop(columns=[part.name for part in finer], errors="ignore")
     # Rows of one moment are shuffled, lest the order of the file pass for that of time.
     order = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(times)))
     if len(order) < 0.9 * len(rows):

@@ -29,6 +29,7 @@ SUBJECT_WORDS = {
     *("subject", "subj", "patient", "participant", "person", "individual", "respondent"),
     *("speaker", "writer", "user", "customer", "client", "student", "employee", "player"),
     *("account", "household", "animal", "mouse", "specimen", "device", "session", "recording"),
+    *("volunteer", "author", "donor", "driver"),
 }
 MEASURE_WORDS = {
     *("amount", "income", "revenue", "salary", "wage", "price", "cost", "sales", "value", "total"),

@@ -38,6 +38,10 @@ CLOCKS = {
     "Zeit": HOURS.strftime("%d.%m.%y"),
     "timestamp": 1_700_000_000 + 60 * np.arange(600),
     "day": np.arange(600),
+    "created": 1_700_000_000_000 + 61_003 * np.arange(600),
+    "stamp": HOURS.strftime("%Y%m%d%H%M%S").astype(int),
+    "seen": HOURS.strftime("%a %b %d %H:%M:%S %Y"),
+    "visit": HOURS.strftime("%d%b%Y"),
 }
 
 
@@ -52,6 +56,32 @@ def test_a_date_that_explains_the_flattery_is_the_time_in_any_order_of_rows(name
     for fold in [*split.folds(), split.fold(TEST)]:
         assert hours[fold.train].max() < hours[fold.scored].min()
     assert len(split.test) == pytest.approx(180, abs=3)
+
+
+MINUTES = pd.date_range("2024-01-29", periods=600, freq="10min")
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"Time": MINUTES.strftime("%H:%M"), "Date": MINUTES.strftime("%d/%m/%Y")},
+        {"year": HOURS.year, "month": HOURS.month, "day": HOURS.day, "hour": HOURS.hour},
+    ],
+)
+def test_a_time_in_several_columns_is_read_as_one(parts):
+    table = drifting().assign(**parts).sample(frac=1, random_state=0)
+    np.testing.assert_array_equal(Dataset.from_table(table).times.argsort(), table.index.argsort())
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "form"),
+    [("cow", 40, int), ("rat", 10, "R{}".format), ("volunteer", 12, lambda n: chr(97 + n))],
+)
+def test_an_id_is_found_among_the_features_and_with_few_subjects(name, count, form):
+    table, who = subjects(count, 12)
+    table.insert(2, name, list(map(form, who)))
+    dataset = Dataset.from_table(table.sample(frac=1, random_state=0))
+    assert (assess(dataset).scheme, list(dataset.X)) == ("group", list("abcd"))
 
 
 @pytest.mark.parametrize(
