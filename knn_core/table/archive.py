@@ -78,16 +78,18 @@ def _xlsx_extents(archive: zipfile.ZipFile) -> dict[str, Extent]:
 
 def _xlsx_extent(xml: bytes, percent_styles: set[bytes]) -> Extent:
     extent, columns = Extent(), dict[bytes, int]()
+    has_formulas, last = re.search(rb"f[\s/>]", xml), None
     for cell in CELL.finditer(xml):
         letters, row, attributes = cell.groups()
+        if row != last:
+            extent.rows, last = max(extent.rows, int(row)), row
         if letters not in columns:
             columns[letters] = sum((n - 64) * 26**at for at, n in enumerate(letters.upper()[::-1]))
-        column, extent.rows = columns[letters] - 1, max(extent.rows, int(row))
-        extent.filled[column] += 1
+        extent.filled[column := columns[letters] - 1] += 1
         if percent_styles and (style := STYLE.search(attributes)):
             extent.percentages[column] += style[1] in percent_styles
         # A formula whose answer is empty text has the type "str".
-        if FORMULA_ALONE.match(xml, cell.end()) and b'"str"' not in attributes:
+        if has_formulas and FORMULA_ALONE.match(xml, cell.end()) and b'"str"' not in attributes:
             extent.uncomputed[column].append(int(row))
     return extent
 

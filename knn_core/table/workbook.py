@@ -165,17 +165,17 @@ def _as_grid(book: CalamineWorkbook, name: str, extent: Extent) -> Grid:
     fractional = set(percentages)
 
     def text(cell: object, column: int) -> str:
-        if isinstance(cell, bool | datetime.timedelta):
-            return str(cell).upper()
-        if column in percentages and isinstance(cell, int | float):
+        if column in percentages and type(cell) in (int, float):
             return f"{cell * 100:.15g}%"  # as the sheet shows it, and as a CSV file would have it
         if isinstance(cell, float):
             if cell.is_integer() and abs(cell) < 1e15:
                 return str(int(cell))
             fractional.add(column)
+        elif isinstance(cell, (bool, datetime.timedelta)):
+            return str(cell).upper()
         return str(cell)
 
-    cells = (text(cell, column) for row in rows for column, cell in enumerate(row))
+    cells = [text(cell, column) for row in rows for column, cell in enumerate(row)]
     lengths = np.array([len(row) for row in rows], np.int64)
     note = f"Merged cells gave their value to {counted(merged, 'cell')} below them."
     return replace(
