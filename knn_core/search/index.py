@@ -99,7 +99,8 @@ class Index:
                 (cost, way), (_SETUP * (build + overhead / len(queries)) + each, "sift")
             )
         build = 0 if self._tree else _SETUP * (70 + overhead) / asked
-        if "tree" not in ways or build + sorting / 2 > cost:
+        least = max((share for fewer, share in [*self._shares.items()] if fewer <= k), default=0)
+        if "tree" not in ways or build + sorting / 2 + _TREE_PRICE * least > cost:
             return way
         if features > FEW_FEATURES and k not in self._shares and build < cost / 3:
             self._shares[k] = self._try_tree(queries, k, 1 if build < cost / 20 else 16)
