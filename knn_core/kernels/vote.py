@@ -109,35 +109,38 @@ def share_places(
     ballots: Ballots, size: int, rules: Rules, noise: float, tally: Tally, outcomes: Outcomes
 ) -> int:
     """Write the outcome at each k, and say how many of the `size` ballots voted at the last."""
-    distances, targets, counts = ballots
+    distances, counts, one = ballots.distances, ballots.counts, np.uint64(1)
     for place in range(size):
-        tally.nearest[np.uint64(targets[place] if rules.n_classes else 0.0)] = -1.0
+        tally.nearest[_label(ballots, place, rules)] = -1.0
 
-    kth = first = stop = present = 0  # ballots from `first` to `stop` are level with the k-th
-    reached, rows_nearer, rows_level, say_nearer, say_level = counts[0], 0.0, 0.0, 0.0, 0.0
+    # Ballots from `first` to `stop` are level with the k-th. Unsigned places index faster.
+    kth = first = stop = np.uint64(0)
+    present, reached = 0, counts[0]
+    rows_nearer = rows_level = say_nearer = say_level = 0.0
     for k in range(rules.first_k, rules.last_k + 1):
         while reached < k:
-            kth += 1
+            kth += one
             reached += counts[kth]
         slack, before = tolerance(distances[kth], noise), (first, stop)
-        while stop < size and distances[stop] <= distances[kth] + slack:
-            label = np.uint64(targets[stop] if rules.n_classes else 0.0)
+        while stop < np.uint64(size) and distances[stop] <= distances[kth] + slack:
+            label = _label(ballots, stop, rules)
             if tally.nearest[label] < 0:
                 tally.nearest[label], tally.nearer[label] = distances[stop], 0.0
-                tally.present[present] = label
+                tally.level[label], tally.present[present] = 0.0, label
                 present += 1
-            stop += 1
+            stop += one
         while distances[first] < distances[kth] - slack:
             say_nearer += _cast(ballots, first, rules, noise, tally.nearer)
             rows_nearer += counts[first]
-            first += 1
+            tally.level[_label(ballots, first, rules)] = 0.0
+            first += one
         if (first, stop) != before:
             rows_level = say_level = 0.0
-            for place in range(present):
-                tally.level[np.uint64(tally.present[place])] = 0.0
-            for place in range(first, stop):
-                say_level += _cast(ballots, place, rules, noise, tally.level)
-                rows_level += counts[place]
+            for level in range(first, before[1]):
+                tally.level[_label(ballots, level, rules)] = 0.0
+            for level in range(first, stop):
+                say_level += _cast(ballots, level, rules, noise, tally.level)
+                rows_level += counts[level]
 
         part = (k - rows_nearer) / rows_level
         for place in range(present):
@@ -146,10 +149,15 @@ def share_places(
         winner, top, tied = 0, tally.totals[0], False
         if rules.n_classes:
             winner, top, tied = elect(tally, present, rules.by_nearest, noise)
-        outcomes.winners[k - 1], outcomes.tied[k - 1] = winner, tied
-        outcomes.results[k - 1] = top / (say_nearer + part * say_level)
-        outcomes.shared[k - 1] = part < 1
-    return stop
+        at = np.uint64(k - 1)
+        outcomes.winners[at], outcomes.tied[at], outcomes.shared[at] = winner, tied, part < 1
+        outcomes.results[at] = top / (say_nearer + part * say_level)
+    return np.int64(stop)
+
+
+@no_alloc_inline
+def _label(ballots: Ballots, place: int, rules: Rules) -> int:
+    return np.uint64(np.int64(ballots.targets[place]) if rules.n_classes else 0)
 
 
 @no_alloc_inline
@@ -157,10 +165,7 @@ def _cast(ballots: Ballots, place: int, rules: Rules, noise: float, totals: Floa
     """Add one ballot to the totals, and return its say."""
     distances, targets, counts = ballots
     say = counts[place] * weight(distances[place], distances[0], rules.power, noise)
-    if rules.n_classes:
-        totals[np.uint64(targets[place])] += say
-    else:
-        totals[0] += say * targets[place]
+    totals[_label(ballots, place, rules)] += say if rules.n_classes else say * targets[place]
     return say
 
 
