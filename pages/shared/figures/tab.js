@@ -64,6 +64,7 @@ function openLink() {
   history.replaceState(history.state, "", location.pathname + location.search);
 }
 addEventListener("hashchange", openLink);
+addEventListener("popstate", () => offline || say());
 
 export default function mount(root, { base, trigger }) {
   root.append(notice);
