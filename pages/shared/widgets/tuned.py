@@ -1,20 +1,36 @@
 """A tuned model as the setting on every page, and the way back from it."""
 
+from contextlib import suppress
+
 from knn_core.model import Model
+from knn_core.scoring.assessment import Tuning
+from knn_core.support.checks import InputError
 from knn_core.support.wording import listed
 from pages.shared.figures import html, live
+from pages.shared.session.queue import Job
+from pages.shared.session.settings import Setting
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import current_model, workspace
 from pages.shared.widgets.controls import described
 
+# A search whose model is adopted once it is chosen, on whichever page then has the notice.
+AWAITED = Setting[Job[Tuning] | None]("awaited-tuning", None, of_data=True, linked=False)
+
 
 def adopt(model: Model) -> None:
     space = workspace()
+    AWAITED.set(None)
     space.model, space.untuned = model, space.untuned or space.model
 
 
 def undo() -> None:
     workspace().untune()
+
+
+def _adopt_if_chosen() -> None:
+    with suppress(InputError):  # which the page that began the search gives
+        if (job := AWAITED.get()) and (found := job.latest) and found.chosen and not live.hurried():
+            adopt(found.model)
 
 
 def notice() -> None:
@@ -23,6 +39,7 @@ def notice() -> None:
 
     def content() -> html.Content:
         nonlocal shown
+        _adopt_if_chosen()
         model, tuned = current_model(k=1), watch(lambda: space.untuned is not None)
         weights = list(model.feature_weights.values())
         facts = [f"{described(model, 'metric')} distance"] * tuned
