@@ -112,6 +112,13 @@ class Column:
         dated = self.cells.dtype.kind in "mM"
         return dated or cells.matches(self.glance.levels, _DATE).mean() > 0.8
 
+    @cached_property
+    def is_clock(self) -> bool:
+        """Whether it is times of day, with no dates."""
+        if self.is_numbers or not self.is_dates:
+            return False
+        return bool(cells.matches(self.glance.levels, r"(?i)^\d+:[\d:.]+( ?[ap]m)?$").all())
+
     def _counts_days(self) -> bool:
         """Whether whole numbers are dates of our time, like 20240131 or a spreadsheet's 45322."""
         values = self.glance.numbers[~np.isnan(self.glance.numbers)]

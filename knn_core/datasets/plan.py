@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -121,7 +122,7 @@ class Plan:
             raise InputError(f"The order of {quoted(name)} must name each value once. {fault}")
         return replace(self.with_roles({name: "ordered"}), orders={**self.orders, name: given})
 
-    @property
+    @cached_property
     def other_columns(self) -> list[Column]:
         """All but the target."""
         return [self.columns[name] for name in self.roles]

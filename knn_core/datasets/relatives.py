@@ -38,16 +38,12 @@ def guess_relatives(plan: "Plan", free: list[Any]) -> dict[Any, Guess]:
         return {}
     columns = [plan.columns[name] for name in free]
     ignored, first = set(plan.named("ignored")), next(iter(plan.columns.values()))
-    finer = {
-        column: finer_than(column, plan.other_columns)
-        for column in columns
-        if column.is_dates or TIME_WORDS & {*column.words}
-    }
-    lesser = {part for column, parts in finer.items() if column.distinct > 1 for part in parts}
+    finer = {column: finer_than(column, plan.other_columns) for column in columns}
+    lesser = {part for column, parts in finer.items() for part in parts if column.distinct > 1}
     dates = [
         column
         for column in columns
-        if column not in lesser and _may_be_time(column, finer.get(column), column.name in ignored)
+        if column not in lesser and _may_be_time(column, finer[column], column.name in ignored)
     ]
     ids = [
         column
@@ -68,8 +64,9 @@ def guess_relatives(plan: "Plan", free: list[Any]) -> dict[Any, Guess]:
                     falls[column.name, "group"] = _fall_by_group(X, target, column, rows)
             for column in dates[:MOST_TRIED]:
                 with suppress(InputError):
-                    parts = finer.get(column, [])
-                    falls[column.name, "time"] = _fall_in_time(X, target, column, parts, rows)
+                    falls[column.name, "time"] = _fall_in_time(
+                        X, target, column, finer[column], rows
+                    )
     clear = [
         (name, role)
         for (name, role), fall in falls.items()
@@ -82,7 +79,7 @@ def guess_relatives(plan: "Plan", free: list[Any]) -> dict[Any, Guess]:
     return {name: Guess(role, REASONS[role])}
 
 
-def _may_be_time(column: Column, finer: list[Column] | None, ignored: bool) -> bool:
+def _may_be_time(column: Column, finer: list[Column], ignored: bool) -> bool:
     if column.glance.distinct < (2 if finer else 10) or column.filled < 0.9 * len(column.cells):
         return False
     if column.is_dates:
@@ -119,7 +116,7 @@ def _tells_apart(column: Column, plan: "Plan") -> bool:
     An amount one higher means nearly the same. The next id is someone else.
     """
     target, keys = plan.columns[plan.target.choice].glance, column.numbers
-    order = np.random.default_rng(0).permutation(len(keys))[:2000]
+    order = np.random.default_rng(0).choice(len(keys), min(len(keys), 1000), replace=False)
     order = order[np.argsort(keys[order], kind="stable")]
     if plan.task.choice == "regression":
         changes = np.nan_to_num(np.abs(np.diff(target.numbers[order])))

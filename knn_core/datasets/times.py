@@ -2,7 +2,6 @@
 
 import re
 import warnings
-from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,6 @@ from pandas.tseries.api import guess_datetime_format
 
 from knn_core.datasets.columns import Column
 from knn_core.support.checks import Floats
-from knn_core.table import cells
 
 # Formats that pandas does not guess: a year in two digits, a time with no date, and the like.
 _UNGUESSED = [
@@ -20,22 +18,17 @@ _UNGUESSED = [
     for day in ("%m/%d/%y", "%d/%m/%y", "%d.%m.%y", "%d-%m-%y", "%d-%b-%y", "%d %b %y")
     for clock in ("", " %H:%M", " %H:%M:%S")
 ] + ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%d%b%Y", "%b %Y", "%b-%Y"]
-_UNITS = ("year", "month", "day", "hour", "minute")
+_UNITS = [["year"], ["month"], ["day"], ["hour"], ["minute"]]
 
 
-def finer_than(column: Column, columns: Iterable[Column]) -> list[Column]:
+def finer_than(column: Column, columns: list[Column]) -> list[Column]:
     """The columns that hold the rest of a time: a date's clock, or a year's month and day."""
-    if column.is_dates:
-        return [] if _is_clock(column) else [other for other in columns if _is_clock(other)][:1]
-    units = {" ".join(other.words): other for other in columns if other.is_whole}
-    calendar = [units[unit] for unit in _UNITS if unit in units]
-    return calendar[calendar.index(column) + 1 :] if column in calendar else []
-
-
-def _is_clock(column: Column) -> bool:
-    if column.is_numbers or not column.is_dates:
-        return False
-    return bool(cells.matches(column.glance.levels, r"(?i)^[\d:.]+:[\d:.]+( ?[ap]m)?$").all())
+    if column.is_dates and not column.is_clock:
+        return [other for other in columns if other.is_clock][:1]
+    if not column.is_whole or column.words not in _UNITS:
+        return []
+    lesser = _UNITS[_UNITS.index(column.words) + 1 :]
+    return [other for unit in lesser for other in columns if other.words == unit and other.is_whole]
 
 
 def moments_of(column: Column, finer: list[Column]) -> Floats:
