@@ -12,7 +12,7 @@ from knn_core.support.checks import LARGEST_VALUE, Floats, Ints
 from knn_core.table import cells
 
 MOST_CLASSES = 1000
-GLANCE = 20_000  # rows that are enough to judge a column by
+SAMPLE_ROWS = 20_000  # rows that are enough to judge a column by
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\p{L}*\.?"
 _DATE = (
     r"(?i)^(\p{L}+,? )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
@@ -75,11 +75,11 @@ class Column:
         return pa.array(self.labels.categories.to_numpy(object), pa.string())
 
     @cached_property
-    def glance(self) -> "Column":
+    def sample(self) -> "Column":
         """The column itself or, if it is long, the same random rows of every column."""
-        if len(self.cells) <= GLANCE:
+        if len(self.cells) <= SAMPLE_ROWS:
             return self
-        rows = np.random.default_rng(0).choice(len(self.cells), GLANCE, replace=False)
+        rows = np.random.default_rng(0).choice(len(self.cells), SAMPLE_ROWS, replace=False)
         return Column(self.cells.take(np.sort(rows)), self.decimal)
 
     @cached_property
@@ -97,12 +97,12 @@ class Column:
 
     @property
     def variety(self) -> float:
-        """Distinct values per filled cell, at a glance: 1 if they all differ."""
-        return self.glance.distinct / max(self.glance.filled, 1)
+        """Distinct values per filled cell, in its sample: 1 if they all differ."""
+        return self.sample.distinct / max(self.sample.filled, 1)
 
     @cached_property
     def is_whole(self) -> bool:
-        values = self.glance.numbers if self.is_numbers else None
+        values = self.sample.numbers if self.is_numbers else None
         return values is not None and np.array_equal(values, np.rint(values), equal_nan=True)
 
     @cached_property
@@ -110,18 +110,18 @@ class Column:
         if self.is_numbers or not self.filled:
             return self.filled > 4 and self.is_whole and self._counts_days()
         dated = self.cells.dtype.kind in "mM"
-        return dated or cells.matches(self.glance.levels, _DATE).mean() > 0.8
+        return dated or cells.matches(self.sample.levels, _DATE).mean() > 0.8
 
     @cached_property
     def is_clock(self) -> bool:
         """Whether it is times of day, with no dates."""
         if self.is_numbers or not self.is_dates:
             return False
-        return bool(cells.matches(self.glance.levels, r"(?i)^\d+:[\d:.]+( ?[ap]m)?$").all())
+        return bool(cells.matches(self.sample.levels, r"(?i)^\d+:[\d:.]+( ?[ap]m)?$").all())
 
     def _counts_days(self) -> bool:
         """Whether whole numbers are dates of our time, like 20240131 or a spreadsheet's 45322."""
-        values = self.glance.numbers[~np.isnan(self.glance.numbers)]
+        values = self.sample.numbers[~np.isnan(self.sample.numbers)]
         low, high = values.min(initial=LARGEST_VALUE), values.max(initial=0)
         for clock in (1, 10**4, 10**6):  # hours, minutes and seconds may follow
             if 19000101 <= low // clock <= high // clock <= 21001231:
@@ -136,7 +136,7 @@ class Column:
         """Whether it is numbers, if only but for a few stray words. 1, 2, 3, 4+ is not."""
         if self.is_numbers:
             return True
-        some = self.glance
+        some = self.sample
         if not self.filled or self.cells.dtype.kind in "bmM" or cells.mostly_words(some.levels):
             return False
         values = np.unique(some.numbers[~np.isnan(some.numbers)])

@@ -151,10 +151,10 @@ def _times(column: Column, plan: Plan) -> Floats:
 
 
 def _warnings(plan: Plan, task: Task) -> tuple[str, ...]:
-    target = plan.columns[plan.target.choice].glance
+    target = plan.columns[plan.target.choice].sample
     telling, following = [], []
     for name in plan.named(*FEATURE_ROLES):
-        column = plan.columns[name].glance
+        column = plan.columns[name].sample
         numeric = plan.roles[name].choice in ("numeric", "binary")
         if giveaways.predicts_alone(column, numeric, target, task):
             telling.append(quoted(name))

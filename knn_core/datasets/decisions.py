@@ -116,7 +116,7 @@ def _left_out(plan: Plan) -> Iterator[Decision]:
     for name in _guessed(plan, "ignored"):
         column, reason = plan.columns[name], plan.roles[name].reason
         if reason not in NOTHING_TO_USE and (
-            column.is_measure or column.glance.distinct <= 5 * MOST_CATEGORIES
+            column.is_measure or column.sample.distinct <= 5 * MOST_CATEGORIES
         ):
             by_reason.setdefault(reason, {})[name] = feature_role(column).choice
     for reason, roles in by_reason.items():

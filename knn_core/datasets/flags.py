@@ -20,9 +20,9 @@ YES, NO = r"1|true|t|yes|y", r"0|false|f|no|n"
 
 
 def is_split_flag(column: Column) -> bool:
-    if column.glance.distinct > 20:
+    if column.sample.distinct > 20:
         return False
-    values, name = column.glance.labels.categories, " ".join(column.words)
+    values, name = column.sample.labels.categories, " ".join(column.words)
     if _are(values, TRAIN).any() and _are(values, f"{TRAIN}|{TEST}|{VALIDATION}").all():
         return True
     # A column called "test" with values like "positive" is a medical test.

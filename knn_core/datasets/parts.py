@@ -17,13 +17,13 @@ ROWS, ROWS_FOR_PAIRS = 400, 50
 
 def parts_of(target: Column, columns: list[Column]) -> tuple[list[Column], str]:
     """The parts, if there are any, and the reason to leave them out."""
-    if len(columns) < 2 or not target.is_measure or target.glance.distinct <= 2:
+    if len(columns) < 2 or not target.is_measure or target.sample.distinct <= 2:
         return [], ""
-    rows = np.flatnonzero(~np.isnan(target.glance.numbers))
+    rows = np.flatnonzero(~np.isnan(target.sample.numbers))
     rows = np.random.default_rng(0).permutation(rows)[:ROWS]
     if len(rows) < FEWEST_ROWS:
         return [], ""
-    values = np.column_stack([column.glance.numbers[rows] for column in (*columns, target)])
+    values = np.column_stack([column.sample.numbers[rows] for column in (*columns, target)])
     positive = np.where(values > 0, values, np.nan)
     # Logarithms turn a product into a sum. Differences between rows are rid of any constant.
     for how, terms, slope in (

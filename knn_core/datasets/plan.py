@@ -65,14 +65,14 @@ class Plan:
 
     def with_target(self, target: Any, task: str | None = None) -> "Plan":
         """Guess again for another target or task, keeping everything else that was chosen."""
-        self._check(target)
+        _check_name(target, self.columns)
         aim = self.target if target == self.target.choice else Guess(target, CHOSEN)
         return self._guessed(aim, task, self._chosen_roles())
 
     def with_choices_of(self, other: "Plan") -> "Plan":
         """Carry over what was chosen, not guessed, for a table with the same columns."""
         aim = other.target if other.target.reason == CHOSEN else self.target
-        self._check(aim.choice)
+        _check_name(aim.choice, self.columns)
         task = other.task.choice if other.task.reason == CHOSEN else None
         plan = replace(
             self,
@@ -109,12 +109,12 @@ class Plan:
 
     def with_cells_as_written(self, name: Any) -> "Plan":
         """Take none of a column's numbers for a code, and none of its spellings for a slip."""
-        self._check(name)
+        _check_name(name, self.columns)
         return replace(self, as_written=self.as_written | {name})
 
     def with_order(self, name: Any, order: Iterable[object]) -> "Plan":
         """Make a column ordered, given each of its values once, from lowest to highest."""
-        self._check(name)
+        _check_name(name, self.columns)
         given = tuple(map(label_text, order))
         absent = [quoted(level) for level in self.labels(name).categories if level not in given]
         if absent or len(set(given)) < len(given):
@@ -148,9 +148,6 @@ class Plan:
         """The numbers in a column that count as missing."""
         return () if name in self.as_written else self.columns[name].missing_codes
 
-    def _check(self, name: Any) -> None:
-        _check_name(name, self.columns)
-
 
 def _check_name(name: Any, columns: dict[Any, Column]) -> None:
     if name not in columns:
@@ -173,7 +170,7 @@ def _columns_of(table: pd.DataFrame, decimal: str | None) -> dict[Any, Column]:
     try:
         columns = {name: Column(cells, decimal) for name, cells in table.items()}
         for column in columns.values():
-            _ = column.glance.codes
+            _ = column.sample.codes
     except TypeError:
         raise InputError("A cell must hold one number or one label, not a list or dict.") from None
     return columns

@@ -80,7 +80,7 @@ def guess_relatives(plan: "Plan", free: list[Any]) -> dict[Any, Guess]:
 
 
 def _may_be_time(column: Column, finer: list[Column], ignored: bool) -> bool:
-    if column.glance.distinct < (2 if finer else 10) or column.filled < 0.9 * len(column.cells):
+    if column.sample.distinct < (2 if finer else 10) or column.filled < 0.9 * len(column.cells):
         return False
     if column.is_dates:
         return not {"birth", "birthday", "birthdate", "born", "dob"} & {*column.words}
@@ -96,7 +96,7 @@ def _may_be_time(column: Column, finer: list[Column], ignored: bool) -> bool:
 def _may_be_id(column: Column, placed_like_one: bool, plan: "Plan") -> bool:
     if (column.is_measure and not column.is_whole) or column.filled < 0.9 * len(column.cells):
         return False
-    some = column.glance
+    some = column.sample
     if some.distinct < 5 or (column.is_numbers and (some.numbers < 0).any()):
         return False
     named = named_id(column) or bool(SUBJECT_WORDS & {*column.words[:1]})
@@ -115,7 +115,7 @@ def _tells_apart(column: Column, plan: "Plan") -> bool:
 
     An amount one higher means nearly the same. The next id is someone else.
     """
-    target, keys = plan.columns[plan.target.choice].glance, column.numbers
+    target, keys = plan.columns[plan.target.choice].sample, column.numbers
     order = np.random.default_rng(0).choice(len(keys), min(len(keys), 1000), replace=False)
     order = order[np.argsort(keys[order], kind="stable")]
     if plan.task.choice == "regression":

@@ -56,7 +56,7 @@ def guess_roles(columns: list[Column], target: Column, task: str) -> dict[str, G
     others = [column for column in columns if column is not target]
     faults = {
         column: unfit(column, column is columns[0])
-        or giveaways.recoding(column.glance, target.glance, task)
+        or giveaways.recoding(column.sample, target.sample, task)
         for column in others
     }
     if all(faults.values()):
@@ -82,14 +82,14 @@ def guess_roles(columns: list[Column], target: Column, task: str) -> dict[str, G
 def feature_role(column: Column) -> Guess:
     """How a column would serve, were it a feature."""
     if not column.is_measure:
-        if column.glance.distinct <= MOST_CATEGORIES and usual_order(
+        if column.sample.distinct <= MOST_CATEGORIES and usual_order(
             list(merge_slips(column.labels)[0].categories)
         ):
             return Guess("ordered", "words on a common scale")
         return Guess("category", f"text, with {counted(column.distinct, 'value')}")
     if column.is_whole and all(
         np.isin(some.numbers[~np.isnan(some.numbers)], (0, 1)).all()
-        for some in (column.glance, column)
+        for some in (column.sample, column)
     ):
         return Guess("binary", "only 0 and 1")
     return Guess("numeric", "numbers" if column.is_numbers else "nearly all numbers")
@@ -97,7 +97,7 @@ def feature_role(column: Column) -> Guess:
 
 def unfit(column: Column, first: bool) -> str | None:
     """Why a column should be neither the target nor a feature, if it should not."""
-    rows, some = len(column.cells), column.glance
+    rows, some = len(column.cells), column.sample
     if not column.filled:
         return EMPTY
     if is_split_flag(column):
@@ -145,7 +145,7 @@ def named_id(column: Column) -> bool:
         return column.is_numbers or column.variety > 0.5
     if words[0] in SUBJECT_WORDS and {*words[1:]} <= NUMBERING_WORDS | {"name"}:
         # The subjects of a timetable are few, and are words.
-        return column.glance.distinct >= (5 if column.is_numbers else 15)
+        return column.sample.distinct >= (5 if column.is_numbers else 15)
     # Number of rooms is a measurement. Ticket number, different in every row, is not.
     if words[-1].removesuffix("id") in SUBJECT_WORDS and words[-1].endswith("id"):
         return True
@@ -157,7 +157,7 @@ def named_id(column: Column) -> bool:
 def _numbering(column: Column, first: bool) -> str | None:
     """Why whole numbers look like a way of telling rows apart, if they do."""
     rows = len(column.cells)
-    if not column.is_whole or rows < 10 or column.filled < rows or column.glance.distinct < 10:
+    if not column.is_whole or rows < 10 or column.filled < rows or column.sample.distinct < 10:
         return None
     values = column.numbers
     steps = np.diff(values)
@@ -172,9 +172,9 @@ def _numbering(column: Column, first: bool) -> str | None:
     if (steps > 0).all() and (first or np.ptp(values) < 3 * rows) and np.ptp(steps):
         return "an id: whole numbers that rise from row to row"
     # Large amounts vary in length or are rounded; serial numbers do neither.
-    digits = np.floor(np.log10(np.maximum(column.glance.numbers, 1))) + 1
+    digits = np.floor(np.log10(np.maximum(column.sample.numbers, 1))) + 1
     alike = digits.min() == digits.max() and digits[0] >= 8
     large = alike or (first and column.is_unnamed and np.median(digits) >= 6)
-    if large and (column.glance.numbers % 10 == 0).mean() < 0.4:
+    if large and (column.sample.numbers % 10 == 0).mean() < 0.4:
         return "an id: long whole numbers, nearly all different"
     return None

@@ -41,12 +41,12 @@ def guess_target(columns: list[Column]) -> Guess:
         elif column is usable[0]:
             found["it comes first"] = 1
         if column in classlike:
-            values = column.glance.distinct
+            values = column.sample.distinct
             found[f"it has {values} values"] = 2.5 if values == 2 and column is usable[-1] else 2
         if column.filled < 0.9 * len(column.cells):
             found["it has gaps"] = -2.6
         if classlike == [column]:
-            if column is usable[0] and (np.diff(column.glance.codes) >= 0).all():
+            if column is usable[0] and (np.diff(column.sample.codes) >= 0).all():
                 found["the rows are in its order"] = 1
             elif not column.is_numbers or column.is_unnamed:
                 found["no other column looks like classes"] = 0.1
@@ -63,7 +63,7 @@ def guess_target(columns: list[Column]) -> Guess:
     reason = listed(why for why, weight in evidence(target).items() if weight > 0)
     if target.is_numbers and guess_task(target).choice == "classification":
         for twin in usable:
-            if not twin.is_measure and giveaways.same_classes(twin.glance, target.glance):
+            if not twin.is_measure and giveaways.same_classes(twin.sample, target.sample):
                 reason = f"it spells out the codes in {quoted(target.name)}"
                 return Guess(twin.name, reason, tuple(n for n in rivals if n != twin.name))
     return Guess(target.name, reason or "no other column looks more like one", rivals)
@@ -77,7 +77,7 @@ def _named_classes(column: Column) -> bool:
 
 
 def _looks_like_classes(column: Column) -> bool:
-    few = column.glance.distinct <= (10 if column.is_numbers else 30) and column.variety <= 0.6
+    few = column.sample.distinct <= (10 if column.is_numbers else 30) and column.variety <= 0.6
     return few and (column.is_whole or not column.is_measure)
 
 
@@ -97,7 +97,7 @@ def _name_weight(words: list[str]) -> float:
 def guess_task(target: Column) -> Guess:
     if not target.is_measure:
         return Guess("classification", "the target is text")
-    some = target.glance
+    some = target.sample
     values, counts = np.unique(some.numbers[~np.isnan(some.numbers)], return_counts=True)
     if len(values) <= 2:
         return Guess("classification", f"the target has {counted(len(values), 'value')}")

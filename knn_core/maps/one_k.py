@@ -34,7 +34,7 @@ from knn_core.maps.lanes import (
 from knn_core.support.checks import Floats
 
 
-class Voting(NamedTuple):
+class Candidates(NamedTuple):
     """The points of a tile: those that hold a whole place at each pixel, and those in doubt."""
 
     sure: Floats
@@ -45,7 +45,7 @@ class Voting(NamedTuple):
     n_doubtful: int
 
 
-class Rule(NamedTuple):
+class Limits(NamedTuple):
     """What decides a point's say at each pixel. All but the pixels and `part` are totals."""
 
     us: Lanes
@@ -74,15 +74,15 @@ def new_sums(n: int, n_classes: int) -> Sums:
 
 @no_alloc_kernel
 def paint_one_k(
-    painting: Painting, box: Box, lanes: Floats, voting: Voting, sums: Sums, tally: Tally
+    painting: Painting, box: Box, lanes: Floats, found: Candidates, sums: Sums, tally: Tally
 ) -> None:
     rules, code, spare = painting.rules, painting.code, sums.spare
-    points, size, zero = voting.doubtful, voting.n_doubtful, repeat(0.0, LANES)
+    points, size, zero = found.doubtful, found.n_doubtful, repeat(0.0, LANES)
     us, vs = load(lanes, U * LANES, LANES), load(lanes, V * LANES, LANES)
     for i in range(size):
         store(sums.totals, i * LANES, total_to(us, vs, points, i, code))
 
-    places = rules.last_k - voting.sure_rows
+    places = rules.last_k - found.sure_rows
     least, kth = _select(sums.totals, points[COUNT], size, places)
     store(spare, 0, kth)
     for lane in range(LANES):
@@ -105,21 +105,21 @@ def paint_one_k(
     part = quotient(zero + places - nearer, within - nearer)
 
     for label in range(len(sums.classes)):
-        counted = 0.0 if rules.power else voting.sure_totals[label]
+        counted = 0.0 if rules.power else found.sure_totals[label]
         store(sums.classes, label * LANES, zero + counted)
     if rules.power:
-        for i in range(voting.n_sure):
-            least = min(least, total_to(us, vs, voting.sure, i, code))
-    rule = Rule(us, vs, low, high, part, either(least <= on_it, zero, least), on_it)
-    cast = _cast(points, size, rule, rules.power, code, rules.n_classes, sums.classes)
+        for i in range(found.n_sure):
+            least = min(least, total_to(us, vs, found.sure, i, code))
+    limit = Limits(us, vs, low, high, part, either(least <= on_it, zero, least), on_it)
+    cast = _cast(points, size, limit, rules.power, code, rules.n_classes, sums.classes)
     if rules.power:
         cast = cast + _cast(
-            voting.sure, voting.n_sure, rule, rules.power, code, rules.n_classes, sums.classes
+            found.sure, found.n_sure, limit, rules.power, code, rules.n_classes, sums.classes
         )
     else:
-        cast = cast + voting.sure_rows
+        cast = cast + found.sure_rows
     store(spare, 0, cast)
-    _write(painting, box, lanes, voting, sums, tally)
+    _write(painting, box, lanes, found, sums, tally)
 
 
 @no_alloc_inline
@@ -154,7 +154,7 @@ def _select(totals: Floats, counts: Floats, size: int, k: float) -> tuple[Lanes,
 
 @no_alloc_inline
 def _cast(
-    points: Floats, size: int, rule: Rule, power: int, code: int, n_classes: int, classes: Floats
+    points: Floats, size: int, limit: Limits, power: int, code: int, n_classes: int, classes: Floats
 ) -> Lanes:
     """Add some points' votes to the classes, a run of one class at a time; return their say."""
     zero, one = repeat(0.0, LANES), repeat(1.0, LANES)
@@ -162,10 +162,10 @@ def _cast(
     while i < size:
         label, says, values = points[TARGET, i] if n_classes else 0.0, zero, zero
         while i < size and (not n_classes or points[TARGET, np.uint64(i)] == label):
-            total = total_to(rule.us, rule.vs, points, i, code)
-            say = either(total < rule.low, one, either(total <= rule.high, rule.part, zero))
+            total = total_to(limit.us, limit.vs, points, i, code)
+            say = either(total < limit.low, one, either(total <= limit.high, limit.part, zero))
             if power:  # `weight`, from totals
-                ratio = either(total <= rule.on_it, one, quotient(rule.least, total))
+                ratio = either(total <= limit.on_it, one, quotient(limit.least, total))
                 if code == EUCLIDEAN:
                     say = say * (root(ratio) if power == 1 else ratio)
                 else:
@@ -180,7 +180,7 @@ def _cast(
 
 @no_alloc_inline
 def _write(
-    painting: Painting, box: Box, lanes: Floats, voting: Voting, sums: Sums, tally: Tally
+    painting: Painting, box: Box, lanes: Floats, found: Candidates, sums: Sums, tally: Tally
 ) -> None:
     rules, present, measured = painting.rules, 0, False
     for label in range(rules.n_classes):
@@ -199,7 +199,7 @@ def _write(
             winner, top, tied = elect(tally, present, False, noise)
             if tied and rules.by_nearest:  # seldom, so only now is each class's nearest found
                 if not measured:
-                    _find_nearest(lanes, voting, painting.code, sums.nearest)
+                    _find_nearest(lanes, found, painting.code, sums.nearest)
                     measured = True
                 for label in tally.present[:present]:
                     tally.nearest[label] = finish(sums.nearest[label, lane], painting.code)
@@ -208,11 +208,11 @@ def _write(
 
 
 @no_alloc_inline
-def _find_nearest(lanes: Floats, voting: Voting, code: int, nearest: Floats) -> None:
+def _find_nearest(lanes: Floats, found: Candidates, code: int, nearest: Floats) -> None:
     us, vs = load(lanes, U * LANES, LANES), load(lanes, V * LANES, LANES)
     for label in range(len(nearest)):
         store(nearest, label * LANES, repeat(np.inf, LANES))
-    for points, size in ((voting.sure, voting.n_sure), (voting.doubtful, voting.n_doubtful)):
+    for points, size in ((found.sure, found.n_sure), (found.doubtful, found.n_doubtful)):
         for i in range(size):
             at = int(points[TARGET, i]) * LANES
             store(nearest, at, min(load(nearest, at, LANES), total_to(us, vs, points, i, code)))

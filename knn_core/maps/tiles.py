@@ -39,7 +39,7 @@ from knn_core.maps.lanes import (
     fill_lanes,
     widen,
 )
-from knn_core.maps.one_k import Voting, new_sums, paint_one_k
+from knn_core.maps.one_k import Candidates, new_sums, paint_one_k
 from knn_core.support.checks import Floats
 
 BAND, LEVELS = 32, 4  # the largest tile's side, and how many sizes there are
@@ -54,7 +54,7 @@ def paint(painting: Painting, top: int, bottom: int) -> None:
     k, length, width = rules.last_k, painting.points.shape[1], painting.pixels.shape[1]
     # Each smallest tile looks at every class, which a sort of few neighbours need not.
     one_k = rules.first_k == k and rules.n_classes <= 16 * (k + 16)
-    candidates, sure = np.empty((LEVELS, 4, length)), np.empty((4, length))
+    kept_at, sure = np.empty((LEVELS, 4, length)), np.empty((4, length))
     counted = np.zeros((LEVELS + 1, max(rules.n_classes, 1)))  # the totals of the sure points
     nears, fars, lanes = np.empty(length), np.empty(length), np.empty((3, LANES))
     room = new_room(0, 0) if one_k else new_room(length, k)
@@ -67,7 +67,7 @@ def paint(painting: Painting, top: int, bottom: int) -> None:
         y0, x0, level, size, n_sure, sure_rows = tiles.pop()
         side, totals = BAND >> level, counted[level + 1]
         box = y0, min(y0 + side, bottom), x0, min(x0 + side, width)
-        given, kept = candidates[level - 1] if level else painting.points, candidates[level]
+        given, kept = kept_at[level - 1] if level else painting.points, kept_at[level]
         extent, noise = _extent(painting, box)
         if one_k and level and code == EUCLIDEAN:
             most = _bound_by_anchor(extent, given, size, nears, fars)
@@ -78,7 +78,7 @@ def paint(painting: Painting, top: int, bottom: int) -> None:
         inner = _bracket(nears, given, size, k - sure_rows)[0] if one_k else -np.inf
         margin = widen(most, noise, code, 2.0) - most
         inner, outer = inner - margin, outer + margin
-        size, now_sure = _sift(given, size, nears, fars, inner, outer, kept, sure, n_sure)
+        size, now_sure = _narrow(given, size, nears, fars, inner, outer, kept, sure, n_sure)
         if one_k:
             sure_rows += _count(sure, n_sure, now_sure, rules.n_classes, counted[level], totals)
 
@@ -92,8 +92,8 @@ def paint(painting: Painting, top: int, bottom: int) -> None:
         else:
             fill_lanes(painting, box, lanes)
             if one_k:
-                voting = Voting(sure, now_sure, sure_rows, totals, kept, size)
-                paint_one_k(painting, box, lanes, voting, sums, tally)
+                found = Candidates(sure, now_sure, sure_rows, totals, kept, size)
+                paint_one_k(painting, box, lanes, found, sums, tally)
             else:
                 paint_every_k(painting, box, lanes, kept, size, room, tally)
 
@@ -184,7 +184,7 @@ def _bracket(totals: Floats, given: Floats, size: int, k: float) -> tuple[float,
 
 
 @no_alloc_inline
-def _sift(
+def _narrow(
     given: Floats, size: int, nears: Floats, fars: Floats, inner: float, outer: float,
     kept: Floats, sure: Floats, n_sure: int,
 ) -> tuple[int, int]:  # fmt: skip

@@ -35,7 +35,7 @@ _WITH_COMMA = _WITH_MARK.format("[.' ]", ",")
 # Quick to compile, which is most of the time that a short column takes.
 _STARTS_NUMERIC = r"^[^A-Za-z0-9]{0,3}([A-Z]{1,2}[$€£¥]|USD|EUR|GBP|CHF)?[^A-Za-z]{0,3}[0-9０-９]"
 _EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
-_GLANCE = 200  # cells that are enough to rule something out
+_FEW = 200  # cells that are enough to rule something out
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def tidy(cells: pa.Array) -> pa.Array:
 
 def na_is_label(cells: pa.Array) -> bool:
     """Whether a column holds codes in capitals: beside EU and AS, NA is North America."""
-    for some in (cells[:_GLANCE], cells):
+    for some in (cells[:_FEW], cells):
         others = pc.unique(some.filter(~among(some, NO_TEXT)))
         if not matches(others, r"^[A-Z]{2,5}$").all():
             return False
@@ -94,7 +94,7 @@ def looks_numeric(cells: pa.Array) -> Bools:
 
 def read_numbers(cells: pa.Array, mark: str = ".", any_unit: bool = False) -> Numbers:
     """Read a column as numbers, taking `mark` as the decimal mark if its cells leave that open."""
-    if not among(cells[:_GLANCE], NO_NUMBER).any() and (numbers := _read_plain(cells, mark)):
+    if not among(cells[:_FEW], NO_NUMBER).any() and (numbers := _read_plain(cells, mark)):
         return numbers
     cells = pc.if_else(among(cells, NO_NUMBER), None, cells)
     return _read_plain(cells, mark) or _read_written(cells, mark, any_unit)
@@ -102,25 +102,25 @@ def read_numbers(cells: pa.Array, mark: str = ".", any_unit: bool = False) -> Nu
 
 def mostly_words(cells: pa.Array) -> bool:
     """Whether a glance along the column shows that it is not worth reading as numbers."""
-    some = cells.take(np.arange(0, len(cells), max(len(cells) // _GLANCE, 1)))
+    some = cells.take(np.arange(0, len(cells), max(len(cells) // _FEW, 1)))
     some = some.filter(~among(some, NO_NUMBER))
     return len(some) > 0 and matches(some, _STARTS_NUMERIC).mean() < 0.5
 
 
 def _read_plain(cells: pa.Array, mark: str) -> Numbers | None:
     """The quick way, for columns of bare numbers like -1.5 or 2,25 that leave no doubt."""
-    own = "," if matches(cells[:_GLANCE], ",").any() else "."
+    own = "," if matches(cells[:_FEW], ",").any() else "."
     if own == "," and flags(pc.match_substring(cells, ".")).any():
         return None
     try:
-        for some in (cells[:_GLANCE], cells):  # failing is slow, so fail early
+        for some in (cells[:_FEW], cells):  # failing is slow, so fail early
             plain = pc.replace_substring(some, ",", ".") if own == "," else some
             values = plain.cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
     words = np.abs(values) > LARGEST_VALUE  # infinity has no distance from anything
     values = np.where(words, np.nan, values)
-    for some in (cells[:_GLANCE], cells):
+    for some in (cells[:_FEW], cells):
         marked = flags(pc.match_substring(some, own))
         if not matches(some.filter(marked), _EITHER_WAY).all():
             return Numbers(values, words, own)
