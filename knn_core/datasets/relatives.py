@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from knn_core.datasets.plan import Plan
 
 TIME_WORDS = {"time", "timestamp", "datetime", "date", "day", "week", "month", "year", "epoch"}
-TIME_WORDS |= {"t", "ts", "period", "step", "seconds", "sec", "minutes", "elapsed", "frame"}
+TIME_WORDS |= {"t", "ts", "period", "step", "seconds", "sec", "elapsed", "frame"}
 MOST_TRIED = 2  # dates, and as many ids
 # The fall in accuracy or R² that counts. A column that says why makes a small one believable, but
 # a feature is lost by becoming the time or the group, and what it says may be real.
@@ -101,7 +101,8 @@ def _may_be_id(column: Column, placed_like_one: bool, plan: "Plan") -> bool:
         return False
     named = named_id(column) or bool(SUBJECT_WORDS & {*column.words[:1]})
     numbered = not column.is_numbers and cells.matches(some.levels, r"\d").all()
-    if not (named or (numbered and placed_like_one)) and some.distinct < 15:
+    serial = numbered and placed_like_one and cells.matches(some.levels, r"^\D+\d+$").all()
+    if some.distinct < (5 if named else 8 if serial else 15):
         return False
     if not (named or numbered or placed_like_one):
         in_runs = np.count_nonzero(np.diff(some.codes)) < some.distinct

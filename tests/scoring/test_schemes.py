@@ -84,6 +84,14 @@ def test_an_id_is_found_among_the_features_and_with_few_subjects(name, count, fo
     assert (assess(dataset).scheme, list(dataset.X)) == ("group", list("abcd"))
 
 
+def test_a_few_sizes_that_set_the_price_are_no_ids():
+    random, size = np.random.default_rng(0), np.arange(900) % 6
+    table = pd.DataFrame({"memory": [f"{8 << step}GB" for step in size]}).assign(
+        weight=size + random.normal(0, 0.1, 900), price=size + random.normal(0, 0.5, 900)
+    )
+    assert assess(Dataset.from_table(table)).scheme == "shuffled"
+
+
 @pytest.mark.parametrize(
     "format",
     ["%Y-%m-%d", "%Y/%m/%d %H:%M", "%m/%d/%Y", "%d/%m/%Y", "%m/%d/%y", "%d %b %Y", "%B %d, %Y"],
