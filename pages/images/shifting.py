@@ -4,8 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from knn_core.experiments.images import FURTHEST, LAYERS, SHIFTS, Reader, digits
-from pages.images.neighbours import LEARNED, PIXELS, Search, learning
 from pages.images.pad import SHIFT
+from pages.images.search import LEARNED, PIXELS, Search, learning
 from pages.shared.figures import charts, figure, html, marks, palette
 from pages.shared.figures.marks import Mark
 
@@ -39,7 +39,7 @@ def show(search: Search) -> None:
         return f"With {moved} and k = {search.k()}, accuracy is {' and '.join(scores)}."
 
     st.subheader("Pixels fail, and learned features hold", anchor=False)
-    html.show("shift-words", lambda: html.bold(sentence()))
+    html.finding("shift-words", sentence)
     html.progress(learning())
     figure.show(
         "accuracy-by-shift",

@@ -44,6 +44,12 @@ def written(cell: object) -> str:
     return "" if cell is None or cell is pd.NA else text.shortened(cell, 80)
 
 
+def short(name: object, most: int) -> str:
+    """Cut in the middle, since long names in one table often differ only at the end."""
+    words = str(name)
+    return words if len(words) <= most else f"{words[: most - 7]}…{words[-6:]}"
+
+
 def row_link(loaded: Loaded, row: int) -> html.Node:
     """A row's number, which sends {"row": its place in the dataset}."""
     number = f"{loaded.dataset.rows[row] + 1:,}"
@@ -67,3 +73,22 @@ def field(
     if options is None:
         return html.tag("input", **more)
     return html.tag("select", [html.tag("option", each, value=each) for each in options], **more)
+
+
+def link(label: str, sends: object) -> html.Content:
+    """A small button that follows a sentence."""
+    return [" ", html.button(label, sends=sends, kind="knn-button knn-small")]
+
+
+def pager(start: int, size: int, count: int, before: str = "") -> html.Node:
+    """The line under one page of a long table. Its buttons send {"start": a place}."""
+    said: list[html.Content] = [before]
+    if count > size:
+        said.append(f"Showing {start + 1:,} to {min(start + size, count):,}.")
+        for label, to in (("Previous", start - size), ("Next", start + size)):
+            said.append(link(label, {"start": to}) if 0 <= to < count else None)
+    return html.tag("p", said, kind="knn-note")
+
+
+def waiting(label: str) -> html.Node:
+    return html.tag("div", f"{label}…", html.tag("progress", aria_label=label), kind="knn-progress")

@@ -9,6 +9,7 @@ import streamlit as st
 from knn_core.datasets.generated import CURVES, Sample
 from knn_core.experiments.bias_variance import SAMPLES, SAMPLES_AVERAGED, boundaries, decompose
 from knn_core.support.checks import Floats
+from pages.lesson import layout
 from pages.lesson.theory import parts
 from pages.lesson.theory.parts import BEST
 from pages.shared.figures import charts, figure, html, marks, palette, plane
@@ -24,39 +25,36 @@ KS = np.arange(1, MOST_K + 1)
 K = Slider("k", Setting("bias-variance-k", 1), 1, MOST_K, 1)
 TASK = Setting("bias-variance-task", "")
 FITS, BIAS, FRESH = palette.colour(8), palette.colour(1), palette.colour(0)
-INKS = (palette.PAPER, "#a98fe8", "#9170df", *[FITS] * (SAMPLES - 2))  # by boundaries in a pixel
+CROWDING = (
+    palette.PAPER,
+    "#a98fe8",
+    "#9170df",
+    *[FITS] * (SAMPLES - 2),
+)  # by boundaries in a pixel
 
 
 def show() -> None:
-    task, row = parts.introduce(
+    layout.introduce(
         "Bias and variance",
         f"Your data is one sample of many that you might have had. Here are {SAMPLES}, of {SIZE} "
         "points each, with a model for every one. With a small k the models disagree, because each "
         "follows its own sample's accidents: that is **variance**. With a large k they agree, but "
         "on the wrong shape: that is **bias**.",
-        TASK,
-        "What is predicted",
-        ("Classes", "Numbers"),
     )
-    with row:
+    with layout.row():
+        task = layout.choose("What is predicted", TASK, ("Classes", "Numbers"))
         K.show()
-    _classes() if task == "Classes" else _numbers()
+    if task == "Classes":
+        _classes()
+    else:
+        _numbers()
 
 
 def _classes() -> None:
     found = jobs.result("Fitting twenty samples", boundaries, MOONS, MOST_K)
     truth, floor = found.population, found.population.bayes_error
     odds = np.log(truth.chances[::2, ::2, 0] / truth.chances[::2, ::2, 1])
-    border = {
-        "type": "contour",
-        "x": truth.xs[::2],
-        "y": truth.ys[::2],
-        "z": odds.round(2),
-        "showscale": False,
-        "hoverinfo": "skip",
-        "contours": {"coloring": "none", "start": 0, "end": 0, "size": 1},
-        "line": {"width": 3.5, "color": BEST},
-    }
+    border = charts.border(truth.xs[::2], truth.ys[::2], odds.round(2), width=3.5, color=BEST)
 
     def sentence() -> str:
         return (
@@ -64,14 +62,14 @@ def _classes() -> None:
             f"{found.training[K() - 1]:.1%} of their own. {_verdict(found.fresh)}"
         )
 
-    html.show("bias-variance-words", lambda: html.bold(sentence()))
+    html.finding("bias-variance-words", sentence)
     left, right = st.columns(2, gap="medium")
     with left:
         figure.show(
             "twenty-models",
             plane.axes(("x", "y"), parts.PLANE, parts.SHAPE) | {"data": [border]},
             alt=lambda: f"The boundaries of {SAMPLES} samples at k = {K()}, and the best possible",
-            map=lambda: marks.image(found.crossings[K() - 1], parts.PLANE, INKS),
+            map=lambda: marks.image(found.crossings[K() - 1], parts.PLANE, CROWDING),
             points=[
                 plane.dots(jobs.cached(Drawing.of_sample, MOONS)) | {"size": 3, "opacity": 0.6}
             ],
@@ -116,7 +114,7 @@ def _numbers() -> None:
             marks.path(np.c_[xs, found.mean_curve[K() - 1].round(3)], BIAS, 3, dash=True),
         ]
 
-    html.show("bias-variance-words", lambda: html.bold(sentence()))
+    html.finding("bias-variance-words", sentence)
     left, right = st.columns(2, gap="medium")
     with left:
         key = {FITS: f"{SAMPLES} models", BIAS: "Average model", BEST: "Truth"}
@@ -165,9 +163,7 @@ def _errors(columns: dict[str, Any], under: list[charts.Trace], up: dict[str, An
         charts.chart(under + lines, across, up | {"rangemode": "tozero"}),
         title="Drag along the curve",
         alt=f"The error on fresh points against k, which is least at k = {fresh.argmin() + 1}",
-        marks=lambda: [marks.rule(K()), marks.rings((K(), fresh[K() - 1]), size=8, width=3)],
-        pointer=K.drag,
-        handle=lambda: (K(), fresh[K() - 1]),
+        **K.cursor(lambda: [fresh[K() - 1]]),
         numbers=lambda: pd.DataFrame({"k": KS} | columns),
         height=380,
     )

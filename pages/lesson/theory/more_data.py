@@ -1,7 +1,5 @@
 """More points: 1-NN stops improving, and a growing k goes on to the Bayes error."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -10,9 +8,9 @@ from knn_core.datasets.generated import Sample
 from knn_core.experiments.more_data import SAMPLES, growing_k, learning_curves
 from knn_core.model import Model
 from knn_core.support.progress import SILENT, Progress
+from pages.lesson import layout
 from pages.lesson.theory.parts import BEST
-from pages.shared.figures import charts, figure, html, marks, overlays, palette, plane
-from pages.shared.figures.figure import Pointer
+from pages.shared.figures import charts, figure, html, marks, palette, plane
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -23,16 +21,17 @@ SIZES = (10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000, 1500, 2000,
 MOONS = Sample("Moons", SIZES[-1], noise=1.2)
 STEP = Slider("Points", Setting("more-data-step", 3), 0, len(SIZES) - 1, 1)  # a place in SIZES
 VIEW = np.array([[0.5, 9.5], [-1, 8]])
+MOST_DOTS = 500  # more would hide the two maps, and be slow to draw on both
 NEAREST, GROWING = palette.colour(5), palette.colour(8)
 
 
 def show() -> None:
-    st.subheader("More data", anchor=False)
-    st.markdown(
+    layout.introduce(
+        "More data",
         "Does enough data cure everything? Not at k = 1: however near the nearest point comes, it "
         "may be one of the strays. Its error settles somewhere between the **Bayes error**, the "
         "least that any method can have, and twice that. But let k grow with the data, here as "
-        "about √n for n points, and KNN closes in on the Bayes error itself."
+        "about √n for n points, and KNN closes in on the Bayes error itself.",
     )
     found = jobs.result("Growing twenty samples", learning_curves, MOONS, SIZES)
     pictures, floor = jobs.result("Drawing the maps", _pictures), found.bayes_error
@@ -41,9 +40,6 @@ def show() -> None:
     def size() -> int:
         return SIZES[STEP()]
 
-    def errors() -> list[tuple[int, float]]:
-        return [(size(), found.nearest[STEP()]), (size(), found.growing[STEP()])]
-
     def sentence() -> str:
         return (
             f"With {size():,} points, k = 1 gets {found.nearest[STEP()]:.1%} of fresh points "
@@ -51,11 +47,7 @@ def show() -> None:
             f"is {floor:.1%}."
         )
 
-    def drag(pointer: Pointer) -> None:
-        nearest = np.abs(np.log(np.divide(SIZES, max(pointer.x, 1)))).argmin()
-        STEP.drag(replace(pointer, x=float(nearest)))
-
-    html.show("more-data-words", lambda: html.bold(sentence()))
+    html.finding("more-data-words", sentence)
     left, *others = st.columns([4, 3, 3], gap="small")
     with left:
         ends = SIZES[0], SIZES[-1]
@@ -82,9 +74,7 @@ def show() -> None:
                 marks.text((ends[1], floor), ["Bayes error"], align="right", shift=(-6, -12)),
                 marks.text((ends[1], 2 * floor), ["Twice that"], align="right", shift=(-6, 12)),
             ],
-            marks=lambda: [marks.rule(size()), marks.rings(errors(), size=8, width=3)],
-            pointer=drag,
-            handle=lambda: errors()[0],
+            **STEP.cursor(lambda: [found.nearest[STEP()], found.growing[STEP()]], SIZES),
             numbers=lambda: pd.DataFrame(table | {"Bayes error": floor}),
             height=380,
         )
@@ -92,7 +82,7 @@ def show() -> None:
         with column:
             _map(name, pictures, layer)
     note = f"The errors are averages over {SAMPLES} samples, and the maps show one of them."
-    html.show("more-data-key", f"{note} At most {plane.MOST_DOTS:,} points are drawn.", "note")
+    html.show("more-data-key", f"{note} Only its first {MOST_DOTS} points are drawn.", "note")
 
 
 def _map(name: str, pictures: list[tuple[Mark, ...]], layer: int) -> None:
@@ -101,7 +91,7 @@ def _map(name: str, pictures: list[tuple[Mark, ...]], layer: int) -> None:
 
     figure.show(
         f"map-of-{name}-k",
-        overlays.bare_axes(VIEW),
+        charts.bare(VIEW, to_scale=True),
         title=title,
         alt=lambda: f"The map of {SIZES[STEP()]:,} points. {title()}",
         map=lambda: pictures[STEP()][layer],
@@ -116,7 +106,7 @@ def _pictures(progress: Progress = SILENT) -> list[tuple[Mark, ...]]:
     for size, _ in progress.over(SIZES):
         some = whole.with_points(whole.points[:size], whole.targets[:size])
         maps = (plane.maps(some, Model(k), ends, (260, 260))[0] for k in (1, growing_k(size)))
-        # Small enough to leave the map in sight.
-        dots = plane.dots(some) | {"size": round(min(max(26 / size**0.5, 1), 4.5), 1)}
+        first = whole.with_points(some.points[:MOST_DOTS], some.targets[:MOST_DOTS])
+        dots = plane.dots(first) | {"size": round(min(45 / len(first) ** 0.5, 4.5), 1)}
         pictures.append((dots, *maps))
     return pictures

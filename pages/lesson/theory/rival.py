@@ -6,17 +6,18 @@ import streamlit as st
 
 from knn_core.datasets.generated import CURVES, Sample, along_curve
 from knn_core.model import Model
+from pages.lesson import layout
 from pages.lesson.theory import parts
-from pages.shared.figures import charts, figure, html, marks, overlays, palette, plane, steps
+from pages.shared.figures import charts, figure, html, overlays, palette, plane, steps
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
 
-MOST_K, SIZE = 30, 60
+MOST_K, SIZE, HEIGHT = 30, 60, 370
 SETS = {
     "Circles": "No straight line can part a ring from its middle.",
-    "Blobs": "The best borders really are straight. KNN needs a good k, or luck, to match them.",
+    "Blobs": "The best borders are straight, so the two are close, and the line needs no k.",
     "Wave": "The truth bends, and the line cannot.",
     "Ramp": "The truth is a line, and a line learns it from all the points at once.",
     "Hills": "A linear model is a tilted plane, with straight contours. It cannot make a hill.",
@@ -27,37 +28,24 @@ K = Slider("k", Setting("rival-k", 5), 1, MOST_K, 1)
 
 
 def show() -> None:
-    name, row = parts.introduce(
+    layout.introduce(
         "A straight-line rival",
         "Linear regression, and logistic regression for classes, assume that the truth is "
         "straight. If it is, they need few points and hardly waver. If it is not, no amount of "
         "data saves them. KNN assumes only that near points are alike, so it can take any shape, "
         "and pays for that in variance.",
-        SET,
-        "Set of points",
-        list(SETS),
     )
-    with row:
+    with layout.row():
+        name = layout.choose("Set of points", SET, list(SETS), wrap=True)
         K.show()
-    drawing, features = jobs.cached(_drawing, name), 1 if name in CURVES else 2
-    errors = jobs.result("Scoring the line", overlays.score_rival, drawing, Model(MOST_K), features)
-    html.show("rival-words", lambda: html.bold(overlays.verdict(drawing, errors, K())))
+    drawing = jobs.cached(_drawing, name)
+    errors = jobs.result("Scoring the line", overlays.score_rival, drawing, Model(MOST_K))
+    html.show("rival-key", SETS[name])
+    html.finding("rival-words", lambda: overlays.verdict(drawing, errors, K()))
 
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        shared, more = (steps, {}) if features == 1 else (plane, {"size": parts.SHAPE})
-        ranges = parts.LINE if features == 1 else drawing.view.ranges(*parts.SHAPE)
-        key = [((palette.TEXT, "square"), "KNN")] if features == 1 else plane.legend(drawing)
-        shared.show(
-            "rival",
-            drawing,
-            lambda: Model(K(), scaling="none"),
-            alt=lambda: f"{name}: KNN's predictions at k = {K()}, under those of a straight line",
-            points=[*overlays.rival(drawing, ranges, features), plane.dots(drawing)],
-            legend=[((overlays.RIVAL, "square"), "Straight line"), *key],
-            height=400,
-            **more,
-        )
+        _show_both(name, drawing)
     with right:
         ks = np.arange(1, MOST_K + 1)
         traces = [
@@ -72,18 +60,32 @@ def show() -> None:
             charts.chart(traces, charts.axis("k"), up | {"rangemode": "tozero"}),
             title="Lower is better",
             alt="KNN's cross-validated error against k, and the straight line's",
-            marks=lambda: [
-                marks.rule(K()),
-                marks.rings((K(), errors.knn[K() - 1]), size=8, width=3),
-            ],
-            pointer=K.drag,
-            handle=lambda: (K(), errors.knn[K() - 1]),
+            **K.cursor(lambda: [errors.knn[K() - 1]]),
             numbers=lambda: pd.DataFrame(
                 {"k": ks, "KNN": errors.knn, "Straight line": errors.line}
             ),
-            height=400,
+            height=HEIGHT,
         )
-    html.show("rival-key", SETS[name], "note")
+
+
+def _show_both(name: str, drawing: Drawing) -> None:
+    def model() -> Model:
+        return Model(K(), scaling="none")
+
+    def alt() -> str:
+        return f"{name}: KNN's predictions at k = {K()}, under those of a straight line"
+
+    line = (overlays.RIVAL, "square"), "Straight line"
+    if drawing.on_line:
+        points = [*overlays.rival(drawing, parts.LINE), parts.plain_dots(drawing)]
+        key = [line, ((palette.TEXT, "square"), "KNN")]
+        steps.show("rival", drawing, model, alt=alt, points=points, legend=key, height=HEIGHT)
+    else:
+        points = [*overlays.rival(drawing, drawing.view.ranges(*parts.SHAPE)), plane.dots(drawing)]
+        key, size = [line, *plane.legend(drawing)], parts.SHAPE
+        plane.show(
+            "rival", drawing, model, alt=alt, points=points, legend=key, height=HEIGHT, size=size
+        )
 
 
 def _drawing(name: str) -> Drawing:

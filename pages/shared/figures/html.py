@@ -80,6 +80,11 @@ def lead(sentence: Live[Content]) -> None:
     show("lead", sentence, "lead")
 
 
+def finding(name: str, sentence: Callable[[], Content]) -> None:
+    """The sentence that gives one figure's result."""
+    show(name, lambda: bold(sentence()))
+
+
 def progress(job: Job) -> None:
     """A job's progress bar, which goes when the job is over."""
 
@@ -87,7 +92,7 @@ def progress(job: Job) -> None:
         if job.done:
             return None
         meter = tag("progress", value=job.fraction, aria_label=job.label)
-        return tag("div", f"{job.label}…", meter, kind="knn-progress")
+        return tag("div", f"{job.status}…", meter, kind="knn-progress")
 
     show(f"progress-{job.label}", content, "note")
 

@@ -16,7 +16,9 @@ from knn_core.support.checks import Floats, InputError, as_numbers
 from knn_core.support.target import Target
 from pages.shared.figures.palette import LETTERS
 
-MOST_POINTS = 5000
+MOST_ROWS = 5000  # of a table or a starting set
+MOST_POINTS = MOST_ROWS + 1000  # which leaves room for clicks
+NO_AXIS = ""  # the second name of a regression on a line, whose second column is all 0
 
 Place = tuple[float, float]
 
@@ -51,6 +53,11 @@ class View:
             return replace(fitted, aspect=1.0) if 0.2 < fitted.aspect < 5 else fitted
         low, high = np.minimum(low - margin, self.low), np.maximum(high + margin, self.high)
         return replace(self, low=pair(low), high=pair(high))
+
+    @property
+    def ends(self) -> Floats:
+        """The ends (columns) of each axis (rows), on a plot that the view fills."""
+        return np.column_stack([self.low, self.high])
 
     @property
     def middle(self) -> Place:
@@ -96,19 +103,26 @@ class Drawing:
     origin: str = ""  # for a table's rows: which table, and which rows were left out
     private: bool = False  # it holds rows of an upload
     edited: bool = False
-
-    @classmethod
-    def blank(cls, classes: bool) -> "Drawing":
-        return cls() if classes else cls(labels=(), names=("x", "y", "value"))
+    fixed_scaler: Scaler | None = None  # in place of the one that `scaling` would learn
 
     @classmethod
     def of_sample(cls, sample: Sample) -> "Drawing":
         points, targets = sample.draw()
         view = View(high=(6.0, 6.0)) if sample.name == generated.WORKED_EXAMPLE else View()
-        blank = cls.blank(sample.task == "classification")
+        blank = BLANKS["classes" if sample.task == "classification" else "values"]
         return replace(
             blank, points=points, targets=targets, view=view.holding(points), sample=sample
         )
+
+    @classmethod
+    def line_of(cls, sample: Sample) -> "Drawing":
+        """A regression on a line: a slice through the sample's surface."""
+        random = np.random.default_rng(sample.seed)
+        x = random.uniform(0, generated.WIDTH, sample.size).round(generated.DECIMALS)
+        y = generated.SURFACES[sample.name](x, x * 0 + 1) + random.normal(0, sample.noise, len(x))
+        places = np.column_stack([x, y.round(generated.DECIMALS)])
+        drawn = BLANKS["line"].with_places(places, y)
+        return replace(drawn, view=drawn.view.holding(places), sample=sample, edited=False)
 
     @classmethod
     def of_rows(
@@ -121,6 +135,25 @@ class Drawing:
             np.ascontiguousarray(points), values, labels, (x, y, label), View.around(points), **more
         )
 
+    def along_x(self) -> "Drawing":
+        """This regression on a line: its first column is then its only feature."""
+        x, _, value = self.names
+        return replace(self, points=self.points * [1, 0] + 0.0, names=(x, NO_AXIS, value))
+
+    @property
+    def on_line(self) -> bool:
+        return self.names[1] == NO_AXIS and not self.labels
+
+    @cached_property
+    def places(self) -> Floats:
+        """Where the points are drawn. On a line, a point's height is its value."""
+        return np.column_stack([self.points[:, 0], self.targets]) if self.on_line else self.points
+
+    def with_places(self, places: Floats, targets: Floats) -> "Drawing":
+        if self.on_line:
+            return self.with_points(places * [1, 0] + 0.0, places[:, 1].copy())
+        return self.with_points(places, targets)
+
     def __len__(self) -> int:
         return len(self.points)
 
@@ -131,7 +164,7 @@ class Drawing:
 
     @cached_property
     def scaler(self) -> Scaler:
-        return Scaler.fit(self.points, self.scaling if len(self) else "none")
+        return self.fixed_scaler or Scaler.fit(self.points, self.scaling if len(self) else "none")
 
     @cached_property
     def scaled(self) -> Floats:
@@ -160,4 +193,17 @@ class Drawing:
     @cached_property
     def table(self) -> pd.DataFrame:
         target = np.array(self.labels)[self.numbers] if self.labels else self.targets
-        return pd.DataFrame(dict(zip(self.names, [*self.points.T, target], strict=True)))
+        table = pd.DataFrame(dict(zip(self.names, [*self.points.T, target], strict=True)))
+        return table.drop(columns=NO_AXIS) if self.on_line else table
+
+    @property
+    def kind(self) -> str:
+        """One of `BLANKS`."""
+        return "classes" if self.labels else "line" if self.on_line else "values"
+
+
+BLANKS = {
+    "classes": Drawing(),
+    "values": Drawing(labels=(), names=("x", "y", "value")),
+    "line": Drawing(labels=(), names=("x", NO_AXIS, "y"), view=View((-1, 0), (11, 10), 1.5)),
+}
