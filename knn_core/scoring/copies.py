@@ -75,7 +75,9 @@ def _beyond_chance(columns: list[NDArray], sizes: Ints, repeated: Bools) -> bool
     if not (found := int(repeated.sum())):
         return False
     if len(columns) == 1 and _is_fine(columns[0]):
-        return True
+        # There are no near misses, but the closest two values show how coarsely all are written.
+        gaps = np.diff(np.unique(columns[0][~np.isnan(columns[0])]))
+        return _unlikely(found, (gaps.min() / gaps).sum())
     whole = np.zeros(len(sizes), np.uint64)
     for place, column in enumerate(columns):
         whole += _hashes(column, place)
@@ -88,6 +90,10 @@ def _beyond_chance(columns: list[NDArray], sizes: Ints, repeated: Bools) -> bool
         expected = -np.expm1(-twins[repeated | (sizes == 1)]).sum()
         if found <= 2 * expected:
             return False
+    return _unlikely(found, expected)
+
+
+def _unlikely(found: int, expected: float) -> bool:
     return bool(pdtrc(found // 2 - 1, expected / 2) < 0.01)  # matches come in pairs
 
 

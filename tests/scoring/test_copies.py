@@ -36,6 +36,12 @@ def test_rows_drawn_independently_have_no_copies(seed):
         assert units_of(X, y).tolist() == list(range(len(y))), number
 
 
+def test_two_of_a_few_measurements_may_agree_by_chance():
+    for seed in range(100):
+        x = np.random.default_rng(seed).normal(size=(40, 1)).round(3)
+        assert units_of(x, x[:, 0] > 0).tolist() == list(range(40)), seed
+
+
 @pytest.mark.parametrize(("columns", "decimals"), [(1, 9), (2, 2), (6, 1), (40, 0)])
 @pytest.mark.parametrize("how", ["some", "oversampled", "drawn with replacement"])
 @pytest.mark.parametrize("classes", [True, False])
