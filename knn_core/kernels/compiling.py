@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import numba
-from numba.core import caching
 from numpy.typing import NDArray
 
 P = ParamSpec("P")
@@ -25,15 +24,16 @@ _PACKAGE = Path(__file__).parents[1]
 def kernel(function: Callable[P, R], **options: Any) -> Callable[P, R]:
     """Compile `function` on first use, and keep the machine code for the next start."""
     options = {"nogil": True, "error_model": "numpy", **options}
-    config: Any = numba.config
-    # The setting is the whole process's, so other libraries get theirs back.
-    usual, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, f"{__name__}.CacheLocator"
     try:
-        return numba.njit(cache=True, **options)(function)
+        compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # neither the package nor the home directory is writable
         return numba.njit(**options)(function)
-    finally:
-        config.CACHE_LOCATOR_CLASSES = usual
+    # The hashes go with numba's version, which it compares first. It comes to its own stamp only
+    # after unpickling the types of the old arguments, and those may no longer exist.
+    index = compiled._cache._cache_file
+    index._version = numba.__version__, _stamp(Path(function.__code__.co_filename))
+    index._source_stamp = None
+    return compiled
 
 
 def inline(function: Callable[P, R]) -> Callable[P, R]:
@@ -57,22 +57,6 @@ def read_only(array: NDArray) -> NDArray:
     view = array.view()
     view.setflags(write=False)
     return view
-
-
-class CacheLocator:
-    """Numba's hook for its cache: the usual folders, with our own stamp for the sources."""
-
-    @staticmethod
-    def from_function(function: Callable, file: str) -> object:
-        for place in (
-            caching.UserProvidedCacheLocator,
-            caching.InTreeCacheLocator,
-            caching.UserWideCacheLocator,
-        ):
-            if locator := place.from_function(function, file):
-                locator.get_source_stamp = lambda: _stamp(Path(file))
-                return locator
-        return None
 
 
 def _stamp(file: Path) -> list[bytes]:

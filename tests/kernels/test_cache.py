@@ -6,7 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numba
 import pytest
 
 from knn_core.kernels import compiling
@@ -23,16 +22,19 @@ from .constants import FACTOR
 def scaled(x): return FACTOR * x
 """,
     "outer.py": """
+from collections import namedtuple
 from knn_core import inner
 from knn_core.kernels.compiling import kernel
+Box = namedtuple("Box", "x")
+ten = Box(10)
 @kernel
-def answer(x): return inner.scaled(x) + 1
+def answer(box): return inner.scaled(box.x) + 1
 """,
 }
 PROGRAM = """
 import knn_core.unrelated
-from knn_core.outer import answer
-print(answer(10), "loaded" if answer.stats.cache_hits else "compiled")
+from knn_core.outer import answer, ten
+print(answer(ten), "loaded" if answer.stats.cache_hits else "compiled")
 """
 
 
@@ -71,6 +73,7 @@ def test_a_kernel_is_compiled_again_only_when_something_that_it_imports_changes(
     assert run_after("unrelated.py", "two", "six") == "21 loaded\n"
     assert run_after("inner.py", "* x", "+ x") == "13 compiled\n"
     assert run_after("constants.py", "2", "3") == "14 compiled\n"
+    assert run_after("outer.py", "Box", "Bag") == "14 compiled\n"  # the cache names a lost type
 
 
 def test_the_scan_depends_on_the_distance_and_the_vectors_but_not_on_the_reader():
@@ -79,9 +82,3 @@ def test_the_scan_depends_on_the_distance_and_the_vectors_but_not_on_the_reader(
     for name in ("distance.py", "kernels/vectors.py"):
         assert stamp >= set(compiling._stamp(package / name))
     assert not stamp >= set(compiling._stamp(package / "table" / "__init__.py"))
-
-
-def test_other_libraries_keep_their_own_cache_setting(monkeypatch):
-    monkeypatch.setattr(numba.config, "CACHE_LOCATOR_CLASSES", "InTreeCacheLocator")
-    compiling.kernel(lambda: 1)
-    assert numba.config.CACHE_LOCATOR_CLASSES == "InTreeCacheLocator"
