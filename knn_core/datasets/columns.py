@@ -1,6 +1,7 @@
 """One column of a table, seen as numbers or as labels, whatever it was stored as."""
 
 import re
+import unicodedata
 from functools import cached_property
 
 import numpy as np
@@ -168,7 +169,8 @@ def merge_slips(labels: pd.Categorical) -> tuple[pd.Categorical, dict[str, str]]
     counts = np.bincount(labels.codes[labels.codes >= 0], minlength=len(levels))
     families: dict[str, list[int]] = {}
     for place, level in enumerate(levels):
-        families.setdefault(spelling(level), []).append(place)
+        plain = spelling(unicodedata.normalize("NFKC", level)).removesuffix(".")
+        families.setdefault(plain, []).append(place)
     into = np.arange(len(levels) + 1)
     for plain, family in families.items():
         usual, *others = sorted(family, key=lambda place: -counts[place])

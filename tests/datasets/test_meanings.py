@@ -234,3 +234,9 @@ def test_a_weak_guess_at_the_target_offers_the_others():
 
 def test_rare_spellings_can_be_kept_apart():
     assert undone(table_with(pet=["DOG", *["Dog"] * 99, *["Cat"] * 100]), "cells").X.pet[0] == "DOG"
+
+
+@pytest.mark.parametrize("slip", ["Dog.", "Ｄｏｇ"])
+def test_a_full_stop_or_wide_letters_make_no_new_category(slip):
+    pets = ["Dog"] * 100 + ["Cat"] * 100
+    assert Dataset.from_table(table_with(pet=[slip, *pets[1:]])).X.pet.tolist() == pets
