@@ -8,7 +8,7 @@ same answers sooner, by keeping the leader as it goes instead of looking through
 A regression is a vote with one class, to which each row adds its value.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from knn_core.support.checks import Bools, Floats, Ints
 # A total that reaches this part of another is level with it but for rounding. It is wider than
 # `tolerance`, so that rows at the same distance have the same say.
 LEVEL = 1 - 1e-9
+_unsigned: Any = np.uint64  # as an index, it spares the check for one below zero
 
 
 class Rules(NamedTuple):
@@ -109,12 +110,12 @@ def share_places(
     ballots: Ballots, size: int, rules: Rules, noise: float, tally: Tally, outcomes: Outcomes
 ) -> int:
     """Write the outcome at each k, and say how many of the `size` ballots voted at the last."""
-    distances, counts, one = ballots.distances, ballots.counts, np.uint64(1)
+    distances, counts, one = ballots.distances, ballots.counts, _unsigned(1)
     for place in range(size):
         tally.nearest[_label(ballots, place, rules)] = -1.0
 
-    # Ballots from `first` to `stop` are level with the k-th. Unsigned places index faster.
-    kth = first = stop = np.uint64(0)
+    # Ballots from `first` to `stop` are level with the k-th.
+    kth = first = stop = _unsigned(0)
     present, reached = 0, counts[0]
     rows_nearer = rows_level = say_nearer = say_level = 0.0
     for k in range(rules.first_k, rules.last_k + 1):
@@ -122,7 +123,7 @@ def share_places(
             kth += one
             reached += counts[kth]
         slack, before = tolerance(distances[kth], noise), (first, stop)
-        while stop < np.uint64(size) and distances[stop] <= distances[kth] + slack:
+        while stop < _unsigned(size) and distances[stop] <= distances[kth] + slack:
             label = _label(ballots, stop, rules)
             if tally.nearest[label] < 0:
                 tally.nearest[label], tally.nearer[label] = distances[stop], 0.0
@@ -144,20 +145,20 @@ def share_places(
 
         part = (k - rows_nearer) / rows_level
         for place in range(present):
-            label = np.uint64(tally.present[place])
+            label = _unsigned(tally.present[place])
             tally.totals[label] = tally.nearer[label] + part * tally.level[label]
         winner, top, tied = 0, tally.totals[0], False
         if rules.n_classes:
             winner, top, tied = elect(tally, present, rules.by_nearest, noise)
-        at = np.uint64(k - 1)
+        at = _unsigned(k - 1)
         outcomes.winners[at], outcomes.tied[at], outcomes.shared[at] = winner, tied, part < 1
         outcomes.results[at] = top / (say_nearer + part * say_level)
-    return np.int64(stop)
+    return int(np.int64(stop))
 
 
 @no_alloc_inline
 def _label(ballots: Ballots, place: int, rules: Rules) -> int:
-    return np.uint64(np.int64(ballots.targets[place]) if rules.n_classes else 0)
+    return _unsigned(np.int64(ballots.targets[place]) if rules.n_classes else 0)
 
 
 @no_alloc_inline

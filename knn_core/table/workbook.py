@@ -165,7 +165,7 @@ def _as_grid(book: CalamineWorkbook, name: str, extent: Extent) -> Grid:
     fractional = set(percentages)
 
     def text(cell: object, column: int) -> str:
-        if column in percentages and type(cell) in (int, float):
+        if column in percentages and isinstance(cell, int | float) and not isinstance(cell, bool):
             return f"{cell * 100:.15g}%"  # as the sheet shows it, and as a CSV file would have it
         if isinstance(cell, float):
             if cell.is_integer() and abs(cell) < 1e15:
