@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from knn_core.datasets.plan import Plan
 
 TIME_WORDS = {"time", "timestamp", "datetime", "date", "day", "week", "month", "year", "epoch"}
-TIME_WORDS |= {"t", "ts", "period", "step", "seconds", "sec", "minutes", "elapsed", "frame"}
+TIME_WORDS |= {"t", "ts", "period", "step", "seconds", "sec", "elapsed", "frame"}
 MOST_TRIED = 2  # dates, and as many ids
 # The fall in accuracy or R² that counts. A column that says why makes a small one believable, but
 # a feature is lost by becoming the time or the group, and what it says may be real.
@@ -38,16 +38,12 @@ def guess_relatives(plan: "Plan", free: list[Any]) -> dict[Any, Guess]:
         return {}
     columns = [plan.columns[name] for name in free]
     ignored, first = set(plan.named("ignored")), next(iter(plan.columns.values()))
-    finer = {
-        column: finer_than(column, plan.other_columns)
-        for column in columns
-        if column.is_dates or TIME_WORDS & {*column.words}
-    }
-    lesser = {part for column, parts in finer.items() if column.distinct > 1 for part in parts}
+    finer = {column: finer_than(column, plan.other_columns) for column in columns}
+    lesser = {part for column, parts in finer.items() for part in parts if column.distinct > 1}
     dates = [
         column
         for column in columns
-        if column not in lesser and _may_be_time(column, finer.get(column), column.name in ignored)
+        if column not in lesser and _may_be_time(column, finer[column], column.name in ignored)
     ]
     ids = [
         column
@@ -68,8 +64,9 @@ def guess_relatives(plan: "Plan", free: list[Any]) -> dict[Any, Guess]:
                     falls[column.name, "group"] = _fall_by_group(X, target, column, rows)
             for column in dates[:MOST_TRIED]:
                 with suppress(InputError):
-                    parts = finer.get(column, [])
-                    falls[column.name, "time"] = _fall_in_time(X, target, column, parts, rows)
+                    falls[column.name, "time"] = _fall_in_time(
+                        X, target, column, finer[column], rows
+                    )
     clear = [
         (name, role)
         for (name, role), fall in falls.items()
@@ -82,8 +79,8 @@ def guess_relatives(plan: "Plan", free: list[Any]) -> dict[Any, Guess]:
     return {name: Guess(role, REASONS[role])}
 
 
-def _may_be_time(column: Column, finer: list[Column] | None, ignored: bool) -> bool:
-    if column.glance.distinct < (2 if finer else 10) or column.filled < 0.9 * len(column.cells):
+def _may_be_time(column: Column, finer: list[Column], ignored: bool) -> bool:
+    if column.sample.distinct < (2 if finer else 10) or column.filled < 0.9 * len(column.cells):
         return False
     if column.is_dates:
         return not {"birth", "birthday", "birthdate", "born", "dob"} & {*column.words}
@@ -99,12 +96,13 @@ def _may_be_time(column: Column, finer: list[Column] | None, ignored: bool) -> b
 def _may_be_id(column: Column, placed_like_one: bool, plan: "Plan") -> bool:
     if (column.is_measure and not column.is_whole) or column.filled < 0.9 * len(column.cells):
         return False
-    some = column.glance
+    some = column.sample
     if some.distinct < 5 or (column.is_numbers and (some.numbers < 0).any()):
         return False
     named = named_id(column) or bool(SUBJECT_WORDS & {*column.words[:1]})
     numbered = not column.is_numbers and cells.matches(some.levels, r"\d").all()
-    if not (named or (numbered and placed_like_one)) and some.distinct < 15:
+    serial = numbered and placed_like_one and cells.matches(some.levels, r"^\D+\d+$").all()
+    if some.distinct < (5 if named else 8 if serial else 15):
         return False
     if not (named or numbered or placed_like_one):
         in_runs = np.count_nonzero(np.diff(some.codes)) < some.distinct
@@ -118,8 +116,8 @@ def _tells_apart(column: Column, plan: "Plan") -> bool:
 
     An amount one higher means nearly the same. The next id is someone else.
     """
-    target, keys = plan.columns[plan.target.choice].glance, column.numbers
-    order = np.random.default_rng(0).permutation(len(keys))[:2000]
+    target, keys = plan.columns[plan.target.choice].sample, column.numbers
+    order = np.random.default_rng(0).choice(len(keys), min(len(keys), 1000), replace=False)
     order = order[np.argsort(keys[order], kind="stable")]
     if plan.task.choice == "regression":
         changes = np.nan_to_num(np.abs(np.diff(target.numbers[order])))
