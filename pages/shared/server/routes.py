@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from urllib.parse import urlsplit
 
-import pyarrow
 import streamlit as st
 from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
@@ -85,7 +84,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     # that a hand is waiting for should not wait 5 ms for the GIL each time that it needs it.
     threadpool_limits(1)
     sys.setswitchinterval(0.001)
-    pyarrow.set_memory_pool(pyarrow.system_memory_pool())  # its own keeps what other threads freed
+    memory.use_one_heap()
     gc.freeze()  # the libraries' objects, which would make each collection take a tenth of a second
     precompile.begin()
     chores = visitors.forget_the_absent(), rehearsal.visit_every_page()

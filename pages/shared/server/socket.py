@@ -11,6 +11,7 @@ import logging
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from typing import Any
+from weakref import WeakSet
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
@@ -38,7 +39,7 @@ class Connection:
         self.hidden: set[str] = set()  # elements out of view, which wait for a pause
         self._sent: dict[str, object] = {}  # the elements that this socket has sent whole
         self._status: dict[str, object] = {}
-        self._rerun_for: Reads | None = None
+        self._rerun_for = WeakSet[Reads]()  # or they would keep a file that has been forgotten
         # What the tab keeps, to hand back to a restarted server.
         parts = {
             "drawing": lambda: link.drawing_record(watch(lambda: space.canvas.scene.drawing)),
@@ -61,8 +62,8 @@ class Connection:
                 if (paused or name not in self.hidden) and (frame := self._frame(name, element))
             }
             reads = screen.reads
-            if rerun := screen.quiet and reads is not self._rerun_for and _outdated(space):
-                self._rerun_for = reads
+            if rerun := screen.quiet and reads not in self._rerun_for and _outdated(space):
+                self._rerun_for.add(reads)
             unshown = set(space.jobs.values()) - finished
         if any(job.over.is_set() for job in unshown):
             space.wake()

@@ -25,6 +25,7 @@ SMALL = 16 * MB  # work beyond this must leave a tenth of the budget to work wit
 
 on_shortage: list[Callable[[], object]] = []  # each lets go of what can be spared
 
+_M_ARENA_MAX = -8
 _lock = threading.RLock()
 _charges: dict[int, int] = {}  # by the id of their owner
 _charged = 0
@@ -103,6 +104,16 @@ def give_back() -> None:
     """Free what only cycles hold, and return freed pages to the system: allocators keep them."""
     gc.collect()
     pyarrow.default_memory_pool().release_unused()
+    _tell_glibc("malloc_trim", 0)
+
+
+def use_one_heap() -> None:
+    """Arrow and glibc give threads heaps of their own, which `give_back` could not empty."""
+    pyarrow.set_memory_pool(pyarrow.system_memory_pool())
+    _tell_glibc("mallopt", _M_ARENA_MAX, 1)
+
+
+def _tell_glibc(function: str, *args: int) -> None:
     if sys.platform == "linux":
-        with suppress(AttributeError):  # only glibc has it
-            ctypes.CDLL(None).malloc_trim(0)
+        with suppress(AttributeError):  # another C library
+            getattr(ctypes.CDLL(None), function)(*args)
