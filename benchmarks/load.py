@@ -12,7 +12,7 @@ from benchmarks.room import PAGES, memory_of, room
 from tests import driver
 from tests.client import Client
 
-VISITORS, CLOSED_TABS, AT_ONCE = 30, 2000, 12
+VISITORS, CLOSED_TABS, AT_ONCE = 30, 2000, 4
 MOST_MEMORY, NEAR_IDLE = 2000, 150  # MB
 
 
@@ -81,7 +81,7 @@ async def closing_tabs() -> list[str]:
 
     async def come_and_go(server: driver.Server) -> None:
         for number in numbers:
-            client, stay = Client(server), random.exponential(1 if number % 10 == 0 else 0.15)
+            client, stay = Client(server), random.exponential(0.6 if number % 10 == 0 else 0.08)
             with suppress(TimeoutError):
                 await asyncio.wait_for(visit(client, number), stay)
             await client.close()

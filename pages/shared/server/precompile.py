@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import cache
 
 import numpy as np
@@ -13,6 +14,7 @@ from knn_core.distance import distance
 from knn_core.maps import voronoi
 from knn_core.scoring.leave_one_out import predict_own_points
 from knn_core.support.target import Target
+from pages.shared.session import turns
 
 _POINTS, _CLASSES = np.array([[0.0, 1], [1, 0], [2, 2]]), Target.of([0, 1, 1], "classification")
 
@@ -53,7 +55,8 @@ def wait_for(last: str) -> None:
     steps = list(STEPS).index(last) + 1
     slot = st.empty()
     for place, name in enumerate(list(STEPS)[:steps]):
-        while not _done[place].wait(0.6):
-            words = f"Compiling {name} for this computer. Only the first start needs this."
-            slot.progress((place + 0.5) / steps, words)
+        words = f"Compiling {name} for this computer. Only the first start needs this."
+        with nullcontext() if _done[place].is_set() else turns.standing_aside():
+            while not _done[place].wait(0.6):
+                slot.progress((place + 0.5) / steps, words)
     slot.empty()

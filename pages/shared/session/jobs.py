@@ -18,7 +18,7 @@ import numpy as np
 import streamlit as st
 
 from knn_core.support.progress import Progress
-from pages.shared.session import memory
+from pages.shared.session import memory, turns
 from pages.shared.session.queue import JOB_THREAD, Job
 from pages.shared.session.tracking import Reads, watch
 from pages.shared.session.workspace import Shelves, Workspace, workspace
@@ -80,10 +80,10 @@ def result(label: str, function: Callable[..., R], *args: Hashable, keep: int = 
     """Wait for a job, with a progress bar in the meantime. Only a page's script may call this."""
     slot = st.empty()
     with Reads().recording():  # the script follows this job by waiting, not by running again
-        while (
-            not (job := start(label, function, *args, keep=keep)).over.wait(PATIENCE) or job.stopped
-        ):
-            slot.progress(job.fraction, f"{job.status}…")
+        while not (job := start(label, function, *args, keep=keep)).over.is_set() or job.stopped:
+            with turns.standing_aside():
+                while not job.over.wait(PATIENCE):
+                    slot.progress(job.fraction, f"{job.status}…")
         slot.empty()
         return cast(R, job.result())
 
