@@ -4,12 +4,14 @@ An upload lives in its visitor's workspace, in memory. The built-in datasets and
 are shared, read-only.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from knn_core.datasets import Dataset, Plan
-from knn_core.datasets.builtin import builtin, builtin_plan
+from knn_core.datasets.builtin import BUILTINS, builtin, builtin_plan
 from knn_core.scoring.study import Study
 from knn_core.support.checks import InputError
 from knn_core.table import Format, read_file
@@ -70,28 +72,47 @@ def is_private(loaded: Loaded | None) -> bool:
 
 def choose(choice: str) -> None:
     held = workspace().data
-    if choice != held.choice:
-        _leave_data()
-        held.unseen = True
-    held.choice, held.refusal, held.lost = choice, None, False
+    with _changing_question():
+        if choice != held.choice:
+            _leave_data()
+            held.unseen = True
+        held.choice, held.refusal, held.lost = choice, None, False
 
 
 def use_builtin(name: str) -> None:
-    """Choose a built-in dataset, as it came."""
-    workspace().data.tables.pop(name, None)
-    workspace().untune()
+    """Choose a built-in dataset as it came, with nothing tuned."""
     choose(name)
+    with _changing_question():
+        workspace().data.tables.pop(name, None)
+    workspace().untune()
 
 
 def use_plan(plan: Plan) -> None:
     """Change the target, the task or the roles. If that raises InputError, nothing changes."""
     space, loaded = workspace(), current()
     dataset = Dataset.from_plan(plan, loaded.name)
-    space.data.tables[chosen()] = replace(loaded, plan=plan, dataset=dataset)
-    if (dataset.target, dataset.task) != (loaded.dataset.target, loaded.dataset.task):
-        space.untune()
+    with _changing_question():
+        space.data.tables[chosen()] = replace(loaded, plan=plan, dataset=dataset)
     weights = space.model.feature_weights.items()
     set_model(feature_weights={name: weight for name, weight in weights if name in dataset.X})
+
+
+@contextmanager
+def _changing_question() -> Iterator[None]:
+    """A model that was chosen for one table and target is put away, and comes back with them."""
+    space, before = workspace(), _question()
+    yield
+    if (after := _question()) != before:
+        if space.untuned or space.model != space.model.plain():
+            space.data.models[before] = space.model, space.untuned
+        space.untune()
+        space.model, space.untuned = space.data.models.pop(after, (space.model, None))
+
+
+def _question() -> tuple[object, ...]:
+    held = workspace().data
+    loaded = held.tables.get(held.choice) or (held.choice in BUILTINS and _builtin(held.choice))
+    return held.choice, loaded and (loaded.dataset.target, loaded.dataset.task)
 
 
 def offer(file: File, format: Format | None = None) -> None:
@@ -130,17 +151,19 @@ def forget_upload() -> None:
 
 def _replace_upload(loaded: Loaded | None) -> None:
     space = workspace()
-    space.results = {}
-    space.data.tables.pop(UPLOAD, None)
+    held, space.results = space.data, {}
+    if held.choice == UPLOAD:
+        space.untune()
+    held.models = {asked: model for asked, model in held.models.items() if asked[0] != UPLOAD}
+    held.tables.pop(UPLOAD, None)
     _leave_data()
     if loaded:
-        space.data.tables[UPLOAD], space.data.unseen = loaded, True
-    choose(UPLOAD if loaded else "wine" if space.data.choice == UPLOAD else space.data.choice)
+        held.tables[UPLOAD], held.unseen = loaded, True
+    choose(UPLOAD if loaded else "wine" if held.choice == UPLOAD else held.choice)
 
 
 def _leave_data() -> None:
     forget_data_settings()
-    workspace().untune()
     workspace().stop_jobs()
 
 

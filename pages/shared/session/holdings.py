@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from knn_core.datasets import Dataset, Plan
+from knn_core.model import Model
 from knn_core.table import Format, Reading
 from pages.shared.session import memory
 
@@ -54,5 +55,7 @@ class Holdings:
     refusal: Refusal | None = None
     unseen: bool = False  # the data has changed since the playground was last shown
     lost: bool = False  # an upload went with a restart, or a long sleep
+    # For each other table and target, its own model and the one that this replaced.
+    models: dict[tuple, tuple[Model, Model | None]] = field(default_factory=dict)
     # For each table, the columns and settings with which its test rows have been scored.
     looks: dict[object, set[object]] = field(default_factory=dict)

@@ -36,23 +36,25 @@ def _adopt_if_chosen() -> None:
 def notice() -> None:
     """Says so wherever the model is more than the page's own controls show."""
     space, shown = workspace(), False
+    flatters = "data" not in space.screen.path  # Your data alone gives the honest score
 
     def content() -> html.Content:
         nonlocal shown
         _adopt_if_chosen()
-        model, tuned = current_model(k=1), watch(lambda: space.untuned is not None)
+        model, tuned = current_model(), watch(lambda: space.untuned is not None)
         weights = list(model.feature_weights.values())
-        facts = [f"{described(model, 'metric')} distance"] * tuned
+        facts = [f"k = {model.k}", f"{described(model, 'metric')} distance"] * tuned
         facts += [f"{described(model, 'weights').lower()} votes"] * tuned
         if any(weight != 1 for weight in weights):
             dropped = f" ({weights.count(0):,} left out)" * (0 in weights)
             facts.append(f"a weight for each column{dropped}")
         if model.threshold is not None:
-            facts.append(f"a threshold of {model.threshold:.3g}")
+            facts.append(f"a threshold of {model.threshold:.2f}")
         # A line that came during a drag could move the figure under the hand.
         if not (shown := bool(facts) and (shown or not live.hurried())):
             return None
-        start = "The tuned model is in use, with its k, " if tuned else "The model has "
-        return [f"{start}{listed(facts)}. ", html.button("Undo", sends=None, kind="knn-link")]
+        start = "The tuned model is in use, and now has" if tuned else "The model has"
+        end = " It was chosen on these rows, so scores here flatter it." * (tuned and flatters)
+        return [f"{start} {listed(facts)}.{end} ", html.button("Undo", sends=None, kind="knn-link")]
 
     html.show("tuned", content, "note", on_click=lambda _: undo())
