@@ -63,12 +63,10 @@ class Trials:
     def lead(self, trial: Trial) -> float:
         """By how many standard errors a trial beats an answer that ignores the features."""
         values, count = self.target.values, len(self.rows)
-        sizes = np.zeros(len(self.target.labels))
-        if self.target.is_classes:
-            np.add.at(sizes, values, 1)
+        sizes = np.bincount(values) if self.target.is_classes else np.zeros(0)
         guessing = self._losses(np.full(count, values.mean()), np.tile(sizes, (count, 1)))
         gains = guessing - trial.losses
-        gains /= np.abs(gains).max() or 1
+        gains /= np.abs(gains).max() or 1  # so that their squares cannot overflow
         error = np.linalg.norm(np.bincount(self.units[self.rows], gains - gains.mean()))
         return float(gains.sum() / max(error, EQUAL))
 
