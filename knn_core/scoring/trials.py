@@ -60,12 +60,15 @@ class Trials:
     def rows(self) -> Ints:
         return np.concatenate([fold.scored for fold in self.folds])
 
-    def lead(self, trial: Trial) -> float:
-        """By how many standard errors a trial beats an answer that ignores the features."""
+    def guessing(self) -> Floats:
+        """The losses of an answer that ignores the features."""
         values, count = self.target.values, len(self.rows)
         sizes = np.bincount(values) if self.target.is_classes else np.zeros(0)
-        guessing = self._losses(np.full(count, values.mean()), np.tile(sizes, (count, 1)))
-        gains = guessing - trial.losses
+        return self._losses(np.full(count, values.mean()), np.tile(sizes, (count, 1)))
+
+    def lead(self, trial: Trial, losses: Floats) -> float:
+        """By how many standard errors a trial beats these losses on the same rows."""
+        gains = losses - trial.losses
         gains /= np.abs(gains).max() or 1  # so that their squares cannot overflow
         error = np.linalg.norm(np.bincount(self.units[self.rows], gains - gains.mean()))
         return float(gains.sum() / max(error, EQUAL))

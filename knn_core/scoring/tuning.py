@@ -1,11 +1,12 @@
 """The best model for some training rows: k, the metric, the vote's weights and each column's.
 
 The rows are cut into folds of the study's own kind. Columns' weights are learnt without each fold
-and tried on it, so they have no unfair advantage over equal weights. If they win, and the features
-clearly tell something, the model gets their average, which is steadier than any one of them.
+and tried on it, so they have no unfair advantage over equal weights. If they win by more than
+luck, and the features clearly tell something, the model gets their average, which is steadier.
 """
 
 from dataclasses import replace
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -29,6 +30,8 @@ PERIODS = 18  # three to each fold of time, so that even the earliest has a past
 FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 1000, 20_000, 1_000_000  # in the sample of a large table
 MOST_SCORED, MOST_LEARNT = 3000, 2000
 SURE = 2.0  # standard errors, by which a model must beat guessing before its weights mean anything
+BETTER = 1.0  # and equal weights: the one-standard-error rule, which favours the simpler model
+LOSS = attrgetter("loss")
 
 
 class Shape(NamedTuple):
@@ -80,7 +83,7 @@ def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILEN
         return trials.best(weights, replace(start, metric=metric), next(steps))
 
     ones = np.ones((len(folds), len(names)))
-    equal = _better(attempt(ones, "euclidean"), attempt(ones, "manhattan"))
+    equal = min(attempt(ones, "euclidean"), attempt(ones, "manhattan"), key=LOSS)
     progress.show(equal.model)
 
     keys = units if times is None else _periods(times, units)
@@ -89,17 +92,13 @@ def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILEN
     learnt = np.array([learner.weights(sample, next(steps)) for sample in samples])
     tried = {shape: attempt(shape.of(learnt), "manhattan") for shape in SHAPES}
     shape = min(SHAPES, key=lambda shape: tried[shape].loss)
-    best = _better(attempt(shape.of(learnt), "euclidean"), tried[shape])
-    if best.loss >= equal.loss or trials.lead(best) < SURE:
+    best = min(attempt(shape.of(learnt), "euclidean"), tried[shape], key=LOSS)
+    if trials.lead(best, equal.losses) < BETTER or trials.lead(best, trials.guessing()) < SURE:
         return equal.model
     mean = np.average(learnt, axis=0, weights=[len(sample) for sample in samples])
     return replace(
         best.model, feature_weights=dict(zip(names, shape.of(mean).round(2), strict=True))
     )
-
-
-def _better(first: Trial, second: Trial) -> Trial:
-    return second if second.loss < first.loss else first
 
 
 def _periods(times: Floats, units: Ints) -> Ints:

@@ -147,6 +147,16 @@ def test_random_labels_score_the_baseline_and_mostly_keep_equal_weights():
     assert abs(np.mean(leads)) < 0.05 and np.mean(equal) > 0.8
 
 
+def test_columns_that_matter_alike_keep_equal_weights():
+    equal = []
+    for seed in range(30):
+        random = np.random.default_rng(seed)
+        X = random.normal(size=(80, 1)) + random.normal(size=(80, 4))
+        model = tune_study(Study.from_columns(X, X.mean(1) + random.normal(size=80), "regression"))
+        equal.append(set(model.feature_weights.values()) == {1})
+    assert np.mean(equal) > 0.85
+
+
 def test_the_choice_sees_no_row_but_those_it_is_given():
     study = Study.of(friedman(200))
     rows = study.split.fold(0).train
