@@ -3,13 +3,14 @@
 import threading
 import time
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from knn_core import InputError
 from knn_core.datasets.builtin import builtin
-from pages.shared.session import jobs, queue
+from pages.shared.session import jobs, queue, turns
 from pages.shared.session.workspace import Workspace
 
 
@@ -154,3 +155,25 @@ def test_a_job_may_ask_for_a_quick_result_which_is_then_kept_for_nobody():
 
     job = ask(Workspace(), "Working", lambda upload: bool(jobs.cached(inner, upload)), Private())
     assert job.over.wait(30) and job.final and kept[0]() is None
+
+
+def test_scripts_take_turns_but_none_holds_up_the_rest_by_waiting(monkeypatch):
+    monkeypatch.setattr(turns, "LONGEST", 60)
+    inside, counts, together = [], [], threading.Barrier(8)
+
+    def work():
+        inside.append(None)
+        time.sleep(0.002)
+        counts.append(len(inside))
+        inside.pop()
+
+    def script(_):
+        with turns.in_turn():
+            work()
+            with turns.standing_aside():
+                together.wait(30)
+            work()
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(script, range(8)))
+    assert counts == [1] * 16

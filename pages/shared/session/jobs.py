@@ -80,7 +80,9 @@ def result(label: str, function: Callable[..., R], *args: Hashable, keep: int = 
     """Wait for a job, with a progress bar in the meantime. Only a page's script may call this."""
     slot = st.empty()
     with Reads().recording():  # the script follows this job by waiting, not by running again
-        while not (job := start(label, function, *args, keep=keep)).over.is_set() or job.stopped:
+        job = start(label, function, *args, keep=keep)
+        while job.stopped or not job.over.is_set():
+            job = start(label, function, *args, keep=keep)
             with turns.standing_aside():
                 while not job.over.wait(PATIENCE):
                     slot.progress(job.fraction, f"{job.status}…")

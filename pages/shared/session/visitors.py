@@ -97,19 +97,20 @@ def resume(kept: dict[str, Any]) -> None:
 async def forget_the_absent() -> None:
     """Stop the work of tabs that have closed and, in time, give their memory back."""
     limit, server = st.get_option("server.disconnectedSessionTTL"), runtime.get_instance()
-    uploads, due = set[int](), list[float]()
+    uploads, due, most = set[int](), list[float](), 0
     while True:
         await asyncio.sleep(TICK)
         # Streamlit cannot close a session once that has expired, and would then keep it.
         _sweep(server, max(limit - 2, limit / 2))
         before, uploads, now = uploads, _uploads(), time.monotonic()
-        if before - uploads or (_ended and not due):
+        most = max(most, held := memory.held())
+        if before - uploads or (not due and (_ended or held < most - memory.SMALL)):
             # Twice, since a script or a job may take a moment to let go.
             due = [*due[:1], now + 3] if due else [now + 0.5, now + 3]
         while _ended:
             server.close_session(_ended.pop())
         if due and now > due[0]:
-            due.pop(0)
+            due, most = due[1:], held
             server.media_file_mgr.remove_orphaned_files()
             await asyncio.to_thread(memory.give_back)
 
