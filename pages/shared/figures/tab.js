@@ -42,6 +42,7 @@ export function say(...contents) {
   notice.replaceChildren(...contents, ...close);
   offline = false;
 }
+addEventListener("keydown", ({ key }) => offline || key !== "Escape" || say());
 addEventListener("pointerdown", ({ target }) => offline || notice.contains(target) || say());
 
 function showLink(link) {

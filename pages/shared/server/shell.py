@@ -6,11 +6,12 @@ from streamlit.navigation.page import StreamlitPage
 from knn_core import InputError
 from pages.shared.figures import live
 from pages.shared.server import precompile
-from pages.shared.session import data, visitors
+from pages.shared.session import data, turns, visitors
 from pages.shared.session.tracking import Reads
 from pages.shared.widgets import text
 
 
+@turns.in_turn()
 def run(page: StreamlitPage) -> None:
     st.set_page_config(page_title=f"{page.title} · KNN Explorer")
     space = visitors.arrive()

@@ -145,7 +145,7 @@ def make_link(drawing: bool, dataset: bool) -> str:
     drawing = drawing or whole["data"] == DRAWN
     if (drawing and shown.private) or (dataset and whole["data"] is None):
         raise InputError(
-            "A link never includes an uploaded file, and this picture comes from one. "
+            "A link never includes an uploaded file, and what is on screen comes from one. "
             "Share the file itself instead."
         )
     if drawing and len(shown) > MOST_LINKED:
