@@ -171,9 +171,9 @@ def test_the_choice_sees_no_row_but_those_it_is_given():
 @pytest.mark.parametrize("keeping", ["groups", "times"])
 def test_a_column_that_only_finds_relatives_gets_less_weight_when_they_are_kept_apart(keeping):
     random = np.random.default_rng(0)
-    who = np.repeat(np.arange(60), 10)
-    X = pd.DataFrame({"x": random.normal(size=600), "mark": random.permutation(60)[who]})
-    y = X.x + random.normal(size=60)[who]
+    who = np.repeat(np.arange(150), 8)
+    X = pd.DataFrame({"x": random.normal(size=1200), "mark": random.permutation(150)[who]})
+    y = X.x + random.normal(size=150)[who]
     mixed = tune_study(Study.from_columns(X, y, "regression")).feature_weights
     apart = tune_study(Study.from_columns(X, y, "regression", **{keeping: who})).feature_weights
     assert mixed["mark"] > mixed["x"] and apart["mark"] < apart["x"]

@@ -18,8 +18,8 @@ from pages.shared.widgets.controls import CHOICES
 
 FLATTERED = """\
 print(
-    "These scores are for the tuned model as it stands. It was chosen on these same training rows,"
-    "\\nso they flatter it. The app's headline is the honest score: it tunes afresh in each fold."
+    "These scores are for the model as it stands. It was chosen on these same training rows,"
+    "\\nso they flatter it. For an honest score, the app tunes afresh in each fold."
 )
 """
 MISTAKES = """\

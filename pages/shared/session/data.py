@@ -19,7 +19,7 @@ from knn_core.table.grid import MAX_BYTES
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.holdings import DRAWN, UPLOAD, File, Loaded, Refusal
-from pages.shared.session.settings import forget_data_settings
+from pages.shared.session.settings import OF_DATA, OWN, forget_data_settings
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import Workspace, set_model, workspace
 
@@ -74,7 +74,10 @@ def choose(choice: str) -> None:
     held = workspace().data
     with _changing_question():
         if choice != held.choice:
+            settings = workspace().settings.items()
+            held.work[held.choice] = {key: one for key, one in settings if OWN + OF_DATA in key}
             _leave_data()
+            workspace().settings |= held.work.pop(choice, {})
             held.unseen = True
         held.choice, held.refusal, held.lost = choice, None, False
 
@@ -156,6 +159,7 @@ def _replace_upload(loaded: Loaded | None) -> None:
         space.untune()
     held.models = {asked: model for asked, model in held.models.items() if asked[0] != UPLOAD}
     held.tables.pop(UPLOAD, None)
+    held.work.pop(UPLOAD, None)
     _leave_data()
     if loaded:
         held.tables[UPLOAD], held.unseen = loaded, True

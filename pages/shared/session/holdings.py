@@ -57,5 +57,7 @@ class Holdings:
     lost: bool = False  # an upload went with a restart, or a long sleep
     # For each other table and target, its own model and the one that this replaced.
     models: dict[tuple, tuple[Model, Model | None]] = field(default_factory=dict)
+    # For each other table, the pages' unlinked settings for it, such as the search for that model.
+    work: dict[str, dict[str, object]] = field(default_factory=dict)
     # For each table, the columns and settings with which its test rows have been scored.
     looks: dict[object, set[object]] = field(default_factory=dict)

@@ -56,7 +56,7 @@ def record() -> Record:
     space = workspace()
     scene, held = space.canvas.scene, space.data
     private = held.choice == UPLOAD and data.is_private(data.uploaded())
-    rules = (space.model.plain() if private else space.model).record()
+    rules = ((space.untuned or space.model).plain() if private else space.model).record()
     changed = held.tables.get(held.choice) if held.choice in BUILTINS else None
     return {
         "settings": {"query": scene.query, "bayes": scene.bayes, "mistakes": scene.mistakes}

@@ -26,8 +26,10 @@ def test_revealed() -> bool:
 
 
 def peeking_note() -> str:
-    """A caution, once this table's test rows have been scored in more than one way."""
-    if (looks := len(_looks())) < 2:
+    """A caution, once this table's test rows have been scored with other settings."""
+    if (looks := len(_looks())) == 1 and not test_revealed():
+        return "You have already scored the test rows once. A second look is no longer a fair test."
+    if looks < 2:
         return ""
     return (
         f"You have now scored the test rows with {looks} different settings. Keeping the best of "

@@ -49,7 +49,7 @@ def notice() -> None:
             dropped = f" ({weights.count(0):,} left out)" * (0 in weights)
             facts.append(f"a weight for each column{dropped}")
         if model.threshold is not None:
-            facts.append(f"a threshold of {model.threshold:.2f}")
+            facts.append(f"a threshold of {model.threshold:.3f}")
         # A line that came during a drag could move the figure under the hand.
         if not (shown := bool(facts) and (shown or not live.hurried())):
             return None
