@@ -140,7 +140,7 @@ def test_random_labels_score_the_baseline_and_mostly_keep_equal_weights():
     leads, equal = [], []
     for seed in range(6):
         random = np.random.default_rng(seed)
-        X, y = random.normal(size=(150, 20)), random.permutation(150) % 2
+        X, y = random.normal(size=(150, 20)), random.permutation(60) % 2
         found = tune_and_assess(Study.from_columns(X, y, "classification"))
         leads.append(found.assessment.score - found.assessment.baseline)
         equal += [set(model.feature_weights.values()) == {1} for model in found.fold_models]
@@ -168,15 +168,16 @@ def test_the_choice_sees_no_row_but_those_it_is_given():
     assert tune_rows(replace(study, target=spoilt), rows, Model()) == before
 
 
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("keeping", ["groups", "times"])
-def test_a_column_that_only_finds_relatives_gets_less_weight_when_they_are_kept_apart(keeping):
-    random = np.random.default_rng(0)
-    who = np.repeat(np.arange(150), 8)
-    X = pd.DataFrame({"x": random.normal(size=1200), "mark": random.permutation(150)[who]})
-    y = X.x + random.normal(size=150)[who]
+def test_a_column_that_only_finds_relatives_leads_only_while_they_are_mixed(keeping, seed):
+    random = np.random.default_rng(seed)
+    who = np.repeat(np.arange(60), 20)
+    X = pd.DataFrame({"x": random.normal(size=1200), "mark": random.permutation(60)[who]})
+    y = X.x + 0.6 * random.normal(size=60)[who]
     mixed = tune_study(Study.from_columns(X, y, "regression")).feature_weights
     apart = tune_study(Study.from_columns(X, y, "regression", **{keeping: who})).feature_weights
-    assert mixed["mark"] > mixed["x"] and apart["mark"] < apart["x"]
+    assert mixed["mark"] > 2 * mixed["x"] and apart["mark"] <= apart["x"]
 
 
 def test_the_job_fills_in_and_ends_with_what_tune_and_assess_give():
