@@ -29,6 +29,9 @@ TAB = "tab"  # the element that stands for the whole tab
 
 # A thread for each visitor of a large class, so that one's slow figure delays no other's.
 _threads = ThreadPoolExecutor(64, thread_name_prefix="knn-socket")
+# Changes that no edit caused take turns, or thirty at once would keep the GIL from an edit.
+_unhurried = ThreadPoolExecutor(1, thread_name_prefix="knn-socket-unhurried")
+LONGEST_WAIT = 1  # seconds for such a turn
 
 
 class Connection:
@@ -136,6 +139,7 @@ async def serve(socket: WebSocket) -> None:
         return
     connection = Connection(space, socket.query_params.get("browser", ""))
     texts, changed, loop = list[str](), asyncio.Event(), asyncio.get_running_loop()
+    edited = asyncio.Event()
 
     def waker() -> None:
         with suppress(RuntimeError):  # the server is shutting down
@@ -144,16 +148,32 @@ async def serve(socket: WebSocket) -> None:
     async def listen() -> None:
         async for text in socket.iter_text():
             texts.append(text)
+            edited.set()
             changed.set()
+
+    async def step(taken: list[str], paused: bool) -> str | None:
+        if not taken:
+            future = _unhurried.submit(connection.step, taken, paused)
+            stepping, edit = asyncio.wrap_future(future), asyncio.create_task(edited.wait())
+            try:
+                either: list[asyncio.Future] = [stepping, edit]
+                await asyncio.wait(either, timeout=LONGEST_WAIT, return_when="FIRST_COMPLETED")
+            finally:
+                edit.cancel()
+                begun = not future.cancel()
+            if begun or texts:
+                return await stepping if begun else None
+        return await loop.run_in_executor(_threads, connection.step, taken, paused)
 
     async def answer() -> None:
         pause_at = 0.0
         while space.waker is waker:
             changed.clear()
+            edited.clear()
             taken, texts[:] = texts[:], []
             pause_at = loop.time() + PAUSE if taken else pause_at
             paused = loop.time() >= pause_at
-            if message := await loop.run_in_executor(_threads, connection.step, taken, paused):
+            if message := await step(taken, paused):
                 await socket.send_text(message)
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(None if paused else pause_at):

@@ -204,7 +204,7 @@ class Job(Generic[R]):
             self._tell()
         # Hands come first, but a room full of them still leaves a job a quarter of its time.
         if _hands and self._yielded < 3 * (self._served + now - self._since - self._yielded):
-            _no_hands.wait(0.05)
+            wait_for_hands()
             self._yielded += time.monotonic() - now
         if now - self._since > SLICE:
             with _lock:
@@ -279,6 +279,11 @@ def _may_run(job: Job) -> bool:
         _waiting.remove(job)
         job._end()
     return False
+
+
+def wait_for_hands() -> None:
+    if _hands:
+        _no_hands.wait(0.05)
 
 
 @contextmanager

@@ -8,6 +8,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from pages.shared.session.queue import wait_for_hands
+
 LONGEST = 0.15  # seconds, after which the next script begins even so
 
 _door = threading.Lock()
@@ -40,4 +42,5 @@ def _enter() -> None:
     global _finished
     with _door:
         _finished.wait(LONGEST)
+        wait_for_hands()
         _finished = _own.finished = threading.Event()
