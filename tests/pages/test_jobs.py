@@ -10,6 +10,8 @@ import pytest
 
 from knn_core import InputError
 from knn_core.datasets.builtin import builtin
+from knn_core.experiments.projection import Projection
+from knn_core.scoring.study import Study
 from pages.shared.session import jobs, queue, turns
 from pages.shared.session.workspace import Workspace
 
@@ -177,3 +179,12 @@ def test_scripts_take_turns_but_none_holds_up_the_rest_by_waiting(monkeypatch):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(script, range(8)))
     assert counts == [1] * 16
+
+
+def test_what_is_made_from_a_part_of_a_shared_result_is_shared():
+    def visit():
+        with Workspace().commanded():
+            study = jobs.cached(Study.of, jobs.publish(builtin("wine")))
+            return jobs.cached(lambda _: object(), jobs.cached(Projection.of, study, (0, 1)).study)
+
+    assert visit() is visit()

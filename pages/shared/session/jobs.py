@@ -123,7 +123,10 @@ def _find(
 def _call(function: Callable[..., R], args: tuple, public: bool, progress: Progress) -> R:
     told = "progress" in inspect.signature(function).parameters
     value = function(*args, progress=progress) if told else function(*args)
-    return publish(value) if public else value
+    if public:  # and so are its parts, such as a projection's study
+        for part in (value, *(vars(value).values() if is_dataclass(value) else ())):
+            publish(part)
+    return value
 
 
 def _trim(shelves: Shelves, room: int, in_use: set[Job]) -> None:
