@@ -34,10 +34,21 @@ class Timing:
     build_seconds: float
     tree_seconds: float  # to answer, once built
     brute_seconds: float
+    queries: int = QUERIES
+
+    @property
+    def break_even(self) -> int | None:
+        """About how many queries repay the building of the tree, if any number does."""
+        saving = (self.brute_seconds - self.tree_seconds) / self.queries
+        return max(round(float(f"{self.build_seconds / saving:.2g}")), 1) if saving > 0 else None
 
 
 def race(
-    shapes: Sequence[tuple[int, int]], k: int, metric: str, progress: Progress = SILENT
+    shapes: Sequence[tuple[int, int]],
+    k: int,
+    metric: str,
+    queries: int = QUERIES,
+    progress: Progress = SILENT,
 ) -> tuple[Timing, ...]:
     """A timing for each (points, features), on normally distributed points and queries.
 
@@ -46,19 +57,21 @@ def race(
     warm_up()
     timings: tuple[Timing, ...] = ()
     for shape, part in progress.over(shapes):
-        timings += (_timing(*shape, k, metric, part),)
+        timings += (_timing(*shape, k, metric, queries, part),)
         progress.show(timings)
     return timings
 
 
-def _timing(count: int, features: int, k: int, metric: str, progress: Progress) -> Timing:
+def _timing(
+    count: int, features: int, k: int, metric: str, asked: int, progress: Progress
+) -> Timing:
     code, random = metric_code(metric), np.random.default_rng([count, features])
-    points, queries = (random.normal(size=(rows, features)) for rows in (count, QUERIES))
+    points, queries = (random.normal(size=(rows, features)) for rows in (count, asked))
     build_seconds, tree = _best_time(lambda: Tree(prepare(points, code), code), progress)
     tree_seconds, found = _best_time(lambda: tree.search(prepare(queries, code), k), progress)
     brute_seconds, _ = _best_time(lambda: Index(points, metric).brute_force(queries, k), progress)
     return Timing(
-        count, features, found.measured / QUERIES, build_seconds, tree_seconds, brute_seconds
+        count, features, found.measured / asked, build_seconds, tree_seconds, brute_seconds, asked
     )
 
 

@@ -16,7 +16,7 @@ from knn_core.search.trace import Cell, cells_of
 from knn_core.search.tree import Tree
 from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.wording import counted
-from pages.shared.session.drawing import Drawing, Place, pair
+from pages.shared.session.drawing import NO_AXIS, Drawing, Place, pair
 
 MOST_ROWS = 2000
 ASPECT = 1.4  # the window's width over its height
@@ -37,7 +37,11 @@ class Cloud:
     @property
     def titles(self) -> list[str]:
         units = _SCALED[self.scaling]
-        return [f"{name} ({units})" if units else name for name in self.names]
+        return [f"{name} ({units})" if units and name else name for name in self.names]
+
+    def placed(self, query: Floats) -> Floats:
+        """Points on a line have one feature, so their query has no second one either."""
+        return query * [1, self.names[1] != NO_AXIS] + 0.0
 
 
 def drawn_cloud(drawing: Drawing, query: Place) -> Cloud:
@@ -79,9 +83,9 @@ class DrawnTree:
     def of(cls, cloud: Cloud, metric: str, leaf_size: int) -> "DrawnTree":
         code, notes = metric_code(metric), list(cloud.notes)
         points = np.ascontiguousarray(prepare(cloud.points, code))
-        shown = np.vstack([points, cloud.query])
+        shown = np.vstack([points, cloud.placed(cloud.query)])
         if code == COSINE:
-            shown = np.array([[-1.0, -1], [1, 1]])
+            shown = _quadrants(cloud)
             notes.append(
                 "Cosine distance compares directions, so the tree holds each point, and the query, "
                 "moved along its ray to length 1."
@@ -148,9 +152,19 @@ class DrawnTree:
     def query_at(self, shares: Place | None) -> Floats:
         """The query so far across and up the window, or the cloud's, prepared for the metric."""
         query = self.cloud.query if shares is None else self.corner + self.size * shares
-        if self.on_circle and not query.any():  # the origin has no direction
-            query = np.array([1.0, 0])
+        query = self.cloud.placed(query)
+        if self.on_circle:
+            low, high = _quadrants(self.cloud)
+            query = np.where(((query < 0) & (low == 0)) | ((query > 0) & (high == 0)), 0, query)
+            if not query.any():  # the origin has no direction
+                query = self.points[0]
         return prepare(query, self.tree.code)
 
     def shares_of(self, place: ArrayLike) -> Place:
         return pair(np.clip((np.asarray(place) - self.corner) / self.size, 0, 1))
+
+
+def _quadrants(cloud: Cloud) -> Floats:
+    """The corners of the box round those quarters of the unit circle that the cloud is in."""
+    signs = np.sign(np.vstack([cloud.points, cloud.placed(cloud.query), (0, 0)]))
+    return np.array([signs.min(axis=0), signs.max(axis=0)])

@@ -30,7 +30,7 @@ NODES = {
 
 def show_plane(walk: Walk) -> None:
     drawn = walk.drawn
-    names = [f"direction: {name}" for name in drawn.cloud.names]
+    names = [name and f"direction: {name}" for name in drawn.cloud.names]
     titles = names if drawn.on_circle else drawn.cloud.titles
 
     def axes() -> figure.Chart:

@@ -8,7 +8,7 @@ import streamlit as st
 from knn_core.experiments.tree_timing import DIMENSIONS, QUERIES, SIZES, Timing, race
 from knn_core.search.tree import LEAF_SIZE
 from knn_core.support.progress import Progress
-from knn_core.support.wording import figures
+from knn_core.support.wording import counted, figures
 from pages.shared.figures import charts, figure, html, palette
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -56,14 +56,12 @@ def size_sentence(timings: Sequence[Timing]) -> str:
         f"With {large.points // small.points} times as many points in a plane, the tree's work per "
         f"query goes from {small.measured:,.0f} distances to {large.measured:,.0f}."
     )
-    saving = (large.brute_seconds - large.tree_seconds) / QUERIES
-    if saving <= 0:
+    if not large.break_even:
         return work
-    even = float(f"{large.build_seconds / saving:.2g}")
     return (
         f"{work} At {large.points:,} points it answers "
         f"{figures(large.brute_seconds / large.tree_seconds, 2)} times as fast as brute force, and "
-        f"repays its building in about {even:,.0f} queries."
+        f"repays its building in about {counted(large.break_even, 'query', 'queries')}."
     )
 
 
@@ -84,7 +82,7 @@ def dimensions_sentence(timings: Sequence[Timing]) -> str:
 
 def _race(k: int, metric: str, turn: int, progress: Progress) -> tuple[Timing, ...]:
     """`turn` only tells the cache that a new measurement is wanted."""
-    return race(SIZES + DIMENSIONS, k, metric, progress)
+    return race(SIZES + DIMENSIONS, k, metric, progress=progress)
 
 
 def _show_pair(timings: tuple[Timing, ...], along: str) -> None:

@@ -31,8 +31,10 @@ def neighbours(walk: Walk) -> html.Content:
     drawn, found = walk.drawn, walk.trace().search
 
     def column(distances: Floats, rows: Ints) -> list[str]:
+        tiny = ((distances > 0) & (distances < 1e-4)).any()  # then all have an exponent
         return [
-            f"point {row + 1:,}, at {figures(distance)}"
+            f"point {row + 1:,}, at "
+            + (f"{distance:.3e}".replace("-", "−") if tiny else figures(distance))
             for distance, row in zip(distances[0], rows[0], strict=True)
         ]
 

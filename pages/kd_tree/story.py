@@ -10,12 +10,9 @@ from pages.kd_tree.cloud import DrawnTree
 def lead(drawn: DrawnTree, trace: Trace) -> str:
     k, measured, count = trace.search.rows.shape[1], trace.search.measured, len(drawn.points)
     found = "the nearest point" if k == 1 else f"the {k:,} nearest points"
-    if measured == count:
-        return f"To find {found}, the tree computes {counted(count, 'distance')}, like brute force."
-    return (
-        f"To find {found}, the tree computes {counted(measured, 'distance')}; "
-        f"brute force computes {count:,}."
-    )
+    why = "Cosine sees only direction, so the points lie on a circle. " * drawn.on_circle
+    rival = ", like brute force" if measured == count else f"; brute force computes {count:,}"
+    return f"{why}To find {found}, the tree computes {counted(measured, 'distance')}{rival}."
 
 
 def level_sentences(drawn: DrawnTree) -> list[str]:
@@ -66,9 +63,10 @@ def _ended(drawn: DrawnTree, trace: Trace, k: int) -> str:
     spared = counted(sum(len(cell.rows) for cell in skipped), "point")
     saving = f"Skipping {counted(len(skipped), 'cell')} left {spared} unmeasured."
     within = figures(trace.search.distances[0, -1], 3)
+    nearest = "point lies" if k == 1 else f"{k:,} lie"
     return (
-        f"No cell is left. The nearest {k:,} {'lies' if k == 1 else 'lie'} within {within} of the "
-        f"query. {saving if skipped else 'No cell could be skipped.'}"
+        f"No cell is left. The nearest {nearest} within {within} of the query. "
+        f"{saving if skipped else 'No cell could be skipped.'}"
     )
 
 

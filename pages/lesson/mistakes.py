@@ -3,7 +3,7 @@
 from knn_core import Model
 from knn_core.experiments.classic import CLASSIC_KS, FIRST_K
 from knn_core.experiments.peeking import SPLITS, optimism
-from knn_core.experiments.tree_timing import QUERIES, Timing, race
+from knn_core.experiments.tree_timing import Timing, race
 from knn_core.scoring.curves import KCurve, score_folds
 from knn_core.scoring.splits import TEST
 from knn_core.scoring.study import Study
@@ -19,6 +19,7 @@ from pages.shared.widgets import classic
 K = Slider("k", Setting("lesson-unscaled-k", FIRST_K), 1, 25, 1)
 SPLITS_USED = Slider("Splits", Setting("lesson-splits", SPLITS), 1, SPLITS, 1)
 ROWS = 1_000, 10_000, 100_000, 1_000_000
+QUERIES = 2_000  # several times what repays the building of a tree
 SIZE = Slider("Rows", Setting("lesson-rows", 2), 0, len(ROWS) - 1, 1)
 
 
@@ -102,7 +103,7 @@ def no_index() -> None:
         "must be built first, so it pays when there are many queries.",
     )
     shapes = tuple((rows, 2) for rows in ROWS)
-    job = jobs.start("Timing both ways", race, shapes, FIRST_K, "euclidean")
+    job = jobs.start("Timing both ways", race, shapes, FIRST_K, "euclidean", QUERIES)
 
     def timed() -> tuple[Timing, ...]:
         """The timing for the chosen size, once it is in."""
@@ -122,14 +123,20 @@ def no_index() -> None:
     def sentence() -> html.Content:
         return [
             f"For each query in a plane, brute force measures {each.points:,} distances, and the "
-            f"tree about {each.measured:,.0f}."
+            f"tree about {each.measured:,.0f}.{_repaid(each.break_even)}"
             for each in timed()
         ]
 
     with picture:
         SIZE.show(lambda size: f"{ROWS[size]:,} rows")
-        bars("race", f"Milliseconds for {QUERIES} queries, timed here", times, ",.2f", count=3)
+        bars("race", f"Milliseconds for {QUERIES:,} queries, timed here", times, ",.2f", count=3)
         html.progress(job)
     with words:
         html.show("race-answer", sentence)
         doorways.to_page("Watch the tree search", "kd_tree", lambda: None)
+
+
+def _repaid(queries: int | None) -> str:
+    if not queries:
+        return " With so few rows, that saves no time."
+    return f" Building it is repaid after about {counted(queries, 'query', 'queries')}."

@@ -12,6 +12,7 @@ from sklearn.preprocessing import scale
 
 from knn_core import plain
 from knn_core.datasets import Dataset
+from knn_core.datasets.generated import Sample
 from knn_core.distance import metric_code, prepare
 from knn_core.experiments.tree_timing import Timing, race
 from knn_core.search.trace import cells_of, trace
@@ -293,3 +294,25 @@ def test_an_uploads_column_names_stay_text():
     assert (
         visitor.numbers("kd-cells")["in words"].str.contains(f"cut at {name} =", regex=False).any()
     )
+
+
+def test_on_a_line_the_query_has_no_second_coordinate_even_when_dragged():
+    visitor, line = Visitor("kd_tree", k=3), Drawing.line_of(Sample("Hills"))
+    visitor.do(visitor.space.canvas.show, line, (5.0, 3.5))
+    for x in (5, 7):
+        tree, _ = listed(visitor.slide("kd-step", 999))
+        expected = np.sort(np.abs(line.points[:, 0] - x))[:3]
+        assert [distance for _, distance in tree] == pytest.approx(expected, abs=1e-4)
+        visitor.point("kd-cells", (5, 0), (7, 2))
+
+
+def test_under_cosine_the_window_holds_only_the_quadrants_in_use_and_the_query_stays_in_it():
+    visitor = visitor_with(POINTS["grid"], metric="cosine").point("kd-cells", (1, 1), (-0.2, 0.5))
+    assert "Cosine" in visitor.words("lead")
+    assert np.ptp(visitor.part("kd-cells", "chart")["layout"]["yaxis"]["range"]) < 1.2
+    assert visitor.part("kd-cells", "handle") == pytest.approx((0, 1))
+
+
+def test_a_tree_is_repaid_when_the_time_saved_reaches_the_time_of_building():
+    assert Timing(9, 2, 1, 3, tree_seconds=1, brute_seconds=5, queries=2000).break_even == 1500
+    assert Timing(9, 2, 1, 3, tree_seconds=5, brute_seconds=1).break_even is None
