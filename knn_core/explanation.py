@@ -40,10 +40,10 @@ class DistanceTie:
     places: int  # that they share
     decisive: bool  # whether giving whole places to some of them could change the prediction
 
-    def sentence(self) -> str:
+    def sentence(self, rows: str = "rows") -> str:
         places = "place is" if self.places == 1 else f"{self.places:,} places are"
         return (
-            f"The last {places} shared by {len(self.rows):,} rows at distance "
+            f"The last {places} shared by {len(self.rows):,} {rows} at distance "
             f"{figures(self.distance, 3)}, so each counts for {self.places:,}/{len(self.rows):,}."
         )
 
@@ -72,11 +72,11 @@ class Explanation:
         """Whether a tie, in the vote or at the k-th place, decided the prediction."""
         return bool(self.tied or (self.distance_tie and self.distance_tie.decisive))
 
-    def sentence(self, subject: str = "the query") -> str:
+    def sentence(self, subject: str = "the query", rows: str = "rows") -> str:
         """The result in plain words. It holds labels as they are, so escape it before Markdown."""
         result = self._average(subject) if self.task == "regression" else self._vote(subject)
         result = result[0].upper() + result[1:]
-        return f"{result} {self.distance_tie.sentence()}" if self.distance_tie else result
+        return f"{result} {self.distance_tie.sentence(rows)}" if self.distance_tie else result
 
     def renamed(self, names: Sequence[str]) -> "Explanation":
         """The same, for classes that were given as places in `names`."""
@@ -95,6 +95,11 @@ class Explanation:
     def _on_the_query(self) -> bool:
         """Whether rows at distance 0 take all the weight."""
         return self.model.weights != "uniform" and (not self.distances[0] or not self.shares[-1])
+
+    @property
+    def _its(self) -> str:
+        """Before "neighbours". In a tie more than k vote, and their number would pass for k."""
+        return "its" if self.distance_tie else f"its {len(self.rows):,}"
 
     def _against_threshold(self, subject: str, threshold: float) -> str:
         share = self.totals.get(self.positive, 0) / sum(self.totals.values())
@@ -135,14 +140,14 @@ class Explanation:
         if weighted or (self.distance_tie and len(self.totals) > 1):
             share = total / sum(self.totals.values())
             percent = "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
-            whole = f"weight of its {voters:,} neighbours" if weighted else "vote"
+            whole = f"weight of {self._its} neighbours" if weighted else "vote"
             return f"{subject} is {winner}, with {percent} of the {whole}."
         count = "all" if len(self.totals) == 1 else f"{votes} of"
-        return f"{subject} is {winner}: {count} its {voters:,} nearest neighbours are {winner}."
+        return f"{subject} is {winner}: {count} {self._its} nearest neighbours are {winner}."
 
     def _average(self, subject: str) -> str:
         voters, weighted = len(self.rows), self.model.weights != "uniform" or np.ptp(self.places)
-        how = f"the {'weighted ' if weighted else ''}average of its {voters:,} nearest neighbours"
+        how = f"the {'weighted ' if weighted else ''}average of {self._its} nearest neighbours"
         if voters == 1:
             how = "the value of its nearest neighbour"
         elif self._on_the_query:

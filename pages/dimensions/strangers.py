@@ -61,7 +61,8 @@ def show(study: Study, model: Model, k: Slider[int]) -> None:
         return [
             "The nearer a row is without noise, the nearer the middle it is drawn, so the outline "
             "holds the query's true neighbours. Now ", count,
-            f" {are}{' (ringed)' * bool(strangers)}. They predict {verdict}. ",
+            f" {are}{' (ringed)' * bool(strangers)}. "
+            f"For {study.target_name}, they predict {verdict}. ",
             html.button("Another row", sends="next", kind="knn-link"),
         ]  # fmt: skip
 

@@ -14,6 +14,7 @@ from pages.shared.session.settings import Setting
 
 PIXELS, LEARNED = "Pixels", "Learned features"
 COMPARED = Setting("digit-compared-by", PIXELS)
+NAMES = [f"{'an' if digit == 8 else 'a'} {digit}" for digit in range(10)]
 
 
 def learning() -> Job[Reader]:
@@ -41,8 +42,10 @@ class Search:
         k, row = self.k(), pad.sample()
         if not (ranking := self.ranking()):
             return "Draw a digit, or pick one." if self.reader() else "The network is learning…"
-        said = ranking.explain(k).sentence(f"by {self.compared.lower()}, it")
-        return said if row is None else f"{said} Its writer meant {digits()[1].labels[row]}."
+        said = (
+            ranking.explain(k).renamed(NAMES).sentence(f"by {self.compared.lower()}, it", "digits")
+        )
+        return said if row is None else f"{said} Its writer meant {NAMES[digits()[1].labels[row]]}."
 
 
 def _rank(reader: Reader, pixels: tuple[float, ...]) -> Ranking:

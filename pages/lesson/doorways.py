@@ -13,9 +13,11 @@ from pages.shared.session.workspace import workspace
 from pages.shared.widgets import controls
 
 
-def to_page(label: str, page: str, prepare: Callable[[], object], key: str = "") -> None:
+def to_page(
+    label: str, page: str, prepare: Callable[[], object], key: str = "", help: str | None = None
+) -> None:
     look = {"icon": ":material/arrow_forward:", "icon_position": "right"}
-    if controls.button(label, prepare, key=f"open-{key or label}", **look):
+    if controls.button(label, prepare, key=f"open-{key or label}", help=help, **look):
         st.switch_page(PAGES / page / "page.py")
 
 
@@ -29,7 +31,8 @@ def to_playground(name: str, scene: Callable[[], Scene], model: Callable[[], Mod
         space.canvas.open(scene())
         space.data.unseen = False  # or the playground would draw that data over the scene
 
-    to_page("Try it in the playground", "playground", prepare, name)
+    undo = "This replaces the playground's points. Undo there brings them back."
+    to_page("Try it in the playground", "playground", prepare, name, help=undo)
 
 
 def on_wine() -> None:

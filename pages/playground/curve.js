@@ -5,6 +5,7 @@ import { Plot } from "../shared/figures/plot.js";
 
 const NAMES = ["With its own vote", "Left out"];
 const WHY = "Each point is predicted from the others: once with its own vote, and once left out.";
+const DECIMALS = new Intl.NumberFormat("en", { minimumFractionDigits: 3, signDisplay: "negative" });
 
 export class Curve extends Plot {
   constructor(root, Plotly) {
@@ -32,8 +33,11 @@ export class Curve extends Plot {
     const { lines, percent } = this.scores ?? {};
     const heights = this.values.map((value, at) => {
       const score = lines?.[at].y[k - 1] ?? null;
-      const text = percent ? `${(100 * score).toFixed(1)}%` : score?.toFixed(3).replace("-", "−");
-      write(value, score === null ? "–" : text);
+      const text = percent
+        ? `${(100 * score).toFixed(1)}%`
+        : DECIMALS.format(score).replace("-", "−");
+      const beyond = lines && k > lines[at].y.length; // a point left out has too few others
+      write(value, beyond ? "needs a smaller k" : score === null ? "–" : text);
       return score;
     });
     const y = heights.filter((score) => score !== null);

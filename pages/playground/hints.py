@@ -18,6 +18,8 @@ def cautions() -> list[str]:
         hints.append(f"There are only {n:,} points, so k is {n:,}, not {k:,}.")
     if drawing.labels and n > 1 and np.ptp(drawing.targets) == 0:
         hints.append("All the points share a class. Place one of another to see a boundary.")
+    if drawing.on_line and shown.rules(1).metric == "cosine":
+        hints.append("Cosine compares directions, so on a line all points on one side of 0 tie.")
     ends = np.reshape(shown.ranges(), (2, 2))
     if (np.clip(seen("query"), *ends.T) != seen("query"))[: 1 if drawing.on_line else 2].any():
         hints.append("The query is out of view, beyond the arrow. Drag the ? to bring it back.")
@@ -54,7 +56,10 @@ def _layers() -> list[str]:
             f"Each place is coloured by {average} its neighbours,",
             "and the slider by the query's at each k.",
         ],
-        "line": [f"The curve is {average} the k nearest points. The band holds the query's."],
+        "line": [
+            f"The curve is {average} the k nearest points.",
+            "The band holds the query's neighbours.",
+        ],
     }[drawing.kind]
     if shown.bayes():
         notes.append("The dotted line is the best possible boundary for this starting set.")

@@ -85,7 +85,9 @@ export class Toolbar {
     const key = drawing.labels.length ? [kind, count].join() : [kind, drawing.values].join();
     if (key !== this.key) {
       this.key = key;
-      const caption = element("span", { className: "knn-muted" }, "Place");
+      const named = drawing.kind !== "line" && !["class", "value"].includes(drawing.names[2]);
+      const words = named ? `Place ${drawing.names[2]}:` : "Place";
+      const caption = element("span", { className: "knn-muted knn-caption", title: words }, words);
       this.classes.replaceChildren(
         caption,
         ...{

@@ -21,6 +21,8 @@ def share(tie: DistanceTie) -> str:
 def average(one: Explanation) -> str:
     """A regression's answer. The rows that share the last places are added up first."""
     result, says = figures(one.prediction), one.weights / one.places
+    if len(one.rows) == 1:
+        return ""  # there is nothing to add up
     tie, weighted = one.distance_tie, one.model.weights != "uniform"
     first = len(one.rows) - len(tie.rows) if tie else len(one.rows)
     total: float = one.model.k
@@ -59,6 +61,8 @@ def distance(
             if figures(plain.measure(b[None], a, metric)[0]) == result:
                 break
         (ax, ay), (bx, by) = map(_operand, a), map(_operand, b)
+        if drawing.on_line:
+            return f"1 − ({ax} × {bx}) / √({ax}² × {bx}²)", result
         return f"1 − ({ax} × {bx} + {ay} × {by}) / √(({ax}² + {ay}²) × ({bx}² + {by}²))", result
     gaps = [f"{as_given(q)} − {_operand(p)}" for q, p in zip(query, point, strict=True)]
     if scaled:

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from knn_core import plain
 from knn_core.experiments import images
+from pages.images.search import NAMES
 from tests import driver
 from tests.browser import gestures
 from tests.handwritten import STROKES
@@ -19,7 +20,7 @@ def test_neighbours_follow_the_pen_before_it_is_lifted(visit):
     page.mouse.down()
     for place in rest:
         page.mouse.move(*place)
-    expect(gestures.element(page, "lead")).to_contain_text("it is class 6")
+    expect(gestures.element(page, "lead")).to_contain_text("it is a 6")
 
 
 def test_a_finger_draws_and_does_not_scroll(visit):
@@ -28,7 +29,7 @@ def test_a_finger_draws_and_does_not_scroll(visit):
     pad = gestures.figure(page, "pad")
     top = gestures.pixel(pad, (70, 90))
     gestures.drag(pad, (70, 20), (70, 90), finger=True)
-    expect(gestures.element(page, "lead")).to_contain_text("it is class 1")
+    expect(gestures.element(page, "lead")).to_contain_text("it is a 1")
     assert gestures.pixel(pad, (70, 90)) == pytest.approx(top)
 
 
@@ -45,6 +46,6 @@ def test_the_keyboard_picks_a_digit_moves_it_and_picks_a_neighbour(visit):
     rows = known.images.reshape(-1, 64)
     expect(gestures.figure(page, "nearest-digits")).to_have_attribute("data-k", "4")
     answer = plain.classify(rows, known.labels, moved, 4)
-    expect(gestures.element(page, "lead")).to_contain_text(f"it is class {answer}")
+    expect(gestures.element(page, "lead")).to_contain_text(f"it is {NAMES[answer]}")
     sixth = np.sort(plain.measure(rows, moved))[5]
     expect(gestures.element(page, "pixel-gaps-words")).to_contain_text(f"that, {sixth:.1f}.")

@@ -123,3 +123,10 @@ def test_a_neighbourhoods_outline_lies_at_its_radius(metric):
     edge = corners[[1, -2]] if metric == "cosine" else corners
     measured = cdist([(2, 1)], edge, metric.replace("manhattan", "cityblock"))
     np.testing.assert_allclose(measured, 0.3)
+
+
+def test_the_number_of_rows_in_a_tie_never_passes_for_k():
+    one = explain([[0], [1], [-1]], ["A"] * 3, [0], Model(k=2))
+    assert one.sentence(rows="digits").startswith(
+        "The query is A: all its nearest neighbours are A. The last place is shared by 2 digits"
+    )

@@ -21,7 +21,7 @@ def seen(visitor):
 
 
 def test_it_opens_on_a_three_whose_neighbours_are_pictured_in_order(visitor):
-    assert "it is class 3" in visitor.words("lead")
+    assert "it is a 3" in visitor.words("lead")
     distances = plain.measure(ROWS, seen(visitor).ravel())
     table = visitor.slide("k", 3).numbers("nearest-digits")
     np.testing.assert_allclose(table["distance"], np.sort(distances)[:3])
@@ -33,14 +33,14 @@ def test_it_opens_on_a_three_whose_neighbours_are_pictured_in_order(visitor):
 def test_a_small_digit_in_a_corner_replaces_the_first_and_may_have_two_strokes(visitor):
     for line in dict(STROKES[:7])[4]:
         visitor.point("pad", *(np.array(line) * 0.3 + (65, 2)).tolist())
-    assert "it is class 4" in visitor.words("lead")
+    assert "it is a 4" in visitor.words("lead")
     assert plain.classify(ROWS, KNOWN.labels, seen(visitor).ravel(), 5) == 4
 
 
 def test_a_picked_digit_is_held_out_and_another_press_gives_the_next(visitor):
     for seven in HELD_OUT.images[HELD_OUT.labels == 7][:2]:
         np.testing.assert_array_equal(seen(visitor.click("pad-buttons", 7)), seven)
-    assert visitor.words("lead").endswith("Its writer meant 7.")
+    assert visitor.words("lead").endswith("Its writer meant a 7.")
 
 
 def test_a_picked_neighbours_gaps_add_up_to_its_distance(visitor):
@@ -55,10 +55,10 @@ def test_dragged_sideways_it_is_misread_by_pixels_and_not_by_learned_features(vi
     visitor.point("what-the-model-sees", (3, -5), (4, -5), (5, -5))
     np.testing.assert_array_equal(seen(visitor)[:, 2:], before[:, :-2])
     wrong = plain.classify(ROWS, KNOWN.labels, seen(visitor).ravel(), 5)
-    assert wrong != 3 and f"it is class {wrong}" in visitor.words("lead")
+    assert wrong != 3 and f"it is {search.NAMES[wrong]}" in visitor.words("lead")
     scores = visitor.numbers("accuracy-by-shift").set_index("Shift").loc[2]
     assert "{:.2f} by pixels and {:.2f} by".format(*scores) in visitor.words("shift-words")
-    assert "it is class 3" in visitor.use("Compare by", search.LEARNED).words("lead")
+    assert "it is a 3" in visitor.use("Compare by", search.LEARNED).words("lead")
 
 
 def test_an_empty_pad_and_a_full_one_say_so(visitor):
@@ -71,7 +71,7 @@ def test_an_empty_pad_and_a_full_one_say_so(visitor):
 
 @pytest.mark.parametrize("held", ["x", 7, [[1]], [[None, 2]], {"a": 1}, [[5, 5]] * 99])
 def test_whatever_a_link_holds_for_the_strokes_the_page_opens(visitor, held):
-    assert "it is class 3" in visitor.do(pad.STROKES.set, held).words("lead")
+    assert "it is a 3" in visitor.do(pad.STROKES.set, held).words("lead")
 
 
 def test_a_k_beyond_the_pictures_is_owned_up_to():

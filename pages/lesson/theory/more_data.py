@@ -72,7 +72,9 @@ def show() -> None:
                 marks.rule(y=floor, colour=BEST),
                 marks.rule(y=2 * floor, colour=BEST, dash=True),
                 marks.text((ends[1], floor), ["Bayes error"], align="right", shift=(-6, -12)),
-                marks.text((ends[1], 2 * floor), ["Twice that"], align="right", shift=(-6, 12)),
+                marks.text(
+                    (ends[1], 2 * floor), ["Twice the Bayes error"], align="right", shift=(-6, 12)
+                ),
             ],
             **STEP.cursor(lambda: [found.nearest[STEP()], found.growing[STEP()]], SIZES),
             numbers=lambda: pd.DataFrame(table | {"Bayes error": floor}),
@@ -87,7 +89,7 @@ def show() -> None:
 
 def _map(name: str, pictures: list[tuple[Mark, ...]], layer: int) -> None:
     def title() -> str:
-        return "k = 1" if layer == 1 else f"Growing k = {growing_k(SIZES[STEP()])}"
+        return "k = 1" if layer == 1 else f"Growing k, now {growing_k(SIZES[STEP()])}"
 
     figure.show(
         f"map-of-{name}-k",
