@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from knn_core.experiments.reduction import relevance
 from knn_core.model import Model
@@ -16,6 +15,7 @@ from knn_core.support.checks import Floats, InputError
 
 MOST_ROWS = 100_000
 GLANCE = 1000  # rows that are enough to choose features by
+VISIBLE = 0.07  # of a picture's side: the least reach of a neighbourhood that can be made out
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +34,17 @@ class Projection:
         return cls(replace(study, features=features), points)
 
     def telling_place(self, model: Model) -> Floats:
-        """A central place that shows the model's scaling at work: new neighbours, and alike."""
+        """A place that shows the model's scaling at work: new neighbours, and alike.
+
+        It is central, unless the middle is so crowded that the query would cover its neighbours.
+        """
         random, spreads = np.random.default_rng(0), self.points.std(axis=0)
         off_centre = np.abs(scale(self.points, "standard")).max(axis=1)
-        central = self.points[off_centre <= np.quantile(off_centre, 0.7)]
-        places = random.choice(central, 100) + random.normal(0, 0.1, (100, len(spreads))) * spreads
+        places = np.vstack([
+            random.choice(self.points[off_centre <= np.quantile(off_centre, share)], 100)
+            + random.normal(0, 0.1, (100, len(spreads))) * spreads
+            for share in (0.7, 0.95)
+        ]).clip(self.points.min(axis=0), self.points.max(axis=0))  # fmt: skip
         k, target = min(model.k, len(self.points)), self.study.target
         raw, scaled = (
             nearest(scaler.transform(self.points), scaler.transform(places), k, model.metric)[1]
@@ -50,7 +56,12 @@ class Projection:
         strays, fewer_strays = (
             (np.abs(target.values[rows] - closest) > alike).sum(axis=1) for rows in (raw, scaled)
         )
-        return places[np.argmin(kept + 2 * fewer_strays - strays)]
+        gaps = (self.points[scaled] - places[:, None]) / np.where(
+            spreads, np.ptp(self.points, 0), 1
+        )
+        reach = np.linalg.norm(gaps, axis=2).max(axis=1)
+        hidden, outer = reach < min(VISIBLE, np.quantile(reach, 0.95)), np.arange(200) >= 100
+        return places[np.lexsort([kept + 2 * fewer_strays - strays + k * outer, hidden])[0]]
 
 
 @dataclass(frozen=True)
@@ -70,14 +81,24 @@ def suggest_columns(study: Study, wide: int | None = None) -> Suggestions:
     glance = Projection.of(study.training_sample(GLANCE), range(len(study.features.numeric)))
     worth, spreads = relevance(glance.points, glance.study.target), glance.points.std(axis=0)
     standard = scale(glance.points, "standard")
-    # A column of a few values draws its rows on top of each other, so any other comes first.
+    # A column of a few values, or mostly of one, draws its rows on top of each other, so any other
+    # comes first.
     fine = np.count_nonzero(np.diff(np.sort(glance.points, axis=0), axis=0), axis=0) >= 10
+    fine &= (glance.points == np.median(glance.points, axis=0)).mean(axis=0) < 0.5
 
-    def pair(first: int, bonus: NDArray | int = 0) -> tuple[int, int]:
-        overlap = (standard[:, first] @ standard / len(standard)) ** 2
-        merit = worth * (1 - overlap) + bonus * (worth > 0) + 2 * fine
+    def overlap(first: int) -> Floats:
+        return standard[:, first] @ standard / len(standard)
+
+    def pair(first: int, merit: Floats) -> tuple[int, int]:
+        merit = merit + 2 * fine
         merit[first] = -np.inf
         return first, int(merit.argmax())
 
     best, wide = int((worth + 2 * fine).argmax()), int(spreads.argmax() if wide is None else wide)
-    return Suggestions(pair(best), pair(wide, 3 * spreads < spreads[wide]))
+    # What is left of each column once the best is known. Of a copy, that is only rounding.
+    left = (standard - np.outer(standard[:, best], overlap(best))).round(9)
+    drowned = (3 * spreads < spreads[wide]) & (worth > 0)
+    return Suggestions(
+        pair(best, relevance(left, glance.study.target)),
+        pair(wide, worth * (1 - overlap(wide) ** 2) + drowned),
+    )

@@ -9,7 +9,7 @@ import pandas as pd
 from knn_core.experiments.scaling import ScalingComparison, Unscaled, Verdict
 from knn_core.model import SCALINGS, Model
 from knn_core.scoring.curves import KCurve, baseline
-from knn_core.scoring.measures import MEASURES, Measure, measures_for
+from knn_core.scoring.measures import EQUAL, MEASURES, Measure, measures_for
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
 from pages.scaling import units
@@ -41,6 +41,10 @@ class Results:
         return MEASURES[measures_for(self.study.target)[0]]
 
     @property
+    def guess(self) -> float:
+        return jobs.cached(baseline, self.study, measures_for(self.study.target)[0])
+
+    @property
     def curves(self) -> Mapping[str, KCurve]:
         """By scaling, in the data's own units."""
         return found.curves if (found := self.comparison.latest) else {}
@@ -69,19 +73,27 @@ def sentence(name: str, results: Results, k: int) -> str:
         return f"Scaling changes nothing on {name}, whose features are categories, or 0 and 1."
     (raw, shares), scaled = results.raw(k), results.curves.get(scaling)
     score, how = f"cross-validated {measure.name} at k = {k}", f"{NAMES[scaling].lower()} scaling"
+    if len(features.names) > 2:  # the pictures below have scores of their own
+        name = f"{name} (all {len(features.names):,} features)"
     if results.changed:
         name = f"{name} with {units.renamed(features.numeric[results.column])}"
     if (whole := results.comparison.final) and not {"none", scaling} <= whole.curves.keys():
         return f"Raw features cannot be compared with {how} on {name}. {whole.notes[0]}"
     verdict = raw and scaled and Verdict.of(raw, scaled, k)
     before, after = (measure.text(curve.at(k)) if curve else "…" for curve in (raw, scaled))
+    both = f"{score} is {before} raw, and {after} with {how}"
     if not verdict:
-        said = f"On {name}, {score} is {before} raw, and {after} with {how}."
+        said = f"On {name}, {both}."
+    elif (
+        2 * k > results.study.split.largest_k
+        and max(verdict.raw, verdict.scaled) <= results.guess + EQUAL
+    ):
+        return f"On {name}, {both}. With so many rows voting, neither beats guessing: lower k."
     elif verdict.helps:
         said = f"On {name}, {how} lifts {score} from {before} to {after}."
     else:
         finding = "makes no clear difference" if verdict.scaled > verdict.raw else "does not help"
-        said = f"Scaling {finding} on {name}: {score} is {before} raw, and {after} with {how}."
+        said = f"Scaling {finding} on {name}: {both}."
     if shares is None or len(shares) == 1 or np.isnan(shares).any():
         return said
     if shares.max() < 0.25 and not (verdict and verdict.helps):
@@ -105,8 +117,7 @@ def percent(share: float) -> str:
 
 
 def show(results: Results, k: Slider[int]) -> None:
-    measure, study = results.measure, results.study
-    guess = jobs.cached(baseline, study, measures_for(study.target)[0])
+    measure, guess = results.measure, results.guess
 
     def now() -> dict[str, KCurve | None]:
         return {**results.curves, "none": results.raw(k())[0]}

@@ -1,6 +1,7 @@
 """The feature whose units can be changed, the slider that changes them, and what follows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
@@ -20,6 +21,18 @@ ACROSS, UP = (Setting(f"scaling-{name}", "", of_data=True) for name in ("across"
 POWER = Slider("Units", Setting("units", 0.0, of_data=True), -5.0, 5.0, 0.05)  # of ten
 SHORTCUTS = (-3, 0, 3)
 QUICK = 6000  # cells of training rows that can be scored between two frames
+
+
+@dataclass(frozen=True)
+class _PowerOf(Setting[float]):
+    """Changing a feature's units chooses it, or another distance could put another in its place."""
+
+    feature: str = ""
+
+    def set(self, value: float | None) -> None:
+        if value:
+            ACROSS.set(self.feature)
+        super().set(value)
 
 
 def choose_features(study: Study, shares: Floats) -> tuple[int, ...]:
@@ -44,6 +57,8 @@ def choose_features(study: Study, shares: Floats) -> tuple[int, ...]:
 
 
 def show_slider(name: object) -> None:
+    slider = replace(POWER, setting=_PowerOf(**vars(POWER.setting), feature=str(name)))
+
     def shortcuts() -> html.Content:
         return [
             [
@@ -54,8 +69,8 @@ def show_slider(name: object) -> None:
         ]
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        POWER.show(lambda power: f"Units: {text.shortened(name, 14)} {times(power)}")
-        html.show("units-shortcuts", shortcuts, on_click=POWER.set, width="content")
+        slider.show(lambda power: f"Units: {text.shortened(name, 14)} {times(power)}")
+        html.show("units-shortcuts", shortcuts, on_click=slider.set, width="content")
 
 
 def factor() -> float:

@@ -26,7 +26,7 @@ def score(table, k, scaler="passthrough"):
 
 def test_the_lead_names_the_feature_that_swamps_wine_and_admits_digits_gain_nothing():
     assert "from 0.734 to 0.944. Unscaled, proline makes up 99.8%" in Visitor("scaling").said
-    assert "Scaling does not help on digits" in Visitor("scaling", "digits").said
+    assert "Scaling does not help on digits (all 64 features)" in Visitor("scaling", "digits").said
 
 
 @pytest.mark.parametrize(("k", "power", "factor"), [(9, 0, 1), (5, -3, 1e-3), (31, -1.5, 1 / 32)])
@@ -104,3 +104,27 @@ def test_a_row_that_cosine_cannot_measure_raw_leaves_the_scaled_scores():
     assert "zero vector" in visitor.words("scores-key")
     assert "Standard" in visitor.numbers("score-by-scaling")
     assert "…" not in visitor.said
+
+
+def test_changed_units_stay_with_their_feature_under_another_distance():
+    assert "magnesium" in Visitor("scaling", metric="cosine").part("slider-units", "text")
+    visitor = Visitor("scaling").click("units-shortcuts", -3).use("Distance", "cosine")
+    assert visitor.part("slider-units", "text") == "Units: proline ÷ 1,000"
+
+
+def test_a_k_at_which_every_row_votes_is_blamed_and_not_scaling():
+    lead = Visitor("scaling", k=99).words("lead")
+    assert score(TRAIN, 99) in lead and "lower k" in lead and "does not help" not in lead
+
+
+@pytest.mark.parametrize("name", ["diabetes", "digits"])
+def test_the_first_query_is_in_view_and_does_not_cover_its_neighbours(name):
+    visitor = Visitor("scaling", name)
+    (dots,), query = (
+        visitor.marks("neighbours-scaled", "dots", "points"),
+        visitor.part("neighbours-scaled", "handle"),
+    )
+    points = np.column_stack([dots["x"], dots["y"]])
+    gaps = (visitor.numbers("neighbours-scaled").iloc[:, :2] - query) / np.ptp(points, axis=0)
+    assert np.linalg.norm(gaps, axis=1).max() > 0.06
+    np.testing.assert_allclose(np.clip(query, points.min(0), points.max(0)), query)
