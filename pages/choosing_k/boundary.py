@@ -39,6 +39,8 @@ def show(dataset: Dataset, study: Study, rules: Model, choices: Choices, k: Slid
 
     def caption() -> str:
         said = "A small k follows every stray row; a large one blurs the pattern."
+        if len(columns) == 1 and rules.metric == "cosine":
+            said = "Cosine compares directions, and one feature has only two: it sees just a sign."
         if len(columns) < len(study.features.names) and (curves := own.final):
             curve, measure = curves[choices.measure], MEASURES[choices.measure]
             which = "this feature" if len(columns) == 1 else "these two features"

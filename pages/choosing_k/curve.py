@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -12,6 +13,7 @@ from knn_core.model import Model
 from knn_core.scoring.curves import KCurve, baseline, training_curves, validation_curves
 from knn_core.scoring.measures import MEASURES, measures_for
 from knn_core.scoring.study import Study
+from pages.choosing_k import testing
 from pages.shared.figures import charts, figure, html, marks, palette
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -99,7 +101,9 @@ def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[
             traces.append(charts.line(name + top, other.ks, other.mean, *look))
         traces.append(charts.level("Guessing", curve.ks, guess))
         up = charts.axis(measure.title, hoverformat=measure.format.lstrip("z"))
-        return charts.chart(traces, charts.k_axis(), up)
+        # Room for the star and its word at either end.
+        ends = np.array([-0.06, 1.06]) * np.log10(max(every.ks[-1], 2))
+        return charts.chart(traces, charts.k_axis() | {"range": ends}, up)
 
     def numbers() -> pd.DataFrame:
         table = {"k": curve.ks, "Cross-validated": curve.mean, "Standard deviation": curve.spread}
@@ -119,6 +123,7 @@ def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[
         numbers=numbers,
         **k.cursor(lambda: [every.at(k())]),
     )
+    testing.show(study, curve, k)
     html.show(
         "curve-key",
         "Cross-validation predicts each training row from the other folds; the band is one "

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from knn_core.scoring.curves import validation_curves
-from pages.choosing_k import boundary, curve, peeking, testing
+from pages.choosing_k import boundary, curve, peeking
 from pages.shared import export
 from pages.shared.export import bodies
 from pages.shared.figures import html
@@ -34,7 +34,6 @@ html.lead(lambda: curve.sentence(dataset.name, study, every, shown.best_k, k()))
 left, right = st.columns(2, gap="medium")
 with left:
     curve.show(study, rules, choices, every, k)
-    testing.show(study, shown, k)
 with right, frame.or_reason():
     boundary.show(dataset, study, rules, choices, k)
 

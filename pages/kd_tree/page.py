@@ -20,7 +20,8 @@ MOST_K = 200
 of_data, rules = SOURCE.get() == DATA, current_model(k=1)
 with frame.header("KD-tree", dataset=of_data, drawing=not of_data):
     controls.choose("Points", SOURCE, [PLAYGROUND, DATA], width=200, label_visibility="collapsed")
-    with (options := st.popover("Tree", icon=":material/account_tree:")):
+    label = "Tree" if of_data else controls.with_changes("Tree", "metric")
+    with (options := st.popover(label, icon=":material/account_tree:")):
         if not of_data:
             controls.model_controls("metric")
 st.markdown(

@@ -11,7 +11,16 @@ export default function mount(root) {
   // Figures arrive one by one and push the rest down, so the place is held until the reader acts.
   let returning = false;
   const restore = () => returning && location.pathname === path && page.scrollTo(0, kept.top);
-  const growth = new ResizeObserver(restore);
+  // On a phone the tabs overflow their strip, and Streamlit leaves it at its start.
+  function showTab() {
+    const tab = page.querySelector('[role="tab"][aria-selected="true"]');
+    const strip = tab?.closest('[role="tablist"]');
+    if (strip) strip.scrollLeft = tab.offsetLeft - (strip.clientWidth - tab.offsetWidth) / 2;
+  }
+  const growth = new ResizeObserver(() => {
+    restore();
+    showTab();
+  });
   growth.observe(root.closest('[data-testid="stMainBlockContainer"]'));
   for (const gesture of GESTURES) addEventListener(gesture, () => (returning = false), options);
   const note = () => {
@@ -29,6 +38,7 @@ export default function mount(root) {
       } else if (!root.dataset.chapter) returning = kept.top > 0;
       root.dataset.chapter = chapter;
       restore();
+      showTab();
     },
     destroy() {
       listening.abort();

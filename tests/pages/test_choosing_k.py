@@ -27,7 +27,7 @@ def test_the_sentence_the_picture_and_its_caption_follow_k(k):
     visitor = Visitor("choosing_k").point("score-by-k", (5, 0.9), (k + 0.3, 0.9))
     score = cross_val_score(peer(k), TRAIN, KNOWN).mean()
     assert f"k = {k} has a cross-validated accuracy of {score:.3f}" in visitor.words("lead")
-    pair = TRAIN[["flavanoids", "alcohol"]].to_numpy()
+    pair = TRAIN[["flavanoids", "proline"]].to_numpy()
     own = cross_val_score(peer(k), pair, KNOWN).mean()
     assert k == 1 or f"alone, accuracy is {own:.3f}" in visitor.words("boundary-key")
 
@@ -85,3 +85,25 @@ def test_peeking_fills_in_to_fifty_splits():
     splits = visitor.numbers("choosing-by-test-score")
     assert len(splits) == 50 and "Over 50 splits" in visitor.said
     assert (splits.iloc[:, 4] >= splits.iloc[:, 2]).all()
+
+
+def test_the_header_names_the_settings_that_are_not_the_default():
+    def label(**model):
+        return Visitor("choosing_k", **model).app.get("popover")[-1].proto.popover.label
+
+    assert label() == "Model settings"
+    assert label(metric="cosine", scaling="none") == "Model settings: **Cosine · Raw**"
+
+
+def test_the_first_pair_on_penguins_tells_all_three_species_apart(shared_data):
+    visitor = Visitor("choosing_k", (shared_data / "penguins.csv").read_bytes())
+    points = visitor.numbers("boundary")
+    assert cross_val_score(peer(5), points.iloc[:, :2], points.species).mean() > 0.93
+
+
+def test_a_key_of_values_is_named_and_spans_the_rows_drawn():
+    visitor = Visitor("choosing_k", "diabetes")
+    (look, name), (_, least), *_, (_, most) = visitor.part("boundary", "legend")
+    values = visitor.numbers("boundary").iloc[:, 2]
+    assert (look, name) == (None, f"{values.name}:")
+    assert (float(least), float(most)) == (values.min(), values.max())

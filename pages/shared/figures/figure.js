@@ -112,7 +112,9 @@ export default function mount(root, { Plotly, send }) {
       Object.assign(frame, { tabIndex: 0, role: "application", ariaLabel });
     }
     const entry = (tag, ...holds) => ({ tag, with: { title: holds.at(-1) }, holds });
-    const entries = legend.map(([swatch, words]) => entry("span", { swatch }, words));
+    const entries = legend.map(([swatch, words]) =>
+      entry("span", ...(swatch ? [{ swatch }] : []), words),
+    );
     patch(key, [...(title ? [entry("strong", title)] : []), ...entries]);
     key.tabIndex = legend.length > 8 ? 0 : -1;
   }

@@ -16,7 +16,7 @@ from pages.shared.session.drawing import Place, place
 from pages.shared.session.screen import Edit, Reply
 
 Chart = dict[str, Any]  # a Plotly figure: its "data" and its "layout"
-Legend = Sequence[tuple[Look, str]]
+Legend = Sequence[tuple[Look | None, str]]  # words with no look are a heading
 
 
 @dataclass(frozen=True)

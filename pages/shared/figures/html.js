@@ -103,7 +103,8 @@ export default function mount(root, { send }) {
       if (!document.querySelector(".knn-held")) root.style.minHeight = "";
       root.parentElement.classList.toggle("knn-empty", !content.length);
       patch(root, content);
-      if (style === "lead" && changed.size) root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
+      if (style === "lead" && changed.size)
+        root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
     },
     destroy: () => growth.disconnect(),
   };

@@ -125,13 +125,14 @@ def look_of(drawing: Drawing, targets: ArrayLike) -> NDArray:
 
 
 def legend(drawing: Drawing) -> Legend:
-    looks = palette.looks(drawing.labels)
+    """The classes, or some values, after the target's name if they are a table's."""
+    looks, heading = palette.looks(drawing.labels), [(None, f"{drawing.names[2]}:")]
     if drawing.labels:
-        return [(looks[at], drawing.labels[at]) for at in np.unique(drawing.numbers)]
-    values = np.linspace(*drawing.value_range, 5)
-    return [
-        (looks[at], figures(v, 3)) for at, v in zip(look_of(drawing, values), values, strict=True)
-    ]
+        key = [(looks[at], drawing.labels[at]) for at in np.unique(drawing.numbers)]
+    else:
+        values = np.linspace(*drawing.value_range, 5)
+        key = [(looks[look_of(drawing, value)], figures(value, 3)) for value in values]
+    return [*heading * bool(drawing.origin), *key]
 
 
 def dots(drawing: Drawing) -> Mark:

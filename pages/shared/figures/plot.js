@@ -50,6 +50,8 @@ export class Plot {
   }
 
   drawChart(chart) {
+    if (chart !== this.chart || this.frame.clientWidth !== this.fittedWidth)
+      this.frame.style.removeProperty("--needed");
     const [width, height] = this.size();
     Object.assign(this, { chart, theme: themeOf(this.frame), drawnSize: `${[width, height]}` });
     if (!width) return;
@@ -67,6 +69,7 @@ export class Plot {
   measure() {
     const { xaxis: x, yaxis: y } = this.graph._fullLayout ?? {};
     if (!x?._length) return;
+    if (this.shrink(this.graph._fullLayout._size.h - y._length)) return this.drawChart(this.chart);
     const box = { left: x._offset, top: y._offset, width: x._length, height: y._length };
     const key = JSON.stringify([box, x.range, y.range, this.drawnSize, this.theme]);
     const to = (across, up) => [box.left + x.c2p(across), box.top + y.c2p(up)];
@@ -81,6 +84,16 @@ export class Plot {
     }
     this.drawMap(this.map);
     this.moved();
+  }
+
+  /** Axes that keep their shape leave height to spare. Offer it, and say if the styles took it. */
+  shrink(spare) {
+    const { style } = this.frame;
+    if (spare < 2 || style.getPropertyValue("--needed")) return false;
+    const [width, height] = this.size();
+    this.fittedWidth = width;
+    style.setProperty("--needed", `${Math.ceil(this.graph._fullLayout.height - spare)}px`);
+    return this.frame.clientHeight !== height;
   }
 
   drawMap(map) {

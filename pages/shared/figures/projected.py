@@ -16,7 +16,14 @@ def drawing_of(projection: Projection, target_name: str, scaling: str) -> Drawin
         scaler = Encoder(study.features, study.split.train, scaling).scaler
     points = np.column_stack([projection.points, study.target.values])[:, :2]
     names = [*study.features.numeric, target_name, target_name][:3]
-    return Drawing.of_rows(points, study.target, names, scaling=scaling, fixed_scaler=scaler)
+    return Drawing.of_rows(
+        points,
+        study.target,
+        names,
+        scaling=scaling,
+        fixed_scaler=scaler,
+        origin="the training rows",
+    )
 
 
 def sample_note(study: Study, projection: Projection) -> str:

@@ -121,6 +121,13 @@ def described(model: Model, field: str) -> str:
     return CHOICES[field][1][getattr(model, field)]
 
 
+def with_changes(label: str, *fields: str) -> str:
+    """A panel's label, and then those of these settings that are not the default."""
+    model, usual = current_model(k=1), Model()
+    changed = [described(model, f) for f in fields if getattr(model, f) != getattr(usual, f)]
+    return f"{label}: **{' · '.join(changed)}**" if changed else label
+
+
 def _set_rule(field: str, value: str) -> None:
     set_model(**{field: value})
 

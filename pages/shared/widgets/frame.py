@@ -25,7 +25,8 @@ def header(title: str, *, dataset: bool = True, drawing: bool = False) -> Iterat
             data_picker(label_visibility="collapsed")
         yield
         if dataset:
-            with st.popover("Model settings", icon=":material/tune:"):
+            label = controls.with_changes("Model settings", *controls.CHOICES)
+            with st.popover(label, icon=":material/tune:"):
                 controls.model_controls(*controls.CHOICES)
         link_button(drawing, dataset)
     if dataset:
