@@ -40,11 +40,12 @@ class Projection:
         """
         random, spreads = np.random.default_rng(0), self.points.std(axis=0)
         off_centre = np.abs(scale(self.points, "standard")).max(axis=1)
+        low, high = self.points.min(axis=0), self.points.max(axis=0)
         places = np.vstack([
             random.choice(self.points[off_centre <= np.quantile(off_centre, share)], 100)
             + random.normal(0, 0.1, (100, len(spreads))) * spreads
             for share in (0.7, 0.95)
-        ]).clip(self.points.min(axis=0), self.points.max(axis=0))  # fmt: skip
+        ]).clip(low, high)  # fmt: skip
         k, target = min(model.k, len(self.points)), self.study.target
         raw, scaled = (
             nearest(scaler.transform(self.points), scaler.transform(places), k, model.metric)[1]
@@ -56,12 +57,12 @@ class Projection:
         strays, fewer_strays = (
             (np.abs(target.values[rows] - closest) > alike).sum(axis=1) for rows in (raw, scaled)
         )
-        gaps = (self.points[scaled] - places[:, None]) / np.where(
-            spreads, np.ptp(self.points, 0), 1
-        )
-        reach = np.linalg.norm(gaps, axis=2).max(axis=1)
+        sides = np.where(high > low, high - low, 1)
+        reach = np.linalg.norm((self.points[scaled] - places[:, None]) / sides, axis=2).max(axis=1)
         hidden, outer = reach < min(VISIBLE, np.quantile(reach, 0.95)), np.arange(200) >= 100
-        return places[np.lexsort([kept + 2 * fewer_strays - strays + k * outer, hidden])[0]]
+        at_edge = (np.minimum(places - low, high - places) < VISIBLE * sides).any(axis=1)
+        faults = kept + 2 * fewer_strays - strays + k * outer + 2 * k * at_edge
+        return places[np.lexsort([faults, hidden])[0]]
 
 
 @dataclass(frozen=True)

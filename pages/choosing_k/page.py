@@ -28,7 +28,8 @@ curves = jobs.result("Scoring every k", validation_curves, study, rules, choices
 every = curves[choices.measure]
 shown = every.only(choices.ks)
 
-k = k_slider(int(every.ks[-1]), "the curve goes no further")
+with frame.pinned():
+    k = k_slider(int(every.ks[-1]), "the curve goes no further")
 html.lead(lambda: curve.sentence(dataset.name, study, every, shown.best_k, k()))
 
 left, right = st.columns(2, gap="medium")

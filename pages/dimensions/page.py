@@ -30,7 +30,7 @@ with st.container(), frame.or_reason():
     model = replace(chosen, threshold=None, positive=None)
     draws = noise.Draws.begin(sample, model)
 
-    left, right = st.columns(2, gap="medium")
+    left, right = frame.pinned().columns(2, gap="medium")
     with left:
         k = fold_k_slider(LARGEST_K, sample.split)
     with right:

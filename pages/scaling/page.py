@@ -39,7 +39,7 @@ with options:
     columns = units.choose_features(study, usual["none"])
 results = scores.Results(study, scaled, ks, comparison, usual, columns[0] if columns else None)
 
-left, right = st.columns([1, 2], gap="medium")
+left, right = frame.pinned().columns([1, 2], gap="medium")
 with left:
     k = fold_k_slider(LARGEST_K, study.split)
 if columns:

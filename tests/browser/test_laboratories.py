@@ -32,3 +32,18 @@ def test_nothing_spills_off_a_phone(visit, path):
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390
     widths = page.locator(".knn-graph").evaluate_all("all => all.map(p => p._fullLayout.width)")
     assert widths and np.all((np.array(widths) > 280) & (np.array(widths) < 390))
+
+
+def test_on_a_phone_the_slider_is_on_screen_with_the_picture_that_it_moves(visit):
+    page = visit("choosing-k", viewport=driver.PHONE)
+    finish(page)
+    figure(page, "boundary").scroll_into_view_if_needed()
+    expect(figure(page, "boundary")).to_be_in_viewport(ratio=0.9)
+    expect(element(page, "slider-k")).to_be_in_viewport(ratio=1)
+
+
+def test_on_a_phone_axes_that_keep_their_shape_leave_no_empty_bands(visit):
+    page = visit("kd-tree", viewport=driver.PHONE)
+    finish(page)
+    spare = "graph => graph.parentNode.clientHeight - graph._fullLayout.yaxis._length"
+    assert figure(page, "kd-cells").locator(".knn-graph").evaluate(spare) < 60  # the margins

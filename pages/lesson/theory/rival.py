@@ -78,7 +78,7 @@ def _show_both(name: str, drawing: Drawing) -> None:
     line = (overlays.RIVAL, "square"), "Straight line"
     if drawing.on_line:
         points = [*overlays.rival(drawing, parts.LINE), parts.plain_dots(drawing)]
-        key = [line, ((palette.TEXT, "square"), "KNN")]
+        key: figure.Legend = [line, ((palette.TEXT, "square"), "KNN")]
         steps.show("rival", drawing, model, alt=alt, points=points, legend=key, height=HEIGHT)
     else:
         points = [*overlays.rival(drawing, drawing.view.ranges(*parts.SHAPE)), plane.dots(drawing)]

@@ -130,7 +130,7 @@ def legend(drawing: Drawing) -> Legend:
     if drawing.labels:
         key = [(looks[at], drawing.labels[at]) for at in np.unique(drawing.numbers)]
     else:
-        values = np.linspace(*drawing.value_range, 5)
+        values = np.linspace(*drawing.value_range, 4)
         key = [(looks[look_of(drawing, value)], figures(value, 3)) for value in values]
     return [*heading * bool(drawing.origin), *key]
 

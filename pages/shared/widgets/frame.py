@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.scoring.study import Study
 from knn_core.support.checks import InputError
@@ -31,6 +32,11 @@ def header(title: str, *, dataset: bool = True, drawing: bool = False) -> Iterat
         link_button(drawing, dataset)
     if dataset:
         tuned.notice()
+
+
+def pinned() -> DeltaGenerator:
+    """For a page's sliders. On a phone they stay in view, above whichever picture they move."""
+    return st.container(key="knn-pinned")
 
 
 def link_button(drawing: bool, dataset: bool) -> None:
