@@ -12,6 +12,7 @@ from knn_core import InputError
 from knn_core.datasets.builtin import builtin
 from knn_core.experiments.projection import Projection
 from knn_core.scoring.study import Study
+from knn_core.support.progress import checkpoint
 from pages.shared.session import jobs, queue, turns
 from pages.shared.session.workspace import Workspace
 
@@ -188,3 +189,15 @@ def test_what_is_made_from_a_part_of_a_shared_result_is_shared():
             return jobs.cached(lambda _: object(), jobs.cached(Projection.of, study, (0, 1)).study)
 
     assert visit() is visit()
+
+
+def test_jobs_that_reach_a_checkpoint_under_one_lock_all_finish(endless):
+    lock = threading.Lock()  # as Python 3.11 has one for all owners of a cached property
+
+    def work(_):
+        with lock:
+            time.sleep(2 * queue.SLICE)
+            checkpoint()
+
+    started = [ask(Workspace(), "Working", work, Private()) for _ in range(4 * queue.THREADS)]
+    assert all(job.over.wait(30) for job in started)

@@ -41,7 +41,7 @@ class Connection:
         self.space, self.browser = space, browser
         self.hidden: set[str] = set()  # elements out of view, which wait for a pause
         self._sent: dict[str, object] = {}  # the elements that this socket has sent whole
-        self._status: dict[str, object] = {}
+        self._status: dict[str, int] = {}
         self._rerun_for = WeakSet[Reads]()  # or they would keep a file that has been forgotten
         # What the tab keeps, to hand back to a restarted server.
         parts = {

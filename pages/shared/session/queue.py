@@ -35,7 +35,7 @@ class Visitor(Protocol):
 
 
 class _Unwind(Exception):
-    """Nobody is waiting for this job any more, or it must wait for memory."""
+    """Nobody is waiting for this job any more, or it must wait and begin again."""
 
 
 class Job(Generic[R]):
@@ -133,7 +133,7 @@ class Job(Generic[R]):
     def _run(self) -> None:
         self._since, self._wanted = time.monotonic(), 0
         self._attempt(Progress(self._advance, self._show), self._checkpoint)
-        if self._wanted > memory.room_for(self._wanted):
+        if not self.stopped and self._wanted > memory.room_for(self._wanted):
             memory.make_room()
         elif self.memory > 4 * memory.SMALL:
             memory.give_back()
@@ -193,19 +193,27 @@ class Job(Generic[R]):
             return True
 
     def _checkpoint(self, size: int) -> None:
-        self._advance(self._fraction)
-        if not self._claim(size):
-            self._wanted = size
+        """The job cannot give way here: it may hold a lock, as within a `cached_property`."""
+        self._let_hands_by()
+        if self.stopped or self._is_paused() or not self._claim(size):
+            self._wanted = max(size, self.memory, 1)
             raise _Unwind
+
+    def _is_paused(self) -> bool:
+        return bool(self._visitors) and self._visitors <= _away
+
+    def _let_hands_by(self) -> None:
+        """Hands come first, but a room full of them still leaves a job a quarter of its time."""
+        now = time.monotonic()
+        if _hands and self._yielded < 3 * (self._served + now - self._since - self._yielded):
+            wait_for_hands()
+            self._yielded += time.monotonic() - now
 
     def _advance(self, fraction: float) -> None:
         moved, self._fraction, now = fraction != self._fraction, fraction, time.monotonic()
         if moved and now - self._told > NEWS:
             self._tell()
-        # Hands come first, but a room full of them still leaves a job a quarter of its time.
-        if _hands and self._yielded < 3 * (self._served + now - self._since - self._yielded):
-            wait_for_hands()
-            self._yielded += time.monotonic() - now
+        self._let_hands_by()
         if now - self._since > SLICE:
             with _lock:
                 self._served += now - self._since
@@ -251,7 +259,7 @@ def _free(size: int) -> int:
 def _dispatch() -> None:
     now = time.monotonic()
     # A job in a long step cannot give way, so for a while it shares its core.
-    overdue = min(sum(now - job._since > 3 * SLICE for job in _running), THREADS)
+    overdue = sum(now - job._since > 3 * SLICE for job in _running)
     while len(_running) < THREADS + overdue:
         if not (ready := [job for job in list(_waiting) if _may_run(job)]):
             return
@@ -267,7 +275,7 @@ def _dispatch() -> None:
 
 def _may_run(job: Job) -> bool:
     """Whether a waiting job can have a turn. One that would wait for memory in vain is refused."""
-    if job._visitors and job._visitors <= _away:
+    if job._is_paused():
         return False
     if job in _begun or not job.memory or job.memory <= _free(job.memory):
         return job in _begun or len(_begun) < MOST_BEGUN
