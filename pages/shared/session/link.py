@@ -56,7 +56,7 @@ def record() -> Record:
     space = workspace()
     scene, held = space.canvas.scene, space.data
     private = held.choice == UPLOAD and data.is_private(data.uploaded())
-    rules = (space.model.plain() if private else space.model).record()
+    rules = ((space.untuned or space.model).plain() if private else space.model).record()
     changed = held.tables.get(held.choice) if held.choice in BUILTINS else None
     return {
         "settings": {"query": scene.query, "bayes": scene.bayes, "mistakes": scene.mistakes}
@@ -145,7 +145,7 @@ def make_link(drawing: bool, dataset: bool) -> str:
     drawing = drawing or whole["data"] == DRAWN
     if (drawing and shown.private) or (dataset and whole["data"] is None):
         raise InputError(
-            "A link never includes an uploaded file, and this picture comes from one. "
+            "A link never includes an uploaded file, and what is on screen comes from one. "
             "Share the file itself instead."
         )
     if drawing and len(shown) > MOST_LINKED:
