@@ -11,12 +11,12 @@ from knn_core.support.wording import counted, quoted
 from pages.shared.figures import html
 from pages.shared.session.holdings import Loaded
 from pages.shared.session.settings import Setting
-from pages.your_data import defaults, neighbours, rows, search, weights
+from pages.your_data import defaults, neighbours, parts, rows, search, weights
 from pages.your_data.query import Query
 from pages.your_data.state import change_plan, undo_change
 from pages.your_data.verdict import Verdict
 
-AT_ONCE, MOST_LEVELS = 30, 60
+PER_PAGE, MOST_LEVELS = 30, 60
 MEANINGS = {
     "numeric": "a number, which is scaled",
     "binary": "0 or 1, which is not scaled",
@@ -44,7 +44,7 @@ def show(loaded: Loaded, verdict: Verdict | None) -> None:
     def table() -> html.Content:
         tuning = search.found(verdict.study) if verdict else None
         # In the order of the tuned weights, not of those being dragged, so that no bar moves.
-        tuned = dict(tuning.model.feature_weights.items()) if tuning else {}
+        tuned = tuning.model.feature_weights if tuning else {}
         names = sorted(_matching(plan), key=lambda name: -tuned.get(name, -1))
         return _table(plan, names, features if verdict and len(features) > 1 else set())
 
@@ -79,7 +79,7 @@ def _ticked(plan: Plan) -> list[str]:
 
 def _toolbar(plan: Plan) -> html.Content:
     ticked = _ticked(plan)
-    find = rows.field("filter", "Find columns", FILTER.get(), placeholder="Find by name or role")
+    find = parts.field("filter", "Find columns", FILTER.get(), placeholder="Find by name or role")
     buttons = [
         html.button(
             role,
@@ -90,7 +90,7 @@ def _toolbar(plan: Plan) -> html.Content:
         )
         for role in ROLES
     ]
-    equal = rows.link("Equal weights", "equal") if set(weights.current().values()) - {1} else None
+    equal = parts.action("Equal weights", "equal") if weights.are_changed() else None
     said = f"Make {counted(len(ticked), 'column')}:" if ticked else "Make ticked ones:"
     return [
         html.tag("div", find, equal, defaults.undo_link(), kind="knn-row"),
@@ -103,7 +103,7 @@ def _table(plan: Plan, names: list[str], weighed: set[str]) -> html.Content:
     start = START.get() if START.get() < len(names) else 0
 
     def box(sends: object, label: str, checked: bool) -> html.Node:
-        return rows.field(sends, label, "", type="checkbox", checked=checked)
+        return parts.field(sends, label, "", type="checkbox", checked=checked)
 
     lines = [
         [
@@ -118,11 +118,11 @@ def _table(plan: Plan, names: list[str], weighed: set[str]) -> html.Content:
             _role(plan, name),
             html.tag("span", said := _about(plan, name), title=said, kind="knn-note"),
         ]
-        for name in names[start : start + AT_ONCE]
+        for name in names[start : start + PER_PAGE]
     ]
     every = box("all", "Tick all", bool(names) and ticked.issuperset(names))
     heads = [html.tag("label", every, f" {counted(len(names), 'column')}"), "Weight", "Role", "Why"]
-    return [html.table("The columns", heads, lines), rows.pager(start, AT_ONCE, len(names))]
+    return [html.table("The columns", heads, lines), parts.pager(start, PER_PAGE, len(names))]
 
 
 def _role(plan: Plan, name: str) -> html.Content:
@@ -130,7 +130,7 @@ def _role(plan: Plan, name: str) -> html.Content:
     if role != "ordered":
         return role
     label = f"Edit the order of {name}"
-    return html.button("ordered…", sends={"order": name}, kind="knn-link", aria_label=label)
+    return parts.text_button("ordered…", {"order": name}, aria_label=label)
 
 
 def _about(plan: Plan, name: str) -> str:
@@ -149,7 +149,7 @@ def _order(plan: Plan) -> html.Content:
     items = [
         html.tag(
             "label",
-            rows.field(
+            parts.field(
                 {"move": level}, f"Place of {level}", at, type="number", min=1, max=len(order)
             ),
             f" {level}",
@@ -159,7 +159,7 @@ def _order(plan: Plan) -> html.Content:
     some = f" The first {MOST_LEVELS} of {len(order):,} are shown." * (len(order) > MOST_LEVELS)
     said = f"The order of {quoted(name)}, from low to high. Change a number to move a value.{some}"
     return [
-        html.tag("p", said, rows.link("Done", {"order": ""})),
+        html.tag("p", said, parts.action("Done", {"order": ""})),
         html.tag("div", items, kind="knn-row knn-order"),
     ]
 

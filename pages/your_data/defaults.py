@@ -12,8 +12,7 @@ from pages.shared.figures import html
 from pages.shared.session.holdings import Loaded
 from pages.shared.session.workspace import current_model
 from pages.shared.widgets import controls
-from pages.your_data import reading
-from pages.your_data.rows import link
+from pages.your_data import parts, reading
 from pages.your_data.state import EARLIER, TAB, THRESHOLDS, change_plan, undo_change
 from pages.your_data.verdict import Verdict
 
@@ -41,12 +40,12 @@ def show_cautions(loaded: Loaded, verdict: Verdict | None) -> None:
     def content() -> html.Content:
         lines: list[html.Content] = []
         if others:
-            offers = [link(other.label, at) for at, other in enumerate(others)]
+            offers = [parts.action(other.label, at) for at, other in enumerate(others)]
             lines.append([others[0].sentence, offers])
-        lines += [[doubt, link("Correct how it is read", "Table")] for doubt in doubts]
+        lines += [[doubt, parts.action("Correct how it is read", "Table")] for doubt in doubts]
         lines += loaded.dataset.warnings
         # These come and go with the threshold, and would move its curves under the hand.
-        if verdict and not (TAB.get() == THRESHOLDS and len(verdict.study.target.labels) == 2):
+        if verdict and not (TAB.get() == THRESHOLDS and verdict.has_threshold):
             lines += verdict().cautions
         return [html.tag("p", line) for line in lines]
 
@@ -63,7 +62,7 @@ def show_all(loaded: Loaded, notes: Sequence[str]) -> None:
     weighty: list[html.Content] = []
     slight: list[html.Content] = []
     for at, one in enumerate(dataset.decisions):
-        line = [one.sentence, link(one.label, at)]
+        line = [one.sentence, parts.action(one.label, at)]
         (slight if one.kind in ("role", "left out") else weighty).append(line)
     plain = dict.fromkeys([*(read.notes if read else ()), *dataset.notes, *notes])
     lines = [*weighty, *(note for note in plain if note not in said), *slight]
@@ -106,4 +105,4 @@ def describe_columns(loaded: Loaded, model: Model) -> list[str]:
 
 
 def undo_link() -> html.Content:
-    return link("Undo my last change", "undo") if EARLIER.get() else None
+    return parts.action("Undo my last change", "undo") if EARLIER.get() else None

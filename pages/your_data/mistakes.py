@@ -12,11 +12,11 @@ from pages.shared.figures import figure, html
 from pages.shared.session.holdings import Loaded
 from pages.shared.session.screen import Reply
 from pages.shared.session.settings import Setting
-from pages.your_data import rows
-from pages.your_data.state import SCORING, TAB, choose_row, size_of, soon
+from pages.your_data import parts, rows
+from pages.your_data.state import EVERY_ROW, TAB, choose_row, size_of, soon
 from pages.your_data.verdict import Verdict
 
-AT_ONCE = 8
+PER_PAGE = 8
 
 LISTING = Setting("listing-mistakes", False, of_data=True)
 CELL = Setting[tuple[int, ...]]("cell", (), lambda cell: tuple(map(int, cell)), of_data=True)
@@ -67,7 +67,7 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
         if not LISTING.get():
             return None
         found = _out_of_fold(verdict)
-        return _listing(loaded, found) if found else rows.waiting("Listing the rows")
+        return _listing(loaded, found) if found else parts.waiting("Listing the rows")
 
     def clicked(sent: Any) -> None:
         match sent:
@@ -85,7 +85,7 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
 def _out_of_fold(verdict: Verdict) -> OutOfFold | None:
     study = verdict.study
     return soon(
-        "Listing the rows", SCORING * size_of(study), OutOfFold.of, study, verdict.fold_models()
+        "Listing the rows", EVERY_ROW * size_of(study), OutOfFold.of, study, verdict.fold_models()
     )
 
 
@@ -94,7 +94,7 @@ def _listing(loaded: Loaded, found: OutOfFold) -> html.Content:
     places = found.mistakes(*chosen or ())
     picked = np.flatnonzero(found.rows[places] == PICKED.get())
     if (start := START.get()) is None or start >= len(places):
-        start = int(picked[0]) // AT_ONCE * AT_ONCE if len(picked) else 0
+        start = int(picked[0]) // PER_PAGE * PER_PAGE if len(picked) else 0
     title = f"{counted(len(places), 'mistake')}, surest first"
     if chosen:
         actual, predicted = (quoted(target.labels[at], 30) for at in chosen)
@@ -102,10 +102,13 @@ def _listing(loaded: Loaded, found: OutOfFold) -> html.Content:
     elif not target.is_classes:
         title = f"{counted(len(places), 'row')}, largest error first"
     return [
-        html.tag("p", html.bold(title), rows.link("Close", "close")),
-        _table(loaded, found, places[start : start + AT_ONCE]) if len(places) else None,
-        rows.pager(
-            start, AT_ONCE, len(places), "A row's number opens its neighbours. " * bool(len(places))
+        html.tag("p", html.bold(title), parts.action("Close", "close")),
+        _table(loaded, found, places[start : start + PER_PAGE]) if len(places) else None,
+        parts.pager(
+            start,
+            PER_PAGE,
+            len(places),
+            "A row's number opens its neighbours. " * bool(len(places)),
         ),
     ]
 

@@ -18,9 +18,9 @@ from pages.your_data import (
     score,
     search,
     threshold,
-    verdict,
 )
 from pages.your_data.state import RIVALS, TAB, TABS, THRESHOLDS
+from pages.your_data.verdict import Verdict
 
 st.html(Path(__file__).with_name("your_data.css"))
 with frame.header("Your data"):
@@ -36,29 +36,29 @@ with row:
     defaults.choose_target(loaded.plan)
 
 # A table that cannot be scored can still be looked at, and put right.
-scores = None
+verdict = None
 with frame.or_reason():
-    scores = verdict.Verdict.of(current_study(), row)
+    verdict = Verdict.of(current_study(), row)
     search.show_progress()
-    html.lead(scores.headline)
-defaults.show_cautions(loaded, scores)
+    html.lead(verdict.headline)
+defaults.show_cautions(loaded, verdict)
 
-two_classes = scores and len(scores.study.target.labels) == 2
-tab = controls.tab(TAB, [name for name in TABS if two_classes or name != THRESHOLDS])
+tabs = [name for name in TABS if name != THRESHOLDS or (verdict and verdict.has_threshold)]
+tab = controls.tab(TAB, tabs)
 with frame.or_reason():
     if tab == "Columns":
-        columns.show(loaded, scores)
+        columns.show(loaded, verdict)
     elif tab == "Table":
         reading.show_table(loaded)
     elif tab == "Predict":
-        predict.show(loaded.dataset, scores)
-    elif scores is None:
+        predict.show(loaded.dataset, verdict)
+    elif verdict is None:
         defaults.show_all(loaded, ())
     elif tab == "Score":
-        score.show(loaded, scores)
+        score.show(loaded, verdict)
     elif tab == THRESHOLDS:
-        threshold.show(loaded, scores)
+        threshold.show(loaded, verdict)
     elif tab == RIVALS:
-        rivals.show(scores)
+        rivals.show(verdict)
     else:
-        neighbours.show(loaded, scores)
+        neighbours.show(loaded, verdict)

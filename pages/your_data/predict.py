@@ -16,9 +16,9 @@ from pages.shared.session.screen import Reply
 from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import current_model, workspace
 from pages.shared.widgets import controls, data_picker, text
+from pages.your_data import parts, rows
 from pages.your_data import reading as files
-from pages.your_data import rows
-from pages.your_data.state import SCORING, size_of, soon
+from pages.your_data.state import EVERY_ROW, size_of, soon
 from pages.your_data.verdict import Verdict
 
 MOST_ROWS, MOST_SHARES, MOST_CELLS = 40, 6, 14  # in the preview
@@ -65,13 +65,13 @@ def _read(dataset: Dataset, file: File) -> Reading:
 def _show_answers(dataset: Dataset, file: File, new: Reading, verdict: Verdict | None) -> None:
     def predicted() -> Predicted | None:
         model = verdict.model() if verdict else current_model()
-        size = SCORING * (size_of(verdict.study) if verdict else dataset.X.size)
-        size += SCORING * new.table.size
+        size = EVERY_ROW * (size_of(verdict.study) if verdict else dataset.X.size)
+        size += EVERY_ROW * new.table.size
         return soon("Predicting", size, predict_table, dataset, new, model)
 
     def content() -> html.Content:
         if not (result := predicted()):
-            return rows.waiting("Predicting")
+            return parts.waiting("Predicting")
         said = (
             f"Predicted {counted(len(result.answers), 'row')} of {file.name}, from all "
             f"{len(dataset.y):,} rows of the data. "

@@ -23,7 +23,7 @@ from pages.shared.figures import html
 from pages.shared.session.holdings import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.study import test_revealed
-from pages.your_data import rows
+from pages.your_data import parts, rows
 from pages.your_data.state import IN_FOLD, ROW, TYPING, choose_row, size_of, soon
 from pages.your_data.verdict import Verdict
 
@@ -74,10 +74,10 @@ class Query:
         return int(self.verdict.study.split.fold_of[self.row()])
 
     def found(self) -> Inspection | None:
-        around = self.search()
+        around = self.surroundings()
         return around.at(self.model().k) if around else None
 
-    def search(self) -> Surroundings | None:
+    def surroundings(self) -> Surroundings | None:
         """Its neighbours for every k on the slider, once they are found."""
         study, model = self.verdict.study, self.model()
         model, size = replace(model, k=max(model.k, self.verdict.k.high)), size_of(study)
@@ -130,15 +130,15 @@ class Query:
             html.button(label, sends={"typing": new}, aria_pressed=str(new == typing).lower())
             for label, new in (("A row of the data", False), ("A new row", True))
         ]
-        find = rows.field("find", "Find a row", SOUGHT.get(), placeholder="Number, id or name")
-        parts: list[html.Content] = [html.tag("div", kinds, find, kind="knn-row")]
+        find = parts.field("find", "Find a row", SOUGHT.get(), placeholder="Number, id or name")
+        lines: list[html.Content] = [html.tag("div", kinds, find, kind="knn-row")]
         if typing:
-            parts += self._inputs()
+            lines += self._inputs()
         elif len(matches) > 1:
             links = [[rows.row_link(self.loaded, row), " "] for row in matches[:MOST_MATCHES]]
             more = "…" * (len(matches) > MOST_MATCHES)
-            parts.append(html.tag("p", f"{len(matches):,} rows match: ", links, more))
-        return parts
+            lines.append(html.tag("p", f"{len(matches):,} rows match: ", links, more))
+        return lines
 
     def _inputs(self) -> list[html.Content]:
         dataset, cells = self.loaded.dataset, self.cells()
@@ -148,15 +148,15 @@ class Query:
             sends, cell = {"cell": name}, cells[name]
             if name in dataset.categorical:
                 options = ["", *dataset.X[name].cat.categories]
-                field = rows.field(sends, name, cell or "", options)
+                field = parts.field(sends, name, cell or "", options)
             else:
                 value = "" if cell is None else f"{cell:.12g}"
-                field = rows.field(sends, name, value, type="number", step="any")
+                field = parts.field(sends, name, value, type="number", step="any")
             fields.append(html.tag("label", html.tag("span", name, title=name), field))
         start = f"It starts as row {dataset.rows[self.row()] + 1:,}. An empty cell is filled. "
-        again = html.button("Start again", sends="copy", kind="knn-link") if TYPED.get() else ""
+        again = parts.text_button("Start again", "copy") if TYPED.get() else ""
         hint = {"placeholder": f"Find among {len(cells):,} columns"}
-        narrow = rows.field("filter", "Find a column", FILTER.get(), **hint)
+        narrow = parts.field("filter", "Find a column", FILTER.get(), **hint)
         return [
             html.tag("div", fields, kind="knn-cells"),
             html.tag(

@@ -1,7 +1,6 @@
 """Rows of the table as people know them: by number, with their ids and names."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,8 +13,8 @@ from knn_core.support.wording import as_given
 from pages.shared.figures import html, palette
 from pages.shared.session import jobs
 from pages.shared.session.holdings import Loaded
-from pages.shared.session.screen import to_json
 from pages.shared.widgets import text
+from pages.your_data import parts
 
 MOST_NAMES = 4  # columns
 
@@ -53,8 +52,7 @@ def short(name: object, most: int) -> str:
 def row_link(loaded: Loaded, row: int) -> html.Node:
     """A row's number, which sends {"row": its place in the dataset}."""
     number = f"{loaded.dataset.rows[row] + 1:,}"
-    more = {"kind": "knn-link", "aria_label": f"Explain row {number}"}
-    return html.button(number, sends={"row": int(row)}, **more)
+    return parts.text_button(number, {"row": int(row)}, aria_label=f"Explain row {number}")
 
 
 def answers(target: Target, values: NDArray) -> list[html.Content]:
@@ -63,32 +61,3 @@ def answers(target: Target, values: NDArray) -> list[html.Content]:
         return [written(value) for value in values]
     looks = palette.looks(target.labels)
     return [[html.swatch(looks[at]), written(target.labels[at])] for at in values]
-
-
-def field(
-    sends: object, label: str, value: object, options: Sequence[str] | None = None, **more: Any
-) -> html.Node:
-    """An input or, given options, a select. A change sends the pair of `sends` and its value."""
-    more |= {"data_sends": to_json(sends), "aria_label": label, "value": value}
-    if options is None:
-        return html.tag("input", **more)
-    return html.tag("select", [html.tag("option", each, value=each) for each in options], **more)
-
-
-def link(label: str, sends: object) -> html.Content:
-    """A small button that follows a sentence."""
-    return [" ", html.button(label, sends=sends, kind="knn-button knn-small")]
-
-
-def pager(start: int, size: int, count: int, before: str = "") -> html.Node:
-    """The line under one page of a long table. Its buttons send {"start": a place}."""
-    said: list[html.Content] = [before]
-    if count > size:
-        said.append(f"Showing {start + 1:,} to {min(start + size, count):,}.")
-        for label, to in (("Previous", start - size), ("Next", start + size)):
-            said.append(link(label, {"start": to}) if 0 <= to < count else None)
-    return html.tag("p", said, kind="knn-note")
-
-
-def waiting(label: str) -> html.Node:
-    return html.tag("div", f"{label}…", html.tag("progress", aria_label=label), kind="knn-progress")

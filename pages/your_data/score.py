@@ -16,8 +16,7 @@ from pages.shared.session.settings import Setting
 from pages.shared.session.study import FOLDS, peeking_note, reveal_test, test_revealed
 from pages.shared.session.workspace import set_model
 from pages.shared.widgets import controls, frame
-from pages.your_data import confusion, defaults, mistakes, search, values
-from pages.your_data.rows import link
+from pages.your_data import confusion, defaults, mistakes, parts, search, values
 from pages.your_data.state import TAB, THRESHOLDS
 from pages.your_data.verdict import FURTHEST_K, LARGEST_K, Verdict
 
@@ -67,7 +66,7 @@ def _rare(verdict: Verdict) -> html.Content:
     if not measure.of_shares:
         return f"{said}{measure.title} is the mean of the classes' recalls."
     meaning = "is how often such a row gets more of the vote than another row does."
-    return [f"{said}{measure.title} {meaning}", link("Set a threshold", THRESHOLDS)]
+    return [f"{said}{measure.title} {meaning}", parts.action("Set a threshold", THRESHOLDS)]
 
 
 def _show_test(verdict: Verdict) -> None:

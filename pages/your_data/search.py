@@ -15,7 +15,7 @@ from pages.shared.session.settings import Setting
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import workspace
 from pages.shared.widgets import controls, tuned
-from pages.your_data.rows import link
+from pages.your_data import parts
 
 LABEL = "Finding the best model"
 
@@ -85,7 +85,7 @@ def show_progress() -> None:
         if so_far and not search.adopted and not so_far.chosen:
             return [
                 f"Stopped. The best so far had {_described(so_far.model)}.",
-                link("Use it", "use"),
+                parts.action("Use it", "use"),
             ]
         return None
 
@@ -113,16 +113,16 @@ def heaviest(study: Study) -> html.Content:
     """What the search made of the columns. Its button sends the name of their tab."""
     if not ((tuning := found(study)) and tuned_in_use()):
         return None
-    weights = dict(tuning.model.feature_weights.items())
+    weights = tuning.model.feature_weights
     if len(set(weights.values())) < 2:
         return "The search found no clear reason to weigh one column above another."
     used = sorted(filter(weights.get, weights), key=lambda name: -weights[name])
     said = f"From the heaviest, the search kept {listed(map(quoted, used), 4)}."
-    return [said, link("See the weights", "Columns")]
+    return [said, parts.action("See the weights", "Columns")]
 
 
 def _described(model: Model) -> str:
-    weights = [weight for _, weight in model.feature_weights.items()]
+    weights = list(model.feature_weights.values())
     columns = "equal weights for the columns"
     if len(set(weights)) > 1:
         columns = f"weights for {sum(map(bool, weights)):,} of {counted(len(weights), 'column')}"

@@ -19,8 +19,8 @@ TYPING = Setting("new-row", False, of_data=True)
 IN_FOLD = Setting("in-fold", False, of_data=True)  # the row is explained as it was scored
 EARLIER = Setting[tuple[Plan, ...]]("earlier-plans", (), of_data=True, linked=False)
 MOST_UNDONE = 20
-AT_ONCE = 500_000  # cells that can be searched while a hand waits
-SCORING = 25  # times the work of one search, for a query from every row
+QUICK_CELLS = 500_000  # cells that can be searched while a hand waits
+EVERY_ROW = 25  # times the work of one search, for a query from every row
 
 
 def choose_row(row: int, in_fold: bool = False) -> None:
@@ -49,6 +49,6 @@ def size_of(study: Study) -> int:
 
 def soon(label: str, cells: int, function: Callable[..., R], *args: Hashable) -> R | None:
     """For a live function: the result at once if the work is small, and otherwise when it is in."""
-    if cells <= AT_ONCE:
+    if cells <= QUICK_CELLS:
         return jobs.cached(function, *args, keep=3)
     return jobs.start(label, function, *args, keep=2, lazily=True).final

@@ -19,7 +19,7 @@ from pages.shared.session.drawing import Place
 from pages.shared.session.holdings import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import current_model, set_model
-from pages.your_data import confusion, mistakes, rows
+from pages.your_data import confusion, mistakes, parts
 from pages.your_data.verdict import Verdict
 
 BLUE = palette.colour(0)
@@ -55,8 +55,8 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
         said = "it never does." if math.isnan(precision) else said
         return [
             f"KNN says {label} when that {rule}: {said}",
-            rows.link("Balance the two", "balance"),
-            None if threshold is None else rows.link("Plain vote", "plain"),
+            parts.action("Balance the two", "balance"),
+            None if threshold is None else parts.action("Plain vote", "plain"),
         ]
 
     def clicked(sent: str) -> None:

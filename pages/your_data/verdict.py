@@ -12,12 +12,12 @@ from knn_core.scoring.quick import QuickScore
 from knn_core.scoring.study import Study
 from knn_core.support.wording import quoted
 from pages.shared.figures import html
-from pages.shared.figures.slider import Slider, k_slider
+from pages.shared.figures.slider import Slider, fold_k_slider
 from pages.shared.session import jobs
 from pages.shared.session.settings import Setting
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import current_model, workspace
-from pages.your_data import search
+from pages.your_data import search, weights
 from pages.your_data.state import TAB
 
 FURTHEST_K = 1000
@@ -37,16 +37,13 @@ class Verdict:
     @classmethod
     def of(cls, study: Study, place: DeltaGenerator) -> "Verdict":
         """Score every k, and put their slider in this place."""
-        most, why = min(_reach(), study.split.largest_k), "this page goes no further"
-        if most == study.split.largest_k:
-            why = "a fold has no more training rows to ask"
         with place:
-            k = k_slider(most, why)
+            k = fold_k_slider(_reach(), study.split)
             search.show_button(study)
         rules = replace(current_model(k=1), threshold=None)
         # A progress bar must not move the weights from under a hand.
         with st.container(key="knn-aside" if TAB.get() == "Columns" else "knn-waiting"):
-            ks = range(1, most + 1)
+            ks = range(1, k.high + 1)
             every = jobs.result("Cross-validating", assess_ks, study, rules, ks, keep=3)
         return cls(study, rules, every, k)
 
@@ -73,11 +70,14 @@ class Verdict:
 
     def is_flattered(self) -> bool:
         """Whether the score is of the very rows on which the model was chosen."""
-        weights = {weight for _, weight in current_model(k=1).feature_weights.items()}
-        return (search.tuned_in_use() or bool(weights - {1})) and not self.tuning()
+        return (search.tuned_in_use() or weights.are_changed()) and not self.tuning()
 
     def quick(self, scaling: str) -> QuickScore:
         return jobs.cached(_quick, self.study, scaling, keep=1)
+
+    @property
+    def has_threshold(self) -> bool:
+        return len(self.study.target.labels) == 2
 
     def headline(self) -> html.Content:
         model, study, asides = self.model(), self.study, list[str]()

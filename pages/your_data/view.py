@@ -51,7 +51,7 @@ def _show_plane(query: Query) -> None:
         return view.place(study.features.take(rows))
 
     def at() -> Place | None:
-        around = query.search()
+        around = query.surroundings()
         return pair(view.place(around.query)[0]) if around else None
 
     def chart() -> figure.Chart:
@@ -129,7 +129,7 @@ def _show_steps(query: Query) -> None:
         return np.c_[np.nan_to_num(xs[rows], nan=filled), study.target.values[rows]]
 
     def at() -> Place | None:
-        if not (around := query.search()):
+        if not (around := query.surroundings()):
             return None
         x = np.nan_to_num(around.query.numbers[0, 0], nan=filled)
         return float(x), float(around.ranking.outcomes[: query.model().k][-1])
@@ -156,7 +156,7 @@ def _around(
     query: Query, drawing: Drawing, place_rows: Callable[[Ints], Floats], at: Place | None
 ) -> list[Mark]:
     """The query, a spoke to each neighbour, and a dashed ring on those that share a place."""
-    k, around = query.model().k, query.search()
+    k, around = query.model().k, query.surroundings()
     if not around or not at:
         return []
     one, looks = around.at(k).explanation, palette.looks(drawing.labels)

@@ -6,14 +6,18 @@ from collections.abc import Iterable
 from knn_core.support.wording import figures
 from pages.shared.figures import html
 from pages.shared.session.workspace import current_model, set_model
-from pages.your_data import rows, search
+from pages.your_data import parts, search
 
 LONGEST, STEP = 2.0, 0.05
 
 
 def current() -> dict[str, float]:
     """Those of the columns that the model names. Any other counts for 1."""
-    return dict(current_model(k=1).feature_weights.items())
+    return dict(current_model(k=1).feature_weights)
+
+
+def are_changed() -> bool:
+    return any(weight != 1 for weight in current().values())
 
 
 def bar(name: str, weight: float) -> html.Node:
@@ -21,7 +25,7 @@ def bar(name: str, weight: float) -> html.Node:
     said = f"{weight:.2f}" if weight >= 0.005 or not weight else figures(weight, 1)
     more = {"type": "range", "min": 0, "max": LONGEST, "step": STEP, "aria_valuetext": said}
     filled = f"--filled:{min(weight / LONGEST, 1):.1%}"
-    field = rows.field({"weigh": name}, f"Weight of {name}", weight, None, style=filled, **more)
+    field = parts.field({"weigh": name}, f"Weight of {name}", weight, None, style=filled, **more)
     return html.tag("span", field, said, kind="knn-weight")
 
 

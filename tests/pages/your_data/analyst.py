@@ -16,9 +16,13 @@ class Analyst(Visitor):
     """`table` may also be a path, or a file's text with " / " between its lines."""
 
     def __init__(self, table="wine", tab="Score", **model):
+        self.first_tab = tab
         super().__init__("your_data", as_given(table), **model)
-        if tab != "Score":
-            self.open(tab)
+
+    def go_to(self, page):
+        if not self.space.screen.path:
+            self.space.settings[TAB.key] = self.first_tab
+        return super().go_to(page)
 
     def open(self, tab):
         return self.do(TAB.set, tab)
@@ -49,6 +53,11 @@ class Analyst(Visitor):
         """The cells of a live table, without its heads."""
         lines = [node["holds"] for node in self.nodes(element, "tr")[1:]]
         return [[_words(cell["holds"]).strip() for cell in line] for line in lines]
+
+    def bars(self, figure):
+        """The name on each bar of a figure of shares, and the share beside it."""
+        words = [word for mark in self.marks(figure, "text") for word in mark["words"]]
+        return dict(zip(words[::2], words[1::2], strict=True))
 
     def saved(self):
         return base64.b64decode(self.replies.pop()["download"]["base64"])

@@ -169,7 +169,7 @@ def test_a_cell_lists_its_rows_surest_first_and_each_opens_the_neighbours_that_v
     ]
     row, _, _, share = shown[-1]
     assert f"row {row} is low" in analyst.press("mistakes", row).words("answer")
-    assert f"low {share}" in " ".join(analyst.words("shares").split())
+    assert analyst.bars("share-of-vote")["low"] == share
 
 
 def test_a_far_point_is_listed_among_the_worst_errors():

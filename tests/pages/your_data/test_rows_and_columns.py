@@ -52,8 +52,9 @@ def test_each_features_share_of_the_distance_is_shown_and_saved():
     others = TRAIN[row != TRAIN]
     gaps = (POINTS[nearest(POINTS[row], others, 5)[0]] - POINTS[row]) / POINTS[others].std(axis=0)
     shares = (gaps**2).sum(axis=0) / (gaps**2).sum()
-    assert np.allclose(read_table(analyst.press("shares", "Save").saved()).iloc[:, 1], shares)
-    assert f"{shares.max():.0%}" in analyst.words("shares")
+    assert np.allclose(analyst.numbers("share-of-distance").iloc[:, 1], shares)
+    drawn = [("abc"[at], f"{shares[at]:.0%}") for at in np.argsort(-shares)]
+    assert list(analyst.bars("share-of-distance").items()) == drawn
 
 
 def test_a_row_that_cannot_be_shown_says_why():
@@ -94,6 +95,7 @@ def test_a_tie_of_many_rows_is_short_and_shows_the_shares():
         len(analyst.press("neighbours", "Save").saved().splitlines()) - 1,
     )
     assert tied > 60 and len(lines) == 6 and f"({5 / tied:.2g} of a place)" in lines[1][3]
+    assert "at distance 0" in analyst.marks("share-of-distance", "text")[0]["words"][0]
     assert f"so each counts for 5/{tied}" in analyst.words("answer")
     assert f"And {tied - 5} more rows at distance 0" in analyst.words("neighbours")
 

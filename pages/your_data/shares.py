@@ -1,0 +1,89 @@
+"""Each class's share of one row's vote, and each feature's share of its neighbours' distance."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from knn_core.experiments.inspection import Inspection
+from knn_core.support.checks import Floats
+from pages.shared.figures import charts, figure, marks, palette
+from pages.shared.figures.live import Live
+from pages.shared.figures.marks import Mark
+from pages.your_data import rows
+from pages.your_data.query import Query
+
+MOST_BARS, BAR_HEIGHT = 6, 26
+
+
+def show(query: Query) -> None:
+    target, features = query.verdict.study.target, query.verdict.study.features.names
+
+    def votes(found: Inspection) -> Floats:
+        one = found.explanation
+        return np.bincount(target.values[one.rows], one.shares, len(target.labels))
+
+    def title() -> str:
+        return f"Share of the {'squared ' * (query.model().metric == 'euclidean')}distance"
+
+    *first, last = st.columns(1 + target.is_classes)
+    for column in first:
+        with column:
+            colours = [colour for colour, _ in palette.looks(target.labels)]
+            _show_bars("vote", "Share of the vote", "class", target.labels, colours, query, votes)
+    with last:
+        greys = [palette.NEUTRAL] * len(features)
+        _show_bars(
+            "distance", title, "feature", features, greys, query, lambda one: one.feature_shares
+        )
+
+
+def _show_bars(
+    whole: str,
+    title: Live[str],
+    heading: str,
+    names: Sequence[object] | np.ndarray,
+    colours: Sequence[str],
+    query: Query,
+    shares_of: Callable[[Inspection], Floats],
+) -> None:
+    def drawn() -> list[Mark]:
+        return _bars(names, shares_of(found), colours) if (found := query.found()) else []
+
+    def numbers() -> pd.DataFrame:
+        shares = shares_of(found) if (found := query.found()) else np.nan
+        return pd.DataFrame({heading: names, f"share of the {whole}": shares})
+
+    lines = min(len(names), MOST_BARS)
+    figure.show(
+        f"share-of-{whole}",
+        charts.bare([[0, 1], [lines - 0.5, -0.5]]),
+        title=title,
+        alt=lambda: f"Each {heading}'s share of the {whole}, for {query.name()}",
+        marks=drawn,
+        numbers=numbers,
+        height=BAR_HEIGHT * lines + 4,
+    )
+
+
+def _bars(
+    names: Sequence[object] | np.ndarray, shares: Floats, colours: Sequence[str]
+) -> list[Mark]:
+    """The largest first, each with its name written on it, so that no name squeezes them."""
+    if not shares.any():
+        return [marks.text((0, 0), ["Every neighbour is at distance 0."], align="left", size=15)]
+    order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+    bars = [(rows.short(names[at], 28), shares[at], colours[at]) for at in order[:MOST_BARS]]
+    if len(order) > MOST_BARS:
+        rest = order[MOST_BARS - 1 :]
+        bars[-1] = f"{len(rest):,} others", shares[rest].sum(), palette.NEUTRAL
+    drawn = []
+    for y, (name, share, colour) in enumerate(bars):
+        drawn += [
+            marks.boxes([(0, y - 0.44)], [(1, y + 0.44)], palette.NEUTRAL, 0.08),
+            marks.boxes([(0, y - 0.44)], [(share, y + 0.44)], colour, 0.45),
+            marks.text((0.02, y), [name], align="left", size=15),
+            marks.text((0.98, y), [f"{share:.0%}"], align="right", size=15, bold=True),
+        ]
+    return drawn
