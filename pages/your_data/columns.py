@@ -12,8 +12,8 @@ from pages.shared.figures import html
 from pages.shared.session.holdings import Loaded
 from pages.shared.session.settings import Setting
 from pages.your_data import defaults, neighbours, parts, rows, search, weights
+from pages.your_data.plans import change_plan, undo_change
 from pages.your_data.query import Query
-from pages.your_data.state import change_plan, undo_change
 from pages.your_data.verdict import Verdict
 
 PER_PAGE, MOST_LEVELS = 30, 60
@@ -107,13 +107,7 @@ def _table(plan: Plan, names: list[str], weighed: set[str]) -> html.Content:
 
     lines = [
         [
-            html.tag(
-                "label",
-                box({"tick": name}, name, name in ticked),
-                " ",
-                rows.short(name, 20),
-                title=name,
-            ),
+            html.tag("label", box({"tick": name}, name, name in ticked), name, kind="knn-name"),
             weights.bar(name, amounts.get(name, 1.0)) if name in weighed else "",
             _role(plan, name),
             html.tag("span", said := _about(plan, name), title=said, kind="knn-note"),

@@ -26,7 +26,7 @@ def show(verdict: Verdict) -> None:
     shown, saved = (
         np.sort(np.argsort(-sizes, kind="stable")[:n]) for n in (MOST_CLASSES, MOST_SAVED)
     )
-    size, names = len(shown), [rows.short(label, 16) for label in labels[shown]]
+    size, names = len(shown), rows.told_apart(labels[shown], 16)
     margin = size / 6 + 0.25  # for each of recall and precision
     beside = size - 0.5 + margin * np.array([0.5, 1.5])
 

@@ -13,7 +13,8 @@ from pages.shared.session.holdings import Loaded
 from pages.shared.session.workspace import current_model
 from pages.shared.widgets import controls
 from pages.your_data import parts, reading
-from pages.your_data.state import EARLIER, TAB, THRESHOLDS, change_plan, undo_change
+from pages.your_data.plans import EARLIER, change_plan, undo_change
+from pages.your_data.state import TAB, THRESHOLDS
 from pages.your_data.verdict import Verdict
 
 IN_SIGHT = 4  # notes; the rest are a click away
@@ -92,15 +93,17 @@ def describe_columns(loaded: Loaded, model: Model) -> list[str]:
     kinds = [f"{len(dataset.numeric):,} numeric"] * bool(dataset.numeric)
     kinds += [f"{len(dataset.categorical):,} categorical"] * bool(dataset.categorical)
     scaling = "no" if model.scaling == "none" else controls.described(model, "scaling").lower()
+    idle = list(model.feature_weights.values()).count(0)
+    features = f"feature{'s' * (dataset.X.shape[1] > 1)}" + f" ({idle:,} at weight 0)" * bool(idle)
     lines = [
-        f"Uses {listed(kinds)} feature{'s' * (dataset.X.shape[1] > 1)}, with {scaling} scaling, "
+        f"Uses {listed(kinds)} {features}, with {scaling} scaling, "
         f"{controls.described(model, 'metric')} distance and "
         f"{controls.described(model, 'weights').lower()} votes."
     ]
     told = " ".join(one.sentence for one in dataset.decisions)
     reasons = {name: plan.roles[name].reason for name in plan.named("ignored")}
     if rest := [f"{quoted(name)} ({why})" for name, why in reasons.items() if why not in told]:
-        lines.append(f"Left out: {listed(rest, 8)}.")
+        lines.insert(0, f"{'Also left' if ' left out' in told else 'Left'} out: {listed(rest, 8)}.")
     return lines
 
 

@@ -39,7 +39,7 @@ with row:
 verdict = None
 with frame.or_reason():
     verdict = Verdict.of(current_study(), row)
-    search.show_progress()
+    search.show_progress(verdict.study)
     html.lead(verdict.headline)
 defaults.show_cautions(loaded, verdict)
 

@@ -23,41 +23,61 @@ from pages.your_data.verdict import Verdict
 
 MOST_ROWS, MOST_SHARES, MOST_CELLS = 40, 6, 14  # in the preview
 FILE = Setting[File | None]("file-to-predict", None, of_data=True, linked=False)
+# The latest upload or correction, which takes the place of FILE only if it can be predicted.
+OFFERED = Setting[File | None]("offered-to-predict", None, of_data=True, linked=False)
 CORRECTING = Setting("correct-new-file", False, of_data=True, linked=False)
 
 
 def show(dataset: Dataset, verdict: Verdict | None) -> None:
-    file, new = FILE.get(), None
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="content", key="knn-upload-new"):
             label = "Upload rows to predict"
-            data_picker.uploader("predict", label, FILE.set, label_visibility="collapsed")
-        if file is None:
+            data_picker.uploader("predict", label, OFFERED.set, label_visibility="collapsed")
+        if FILE.get() or OFFERED.get():
+            controls.button("Remove this file", _remove, icon=":material/close:")
+        else:
             st.markdown(
                 "They need the model's features, under the same names and "
                 f"in any order. Each is predicted from all {len(dataset.y):,} rows of the data."
             )
-            return
-        controls.button("Remove this file", _remove, icon=":material/close:")
-    try:
-        new = jobs.result("Reading the new rows", _read, dataset, file, keep=1)
+    with st.container():
+        if (offered := OFFERED.get()) and _reading(dataset, offered):
+            FILE.set(offered)
+            OFFERED.set(offered := None)
+        elif offered:
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                files.format_controls(offered, None, OFFERED.set, "refused-new")
+                controls.button("Dismiss", lambda: OFFERED.set(None), type="tertiary", key="new")
+    if (file := FILE.get()) and (new := _reading(dataset, file)):
         _show_answers(dataset, file, new, verdict)
-    except InputError as error:
-        st.error(text.markdown(f"Could not predict {file.name}. {error}"))
-    if section := controls.section("Correct how this file is read", CORRECTING):
+    if (
+        file
+        and not offered
+        and (section := controls.section("Correct how this file is read", CORRECTING))
+    ):
         with section, st.container(horizontal=True, vertical_alignment="bottom"):
-            files.format_controls(file, new, FILE.set, "new-format")
+            files.format_controls(file, new, OFFERED.set, "new-format")
 
 
 def _remove() -> None:
     FILE.set(None)
+    OFFERED.set(None)
     for function in (_read, predict_table):
         workspace().results.pop(function.__code__, None)
 
 
+def _reading(dataset: Dataset, file: File) -> Reading | None:
+    """The file's rows or, with the reason on the page, None."""
+    try:
+        return jobs.result("Reading the new rows", _read, dataset, file, keep=2)
+    except InputError as error:
+        st.error(text.markdown(f"Could not predict {file.name}. {error}"))
+        return None
+
+
 def _read(dataset: Dataset, file: File) -> Reading:
     new = read_new_rows(dataset, file.data, file.format)
-    dataset.match(new.table.head(1))  # which names any column that is absent
+    dataset.match(new.table, new.format.decimal or ".")  # which refuses what cannot be predicted
     _ = new.cells
     return new
 

@@ -17,9 +17,10 @@ from knn_core.experiments.inspection import (
 from knn_core.model import Model
 from knn_core.scoring.splits import TEST
 from knn_core.scoring.study import Study
-from knn_core.support.checks import LARGEST_VALUE, InputError
+from knn_core.support.checks import LARGEST_VALUE, InputError, Ints
 from knn_core.support.wording import counted, quoted
 from pages.shared.figures import html
+from pages.shared.session import jobs
 from pages.shared.session.holdings import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.study import test_revealed
@@ -30,7 +31,6 @@ from pages.your_data.verdict import Verdict
 MOST_INPUTS, MOST_MATCHES = 40, 8
 
 SOUGHT = Setting("sought-row", "", of_data=True, linked=False)
-MATCHES = Setting[tuple[int, ...]]("matching-rows", (), of_data=True, linked=False)
 TYPED = Setting[dict[str, Any]]("typed-cells", {}, dict, of_data=True)
 FILTER = Setting("typed-columns", "", of_data=True, linked=False)
 
@@ -44,8 +44,9 @@ class Query:
 
     def row(self) -> int:
         """The chosen row, from which a typed one starts too."""
-        row, folds = ROW.get(), self.verdict.study.split.fold_of
-        return row if 0 <= row < len(folds) else int((folds != TEST).argmax())
+        usable, folds = self.loaded.dataset.rows, self.verdict.study.split.fold_of
+        row = int(usable.searchsorted(min(max(ROW.get(), -1), usable[-1])))
+        return row if usable[row] == ROW.get() else int((folds != TEST).argmax())
 
     def name(self) -> str:
         return (
@@ -108,24 +109,26 @@ class Query:
     def _find(self, wanted: str) -> None:
         loaded, dataset = self.loaded, self.loaded.dataset
         SOUGHT.set(wanted)
-        MATCHES.set(())
         if not wanted.strip():
             return
-        found = find_rows(loaded.table[rows.names_of(loaded)], wanted)
+        found, usable = self._matches()
         if not len(found):
             size = counted(len(loaded.table), "row")
             raise InputError(
                 f"No row has the number, id or name {quoted(wanted)}. There are {size}."
             )
-        if not len(usable := found[np.isin(found, dataset.rows)]):
+        if not len(usable):
             raise InputError(
                 f"Row {found[0] + 1:,} is set aside: it has no {quoted(dataset.target)}."
             )
-        MATCHES.set(tuple(np.searchsorted(dataset.rows, usable).tolist()))
-        choose_row(MATCHES.get()[0])
+        choose_row(usable[0])
+
+    def _matches(self) -> tuple[Ints, Ints]:
+        names = tuple(rows.names_of(self.loaded))
+        return jobs.cached(_matches, self.loaded, names, SOUGHT.get(), keep=1)
 
     def _chooser(self) -> html.Content:
-        typing, matches = TYPING.get(), MATCHES.get()
+        typing, matches = TYPING.get(), self._matches()[1] if SOUGHT.get() else ()
         kinds = [
             html.button(label, sends={"typing": new}, aria_pressed=str(new == typing).lower())
             for label, new in (("A row of the data", False), ("A new row", True))
@@ -163,6 +166,12 @@ class Query:
                 "p", start, again, " ", narrow if len(cells) > MOST_INPUTS else "", kind="knn-note"
             ),
         ]
+
+
+def _matches(loaded: Loaded, names: tuple[str, ...], wanted: str) -> tuple[Ints, Ints]:
+    """Their places in the table, and in the dataset for those that are not set aside."""
+    found, usable = find_rows(loaded.table[list(names)], wanted), loaded.dataset.rows
+    return found, usable.searchsorted(found[np.isin(found, usable)])
 
 
 def _cell(dataset: Dataset, name: str, typed: object) -> object:

@@ -1,6 +1,8 @@
 """Rows of the table as people know them: by number, with their ids and names."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
@@ -43,10 +45,20 @@ def written(cell: object) -> str:
     return "" if cell is None or cell is pd.NA else text.shortened(cell, 80)
 
 
-def short(name: object, most: int) -> str:
-    """Cut in the middle, since long names in one table often differ only at the end."""
-    words = str(name)
-    return words if len(words) <= most else f"{words[: most - 7]}…{words[-6:]}"
+def told_apart(names: Iterable[object], most: int) -> list[str]:
+    """Each in at most so many characters. Those that start alike are shown from where they part."""
+    whole = [str(name) for name in names]
+    alike = defaultdict[str, list[str]](list)
+    for name in whole:
+        alike[text.shortened(name, most)].append(name)
+    shown = {}
+    for group in alike.values():
+        shared = commonprefix(group) if len(set(group)) > 1 else ""  # noqa: RUF071
+        # With a word or so before the difference, where there is room for one.
+        start = max(len(shared) - most // 2, 0)
+        start = shared.find(" ", start) + 1 or start
+        shown |= {name: text.shortened("…" * bool(start) + name[start:], most) for name in group}
+    return [shown[name] for name in whole]
 
 
 def row_link(loaded: Loaded, row: int) -> html.Node:

@@ -24,7 +24,7 @@ DETAILS = Setting("score-details", False)
 
 
 def show(loaded: Loaded, verdict: Verdict) -> None:
-    dataset, study = loaded.dataset, verdict.study
+    study = verdict.study
     left, right = st.columns(2, gap="large")
     with left:
         if study.target.is_classes:
@@ -38,13 +38,7 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
         defaults.show_all(loaded, study.notes)
         _show_test(verdict)
     _show_folds(verdict)
-
-    def body() -> bodies.Body:
-        k, measure = verdict.model().k, verdict.every.in_folds.measure
-        tested = k if test_revealed() else None
-        return bodies.evaluation(study, measure, k, tested, tuned=bool(verdict.tuning()))
-
-    export.show("Your data", dataset, study, body)
+    _show_export(loaded, verdict)
 
 
 def _show_pointers(verdict: Verdict) -> None:
@@ -120,3 +114,22 @@ def _show_folds(verdict: Verdict) -> None:
             ):
                 limits: Any = {"min_value": low, "max_value": high, "width": 200}
                 controls.control(st.number_input, label, setting.get(), setting.set, **limits)
+
+
+def _show_export(loaded: Loaded, verdict: Verdict) -> None:
+    study, measure = verdict.study, verdict.every.in_folds.measure
+
+    def body() -> bodies.Body:
+        model, tuned = verdict.model(), bool(verdict.tuning())
+        if tuned:
+            scores = verdict.every.at(model.k, model.threshold).score, verdict().score
+            final, honest = map(MEASURES[measure].text, scores)
+            st.markdown(
+                f"The script does not tune afresh in each fold, as the honest score of {honest} "
+                f"did. It scores the final model on the rows it was tuned on, and gets {final}."
+            )
+        tested = model.k if test_revealed() else None
+        return bodies.evaluation(study, measure, model.k, tested, tuned or verdict.is_flattered())
+
+    prints = "the final model's scores" if search.tuned_in_use() else "the scores above"
+    export.show("Your data", loaded.dataset, study, body, prints)

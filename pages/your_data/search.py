@@ -1,6 +1,10 @@
 """The search for the best model, which goes on while the visitor looks at other pages."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
 
 from knn_core.model import Model
 from knn_core.scoring.assessment import Tuning, tune_and_assess
@@ -25,7 +29,6 @@ class Search:
     study: Study
     job: Job[Tuning] | None  # None once it has been stopped
     kept: Tuning | None = None  # how far it had got by then
-    adopted: bool = False
 
     @property
     def found(self) -> Tuning | None:
@@ -50,8 +53,9 @@ def found(study: Study) -> Tuning | None:
 
 def show_button(study: Study) -> None:
     if (search := SEARCH.get()) and search.study is not study:
-        _stop()
-        SEARCH.set(None)
+        stop()
+        if _are_alike(search.study, study):  # as when a change is undone
+            SEARCH.set(replace(SEARCH.get() or search, study=study))
 
     def content() -> html.Content:
         if (search := SEARCH.get()) and search.running:
@@ -63,33 +67,36 @@ def show_button(study: Study) -> None:
 
     def clicked(sent: str) -> None:
         if sent == "stop":
-            _stop()
+            stop()
         else:
-            SEARCH.set(
-                Search(study, jobs.start(LABEL, tune_and_assess, study, keep=2, lasting=True))
-            )
+            job = jobs.start(LABEL, tune_and_assess, study, keep=2, lasting=True)
+            SEARCH.set(Search(study, job))
+            tuned.AWAITED.set(job)
 
     html.show("search", content, on_click=clicked, width="content")
 
 
-def show_progress() -> None:
+def show_progress(study: Study) -> None:
     def content() -> html.Content:
-        if not (search := SEARCH.get()):
+        if not ((search := SEARCH.get()) and search.study is study):
             return None
         so_far = search.found
-        if so_far and so_far.chosen and not search.adopted:
-            _adopt()
         if search.job and search.running:
             meter = html.tag("progress", value=search.job.fraction, aria_label=LABEL)
-            return html.tag("div", _so_far(search.study, so_far), meter, kind="knn-progress")
-        if so_far and not search.adopted and not so_far.chosen:
+            return html.tag("div", _so_far(study, so_far), meter, kind="knn-progress")
+        if so_far and not so_far.chosen:
             return [
                 f"Stopped. The best so far had {_described(so_far.model)}.",
                 parts.action("Use it", "use"),
             ]
         return None
 
-    html.show("searching", content, "note", lambda _: _adopt())
+    def use(_: object) -> None:
+        if so_far := found(study):
+            SEARCH.set(None)
+            tuned.adopt(so_far.model)
+
+    html.show("searching", content, "note", use)
 
 
 def tuned_in_use() -> bool:
@@ -130,13 +137,20 @@ def _described(model: Model) -> str:
     return listed([f"k = {model.k}", f"{metric} distance", f"{votes.lower()} votes", columns])
 
 
-def _adopt() -> None:
-    if (search := SEARCH.get()) and (so_far := search.found):
-        SEARCH.set(replace(search, adopted=True))
-        tuned.adopt(so_far.model)
+def _are_alike(one: Study, other: Study) -> bool:
+    """Whether a search would find the same in both."""
+
+    def facts(study: Study) -> Iterator[Any]:
+        features, split = study.features, study.split
+        yield from (features.names, features.binary, study.target.labels, split.forward)
+        yield from (split.fold_of, study.units, study.times, study.target.values, features.codes)
+        yield features.numbers.view(np.int64)  # so that gaps are equal
+
+    return all(map(np.array_equal, facts(one), facts(other)))
 
 
-def _stop() -> None:
+def stop() -> None:
+    tuned.AWAITED.set(None)
     space, search = workspace(), SEARCH.get()
     if search and search.running:
         SEARCH.set(replace(search, job=None, kept=search.found))

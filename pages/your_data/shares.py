@@ -48,8 +48,10 @@ def _show_bars(
     query: Query,
     shares_of: Callable[[Inspection], Floats],
 ) -> None:
+    short = rows.told_apart(names, 30)
+
     def drawn() -> list[Mark]:
-        return _bars(names, shares_of(found), colours) if (found := query.found()) else []
+        return _bars(short, shares_of(found), colours) if (found := query.found()) else []
 
     def numbers() -> pd.DataFrame:
         shares = shares_of(found) if (found := query.found()) else np.nan
@@ -67,14 +69,12 @@ def _show_bars(
     )
 
 
-def _bars(
-    names: Sequence[object] | np.ndarray, shares: Floats, colours: Sequence[str]
-) -> list[Mark]:
+def _bars(names: Sequence[str], shares: Floats, colours: Sequence[str]) -> list[Mark]:
     """The largest first, each with its name written on it, so that no name squeezes them."""
     if not shares.any():
         return [marks.text((0, 0), ["Every neighbour is at distance 0."], align="left", size=15)]
     order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
-    bars = [(rows.short(names[at], 28), shares[at], colours[at]) for at in order[:MOST_BARS]]
+    bars = [(names[at], shares[at], colours[at]) for at in order[:MOST_BARS]]
     if len(order) > MOST_BARS:
         rest = order[MOST_BARS - 1 :]
         bars[-1] = f"{len(rest):,} others", shares[rest].sum(), palette.NEUTRAL

@@ -64,7 +64,7 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
         THRESHOLD.set(_rounded(curves, curves.suggested) if sent == "balance" else None)
 
     slider = Slider("Threshold", THRESHOLD, 0.0, 1.0, 0.01)
-    slider.show(lambda _: f"Threshold = {THRESHOLD.get():.2f}")
+    slider.show(lambda _: f"Threshold = {THRESHOLD.get():.3f}")
     html.show("threshold", sentence, on_click=clicked)
     left, middle, right = st.columns([3, 3, 4])
     with left:

@@ -91,13 +91,13 @@ class Verdict:
                 f"cross-validated {measure.name} of {measure.text(quick.score(model))}."
             )
         if self.is_flattered():
-            said = f"A flattering score: w{said[1:]}"
+            said = f"A score that may flatter: w{said[1:]}"
             asides.insert(0, self._honest())
         return [said, html.tag("small", " ".join(asides), kind="knn-note") if any(asides) else ""]
 
     def _honest(self) -> str:
         said, found = "The settings were chosen on these same rows.", search.found(self.study)
-        if found and (honest := found.assessment):
+        if found and (honest := found.at(current_model(k=1).threshold)):
             score = MEASURES[found.measure].text(honest.score)
             return f"{said} Tuned afresh in each fold, KNN scores {score}."
         if (under_way := search.SEARCH.get()) and under_way.running:

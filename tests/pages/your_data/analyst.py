@@ -27,8 +27,8 @@ class Analyst(Visitor):
     def open(self, tab):
         return self.do(TAB.set, tab)
 
-    def predict(self, rows):
-        return self.open("Predict").do(predict.FILE.set, File("new.csv", as_given(rows)))
+    def predict(self, rows, name="new.csv"):
+        return self.open("Predict").do(predict.OFFERED.set, File(name, as_given(rows)))
 
     def at_once(self, *edits):
         """Send edits, and see their first frame, with no rerun and no waiting for jobs."""

@@ -1,5 +1,6 @@
 """Tuning, weights, rivals, thresholds and mistakes."""
 
+import re
 import threading
 
 import numpy as np
@@ -19,6 +20,7 @@ from knn_core.table import read_table
 from pages.shared.session.settings import Setting
 from pages.your_data.state import RIVALS, THRESHOLDS
 from tests import scripts
+from tests.driver import ROOT
 from tests.pages.your_data.analyst import Analyst
 
 RANDOM = np.random.default_rng(0)
@@ -55,7 +57,7 @@ def test_the_tuned_model_is_reported_by_its_honest_score_and_can_be_undone():
     assert analyst.press("pointers", "See the weights").table("columns")[0][0] in ("a", "b")
 
     said = analyst.slide("k", model.k + 1).words("lead")
-    assert said.startswith("A flattering score") and f"KNN scores {honest:.3f}" in said
+    assert said.startswith("A score that may flatter") and f"KNN scores {honest:.3f}" in said
     assert analyst.slide("k", model.k).score == honest
     assert analyst.press("tuned", "Undo").space.model == Model() and analyst.score == before
 
@@ -87,8 +89,40 @@ def test_a_search_fills_in_and_once_stopped_claims_no_honest_score(monkeypatch):
     analyst.at_once({"element": "search", "sent": "stop"})
     go_on.set()
     assert job.over.wait(60) and job.stopped
-    assert analyst.run().words("lead").startswith("A flattering score")
+    assert analyst.run().words("lead").startswith("A score that may flatter")
     assert "Tuned afresh" not in analyst.said and "Find the best" in analyst.words("search")
+
+
+def test_a_model_that_is_chosen_while_another_page_is_open_is_adopted_there(monkeypatch):
+    model, go_on, real = (
+        tune(Dataset.from_table(table(KINDS))),
+        threading.Event(),
+        assessment.tune_rows,
+    )
+    monkeypatch.setattr(assessment, "tune_rows", lambda *args: go_on.wait(60) and real(*args))
+    analyst = Analyst(table(KINDS)).at_once({"element": "search", "sent": "start"})
+    analyst.app.session_state.page = "choosing_k", str(ROOT / "pages/choosing_k/page.py")
+    analyst.app.run()
+    assert analyst.space.model == Model() != model
+    go_on.set()
+    assert analyst.send().space.model == model
+    assert "Tuned afresh" in analyst.go_to("your_data").words("lead")
+
+
+def test_the_work_on_a_model_comes_back_with_its_target_or_its_column():
+    analyst = Analyst(table(KINDS), "Columns").press("search", "Find")
+    model, said = analyst.space.model, analyst.words("lead")
+    assert analyst.use("Target", "h").space.model == Model()
+    assert analyst.use("Target", "label").space.model == model and analyst.words("lead") == said
+    analyst.fill("columns", "b", True).press("roles", "ignored")
+    assert "b" not in analyst.space.model.feature_weights and "may flatter" in analyst.words("lead")
+    assert analyst.press("roles", "Undo").space.model == model and analyst.words("lead") == said
+
+    analyst.press("tuned", "Undo").fill("columns", "Weight of a", "0")
+    model = analyst.open(THRESHOLDS).slide("threshold", 0.3).space.model
+    assert analyst.use("Target", "h").space.model == Model()
+    assert analyst.press("defaults", "Undo").space.model == model
+    assert "Uses 8 numeric features (1 at weight 0)" in analyst.open("Score").said
 
 
 def test_the_score_and_a_rows_neighbours_follow_a_weight_while_it_is_held():
@@ -98,7 +132,7 @@ def test_the_score_and_a_rows_neighbours_follow_a_weight_while_it_is_held():
         sent = [{"weigh": name}, weight]
         analyst.at_once({"element": "columns", "sent": sent, "held": True, "number": number})
     score = round(cross_val_score(peer(5, weights), X[rows], KINDS[rows]).mean(), 3)
-    assert analyst.score == score and "flattering" in analyst.words("lead")
+    assert analyst.score == score and "may flatter" in analyst.words("lead")
     first, *others = np.sort(rows)
     model = peer(5, weights).fit(X[others], KINDS[others])
     (near,) = model[-1].kneighbors(model[:-1].transform(X[[first]]))[1]
@@ -155,6 +189,18 @@ def test_the_exported_script_obeys_the_weights_and_the_threshold():
     assert f"accuracy: {analyst.score:.3f}" in printed
     assert str(analyst.numbers("confusion-matrix").iloc[:, 1:3].to_numpy()) in printed
     assert f"at k = 9 {printed.split()[-1]}" in analyst.words("test")
+
+
+def test_a_tuned_models_script_prints_the_score_that_the_page_says_it_will():
+    analyst = Analyst().press("search", "Find")
+    analyst.do(Setting("knn_your_data", False, linked=False).set, True)
+    printed, _ = scripts.run(analyst.app.code[0].value)
+    score = re.search(r"Cross-validated accuracy: (\S+)", printed)[1]
+    assert float(score) != analyst.score and "the scores above" not in analyst.said
+    assert (
+        f"honest score of {analyst.score:.3f}" in analyst.said and f"gets {score}" in analyst.said
+    )
+    assert "flatter" in analyst.slide("k", 2).app.code[0].value
 
 
 def test_a_cell_lists_its_rows_surest_first_and_each_opens_the_neighbours_that_voted():

@@ -142,6 +142,17 @@ def test_the_download_has_her_own_cells_and_separator():
     assert lines[1] == "1.10;'+0012;-2,50;'=1+1;a;False;1,0;0,0"
 
 
+@pytest.mark.parametrize("bad", ["a,b / 1,2", b"", "x / ", "x,y / 1,2 / 3,4 / 5,6,7,8"])
+def test_a_file_that_cannot_be_predicted_leaves_the_answers_to_one_that_can(bad):
+    analyst = Analyst(labelled("aaabbb")).predict("x / 1 / 2")
+    before = analyst.table("predictions")
+    assert "Could not predict bad.csv" in analyst.predict(bad, "bad.csv").said
+    assert analyst.table("predictions") == before
+    assert "bad.csv" not in analyst.use("Dismiss").said
+    assert analyst.table("predictions") == before
+    assert "3 rows of next.csv" in analyst.predict("x / 1 / 2 / 3", "next.csv").said
+
+
 def test_a_file_to_predict_can_be_removed_and_goes_with_the_first():
     analyst = Analyst(labelled("aaabbb")).predict("y,z / 12,2 / 13,3")
     assert "lack 1 column that the model uses: “x”" in analyst.said

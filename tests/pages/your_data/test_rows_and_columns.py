@@ -57,6 +57,24 @@ def test_each_features_share_of_the_distance_is_shown_and_saved():
     assert list(analyst.bars("share-of-distance").items()) == drawn
 
 
+def test_the_chosen_row_and_the_matches_outlast_a_target_that_sets_rows_aside():
+    analyst = Analyst(PEOPLE.assign(c=PEOPLE["c"].mask(PEOPLE.index < 30)), "Neighbours")
+    analyst.fill("choose-row", "Find a row", "person 7").press("choose-row", "73")
+    assert "11 rows match" in analyst.words("choose-row")
+    assert "row 73" in analyst.use("Target", "c").words("answer").lower()
+    assert "10 rows match" in analyst.words("choose-row")
+
+
+def test_long_names_that_differ_only_in_the_middle_are_told_apart():
+    names = [f"the reading of sensor at station number {n} (mean of the shift)" for n in (1, 12, 5)]
+    table = PEOPLE[["a", "b", "c", "label"]].set_axis([*names, "label"], axis=1)
+    analyst = Analyst(table, "Neighbours")
+    shown = sorted(analyst.bars("share-of-distance"))
+    assert [name.split(" (")[0].split()[-1] for name in shown] == ["1", "12", "5"]
+    assert max(map(len, shown)) <= 30
+    assert [line[0] for line in analyst.open("Columns").table("columns")] == names
+
+
 def test_a_row_that_cannot_be_shown_says_why():
     analyst = Analyst(labelled(["a", "a", "a", "", "b", "b", "b"]), "Neighbours")
     for wanted, why in (("4", "Row 4 is set aside"), ("8", "There are 7 rows")):
