@@ -22,6 +22,7 @@ from pages.shared.widgets import controls, tuned
 from pages.your_data import parts
 
 LABEL = "Finding the best model"
+MOST_KEPT = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,26 +40,40 @@ class Search:
         return bool(self.job and not self.job.done)
 
 
-SEARCH = Setting[Search | None]("search", None, of_data=True, linked=False)
+# The latest first. The others wait for their target or their roles to be chosen again.
+SEARCHES = Setting[tuple[Search, ...]]("searches", (), of_data=True, linked=False)
+
+
+def _of(study: Study) -> Search | None:
+    return next((search for search in SEARCHES.get() if search.study is study), None)
+
+
+def _keep(search: Search | None, in_place_of: Study) -> None:
+    others = [other for other in SEARCHES.get() if other.study is not in_place_of]
+    SEARCHES.set((*filter(None, [search]), *others)[:MOST_KEPT])
 
 
 def found(study: Study) -> Tuning | None:
     """What the search of this very study has found so far."""
-    search = SEARCH.get()
     try:
-        return search.found if search and search.study is study else None
+        return search.found if (search := _of(study)) else None
     except InputError:  # which the line of progress gives, while the page goes on without it
         return None
 
 
+def is_running(study: Study) -> bool:
+    return bool((search := _of(study)) and search.running)
+
+
 def show_button(study: Study) -> None:
-    if (search := SEARCH.get()) and search.study is not study:
-        stop()
-        if _are_alike(search.study, study):  # as when a change is undone
-            SEARCH.set(replace(SEARCH.get() or search, study=study))
+    if not _of(study):
+        if any(search.running for search in SEARCHES.get()):
+            stop()
+        if alike := next((one for one in SEARCHES.get() if _are_alike(one.study, study)), None):
+            _keep(replace(alike, study=study), alike.study)
 
     def content() -> html.Content:
-        if (search := SEARCH.get()) and search.running:
+        if is_running(study):
             return html.button("Stop", sends="stop", kind="knn-button knn-search")
         why = "Chooses k, the distance, the vote's weights and a weight for each column."
         return html.button(
@@ -70,7 +85,7 @@ def show_button(study: Study) -> None:
             stop()
         else:
             job = jobs.start(LABEL, tune_and_assess, study, keep=2, lasting=True)
-            SEARCH.set(Search(study, job))
+            _keep(Search(study, job), study)
             tuned.AWAITED.set(job)
 
     html.show("search", content, on_click=clicked, width="content")
@@ -78,7 +93,7 @@ def show_button(study: Study) -> None:
 
 def show_progress(study: Study) -> None:
     def content() -> html.Content:
-        if not ((search := SEARCH.get()) and search.study is study):
+        if not (search := _of(study)):
             return None
         so_far = search.found
         if search.job and search.running:
@@ -93,7 +108,7 @@ def show_progress(study: Study) -> None:
 
     def use(_: object) -> None:
         if so_far := found(study):
-            SEARCH.set(None)
+            _keep(None, study)
             tuned.adopt(so_far.model)
 
     html.show("searching", content, "note", use)
@@ -151,8 +166,9 @@ def _are_alike(one: Study, other: Study) -> bool:
 
 def stop() -> None:
     tuned.AWAITED.set(None)
-    space, search = workspace(), SEARCH.get()
-    if search and search.running:
-        SEARCH.set(replace(search, job=None, kept=search.found))
+    space = workspace()
+    for search in SEARCHES.get():
+        if search.running:
+            _keep(replace(search, job=None, kept=search.found), search.study)
     if job := space.jobs.pop((LABEL, True), None):
         job.release(space)

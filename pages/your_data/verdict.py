@@ -100,7 +100,7 @@ class Verdict:
         if found and (honest := found.at(current_model(k=1).threshold)):
             score = MEASURES[found.measure].text(honest.score)
             return f"{said} Tuned afresh in each fold, KNN scores {score}."
-        if (under_way := search.SEARCH.get()) and under_way.running:
+        if search.is_running(self.study):
             return f"{said} The honest score is on its way."
         return f"{said} For an honest score, find the best model or score the test rows."
 
