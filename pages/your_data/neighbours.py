@@ -1,5 +1,7 @@
 """The Neighbours tab: one row, who its neighbours are, and what made them near."""
 
+from heapq import nlargest
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -53,14 +55,16 @@ def show_answer(query: Query) -> None:
 
 
 def show_table(query: Query, features: int) -> None:
-    """The query above its neighbours, with so many of their features."""
+    """The query above its neighbours, with so many of their features, the heaviest first."""
     loaded, dataset, target = query.loaded, query.loaded.dataset, query.verdict.study.target
 
     def content() -> html.Content:
         if not (found := query.found()):
             return None
         one, names = found.explanation, rows.names_of(loaded)[: rows.MOST_NAMES]
-        shown, listed = [*names, *dataset.X.columns[:features]], _listed(one)
+        weights = one.model.feature_weights
+        heaviest = nlargest(features, dataset.X, key=lambda name: weights.get(name, 1))
+        shown, listed = [*names, *heaviest], _listed(one)
         near, place = one.rows[:listed], f"{one.places[-1]:.2g} of a place"
         own, *cells = rows.cells_of(loaded, np.append(query.row(), near), shown)
         answer = rows.answers(target, target.values[[query.row()]])

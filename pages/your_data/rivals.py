@@ -29,7 +29,7 @@ def show(verdict: Verdict) -> None:
     def sentence() -> html.Content:
         if not (rivals := job.latest):
             return None
-        unfair = " That is not a fair race: KNN's score flatters." * verdict.is_flattered()
+        unfair = " That may not be a fair race: KNN's score may flatter." * verdict.is_flattered()
         return [html.bold(rivals.sentence(verdict().evaluation)), f"{unfair} {rivals.note}"]
 
     low = max(min(own.baseline, own.scores.min(), 0), -1)

@@ -70,7 +70,15 @@ class Verdict:
 
     def is_flattered(self) -> bool:
         """Whether the score is of the very rows on which the model was chosen."""
-        return (search.tuned_in_use() or weights.are_changed()) and not self.tuning()
+        chosen = search.tuned_in_use() or weights.are_changed() or self._k_is_best()
+        return chosen and not self.tuning()
+
+    def _k_is_best(self) -> bool:
+        """Whether it beats the default k, and every other k or, if it is odd, every odd one."""
+        found, k = self.every.in_folds, self.k()
+        scores = MEASURES[found.measure].sign * found.scores.mean(axis=0)  # from k = 1
+        own, default = scores[k - 1], scores[min(Model().k, len(scores)) - 1]
+        return bool(default + 1e-12 < own >= scores[:: 1 + k % 2].max() - 1e-12)
 
     def quick(self, scaling: str) -> QuickScore:
         return jobs.cached(_quick, self.study, scaling, keep=1)
@@ -97,6 +105,8 @@ class Verdict:
 
     def _honest(self) -> str:
         said, found = "The settings were chosen on these same rows.", search.found(self.study)
+        if not (search.tuned_in_use() or weights.are_changed()):
+            said = "This k scores best on these rows, which is partly luck."
         if found and (honest := found.at(current_model(k=1).threshold)):
             score = MEASURES[found.measure].text(honest.score)
             return f"{said} Tuned afresh in each fold, KNN scores {score}."

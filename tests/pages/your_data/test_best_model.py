@@ -114,7 +114,8 @@ def test_the_work_on_a_model_comes_back_with_its_target_or_its_column():
     model, said = analyst.space.model, analyst.words("lead")
     assert analyst.use("Target", "h").space.model == Model()
     assert analyst.use("Target", "label").space.model == model and analyst.words("lead") == said
-    analyst.fill("columns", "b", True).press("roles", "ignored")
+    assert analyst.use("Data", "iris").use("Data", "upload").words("lead") == said
+    analyst.open("Columns").fill("columns", "b", True).press("roles", "ignored")
     assert "b" not in analyst.space.model.feature_weights and "may flatter" in analyst.words("lead")
     assert analyst.press("roles", "Undo").space.model == model and analyst.words("lead") == said
 

@@ -75,6 +75,12 @@ def test_long_names_that_differ_only_in_the_middle_are_told_apart():
     assert [line[0] for line in analyst.open("Columns").table("columns")] == names
 
 
+def test_the_neighbours_heaviest_features_come_first():
+    analyst = Analyst(PEOPLE, "Columns").fill("columns", "Weight of a", "0")
+    analyst.fill("columns", "Weight of c", "2").open("Neighbours")
+    assert [head["holds"][0] for head in analyst.nodes("neighbours", "th")[-3:]] == list("cba")
+
+
 def test_a_row_that_cannot_be_shown_says_why():
     analyst = Analyst(labelled(["a", "a", "a", "", "b", "b", "b"]), "Neighbours")
     for wanted, why in (("4", "Row 4 is set aside"), ("8", "There are 7 rows")):

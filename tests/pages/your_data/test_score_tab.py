@@ -36,6 +36,14 @@ def test_the_headline_and_the_confusion_matrix_follow_k():
         assert drawn["words"] == [str(count) for count in counts[drawn["y"], drawn["x"]]]
 
 
+def test_the_score_of_the_best_k_is_said_to_flatter():
+    scores = {k: cross_val_score(peer(k), TRAIN, KNOWN).mean() for k in range(1, 51)}
+    best, worst = max(scores, key=scores.get), min(scores, key=scores.get)
+    analyst = Analyst()
+    for k in (5, best, worst):
+        assert ("may flatter" in analyst.slide("k", k).words("lead")) == (k == best)
+
+
 def test_a_regression_is_drawn_against_its_actual_values():
     rows, values = load_diabetes(return_X_y=True, scaled=False)
     rows, _, values, _ = train_test_split(rows, values, test_size=0.3, random_state=0)
@@ -59,6 +67,7 @@ def test_the_test_rows_stay_unscored_until_asked_for_and_each_look_is_counted():
     score = peer(5).fit(TRAIN, KNOWN).score(TEST, ACTUAL)
     assert f"Test accuracy at k = 5 {score:.3f}" in analyst.press("test", "Score").said
     assert "Test accuracy" not in analyst.slide("k", 7).said
+    assert "already scored the test rows" in analyst.words("test")
     analyst.use("Data", "iris").use("Data", "wine")
     assert "2 different settings" in analyst.press("test", "Score").said
 
