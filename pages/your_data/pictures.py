@@ -50,7 +50,7 @@ def show(query: Query) -> None:
 
     figure.show(
         "pictures",
-        charts.bare([[0, across], [-2.6, 0]], to_scale=True),
+        charts.bare([[0.0, across], [-2.6, 0.0]], to_scale=True),
         title="The query, then its nearest neighbours",
         alt="The query and its nearest neighbours as pictures",
         marks=drawn,

@@ -51,7 +51,7 @@ def told_apart(names: Iterable[object], most: int) -> list[str]:
     alike = defaultdict[str, list[str]](list)
     for name in whole:
         alike[text.shortened(name, most)].append(name)
-    shown = {}
+    shown = dict[str, str]()
     for group in alike.values():
         shared = commonprefix(group) if len(set(group)) > 1 else ""  # noqa: RUF071
         # With a word or so before the difference, where there is room for one.

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 import streamlit as st
+from numpy.typing import NDArray
 
 from knn_core.experiments.inspection import Inspection
 from knn_core.support.checks import Floats
@@ -20,7 +21,7 @@ MOST_BARS, BAR_HEIGHT = 6, 26
 def show(query: Query) -> None:
     target, features = query.verdict.study.target, query.verdict.study.features.names
 
-    def votes(found: Inspection) -> Floats:
+    def votes(found: Inspection) -> NDArray:
         one = found.explanation
         return np.bincount(target.values[one.rows], one.shares, len(target.labels))
 
@@ -43,7 +44,7 @@ def _show_bars(
     whole: str,
     title: Live[str],
     heading: str,
-    names: Sequence[object] | np.ndarray,
+    names: Sequence[object] | NDArray,
     colours: Sequence[str],
     query: Query,
     shares_of: Callable[[Inspection], Floats],
@@ -60,7 +61,7 @@ def _show_bars(
     lines = min(len(names), MOST_BARS)
     figure.show(
         f"share-of-{whole}",
-        charts.bare([[0, 1], [lines - 0.5, -0.5]]),
+        charts.bare([[0.0, 1.0], [lines - 0.5, -0.5]]),
         title=title,
         alt=lambda: f"Each {heading}'s share of the {whole}, for {query.name()}",
         marks=drawn,
