@@ -116,7 +116,7 @@ def _listing(loaded: Loaded, found: OutOfFold) -> html.Content:
 def _table(loaded: Loaded, found: OutOfFold, places: Ints) -> html.Node:
     target, names = found.target, rows.names_of(loaded)[: rows.MOST_NAMES]
     predicted: list[html.Content] = [figures(value) for value in found.predicted[places]]
-    sureness = [figures(error) for error in found.sureness[places]]
+    sureness = [figures(error) for error in found.predicted[places] - found.actual[places]]
     if target.is_classes:
         predicted = rows.answers(target, found.predicted[places])
         sureness = [f"{share:.0%}" for share in found.sureness[places]]

@@ -12,7 +12,7 @@ from pages.shared.export.downloads import safe_csv
 from pages.shared.figures import figure, html
 from pages.shared.session.holdings import Loaded
 from pages.shared.session.screen import Reply
-from pages.your_data import parts, pictures, rows, shares, view
+from pages.your_data import parts, pictures, rows, search, shares, view
 from pages.your_data.query import Query
 from pages.your_data.state import TYPING
 from pages.your_data.verdict import Verdict
@@ -48,10 +48,19 @@ def show_answer(query: Query) -> None:
             said += [" In the data it is ", html.tag("span", actual, ".", kind="knn-whole")]
         names = [] if TYPING.get() else rows.names_of(loaded)[: rows.MOST_NAMES]
         (cells,) = rows.cells_of(loaded, np.array([query.row()]), names)
-        known = " · ".join(f"{name}: {cell}" for name, cell in zip(names, cells, strict=True))
-        return [html.tag("p", said), html.tag("p", known, kind="knn-note") if known else None]
+        known = [f"{name}: {cell}" for name, cell in zip(names, cells, strict=True) if cell]
+        notes = [" · ".join(known), _in_fold(query)]
+        return [html.tag("p", said), [html.tag("p", one, kind="knn-note") for one in notes if one]]
 
-    html.show("answer", content)
+    html.show("answer", content, on_click=query.command)
+
+
+def _in_fold(query: Query) -> html.Content:
+    if not query.in_fold():
+        return None
+    own = f", by the model that was tuned on them, with {search.described(query.model())}"
+    said = f"As it was scored: from the other folds{own * bool(query.verdict.tuning())}. "
+    return [said, parts.text_button("Ask all the training rows", "among all")]
 
 
 def show_table(query: Query, features: int) -> None:
@@ -113,14 +122,12 @@ def _unlisted(one: Explanation) -> str:
     )
 
 
-def _among(query: Query) -> html.Content:
+def _among(query: Query) -> str:
     study = query.verdict.study
-    if query.in_fold():
-        own = ", by the model that was tuned on them" * bool(query.verdict.tuning())
-        wider = parts.text_button("Ask all the training rows", "among all")
-        return [f"Found in the other folds{own}, as when it was scored. ", wider, " · "]
     among = "the other training rows"
-    if TYPING.get():
+    if query.in_fold():
+        among = "the rows that its fold learnt from"
+    elif TYPING.get():
         among = f"all {len(study.target):,} rows, test rows included"
     elif study.times is not None:
         among = "the earlier training rows (or, for the earliest, those of their own period)"

@@ -42,10 +42,11 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
 
 
 def _show_pointers(verdict: Verdict) -> None:
-    """What other tabs have to say about this model."""
+    """What else there is to say about this model, some of it on other tabs."""
 
     def content() -> html.Content:
-        lines = _rare(verdict), search.heaviest(verdict.study)
+        own = "Here each fold's rows are predicted by a model that was tuned without them."
+        lines = own * bool(verdict.tuning()), _rare(verdict), search.heaviest(verdict.study)
         return [html.tag("p", line) for line in lines if line]
 
     html.show("pointers", content, on_click=TAB.set)

@@ -101,7 +101,7 @@ def show_progress(study: Study) -> None:
             return html.tag("div", _so_far(study, so_far), meter, kind="knn-progress")
         if so_far and not so_far.chosen:
             return [
-                f"Stopped. The best so far had {_described(so_far.model)}.",
+                f"Stopped. The best so far had {described(so_far.model)}.",
                 parts.action("Use it", "use"),
             ]
         return None
@@ -123,7 +123,7 @@ def _so_far(study: Study, so_far: Tuning | None) -> str:
     if not so_far:
         return f"{LABEL}…"
     if not so_far.chosen:
-        return f"So far, {_described(so_far.model)}…"
+        return f"So far, {described(so_far.model)}…"
     scores = ", ".join(map(MEASURES[so_far.measure].text, so_far.scores))
     done = f"{len(so_far.fold_models)} of {study.split.n_folds} folds"
     return (
@@ -143,7 +143,7 @@ def heaviest(study: Study) -> html.Content:
     return [said, parts.action("See the weights", "Columns")]
 
 
-def _described(model: Model) -> str:
+def described(model: Model) -> str:
     weights = list(model.feature_weights.values())
     columns = "equal weights for the columns"
     if len(set(weights)) > 1:

@@ -68,7 +68,12 @@ def test_a_tuned_models_mistakes_are_those_of_its_honest_score():
     right = saved["actual label"] == saved["predicted label"]
     assert round(right.groupby(saved["fold"]).mean().mean(), 3) == analyst.score
     row, _, predicted, _ = analyst.press("out-of-fold", "List").table("mistakes")[0]
-    assert f"row {row} is {predicted}" in analyst.press("mistakes", row).words("answer")
+    assert "tuned without them" in analyst.words("pointers")
+    said = analyst.press("mistakes", row).words("answer")
+    k = len(analyst.table("neighbours")) - 1
+    assert f"row {row} is {predicted}" in said and f"tuned on them, with k = {k}," in said
+    assert "other folds" not in analyst.press("answer", "Ask all").words("answer")
+    assert len(analyst.table("neighbours")) - 1 == analyst.space.model.k
 
 
 def test_a_search_fills_in_and_once_stopped_claims_no_honest_score(monkeypatch):
@@ -227,6 +232,9 @@ def test_a_far_point_is_listed_among_the_worst_errors():
     assert [int(line[0]) - 1 for line in analyst.table("mistakes")] == list(rows[worst[8:16]])
     saved = read_table(analyst.press("out-of-fold", "Download").saved()).set_index("row")
     assert np.allclose(saved.loc[rows + 1, "predicted label"], predicted)
+    errors = [float(line[3].replace("−", "-")) for line in analyst.table("mistakes")]
+    assert np.allclose(errors, saved.loc[rows[worst[8:16]] + 1, "error"], rtol=1e-3)
+    assert min(errors) < 0
 
 
 @pytest.mark.parametrize(

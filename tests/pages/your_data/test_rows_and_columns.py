@@ -81,6 +81,12 @@ def test_the_neighbours_heaviest_features_come_first():
     assert [head["holds"][0] for head in analyst.nodes("neighbours", "th")[-3:]] == list("cba")
 
 
+def test_a_name_that_is_missing_is_not_mentioned():
+    analyst = Analyst(PEOPLE.assign(name=PEOPLE["name"].mask(PEOPLE.index == 9)), "Neighbours")
+    said = analyst.fill("choose-row", "Find a row", "10").words("answer")
+    assert "id: 5009" in said and "name" not in said
+
+
 def test_a_row_that_cannot_be_shown_says_why():
     analyst = Analyst(labelled(["a", "a", "a", "", "b", "b", "b"]), "Neighbours")
     for wanted, why in (("4", "Row 4 is set aside"), ("8", "There are 7 rows")):
