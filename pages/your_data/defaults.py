@@ -12,9 +12,9 @@ from pages.shared.figures import html
 from pages.shared.session.holdings import Loaded
 from pages.shared.session.workspace import current_model
 from pages.shared.widgets import controls
-from pages.your_data import reading
-from pages.your_data.rows import link
-from pages.your_data.state import EARLIER, TAB, THRESHOLDS, change_plan, undo_change
+from pages.your_data import parts, reading
+from pages.your_data.plans import EARLIER, change_plan, undo_change
+from pages.your_data.state import TAB, THRESHOLDS
 from pages.your_data.verdict import Verdict
 
 IN_SIGHT = 4  # notes; the rest are a click away
@@ -41,12 +41,12 @@ def show_cautions(loaded: Loaded, verdict: Verdict | None) -> None:
     def content() -> html.Content:
         lines: list[html.Content] = []
         if others:
-            offers = [link(other.label, at) for at, other in enumerate(others)]
+            offers = [parts.action(other.label, at) for at, other in enumerate(others)]
             lines.append([others[0].sentence, offers])
-        lines += [[doubt, link("Correct how it is read", "Table")] for doubt in doubts]
+        lines += [[doubt, parts.action("Correct how it is read", "Table")] for doubt in doubts]
         lines += loaded.dataset.warnings
         # These come and go with the threshold, and would move its curves under the hand.
-        if verdict and not (TAB.get() == THRESHOLDS and len(verdict.study.target.labels) == 2):
+        if verdict and not (TAB.get() == THRESHOLDS and verdict.has_threshold):
             lines += verdict().cautions
         return [html.tag("p", line) for line in lines]
 
@@ -63,7 +63,7 @@ def show_all(loaded: Loaded, notes: Sequence[str]) -> None:
     weighty: list[html.Content] = []
     slight: list[html.Content] = []
     for at, one in enumerate(dataset.decisions):
-        line = [one.sentence, link(one.label, at)]
+        line = [one.sentence, parts.action(one.label, at)]
         (slight if one.kind in ("role", "left out") else weighty).append(line)
     plain = dict.fromkeys([*(read.notes if read else ()), *dataset.notes, *notes])
     lines = [*weighty, *(note for note in plain if note not in said), *slight]
@@ -93,17 +93,19 @@ def describe_columns(loaded: Loaded, model: Model) -> list[str]:
     kinds = [f"{len(dataset.numeric):,} numeric"] * bool(dataset.numeric)
     kinds += [f"{len(dataset.categorical):,} categorical"] * bool(dataset.categorical)
     scaling = "no" if model.scaling == "none" else controls.described(model, "scaling").lower()
+    idle = list(model.feature_weights.values()).count(0)
+    features = f"feature{'s' * (dataset.X.shape[1] > 1)}" + f" ({idle:,} at weight 0)" * bool(idle)
     lines = [
-        f"Uses {listed(kinds)} feature{'s' * (dataset.X.shape[1] > 1)}, with {scaling} scaling, "
+        f"Uses {listed(kinds)} {features}, with {scaling} scaling, "
         f"{controls.described(model, 'metric')} distance and "
         f"{controls.described(model, 'weights').lower()} votes."
     ]
     told = " ".join(one.sentence for one in dataset.decisions)
     reasons = {name: plan.roles[name].reason for name in plan.named("ignored")}
     if rest := [f"{quoted(name)} ({why})" for name, why in reasons.items() if why not in told]:
-        lines.append(f"Left out: {listed(rest, 8)}.")
+        lines.insert(0, f"{'Also left' if ' left out' in told else 'Left'} out: {listed(rest, 8)}.")
     return lines
 
 
 def undo_link() -> html.Content:
-    return link("Undo my last change", "undo") if EARLIER.get() else None
+    return parts.action("Undo my last change", "undo") if EARLIER.get() else None

@@ -16,8 +16,7 @@ from pages.shared.session.settings import Setting
 from pages.shared.session.study import FOLDS, peeking_note, reveal_test, test_revealed
 from pages.shared.session.workspace import set_model
 from pages.shared.widgets import controls, frame
-from pages.your_data import confusion, defaults, mistakes, search, values
-from pages.your_data.rows import link
+from pages.your_data import confusion, defaults, mistakes, parts, search, values
 from pages.your_data.state import TAB, THRESHOLDS
 from pages.your_data.verdict import FURTHEST_K, LARGEST_K, Verdict
 
@@ -25,7 +24,7 @@ DETAILS = Setting("score-details", False)
 
 
 def show(loaded: Loaded, verdict: Verdict) -> None:
-    dataset, study = loaded.dataset, verdict.study
+    study = verdict.study
     left, right = st.columns(2, gap="large")
     with left:
         if study.target.is_classes:
@@ -39,20 +38,15 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
         defaults.show_all(loaded, study.notes)
         _show_test(verdict)
     _show_folds(verdict)
-
-    def body() -> bodies.Body:
-        k, measure = verdict.model().k, verdict.every.in_folds.measure
-        tested = k if test_revealed() else None
-        return bodies.evaluation(study, measure, k, tested, tuned=bool(verdict.tuning()))
-
-    export.show("Your data", dataset, study, body)
+    _show_export(loaded, verdict)
 
 
 def _show_pointers(verdict: Verdict) -> None:
-    """What other tabs have to say about this model."""
+    """What else there is to say about this model, some of it on other tabs."""
 
     def content() -> html.Content:
-        lines = _rare(verdict), search.heaviest(verdict.study)
+        own = "Here each fold's rows are predicted by a model that was tuned without them."
+        lines = own * bool(verdict.tuning()), _rare(verdict), search.heaviest(verdict.study)
         return [html.tag("p", line) for line in lines if line]
 
     html.show("pointers", content, on_click=TAB.set)
@@ -67,7 +61,7 @@ def _rare(verdict: Verdict) -> html.Content:
     if not measure.of_shares:
         return f"{said}{measure.title} is the mean of the classes' recalls."
     meaning = "is how often such a row gets more of the vote than another row does."
-    return [f"{said}{measure.title} {meaning}", link("Set a threshold", THRESHOLDS)]
+    return [f"{said}{measure.title} {meaning}", parts.action("Set a threshold", THRESHOLDS)]
 
 
 def _show_test(verdict: Verdict) -> None:
@@ -121,3 +115,22 @@ def _show_folds(verdict: Verdict) -> None:
             ):
                 limits: Any = {"min_value": low, "max_value": high, "width": 200}
                 controls.control(st.number_input, label, setting.get(), setting.set, **limits)
+
+
+def _show_export(loaded: Loaded, verdict: Verdict) -> None:
+    study, measure = verdict.study, verdict.every.in_folds.measure
+
+    def body() -> bodies.Body:
+        model, tuned = verdict.model(), bool(verdict.tuning())
+        if tuned:
+            scores = verdict.every.at(model.k, model.threshold).score, verdict().score
+            final, honest = map(MEASURES[measure].text, scores)
+            st.markdown(
+                f"The script does not tune afresh in each fold, as the honest score of {honest} "
+                f"did. It scores the final model on the rows it was tuned on, and gets {final}."
+            )
+        tested = model.k if test_revealed() else None
+        return bodies.evaluation(study, measure, model.k, tested, tuned or verdict.is_flattered())
+
+    prints = "the final model's scores" if search.tuned_in_use() else "the scores above"
+    export.show("Your data", loaded.dataset, study, body, prints)

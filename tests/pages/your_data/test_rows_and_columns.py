@@ -52,8 +52,39 @@ def test_each_features_share_of_the_distance_is_shown_and_saved():
     others = TRAIN[row != TRAIN]
     gaps = (POINTS[nearest(POINTS[row], others, 5)[0]] - POINTS[row]) / POINTS[others].std(axis=0)
     shares = (gaps**2).sum(axis=0) / (gaps**2).sum()
-    assert np.allclose(read_table(analyst.press("shares", "Save").saved()).iloc[:, 1], shares)
-    assert f"{shares.max():.0%}" in analyst.words("shares")
+    assert np.allclose(analyst.numbers("share-of-distance").iloc[:, 1], shares)
+    drawn = [("abc"[at], f"{shares[at]:.0%}") for at in np.argsort(-shares)]
+    assert list(analyst.bars("share-of-distance").items()) == drawn
+
+
+def test_the_chosen_row_and_the_matches_outlast_a_target_that_sets_rows_aside():
+    analyst = Analyst(PEOPLE.assign(c=PEOPLE["c"].mask(PEOPLE.index < 30)), "Neighbours")
+    analyst.fill("choose-row", "Find a row", "person 7").press("choose-row", "73")
+    assert "11 rows match" in analyst.words("choose-row")
+    assert "row 73" in analyst.use("Target", "c").words("answer").lower()
+    assert "10 rows match" in analyst.words("choose-row")
+
+
+def test_long_names_that_differ_only_in_the_middle_are_told_apart():
+    names = [f"the reading of sensor at station number {n} (mean of the shift)" for n in (1, 12, 5)]
+    table = PEOPLE[["a", "b", "c", "label"]].set_axis([*names, "label"], axis=1)
+    analyst = Analyst(table, "Neighbours")
+    shown = sorted(analyst.bars("share-of-distance"))
+    assert [name.split(" (")[0].split()[-1] for name in shown] == ["1", "12", "5"]
+    assert max(map(len, shown)) <= 30
+    assert [line[0] for line in analyst.open("Columns").table("columns")] == names
+
+
+def test_the_neighbours_heaviest_features_come_first():
+    analyst = Analyst(PEOPLE, "Columns").fill("columns", "Weight of a", "0")
+    analyst.fill("columns", "Weight of c", "2").open("Neighbours")
+    assert [head["holds"][0] for head in analyst.nodes("neighbours", "th")[-3:]] == list("cba")
+
+
+def test_a_name_that_is_missing_is_not_mentioned():
+    analyst = Analyst(PEOPLE.assign(name=PEOPLE["name"].mask(PEOPLE.index == 9)), "Neighbours")
+    said = analyst.fill("choose-row", "Find a row", "10").words("answer")
+    assert "id: 5009" in said and "name" not in said
 
 
 def test_a_row_that_cannot_be_shown_says_why():
@@ -94,6 +125,7 @@ def test_a_tie_of_many_rows_is_short_and_shows_the_shares():
         len(analyst.press("neighbours", "Save").saved().splitlines()) - 1,
     )
     assert tied > 60 and len(lines) == 6 and f"({5 / tied:.2g} of a place)" in lines[1][3]
+    assert "at distance 0" in analyst.marks("share-of-distance", "text")[0]["words"][0]
     assert f"so each counts for 5/{tied}" in analyst.words("answer")
     assert f"And {tied - 5} more rows at distance 0" in analyst.words("neighbours")
 
