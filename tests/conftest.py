@@ -1,9 +1,14 @@
+from functools import cache
 from pathlib import Path
 
 import pytest
 import sklearn.linear_model  # noqa: F401 (it loads SciPy's own BLAS)
+from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 from threadpoolctl import threadpool_limits
+
+# Each AppTest would read the metadata of every installed package again.
+manifest_scanner.scan_component_manifests = cache(manifest_scanner.scan_component_manifests)
 
 ROOT = Path(__file__).parents[1]
 

@@ -258,7 +258,7 @@ def test_the_data_file_holds_no_formula():
     script = write("A", dataset, study, Model(), bodies.choosing_k(study, "f1", [1], None))
     cells = re.split(r'[,\n]"?', safe_csv(script.source.table()).decode("utf-8-sig"))
     assert "'=1+1" in cells and "'@home" in cells
-    assert not [cell for cell in cells if re.match(r"[=+@]|-\D", cell + " ")]
+    assert not [cell for cell in cells if re.search(r"[=+@]|-\D", cell + " ")]
 
 
 def test_the_classic_scripts_print_the_classic_numbers_in_plain_scikit_learn():
@@ -275,6 +275,6 @@ def test_the_classic_scripts_print_the_classic_numbers_in_plain_scikit_learn():
 def test_your_data_exports_the_model_and_the_score_of_its_headline():
     visitor = Visitor("your_data", "iris", k=4, feature_weights={"petal width (cm)": 0})
     visitor.do(Setting("knn_your_data", False, linked=False).set, True)
-    score = re.match(r"Cross-validated accuracy: (\S+)", run(visitor.app.code[0].value)[0])[1]
+    score = re.search(r"Cross-validated accuracy: (\S+)", run(visitor.app.code[0].value)[0])[1]
     assert f"accuracy of {score}" in visitor.said
     assert "python knn_your_data_iris.py new.csv" in visitor.said
