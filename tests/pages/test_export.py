@@ -258,7 +258,7 @@ def test_the_data_file_holds_no_formula():
     script = write("A", dataset, study, Model(), bodies.choosing_k(study, "f1", [1], None))
     cells = re.split(r'[,\n]"?', safe_csv(script.source.table()).decode("utf-8-sig"))
     assert "'=1+1" in cells and "'@home" in cells
-    assert not [cell for cell in cells if re.search(r"[=+@]|-\D", cell + " ")]
+    assert not [cell for cell in cells if re.match(r"[=+@]|-\D", cell + " ")]
 
 
 def test_the_classic_scripts_print_the_classic_numbers_in_plain_scikit_learn():
