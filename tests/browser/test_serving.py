@@ -7,6 +7,7 @@ import sys
 import sysconfig
 import venv
 import zipfile
+from importlib.metadata import version
 
 import pytest
 from playwright.sync_api import expect
@@ -159,7 +160,7 @@ def test_an_allowed_host_name_is_answered():
     ("words", "status", "said"),
     [
         (["--help"], 0, "--host"),
-        (["--version"], 0, "knn-explorer 1."),
+        (["--version"], 0, f"knn-explorer {version('knn-explorer')}"),
         (["--port", "http"], 2, "not a port"),
         (["absent.csv"], 2, "cannot use absent.csv"),
     ],

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import sys
+import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from urllib.parse import urlsplit
@@ -86,6 +87,8 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     sys.setswitchinterval(0.001)
     memory.use_one_heap()
     gc.freeze()  # the libraries' objects, which would make each collection take a tenth of a second
+    # scikit-learn says this of every fit to a table of many small classes.
+    warnings.filterwarnings("ignore", "The number of unique classes is greater than")
     precompile.begin()
     chores = visitors.forget_the_absent(), rehearsal.visit_every_page()
     tasks = [asyncio.create_task(chore) for chore in chores]

@@ -130,7 +130,7 @@ def read_waiting_file() -> None:
         return
     loaded = None
     try:
-        loaded = jobs.result("Reading the file", _load, file, before, keep=1)
+        loaded = jobs.result("Reading the file", _load, file, before, keep=1, lasting=True)
         good = before and is_private(before) and not _refusal_to_score(before)
         if before and good and (cause := _refusal_to_score(loaded)):
             raise InputError(f"{cause} To open it even so, first forget {before.name}.")

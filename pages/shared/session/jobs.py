@@ -76,13 +76,13 @@ def start(
     return job
 
 
-def result(label: str, function: Callable[..., R], *args: Hashable, keep: int = KEEP) -> R:
-    """Wait for a job, with a progress bar in the meantime. Only a page's script may call this."""
+def result(label: str, function: Callable[..., R], *args: Hashable, **options: Any) -> R:
+    """`start` a job and wait for it, with a progress bar. Only a page's script may call this."""
     slot = st.empty()
     with Reads().recording():  # the script follows this job by waiting, not by running again
-        job = start(label, function, *args, keep=keep)
+        job = start(label, function, *args, **options)
         while job.stopped or not job.over.is_set():
-            job = start(label, function, *args, keep=keep)
+            job = start(label, function, *args, **options)
             with turns.standing_aside():
                 while not job.over.wait(PATIENCE):
                     slot.progress(job.fraction, f"{job.status}…")

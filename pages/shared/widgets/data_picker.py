@@ -49,7 +49,7 @@ def refusal_notice() -> Refusal | None:
 
 
 def forget_button() -> None:
-    if data.is_private(data.uploaded()):
+    if data.is_private(data.uploaded()) or workspace().data.refusal:
         why = "Removes your file, and all that was made from it, from the server at once."
         controls.button("Forget my file", data.forget_upload, icon=":material/delete:", help=why)
 
