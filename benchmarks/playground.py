@@ -8,7 +8,7 @@ from statistics import median
 
 import numpy as np
 import pandas as pd
-from playwright.sync_api import Browser, Page
+from playwright.sync_api import Browser, Page, expect
 
 from benchmarks.harness import Table, ms, ratio, require
 from knn_core.datasets.generated import Sample
@@ -117,6 +117,7 @@ def ours(browser: Browser, url: str, n: int) -> dict[str, float]:
     require(playground.points == n, "a drag moves a point and adds none")
 
     playground.press(f"up to {n}")
+    expect(playground.slider).to_have_attribute("max", str(n))
     playground.set_k(n // 10)
     track = playground.along_slider(np.linspace(0.1, 0.9, 24))
     page.mouse.move(*track[0])
