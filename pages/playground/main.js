@@ -170,21 +170,23 @@ class Playground {
   }
 
   /** The query's marker stays within the axes, with an arrow if the query itself does not. */
-  queryMarks(verdict) {
-    const [x, y] = this.query();
+  marker() {
+    const [[x, y], { verdict }] = [this.query(), this];
     const place = [x, this.drawing.kind === "line" && verdict ? verdict.prediction : y];
     const pixels = this.plot.to(...place);
     const kept = this.plot.within(pixels);
     const [right, up] = [Math.sign(pixels[0] - kept[0]), Math.sign(kept[1] - pixels[1])];
     const inset = [kept[0] - 36 * right, kept[1] + 36 * up];
-    this.marker = right || up ? this.plot.toData(inset) : place;
+    return { at: right || up ? this.plot.toData(inset) : place, right, up };
+  }
+
+  queryMarks(verdict) {
+    const { at, right, up } = this.marker();
     const colour = verdict ? this.look(verdict.prediction)[0] : NEUTRAL;
-    const marks = [{ type: "query", at: this.marker, colour }];
+    const marks = [{ type: "query", at, colour }];
     const arrow = { words: ["↖↑↗← →↙↓↘"[4 - 3 * up + right]], shift: [23 * right, 23 * up] };
     const style = { colour: "text", size: 22, bold: true };
-    return right || up
-      ? [...marks, { type: "text", ...one(this.marker), ...arrow, ...style }]
-      : marks;
+    return right || up ? [...marks, { type: "text", ...one(at), ...arrow, ...style }] : marks;
   }
 
   topMarks(verdict, curve) {
@@ -217,7 +219,8 @@ class Playground {
     const [k, query, points, tags] = [this.k(), this.query(), this.shown(), plot.frame.dataset];
     // The slider can run ahead of Python: then show the latest k that has come.
     const answer = (this.answer = answers?.verdicts[k] ? answers : parts.answer);
-    const verdict = answer?.verdicts?.[k] ?? Object.values(answer?.verdicts ?? {})[0];
+    const verdict = (this.verdict =
+      answer?.verdicts?.[k] ?? Object.values(answer?.verdicts ?? {})[0]);
     const ahead = Object.keys(parts).flatMap((name) => (/^maps/.test(name) && parts[name]) || []);
     const map = verdict && (ahead.find((each) => each.k === k) ?? parts.map);
     const curve = map?.type === "path" ? map : null;

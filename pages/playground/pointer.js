@@ -40,7 +40,7 @@ export function listen(app, signal) {
   }
 
   function grabbed(pixels, finger) {
-    if (apart(plot.to(...app.marker), pixels) <= (finger ? 24 : 13)) return { query: true };
+    if (apart(plot.to(...app.marker().at), pixels) <= (finger ? 24 : 13)) return { query: true };
     const [row] = rowsUnder(pixels, finger ? 18 : app.radius + 4);
     return row === undefined ? null : pointAt(row);
   }
@@ -137,7 +137,7 @@ export function listen(app, signal) {
     if (ARROWS[event.key]) {
       const strides = app.drawing.steps.map((step) => step * (event.shiftKey ? 100 : 10));
       const to = snapped(
-        app.marker.map((value, axis) => value + ARROWS[event.key][axis] * strides[axis]),
+        app.marker().at.map((value, axis) => value + ARROWS[event.key][axis] * strides[axis]),
       );
       if (
         to.every(
@@ -146,7 +146,7 @@ export function listen(app, signal) {
       ) {
         app.edit({ op: "query", to });
       }
-    } else if (event.key === "Enter" || event.key === " ") add([app.marker]);
+    } else if (event.key === "Enter" || event.key === " ") add([app.marker().at]);
     else if ((event.key === "Delete" || event.key === "Backspace") && nearest)
       app.edit({ op: "erase", points: [nearest] });
     else if (/^[1-8]$/.test(event.key)) app.toolbar.choose(event.key - 1);

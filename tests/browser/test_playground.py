@@ -186,8 +186,12 @@ def test_a_query_typed_out_of_view_can_be_dragged_back(playground):
 def test_the_keyboard_alone_draws_and_the_result_is_announced(worked):
     worked.set_k(1)
     worked.plot.focus()
-    for key in ("Shift+ArrowUp", "Shift+ArrowUp", "ArrowLeft", "3", "Enter"):
-        worked.page.keyboard.press(key)
+    worked.page.keyboard.press("Shift+ArrowUp")
+    # Quicker than the screen: no frame is drawn between these.
+    worked.plot.evaluate(
+        "(plot, keys) => keys.map(key => plot.dispatchEvent(new KeyboardEvent('keydown', key)))",
+        [{"key": "ArrowUp", "shiftKey": True}, *({"key": k} for k in ("ArrowLeft", "3", "Enter"))],
+    )
     worked.shows(points=6, query="2.9,5")
     expect(worked.page.locator(".knn-panel").get_by_role("status")).to_contain_text("query is C")
     worked.page.keyboard.press("Delete")
