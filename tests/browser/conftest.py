@@ -15,8 +15,9 @@ def server():
         yield running
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the session: Playwright holds an event loop, beside which `asyncio.run` fails."""
     with driver.chromium() as running:
         yield running
 
