@@ -140,7 +140,7 @@ def test_random_labels_score_the_baseline_and_mostly_keep_equal_weights():
     leads, equal = [], []
     for seed in range(6):
         random = np.random.default_rng(seed)
-        X, y = random.normal(size=(150, 20)), random.permutation(60) % 2
+        X, y = random.normal(size=(150, 20)), random.permutation(150) % 2
         found = tune_and_assess(Study.from_columns(X, y, "classification"))
         leads.append(found.assessment.score - found.assessment.baseline)
         equal += [set(model.feature_weights.values()) == {1} for model in found.fold_models]
