@@ -10,6 +10,8 @@ import pytest
 
 from knn_core.kernels import compiling
 
+pytestmark = pytest.mark.slow
+
 # A package in miniature. The kernel reaches its constant only through another file.
 FILES = {
     "__init__.py": "",

@@ -28,6 +28,8 @@ from tests import peers
 from tests.scripts import check_evaluation, run, tie_heavy
 from tests.visitor import Visitor
 
+pytestmark = pytest.mark.slow
+
 NAMES = {"a": "=1+1", "b": 'it\'s "b" \\ {x}', "c": "fold", "d": "Größe\n$5", "colour": "noise 0"}
 LABELS = {"low": "-", "mid": "NA", "high": "'+<b>"}  # the guard on the first changes their order
 
@@ -102,7 +104,6 @@ def test_tie_heavy_tables_agree_under_every_split(seed):
     check_tie_heavy(seed)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5, 65))
 def test_many_more_tie_heavy_tables_agree(seed):
     check_tie_heavy(seed)
@@ -171,7 +172,6 @@ def test_a_files_own_split_prints_its_score_in_blocks(shared_data):
     assert script.is_plain and script.source.blocks
 
 
-@pytest.mark.slow
 def test_every_real_table_agrees(shared_data):
     endings = (".csv", ".txt", ".data", ".xlsx", ".arff")
     files = [

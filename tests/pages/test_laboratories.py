@@ -9,6 +9,8 @@ import pytest
 from tests import peers
 from tests.visitor import Visitor
 
+pytestmark = pytest.mark.slow
+
 SCORE = r"-?\d+\.\d{3}"
 LEADS = {
     "scaling": rf"at k = \d+ (from {SCORE} to|is {SCORE} raw, and) {SCORE}|Scaling changes nothing",

@@ -67,6 +67,7 @@ def test_the_worked_example_at_k_1_is_a_tie_and_weights_overturn_a_majority():
 
 
 @pytest.mark.parametrize("k", [1, 2, 15])
+@pytest.mark.slow
 def test_the_noisy_points_are_scored_as_they_are_shown(k):
     visitor = reading("Why k matters").slide("lesson-noisy-k", k)
     points, labels, _ = shown(visitor, "noisy")

@@ -16,6 +16,8 @@ from pages.shared.session.workspace import Workspace
 from tests.pages.test_jobs import Private, ask, eventually
 from tests.visitor import Visitor
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def budget(monkeypatch):

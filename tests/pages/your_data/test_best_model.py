@@ -23,6 +23,8 @@ from tests import scripts
 from tests.driver import ROOT
 from tests.pages.your_data.analyst import Analyst
 
+pytestmark = pytest.mark.slow
+
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(400, 8)).round(4)
 AMOUNT = (X[:, 0] + X[:, 1] ** 2 + RANDOM.normal(size=400) / 3).round(4)

@@ -7,6 +7,8 @@ import pytest
 from knn_core.table import read_table
 from tests.pages.your_data.analyst import Analyst, as_given, labelled
 
+pytestmark = pytest.mark.slow
+
 
 def test_every_real_file_goes_to_a_score_one_after_another(shared_data, caplog):
     analyst = Analyst(tab="Neighbours")
