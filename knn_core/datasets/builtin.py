@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
+from knn_core.datasets.choices import Choices
 from knn_core.datasets.dataset import Dataset
 from knn_core.datasets.plan import Plan
 from knn_core.datasets.roles import Guess
@@ -35,4 +36,5 @@ def builtin_plan(name: str) -> Plan:
     plan = Plan.of(bunch.data.assign(**{target: y}), target)
     # Digits keeps its blank corners, so that it is the dataset that everyone knows.
     roles = dict.fromkeys(plan.roles, Guess("numeric", "numbers"))
-    return replace(plan, target=Guess(target, "it is what the data was collected for"), roles=roles)
+    given = Guess(target, "it is what the data was collected for")
+    return replace(plan, target=given, roles=roles, choices=Choices())

@@ -88,7 +88,7 @@ def _cells(plan: Plan) -> Iterator[Decision]:
             change = methodcaller("with_cells_as_written", name)
             yield Decision("cells", sentence, f"Keep {which} as a number", change)
     for name in labels:
-        if name in plan.as_written or plan.columns[name].is_numbers:
+        if name in plan.choices.as_written or plan.columns[name].is_numbers:
             continue
         if slips := merge_slips(plan.columns[name].labels)[1]:
             changes = [f"{quoted(old)} as {quoted(new)}" for old, new in slips.items()]

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from knn_core.datasets.choices import Choices
 from knn_core.datasets.columns import Column, label_text, merge_slips
 from knn_core.datasets.orders import usual_order
 from knn_core.datasets.relatives import guess_relatives
@@ -14,6 +15,7 @@ from knn_core.datasets.roles import ROLES, SPLIT_ROLES, Guess, guess_roles
 from knn_core.datasets.targets import guess_target, guess_task
 from knn_core.model import TASKS
 from knn_core.support.checks import InputError, check_option
+from knn_core.support.frozen import FrozenMap
 from knn_core.support.wording import counted, listed, quoted
 from knn_core.table import Reading
 
@@ -29,9 +31,7 @@ class Plan:
     target: Guess
     task: Guess
     roles: dict[Any, Guess]  # of every column but the target
-    orders: Mapping[Any, tuple[str, ...]] = field(default_factory=dict)  # those that were chosen
-    as_written: frozenset[Any] = frozenset()  # columns with no codes for missing and no slips
-    shuffled: bool = False  # whether no time or group is to be guessed
+    choices: Choices = field(default_factory=Choices)
 
     @classmethod
     def of(
@@ -50,7 +50,8 @@ class Plan:
         if target is None:
             free = [column for name, column in columns.items() if name not in (roles or ())]
             aim = guess_target(free or list(columns.values()))
-        return cls(table, columns, aim, aim, {})._guessed(aim, task, roles or {})
+        blank = cls(table, columns, aim, aim, {}, Choices(target, task))
+        return blank._guessed(aim, task, roles or {})
 
     def _guessed(self, target: Guess, task: str | None, chosen: Mapping[Any, str]) -> "Plan":
         """The plan for a target, with every role guessed but those that were chosen."""
@@ -58,7 +59,7 @@ class Plan:
         job = Guess(check_option("task", task, TASKS), CHOSEN) if task else guess_task(column)
         roles = guess_roles(list(self.columns.values()), column, job.choice)
         plan = replace(self, target=target, task=job, roles=roles).with_roles(chosen)
-        if plan.shuffled or plan.named("time", "group"):
+        if plan.choices.shuffled or plan.named("time", "group"):
             return plan
         free = [name for name in roles if name not in chosen and roles[name].choice != "split"]
         return replace(plan, roles=plan.roles | guess_relatives(plan, free))
@@ -66,24 +67,22 @@ class Plan:
     def with_target(self, target: Any, task: str | None = None) -> "Plan":
         """Guess again for another target or task, keeping everything else that was chosen."""
         _check_name(target, self.columns)
-        aim = self.target if target == self.target.choice else Guess(target, CHOSEN)
-        return self._guessed(aim, task, self._chosen_roles())
+        plan = replace(self, choices=replace(self.choices, target=target, task=task))
+        return plan._guessed(Guess(target, CHOSEN), task, self.choices.roles)
+
+    def with_choices(self, choices: Choices) -> "Plan":
+        """Lay choices over this plan's guesses. The order in which they were made plays no part."""
+        plan = self._having(choices.among(list(self.columns)))
+        chosen = plan.choices
+        target = self.target if chosen.target is None else Guess(chosen.target, CHOSEN)
+        same_question = target.choice == self.target.choice and chosen.task == self.choices.task
+        if same_question and chosen.shuffled == self.choices.shuffled:
+            return replace(plan, target=target).with_roles(chosen.roles)
+        return plan._guessed(target, chosen.task, {}).with_roles(chosen.roles)
 
     def with_choices_of(self, other: "Plan") -> "Plan":
-        """Carry over what was chosen, not guessed, for a table with the same columns."""
-        aim = other.target if other.target.reason == CHOSEN else self.target
-        _check_name(aim.choice, self.columns)
-        task = other.task.choice if other.task.reason == CHOSEN else None
-        plan = replace(
-            self,
-            orders={**self.orders, **other.orders},
-            as_written=self.as_written | other.as_written,
-            shuffled=self.shuffled or other.shuffled,
-        )
-        return plan._guessed(aim, task, self._chosen_roles() | other._chosen_roles())
-
-    def _chosen_roles(self) -> dict[Any, str]:
-        return {name: role.choice for name, role in self.roles.items() if role.reason == CHOSEN}
+        """Carry over what was chosen, not guessed, to a table that was read again."""
+        return self.with_choices(other.choices)
 
     def with_roles(self, roles: Mapping[Any, str]) -> "Plan":
         """Overrule guesses. A chosen split, time or group displaces one that was guessed."""
@@ -100,17 +99,18 @@ class Plan:
             for name in self.named(*taken)
             if self.roles[name].reason != CHOSEN
         }
-        return replace(self, roles=self.roles | displaced | chosen)
+        choices = Choices(roles=FrozenMap(roles)).over(self.choices)
+        return replace(self, roles=self.roles | displaced | chosen, choices=choices)
 
     def with_shuffling(self) -> "Plan":
         """Use no time and no group, now or for another target."""
         unused = dict.fromkeys(self.named("time", "group"), "ignored")
-        return replace(self.with_roles(unused), shuffled=True)
+        return self.with_roles(unused)._having(Choices(shuffled=True))
 
     def with_cells_as_written(self, name: Any) -> "Plan":
         """Take none of a column's numbers for a code, and none of its spellings for a slip."""
         _check_name(name, self.columns)
-        return replace(self, as_written=self.as_written | {name})
+        return self._having(Choices(as_written=frozenset([name])))
 
     def with_order(self, name: Any, order: Iterable[object]) -> "Plan":
         """Make a column ordered, given each of its values once, from lowest to highest."""
@@ -120,7 +120,10 @@ class Plan:
         if absent or len(set(given)) < len(given):
             fault = f"It lacks {listed(absent)}." if absent else "It repeats one."
             raise InputError(f"The order of {quoted(name)} must name each value once. {fault}")
-        return replace(self.with_roles({name: "ordered"}), orders={**self.orders, name: given})
+        return self.with_roles({name: "ordered"})._having(Choices(orders=FrozenMap({name: given})))
+
+    def _having(self, more: Choices) -> "Plan":
+        return replace(self, choices=more.over(self.choices))
 
     @cached_property
     def other_columns(self) -> list[Column]:
@@ -133,20 +136,20 @@ class Plan:
     def labels(self, name: Any) -> pd.Categorical:
         """A column's cells as text, with rare spellings joined to the common one."""
         labels = self.columns[name].labels
-        return labels if name in self.as_written else merge_slips(labels)[0]
+        return labels if name in self.choices.as_written else merge_slips(labels)[0]
 
     def order(self, name: Any) -> tuple[str, ...]:
         """A column's values from lowest to highest: as chosen, on a common scale, or sorted."""
         levels = list(self.labels(name).categories)
-        if name in self.orders:
-            return tuple(dict.fromkeys([*self.orders[name], *levels]))
+        if name in self.choices.orders:
+            return tuple(dict.fromkeys([*self.choices.orders[name], *levels]))
         if self.columns[name].is_numbers:
             return tuple(sorted(levels, key=float))
         return usual_order(levels) or tuple(levels)
 
     def missing_codes(self, name: Any) -> tuple[float, ...]:
         """The numbers in a column that count as missing."""
-        return () if name in self.as_written else self.columns[name].missing_codes
+        return () if name in self.choices.as_written else self.columns[name].missing_codes
 
 
 def _check_name(name: Any, columns: dict[Any, Column]) -> None:

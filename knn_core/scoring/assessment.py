@@ -1,6 +1,6 @@
 """The verdict on a model: its score, what to compare that with, and what could mislead."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -41,7 +41,8 @@ class Assessments:
     study: Study
     in_folds: Evaluations
     in_blocks: Evaluations | None
-    tuned: bool = False  # whether each fold had a model, and so a k, of its own
+    # If each fold had a model of its own, those models: the folds' and then the blocks'.
+    tuned: tuple[Model, ...] = ()
 
     def at(self, k: int, threshold: float | None = None) -> Assessment:
         study, result = self.study, self.in_folds.at(k, threshold)
@@ -107,9 +108,12 @@ def assess(dataset: "Dataset", model: Model = Model(), *, tuned: bool = False) -
     return found.at(model.k)
 
 
-def tune_and_assess(study: Study, progress: Progress = SILENT) -> Tuning:
-    """Tune on all the training rows, and then in each fold to score that way of choosing."""
-    result = Tuning(Model(), measures_for(study.target)[0])
+def tune_and_assess(study: Study, start: Model = Model(), progress: Progress = SILENT) -> Tuning:  # noqa: B008
+    """Tune on all the training rows, and then in each fold to score that way of choosing.
+
+    The scaling, tie rule and threshold of `start` are kept.
+    """
+    result = Tuning(start, measures_for(study.target)[0])
 
     def report(**news: Any) -> None:
         nonlocal result
@@ -120,10 +124,17 @@ def tune_and_assess(study: Study, progress: Progress = SILENT) -> Tuning:
 
     first = 1 / (1 + study.split.n_folds)
     choosing = Progress(lambda done: progress.advance(first * done), lambda m: report(model=m))
-    report(model=tune_rows(study, study.split.train, Model(), choosing), chosen=True)
+    report(model=tune_rows(study, study.split.train, start, choosing), chosen=True)
     scoring = Progress(lambda done: progress.advance(first + (1 - first) * done))
-    found = _assess_tuned(study, Model(result.model.k), scoring, add_fold)
+    found = _assess_tuned(study, replace(start, k=result.model.k), scoring, add_fold)
     return replace(result, assessments=found)
+
+
+def assess_fold_models(
+    study: Study, k: int, models: Sequence[Model], progress: Progress = SILENT
+) -> Assessments:
+    """Repeat the assessment of a tuned model, from its `Assessments.tuned`, without tuning."""
+    return _assess_tuned(study, Model(k), progress, known=models)
 
 
 def _assess_tuned(
@@ -131,13 +142,19 @@ def _assess_tuned(
     start: Model,
     progress: Progress = SILENT,
     on_fold: Callable[[Model, list[float]], None] | None = None,
+    known: Sequence[Model] = (),
 ) -> Assessments:
     """The results are filed under the k of `start`, whatever k each fold chose."""
     target, measure = study.target, measures_for(study.target)[0]
+    models = list[Model]()
 
     def answers(split: Split, progress: Progress) -> Iterator[tuple[Fold, Answers]]:
         for fold, part in progress.over(split.folds()):
-            model = tune_rows(study, fold.train, start, Progress(part.advance))
+            if len(models) < len(known):
+                model = known[len(models)]
+            else:
+                model = tune_rows(study, fold.train, start, Progress(part.advance))
+            models.append(model)
             ks, waiting = np.array([model.k]), Progress(lambda _, part=part: part.advance(1))  # type: ignore[misc]
             ((_, found),) = predict_folds(
                 study.features, target, [fold], model, ks, waiting, positive_shares=True
@@ -152,7 +169,7 @@ def _assess_tuned(
         Evaluations.gather(target, split.folds(), answers(split, part), start, np.array([start.k]))
         for split, part in progress.over([study.split, *filter(None, [study.blocks])])
     ]
-    return Assessments(study, found[0], found[1] if study.blocks else None, tuned=True)
+    return Assessments(study, found[0], found[1] if study.blocks else None, tuple(models))
 
 
 def assess_ks(

@@ -2,20 +2,20 @@
 
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import stdtrit
 
 from knn_core.scoring.cross_validation import Evaluation, telling_folds
-from knn_core.scoring.measures import EQUAL, MEASURES, measures_for, score_either
+from knn_core.scoring.measures import EQUAL, MEASURES, measures_for, score, score_either
 from knn_core.scoring.preparation import Encoder, encoded_width
 from knn_core.scoring.splits import some_rows
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
-from knn_core.voting import positive_class
+from knn_core.voting import by_threshold, positive_class
 
 MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 12_000, 1000, 500_000  # that a rival learns from
 TREES = 100  # scikit-learn's default
@@ -30,6 +30,24 @@ class Rivals:
     measure: str
     scores: Mapping[str, Floats]
     note: str = ""  # on the sample, if they learnt from one
+    # Of two classes: each fold's actual classes, and each rival's chances of the positive one.
+    actual: tuple[Target, ...] = ()
+    chances: Mapping[str, tuple[Floats, ...]] = field(default_factory=dict)
+    positive: int = 1
+
+    def at(self, threshold: float | None) -> "Rivals":
+        """Their scores when, like KNN, they predict the positive class from this chance up."""
+        if threshold is None or not self.chances or MEASURES[self.measure].of_shares:
+            return self
+
+        def fold_score(actual: Target, chances: Floats) -> float:
+            return score(actual, by_threshold(chances, threshold, self.positive), self.measure)[0]
+
+        scores = {
+            name: np.array(list(map(fold_score, self.actual, folds)))
+            for name, folds in self.chances.items()
+        }
+        return replace(self, scores=scores)
 
     def beside(self, knn: Evaluation) -> dict[str, float]:
         """Everyone's mean score."""
@@ -75,13 +93,14 @@ def score_rivals(study: Study, progress: Progress = SILENT) -> Rivals:
     folds = [folds[place] for place in telling_folds(target, folds, measure)]
     breadth = max(encoded_width(study.features), len(target.labels))
     most = int(np.clip(MOST_CELLS // breadth, FEWEST_ROWS, MOST_ROWS))
-    result = Rivals(measure, {})
+    answers = tuple(target.take(fold.scored) for fold in folds)
+    result = Rivals(measure, {}, actual=answers, positive=positive)
     if any(len(fold.train) > most for fold in folds):
         note = f"In each fold, the rivals learn from a sample of {most:,} of the training rows."
         result = replace(result, note=note)
 
     for (name, predict), share in progress.over(list(RIVALS.items())):
-        scores = []
+        scores, chances = [], []
         for fold, part in share.over(folds):
             rows = some_rows(fold.train, most)
             encoder, known = Encoder(study.features, rows, "standard"), target.take(rows)
@@ -98,7 +117,10 @@ def score_rivals(study: Study, progress: Progress = SILENT) -> Rivals:
                 shares = found[:, present == positive].sum(axis=1, keepdims=True).round(12)
             actual = target.take(fold.scored)
             scores.append(score_either(actual, predicted, shares, measure, positive)[0])
+            chances.append(shares)
         result = replace(result, scores={**result.scores, name: np.array(scores)})
+        if len(target.labels) == 2:
+            result = replace(result, chances={**result.chances, name: tuple(chances)})
         progress.show(result)
     return result
 

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from knn_core.scoring.measures import MEASURES
-from knn_core.scoring.rivals import RIVALS, score_rivals
+from knn_core.scoring.rivals import RIVALS, Rivals, score_rivals
 from knn_core.support.checks import Floats
 from pages.shared.figures import charts, figure, html, marks, palette
 from pages.shared.figures.marks import Mark
 from pages.shared.session import jobs
+from pages.shared.session.workspace import current_model
 from pages.your_data.verdict import Verdict
 
 NAMES = ("baseline", "KNN", *RIVALS)
@@ -20,17 +21,21 @@ def show(verdict: Verdict) -> None:
     own = verdict.every.in_folds
     measure = MEASURES[own.measure]
 
+    def so_far() -> Rivals | None:
+        return rivals.at(current_model(k=1).threshold) if (rivals := job.latest) else None
+
     def scores() -> dict[str, Floats]:
         """Each model's in each fold, as far as they have got."""
-        knn, rivals = verdict().evaluation, job.latest
+        knn, rivals = verdict().evaluation, so_far()
         found = {"baseline": np.array([knn.baseline]), "KNN": knn.scores}
         return found | dict(rivals.scores if rivals else {})
 
     def sentence() -> html.Content:
-        if not (rivals := job.latest):
+        if not (rivals := so_far()):
             return None
         unfair = " That may not be a fair race: KNN's score may flatter." * verdict.is_flattered()
-        return [html.bold(rivals.sentence(verdict().evaluation)), f"{unfair} {rivals.note}"]
+        said = [rivals.note, _threshold_note(verdict)]
+        return [html.bold(rivals.sentence(verdict().evaluation)), " ".join([unfair, *said])]
 
     low = max(min(own.baseline, own.scores.min(), 0), -1)
 
@@ -69,3 +74,10 @@ def show(verdict: Verdict) -> None:
         "counts only if it is steady from fold to fold."
     )
     html.show("rivals-key", key, "note")
+
+
+def _threshold_note(verdict: Verdict) -> str:
+    threshold, measure = current_model(k=1).threshold, MEASURES[verdict.every.in_folds.measure]
+    if threshold is None or not verdict.has_threshold or measure.of_shares:
+        return ""
+    return f"Every model uses your threshold of {threshold:.3f}."

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import FixedThresholdClassifier, cross_val_score
 from sklearn.pipeline import make_pipeline
 
 from knn_core import Model
@@ -50,3 +50,15 @@ def test_rivals_that_learn_from_a_sample_say_so(monkeypatch):
     study = Study.from_columns(*peers.mixed_table(), "classification")
     found = rivals.score_rivals(study)
     assert "20" in found.note and "more rows" in found.sentence(cross_validate(study, Model()))
+
+
+def test_a_threshold_applies_to_the_rivals_as_scikit_learn_applies_it():
+    X, y = peers.mixed_table("regression")
+    y = y > np.quantile(y, 0.6)
+    study = Study.from_columns(X, y, "classification", folds=3)
+    found = rivals.score_rivals(study)
+    line = make_pipeline(peers.preparation(X), LogisticRegression(max_iter=1000))
+    peer = FixedThresholdClassifier(line, threshold=0.1, pos_label=True)
+    theirs = cross_val_score(peer, X, y, cv=study.split.folds(), scoring="accuracy")
+    np.testing.assert_allclose(found.at(0.1).scores["linear model"], theirs)
+    assert not np.allclose(found.scores["linear model"], theirs)

@@ -183,7 +183,7 @@ def test_a_column_that_only_finds_relatives_leads_only_while_they_are_mixed(keep
 def test_the_job_fills_in_and_ends_with_what_tune_and_assess_give():
     dataset, shown, done = friedman(200), [], []
     study = Study.of(dataset)
-    found = tune_and_assess(study, Progress(done.append, shown.append))
+    found = tune_and_assess(study, progress=Progress(done.append, shown.append))
     assert found.model == tune(dataset)
     assert found.assessment.score == assess(dataset, tuned=True).score == np.mean(found.scores)
     assert [len(step.scores) for step in shown] == [0, 0, 1, 2, 3, 4, 5]

@@ -45,5 +45,5 @@ def _looks() -> set[object]:
 def _columns() -> object:
     plan = data.current().plan
     roles = tuple((name, guess.choice) for name, guess in plan.roles.items())
-    cells = tuple(plan.orders.items()), plan.as_written
+    cells = plan.choices.orders, plan.choices.as_written
     return plan.target.choice, plan.task.choice, roles, cells, len(plan.table)

@@ -1,0 +1,58 @@
+"""What a user has decided about a table, in place of what would be guessed."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from knn_core.support.frozen import FrozenMap
+
+
+@dataclass(frozen=True)
+class Choices:
+    """It holds names and no cells, so it applies to the same table however that was read."""
+
+    target: Any = None
+    task: str | None = None
+    roles: FrozenMap[Any, str] = field(default_factory=FrozenMap)  # the target's waits its turn
+    orders: FrozenMap[Any, tuple[str, ...]] = field(default_factory=FrozenMap)
+    as_written: frozenset[Any] = frozenset()  # columns with no codes for missing and no slips
+    shuffled: bool = False  # whether no time or group is to be guessed
+
+    def over(self, earlier: "Choices") -> "Choices":
+        """These choices, and the earlier ones wherever these say nothing."""
+        same_target = self.target in (None, earlier.target)
+        return Choices(
+            earlier.target if self.target is None else self.target,
+            self.task or (earlier.task if same_target else None),
+            earlier.roles | self.roles,
+            earlier.orders | self.orders,
+            earlier.as_written | self.as_written,
+            earlier.shuffled or self.shuffled,
+        )
+
+    def among(self, names: list[Any]) -> "Choices":
+        """Those that still apply when the table has these columns."""
+        kept = self if self.target in (None, *names) else replace(self, target=None, task=None)
+        return replace(
+            kept,
+            roles=self.roles.only(names),
+            orders=self.orders.only(names),
+            as_written=self.as_written & {*names},
+        )
+
+    def record(self) -> dict[str, Any]:
+        """The choices as JSON can hold them."""
+        maps = {"roles": dict(self.roles), "orders": dict(self.orders)}
+        return vars(self) | maps | {"as_written": sorted(self.as_written)}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Choices":
+        """Whatever the record leaves out is not chosen."""
+        orders = {name: tuple(order) for name, order in record.get("orders", {}).items()}
+        return cls(
+            record.get("target"),
+            record.get("task"),
+            FrozenMap(record.get("roles", {})),
+            FrozenMap(orders),
+            frozenset(record.get("as_written", ())),
+            bool(record.get("shuffled")),
+        )
