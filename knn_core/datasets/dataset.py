@@ -50,6 +50,8 @@ class Dataset:
     other_targets: tuple[Decision, ...] = ()  # none, unless the target is a weak guess
     missing_codes: Mapping[Any, tuple[float, ...]] = field(default_factory=dict)
     reading: Reading | None = None  # with no rows: how the table's file was read
+    text: list[str] = field(default_factory=list)  # columns of sentences, used through their words
+    multiple: list[str] = field(default_factory=list)  # several answers in a cell, joined by ";"
 
     @classmethod
     def from_table(
