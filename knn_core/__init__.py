@@ -1,5 +1,6 @@
 """Exact k-nearest neighbours, and experiments with it. Start with `plain`."""
 
+from knn_core.assessing import assess, tune
 from knn_core.datasets import Dataset
 from knn_core.distance import distance
 from knn_core.estimators import KNNClassifier, KNNRegressor
@@ -7,9 +8,8 @@ from knn_core.explanation import Explanation, explain
 from knn_core.maps.decision import VoteMaps, decision_maps, value_maps, vote_maps
 from knn_core.model import Model
 from knn_core.prediction import Predicted, predict_table
-from knn_core.scoring.assessment import Assessment, assess
+from knn_core.scoring.assessment import Assessment
 from knn_core.scoring.curves import KCurve, k_curve
-from knn_core.scoring.tuning import tune
 from knn_core.search import nearest
 from knn_core.search.tree import KDTree
 from knn_core.support.checks import InputError

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from knn_core.assessing import check_columns
 from knn_core.datasets import Dataset
 from knn_core.datasets.columns import Column, label_text
 from knn_core.datasets.features import respelt
@@ -15,7 +16,7 @@ from knn_core.model import Model
 from knn_core.scoring.copies import copy_units
 from knn_core.scoring.measures import MEASURES, can_score, check_measure, measures_for, score_either
 from knn_core.scoring.preparation import Encoder, Features
-from knn_core.scoring.study import check_columns, features_and_target
+from knn_core.scoring.study import features_and_target
 from knn_core.support.checks import Bools, InputError
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target

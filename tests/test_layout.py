@@ -29,6 +29,12 @@ def test_imports_run_one_way(folder):
         assert pages <= {folder.name, "shared"}
 
 
+def test_scoring_knows_nothing_of_datasets():
+    parts = {name.split(".")[1] for name in imported(ROOT / "knn_core/scoring") if "knn_" in name}
+    assert "support" in parts
+    assert not parts & {"datasets", "table", "assessing", "prediction", "Dataset"}
+
+
 def test_no_two_stylesheets_claim_one_class():
     """A page's styles stay loaded after the visitor has left it."""
     sheets = [path.read_text(encoding="utf-8") for path in ROOT.glob("pages/**/*.css")]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,14 +11,11 @@ from knn_core.scoring.cross_validation import Evaluation, Evaluations, check_ks,
 from knn_core.scoring.dependence import CLEARLY_LOWER
 from knn_core.scoring.measures import MEASURES, can_score, measures_for, score_answers
 from knn_core.scoring.splits import Fold, Split
-from knn_core.scoring.study import Scheme, Study, check_columns, study_of
+from knn_core.scoring.study import Scheme, Study
 from knn_core.scoring.tuning import tune_rows
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.wording import listed, quoted
 from knn_core.voting import Answers, positive_class
-
-if TYPE_CHECKING:
-    from knn_core.datasets import Dataset
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,17 +94,6 @@ class Tuning:
         return self.assessments.at(self.model.k, threshold) if self.assessments else None
 
 
-def assess(dataset: "Dataset", model: Model = Model(), *, tuned: bool = False) -> Assessment:  # noqa: B008
-    """Cross-validate a model under the split that fits the data. The test rows are not touched.
-
-    With `tuned`, its k, metric, weighting and feature weights are chosen afresh inside each fold.
-    """
-    study = study_of(dataset)
-    check_columns(dataset, model)
-    found = _assess_tuned(study, model) if tuned else assess_ks(study, model, [model.k])
-    return found.at(model.k)
-
-
 def tune_and_assess(study: Study, start: Model = Model(), progress: Progress = SILENT) -> Tuning:  # noqa: B008
     """Tune on all the training rows, and then in each fold to score that way of choosing.
 
@@ -126,7 +112,7 @@ def tune_and_assess(study: Study, start: Model = Model(), progress: Progress = S
     choosing = Progress(lambda done: progress.advance(first * done), lambda m: report(model=m))
     report(model=tune_rows(study, study.split.train, start, choosing), chosen=True)
     scoring = Progress(lambda done: progress.advance(first + (1 - first) * done))
-    found = _assess_tuned(study, replace(start, k=result.model.k), scoring, add_fold)
+    found = assess_tuned(study, replace(start, k=result.model.k), scoring, add_fold)
     return replace(result, assessments=found)
 
 
@@ -134,17 +120,17 @@ def assess_fold_models(
     study: Study, k: int, models: Sequence[Model], progress: Progress = SILENT
 ) -> Assessments:
     """Repeat the assessment of a tuned model, from its `Assessments.tuned`, without tuning."""
-    return _assess_tuned(study, Model(k), progress, known=models)
+    return assess_tuned(study, Model(k), progress, known=models)
 
 
-def _assess_tuned(
+def assess_tuned(
     study: Study,
     start: Model,
     progress: Progress = SILENT,
     on_fold: Callable[[Model, list[float]], None] | None = None,
     known: Sequence[Model] = (),
 ) -> Assessments:
-    """The results are filed under the k of `start`, whatever k each fold chose."""
+    """Tune afresh in each fold. Results are filed under the k of `start`, whatever was chosen."""
     target, measure = study.target, measures_for(study.target)[0]
     models = list[Model]()
 

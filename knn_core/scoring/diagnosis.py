@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -15,9 +14,6 @@ from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
 from knn_core.voting import reaches
-
-if TYPE_CHECKING:
-    from knn_core.datasets import Dataset
 
 MOST_SHARES = 10_000_000  # that are kept for a table; of more, only each winner's
 
@@ -138,14 +134,14 @@ class OutOfFold:
         places = np.flatnonzero(chosen)
         return places[np.argsort(-self.sureness[places].round(12), kind="stable")]
 
-    def table(self, dataset: "Dataset") -> pd.DataFrame:
-        """The predictions to download. Rows are counted from 1, as they come in the table."""
+    def table(self, places: Ints, target_name: str) -> pd.DataFrame:
+        """The predictions to download, with the `places` of the study's rows counted from 1."""
         target = self.target
         columns = {
-            "row": dataset.rows[self.rows] + 1,
+            "row": places[self.rows] + 1,
             "fold": self.folds + 1,
-            f"actual {dataset.target}": target.names(self.actual),
-            f"predicted {dataset.target}": target.names(self.predicted),
+            f"actual {target_name}": target.names(self.actual),
+            f"predicted {target_name}": target.names(self.predicted),
         }
         if not target.is_classes:
             columns["error"] = self.predicted - self.actual

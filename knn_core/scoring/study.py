@@ -2,24 +2,39 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_core.model import Model
 from knn_core.scoring.copies import copy_units
 from knn_core.scoring.dependence import suspect_blocks
 from knn_core.scoring.preparation import Features, check_encoding
 from knn_core.scoring.splits import TEST, Split, join_groups, split_rows
 from knn_core.support.checks import Bools, Floats, InputError, Ints
 from knn_core.support.target import Target
-from knn_core.support.wording import counted, listed, quoted
-
-if TYPE_CHECKING:
-    from knn_core.datasets import Dataset
+from knn_core.support.wording import counted
 
 Scheme = Literal["shuffled", "time", "group", "given"]
+
+
+class Labelled(Protocol):
+    """Features with a target, and what a split must respect. A `Dataset` is one."""
+
+    @property
+    def X(self) -> ArrayLike: ...
+    @property
+    def y(self) -> ArrayLike: ...
+    @property
+    def target(self) -> str: ...
+    @property
+    def task(self) -> str: ...
+    @property
+    def groups(self) -> Ints | None: ...
+    @property
+    def is_test(self) -> Bools | None: ...
+    @property
+    def times(self) -> Floats | None: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +53,7 @@ class Study:
     given: bool = False  # whether the data says which rows are for testing
 
     @classmethod
-    def of(cls, dataset: "Dataset", folds: int = 5) -> "Study":
+    def of(cls, dataset: Labelled, folds: int = 5) -> "Study":
         """Raises `InputError` for a dataset that cannot be scored."""
         keeping = dataset.groups, dataset.is_test, dataset.times
         study = cls.from_columns(dataset.X, dataset.y, dataset.task, folds, *keeping)
@@ -144,22 +159,6 @@ class Study:
             copies=0,
             notes=(),
             times=None if self.times is None else self.times[rows],
-        )
-
-
-def study_of(dataset: "Dataset") -> Study:
-    """`Study.of`, for the public functions, which may be handed anything."""
-    if not hasattr(dataset, "is_test"):
-        raise InputError("Give a Dataset, such as Dataset.from_table(table).")
-    return Study.of(dataset)
-
-
-def check_columns(dataset: "Dataset", model: Model) -> None:
-    """A weight under a misspelt name would otherwise do nothing, and say nothing."""
-    known = {*dataset.X.columns, *dataset.ignored}
-    if unknown := [quoted(name) for name in model.feature_weights if name not in known]:
-        raise InputError(
-            f"The model has weights for columns that the table lacks: {listed(unknown)}."
         )
 
 

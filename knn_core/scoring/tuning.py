@@ -7,7 +7,7 @@ luck, and the features clearly tell something, the model gets their average, whi
 
 from dataclasses import replace
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,13 +17,10 @@ from knn_core.scoring.measures import measures_for, sampling_strata
 from knn_core.scoring.preparation import Encoder, encoded_width
 from knn_core.scoring.relevance import Learner
 from knn_core.scoring.splits import Fold, some_of_each, some_rows, split_rows
-from knn_core.scoring.study import Study, study_of
+from knn_core.scoring.study import Study
 from knn_core.scoring.trials import Trial, Trials
 from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.progress import SILENT, Progress
-
-if TYPE_CHECKING:
-    from knn_core.datasets import Dataset
 
 FOLDS = 5
 PERIODS = 18  # three to each fold of time, so that even the earliest has a past within it
@@ -48,13 +45,8 @@ class Shape(NamedTuple):
 SHAPES = (Shape(0.1, 1), Shape(0.03, 0.5))  # for tables where few columns matter, or most do
 
 
-def tune(dataset: "Dataset") -> Model:
-    """The best model found on the training rows, with a weight for every column."""
-    return tune_study(study_of(dataset))
-
-
 def tune_study(study: Study, progress: Progress = SILENT) -> Model:
-    """The same for a study. The best model so far is shown to `progress`."""
+    """The best model found on the training rows. The best so far is shown to `progress`."""
     return tune_rows(study, study.split.train, Model(), progress)
 
 

@@ -49,7 +49,8 @@ def _list(is_open: bool) -> None:
 def show_buttons(loaded: Loaded, verdict: Verdict) -> None:
     def clicked(sent: str) -> Reply | None:
         if sent == "save" and (found := _out_of_fold(verdict)):
-            return figure.download("out-of-fold.csv", safe_csv(found.table(loaded.dataset)))
+            table = found.table(loaded.dataset.rows, loaded.dataset.target)
+            return figure.download("out-of-fold.csv", safe_csv(table))
         _list(True)
         wait = "The predictions are being worked out. Download them once their list appears."
         return {"notice": wait} if sent == "save" else None

@@ -132,7 +132,8 @@ def test_mistakes_come_surest_first():
     wine = builtin("wine")
     study = Study.of(wine)
     found = OutOfFold.of(study, Model(scaling="none"))
-    table, result = found.table(wine), cross_validate(study, Model(scaling="none"))
+    table = found.table(wine.rows, wine.target)
+    result = cross_validate(study, Model(scaling="none"))
     counts = metrics.confusion_matrix(result.actual, result.predicted)
     np.testing.assert_array_equal(Confusion.of(result, 3).counts, counts)
     cell = table.iloc[found.mistakes(2, 1)]
@@ -142,7 +143,7 @@ def test_mistakes_come_surest_first():
 
     diabetes = builtin("diabetes")
     found = OutOfFold.of(Study.of(diabetes), Model())
-    errors = found.table(diabetes).error.iloc[found.mistakes()]
+    errors = found.table(diabetes.rows, diabetes.target).error.iloc[found.mistakes()]
     assert len(errors) == len(found.rows) and errors.abs().round(9).is_monotonic_decreasing
 
 
