@@ -77,7 +77,9 @@ def predict_table(
         raise InputError("There are no new rows to predict.")
     decimal = _decimal(reading or dataset.reading or Reading.outline_of(table))
     matched, notes = dataset.match(table, decimal)
-    features, target = features_and_target(dataset.X, dataset.y, dataset.task)
+    features, target = features_and_target(
+        dataset.X, dataset.y, dataset.task, dataset.text, dataset.multiple
+    )
     if len(table) * len(target.labels) > MOST_SHARES:
         raise InputError(
             f"{len(table):,} rows with {len(target.labels):,} classes make more than the limit of "
@@ -178,7 +180,7 @@ def _score_notes(
         f"{MEASURES[name].text(result)}."
     )
     both = replace(
-        features,
+        new,
         numbers=np.vstack([features.numbers, new.numbers[rows]]),
         codes=np.vstack([features.codes, new.codes[rows]]),
     )

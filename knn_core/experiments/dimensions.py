@@ -12,7 +12,7 @@ from knn_core.explanation import Ranking
 from knn_core.model import Model
 from knn_core.scoring.curves import baseline
 from knn_core.scoring.measures import check_measure, score
-from knn_core.scoring.preparation import Encoder
+from knn_core.scoring.preparation import Encoder, encoded_width
 from knn_core.scoring.scaler import Scaler
 from knn_core.scoring.splits import Fold
 from knn_core.scoring.study import Study
@@ -95,11 +95,11 @@ def noise_sample(study: Study) -> Study:
     features = study.features
     for most in SAMPLES:
         rows = min(most, len(study.split.train))
-        widths = [1] * len(features.numeric) + [min(len(each), rows) for each in features.levels]
-        if rows * sum(widths) <= MOST_CELLS:
+        width = encoded_width(features, rows)
+        if rows * width <= MOST_CELLS:
             return study.training_sample(most)
     raise InputError(
-        f"Encoded, this table has up to {sum(widths):,} columns, and the experiment with noise "
+        f"Encoded, this table has up to {width:,} columns, and the experiment with noise "
         f"takes {MOST_CELLS // rows:,}. Leave out some columns, first those with many categories."
     )
 

@@ -1,7 +1,9 @@
 """A close look at one model: one row's neighbours, and a flat view of the rows."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -46,6 +48,17 @@ class Inspection:
 
     explanation: Explanation
     feature_shares: Floats  # of the distances to all the neighbours, for each of `features.names`
+    features: Features  # the study's
+    query_terms: Mapping[Any, Sequence[str]]  # in each worded column that counts, the rarest first
+
+    def shared_words(self, neighbour: int) -> dict[Any, list[str]]:
+        """By column, the words or answers that the query shares with one of its neighbours."""
+        row, shared = self.explanation.rows[neighbour], {}
+        for column, codes in zip(self.features.worded, self.features.word_codes, strict=True):
+            if column.name in self.query_terms:
+                own = set(column.terms(column.cells[codes[row]]))
+                shared[column.name] = [one for one in self.query_terms[column.name] if one in own]
+        return shared
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +69,8 @@ class Surroundings:
     ranking: Ranking
     rows: Ints  # of the study, for each of the ranking's
     parts: Floats  # those rows × `features.names`: each feature's part of the distance
+    features: Features
+    query_terms: Mapping[Any, Sequence[str]]
 
     @classmethod
     def of(cls, study: Study, query: Features, voters: Ints, model: Model) -> "Surroundings":
@@ -66,14 +81,22 @@ class Surroundings:
         ranking = Ranking.among(among, point, min(model.k, len(voters)))
         found = ranking.explain(len(ranking.outcomes)).rows
         near, point = (prepare(rows, metric.code) for rows in (encoder.points[found], point))
-        return cls(query, ranking, voters[found], encoder.by_column(metric.parts(near - point)))
+        worded = zip(query.worded, query.word_codes, encoder.vocabularies, strict=True)
+        terms = {
+            column.name: vocabulary.known_terms(column, codes[0])
+            for column, codes, vocabulary in worded
+            if model.feature_weights.get(column.name, 1)
+        }
+        parts = encoder.by_column(metric.parts(near - point))
+        return cls(query, ranking, voters[found], parts, study.features, terms)
 
     def at(self, k: int) -> Inspection:
         one = self.ranking.explain(min(k, len(self.ranking.outcomes)))
         rows, tie = self.rows[: len(one.rows)], one.distance_tie
         parts = one.places @ self.parts[: len(rows)]
         tie = tie and replace(tie, rows=rows[-len(tie.rows) :])
-        return Inspection(replace(one, rows=rows, distance_tie=tie), parts / (parts.sum() or 1))
+        one = replace(one, rows=rows, distance_tie=tie)
+        return Inspection(one, parts / (parts.sum() or 1), self.features, self.query_terms)
 
 
 def around_row(study: Study, row: int, model: Model, in_fold: bool = False) -> Surroundings:

@@ -76,7 +76,7 @@ class Suggestions:
 def suggest_columns(study: Study, wide: int | None = None) -> Suggestions:
     """The lopsided pair begins with the column at `wide`, or else with the widest."""
     if not study.features.numeric:
-        raise InputError("This picture needs a numeric feature, and all of these are categories.")
+        raise InputError("This picture needs a numeric feature, and none of these is a number.")
     if len(study.features.numeric) == 1:
         return Suggestions((0,), (0,))
     glance = Projection.of(study.training_sample(GLANCE), range(len(study.features.numeric)))

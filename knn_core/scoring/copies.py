@@ -27,6 +27,9 @@ def copy_units(features: Features, target: Target) -> Ints:
     alike = first_equal(columns)
     if (alike == alone).all() or not alike.any():
         return alike
+    columns = columns[: len(columns) - len(features.worded)]
+    for column, codes in zip(features.worded, features.word_codes, strict=True):
+        columns += [half[codes] for half in _halves(column.cells)] if column.is_text else [codes]
     same = first_equal([alike, target.values])
     sizes, sizes_alike = _sizes(same), _sizes(alike)
     crowd = (sizes_alike > CROWD) & ((sizes < sizes_alike) | (sizes > len(alone) / 10))
@@ -68,6 +71,12 @@ def first_equal(columns: list[NDArray]) -> Ints:
     _, leaders, kinds = np.unique(kinds, return_index=True, return_inverse=True)
     first[rows] = rows[leaders][kinds]
     return first
+
+
+def _halves(sentences: pd.Index) -> list[Ints]:
+    """Codes for their first and second halves: sentences that match by chance often half match."""
+    halves = [(one[: len(one) // 2], one[len(one) // 2 :]) for one in sentences]
+    return [pd.factorize(np.array(half, object))[0] for half in zip(*halves, strict=True)]
 
 
 def _beyond_chance(columns: list[NDArray], sizes: Ints, repeated: Bools) -> bool:

@@ -5,10 +5,13 @@ Everything is learnt from training rows alone. The equivalent in scikit-learn is
 `OneHotEncoder(handle_unknown="ignore")` for the categories, whose 0s and 1s are not scaled.
 An ordered category counts as a number, its place in the order. A column of booleans is filled as
 numbers are, but not scaled: standardising would stretch a rare 1 far beyond any measurement.
+`words` encodes sentences, and cells with several answers.
 """
 
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,12 +20,14 @@ from numpy.typing import ArrayLike
 
 from knn_core.model import FeatureWeights
 from knn_core.scoring.scaler import Scaler
+from knn_core.scoring.words import WordColumn
 from knn_core.support.checks import LARGEST_VALUE, Floats, InputError, Ints
 from knn_core.support.progress import checkpoint
 from knn_core.support.target import encode_labels
 
 MISSING, UNSEEN = -1, -2  # codes of a category cell that is empty, or new to the table
 MOST_CELLS = 200_000_000  # 1.6 GB of encoded training rows
+BLOCK = 10_000  # sentences that are encoded at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,36 +35,47 @@ class Features:
     """A table's feature columns as arrays, not yet filled, scaled or encoded."""
 
     numbers: Floats  # rows × numeric columns, NaN where missing
-    codes: Ints  # rows × categorical columns, as places in `levels`
+    codes: Ints  # rows × the other columns: places in `levels`, and then in the cells of `worded`
     numeric: tuple[Any, ...]
     categorical: tuple[Any, ...] = ()
     levels: tuple[pd.Index, ...] = ()
     binary: tuple[Any, ...] = ()  # the numeric columns that are 0 or 1, and are not scaled
     orders: Mapping[Any, pd.Index] = field(default_factory=dict)  # of those that stand for words
+    worded: tuple[WordColumn, ...] = ()  # the columns of sentences, or of several answers
 
     @classmethod
-    def of(cls, X: ArrayLike) -> "Features":
-        """The columns of a DataFrame, where any that is not numeric is a category, or an array."""
+    def of(
+        cls, X: ArrayLike, text: Collection[Any] = (), multiple: Collection[Any] = ()
+    ) -> "Features":
+        """The columns of a DataFrame or an array.
+
+        Any that is not numeric is a category, unless it is named as `text` or `multiple`.
+        """
         table = _as_table(X)
         checkpoint(2 * 8 * table.size)
+        names = [name for name in (*text, *multiple) if name in table.columns]
+        worded = [WordColumn.of(table[name], name in text) for name in names]
+        table = table.drop(columns=names) if names else table
         orders = {
             name: dtype.categories
             for name, dtype in table.dtypes.items()
             if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered
         }
         table = _ranked(table, orders)
-        is_number = np.array([dtype.kind in "biuf" for dtype in table.dtypes])
+        is_number = np.array([dtype.kind in "biuf" for dtype in table.dtypes], np.bool_)
         numeric = table if is_number.all() else table.loc[:, is_number]
         others = np.flatnonzero(~is_number)
         categories = [_as_categories(table.iloc[:, place]) for place in others]
+        codes = [column.codes for column in categories] + [places for _, places in worded]
         return cls(
             _as_numbers(numeric),
-            _side_by_side([column.codes for column in categories], len(table)),
+            _side_by_side(codes, len(table)),
             tuple(numeric.columns),
             tuple(table.columns[place] for place in others),
             tuple(column.categories for column in categories),
             tuple(name for name, dtype in numeric.dtypes.items() if dtype.kind == "b"),
             orders,
+            tuple(column for column, _ in worded),
         )
 
     def like(self, table: pd.DataFrame) -> "Features":
@@ -71,7 +87,13 @@ class Features:
             places = levels.get_indexer(table[name].astype(object))
             codes.append(np.where((places < 0) & table[name].notna(), UNSEEN, places))
         numbers = _as_numbers(_ranked(table[list(self.numeric)], self.orders))
-        return replace(self, numbers=numbers, codes=_side_by_side(codes, len(table)))
+        worded = [column.including(table[column.name]) for column in self.worded]
+        return replace(
+            self,
+            numbers=numbers,
+            codes=_side_by_side(codes + [places for _, places in worded], len(table)),
+            worded=tuple(column for column, _ in worded),
+        )
 
     def take(self, rows: Ints) -> "Features":
         """A copy of some of the rows."""
@@ -94,8 +116,13 @@ class Features:
 
     @property
     def names(self) -> tuple[Any, ...]:
-        """The columns' names, numeric ones first."""
-        return self.numeric + self.categorical
+        """The columns' names, numeric ones first and worded ones last."""
+        return self.numeric + self.categorical + tuple(column.name for column in self.worded)
+
+    @property
+    def word_codes(self) -> Ints:
+        """For each of `worded` (rows), each row's place in its cells."""
+        return self.codes.T[len(self.categorical) :]
 
     @property
     def missing_cells(self) -> int:
@@ -119,7 +146,7 @@ class Encoder:
     ) -> None:
         self.features, self.rows = features, rows
         self._medians: dict[int, float] = {}
-        width = len(features.numeric) + sum(min(len(each), len(rows)) for each in features.levels)
+        width = encoded_width(features, len(rows))
         checkpoint(3 * 8 * len(rows) * width)  # the points, their distinct rows, and an index
         training = features.take(rows)
         self._fill(training.numbers)
@@ -140,16 +167,26 @@ class Encoder:
             slots[MISSING] = slots[counts.argmax()] if len(seen) else -1
             self._slots.append(slots)
             owners += [len(features.numeric) + place] * len(seen)
+        self.vocabularies = list(map(WordColumn.learn, features.worded, training.word_codes))
+        for place, vocabulary in enumerate(self.vocabularies, -len(features.worded)):
+            owners += [len(features.names) + place] * vocabulary.width
         self.owners = np.array(owners, np.int64)
         _check_size(features, self.owners, len(rows))
         self.weights = features.weights(feature_weights)[self.owners]
-        self.points = self._encode(training.numbers, training.codes)
+        self.points = self._encode(training.numbers, training)
 
     def transform(self, features: Features) -> Floats:
         """Other rows of the same table, or from `Features.like`, as points."""
         numbers = features.numbers.copy()
         self._fill(numbers)
-        return self._encode(numbers, features.codes)
+        return self._encode(numbers, features)
+
+    @property
+    def word_spans(self) -> list[slice]:
+        """The encoded columns of each of `features.worded`."""
+        count = len(self.features.names)
+        edges = self.owners.searchsorted(range(count - len(self.vocabularies), count + 1))
+        return [slice(start, stop) for start, stop in pairwise(edges)]
 
     def by_column(self, encoded: Floats) -> Floats:
         """Amounts per encoded column (the last axis), added up per original column."""
@@ -173,18 +210,24 @@ class Encoder:
             self._medians[column] = float(np.median(known)) if len(known) else np.nan
         return self._medians[column]
 
-    def _encode(self, numbers: Floats, codes: Ints) -> Floats:
+    def _encode(self, numbers: Floats, features: Features) -> Floats:
         numbers = self.scaler.transform(numbers)
         if (self.weights != 1).any():
             numbers *= self.weights[: numbers.shape[1]]
-        if not self._slots:
+        if not features.codes.shape[1]:
             return numbers
         points = np.zeros((len(numbers), len(self.owners)))
         points[:, : numbers.shape[1]] = numbers
         for place, slots in enumerate(self._slots):
-            columns = slots[codes[:, place]]
+            columns = slots[features.codes[:, place]]
             rows = np.flatnonzero(columns >= 0)
             points[rows, columns[rows]] = self.weights[slots.max()]
+        worded = zip(self.vocabularies, features.worded, features.word_codes, strict=True)
+        for (vocabulary, column, codes), span in zip(worded, self.word_spans, strict=True):
+            for start in range(0, len(codes), BLOCK):
+                checkpoint()
+                block = vocabulary.encode(column, codes[start : start + BLOCK])
+                points[start : start + BLOCK, span] = block * self.weights[span]
         return points
 
 
@@ -248,16 +291,19 @@ def _side_by_side(columns: list[Any], rows: int) -> Ints:
     return np.column_stack(columns) if columns else np.empty((rows, 0), np.int64)
 
 
-def encoded_width(features: Features) -> int:
-    """The most columns that an `Encoder` could make."""
-    return len(features.numeric) + sum(map(len, features.levels))
+def encoded_width(features: Features, rows: int = sys.maxsize) -> int:
+    """The most columns that an `Encoder` could make, from so many rows."""
+    one_hot = sum(min(len(levels), rows) for levels in features.levels)
+    return len(features.numeric) + one_hot + sum(column.width for column in features.worded)
 
 
 def check_encoding(features: Features, train: Ints, parts: Iterable[Ints]) -> None:
     """Raise what an `Encoder` of the training rows, or of a part of them, would. This is quick."""
     known = [
-        np.count_nonzero(np.bincount(codes[train] + np.int64(1))[1:]) for codes in features.codes.T
+        int(np.count_nonzero(np.bincount(codes[train] + np.int64(1))[1:]))
+        for codes in features.codes.T[: len(features.categorical)]
     ]
+    known += [column.width for column in features.worded]
     widths = np.array([1] * len(features.numeric) + known, np.int64)
     _check_size(features, np.repeat(np.arange(len(widths)), widths), len(train))
     for rows in () if features.numeric else parts:
@@ -268,10 +314,12 @@ def check_encoding(features: Features, train: Ints, parts: Iterable[Ints]) -> No
 def _check_size(features: Features, owners: Ints, rows: int) -> None:
     if not len(owners):
         raise InputError("Every feature is empty in the training rows.")
-    if features.categorical and rows * len(owners) > MOST_CELLS:
+    if features.codes.shape[1] and rows * len(owners) > MOST_CELLS:
         widths = np.bincount(owners)
+        is_worded = widths.argmax() >= len(features.names) - len(features.worded)
+        parts = "of them" if is_worded else "categories"
         raise InputError(
-            f"One-hot encoding would make {len(owners):,} columns of {rows:,} rows, above the "
-            f"limit of {MOST_CELLS:,} cells. Column {features.names[widths.argmax()]} alone has "
-            f"{widths.max():,} categories: leave it out."
+            f"Encoding would make {len(owners):,} columns of {rows:,} rows, above the limit of "
+            f"{MOST_CELLS:,} cells. Column {features.names[widths.argmax()]} alone has "
+            f"{widths.max():,} {parts}: leave it out."
         )

@@ -29,10 +29,15 @@ FAR = 1e6  # cells are cut off here, so that single precision has room for their
 
 @dataclass(frozen=True, eq=False)
 class Learner:
-    """Rows by their original columns. A gap is the difference of two cells, up to a cap."""
+    """Rows by their original columns. A gap is the difference of two cells, up to a cap.
 
-    cells: Singles  # columns × rows
+    In a worded column it is the squared distance between two points: 2 for unrelated sentences, or
+    the number of answers that differ.
+    """
+
+    cells: Singles  # columns × rows, without the worded columns
     caps: Singles
+    worded: tuple[Singles, ...]  # for each, rows × its encoded columns
     target: Target
     keys: NDArray[np.int32]  # a row hears only those with another key
     forward: bool  # or only those with a lower one
@@ -43,9 +48,11 @@ class Learner:
         numeric, points = len(encoder.features.numeric), encoder.points
         places = 2.0 * np.arange(points.shape[1])
         places[:numeric] = 1
+        worded = tuple(points[:, span].astype(np.float32) for span in encoder.word_spans)
         cells = encoder.by_column(points * places).T.clip(-FAR, FAR).astype(np.float32)
+        cells = cells[: len(cells) - len(worded)]
         caps = np.where(np.arange(len(cells)) < numeric, 2 * FAR, 2).astype(np.float32)
-        return cls(cells, caps, target, keys.astype(np.int32), forward)
+        return cls(cells, caps, worded, target, keys.astype(np.int32), forward)
 
     def weights(self, rows: Ints, progress: Progress = SILENT) -> Floats:
         """A weight for each column, the largest being 1, from these rows alone."""
@@ -54,17 +61,23 @@ class Learner:
         random = np.random.default_rng(len(rows))
         gaps = np.abs(cells - cells[:, random.permutation(len(rows))])
         typical = np.minimum(gaps, self.caps[:, None]).mean(axis=1, dtype=np.float64)
+        worded = [points[rows] for points in self.worded]
+        typical = np.r_[typical, [2 * (points - points[0]).var(axis=0).sum() for points in worded]]
         if not (variance and typical.any()):
-            return np.ones(len(cells))
+            return np.ones(len(typical))
+        squares = [np.einsum("ij,ij->i", points, points) for points in worded]
+        word_gaps = np.empty((len(worded), BATCH, len(rows)), np.float32)
 
         # Adam, on the weights' logarithms. A slope is measured partly against the other columns',
         # so that one that is merely steady does not move as fast as one that is large.
-        weights = np.full(len(cells), START / np.linalg.norm(typical))
-        mean, square, total = np.zeros((3, len(cells)))
+        weights = np.full(len(typical), START / np.linalg.norm(typical))
+        mean, square, total = np.zeros((3, len(typical)))
         cost = PENALTY * typical / len(rows)
         for step, asked in enumerate(np.resize(random.permutation(len(rows)), (STEPS, BATCH)), 1):
+            for place, (points, own) in enumerate(zip(worded, squares, strict=True)):
+                word_gaps[place] = np.abs(own[asked, None] - 2 * points[asked] @ points.T + own)
             slope = _slope(
-                cells, self.caps, values, starts, keys, self.forward,
+                cells, self.caps, word_gaps, values, starts, keys, self.forward,
                 weights.astype(np.float32), asked,
             )  # fmt: skip
             slope = (slope / variance + cost) * weights
@@ -74,7 +87,7 @@ class Learner:
             if step > STEPS // 2:
                 total += weights
             progress.advance(step / STEPS)
-        total *= np.ptp(cells, axis=1) > 0
+        total *= np.r_[np.ptp(cells, axis=1), typical[len(cells) :]] > 0
         return total / total.max()
 
     def _by_class(self, rows: Ints) -> tuple[Ints, Ints, Singles, float]:
@@ -91,18 +104,19 @@ class Learner:
 
 @partial(kernel, fastmath=True)  # the sums may be taken in any order, and so in vectors
 def _slope(
-    cells: Singles, caps: Singles, values: Singles, starts: Ints, keys: NDArray[np.int32],
-    forward: bool, weights: Singles, asked: Ints,
+    cells: Singles, caps: Singles, word_gaps: Singles, values: Singles, starts: Ints,
+    keys: NDArray[np.int32], forward: bool, weights: Singles, asked: Ints,
 ) -> Floats:  # fmt: skip
     """How the asked rows' mean squared error changes with each weight.
 
     The rows come class by class, from `starts`, each with the value 1. A regression is one class.
+    `word_gaps` is worded columns × asked rows × all rows.
     """
     zero, one, never = np.float32(0), np.float32(1), np.float32(1e30)
     count, classes = cells.shape[1], len(starts) - 1
-    slope, says, errors = np.zeros(len(cells)), np.empty(count, np.float32), np.empty(classes)
+    slope, says, errors = np.zeros(len(weights)), np.empty(count, np.float32), np.empty(classes)
     shares = np.empty(classes)
-    for row in asked:
+    for turn, row in enumerate(asked):
         key = keys[row]
         for j in range(count):
             says[j] = never if (keys[j] == key) | (forward & (keys[j] > key)) else zero
@@ -110,6 +124,10 @@ def _slope(
             column, own, cap, weight = cells[c], cells[c, row], caps[c], weights[c]
             for j in range(count):
                 says[j] += weight * min(abs(column[j] - own), cap)
+        for c in range(len(word_gaps)):
+            gaps, weight = word_gaps[c, turn], weights[len(cells) + c]
+            for j in range(count):
+                says[j] += weight * gaps[j]
         # Numbers that are not negative are in the order of their bits, which vectors can compare.
         bits, least = says.view(np.int32), np.int32(2**31 - 1)
         for j in range(count):
@@ -144,4 +162,9 @@ def _slope(
             for j in range(count):
                 total += says[j] * min(abs(column[j] - own), cap)
             slope[c] += 2 * total / cast
+        for c in range(len(word_gaps)):
+            gaps, total = word_gaps[c, turn], zero
+            for j in range(count):
+                total += says[j] * gaps[j]
+            slope[len(cells) + c] += 2 * total / cast
     return slope / len(asked)

@@ -1,15 +1,16 @@
 """A dataset made ready for experiments: its features, its target, and the split of its rows."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_core.scoring.copies import copy_units
 from knn_core.scoring.dependence import suspect_blocks
-from knn_core.scoring.preparation import Features, check_encoding
+from knn_core.scoring.preparation import MISSING, Features, check_encoding
 from knn_core.scoring.splits import TEST, Split, join_groups, split_rows
 from knn_core.support.checks import Bools, Floats, InputError, Ints
 from knn_core.support.target import Target
@@ -35,6 +36,10 @@ class Labelled(Protocol):
     def is_test(self) -> Bools | None: ...
     @property
     def times(self) -> Floats | None: ...
+    @property
+    def text(self) -> Collection[Any]: ...
+    @property
+    def multiple(self) -> Collection[Any]: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +61,8 @@ class Study:
     def of(cls, dataset: Labelled, folds: int = 5) -> "Study":
         """Raises `InputError` for a dataset that cannot be scored."""
         keeping = dataset.groups, dataset.is_test, dataset.times
-        study = cls.from_columns(dataset.X, dataset.y, dataset.task, folds, *keeping)
+        worded = dataset.text, dataset.multiple
+        study = cls.from_columns(dataset.X, dataset.y, dataset.task, folds, *keeping, *worded)
         return replace(study, target_name=dataset.target)
 
     @classmethod
@@ -69,8 +75,10 @@ class Study:
         groups: Ints | None = None,
         is_test: Bools | None = None,
         times: Floats | None = None,
+        text: Collection[Any] = (),
+        multiple: Collection[Any] = (),
     ) -> "Study":
-        features, target = features_and_target(X, y, task)
+        features, target = features_and_target(X, y, task, text, multiple)
         units = copy_units(features, target)
         copies = int((units != np.arange(len(units))).sum())
         if groups is not None:
@@ -86,9 +94,13 @@ class Study:
                 "against its own copy."
             )
         if missing := features.missing_cells:
+            fillings = {
+                "the median for a number": np.isnan(features.numbers).any(),
+                "the commonest value for a category": (features.codes == MISSING).any(),
+            }
             notes.append(
                 f"Filled {counted(missing, 'missing cell')} from the training rows of each fold: "
-                "the median for a number, the commonest value for a category."
+                f"{', '.join(filling for filling, is_used in fillings.items() if is_used)}."
             )
         study = cls(features, target, split, units, copies, tuple(notes))
         return replace(study, times=times, grouped=groups is not None, given=is_test is not None)
@@ -162,8 +174,14 @@ class Study:
         )
 
 
-def features_and_target(X: ArrayLike, y: ArrayLike, task: str) -> tuple[Features, Target]:
-    features, target = Features.of(X), Target.of(y, task)
+def features_and_target(
+    X: ArrayLike,
+    y: ArrayLike,
+    task: str,
+    text: Collection[Any] = (),
+    multiple: Collection[Any] = (),
+) -> tuple[Features, Target]:
+    features, target = Features.of(X, text, multiple), Target.of(y, task)
     if len(features) != len(target):
         raise InputError(f"There are {len(features)} rows of features but {len(target)} targets.")
     return features, target

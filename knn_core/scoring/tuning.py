@@ -82,9 +82,13 @@ def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILEN
     learner = Learner.of(encoder, target, keys, split.forward)
     samples = [some_of_each(fold.train, strata, MOST_LEARNT) for fold in folds]
     learnt = np.array([learner.weights(sample, next(steps)) for sample in samples])
-    tried = {shape: attempt(shape.of(learnt), "manhattan") for shape in SHAPES}
+    # The weights are learnt for Manhattan distance, but under it a sentence's many small gaps add
+    # up to those of several columns.
+    has_text = any(column.is_text for column in study.features.worded)
+    first, second = ("euclidean", "manhattan") if has_text else ("manhattan", "euclidean")
+    tried = {shape: attempt(shape.of(learnt), first) for shape in SHAPES}
     shape = min(SHAPES, key=lambda shape: tried[shape].loss)
-    best = min(attempt(shape.of(learnt), "euclidean"), tried[shape], key=LOSS)
+    best = min(attempt(shape.of(learnt), second), tried[shape], key=LOSS)
     if trials.lead(best, equal.losses) < BETTER or trials.lead(best, trials.guessing()) < SURE:
         return equal.model
     mean = np.average(learnt, axis=0, weights=[len(sample) for sample in samples])

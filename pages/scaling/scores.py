@@ -70,7 +70,7 @@ class Results:
 def sentence(name: str, results: Results, k: int) -> str:
     features, measure, scaling = results.study.features, results.measure, results.scaled.scaling
     if results.column is None:
-        return f"Scaling changes nothing on {name}, whose features are categories, or 0 and 1."
+        return f"Scaling changes nothing on {name}, whose features have no units."
     (raw, shares), scaled = results.raw(k), results.curves.get(scaling)
     score, how = f"cross-validated {measure.name} at k = {k}", f"{NAMES[scaling].lower()} scaling"
     if len(features.names) > 2:  # the pictures below have scores of their own

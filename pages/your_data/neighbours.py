@@ -12,12 +12,13 @@ from pages.shared.export.downloads import safe_csv
 from pages.shared.figures import figure, html
 from pages.shared.session.holdings import Loaded
 from pages.shared.session.screen import Reply
+from pages.shared.widgets.text import shortened
 from pages.your_data import parts, pictures, rows, search, shares, view
 from pages.your_data.query import Query
 from pages.your_data.state import TYPING
 from pages.your_data.verdict import Verdict
 
-MOST_LISTED, MOST_TIED, MOST_FEATURES = 25, 5, 12
+MOST_LISTED, MOST_TIED, MOST_FEATURES, MOST_WORDS = 25, 5, 12, 6
 
 
 def show(loaded: Loaded, verdict: Verdict) -> None:
@@ -81,13 +82,16 @@ def show_table(query: Query, features: int) -> None:
             typed = query.cells()
             own = [rows.written(typed.get(name)) for name in shown]
         hidden = TYPING.get() or query.is_sealed()
-        title = html.bold(query.name().capitalize())
+        title, worded = html.bold(query.name().capitalize()), list(found.query_terms)
+        own = [""] * len(worded) + own
         lines: list[list[html.Content]] = [[title, "?" if hidden else answer, "", "", *own]]
         for at, label in enumerate(rows.answers(target, target.values[near])):
             share = f"{one.shares[at]:.1%}" + f" ({place})" * bool(one.places[at] < 1)
             distance = figures(one.distances[at], 3)
-            lines.append([rows.row_link(loaded, near[at]), label, distance, share, *cells[at]])
-        heads = ["Row", dataset.target, "Distance", "Vote", *shown]
+            link, words = rows.row_link(loaded, near[at]), found.shared_words(at).values()
+            lines.append([link, label, distance, share, *map(_matched, words), *cells[at]])
+        matches = [f"Shared in {name}" for name in worded]
+        heads = ["Row", dataset.target, "Distance", "Vote", *matches, *shown]
         save = parts.text_button("Save them all (CSV)", "save")
         return [
             html.table("The neighbours, nearest first", heads, lines),
@@ -104,6 +108,12 @@ def show_table(query: Query, features: int) -> None:
         return figure.download("neighbours.csv", safe_csv(table))
 
     html.show("neighbours", content, on_click=clicked)
+
+
+def _matched(words: list[str]) -> str:
+    """The first few, which are the rarest."""
+    some = ", ".join(shortened(word, 30) for word in words[:MOST_WORDS])
+    return f"{some}, …" if len(words) > MOST_WORDS else some or "nothing"
 
 
 def _listed(one: Explanation) -> int:

@@ -9,6 +9,8 @@ from knn_core.datasets import Dataset
 from knn_core.datasets.builtin import BUILTINS
 from knn_core.model import Model
 from knn_core.scoring.study import Study
+from knn_core.support.checks import InputError
+from knn_core.support.wording import listed, quoted
 from knn_core.voting import pinned
 from pages.shared.export import pipeline, predicting
 from pages.shared.export.data import ScriptData
@@ -72,6 +74,11 @@ def write(
     compute: Callable[..., Any] = lambda function, *args: function(*args),
 ) -> Script:
     """Whatever takes a pass over the table is asked of `compute`."""
+    if names := [quoted(column.name) for column in study.features.worded]:
+        raise InputError(
+            "A script cannot be written for a model that uses sentences, or cells with several "
+            f"answers. To export one, leave out {listed(names)}."
+        )
     model = pinned(replace(model, k=1), study.target)
     blocks = any(isinstance(one, Search) and one.rows == "blocks" for one in body.searches)
     source: ScriptData = compute(ScriptData.of, dataset, study, blocks)
