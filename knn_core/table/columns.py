@@ -45,7 +45,7 @@ def find_columns(grid: Grid, layout: Layout, precedent: Precedent | None) -> Wri
     return Written(
         {name: body[at] for name, at in places.items()},
         {name for name, at in places.items() if at in grid.stored_as_numbers},
-        {name for name, at in places.items() if at in grid.labels},
+        {name: grid.declared[at] for name, at in places.items() if grid.declared},
         lambda row: f"{grid.line_word} {grid.lines[rows[row]]}",
         notes,
         doubts,

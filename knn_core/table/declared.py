@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 
 from knn_core.support.checks import InputError
 from knn_core.support.wording import listed, quoted
-from knn_core.table.grid import Grid, check_bytes, check_shape
+from knn_core.table.cells import tidy
+from knn_core.table.grid import Declared, Grid, check_bytes, check_shape
 
 # An attribute that does not list its values: the part up to its name, and then its type.
-OPEN_ATTRIBUTE = r"""(?im)^([ \t]*@attribute[ \t]+(?:'.*?'|".*?"|\S+))[ \t]+[a-z].*"""
+OPEN_ATTRIBUTE = r"""(?im)^([ \t]*@attribute[ \t]+(?:'.*?'|".*?"|[^'"\s]+))[ \t]+([a-z]+).*"""
 
 
 def is_arff(text: bytes) -> bool:
@@ -27,6 +28,7 @@ def read_arff(text: bytes) -> Grid | str:
     from sklearn.externals import _arff
 
     # Declared as strings, numbers and dates arrive as they were written.
+    opened = re.findall(OPEN_ATTRIBUTE, text.decode())
     source = re.sub(OPEN_ATTRIBUTE, r"\1 string", text.decode())
     source = re.sub(r"(?im)^@(inputs?|outputs?) .*", "", source)  # KEEL's additions
     rows = 0
@@ -42,9 +44,20 @@ def read_arff(text: bytes) -> Grid | str:
     except (_arff.ArffException, ValueError, LookupError):
         return f"row {rows + 1} of the data, or the list of attributes, is not valid ARFF"
     grid = Grid.of(pa.array(cells), np.arange(rows + 1) + 1, np.full(rows + 1, len(names)))
-    labels = frozenset(place for place, kind in enumerate(types) if isinstance(kind, list))
-    numbers = frozenset(range(len(names))) - labels
-    return replace(grid, line_word="row", declared=True, stored_as_numbers=numbers, labels=labels)
+    numeric = iter(kind.lower() in ("numeric", "real", "integer") for _, kind in opened)
+    declared = tuple(
+        _nominal(pa.array(kind)) if isinstance(kind, list) else Declared(next(numeric))
+        for kind in types
+    )
+    numbers = frozenset(range(len(names)))
+    return replace(grid, line_word="row", declared=declared, stored_as_numbers=numbers)
+
+
+def _nominal(values: pa.Array, ordered: bool = False) -> Declared:
+    if not _is_numbers(values.type):
+        values = tidy(values.cast(pa.string()))
+        values = values.filter(pc.not_equal(values, ""))
+    return Declared(categories=pc.unique(values.drop_null()), ordered=ordered)
 
 
 def is_parquet(data: bytes) -> bool:
@@ -77,15 +90,28 @@ def read_parquet(data: bytes) -> Grid:
         raise InputError(
             "The Parquet file is damaged, or has a column that is neither numbers nor text."
         ) from None
-    types = [field.type for field in schema if field.name in flat]
+    # Arrow restores only categories of text. The others are named in the pandas metadata.
+    categorical = {
+        column["field_name"]: column["metadata"]["ordered"]
+        for column in (schema.pandas_metadata or {}).get("columns", [])
+        if column["pandas_type"] == "categorical"
+    }
+    fields, declared = [field for field in schema if field.name in flat], []
+    for at in order:
+        kind = fields[at].type
+        if pa.types.is_dictionary(kind):
+            declared.append(_nominal(table[at].combine_chunks().dictionary, kind.ordered))
+        elif flat[at] in categorical:
+            declared.append(_nominal(pc.unique(table[at]).sort(), categorical[flat[at]]))
+        else:
+            declared.append(Declared(_is_numbers(kind)))
     nested = [quoted(name) for name in schema.names if name not in flat]
     lines = np.arange(len(table) + 1) + 1
     return replace(
         Grid.of_columns(columns.__getitem__, lines, np.full(len(lines), len(columns))),
         line_word="row",
-        declared=True,
-        stored_as_numbers=frozenset(n for n, at in enumerate(order) if _is_fraction(types[at])),
-        labels=frozenset(n for n, at in enumerate(order) if pa.types.is_dictionary(types[at])),
+        declared=tuple(declared),
+        stored_as_numbers=frozenset(n for n, kind in enumerate(declared) if kind.is_numbers),
         notes=(f"Dropped {listed(nested)}, with several values in each cell.",) if nested else (),
     )
 
@@ -104,5 +130,7 @@ def _under_name(name: str, column: pa.ChunkedArray) -> pa.Array:
     return pa.concat_arrays([heading, *column.cast(pa.string()).chunks])
 
 
-def _is_fraction(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_floating(kind) or pa.types.is_decimal(kind))
+def _is_numbers(kind: pa.DataType) -> bool:
+    return bool(
+        pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+    )

@@ -22,6 +22,15 @@ HEAD = 300  # the header is looked for in this many rows
 
 
 @dataclass(frozen=True)
+class Declared:
+    """The type that a file gives a column: numbers, a list of categories, or otherwise text."""
+
+    is_numbers: bool = False
+    categories: pa.Array | None = None
+    ordered: bool = False
+
+
+@dataclass(frozen=True)
 class Grid:
     """Columns of text, all of one length; an empty cell is an empty string."""
 
@@ -30,8 +39,7 @@ class Grid:
     lengths: Ints  # how many cells each row was written with
     line_word: str = "line"
     stored_as_numbers: frozenset[int] = frozenset()  # columns whose point is surely a decimal mark
-    labels: frozenset[int] = frozenset()  # columns that the file itself calls categories
-    declared: bool = False  # the first row is surely the header, and all the others are data
+    declared: tuple[Declared, ...] = ()  # if given, the first row is the header and the rest data
     uncomputed: dict[int, list[int]] = field(default_factory=dict)  # formulas' lines, by column
     notes: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()

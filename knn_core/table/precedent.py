@@ -13,10 +13,14 @@ class Kind:
     """How a column was read."""
 
     is_numbers: bool
-    na_is_label: bool = False
+    labels: tuple[str, ...] = ()  # the marks for a missing cell, such as NA, that are values here
     mark: str = ""  # its decimal mark, if the file had any to go by
     unit: str = ""
     size: float = 0.0  # of a typical number
+
+    @property
+    def na_is_label(self) -> bool:
+        return "NA" in self.labels
 
 
 @dataclass(frozen=True)

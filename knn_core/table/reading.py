@@ -60,6 +60,7 @@ class Reading:
     doubts: tuple[str, ...]  # the readings that could be wrong, and should be looked at
     sheets: tuple[str, ...]
     missing_cells: int
+    declared: frozenset[str]  # the columns whose type the file gave, which is not to be guessed
     precedent: Precedent = field(repr=False)
     _find_cells: Callable[[], pd.DataFrame] = field(repr=False)
 
@@ -88,6 +89,7 @@ class Reading:
         facts, kinds = carried.get("precedent", {}), {}
         for name, dtype in table.dtypes.items():
             kind = Kind(**facts.get("kinds", {}).get(name, {"is_numbers": False}))
+            kind = replace(kind, labels=tuple(kind.labels))
             is_numbers = dtype.kind in "biuf"  # it may have been converted since
             kinds[str(name)] = kind if kind.is_numbers == is_numbers else Kind(is_numbers)
         precedent = Precedent(
@@ -98,7 +100,8 @@ class Reading:
             frozenset(map(tuple, facts.get("aside", ()))),
         )
         format, empty = Format(**carried.get("format", {})), pd.DataFrame(columns=list(kinds))
-        return cls(empty, format, (), (), (), 0, precedent, empty.copy)
+        declared = frozenset(carried.get("declared", ())).intersection(kinds)
+        return cls(empty, format, (), (), (), 0, declared, precedent, empty.copy)
 
 
 def read_table(source: File, format: Format | None = None) -> pd.DataFrame:
@@ -128,11 +131,12 @@ def read_file(source: File, format: Format | None = None, like: Reading | None =
         tuple(written.doubts),
         sheets,
         int(table.size - table.count().sum()),
+        frozenset(written.declared),
         Precedent(kinds, layout.header > 0, found.separator, has_empty_columns, layout.aside),
         partial(_cells_of, data, asked, like),
     )
     outline = {"format": asdict(reading.format), "precedent": asdict(reading.precedent)}
-    table.attrs[ATTRIBUTE] = json.dumps(outline, default=sorted)
+    table.attrs[ATTRIBUTE] = json.dumps(outline | {"declared": reading.declared}, default=sorted)
     return reading
 
 

@@ -14,6 +14,7 @@ from knn_core.support.checks import Floats
 from knn_core.support.wording import counted, listed, quoted
 from knn_core.table import cells
 from knn_core.table.cells import Numbers
+from knn_core.table.grid import Declared
 from knn_core.table.precedent import Kind, Precedent
 
 DECIMAL_MARKS = {".": "point", ",": "comma"}
@@ -25,7 +26,7 @@ class Written:
 
     columns: dict[str, pa.Array]
     stored_as_numbers: set[str]  # so their point is no thousands mark
-    labels: set[str]
+    declared: dict[str, Declared]
     place: Callable[[int], str]  # where a row is in the file, such as "line 7"
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
@@ -46,15 +47,31 @@ def typed(
         elif read:
             values = _if_numbers(written, name, read)
         if read is None or values is None:
-            kinds[name] = Kind(False, kind.na_is_label if kind else cells.na_is_label(text))
-            gaps = [gap for gap in cells.NO_TEXT if gap != "NA" or not kinds[name].na_is_label]
-            column = pd.Series(pc.if_else(cells.among(text, gaps), None, text), dtype="str")
-            columns[name] = column if kind or column.count() else column.astype(float)
+            columns[name], kinds[name] = _as_text(text, kind, written.declared.get(name))
         else:
             kinds[name] = Kind(True, mark=marks[name], unit=read.unit, size=_size(values))
             whole = (values == np.rint(values)).all() and np.abs(values).max() < 2**53
             columns[name] = pd.Series(values.astype(np.int64) if whole else values, copy=False)
     return columns, kinds, decimal
+
+
+def _as_text(
+    text: pa.Array, kind: Kind | None, declared: Declared | None
+) -> tuple[pd.Series, Kind]:
+    """A column of labels. Where its type is declared, only an empty cell is missing."""
+    if kind:
+        labels = list(kind.labels)
+    elif declared:
+        labels = pc.unique(text.filter(cells.among(text, cells.NO_TEXT[1:]))).to_pylist()
+    else:
+        labels = ["NA"] if cells.na_is_label(text) else []
+    text = pc.if_else(cells.among(text, list(set(cells.NO_TEXT) - set(labels))), None, text)
+    if declared and (categories := declared.categories) is not None:
+        codes = pc.index_in(text, categories.cast(pa.string())).fill_null(-1)
+        values = pd.Categorical.from_codes(codes, categories.to_pandas(), declared.ordered)
+        return pd.Series(values), Kind(False, tuple(labels))
+    column = pd.Series(text, dtype="str")
+    return column if kind or column.count() else column.astype(float), Kind(False, tuple(labels))
 
 
 def _read_numbers(written: Written, known: dict[str, Kind]) -> dict[str, Numbers]:
@@ -64,8 +81,10 @@ def _read_numbers(written: Written, known: dict[str, Kind]) -> dict[str, Numbers
         name, text = names[place], written.columns[names[place]]
         if name in known:
             wanted = known[name].is_numbers
+        elif name in written.declared:
+            wanted = written.declared[name].is_numbers
         else:
-            wanted = name not in written.labels and not cells.mostly_words(text)
+            wanted = not cells.mostly_words(text)
         if wanted:
             found[name] = cells.read_numbers(text, any_unit=name in known)
 
@@ -132,7 +151,7 @@ def _if_numbers(written: Written, name: str, read: Numbers) -> Floats | None:
     values, gaps = read.values, np.isnan(read.values)
     if gaps.all():
         return None
-    if read.words.any():
+    if read.words.any() and name not in written.declared:
         if read.words.sum() <= max(1, len(text) / 5):
             notes.append(f"{quoted(name)} was kept as text, with {_strays(written, name, read)}.")
         return None
@@ -142,7 +161,8 @@ def _if_numbers(written: Written, name: str, read: Numbers) -> Floats | None:
         if np.nanmax(np.abs(values)) >= 2**53 and cells.matches(text, r"^-?\d{16,}$").any():
             notes.append(f"{quoted(name)} was kept as text: as numbers it would lose digits.")
             return None
-        if cells.matches(pc.unique(text.filter(pc.starts_with(text, "0"))), r"^0\d+$").any():
+        padded = cells.matches(pc.unique(text.filter(pc.starts_with(text, "0"))), r"^0\d+$").any()
+        if padded and name not in written.declared:
             notes.append(f"{quoted(name)} was kept as text: its leading zeros suggest codes.")
             return None
         # A few whole numbers may really be labels, like $5 and $10, or None, 1 and 2.

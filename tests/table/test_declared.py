@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from knn_core import InputError
-from knn_core.table import read_file, read_table
+from knn_core.table import Reading, read_file, read_table
 from tests.table.samples import CLEAN, cells
 
 ARFF = """% Trees, measured in May
@@ -74,3 +74,37 @@ def test_parquet_is_limited_by_its_size_unpacked():
         read_table(file.getvalue())
     with pytest.raises(InputError, match="Parquet file is damaged"):
         read_table(file.getvalue()[:-20])
+
+
+def test_arff_types_are_not_guessed_again():
+    reading = read_file(
+        b"@relation r\n@attribute n integer\n@attribute code string\n"
+        b"@attribute 'on duty' {'?', NA, 2, 1, unused}\n@attribute k {+, -}\n@data\n"
+        b"007,1,'?',+\n8,2,?,-\n9,3,NA,-\n10,4,1,-\n"
+    )
+    assert cells(reading.table) == {
+        "n": [7, 8, 9, 10],
+        "code": ["1", "2", "3", "4"],
+        "on duty": ["?", None, "NA", "1"],
+        "k": ["+", "-", "-", "-"],
+    }
+    assert list(reading.table["on duty"].cat.categories) == ["?", "NA", "2", "1", "unused"]
+    assert reading.declared == {"n", "code", "on duty", "k"}
+    outline = Reading.outline_of(reading.table.drop(columns="n"))
+    assert outline.declared == {"code", "on duty", "k"}
+    new = read_file(b"on duty,k\n?,?\n", like=outline)
+    assert (cells(new.table), new.declared) == ({"on duty": ["?"], "k": [None]}, frozenset())
+
+
+def test_parquet_categories_come_back_as_pandas_wrote_them():
+    table = pd.DataFrame(
+        {
+            "zone": pd.Categorical([30, 10, None, 20]),
+            "size": pd.Categorical(["S", "L", "?", "S"], ["S", "M", "L", "?"], ordered=True),
+            "code": ["1", "2", "NA", "4"],
+            "count": [1, 2, 1, 2],
+        }
+    )
+    reading = read_file(table.to_parquet())
+    pd.testing.assert_frame_equal(reading.table, table)
+    assert reading.declared == set(table)
