@@ -1,11 +1,11 @@
 """The datasets that come with scikit-learn."""
 
-from dataclasses import replace
 from functools import cache
 
 from knn_core.datasets.choices import Choices
+from knn_core.datasets.columns import Column
 from knn_core.datasets.dataset import Dataset
-from knn_core.datasets.plan import Plan
+from knn_core.datasets.plan import Defaults, Plan
 from knn_core.datasets.roles import Guess
 from knn_core.support.checks import check_option
 
@@ -33,8 +33,11 @@ def builtin_plan(name: str) -> Plan:
     options = {"scaled": False} if name == "diabetes" else {}
     bunch = getattr(datasets, f"load_{name.replace(' ', '_')}")(as_frame=True, **options)
     y = bunch.target if name == "diabetes" else bunch.target_names[bunch.target]
-    plan = Plan.of(bunch.data.assign(**{target: y}), target)
-    # Digits keeps its blank corners, so that it is the dataset that everyone knows.
-    roles = dict.fromkeys(plan.roles, Guess("numeric", "numbers"))
-    given = Guess(target, "it is what the data was collected for")
-    return replace(plan, target=given, roles=roles, choices=Choices())
+    table = bunch.data.assign(**{target: y})
+    given = Guess(target, "it is what the data was collected for", is_certain=True)
+    defaults = Defaults(table, {name: Column(cells) for name, cells in table.items()}, given)
+    # No rule applies. Digits keeps its blank corners, so that it is the dataset that everyone knows.
+    draft = defaults.draft(target, None)
+    for task in (None, draft.task.choice):
+        defaults.known[target, task] = defaults.draft(target, task), ()
+    return Plan.from_choices(defaults, Choices())

@@ -8,7 +8,7 @@ from knn_core.support.frozen import FrozenMap
 
 @dataclass(frozen=True)
 class Choices:
-    """It holds names and no cells, so it applies to the same table however that was read."""
+    """It names columns and values but no rows, so it applies however the table was read."""
 
     target: Any = None
     task: str | None = None
@@ -16,6 +16,8 @@ class Choices:
     orders: FrozenMap[Any, tuple[str, ...]] = field(default_factory=FrozenMap)
     as_written: frozenset[Any] = frozenset()  # columns with no codes for missing and no slips
     shuffled: bool = False  # whether no time or group is to be guessed
+    # For a column, exactly which numbers count as missing, whatever `as_written` says.
+    missing: FrozenMap[Any, tuple[float, ...]] = field(default_factory=FrozenMap)
 
     def over(self, earlier: "Choices") -> "Choices":
         """These choices, and the earlier ones wherever these say nothing."""
@@ -27,6 +29,7 @@ class Choices:
             earlier.orders | self.orders,
             earlier.as_written | self.as_written,
             earlier.shuffled or self.shuffled,
+            earlier.missing | self.missing,
         )
 
     def among(self, names: list[Any]) -> "Choices":
@@ -37,17 +40,23 @@ class Choices:
             roles=self.roles.only(names),
             orders=self.orders.only(names),
             as_written=self.as_written & {*names},
+            missing=self.missing.only(names),
         )
 
     def record(self) -> dict[str, Any]:
         """The choices as JSON can hold them."""
-        maps = {"roles": dict(self.roles), "orders": dict(self.orders)}
+        maps = {
+            "roles": dict(self.roles),
+            "orders": dict(self.orders),
+            "missing": dict(self.missing),
+        }
         return vars(self) | maps | {"as_written": sorted(self.as_written)}
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Choices":
         """Whatever the record leaves out is not chosen."""
         orders = {name: tuple(order) for name, order in record.get("orders", {}).items()}
+        missing = {name: tuple(map(float, row)) for name, row in record.get("missing", {}).items()}
         return cls(
             record.get("target"),
             record.get("task"),
@@ -55,4 +64,5 @@ class Choices:
             FrozenMap(orders),
             frozenset(record.get("as_written", ())),
             bool(record.get("shuffled")),
+            FrozenMap(missing),
         )

@@ -2,13 +2,12 @@
 
 import re
 import unicodedata
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from knn_core.datasets.missing import missing_codes
 from knn_core.support.checks import LARGEST_VALUE, Floats, Ints
 from knn_core.support.progress import checkpoint
 from knn_core.table import cells
@@ -18,17 +17,22 @@ SAMPLE_ROWS = 20_000  # rows that are enough to judge a column by
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\p{L}*\.?"
 _DATE = (
     r"(?i)^(\p{L}+,? )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
-    r"|\d\d?:\d\d(:\d\d)?|(19|20)\d\d-(0\d|1[0-2])"
+    r"|(19|20)\d\d-(0\d|1[0-2])"
     rf"|\d\d?[ -]?{_MONTH}[ -]?\d{{2,4}}|{_MONTH}[ -](19|20)\d\d"
     rf"|{_MONTH} +\d\d?,? (\d{{4}}|\d\d:\d\d))($|[ T.:])"
 )
+_CLOCK = r"(?i)^(\d+):([0-5]\d(?:\.\d+)?)(?::([0-5]\d(?:\.\d+)?))?(?: ?([ap])m)?$"
+_SPAN = r"(?i)^(\d+(\.\d+)? ?(d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?) ?){2,}$"
+_DAYS_AND_CLOCK = r"^\d+ days?,? \d+:\d\d:\d\d"
 
 
 class Column:
     """A column, and the facts about it that the guesses share. Each is worked out once."""
 
-    def __init__(self, cells: pd.Series, decimal: str = ".") -> None:
+    def __init__(self, cells: pd.Series, decimal: str = ".", declared: bool = False) -> None:
         self.cells, self.name, self.decimal = cells, cells.name, decimal
+        self.is_nominal = isinstance(cells.dtype, pd.CategoricalDtype)
+        self.declared = declared or self.is_nominal  # whether its type is given, and not guessed
         self.is_numbers = cells.dtype.kind in "iuf"
 
     @cached_property
@@ -49,12 +53,18 @@ class Column:
             values = self.cells.to_numpy(np.float64, na_value=np.nan)
             endless = np.abs(values) > LARGEST_VALUE
             return np.where(endless, np.nan, values) if endless.any() else values
+        if self.is_durations:
+            return durations_of(self)
         read = cells.read_numbers(self.levels, self.decimal)
         return np.append(read.values, np.nan)[self.labels.codes]
 
     @cached_property
-    def missing_codes(self) -> tuple[float, ...]:
-        return missing_codes(self.numbers)
+    def low(self) -> float:
+        return float(np.fmin.reduce(self.numbers))
+
+    @cached_property
+    def high(self) -> float:
+        return float(np.fmax.reduce(self.numbers))
 
     @cached_property
     def strays(self) -> Ints:
@@ -75,6 +85,13 @@ class Column:
         return pd.Categorical.from_codes(np.append(places, -1)[codes], levels, validate=False)
 
     @cached_property
+    def respelt(self) -> tuple[pd.Categorical, dict[str, str]]:
+        """Its labels with rare spellings joined to the common one, and what became what."""
+        if self.is_numbers or self.is_nominal:
+            return self.labels, {}
+        return _merge_slips(self.labels)
+
+    @cached_property
     def levels(self) -> pa.Array:
         return pa.array(self.labels.categories.to_numpy(object), pa.string())
 
@@ -83,8 +100,8 @@ class Column:
         """The column itself or, if it is long, the same random rows of every column."""
         if len(self.cells) <= SAMPLE_ROWS:
             return self
-        rows = np.random.default_rng(0).choice(len(self.cells), SAMPLE_ROWS, replace=False)
-        return Column(self.cells.take(np.sort(rows)), self.decimal)
+        rows = random_rows(len(self.cells), SAMPLE_ROWS)
+        return Column(self.cells.take(rows), self.decimal, self.declared)
 
     @cached_property
     def codes(self) -> Ints:
@@ -111,35 +128,40 @@ class Column:
 
     @cached_property
     def is_dates(self) -> bool:
-        if self.is_numbers or not self.filled:
-            return self.filled > 4 and self.is_whole and self._counts_days()
-        dated = self.cells.dtype.kind in "mM"
-        return dated or cells.matches(self.sample.levels, _DATE).mean() > 0.8
+        if self.is_numbers:
+            return not self.declared and self.filled > 4 and self._spells_days()
+        if self.is_nominal or not self.filled:
+            return False
+        return self.cells.dtype.kind == "M" or self._share_like(_DATE) > 0.8
 
     @cached_property
-    def is_clock(self) -> bool:
-        """Whether it is times of day, with no dates."""
-        if self.is_numbers or not self.is_dates:
+    def is_durations(self) -> bool:
+        """Whether it is lengths of time, like 1:56:40 or 1h 56m, or times of day."""
+        if self.is_numbers or self.is_nominal or not self.filled:
             return False
-        return bool(cells.matches(self.sample.levels, r"(?i)^\d+:[\d:.]+( ?[ap]m)?$").all())
+        patterns = (_CLOCK, _SPAN, _DAYS_AND_CLOCK)
+        return self.cells.dtype.kind == "m" or sum(map(self._share_like, patterns)) > 0.6
 
-    def _counts_days(self) -> bool:
-        """Whether whole numbers are dates of our time, like 20240131 or a spreadsheet's 45322."""
-        values = self.sample.numbers[~np.isnan(self.sample.numbers)]
-        low, high = values.min(initial=LARGEST_VALUE), values.max(initial=0)
+    def _share_like(self, pattern: str) -> float:
+        levels = self.sample.levels
+        some = levels[:: len(levels) // 500 + 1]
+        return float(cells.matches(some, pattern).sum()) / max(len(some), 1)
+
+    def _spells_days(self) -> bool:
+        """Whether every number is a year, a month and a day, like 20240131."""
         for clock in (1, 10**4, 10**6):  # hours, minutes and seconds may follow
-            if 19000101 <= low // clock <= high // clock <= 21001231:
-                days = values // clock
+            if 19000101 <= self.low // clock <= self.high // clock <= 21001231 and self.is_whole:
+                days = self.sample.numbers[~np.isnan(self.sample.numbers)] // clock
                 return bool((days % 10000 < 1232).all() and (days % 100 < 32).all())
-        named = bool({"date", "day", "datum", "fecha"} & {*self.words})
-        close = 0 <= high - low < 1500 and (values % 10 == 0).mean() < 0.5
-        return 32874 <= low <= high <= 51136 and (named or close)
+        return False
 
     @cached_property
     def is_measure(self) -> bool:
         """Whether it is numbers, if only but for a few stray words. 1, 2, 3, 4+ is not."""
-        if self.is_numbers:
+        if self.is_numbers or self.is_durations:
             return True
+        if self.declared:
+            return False
         some = self.sample
         if not self.filled or self.cells.dtype.kind in "bmM" or cells.mostly_words(some.levels):
             return False
@@ -147,6 +169,30 @@ class Column:
         varied = len(values) > min(10, some.filled / 2) or (values != np.rint(values)).any()
         codes = cells.matches(some.levels, r"^0\d+$|^\d{16,}$").any()
         return bool(varied and not codes and len(some.strays) <= max(1, some.filled / 5))
+
+
+@lru_cache(maxsize=8)
+def random_rows(count: int, most: int) -> Ints:
+    """At most so many of `count` rows, in their order. They are the same every time."""
+    return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
+
+
+def durations_of(column: Column) -> Floats:
+    """Lengths of time in seconds. With two parts, as in 56:40, they are in the second's unit."""
+    if column.is_numbers:
+        return column.numbers
+    if column.cells.dtype.kind == "m":
+        return column.cells.dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
+    levels = pd.Series(column.labels.categories)
+    parts = levels.str.extract(_CLOCK)
+    first, second, third = (parts[place].astype(float) for place in range(3))
+    first = first.mask(parts[3].notna(), first % 12 + 12 * parts[3].isin(["p", "P"]))
+    values = (60 * first + second).mask(third.notna(), 3600 * first + 60 * second + third)
+    values = values.fillna(pd.to_numeric(levels, errors="coerce"))
+    spans = pd.to_timedelta(
+        levels[values.isna()].str.replace(r"(hr|min|sec)s", r"\1", regex=True), errors="coerce"
+    )
+    return np.append(values.fillna(spans.dt.total_seconds()), np.nan)[column.labels.codes]
 
 
 def label_text(value: object) -> str:
@@ -160,7 +206,7 @@ def spelling(label: str) -> str:
     return " ".join(label.casefold().split())
 
 
-def merge_slips(labels: pd.Categorical) -> tuple[pd.Categorical, dict[str, str]]:
+def _merge_slips(labels: pd.Categorical) -> tuple[pd.Categorical, dict[str, str]]:
     """Join rare spellings, like DOG, to the common one. Also gives what became what.
 
     Where more than one spelling is common, as with the genotypes AA, Aa and aa, capitals matter.

@@ -8,13 +8,14 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 
-from knn_core.datasets import giveaways
 from knn_core.datasets.columns import Column
-from knn_core.datasets.decisions import Decision, decisions_of, other_targets
-from knn_core.datasets.features import features_of, groups_of, numbers_of, respelt, target_of
-from knn_core.datasets.flags import held_out
-from knn_core.datasets.plan import CHOSEN, Plan
-from knn_core.datasets.roles import FEATURE_ROLES
+from knn_core.datasets.conversions import Conversion, conversion_of
+from knn_core.datasets.decisions import Decision, Doubt, decisions_of, other_targets
+from knn_core.datasets.features import BLANK, features_of, groups_of, numbers_of, respelt, target_of
+from knn_core.datasets.leaks import near_copies
+from knn_core.datasets.plan import Plan
+from knn_core.datasets.roles import CHOSEN
+from knn_core.datasets.split_flags import held_out
 from knn_core.datasets.times import finer_than, moments_of
 from knn_core.model import Task
 from knn_core.support.checks import Bools, Floats, InputError, Ints
@@ -28,7 +29,8 @@ class Dataset:
 
     A column's type in `X` says how it is measured. Those in `numeric` are float64 with NaN for a
     gap, or booleans if they are binary. Those in `categorical` are categories of text, which may
-    be ordered.
+    be ordered; in one that is not, an empty cell is `BLANK`. Those in `text` and `multiple` are
+    strings.
     """
 
     X: pd.DataFrame
@@ -52,6 +54,9 @@ class Dataset:
     reading: Reading | None = None  # with no rows: how the table's file was read
     text: list[str] = field(default_factory=list)  # columns of sentences, used through their words
     multiple: list[str] = field(default_factory=list)  # several answers in a cell, joined by ";"
+    doubts: tuple[Doubt, ...] = ()  # other plausible readings, which `assess` scores
+    target_is_guess: bool = False  # false if it was given, or its name says that it is the target
+    conversions: Mapping[Any, Conversion] = field(default_factory=dict)  # for `match`
 
     @classmethod
     def from_table(
@@ -77,6 +82,8 @@ class Dataset:
             notes.append(f"{quoted(split.name)} is the split: {held_out(split)[1]}.")
         decisions, numeric = decisions_of(plan), plan.named("numeric", "binary")
         notes += [one.sentence for one in decisions if one.kind in ("split", "cells")]
+        doubts = tuple(one for one in decisions if isinstance(one, Doubt))
+        conversions = {n: conversion_of(plan.columns[n], plan.roles[n].choice) for n in X}
         coded = numeric + [plan.target.choice] * (task == "regression")
         return cls(
             X,
@@ -90,13 +97,18 @@ class Dataset:
             groups=groups_of(group)[rows] if group else None,
             is_test=held_out(split)[0][rows] if split else None,
             notes=tuple(notes),
-            warnings=_warnings(plan, task),
+            warnings=_warnings(plan, doubts),
             name=name,
             times=_times(time, plan)[rows] if time else None,
             decisions=decisions,
             other_targets=other_targets(plan),
             missing_codes={n: codes for n in coded if (codes := plan.missing_codes(n))},
             reading=Reading.outline_of(plan.table),
+            text=plan.named("text"),
+            multiple=plan.named("multiple"),
+            doubts=doubts,
+            target_is_guess=not plan.target.is_certain,
+            conversions={name: convert for name, convert in conversions.items() if convert},
         )
 
     def match(self, table: pd.DataFrame, decimal: str = ".") -> tuple[pd.DataFrame, list[str]]:
@@ -112,9 +124,12 @@ class Dataset:
         notes: list[str] = []
         features: dict[str, Any] = {}
         for name, match in found.items():
-            column = Column(table[match], decimal)
+            column, convert = Column(table[match], decimal), self.conversions.get(name)
             if name in self.numeric:
-                features[name] = numbers_of(column, self.missing_codes.get(name, ()), notes)
+                codes = self.missing_codes.get(name, ())
+                features[name] = numbers_of(column, codes, notes, convert)
+            elif convert:
+                features[name] = convert(column)
             else:
                 features[name] = _known_labels(column, self.X[name].cat.categories, notes)
         frame = pd.DataFrame(features)
@@ -130,7 +145,8 @@ def _known_labels(column: Column, known: pd.Index, notes: list[str]) -> pd.Serie
             f"{quoted(column.name)} has values that the model has not seen, which match none of "
             f"its categories: {listed(unseen)}."
         )
-    return pd.Series(np.array([*read, None], object)[column.labels.codes], dtype="str")
+    blank = BLANK if BLANK in known else None  # one that the model has never seen is a gap
+    return pd.Series(np.array([*read, blank], object)[column.labels.codes], dtype="str")
 
 
 def _one(plan: Plan, role: str) -> Column | None:
@@ -152,23 +168,15 @@ def _times(column: Column, plan: Plan) -> Floats:
     return times
 
 
-def _warnings(plan: Plan, task: Task) -> tuple[str, ...]:
-    target = plan.columns[plan.target.choice].sample
-    telling, following = [], []
-    for name in plan.named(*FEATURE_ROLES):
-        column = plan.columns[name].sample
-        numeric = plan.roles[name].choice in ("numeric", "binary")
-        if giveaways.predicts_alone(column, numeric, target, task):
-            telling.append(quoted(name))
-        elif task == "classification" and giveaways.follows_class(column, target):
-            following.append(quoted(name))
-    findings = []
-    if telling:
-        verb = "alone predicts" if len(telling) == 1 else "each predict"
-        findings.append(f"{listed(telling)} {verb} {quoted(target.name)} all but perfectly.")
-    if following:
-        findings.append(f"Every row of a class has the same {listed(following)}.")
-    advice = (
-        "Leave out a column that was worked out from the answer, or would not be known in time."
+def _warnings(plan: Plan, doubts: tuple[Doubt, ...]) -> tuple[str, ...]:
+    if not plan.is_regression or len(plan.features) < 2:
+        return ()
+    doubted = {name for doubt in doubts for name in doubt.columns}
+    names = [quoted(column.name) for column in near_copies(plan) if column.name not in doubted]
+    if not names:
+        return ()
+    verb = "alone predicts" if len(names) == 1 else "each predict"
+    return (
+        f"{listed(names)} {verb} {quoted(plan.target.choice)} almost perfectly. Leave out a column "
+        "that was worked out from the answer, or would not be known in time.",
     )
-    return (" ".join([*findings, advice]),) if findings else ()

@@ -1,33 +1,77 @@
-"""What was done to a table by default: each said in a sentence, with the way to undo it."""
+"""A plan's findings in plain text, each with the click that gives the other reading."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from operator import methodcaller
 from typing import Any
 
-import numpy as np
+from knn_core.datasets.choices import Choices
+from knn_core.datasets.findings import Finding, as_role
+from knn_core.datasets.kinds import plain_role, usable_role
+from knn_core.datasets.plan import Plan
+from knn_core.datasets.roles import FEATURE_ROLES, SPLIT_ROLES
+from knn_core.support.frozen import FrozenMap
+from knn_core.support.wording import as_given, listed, quoted
 
-from knn_core.datasets.columns import merge_slips
-from knn_core.datasets.flags import held_out
-from knn_core.datasets.plan import CHOSEN, Plan
-from knn_core.datasets.roles import MOST_CATEGORIES, NOTHING_TO_USE, feature_role
-from knn_core.datasets.targets import A_COUNT
-from knn_core.support.wording import as_given, counted, listed, quoted
+# Those that bear most on the score come first.
+KINDS = ("choice", "split", "doubt", "task", "cells", "role", "left out")
+# For each role: what is said of columns that a rule gave it, and the button that undoes that.
+ROLE_WORDING = {
+    "split": ("{names} is the split: {evidence}.", "Ignore this split"),
+    "time": (
+        "Scores run from past to future by {names}, and the latest rows are the test rows: "
+        "{evidence}.",
+        "Shuffle instead",
+    ),
+    "group": (
+        "Rows with the same {names} stay on one side of every split: {evidence}.",
+        "Shuffle instead",
+    ),
+    "ignored": ("{names} was left out ({evidence}).", "Use it"),
+    "numeric": ("{names} {is} used as numbers: {evidence}.", "Leave {it} out"),
+    "binary": ("{names} {is} used as 0 or 1: {evidence}.", "Scale as numbers"),
+    "category": ("{names} {is} used as categories: {evidence}.", "Use as numbers"),
+    "ordered": ("In {names}, the order is kept: {evidence}.", "Ignore the order"),
+    "text": ("The words in {names} are features: {evidence}.", "Leave {it} out"),
+    "multiple": ("Each answer in {names} is a feature: {evidence}.", "Use whole cells"),
+}
 
 
 @dataclass(frozen=True)
 class Decision:
     """A default in plain text, and the button that overrules it."""
 
-    kind: str  # "split", "task", "cells", "role", "left out" or "target"
+    kind: str  # one of `KINDS`, or "target"
     sentence: str
     label: str
     change: Callable[[Plan], Plan]
+    columns: tuple[Any, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Doubt(Decision):
+    """A decision whose other reading is plausible too, so that both are worth scoring."""
+
+    evidence: str
+    reading: str  # the other one, as the start of a sentence: "Without “Today”"
+    plan: Plan = field(repr=False, compare=False)  # which `change` turns into the other reading
+
+    @property
+    def column(self) -> Any:
+        return self.columns[0]
 
 
 def decisions_of(plan: Plan) -> tuple[Decision, ...]:
-    """Those that bear most on the score come first."""
-    return (*_splits(plan), *_task(plan), *_cells(plan), *_roles(plan), *_left_out(plan))
+    """One for each finding that still stands, and the way back from what the user chose."""
+    standing, settled = [], []
+    for finding in plan.findings:
+        if _is_chosen(plan, finding):
+            settled.append(finding)
+        elif _stands(plan, finding):
+            standing.append(finding)
+    decisions = [*_standing(plan, standing), *_ways_back(plan, settled)]
+    decisions += _bringing_back(plan, decisions)
+    return tuple(sorted(decisions, key=lambda decision: KINDS.index(decision.kind)))
 
 
 def other_targets(plan: Plan) -> tuple[Decision, ...]:
@@ -38,88 +82,160 @@ def other_targets(plan: Plan) -> tuple[Decision, ...]:
     )
     return tuple(
         Decision(
-            "target", sentence, f"Predict {quoted(name, 30)}", methodcaller("with_target", name)
+            "target",
+            sentence,
+            f"Predict {quoted(name, 30)}",
+            methodcaller("with_target", name),
+            (name,),
         )
         for name in plan.target.rivals
     )
 
 
-def _guessed(plan: Plan, role: str) -> list[Any]:
-    return [name for name in plan.named(role) if plan.roles[name].reason != CHOSEN]
+def _is_chosen(plan: Plan, finding: Finding) -> bool:
+    choices, name = plan.choices, finding.column
+    if finding.role in ("time", "group") and choices.shuffled:
+        return True
+    if finding.role:
+        return name in choices.roles
+    if finding.change.missing:
+        return choices.missing.get(name, None) is not None and (
+            not finding.applied or choices.missing[name] == ()
+        )
+    return name in choices.as_written
 
 
-def _recast(names: list[Any], role: str) -> Callable[[Plan], Plan]:
-    return methodcaller("with_roles", dict.fromkeys(names, role))
+def _stands(plan: Plan, finding: Finding) -> bool:
+    """Whether no later rule, and no choice about something else, has made it pointless."""
+    now = plan.roles.get(finding.column)
+    if finding.role and finding.applied:
+        return now is not None and (now.choice, now.reason) == (finding.role, finding.evidence)
+    if finding.change.missing:
+        in_force = not finding.applied or plan.missing_codes(finding.column)
+        return bool(in_force) and (now is None or now.choice == "numeric")
+    return now is None or now.choice in (FEATURE_ROLES if finding.role else ("category", "ordered"))
 
 
-def _splits(plan: Plan) -> Iterator[Decision]:
-    for name in _guessed(plan, "split"):
-        sentence = f"{quoted(name)} is the split: {held_out(plan.columns[name])[1]}."
-        yield Decision("split", sentence, "Ignore this split", _recast([name], "ignored"))
-    for role, done in (
-        ("time", "Scores run from past to future by {}, and the latest rows are the test rows"),
-        ("group", "Rows with the same {} stay on one side of every split"),
-    ):
-        for name in _guessed(plan, role):
-            sentence = f"{done.format(quoted(name))}: {plan.roles[name].reason}."
-            yield Decision("split", sentence, "Shuffle instead", Plan.with_shuffling)
+def _alike(findings: list[Finding]) -> list[list[Finding]]:
+    """Findings of roles that have the same evidence are told, and undone, together.
+
+    The first of several that would leave one column out speaks for them all.
+    """
+    groups: dict[object, list[Finding]] = {}
+    seen = set()
+    for finding in findings:
+        if (finding.column, finding.role) not in seen or not finding.role:
+            seen.add((finding.column, finding.role))
+            key = (finding.role, finding.evidence, finding.applied) if finding.role else finding
+            groups.setdefault(key, []).append(finding)
+    return list(groups.values())
 
 
-def _task(plan: Plan) -> Iterator[Decision]:
-    if plan.task.reason == A_COUNT:
-        name = plan.target.choice
-        sentence = f"{quoted(name)} looks like a count, so it is predicted as a number."
-        change = methodcaller("with_target", name, "classification")
-        yield Decision("task", sentence, "Treat as classes", change)
+def _standing(plan: Plan, findings: list[Finding]) -> Iterator[Decision]:
+    for group in _alike(findings):
+        first, columns = group[0], tuple(finding.column for finding in group)
+        if first.role == "ignored" and first.applied:
+            singly = [_decision([finding]) for finding in group]
+            if not first.doubtful or len(group) > 1:
+                yield from singly
+            if not first.doubtful:
+                continue
+        decision = _decision(group)
+        if first.doubtful:
+            reading = _reading(first, columns, towards_change=not first.applied)
+            decision = Doubt(**vars(decision), evidence=first.evidence, reading=reading, plan=plan)
+        yield decision
 
 
-def _cells(plan: Plan) -> Iterator[Decision]:
-    target = plan.target.choice
-    numbers, labels = plan.named("numeric", "binary"), plan.named("category", "ordered")
-    (numbers if plan.task.choice == "regression" else labels).insert(0, target)
-    for name in numbers:
-        if codes := plan.missing_codes(name):
-            cells = counted(int(np.isin(plan.columns[name].numbers, codes).sum()), "cell")
-            which = listed(map(as_given, codes))
-            sentence = (
-                f"In {quoted(name)}, {which} counted as missing ({cells}): it lies far from the "
-                "other values, like a code for no reading."
-            )
-            change = methodcaller("with_cells_as_written", name)
-            yield Decision("cells", sentence, f"Keep {which} as a number", change)
-    for name in labels:
-        if name in plan.choices.as_written or plan.columns[name].is_numbers:
-            continue
-        if slips := merge_slips(plan.columns[name].labels)[1]:
-            changes = [f"{quoted(old)} as {quoted(new)}" for old, new in slips.items()]
-            sentence = f"In {quoted(name)}, rare spellings were read: {listed(changes)}."
-            change = methodcaller("with_cells_as_written", name)
-            yield Decision("cells", sentence, "Keep them apart", change)
+def _decision(group: list[Finding]) -> Decision:
+    """The click undoes findings that were applied, and applies those that were offered."""
+    first, columns = group[0], tuple(finding.column for finding in group)
+    names, evidence, several = listed(map(quoted, columns)), first.evidence, len(group) > 1
+    words = {"names": names, "evidence": evidence, "is": "are" if several else "is"}
+    words["it"] = "them" if several else "it"
+    label = _label(first, words["it"], towards_change=not first.applied)
+    if first.change.task:
+        kind, sentence = "task", f"{names} is predicted as a number: {evidence}."
+    elif not first.role:
+        kind, sentence = "cells", f"In {names}, {evidence}."
+    elif not first.applied:
+        kind, sentence = "doubt", f"{names} may give the answer away: {evidence}."
+    elif first.role == "ignored" and several:
+        kind, sentence = "doubt", f"{names} were left out ({evidence})."
+    else:
+        kind = "left out" if first.role == "ignored" else "role"
+        kind = "split" if first.role in SPLIT_ROLES else kind
+        sentence = ROLE_WORDING[first.role][0].format_map(words)
+    changes = [finding.undo if finding.applied else finding.change for finding in group]
+    return Decision(kind, sentence, label, _making(changes), columns)
 
 
-def _roles(plan: Plan) -> Iterator[Decision]:
-    if names := _guessed(plan, "binary"):
-        holds, it = ("holds", "it is") if len(names) == 1 else ("hold", "they are")
-        sentence = f"{listed(map(quoted, names))} {holds} only 0 and 1, so {it} not scaled."
-        yield Decision("role", sentence, "Scale as numbers", _recast(names, "numeric"))
-    by_order: dict[tuple[str, ...], list[Any]] = {}
-    for name in _guessed(plan, "ordered"):
-        by_order.setdefault(plan.order(name), []).append(name)
-    for order, names in by_order.items():
-        sentence = f"In {listed(map(quoted, names))}, the order is kept: {', '.join(order)}."
-        yield Decision("role", sentence, "Ignore the order", _recast(names, "category"))
+def _label(finding: Finding, it: str, towards_change: bool) -> str:
+    role, name = finding.role, finding.column
+    if finding.change.task:
+        return "Treat as classes"
+    if finding.change.missing:
+        if towards_change:
+            return "Treat as missing"
+        kept = [n for n in finding.change.missing[name] if n not in finding.undo.missing[name]]
+        return f"Keep {listed(map(as_given, kept), 3)} as {'numbers' if kept[1:] else 'a number'}"
+    if not role:
+        return "Keep them apart"
+    if role == "ignored":
+        return f"Leave {it} out" if towards_change else f"Use {it}"
+    if towards_change:
+        return f"Split by {quoted(name, 30)}"
+    if role == "binary" and finding.undo.roles[name] == "category":
+        return "Use as categories"
+    return ROLE_WORDING[role][1].format(it=it)
 
 
-def _left_out(plan: Plan) -> Iterator[Decision]:
-    """But for columns that could not serve in any case, such as free text and dates."""
-    by_reason: dict[str, dict[Any, str]] = {}
-    for name in _guessed(plan, "ignored"):
-        column, reason = plan.columns[name], plan.roles[name].reason
-        if reason not in NOTHING_TO_USE and (
-            column.is_measure or column.sample.distinct <= 5 * MOST_CATEGORIES
-        ):
-            by_reason.setdefault(reason, {})[name] = feature_role(column).choice
-    for reason, roles in by_reason.items():
-        was, label = ("was", "Use it") if len(roles) == 1 else ("were", "Use them")
-        sentence = f"{listed(map(quoted, roles))} {was} left out ({reason})."
-        yield Decision("left out", sentence, label, methodcaller("with_roles", roles))
+def _reading(finding: Finding, columns: tuple[Any, ...], towards_change: bool) -> str:
+    names = listed(map(quoted, columns), 6)
+    if finding.role in ("time", "group"):
+        return f"With rows shuffled, and not split by {names}"
+    if finding.role:
+        return f"Without {names}" if towards_change else f"With {names}"
+    return f"Without the outliers in {names}"
+
+
+def _ways_back(plan: Plan, findings: list[Finding]) -> Iterator[Decision]:
+    """Once the user has settled a doubt it is no longer scored, but she can change her mind."""
+    for group in _alike([finding for finding in findings if finding.doubtful]):
+        first, columns = group[0], tuple(finding.column for finding in group)
+        names, it = listed(map(quoted, columns)), "them" if len(group) > 1 else "it"
+        now = plan.roles[first.column].choice if first.column in plan.roles else None
+        if first.role in ("time", "group"):
+            changed = now == first.role
+            done = f"to split by {names}" if changed else f"not to split by {names}"
+        elif first.role:
+            changed = now == "ignored"
+            done = f"to leave out {names}" if changed else f"to use {names}"
+        else:
+            changed = plan.missing_codes(first.column) == first.change.missing[first.column]
+            done = f"to {'leave out' if changed else 'keep'} the outliers in {names}"
+        other_split = first.role in ("time", "group") and not changed and plan.named(first.role)
+        if not other_split:
+            changes = [finding.undo if changed else finding.change for finding in group]
+            sentence = f"You chose {done} ({first.evidence})."
+            label = _label(first, it, towards_change=not changed)
+            yield Decision("choice", sentence, label, _making(changes), columns)
+
+
+def _bringing_back(plan: Plan, decisions: list[Decision]) -> Iterator[Decision]:
+    """For each column that is left out and has no decision of its own yet."""
+    own = {one.columns for one in decisions if one.label == "Use it"}
+    # The role that the rules gave each column before any left it out.
+    roles = {f.column: f.role for f in plan.findings if f.role in FEATURE_ROLES}
+    for name in plan.named("ignored"):
+        if (name,) not in own:
+            column, reason = plan.columns[name], plan.roles[name].reason
+            role = roles.get(name) or (plain_role(column).choice if column.filled else "category")
+            change = _making([as_role(name, usable_role(column, role))])
+            sentence = f"{quoted(name)} was left out ({reason})."
+            yield Decision("left out", sentence, "Use it", change, (name,))
+
+
+def _making(changes: list[Choices]) -> Callable[[Plan], Plan]:
+    roles = FrozenMap(item for change in changes for item in change.roles.items())
+    return methodcaller("with_choices", replace(changes[0], roles=roles))

@@ -1,21 +1,22 @@
 """A plan's columns as the features and target that they stand for."""
 
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from knn_core.datasets.columns import MOST_CLASSES, Column, merge_slips, spelling
+from knn_core.datasets.columns import MOST_CLASSES, Column, spelling
+from knn_core.datasets.conversions import Conversion, conversion_of
+from knn_core.datasets.findings import Draft
 from knn_core.datasets.roles import FEATURE_ROLES
 from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.wording import counted, listed, quoted
 
-if TYPE_CHECKING:
-    from knn_core.datasets.plan import Plan
+BLANK = "(blank)"  # the category of an empty cell
 
 
-def target_of(plan: "Plan", notes: list[str]) -> tuple[pd.Series, Ints]:
+def target_of(plan: Draft, notes: list[str]) -> tuple[pd.Series, Ints]:
     """The target's values, and the rows that have one."""
     target = plan.columns[plan.target.choice]
     if plan.task.choice == "regression":
@@ -32,7 +33,7 @@ def target_of(plan: "Plan", notes: list[str]) -> tuple[pd.Series, Ints]:
     return (y if plan.task.choice == "regression" else _checked_classes(y)), rows
 
 
-def features_of(plan: "Plan", rows: Ints, notes: list[str]) -> pd.DataFrame:
+def features_of(plan: Draft, rows: Ints, notes: list[str]) -> pd.DataFrame:
     """Some rows' features, each column of the type that says how it is to be measured."""
     features = {name: _feature(plan, name, notes) for name in plan.named(*FEATURE_ROLES)}
     if not features:
@@ -45,14 +46,17 @@ def features_of(plan: "Plan", rows: Ints, notes: list[str]) -> pd.DataFrame:
 
 def groups_of(column: Column) -> Ints:
     """A number for each row's group. A row with none is a group of its own."""
-    codes = column.codes if column.is_numbers else merge_slips(column.labels)[0].codes
+    codes = column.codes if column.is_numbers else column.respelt[0].codes
     codes = codes.astype(np.int64)
     return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
 
 
-def numbers_of(column: Column, codes: Collection[float], notes: list[str]) -> Floats:
+def numbers_of(
+    column: Column, codes: Collection[float], notes: list[str], convert: Conversion | None = None
+) -> Floats:
     """A column's numbers, with gaps for stray words and for these codes for missing."""
-    if len(strays := column.strays):
+    numbers = convert(column) if convert else column.numbers
+    if len(strays := column.strays[np.isnan(numbers[column.strays])]):
         example = quoted(column.cells.iloc[strays[0]])
         if len(strays) == column.filled:
             raise InputError(f"{quoted(column.name)} holds no numbers, only text like {example}.")
@@ -60,7 +64,6 @@ def numbers_of(column: Column, codes: Collection[float], notes: list[str]) -> Fl
             f"{quoted(column.name)} is used as numbers, so {counted(len(strays), 'cell')} like "
             f"{example} had to count as missing."
         )
-    numbers = column.numbers
     return np.where(np.isin(numbers, list(codes)), np.nan, numbers) if codes else numbers
 
 
@@ -73,13 +76,19 @@ def respelt(labels: Iterable[str], known: Iterable[str]) -> list[str]:
     return [found[0] if len(found) == 1 else label for label, found in alike]
 
 
-def _feature(plan: "Plan", name: Any, notes: list[str]) -> Any:
-    role = plan.roles[name].choice
+def _feature(plan: Draft, name: Any, notes: list[str]) -> Any:
+    column, role = plan.columns[name], plan.roles[name].choice
+    convert = conversion_of(column, role)
+    if convert and role in ("text", "multiple"):
+        return convert(column).array
     if role == "category":
-        return plan.labels(name)
+        labels = plan.labels(name)
+        if (labels.codes >= 0).all():
+            return labels
+        return labels.set_categories(sorted({*labels.categories, BLANK})).fillna(BLANK)
     if role == "ordered":
         return plan.labels(name).set_categories(plan.order(name), ordered=True)
-    numbers = numbers_of(plan.columns[name], plan.missing_codes(name), notes)
+    numbers = numbers_of(column, plan.missing_codes(name), notes, convert)
     if role == "numeric":
         return numbers
     gaps = np.isnan(numbers)
@@ -88,7 +97,7 @@ def _feature(plan: "Plan", name: Any, notes: list[str]) -> Any:
     return pd.arrays.BooleanArray(numbers == 1, gaps) if gaps.any() else numbers == 1
 
 
-def _classes(target: Column, plan: "Plan") -> pd.Series:
+def _classes(target: Column, plan: Draft) -> pd.Series:
     if target.cells.dtype == "category":
         target = Column(pd.Series(target.cells.to_numpy()))
     if target.cells.dtype.kind in "biu":

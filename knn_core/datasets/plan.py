@@ -8,10 +8,11 @@ from typing import Any
 import pandas as pd
 
 from knn_core.datasets.choices import Choices
-from knn_core.datasets.columns import Column, label_text, merge_slips
-from knn_core.datasets.orders import usual_order
-from knn_core.datasets.relatives import guess_relatives
-from knn_core.datasets.roles import ROLES, SPLIT_ROLES, Guess, guess_roles
+from knn_core.datasets.columns import Column, label_text
+from knn_core.datasets.findings import Draft, Finding
+from knn_core.datasets.kinds import plain_role
+from knn_core.datasets.roles import CHOSEN, ROLES, Guess
+from knn_core.datasets.rules import apply_rules
 from knn_core.datasets.targets import guess_target, guess_task
 from knn_core.model import TASKS
 from knn_core.support.checks import InputError, check_option
@@ -19,19 +20,45 @@ from knn_core.support.frozen import FrozenMap
 from knn_core.support.wording import counted, listed, quoted
 from knn_core.table import Reading
 
-CHOSEN = "your choice"
+Findings = tuple[Finding, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
-    """What each column of a table is for, and why. A plan need not be one that works."""
+class Defaults:
+    """What the rules make of one table. All its plans share this, so no rule runs twice."""
 
     table: pd.DataFrame
     columns: dict[Any, Column]
-    target: Guess
-    task: Guess
-    roles: dict[Any, Guess]  # of every column but the target
-    choices: Choices = field(default_factory=Choices)
+    given_target: Guess | None = None
+    known: dict[tuple[Any, str | None], tuple[Draft, Findings]] = field(default_factory=dict)
+
+    @cached_property
+    def target(self) -> Guess:
+        return self.given_target or guess_target(self.columns)
+
+    def draft(self, target: Any, task: str | None) -> Draft:
+        """Before any rule. Its task is guessed, unless one is given."""
+        others = {name: column for name, column in self.columns.items() if name != target}
+        job = Guess(task, CHOSEN) if task else guess_task(self.columns[target], [*others.values()])
+        roles = {name: plain_role(column) for name, column in others.items()}
+        return Draft(self.table, self.columns, Guess(target, ""), job, roles, {}, Choices())
+
+    def for_target(self, target: Any, task: str | None) -> tuple[Draft, Findings]:
+        if (target, task) not in self.known:
+            draft = self.draft(target, task)
+            self.known[target, task] = draft, apply_rules(draft)
+        return self.known[target, task]
+
+
+@dataclass(frozen=True, eq=False)
+class Plan(Draft):
+    """The rules' findings with the user's choices laid over them. It need not be one that works.
+
+    A plan depends on nothing but its table and its `choices`, whatever order they were made in.
+    """
+
+    findings: Findings
+    defaults: Defaults = field(repr=False)
 
     @classmethod
     def of(
@@ -46,71 +73,69 @@ class Plan:
         columns = _columns_of(table, decimal)
         for name in [*(roles or ()), *([] if target is None else [target])]:
             _check_name(name, columns)
-        aim = Guess(target, CHOSEN)
-        if target is None:
-            free = [column for name, column in columns.items() if name not in (roles or ())]
-            aim = guess_target(free or list(columns.values()))
-        blank = cls(table, columns, aim, aim, {}, Choices(target, task))
-        return blank._guessed(aim, task, roles or {})
+        return cls.from_choices(
+            Defaults(table, columns), Choices(target, task, FrozenMap(roles or {}))
+        )
 
-    def _guessed(self, target: Guess, task: str | None, chosen: Mapping[Any, str]) -> "Plan":
-        """The plan for a target, with every role guessed but those that were chosen."""
-        column = self.columns[target.choice]
-        job = Guess(check_option("task", task, TASKS), CHOSEN) if task else guess_task(column)
-        roles = guess_roles(list(self.columns.values()), column, job.choice)
-        plan = replace(self, target=target, task=job, roles=roles).with_roles(chosen)
-        if plan.choices.shuffled or plan.named("time", "group"):
-            return plan
-        free = [name for name in roles if name not in chosen and roles[name].choice != "split"]
-        return replace(plan, roles=plan.roles | guess_relatives(plan, free))
-
-    def with_target(self, target: Any, task: str | None = None) -> "Plan":
-        """Guess again for another target or task, keeping everything else that was chosen."""
-        _check_name(target, self.columns)
-        plan = replace(self, choices=replace(self.choices, target=target, task=task))
-        return plan._guessed(Guess(target, CHOSEN), task, self.choices.roles)
+    @classmethod
+    def from_choices(cls, defaults: Defaults, choices: Choices) -> "Plan":
+        for role in choices.roles.values():
+            check_option("role", role, ROLES)
+        if choices.task is not None:
+            check_option("task", choices.task, TASKS)
+        target = _target(defaults, choices)
+        draft, findings = defaults.for_target(target.choice, choices.task)
+        # A chosen split, time or group displaces the one that was guessed.
+        chosen = {n: Guess(role, CHOSEN) for n, role in choices.roles.items() if n in draft.roles}
+        taken = {guess.choice for guess in chosen.values()}
+        displaced = {"time", "group"} if choices.shuffled or taken & {"time", "group"} else set()
+        draft = draft.after(finding for finding in findings if finding.role not in displaced)
+        if "split" in taken:
+            unused = Guess("ignored", "another column was chosen to divide the rows")
+            chosen = dict.fromkeys(draft.named("split"), unused) | chosen
+        missing = draft.missing | dict.fromkeys(choices.as_written, ()) | dict(choices.missing)
+        roles = draft.roles | chosen
+        return cls(
+            draft.table,
+            draft.columns,
+            target,
+            draft.task,
+            roles,
+            missing,
+            choices,
+            findings,
+            defaults,
+        )
 
     def with_choices(self, choices: Choices) -> "Plan":
-        """Lay choices over this plan's guesses. The order in which they were made plays no part."""
-        plan = self._having(choices.among(list(self.columns)))
-        chosen = plan.choices
-        target = self.target if chosen.target is None else Guess(chosen.target, CHOSEN)
-        same_question = target.choice == self.target.choice and chosen.task == self.choices.task
-        if same_question and chosen.shuffled == self.choices.shuffled:
-            return replace(plan, target=target).with_roles(chosen.roles)
-        return plan._guessed(target, chosen.task, {}).with_roles(chosen.roles)
+        """Lay choices over those of this plan."""
+        return self.from_choices(self.defaults, choices.among([*self.columns]).over(self.choices))
 
     def with_choices_of(self, other: "Plan") -> "Plan":
         """Carry over what was chosen, not guessed, to a table that was read again."""
         return self.with_choices(other.choices)
 
+    def with_target(self, target: Any, task: str | None = None) -> "Plan":
+        """Guess again for another target or task, keeping everything else that was chosen."""
+        _check_name(target, self.columns)
+        return self.from_choices(self.defaults, replace(self.choices, target=target, task=task))
+
     def with_roles(self, roles: Mapping[Any, str]) -> "Plan":
         """Overrule guesses. A chosen split, time or group displaces one that was guessed."""
-        chosen = {
-            name: Guess(check_option("role", role, ROLES), CHOSEN)
-            for name, role in roles.items()
-            if name in self.roles
-        }
-        taken = {guess.choice for guess in chosen.values()} & {*SPLIT_ROLES}
-        if taken - {"split"}:
-            taken |= {"time", "group"}
-        displaced = {
-            name: Guess("ignored", "another column was chosen to divide the rows")
-            for name in self.named(*taken)
-            if self.roles[name].reason != CHOSEN
-        }
-        choices = Choices(roles=FrozenMap(roles)).over(self.choices)
-        return replace(self, roles=self.roles | displaced | chosen, choices=choices)
+        return self.with_choices(Choices(roles=FrozenMap(roles).only(self.roles)))
 
     def with_shuffling(self) -> "Plan":
         """Use no time and no group, now or for another target."""
-        unused = dict.fromkeys(self.named("time", "group"), "ignored")
-        return self.with_roles(unused)._having(Choices(shuffled=True))
+        chosen = [name for name in self.named("time", "group") if name in self.choices.roles]
+        unused = FrozenMap(dict.fromkeys(chosen, "ignored"))
+        return self.with_choices(Choices(roles=unused, shuffled=True))
 
     def with_cells_as_written(self, name: Any) -> "Plan":
         """Take none of a column's numbers for a code, and none of its spellings for a slip."""
         _check_name(name, self.columns)
-        return self._having(Choices(as_written=frozenset([name])))
+        return self.with_choices(
+            Choices(as_written=frozenset([name]), missing=FrozenMap({name: ()}))
+        )
 
     def with_order(self, name: Any, order: Iterable[object]) -> "Plan":
         """Make a column ordered, given each of its values once, from lowest to highest."""
@@ -120,36 +145,17 @@ class Plan:
         if absent or len(set(given)) < len(given):
             fault = f"It lacks {listed(absent)}." if absent else "It repeats one."
             raise InputError(f"The order of {quoted(name)} must name each value once. {fault}")
-        return self.with_roles({name: "ordered"})._having(Choices(orders=FrozenMap({name: given})))
+        ordered = self.with_roles({name: "ordered"})
+        return ordered.with_choices(Choices(orders=FrozenMap({name: given})))
 
-    def _having(self, more: Choices) -> "Plan":
-        return replace(self, choices=more.over(self.choices))
 
-    @cached_property
-    def other_columns(self) -> list[Column]:
-        """All but the target."""
-        return [self.columns[name] for name in self.roles]
-
-    def named(self, *roles: str) -> list[Any]:
-        return [name for name, guess in self.roles.items() if guess.choice in roles]
-
-    def labels(self, name: Any) -> pd.Categorical:
-        """A column's cells as text, with rare spellings joined to the common one."""
-        labels = self.columns[name].labels
-        return labels if name in self.choices.as_written else merge_slips(labels)[0]
-
-    def order(self, name: Any) -> tuple[str, ...]:
-        """A column's values from lowest to highest: as chosen, on a common scale, or sorted."""
-        levels = list(self.labels(name).categories)
-        if name in self.choices.orders:
-            return tuple(dict.fromkeys([*self.choices.orders[name], *levels]))
-        if self.columns[name].is_numbers:
-            return tuple(sorted(levels, key=float))
-        return usual_order(levels) or tuple(levels)
-
-    def missing_codes(self, name: Any) -> tuple[float, ...]:
-        """The numbers in a column that count as missing."""
-        return () if name in self.choices.as_written else self.columns[name].missing_codes
+def _target(defaults: Defaults, choices: Choices) -> Guess:
+    if choices.target is not None:
+        return Guess(choices.target, CHOSEN, is_certain=True)
+    if defaults.target.choice not in choices.roles:
+        return defaults.target
+    free = {name: column for name, column in defaults.columns.items() if name not in choices.roles}
+    return guess_target(free or defaults.columns)
 
 
 def _check_name(name: Any, columns: dict[Any, Column]) -> None:
@@ -168,10 +174,13 @@ def _columns_of(table: pd.DataFrame, decimal: str | None) -> dict[Any, Column]:
         )
     if len(repeated := table.columns[table.columns.duplicated()]):
         raise InputError(f"More than one column is called {quoted(repeated[0])}.")
-    decimal = decimal or Reading.outline_of(table).format.decimal or "."
+    reading = Reading.outline_of(table)
+    decimal = decimal or reading.format.decimal or "."
     table = table.reset_index(drop=True).infer_objects()
     try:
-        columns = {name: Column(cells, decimal) for name, cells in table.items()}
+        columns = {
+            name: Column(cells, decimal, name in reading.declared) for name, cells in table.items()
+        }
         for column in columns.values():
             _ = column.sample.codes
     except TypeError:

@@ -1,17 +1,27 @@
 """Guesses at the target and the task, each with its reason."""
 
-import numpy as np
+from collections.abc import Iterator
+from typing import Any
 
-from knn_core.datasets import giveaways
+import numpy as np
+import pandas as pd
+
+from knn_core.datasets.choices import Choices
 from knn_core.datasets.columns import MOST_CLASSES, Column
-from knn_core.datasets.roles import TARGET_WORDS, Guess, unfit
-from knn_core.support.checks import Floats, Ints
+from knn_core.datasets.findings import Draft, Finding
+from knn_core.datasets.identifiers import named_id, numbering
+from knn_core.datasets.kinds import has_too_many_values, is_constant
+from knn_core.datasets.leaks import same_classes
+from knn_core.datasets.roles import Guess
+from knn_core.datasets.split_flags import is_split_flag
+from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.wording import counted, listed, quoted
 
-MOST_CLASS_CODES = 20  # more whole numbers than this are taken for an amount
+FEW_CLASSES, MOST_CLASS_CODES = 10, 100  # between these, whole numbers may be either
 MOST_RIVALS = 4
-A_COUNT = "the target looks like a count"
+A_COUNT = "it looks like a count or a mark"
 
+TARGET_WORDS = {"target", "label", "labels", "class", "outcome", "response", "y"}
 CLASS_WORDS = {
     *("class", "classe", "clase", "klasse", "label", "labels", "category", "kind", "species"),
     *("variety", "cultivar", "diagnosis", "digit"),
@@ -25,9 +35,10 @@ COUNT_WORDS = {"count", "counts", "number", "num", "n", "total", "quantity", "qt
 CODE_WORDS = {"type", "code", "id", "group", "cluster", "segment", "grade", "stage", "level"}
 
 
-def guess_target(columns: list[Column]) -> Guess:
+def guess_target(named: dict[Any, Column]) -> Guess:
     """The likeliest target, by its name, its place, and whether it looks like classes."""
-    usable = [c for c in columns if _named_classes(c) or not unfit(c, c is columns[0])]
+    columns = list(named.values())
+    usable = [c for c in columns if _named_classes(c) or _could_be_target(c, named)]
     usable = usable or [column for column in columns if column.filled] or columns
     has_x = len(columns) > 2 and any(column.words == ["x"] for column in columns)
 
@@ -54,19 +65,52 @@ def guess_target(columns: list[Column]) -> Guess:
 
     weights = {column: sum(evidence(column).values()) for column in reversed(usable)}
     target, *others = sorted(weights, key=lambda column: -weights[column])
-    named = evidence(target)["its name suggests it"] >= 3
+    name_weight = evidence(target)["its name suggests it"]
+    _check_evident_answers(
+        [c for c in columns if not (has_x and c.words == ["y"])], name_weight, weights[target]
+    )
+    by_name = name_weight >= 3
     alone = classlike == [target] and target in (usable[0], usable[-1])
-    sure = len(others) < 2 or alone or (named and weights[target] >= weights[others[0]] + 1)
+    sure = len(others) < 2 or alone or (by_name and weights[target] >= weights[others[0]] + 1)
     # The first and last columns are always worth offering.
     others.sort(key=lambda column: column not in (usable[0], usable[-1]) and weights[column] < 3)
     rivals = () if sure else tuple(column.name for column in others[:MOST_RIVALS])
     reason = listed(why for why, weight in evidence(target).items() if weight > 0)
-    if target.is_numbers and guess_task(target).choice == "classification":
+    if target.is_numbers and guess_task(target, []).choice == "classification":
         for twin in usable:
-            if not twin.is_measure and giveaways.same_classes(twin.sample, target.sample):
+            if not twin.is_measure and same_classes(twin.sample, target.sample):
                 reason = f"it spells out the codes in {quoted(target.name)}"
                 return Guess(twin.name, reason, tuple(n for n in rivals if n != twin.name))
-    return Guess(target.name, reason or "no other column looks more like one", rivals)
+    certain = by_name and sure and bool(TARGET_WORDS & {*target.words})
+    return Guess(target.name, reason or "no other column looks more like one", rivals, certain)
+
+
+def _could_be_target(column: Column, columns: dict[Any, Column]) -> bool:
+    if not column.filled or column.is_dates or (len(column.cells) > 1 and is_constant(column)):
+        return False
+    if named_id(column) or is_split_flag(column) or numbering(column, columns):
+        return False
+    if not column.is_measure and has_too_many_values(column):
+        return False
+    return column.filled >= 0.4 * len(column.cells) or bool(TARGET_WORDS & {*column.words})
+
+
+def _check_evident_answers(columns: list[Column], name_weight: float, weight: float) -> None:
+    """Refuse to predict another column where the one that is named as the answer cannot be."""
+    for column in columns:
+        own = _name_weight(column.words)
+        evident = own >= 6 or own + (3 if column is columns[-1] else 0) > weight - 2
+        if own < 3 or own <= name_weight or not evident or len(column.cells) < 2:
+            continue
+        if not column.filled or is_constant(column):
+            fault = "is empty"
+            if column.filled:
+                fault = f"has only one value, {quoted(column.labels.categories[0])}"
+            raise InputError(
+                f"{quoted(column.name)} looks like the column to predict, but it {fault}, so there "
+                "is nothing to learn. If these are new rows, predict them from a table that has "
+                "answers. To predict another column, remove this one or name the target."
+            )
 
 
 def _named_classes(column: Column) -> bool:
@@ -94,35 +138,70 @@ def _name_weight(words: list[str]) -> float:
     return 0.9 if {*words} & CLASS_WORDS else 0
 
 
-def guess_task(target: Column) -> Guess:
+def guess_task(target: Column, others: list[Column]) -> Guess:
     if not target.is_measure:
-        return Guess("classification", "the target is text")
+        kind = "declared as categories" if target.is_nominal else "text"
+        return Guess("classification", f"the target is {kind}")
     some = target.sample
-    values, counts = np.unique(some.numbers[~np.isnan(some.numbers)], return_counts=True)
+    values, sizes = np.unique(some.numbers[~np.isnan(some.numbers)], return_counts=True)
     if len(values) <= 2:
         return Guess("classification", f"the target has {counted(len(values), 'value')}")
-    if (values == np.rint(values)).all():
-        named = bool(set(target.words) & CLASS_WORDS) and len(values) < some.filled
-        few = len(values) <= min(MOST_CLASS_CODES, some.filled / 2)
-        even = 4 <= counts.max() <= 2 * counts.min() and len(values) <= 100
-        codes = even and values[0] in (0, 1) and values[-1] - values[0] + 1 == len(values)
-        if not named and (few or codes) and _is_count(target.words, values, counts):
-            return Guess("regression", A_COUNT)
-        if named or ((few or codes) and not set(target.words) & AMOUNT_WORDS):
-            return Guess("classification", f"the target has only {len(values)} whole values")
+    classes = Guess("classification", f"the target has only {len(values)} whole values")
+    if (values == np.rint(values)).all() and not target.is_durations:
+        if set(target.words) & CLASS_WORDS and len(values) < some.filled:
+            return classes
+        if len(values) <= min(MOST_CLASS_CODES, some.filled / 2) and not AMOUNT_WORDS & {
+            *target.words
+        }:
+            if len(values) <= FEW_CLASSES:
+                return (
+                    Guess("regression", A_COUNT)
+                    if _is_count(target.words, values, sizes)
+                    else classes
+                )
+            if _are_codes(some, values, sizes, others):
+                return classes
+            if len(values) <= 25:
+                return Guess("regression", A_COUNT)
     return Guess("regression", "the target is a number with many values")
 
 
-def _is_count(words: list[str], values: Floats, counts: Ints) -> bool:
+def counts(draft: Draft) -> Iterator[Finding]:
+    """The task is settled before the rules run, since they need it. This offers the other one."""
+    if draft.task.reason == A_COUNT:
+        name = draft.target.choice
+        yield Finding(name, A_COUNT, Choices(name, "regression"), Choices(name, "classification"))
+
+
+def _are_codes(target: Column, values: Floats, sizes: Ints, others: list[Column]) -> bool:
+    """Whether many whole numbers are class codes. Rows with marks of 12 and 13 are alike in their
+    other columns, and those of classes 12 and 13 are no more alike than any others.
+    """
+    if values[0] not in (0, 1) or values[-1] >= 1.25 * len(values) or COUNT_WORDS & {*target.words}:
+        return False
+    measures = [column.sample.numbers for column in others if column.is_measure][:50]
+    table = pd.DataFrame(dict(enumerate(measures)), index=range(len(target.cells))).rank()
+    means = table.groupby(target.numbers).mean()[sizes >= 3]
+    # The variance of the means beyond that of chance, in all and from one value to the next.
+    noise = table.var() * np.mean(1 / sizes[sizes >= 3]) if len(means) > 5 else np.inf
+    telling = means.var() > 4 * noise
+    if telling.any():
+        steps = (means.diff() ** 2).mean() / 2 - noise
+        return bool((steps / (means.var() - noise))[telling].median() > 0.5)
+    return bool(4 <= sizes.max() <= 2 * sizes.min() or CODE_WORDS & {*target.words})
+
+
+def _is_count(words: list[str], values: Floats, sizes: Ints) -> bool:
     """By name, or by shape: counts rise to one peak and tail off, and class codes do not."""
     if values[0] < 0 or CODE_WORDS & {*words}:
         return False
     if COUNT_WORDS & {*words}:
         return words[-1] not in ("number", "num") or len(words) == 1  # not a bus number
-    fewest = 11 if (OUTCOME_WORDS | TARGET_WORDS) & {*words} else 6
-    if len(values) < fewest or np.ptp(values) > 3 * len(values) or 4 * counts[-1] > counts.max():
+    if (OUTCOME_WORDS | TARGET_WORDS) & {*words}:
         return False
-    heights = np.bincount((values - values[0]).astype(int), counts)
+    if len(values) < 6 or np.ptp(values) > 3 * len(values) or 4 * sizes[-1] > sizes.max():
+        return False
+    heights = np.bincount((values - values[0]).astype(int), sizes)
     peak = heights.argmax()
     for side in (heights[peak:], heights[peak::-1]):
         lowest = np.minimum.accumulate(side)

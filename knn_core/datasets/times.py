@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -12,19 +13,20 @@ from pandas.tseries.api import guess_datetime_format
 from knn_core.datasets.columns import Column
 from knn_core.support.checks import Floats
 
-# Formats that pandas does not guess: a year in two digits, a time with no date, and the like.
+# Formats that pandas does not guess: a year in two digits, a month with no day, and the like.
 _UNGUESSED = [
     f"{day}{clock}"
     for day in ("%m/%d/%y", "%d/%m/%y", "%d.%m.%y", "%d-%m-%y", "%d-%b-%y", "%d %b %y")
     for clock in ("", " %H:%M", " %H:%M:%S")
-] + ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%d%b%Y", "%b %Y", "%b-%Y"]
+] + ["%d%b%Y", "%b %Y", "%b-%Y"]
+CENTURY = 36_525  # days
 _UNITS = [["year"], ["month"], ["day"], ["hour"], ["minute"]]
 
 
 def finer_than(column: Column, columns: list[Column]) -> list[Column]:
     """The columns that hold the rest of a time: a date's clock, or a year's month and day."""
-    if column.is_dates and not column.is_clock:
-        return [other for other in columns if other.is_clock][:1]
+    if column.is_dates:
+        return [other for other in columns if other.is_durations][:1]
     if not column.is_whole or column.words not in _UNITS:
         return []
     lesser = _UNITS[_UNITS.index(column.words) + 1 :]
@@ -42,14 +44,48 @@ def moments_of(column: Column, finer: list[Column]) -> Floats:
 
 def times_of(column: Column) -> Floats:
     """A number for each cell that rises with its time, or NaN where it has none."""
-    if column.cells.dtype.kind in "mM":
-        return _elapsed(column.cells)
-    if column.is_numbers or (not column.is_dates and column.is_measure):
+    if column.is_measure and (column.is_numbers or not column.is_dates):
         return column.numbers
-    texts = column.cells.astype("str")
-    if not len(known := texts.dropna()):
-        return np.full(len(texts), np.nan)
-    some = pd.concat([known[:200], known[200 :: len(known) // 200 + 1]])
+    return DateFormat.of(column).days(column)
+
+
+@dataclass(frozen=True)
+class DateFormat:
+    """How a column's dates are written, so that those of new rows can be read the same way."""
+
+    pattern: str = "ISO8601"
+    latest: float = np.inf  # with two digits for the year, a later day is of the century before
+
+    @classmethod
+    def of(cls, column: Column) -> "DateFormat":
+        if column.cells.dtype.kind == "M" or not column.filled:
+            return cls()
+        known = column.cells.dropna().astype("str")
+        pattern = _best_pattern(pd.concat([known[:200], known[200 :: len(known) // 200 + 1]]))
+        if "%y" not in pattern:
+            return cls(pattern)
+        # The standard reads 68 as 2068 and 69 as 1969. A wide gap between such years is not real.
+        days = np.unique(_read(known, pattern))
+        gaps = np.diff(days[~np.isnan(days)])
+        if gaps.max(initial=0) <= CENTURY - gaps.sum():
+            return cls(pattern)
+        return cls(pattern, float(days[gaps.argmax()] + gaps.max() / 2))
+
+    def days(self, column: Column) -> Floats:
+        """Days since the start of 1970. Numbers are taken to be that already."""
+        if column.is_numbers:
+            return column.numbers
+        if column.cells.dtype.kind == "M":
+            return _days(column.cells)
+        texts = column.cells.astype("str")
+        days = _read(texts, self.pattern)
+        days = np.where(days > self.latest, days - CENTURY, days)
+        if (unread := np.isnan(days) & texts.notna().to_numpy()).any():
+            days[unread] = _read(texts[unread], "ISO8601")
+        return days
+
+
+def _best_pattern(some: pd.Series) -> str:
     with warnings.catch_warnings(action="ignore"):  # pandas remarks on which comes first
         guesses = [
             guess_datetime_format(text, dayfirst=first and not text[:4].isdigit())
@@ -57,25 +93,22 @@ def times_of(column: Column) -> Floats:
             for first in (False, True)
         ]
 
-    def faults(format: str) -> tuple[int, float]:
+    def faults(pattern: str) -> tuple[int, float]:
         """Whether 03/04 is in March shows in the other cells or, failing that, in their order."""
-        read = _read(some, format)
+        read = _read(some, pattern)
         return int(np.isnan(read).sum()), float(np.nansum(np.abs(np.diff(read))))
 
-    iso = ["ISO8601"] * some.iloc[0][:4].isdigit()
+    iso = ["ISO8601"] if some.iloc[0][:4].isdigit() else []
     best = min(dict.fromkeys([*iso, *filter(None, guesses)] or _UNGUESSED), key=faults)
-    if faults(best)[0]:
-        best = min([best, "ISO8601", *_UNGUESSED], key=faults)
-    return _read(texts, best)
+    return min([best, "ISO8601", *_UNGUESSED], key=faults) if faults(best)[0] else best
 
 
-def _read(texts: pd.Series, format: str) -> Floats:
-    if re.fullmatch(r"(%[dmYyHMS]|[-/.: ])+", format):  # Arrow reads these several times as fast
-        return _elapsed(pc.strptime(pa.array(texts), format, "s", error_is_null=True).to_pandas())
-    return _elapsed(pd.to_datetime(texts, format=format, errors="coerce", utc=True))
+def _read(texts: pd.Series, pattern: str) -> Floats:
+    if re.fullmatch(r"(%[dmYyHMS]|[-/.: ])+", pattern):  # Arrow reads these several times as fast
+        return _days(pc.strptime(pa.array(texts), pattern, "s", error_is_null=True).to_pandas())
+    return _days(pd.to_datetime(texts, format=pattern, errors="coerce", utc=True))
 
 
-def _elapsed(times: pd.Series) -> Floats:
-    if times.isna().all():
-        return np.full(len(times), np.nan)
-    return (times - times.min()).dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
+def _days(times: pd.Series) -> Floats:
+    since = pd.to_datetime(times, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
+    return since.dt.total_seconds().to_numpy(np.float64, na_value=np.nan) / 86400

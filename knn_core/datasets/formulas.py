@@ -1,4 +1,4 @@
-"""Columns that the target was worked out from: by a sum, a difference, a product or a mean.
+"""The rule for columns whose sum, difference, product, ratio or mean is the target.
 
 Any exact formula will not do. Made-up data often has one, and finding it is then the task.
 """
@@ -8,16 +8,32 @@ from collections.abc import Iterator
 import numpy as np
 
 from knn_core.datasets.columns import Column
-from knn_core.datasets.giveaways import FEWEST_ROWS
+from knn_core.datasets.findings import Draft, Finding
+from knn_core.datasets.leaks import FEWEST_ROWS, give_away
 from knn_core.support.checks import Floats, Ints
 from knn_core.support.wording import listed, quoted
 
 ROWS, ROWS_FOR_PAIRS = 400, 50
+MOST_FORMULAS = 3
 
 
-def parts_of(target: Column, columns: list[Column]) -> tuple[list[Column], str]:
-    """The parts, if there are any, and the reason to leave them out."""
-    if len(columns) < 2 or not target.is_measure or target.sample.distinct <= 2:
+def formulas(draft: Draft) -> Iterator[Finding]:
+    target = draft.target_column
+    if not target.is_measure or target.sample.distinct <= 2:
+        return
+    columns, found = draft.having("numeric", "binary"), dict[Column, str]()
+    for _ in range(MOST_FORMULAS):
+        parts, evidence = _parts(target, [column for column in columns if column not in found])
+        if not parts:
+            break
+        found |= dict.fromkeys(parts, evidence)
+    # Among many columns, two that add up to the target are a leak whatever the others predict.
+    yield from give_away(draft, found, surely=len(draft.features) - len(found) > 2)
+
+
+def _parts(target: Column, columns: list[Column]) -> tuple[list[Column], str]:
+    """The columns to leave out so that a formula no longer gives the target, and the evidence."""
+    if len(columns) < 2:
         return [], ""
     rows = np.flatnonzero(~np.isnan(target.sample.numbers))
     rows = np.random.default_rng(0).permutation(rows)[:ROWS]
@@ -35,17 +51,27 @@ def parts_of(target: Column, columns: list[Column]) -> tuple[list[Column], str]:
         if not unit > 1e-100:
             continue
         steps = np.clip(steps / unit, -1e9, 1e9)  # no part is so much larger than the whole
-        for places, weights in _formulas(steps[:, :-1], steps[:, -1]):
+        for places, weights in _candidates(steps[:, :-1], steps[:, -1]):
             used, weights = np.append(places, -1), np.append(weights, -1)
             slack = (slope[:, used] * _rounding(values[:, used])) @ np.abs(weights)
             if _holds(steps[:, used] * weights, (slack[1:] + slack[:-1]) / unit):
-                parts = [columns[place] for place in sorted(places)]
-                names = listed([quoted(part.name) for part in parts])
-                return parts, f"part of the target, which comes from {how} {names}"
+                names = listed([quoted(columns[place].name) for place in sorted(places)])
+                # What is subtracted or divided by may well be known beforehand, as a cost is.
+                parts = [columns[place] for place in sorted(places[weights[:-1] > 0])]
+                parts = parts or [columns[place] for place in sorted(places)]
+                if terms is not values:
+                    parts = [max(reversed(parts), key=_likeness_to_a_ratio)]
+                return parts, f"the target comes from {how} {names}"
     return [], ""
 
 
-def _formulas(X: Floats, y: Floats) -> Iterator[tuple[Ints, Floats]]:
+def _likeness_to_a_ratio(column: Column) -> tuple[bool, bool, int]:
+    """Of an area and a price per square metre, the second was worked out from the price."""
+    named = bool({"per", "rate", "ratio"} & {*column.words}) or "/" in str(column.name)
+    return named, not column.is_whole, column.sample.distinct
+
+
+def _candidates(X: Floats, y: Floats) -> Iterator[tuple[Ints, Floats]]:
     """The likeliest few: the best pairs, however wide the table, then the best fit of all."""
     rows = np.flatnonzero(~np.isnan(y))[:ROWS_FOR_PAIRS]
     known = 1.0 * ~np.isnan(X[rows])

@@ -1,0 +1,60 @@
+"""Quick measures of whether a column says anything about the target."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from knn_core.datasets.columns import Column, random_rows
+from knn_core.datasets.findings import Draft
+from knn_core.support.checks import Floats
+
+ROWS = 2000
+
+
+def values_of(column: Column, as_numbers: bool) -> Floats:
+    """The sample's numbers or else a code for each of its values, with NaN for a blank."""
+    some = column.sample
+    return some.numbers if as_numbers else np.where(some.codes < 0, np.nan, some.codes)
+
+
+def answers_of(draft: Draft) -> Floats:
+    """The target, in the same rows as `values_of`."""
+    values = values_of(draft.target_column, draft.is_regression)
+    return np.where(np.isin(values, draft.missing_codes(draft.target.choice)), np.nan, values)
+
+
+def explained_share(draft: Draft, column: Column, chance: float = 0.001) -> float:
+    """The share of the target's variance between the column's values, or between ranges of them.
+
+    It is 0 if an unrelated column would explain as much with at least this chance.
+    """
+    answers = answers_of(draft)
+    rows = np.flatnonzero(~np.isnan(answers))
+    rows = rows[random_rows(len(rows), ROWS)]
+    values, answers = values_of(column, column.is_measure)[rows], answers[rows]
+    if column.is_measure:
+        values = np.ceil(pd.Series(values).rank(pct=True) * np.clip(len(rows) // 15, 2, 8))
+    bins = pd.factorize(values, use_na_sentinel=False)[0]
+    if draft.is_regression:
+        outcomes = pd.Series(answers).rank().to_numpy()[:, None]
+    else:
+        outcomes = 1.0 * (answers[:, None] == pd.Series(answers).value_counts().index[:10].values)
+    if len(rows) < 4 or not (varied := outcomes.var(axis=0) > 0).any():
+        return 0.0
+    outcomes = outcomes[:, varied]
+    shares = pd.DataFrame(outcomes).groupby(bins).transform("mean").var(ddof=0) / outcomes.var(0)
+    freedom = max(int(bins.max()), 1)
+    real = chdtrc(freedom, shares.max() * len(rows)) < chance / len(shares)
+    return max(float(shares.max()) - freedom / len(rows), 0.0) if real else 0.0
+
+
+def anything_predicts(draft: Draft, columns: list[Column]) -> bool:
+    """Whether these columns, one by one, explain a twentieth of the target between them."""
+    total = 0.0
+    for column in columns[:200]:
+        if draft.roles[column.name].choice in ("text", "multiple"):
+            return True  # it takes a model to tell, so leaving a recoding out is the cautious way
+        total += explained_share(draft, column, 0.01 / len(columns))
+        if total >= 0.05:
+            return True
+    return len(columns) > 200

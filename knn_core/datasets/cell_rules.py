@@ -1,0 +1,120 @@
+"""Rules for single cells: codes such as −9999, mistyped numbers and rare spellings."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from knn_core.datasets.choices import Choices
+from knn_core.datasets.columns import Column
+from knn_core.datasets.findings import Draft, Finding
+from knn_core.support.checks import Floats
+from knn_core.support.frozen import FrozenMap
+from knn_core.support.wording import as_given, counted, listed, quoted
+
+_NINES = [10.0**digits - 1 for digits in range(2, 10)]
+_SIZES = [
+    *(nines - less for nines in _NINES for less in (0, 1, 2)),
+    *(nines + part for nines in _NINES for part in (0.9, 0.99)),
+    *(888, 8888, 777, 7777, 32767, 32768, 65535, 1e20, 1e30),
+]
+CONVENTIONAL = frozenset([*_SIZES, *(-size for size in _SIZES), -1, -9, -999.25])
+MOST_OUTLIERS = 30
+FAR = 2.5  # times the range of the other values
+
+
+def as_missing(name: object, numbers: tuple[float, ...]) -> Choices:
+    return Choices(missing=FrozenMap({name: numbers}))
+
+
+def _measures(draft: Draft) -> list[Column]:
+    target = [draft.target_column] if draft.is_regression else []
+    return [*target, *draft.having("numeric")]
+
+
+def codes_for_missing(draft: Draft) -> Iterator[Finding]:
+    columns = _measures(draft)
+    # A table may have a code of its own, which then is the lowest value of several columns.
+    lowest = Counter(column.low for column in columns if column.low < -1 and column.low % 1 == 0)
+    suspects = CONVENTIONAL | {value for value, count in lowest.items() if count >= 3}
+    for column in columns:
+        if {column.low, column.high} & suspects and (codes := _codes(column, [*suspects])):
+            cells = counted(int(np.isin(column.numbers, codes).sum()), "cell")
+            evidence = (
+                f"{listed(map(as_given, codes))} counted as missing ({cells}): it lies far from "
+                "the other values, like a code for no reading"
+            )
+            yield Finding(
+                column.name, evidence, as_missing(column.name, codes), as_missing(column.name, ())
+            )
+
+
+def _codes(column: Column, suspects: list[float]) -> tuple[float, ...]:
+    """The suspects that lie well apart from the column's measurements."""
+    values, counts = np.unique(column.numbers[~np.isnan(column.numbers)], return_counts=True)
+    suspect = np.isin(values, suspects)
+    if len(rest := values[~suspect]) < 2:
+        return ()
+    gaps, span = np.maximum(rest[0] - values, values - rest[-1]), np.ptp(rest)
+    likely = (values <= -999) | ((values <= -99) & (counts > 2))
+    far = gaps > np.where(likely, 0.25, 1.5) * span
+    far &= (gaps > 3) | (values < 0)  # 97, 98 and 99 only carry on from 95 and 96
+    if (np.floor(rest) % 10 == 9).mean() > 0.5:  # among prices like 49 and 199, so is 999
+        far &= values < 0
+    # A negative amount need not be far away to be impossible.
+    apart = (counts > 1) & (len(rest) > 10) & (gaps > 5 * np.median(np.diff(rest)))
+    impossible = (values < 0) & (rest[0] >= 0) & (apart | (values <= -99))
+    return tuple(values[suspect & (far | impossible)].tolist())
+
+
+def outliers(draft: Draft) -> Iterator[Finding]:
+    """They may be real, so they are only pointed out."""
+    for column in _measures(draft):
+        codes, numbers = draft.missing_codes(column.name), column.numbers
+        # Most columns are cleared by the range of a few of their rows.
+        few = numbers[:: len(numbers) // 500 + 1]
+        few = np.sort(few[~np.isnan(few)])
+        if len(few) < 30 or (
+            not codes
+            and column.high - column.low <= FAR * np.ptp(few[len(few) // 20 : -(len(few) // 20)])
+        ):
+            continue
+        known = np.sort(numbers[~np.isnan(numbers) & ~np.isin(numbers, codes)])
+        most = int(np.clip(len(known) // 30, 1, MOST_OUTLIERS))
+        if len(known) < 30 or len(np.unique(known[most:-most])) < 10:
+            continue
+        far = [*-_far_above(-known[::-1], most), *_far_above(known, most)]
+        if not far:
+            continue
+        rest, rows = known[~np.isin(known, far)], np.flatnonzero(np.isin(numbers, far))
+        evidence = (
+            f"{'row' if len(rows) == 1 else 'rows'} {listed((f'{row + 1:,}' for row in rows), 8)} "
+            f"may be mistyped: {listed(map(as_given, numbers[rows]), 3)}, where the others lie "
+            f"between {as_given(rest[0])} and {as_given(rest[-1])}"
+        )
+        change = as_missing(column.name, (*codes, *sorted({*map(float, far)})))
+        yield Finding(
+            column.name,
+            evidence,
+            change,
+            as_missing(column.name, codes),
+            applied=False,
+            doubtful=bool(known.std() > 2 * rest.std()),  # scaling then all but erases the column
+        )
+
+
+def _far_above(rising: Floats, most: int) -> Floats:
+    """The highest few values, if a gap several times the range of the others lies below them."""
+    top = rising[-most - 1 :]
+    wide = np.flatnonzero(np.diff(top) > FAR * (top[:-1] - rising[most]))
+    return top[wide[0] + 1 :] if len(wide) else top[:0]
+
+
+def rare_spellings(draft: Draft) -> Iterator[Finding]:
+    """`Draft.labels` joins them unless the column is to be taken as written."""
+    target = [] if draft.is_regression else [draft.target_column]
+    for column in [*target, *draft.having("category", "ordered")]:
+        if not column.is_numbers and (slips := column.respelt[1]):
+            changes = listed(f"{quoted(old)} as {quoted(new)}" for old, new in slips.items())
+            undo = Choices(as_written=frozenset([column.name]))
+            yield Finding(column.name, f"rare spellings were read: {changes}", Choices(), undo)

@@ -1,0 +1,61 @@
+"""How cells that are neither plain numbers nor labels become a feature, in new rows too."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from knn_core.datasets.columns import Column, durations_of, spelling
+from knn_core.datasets.times import DateFormat
+from knn_core.support.checks import Floats
+
+Conversion = Callable[[Column], Any]
+
+SEPARATORS = (";", "|", ",", "/", "+")  # between several answers, the surest first
+UNTICKED = {"0", "false", "no", "n", "-"}
+
+
+def conversion_of(column: Column, role: str) -> Conversion | None:
+    if role == "text":
+        return _sentences
+    if role == "multiple":
+        joined = "".join(column.sample.labels.categories)
+        return partial(_answers, max(SEPARATORS, key=joined.count))
+    if role not in ("numeric", "binary"):
+        return None
+    if is_tick_box(column) and (role == "binary" or not column.is_numbers):
+        return _ticks
+    if column.is_dates and not column.is_numbers:
+        return DateFormat.of(column).days
+    return durations_of if column.is_durations else None
+
+
+def is_tick_box(column: Column) -> bool:
+    """Whether every cell is blank or holds the same mark, such as x."""
+    if column.is_nominal or not 0 < column.filled < len(column.cells) or column.sample.distinct > 2:
+        return False
+    marks = {spelling(label) for label in column.labels.categories}
+    return len(marks) == 1 and not marks & UNTICKED
+
+
+def answers_in(cell: str, separator: str) -> list[str]:
+    """A semicolon always separates, since it is what joins the answers in `Dataset.X`."""
+    parts = (part.strip(" '\"[]{}") for part in re.split(f"[;{separator}]", cell))
+    return [part for part in parts if part]
+
+
+def _ticks(column: Column) -> Floats:
+    ticked = [spelling(label) not in {"", *UNTICKED} for label in column.labels.categories]
+    return np.array([*ticked, False], np.float64)[column.labels.codes]
+
+
+def _sentences(column: Column) -> pd.Series:
+    return pd.Series(column.labels).astype("str").fillna("")
+
+
+def _answers(separator: str, column: Column) -> pd.Series:
+    cells = [";".join(answers_in(cell, separator)) for cell in column.labels.categories]
+    return pd.Series(np.array([*cells, ""], object)[column.labels.codes], dtype="str")

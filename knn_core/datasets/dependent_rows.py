@@ -1,0 +1,211 @@
+"""The rule for a date or a repeating id that explains why shuffled folds score too high."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from knn_core.datasets.association import answers_of
+from knn_core.datasets.choices import Choices
+from knn_core.datasets.columns import Column, random_rows
+from knn_core.datasets.features import features_of, groups_of, target_of
+from knn_core.datasets.findings import Draft, Finding, as_role
+from knn_core.datasets.identifiers import MEASURE_WORDS, SUBJECT_WORDS, TIME_WORDS, named_id
+from knn_core.datasets.times import finer_than, moments_of
+from knn_core.scoring import dependence
+from knn_core.scoring.preparation import Features
+from knn_core.scoring.splits import deal, split_rows
+from knn_core.support.checks import InputError, Ints
+from knn_core.support.target import Target
+from knn_core.table import cells
+
+MOST_TRIED = 2  # dates, and as many ids
+# The fall in accuracy or R² that counts. A column that says why makes a small one believable, but
+# a feature is lost by becoming the time or the group, and what it says may be real.
+LOWER, LOWER_FOR_A_FEATURE = 0.06, 0.2
+EVIDENCE = {
+    "time": "rows close in time resemble each other, so shuffled folds overestimate the score",
+    "group": "rows that share a value resemble each other, so shuffled folds overestimate the score",
+}
+
+
+def time_or_group(draft: Draft) -> Iterator[Finding]:
+    if len(draft.table) < dependence.FEWEST_ROWS:
+        return
+    columns = draft.having("numeric", "category", "ordered", "ignored")
+    ignored, first = set(draft.named("ignored")), next(iter(draft.columns.values()))
+    finer = {column: finer_than(column, draft.other_columns) for column in columns}
+    lesser = {part for column, parts in finer.items() for part in parts if column.distinct > 1}
+    dates = [
+        column
+        for column in columns
+        if column not in lesser and _may_be_time(column, finer[column], column.name in ignored)
+    ]
+    ids = [
+        column
+        for column in columns
+        if _may_be_id(column, column is first or column.name in ignored, draft)
+    ]
+    ids.sort(key=lambda column: not named_id(column))
+    dates.sort(key=lambda column: not column.is_dates)
+    falls: dict[tuple[Column, str], float] = {}
+    if dates or ids:
+        # A plan or a split that cannot work is no default. `Dataset` says what is wrong with it.
+        with suppress(InputError):
+            y, rows = target_of(draft, [])
+            X, target = features_of(draft, rows, []), Target.of(y, draft.task.choice)
+            for column in ids[:MOST_TRIED]:
+                with suppress(InputError):
+                    falls[column, "group"] = _fall_by_group(draft, X, target, column, rows)
+            for column in dates[:MOST_TRIED]:
+                with suppress(InputError):
+                    falls[column, "time"] = _fall_in_time(
+                        draft, X, target, column, finer[column], rows
+                    )
+    clear = [
+        (column, role)
+        for (column, role), fall in falls.items()
+        if fall >= (LOWER if column.name in ignored else LOWER_FOR_A_FEATURE)
+    ]
+    if clear:
+        # Where subjects were measured one after another, both explain it, and the id says more.
+        column, role = max(clear, key=lambda one: falls[one] * (1.5 if one[1] == "group" else 1))
+        name = column.name
+        undo = as_role(name, draft.roles[name].choice).over(Choices(shuffled=True))
+        yield Finding(name, EVIDENCE[role], as_role(name, role), undo, doubtful=True)
+
+
+def _may_be_time(column: Column, finer: list[Column], ignored: bool) -> bool:
+    if column.sample.distinct < (2 if finer else 10) or column.filled < 0.9 * len(column.cells):
+        return False
+    if column.is_dates:
+        return not {"birth", "birthday", "birthdate", "born", "dob"} & {*column.words}
+    if not column.is_measure:
+        return False
+    if not (column.is_durations or TIME_WORDS & {*column.words}):
+        # Seconds or milliseconds since 1970 pass for an id.
+        return ignored and any(one <= column.low <= column.high <= 2 * one for one in (1e9, 1e12))
+    # A lap time is a measurement. A clock only rises, or counts the rows in even steps.
+    if finer or "timestamp" in column.words or dependence.one_way(np.diff(column.numbers)):
+        return True
+    if "date" in column.words:
+        return column.is_whole
+    return column.variety == 1 and not np.ptp(np.diff(np.sort(column.numbers)))
+
+
+def _may_be_id(column: Column, placed_like_one: bool, draft: Draft) -> bool:
+    if (column.is_measure and not column.is_whole) or column.filled < 0.9 * len(column.cells):
+        return False
+    some = column.sample
+    if some.distinct < 5 or column.is_dates or (column.is_numbers and column.low < 0):
+        return False
+    if named_id(column) or SUBJECT_WORDS & {*column.words[-1:]}:
+        likely = True
+    elif column.is_numbers:
+        amount = (MEASURE_WORDS | TIME_WORDS) & {*column.words}
+        likely = not amount and some.distinct >= 15 and some.variety <= 0.7
+        likely = likely and (_numbers_subjects(column) or _tells_apart(column, draft))
+    else:
+        numbered = cells.matches(some.levels, r"\d").all()
+        serial = placed_like_one and cells.matches(some.levels, r"^\D+\d+$").all()
+        likely = some.distinct >= (8 if serial else 15) and (numbered or placed_like_one)
+    return bool(likely and column.distinct <= 0.7 * column.filled)
+
+
+def _numbers_subjects(column: Column) -> bool:
+    """Whether it counts 1, 2, 3… with each number's rows together, or gives each as many rows."""
+    sizes = np.bincount(column.codes[column.codes >= 0])
+    together = np.count_nonzero(np.diff(column.codes)) < 1.1 * len(sizes)
+    counts = column.low % 100 <= 1 and column.high - column.low < 1.1 * len(sizes)
+    even = np.mean(sizes == np.median(sizes)) >= 0.8
+    return bool(together and sizes.max() <= column.filled / 5 and (counts or even))
+
+
+def _tells_apart(column: Column, draft: Draft) -> bool:
+    """Whether equal numbers agree on the target far better than those that are next in order.
+
+    An amount one higher means nearly the same. The next id is someone else.
+    """
+    keys, answers = column.sample.numbers, answers_of(draft)
+    order = np.random.default_rng(0).permutation(random_rows(len(keys), 1000))
+    order = order[np.argsort(keys[order], kind="stable")]
+    changes = np.nan_to_num(np.abs(np.diff(answers[order])))
+    changes = changes if draft.is_regression else changes > 0
+    same = np.diff(keys[order]) == 0
+    rounded = (keys % 5 == 0).mean() > 0.8
+    if rounded or min(same.sum(), (~same).sum()) < 10:
+        return False
+    return bool(
+        changes[~same].mean() > 5 * changes[same].mean() and changes[~same].mean() > changes.mean()
+    )
+
+
+def _features(draft: Draft, X: pd.DataFrame) -> Features:
+    text, multiple = ([n for n in draft.named(role) if n in X] for role in ("text", "multiple"))
+    return Features.of(X, text, multiple)
+
+
+def _fall_by_group(
+    draft: Draft, X: pd.DataFrame, target: Target, column: Column, rows: Ints
+) -> float:
+    groups = groups_of(column)[rows]
+    most = dependence.sample_size(X.shape[1])
+    some = dependence.whole_groups(np.arange(len(rows)), groups, most)
+    target, groups = target.take(some), groups[some]
+    X = X.take(some)
+    others = _features(draft, X.drop(columns=[column.name], errors="ignore"))
+    split_rows(target, groups)
+    if column.name in X and _is_numbered_by_class(column, target, groups):
+        return 1.0
+    if not dependence.recognisable(others, groups):
+        return 0.0
+    _, leaders, group_of = np.unique(groups, return_index=True, return_inverse=True)
+    order = np.random.default_rng(0).permutation(len(leaders))
+    fold_of = np.empty(len(leaders), np.int64)
+    fold_of[order] = deal(dependence.classes_of(target)[leaders[order]], dependence.FOLDS)
+    fold_of = fold_of[group_of]
+    fall = dependence.flattery(others, target, fold_of)
+    if fall and column.is_numbers and column.name in X and not named_id(column):
+        # If it is an amount after all, the values on each side stand in for one that is held out.
+        return min(fall, dependence.flattery(_features(draft, X), target, fold_of))
+    return fall
+
+
+def _is_numbered_by_class(column: Column, target: Target, groups: Ints) -> bool:
+    """Whether it numbers subjects that each have one class. As a feature, it gives the class."""
+    if not target.is_classes or not column.is_numbers or not _numbers_subjects(column):
+        return False
+    return bool(pd.Series(target.values).groupby(groups).nunique().max() == 1)
+
+
+def _fall_in_time(
+    draft: Draft, X: pd.DataFrame, target: Target, column: Column, finer: list[Column], rows: Ints
+) -> float:
+    times = moments_of(column, finer)[rows]
+    X = X.drop(columns=[part.name for part in finer], errors="ignore")
+    # Rows of one moment are shuffled, lest the order of the file pass for that of time.
+    order = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(times)))
+    if len(order) < 0.9 * len(rows):
+        return 0.0
+    order = order[np.argsort(times[order])]
+    some = dependence.stretches(order, dependence.sample_size(X.shape[1]))
+    X, target, times = X.take(some), target.take(some), times[some]
+    split_rows(target, np.arange(len(some)), times=times)
+    # An age only restates a date of birth, and blocks of ages score lower on any table.
+    in_step = [
+        name
+        for name, values in X.select_dtypes("number").items()
+        if dependence.one_way(np.diff(values))
+    ]
+    others = X.drop(columns=[column.name, *in_step], errors="ignore")
+    fold_of = dependence.blocks(dependence.classes_of(target))
+    fall = dependence.flattery(_features(draft, others), target, fold_of)
+    if target.is_classes and column.name in X and column.variety > 0.9:
+        # As a feature, a clock finds a row's neighbours in time, whatever the other columns say.
+        return max(fall, dependence.flattery(_features(draft, X), target, fold_of))
+    if target.is_classes or {*in_step} - {column.name} or not fall:
+        return fall
+    # A period's R² is a part of its own variance, which under a trend is far less than the whole.
+    within = pd.Series(target.values).groupby(fold_of).var(ddof=0).mean()
+    return fall / max(within / target.values.var(), 0.1)

@@ -1,0 +1,110 @@
+"""Rules for columns that tell rows or subjects apart, and do not describe them."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from knn_core.datasets.association import explained_share
+from knn_core.datasets.columns import Column
+from knn_core.datasets.findings import Draft, Finding
+from knn_core.datasets.kinds import has_too_many_values, left_out
+
+ID_WORDS = {"id", "uuid", "guid", "rowid", "rownames", "identifier", "zip", "zipcode", "postcode"}
+NUMBERING_WORDS = {"no", "nr", "num", "number", "#", "code", "index", "idx", "key", "row", "serial"}
+# What a table may have several rows about. As a column's whole name, each says which one.
+SUBJECT_WORDS = {
+    *("subject", "subj", "patient", "participant", "person", "individual", "respondent"),
+    *("speaker", "writer", "user", "customer", "client", "student", "employee", "player"),
+    *("account", "household", "animal", "mouse", "specimen", "device", "session", "recording"),
+    *("volunteer", "author", "donor", "driver"),
+}
+TIME_WORDS = {"time", "timestamp", "datetime", "date", "day", "week", "month", "year", "epoch"}
+TIME_WORDS |= {"t", "ts", "period", "step", "seconds", "sec", "elapsed", "frame", "hour"}
+MEASURE_WORDS = {
+    *("amount", "income", "revenue", "salary", "wage", "price", "cost", "sales", "value", "total"),
+    *("balance", "budget", "profit", "population", "area", "volume", "views", "mileage", "age"),
+}
+FEWEST_IDS = 15  # fewer values that repeat are categories, unless they stand for subjects
+
+
+def named_id(column: Column) -> bool:
+    """Whether its name says that it is an id, and its values could be."""
+    words = column.words
+    if not words or (column.is_measure and (column.is_durations or not _are_whole(column))):
+        return False
+    if {words[0], words[-1]} & ID_WORDS or " ".join(words) in ("row names", "unnamed 0"):
+        return True
+    if _names_subjects(column):
+        # The subjects of a timetable are few, and are words.
+        return column.sample.distinct >= (5 if column.is_numbers else FEWEST_IDS)
+    # Number of rooms is a measurement. Ticket number, different in every row, is not.
+    return words[-1] in NUMBERING_WORDS and column.variety > 0.9 and column.filled >= 10
+
+
+def _are_whole(column: Column) -> bool:
+    return column.is_whole or not (column.sample.numbers % 1 > 0).any()
+
+
+def _names_subjects(column: Column) -> bool:
+    first, *rest = column.words
+    subject = first in SUBJECT_WORDS or re.sub("id$", "", first) in {*SUBJECT_WORDS, ""}
+    return subject and {*rest} <= NUMBERING_WORDS | {"name", "id"}
+
+
+def ids(draft: Draft) -> Iterator[Finding]:
+    for column in draft.having("numeric", "category", "ordered"):
+        if not named_id(column):
+            continue
+        values = column.sample.distinct
+        if column.variety > 0.7 or values >= (5 if _names_subjects(column) else FEWEST_IDS):
+            yield left_out(draft, column, "an id, by its name and its many different values")
+        elif column.is_numbers and not column.declared and values > 2:
+            yield draft.finding(column, "category", "the numbers are codes, by the column's name")
+
+
+def row_numbers(draft: Draft) -> Iterator[Finding]:
+    features = draft.features
+    numbered = {column: why for column in features if (why := numbering(column, draft.columns))}
+    if len(numbered) == len(features):
+        return  # with nothing else to go on, x = 1, 2, 3… is a measurement after all
+    for column, evidence in numbered.items():
+        # It may be a measurement that was taken in even steps. That matters if it predicts.
+        doubtful = not column.is_unnamed and explained_share(draft, column) > 0.1
+        yield left_out(draft, column, evidence, doubtful=doubtful)
+
+
+def numbering(column: Column, columns: dict[object, Column]) -> str | None:
+    """Why whole numbers look like a way of telling rows apart, if they do."""
+    rows = len(column.cells)
+    if rows < 10 or not column.is_whole or column.filled < rows or column.sample.distinct < 10:
+        return None
+    if column.variety < 0.2 or (MEASURE_WORDS | TIME_WORDS) & {*column.words}:
+        return None
+    if column.low >= 1500 and column.high <= 2200:  # years, in any language
+        return None
+    steps, span = np.diff(column.numbers), column.high - column.low
+    if max((steps == 1).mean(), (steps == -1).mean()) >= 0.9:
+        return "a row number: it counts in steps of 1"
+    if rows < 20 or column.variety < 0.8:
+        return None
+    # Shuffled row numbers fill their range. So may a few ages, which is why it takes more rows.
+    if span < (3 * rows if rows >= 50 else rows) and column.distinct == rows:
+        return "a row number: no two are the same, and they fill their range"
+    first = column is next(iter(columns.values()))
+    if (steps > 0).all() and (first or span < 3 * rows) and np.ptp(steps):
+        return "an id: whole numbers that rise from row to row"
+    # Large amounts vary in length or are rounded; serial numbers do neither.
+    digits = np.floor(np.log10(np.maximum(column.sample.numbers, 1))) + 1
+    alike = digits.min() == digits.max() and digits[0] >= 8
+    large = alike or (first and column.is_unnamed and np.median(digits) >= 6)
+    if large and (column.sample.numbers % 10 == 0).mean() < 0.4:
+        return "an id: long whole numbers, nearly all different"
+    return None
+
+
+def names(draft: Draft) -> Iterator[Finding]:
+    for column in draft.having("category"):
+        if has_too_many_values(column):
+            kind = "names or ids" if column.variety > 0.5 else "too many categories"
+            yield left_out(draft, column, f"{kind}: {column.distinct:,} different values")

@@ -1,0 +1,61 @@
+"""Every default for a table, as one list of rules.
+
+A rule takes the `Draft` that the rules before it left, and yields `Finding`s. It keeps information
+unless it has evidence: a name alone, or a range of values alone, is none. It does not see the
+user's choices, which `Plan` lays over the findings afterwards.
+"""
+
+from collections.abc import Callable, Iterable
+
+from knn_core.datasets import (
+    cell_rules,
+    dependent_rows,
+    formulas,
+    identifiers,
+    kinds,
+    leaks,
+    split_flags,
+    targets,
+    trees,
+)
+from knn_core.datasets.findings import Draft, Finding
+from knn_core.support.progress import checkpoint
+
+Rule = Callable[[Draft], Iterable[Finding]]
+
+RULES: tuple[Rule, ...] = (
+    targets.counts,
+    # What each column holds.
+    kinds.several_answers,
+    kinds.sentences,
+    kinds.durations,
+    kinds.yes_or_no,
+    kinds.ordered_words,
+    # Columns that describe no row.
+    kinds.constants,
+    kinds.dates,
+    split_flags.split_flags,
+    identifiers.ids,
+    identifiers.row_numbers,
+    identifiers.names,
+    # Cells that do not mean what they say.
+    cell_rules.codes_for_missing,
+    cell_rules.outliers,
+    cell_rules.rare_spellings,
+    # Ways in which a score could be too high.
+    leaks.recodings,
+    formulas.formulas,
+    dependent_rows.time_or_group,
+    leaks.filled_for_one_class,
+    trees.exact_rules,
+)
+
+
+def apply_rules(draft: Draft) -> tuple[Finding, ...]:
+    findings: list[Finding] = []
+    for rule in RULES:
+        checkpoint()
+        if found := list(rule(draft)):
+            findings += found
+            draft = draft.after(found)
+    return tuple(findings)

@@ -1,0 +1,134 @@
+"""The rule for a class that follows exactly from a few columns, which a small decision tree finds.
+
+That covers a threshold, "any of these flags" and a column that is blank for one class. Such a
+column may have been recorded after the answer, or a teacher may have made the table so on purpose.
+It therefore stays a feature, and the score without it is given too.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from sklearn.tree import DecisionTreeClassifier
+
+from knn_core.datasets.association import values_of
+from knn_core.datasets.columns import Column
+from knn_core.datasets.findings import Draft, Finding
+from knn_core.datasets.kinds import left_out
+from knn_core.datasets.leaks import FEWEST_ROWS
+from knn_core.support.checks import Floats, Ints
+from knn_core.support.progress import checkpoint
+from knn_core.support.wording import quoted
+
+ROWS, FIRST_ROWS = 4000, 300  # to confirm a tree, and to look for one
+MOST_CLASSES, SPARE_LEAVES = 20, 6
+MOST_TREES = 3  # one leak may hide another
+# The errors that are allowed, as a share of those of always guessing the commonest class. Flags
+# have slips. Thresholds get fewer, since two of them come within 4% on iris.
+SLIPS, SLIPS_OF_THRESHOLDS = 0.05, 0.005
+
+
+def exact_rules(draft: Draft) -> Iterator[Finding]:
+    target = draft.target_column.sample
+    columns = draft.having("numeric", "binary", "category", "ordered")
+    if draft.is_regression or not 2 <= target.distinct <= MOST_CLASSES or len(columns) < 1:
+        return
+    if target.filled < FEWEST_ROWS or len(draft.features) < 2:
+        return
+    # The classes take turns, so that a rare one is among the first rows.
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(target.codes >= 0))
+    turns = pd.Series(rows).groupby(target.codes[rows]).cumcount().to_numpy()
+    rows = rows[np.argsort(turns, kind="stable")[:ROWS]]
+    y = target.codes[rows]
+    found: list[Column] = []
+    for _ in range(MOST_TREES):
+        rest = [column for column in columns if column not in found]
+        more = _exact(rest, rows, y, thresholds=False) or _exact(rest, rows, y, thresholds=True)
+        if not more or len(found) + len(more) == len(draft.features):
+            break
+        found += more
+    names = "it" if len(found) == 1 else "them"
+    evidence = f"{quoted(target.name)} follows from {names} by a simple rule, almost without error"
+    for column in columns:
+        if column in found:
+            yield left_out(draft, column, evidence, applied=False, doubtful=True)
+
+
+def _exact(columns: list[Column], rows: Ints, y: Ints, thresholds: bool) -> list[Column]:
+    """The columns of the smallest tree that gives the classes, if it is too good to be luck."""
+    slips = SLIPS_OF_THRESHOLDS if thresholds else SLIPS
+    first = slice(FIRST_ROWS)
+    inputs = {c: _inputs(c, rows[first], y[first], thresholds) for c in columns}
+    varied = [column for column, values in inputs.items() if np.ptp(values)]
+    if not varied:
+        return []
+    tree = _smallest_tree(np.column_stack([inputs[c] for c in varied]), y[first], 2 * slips)
+    if tree is None:
+        return []
+    used = [varied[place] for place in np.unique(tree.tree_.feature[tree.tree_.feature >= 0])]
+    X = np.column_stack([_inputs(column, rows, y, thresholds) for column in used])
+    if (tree := _smallest_tree(X, y, slips)) is None:
+        return []
+    nodes = np.flatnonzero(tree.tree_.feature >= 0)
+    places = np.unique(tree.tree_.feature[nodes])
+    # It must take far fewer bits to write the tree down than the classes that it gives.
+    sizes = np.bincount(y)[y]
+    bits = len(nodes) * np.log2(len(columns) * (len(y) if thresholds else 2))
+    bits += sum(used[at].sample.distinct for at in places if not used[at].is_measure)
+    if bits + 10 > np.log2(len(y) / sizes).sum():
+        return []
+    reached = tree.decision_path(X).tocsc()
+    for node in nodes if thresholds else ():
+        place = tree.tree_.feature[node]
+        values = X[reached[:, [node]].indices, place]
+        if used[place].is_measure and _lies_in_a_gap(values, tree.tree_.threshold[node]):
+            return []
+    return [used[place] for place in places]
+
+
+def _inputs(column: Column, rows: Ints, y: Ints, thresholds: bool) -> Floats:
+    """A column as the tree sees it. Without thresholds, an amount is only blank, zero or not."""
+    values = values_of(column, column.is_measure)[rows]
+    blank = np.isnan(values)
+    if not column.is_measure:  # in the order of their mean class, one split can part any two sets
+        codes = np.where(blank, 0, values + 1).astype(np.int64)
+        return np.bincount(codes, y)[codes] / np.bincount(codes)[codes]
+    if not thresholds:
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        two = ((values == low) | (values == high) | blank).all()
+        return np.where(blank, -1.0, values != (low if two else 0))
+    # The tree works in single precision, so the numbers are brought between 0 and 1.
+    low, span = column.low, column.high - column.low
+    return np.where(blank, -1.0, (values - low) / (span or 1))
+
+
+def _smallest_tree(X: Floats, y: Ints, slips: float) -> DecisionTreeClassifier | None:
+    sizes = np.bincount(y)
+    allowed, classes = slips * (len(y) - sizes.max()), int(np.count_nonzero(sizes))
+
+    def fitted(leaves: int) -> DecisionTreeClassifier | None:
+        checkpoint()
+        tree = DecisionTreeClassifier(max_leaf_nodes=leaves, criterion="entropy", random_state=0)
+        return tree if (tree.fit(X, y).predict(X) != y).sum() <= allowed else None
+
+    if not fitted(most := classes + SPARE_LEAVES):
+        return None
+    return next(filter(None, map(fitted, range(2, most + 1))))
+
+
+def _lies_in_a_gap(values: Floats, threshold: float) -> bool:
+    """Whether the values thin out at a threshold, as they do between two clusters.
+
+    A threshold that defines the classes runs through the values without regard to them.
+    """
+    values = values[values >= 0]
+    below, above = np.sort(values[values <= threshold])[::-1], np.sort(values[values > threshold])
+    if not len(below) or not len(above) or not np.ptp(below) or not np.ptp(above):
+        return False
+    width = max(min(len(below), len(above)) // 6, 3)
+    if min(len(below), len(above)) <= 3 * width:
+        width = (min(len(below), len(above)) - 1) // 3
+    step = np.diff(np.unique(values)).min()
+    across = above[width] - below[width] - step
+    beside = above[3 * width] - above[width] + below[width] - below[3 * width]
+    return bool(across > 1.1 * (beside + 2 * step))
