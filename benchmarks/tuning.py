@@ -20,7 +20,7 @@ from benchmarks.harness import Table, ms, ratio, require
 from knn_core import Dataset, Model, assess, predict_table, read_table, tune
 from knn_core.datasets.builtin import BUILTINS, builtin
 from knn_core.kernels.threads import on_one_thread
-from knn_core.scoring.rivals import clearly_above
+from knn_core.scoring.significance import clearly_above
 from tests import peers
 from tests.driver import ROOT
 
@@ -146,7 +146,7 @@ def report(title: str, contests: list[Contest], gain: int) -> Table:
     worse = [
         one.name
         for one in contests
-        if clearly_above(one.scores["k = 5"].to_numpy(), one.scores["Tuned"].to_numpy())
+        if clearly_above(one.scores["k = 5"], one.scores["Tuned"], 1 / (FOLDS - 1))
     ]
     drop = min((one.scores["Tuned"] - one.scores["k = 5"]).mean() for one in contests)
     note = (

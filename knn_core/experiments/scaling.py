@@ -9,8 +9,9 @@ import numpy as np
 from knn_core.distance import METRICS, prepare
 from knn_core.model import SCALINGS, Model
 from knn_core.scoring.curves import KCurve, score_folds, validation_curves
-from knn_core.scoring.measures import EQUAL, measures_for
+from knn_core.scoring.measures import measures_for
 from knn_core.scoring.preparation import Encoder
+from knn_core.scoring.significance import clearly_above
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats, InputError
 from knn_core.support.progress import SILENT, Progress
@@ -24,14 +25,13 @@ class Verdict:
 
     raw: float
     scaled: float
-    clear: bool  # whether the gap is over twice its standard error across the folds
+    clear: bool  # whether the gap is more than chance would explain
 
     @classmethod
     def of(cls, raw: KCurve, scaled: KCurve, k: int) -> "Verdict":
         before, after = (curve.only([k]).scores[:, 0] for curve in (raw, scaled))
-        gains = after - before
-        error = gains.std(ddof=1) / np.sqrt(len(gains)) if len(gains) > 1 else np.inf
-        clear = bool(abs(gains.mean()) > 2 * error + EQUAL)
+        ratio = raw.test_to_train
+        clear = clearly_above(after, before, ratio) or clearly_above(before, after, ratio)
         return cls(raw.at(k), scaled.at(k), clear)
 
     @property

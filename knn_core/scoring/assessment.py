@@ -43,33 +43,17 @@ class Assessments:
 
     def at(self, k: int, threshold: float | None = None) -> Assessment:
         study, result = self.study, self.in_folds.at(k, threshold)
-        measure = MEASURES[result.measure]
-        score = measure.text(result.score)
-        guess = "the commonest class" if study.target.is_classes else "the mean"
-        how = "Tuned afresh in each fold" if self.tuned else f"With k = {result.k:,}"
-        headline = (
-            f"{how}, KNN predicts {quoted(study.target_name)} with a "
-            f"cross-validated {measure.name} of {score}"
-        )
-        if study.split.forward:
-            headline += ", from past to future"
-        elif study.grouped:
-            headline += ", on groups that it has not seen"
-        cautions = _cautions(study, result, guess)
+        cautions, text = _cautions(study, result), MEASURES[result.measure].text
         lower = self.in_blocks.at(k, threshold).score if self.in_blocks else None
         if lower is not None and result.score - lower > CLEARLY_LOWER / 10:
-            headline += (
-                f" for rows mixed in among those it knows, but {measure.text(lower)} for a new "
-                "run of rows, such as another person, place or period"
-            )
             cautions.append(
-                f"Blocks of consecutive rows score {measure.text(lower)}, against {score} "
+                f"Blocks of consecutive rows score {text(lower)}, against {text(result.score)} "
                 "shuffled, so rows that are close in the file resemble each other. If a column "
                 "says who or when, make it the group or the time."
             )
         else:
             lower = None
-        headline += f". Always guessing {guess} scores {measure.text(result.baseline)}."
+        headline = headline_of(study, result, bool(self.tuned), lower)
         return Assessment(
             result.score, result.baseline, study.scheme, headline, tuple(cautions), lower, result
         )
@@ -171,25 +155,59 @@ def assess_ks(
     return Assessments(study, found[0], found[1] if study.blocks else None)
 
 
-def beats_baseline(evaluation: Evaluation) -> bool:
-    """Whether the score is above the baseline by more than twice its standard error."""
-    error = evaluation.spread / np.sqrt(max(len(evaluation.scores) - 1, 1))
-    return evaluation.score - evaluation.baseline > 2 * error + 1e-12
+def headline_of(
+    study: Study, result: Evaluation, tuned: bool = False, block_score: float | None = None
+) -> str:
+    """The score and its baseline in words. A regression's begins in the target's own units."""
+    measure, name = MEASURES[result.measure], quoted(study.target_name)
+    how = "Tuned afresh in each fold" if tuned else f"With k = {result.k:,}"
+    score = f"a cross-validated {measure.name} of {measure.text(result.score)}"
+    if study.split.forward:
+        score += ", from past to future"
+    elif study.grouped:
+        score += ", on groups that it has not seen"
+    if block_score is not None:
+        score += (
+            f" for rows mixed in among those it knows, but {measure.text(block_score)} for a new "
+            "run of rows, such as another person, place or period"
+        )
+    if not study.target.is_classes:
+        errors = result.errors_in_words
+        return f"{how}, KNN's typical error (RMSE) on {name} is {errors}. It has {score}."
+    return (
+        f"{how}, KNN predicts {name} with {score}. Always guessing the commonest class scores "
+        f"{measure.text(result.baseline)}."
+    )
 
 
-def _cautions(study: Study, result: Evaluation, guess: str) -> list[str]:
-    if result.score <= result.baseline:
+def _cautions(study: Study, result: Evaluation) -> list[str]:
+    guess, lead = "the commonest class", result.score - result.baseline
+    if not study.target.is_classes:
+        guess, lead = "the mean", result.baseline_errors.mean() - result.errors.mean()
+    if lead <= 0:
         return [f"This model is no better than guessing {guess}."]
-    if not beats_baseline(result):
-        return [
+    cautions = []
+    if not result.beats_baseline:
+        cautions.append(
             f"This model may be no better than guessing {guess}: its lead is small beside the "
             "differences between folds."
-        ]
-    if study.target.is_classes:
-        sizes = np.bincount(result.actual)
-        found = np.bincount(result.actual, result.predicted == result.actual)
-        missed = np.flatnonzero((5 * found < sizes) & (sizes >= 5))
-        if names := [quoted(label) for label in study.target.labels[missed]]:
-            hidden = f"The score hides that the model finds under a fifth of {listed(names)}."
-            return [hidden + " A lower threshold finds more." * (result.positive in missed)]
-    return []
+        )
+    elif study.target.is_classes:
+        cautions += _missed_classes(study, result)
+    if result.score < 0:
+        cautions.append(
+            "R² is below 0, though the errors are smaller than those of guessing. R² compares the "
+            "model with each fold's own mean, which is not known in advance, and is hard to beat "
+            "in a fold of a few rows or of one period."
+        )
+    return cautions
+
+
+def _missed_classes(study: Study, result: Evaluation) -> list[str]:
+    sizes = np.bincount(result.actual)
+    found = np.bincount(result.actual, result.predicted == result.actual)
+    missed = np.flatnonzero((5 * found < sizes) & (sizes >= 5))
+    if not (names := [quoted(label) for label in study.target.labels[missed]]):
+        return []
+    remedy = " A lower threshold finds more." if result.positive in missed else ""
+    return [f"The score hides that the model finds under a fifth of {listed(names)}.{remedy}"]

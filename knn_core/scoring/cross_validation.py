@@ -18,11 +18,12 @@ from knn_core.scoring.measures import (
     score_either,
 )
 from knn_core.scoring.preparation import Encoder, Features
+from knn_core.scoring.significance import clearly_above, size_ratio
 from knn_core.scoring.splits import TEST, Fold
 from knn_core.support.checks import Floats, InputError, Ints, check_k
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
-from knn_core.support.wording import counted
+from knn_core.support.wording import counted, figures
 from knn_core.voting import Answers, Voters, by_threshold, pinned, positive_class
 
 if TYPE_CHECKING:
@@ -71,13 +72,18 @@ def one_class_notes(target: Target, folds: Sequence[Fold], measure: str) -> tupl
     return (f"{cause}, so it leaves out {counted(lost, 'fold')} with only one.",) if lost else ()
 
 
-def baseline_score(target: Target, folds: Sequence[Fold], measure: str, positive: int) -> float:
-    """The mean score for always answering the training rows' commonest class, or their mean."""
+def baseline_scores(target: Target, folds: Sequence[Fold], measure: str, positive: int) -> Floats:
+    """Each fold's score for always answering the training rows' commonest class, or their mean.
+
+    R² is the exception. It is measured from the scored rows' own mean, and guessing that scores 0
+    by definition. The training rows' mean can score any amount below it, in a fold of a few rows or
+    of a later period, which says only that those rows vary little. RMSE shows how good it is.
+    """
     scores = []
     for fold in (folds[place] for place in telling_folds(target, folds, measure)):
         guesses = np.full((len(fold.scored), 1), target.take(fold.train).guess())
         scores.append(score_either(target.take(fold.scored), guesses, guesses, measure, positive))
-    return float(np.mean(scores))
+    return np.zeros(len(scores)) if measure == "r2" else np.concatenate(scores)
 
 
 def check_ks(ks: Iterable[int]) -> Ints:
@@ -96,7 +102,10 @@ class Evaluation:
     actual: NDArray
     predicted: NDArray
     scores: Floats  # one per fold
-    baseline: float
+    baselines: Floats  # the same, for guessing
+    errors: Floats  # of a regression, each fold's RMSE; otherwise empty
+    baseline_errors: Floats  # the same, for guessing the mean of the fold's training rows
+    test_to_train: float  # the ratio of the folds' sizes, for `clearly_above`
     distance_ties: int
     notes: tuple[str, ...]
     shares: Floats | None = None  # of two classes, the positive one's share of each row's vote
@@ -110,6 +119,32 @@ class Evaluation:
     def spread(self) -> float:
         """The standard deviation over the folds."""
         return float(self.scores.std())
+
+    @property
+    def baseline(self) -> float:
+        return float(self.baselines.mean())
+
+    @property
+    def beats_baseline(self) -> bool:
+        """Whether it does better than guessing, by more than chance would explain."""
+        if not len(self.errors):
+            return clearly_above(self.scores, self.baselines, self.test_to_train)
+        # As shares of their sum, so that a fold with large values counts no more than another.
+        both = self.errors + self.baseline_errors
+        both[both == 0] = 1
+        return clearly_above(self.baseline_errors / both, self.errors / both, self.test_to_train)
+
+    @property
+    def beside_guessing(self) -> str:
+        """A clause that compares it with guessing: for a regression, in the target's units."""
+        if not len(self.errors):
+            return f"guessing scores {MEASURES[self.measure].text(self.baseline)}"
+        return f"the typical error (RMSE) is {self.errors_in_words}"
+
+    @property
+    def errors_in_words(self) -> str:
+        own, guess = (figures(each.mean(), 3) for each in (self.errors, self.baseline_errors))
+        return f"{own}, against {guess} for always guessing the mean"
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +161,10 @@ class Evaluations:
     positive: int
     folds: tuple[Ints, ...]  # for each that is scored, its places among the rows
     scores: Floats  # folds × ks
-    baseline: float
+    baselines: Floats
+    errors: Floats  # folds × ks, for a regression; otherwise it has no rows
+    baseline_errors: Floats
+    test_to_train: float
     distance_ties: Ints
     notes: tuple[str, ...]
 
@@ -163,11 +201,13 @@ class Evaluations:
         kind = np.min_scalar_type(len(target.labels)) if target.is_classes else np.float64
         predicted = np.empty((len(ks), len(rows)), kind)
         shares = np.empty((len(rows), len(ks) if len(target.labels) == 2 else 0))
-        places, scores, ties = [], [], np.zeros(len(ks), np.int64)
+        places, scores, errors, ties = [], [], [], np.zeros(len(ks), np.int64)
         for fold, answers in found:
             places.append(at := np.searchsorted(rows, fold.scored))
             predicted[:, at], shares[at] = answers.predicted.T, answers.positive_shares
             scores.append(score_answers(target.take(fold.scored), answers, measure, positive))
+            if not target.is_classes:
+                errors.append(score(target.take(fold.scored), answers.predicted, "rmse"))
             ties += answers.distance_ties
         telling = telling_folds(target, folds, measure)
         return cls(
@@ -181,10 +221,17 @@ class Evaluations:
             positive=positive,
             folds=tuple(places[place] for place in telling),
             scores=np.array(scores)[telling],
-            baseline=baseline_score(target, folds, measure, positive),
+            baselines=baseline_scores(target, folds, measure, positive),
+            errors=np.reshape(errors, (-1, len(ks))),
+            baseline_errors=baseline_scores(target, folds, "rmse", 0) if errors else np.empty(0),
+            test_to_train=size_ratio(folds),
             distance_ties=ties,
             notes=one_class_notes(target, folds, measure),
         )
+
+    @property
+    def baseline(self) -> float:
+        return float(self.baselines.mean())
 
     def at(self, k: int, threshold: float | None = None) -> Evaluation:
         """At one k and, for two classes, under a threshold in place of the model's own rule."""
@@ -207,7 +254,10 @@ class Evaluations:
             actual=self.actual.values,
             predicted=predicted.astype(self.actual.values.dtype),
             scores=scores,
-            baseline=self.baseline,
+            baselines=self.baselines,
+            errors=self.errors[:, place],
+            baseline_errors=self.baseline_errors,
+            test_to_train=self.test_to_train,
             distance_ties=int(self.distance_ties[place]),
             notes=(note,) * (used < k) + self.notes,
             shares=shares,

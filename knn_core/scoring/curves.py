@@ -11,7 +11,7 @@ from sklearn.model_selection import check_cv
 from knn_core.model import Model
 from knn_core.scoring.copies import copy_units
 from knn_core.scoring.cross_validation import (
-    baseline_score,
+    baseline_scores,
     check_ks,
     one_class_notes,
     predict_folds,
@@ -19,6 +19,7 @@ from knn_core.scoring.cross_validation import (
 )
 from knn_core.scoring.measures import MEASURES, check_measure, measures_for, score_answers
 from knn_core.scoring.preparation import Features
+from knn_core.scoring.significance import size_ratio
 from knn_core.scoring.splits import Fold, split_rows
 from knn_core.scoring.study import Study, features_and_target
 from knn_core.support.checks import Floats, InputError, Ints
@@ -37,6 +38,7 @@ class KCurve:
     measure: str
     distance_ties: Ints  # per k, the scored rows whose k-th neighbour is no nearer than the next
     notes: tuple[str, ...] = ()
+    test_to_train: float = 0.25  # the ratio of the folds' sizes, for `clearly_above`
 
     @property
     def mean(self) -> Floats:
@@ -127,7 +129,7 @@ def training_curves(
 def baseline(study: Study, measure: str, model: Model | None = None) -> float:
     """The cross-validated score for always answering the commonest class, or the mean."""
     positive = positive_class(study.target, model)
-    return baseline_score(study.target, study.split.folds(), measure, positive)
+    return float(baseline_scores(study.target, study.split.folds(), measure, positive).mean())
 
 
 def score_folds(
@@ -146,6 +148,7 @@ def score_folds(
     positive, ranked = positive_class(target, model), any(MEASURES[m].of_shares for m in measures)
     telling = {measure: telling_folds(target, folds, measure) for measure in measures}
     remarks = {measure: notes + one_class_notes(target, folds, measure) for measure in measures}
+    ratio = size_ratio(folds)
     found = predict_folds(features, target, folds, model, usable, progress, positive_shares=ranked)
     for place, (fold, answers) in enumerate(found):
         ties = ties + answers.distance_ties
@@ -153,7 +156,9 @@ def score_folds(
             if place in telling[measure]:
                 rows.append(score_answers(target.take(fold.scored), answers, measure, positive))
         if all(scores.values()):
-            curves = {m: KCurve(usable, np.array(scores[m]), m, ties, remarks[m]) for m in scores}
+            curves = {
+                m: KCurve(usable, np.array(scores[m]), m, ties, remarks[m], ratio) for m in scores
+            }
             progress.show(curves)
     return curves
 

@@ -12,6 +12,7 @@ from knn_core.model import Model
 from knn_core.scoring.copies import copy_units
 from knn_core.scoring.cross_validation import predict_folds
 from knn_core.scoring.preparation import Encoder, Features
+from knn_core.scoring.significance import clearly_above
 from knn_core.scoring.splits import Split, deal
 from knn_core.search import nearest
 from knn_core.support.checks import Floats, Ints
@@ -20,7 +21,7 @@ from knn_core.support.target import Target
 FOLDS = 5
 FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 30, 1500, 150_000
 STRETCHES = 10  # of consecutive rows, in the sample of a long table
-SURE = 3.5  # standard errors: several ways of keeping rows together may be tried on one table
+LEVEL = 0.00025  # of the test: several ways of keeping rows together may be tried on one table
 CLEARLY_LOWER = 0.1  # in accuracy or R², where no column says why
 
 
@@ -131,7 +132,7 @@ def flattery(features: Features, target: Target, fold_of: Ints) -> float:
     sizes = np.bincount(classes)[classes]
     balance = np.where(sizes >= 2 * FOLDS, 1 / sizes, 0)
     ways = [extra, extra * balance / (balance.mean() or 1)]
-    sure = [way.mean() for way in ways if way.mean() > SURE * way.std() / np.sqrt(len(rows))]
+    sure = [way.mean() for way in ways if clearly_above(way, 0, test_to_train=0, level=LEVEL)]
     return float(max(sure, default=0))
 
 

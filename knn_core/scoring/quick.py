@@ -3,13 +3,14 @@
 import numpy as np
 
 from knn_core.model import Model
-from knn_core.scoring.cross_validation import columns_in_use, telling_folds
-from knn_core.scoring.measures import MEASURES, measures_for, sampling_strata, score_answers
+from knn_core.scoring.assessment import headline_of
+from knn_core.scoring.cross_validation import Evaluation, Evaluations, columns_in_use, telling_folds
+from knn_core.scoring.measures import measures_for, sampling_strata
 from knn_core.scoring.preparation import Encoder, encoded_width
 from knn_core.scoring.splits import Fold, some_of_each, some_rows
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats, Ints
-from knn_core.voting import Voters, pinned, positive_class
+from knn_core.voting import Voters, pinned
 
 MOST_CELLS = 400_000  # of encoded training rows
 MOST_GAPS = 400_000_000  # measured for one score
@@ -20,8 +21,8 @@ class QuickScore:
     """The study's folds, encoded once: whole if they are small, and otherwise a fixed sample."""
 
     def __init__(self, study: Study, scaling: str = "standard") -> None:
-        self.measure, self._whole = measures_for(study.target)[0], study.target
-        self._features, width = study.features, encoded_width(study.features)
+        self.measure, self._study = measures_for(study.target)[0], study
+        width = encoded_width(study.features)
         folds = study.split.folds()
         folds = [folds[place] for place in telling_folds(study.target, folds, self.measure)]
         voters = min(max(len(fold.train) for fold in folds), max(MOST_CELLS // width, FEWEST_ROWS))
@@ -53,17 +54,21 @@ class QuickScore:
 
     def score(self, model: Model) -> float:
         """The mean over the folds. The model's own scaling plays no part."""
-        target, model = self._whole, pinned(model, self._whole)
-        by_column, positive = (
-            self._features.weights(model.feature_weights),
-            positive_class(target, model),
-        )
+        return self._evaluation(model).score
+
+    def headline(self, model: Model) -> str:
+        """The same in the words of `Assessment.headline`, without any score in blocks."""
+        return headline_of(self._study, self._evaluation(model))
+
+    def _evaluation(self, model: Model) -> Evaluation:
+        target, model = self._study.target, pinned(model, self._study.target)
+        by_column = self._study.features.weights(model.feature_weights)
         ks = np.array([min(model.k, *(len(fold.train) for fold in self._folds))])
-        ranked, scores = MEASURES[self.measure].of_shares, []
+        found = []
         for fold, (owners, points, queries) in zip(self._folds, self._encoded, strict=True):
             used = columns_in_use(by_column[owners])
             weights = by_column[owners][used]
             voters = Voters(points[:, used] * weights, target.take(fold.train), model)
-            found = voters.answer(queries[:, used] * weights, ks, positive_shares=ranked)
-            scores.append(score_answers(target.take(fold.scored), found, self.measure, positive))
-        return float(np.mean(scores))
+            answers = voters.answer(queries[:, used] * weights, ks, positive_shares=True)
+            found.append((fold, answers))
+        return Evaluations.gather(target, self._folds, found, model, ks).at(int(ks[0]))

@@ -3,13 +3,14 @@
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
-from scipy.special import stdtrit
 
 from knn_core.scoring.cross_validation import Evaluation, telling_folds
-from knn_core.scoring.measures import EQUAL, MEASURES, measures_for, score, score_either
+from knn_core.scoring.measures import MEASURES, measures_for, score, score_either
 from knn_core.scoring.preparation import Encoder, encoded_width
+from knn_core.scoring.significance import clearly_above
 from knn_core.scoring.splits import some_rows
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
@@ -61,8 +62,9 @@ class Rivals:
         def named(names: list[str]) -> str:
             return " and ".join(f"the {name} ({text(means[name])})" for name in names)
 
-        ahead = [name for name, theirs in self.scores.items() if clearly_above(theirs, knn.scores)]
-        behind = [name for name, theirs in self.scores.items() if clearly_above(knn.scores, theirs)]
+        beats = partial(clearly_above, test_to_train=knn.test_to_train)
+        ahead = [name for name, theirs in self.scores.items() if beats(theirs, knn.scores)]
+        behind = [name for name, theirs in self.scores.items() if beats(knn.scores, theirs)]
         level = [name for name in self.scores if name not in ahead + behind]
         findings = [
             f"{relation} {named(names)}"
@@ -75,15 +77,6 @@ class Rivals:
         ]
         sample = ", though KNN learnt from more rows" if self.note else ""
         return f"On these folds, KNN ({text(knn.score)}) {', and '.join(findings)}{sample}."
-
-
-def clearly_above(scores: Floats, others: Floats) -> bool:
-    """A paired t-test at 5%, widened as Nadeau and Bengio do because folds share training rows."""
-    gains, count = scores - others, len(scores)
-    if count < 2:
-        return False
-    error = gains.std(ddof=1) * np.sqrt(1 / count + 1 / (count - 1))
-    return bool(gains.mean() > stdtrit(count - 1, 0.975) * error + EQUAL)
 
 
 def score_rivals(study: Study, progress: Progress = SILENT) -> Rivals:

@@ -14,7 +14,7 @@ from knn_core.distance import rounding
 from knn_core.kernels.vote import vote_rows
 from knn_core.model import WEIGHTS, Model
 from knn_core.scoring.cross_validation import columns_in_use
-from knn_core.scoring.measures import EQUAL, outranked
+from knn_core.scoring.measures import outranked
 from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.splits import Fold
 from knn_core.search import Index
@@ -48,7 +48,6 @@ class Trials:
     target: Target
     folds: Sequence[Fold]
     measure: str
-    units: Ints  # rows that share a number are one piece of evidence
 
     @cached_property
     def ks(self) -> list[int]:
@@ -65,13 +64,6 @@ class Trials:
         values, count = self.target.values, len(self.rows)
         sizes = np.bincount(values) if self.target.is_classes else np.zeros(0)
         return self._losses(np.full(count, values.mean()), np.tile(sizes, (count, 1)))
-
-    def lead(self, trial: Trial, losses: Floats) -> float:
-        """By how many standard errors a trial beats these losses on the same rows."""
-        gains = losses - trial.losses
-        gains /= np.abs(gains).max() or 1  # so that their squares cannot overflow
-        error = np.linalg.norm(np.bincount(self.units[self.rows], gains - gains.mean()))
-        return float(gains.sum() / max(error, EQUAL))
 
     def best(self, weights: Floats, model: Model, progress: Progress) -> Trial:
         """Under the model's metric, and a weight for each column (columns) in each fold (rows)."""

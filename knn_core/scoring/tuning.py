@@ -6,6 +6,7 @@ luck, and the features clearly tell something, the model gets their average, whi
 """
 
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from knn_core.model import Model
 from knn_core.scoring.measures import measures_for, sampling_strata
 from knn_core.scoring.preparation import Encoder, encoded_width
 from knn_core.scoring.relevance import Learner
+from knn_core.scoring.significance import clearly_above
 from knn_core.scoring.splits import Fold, some_of_each, some_rows, split_rows
 from knn_core.scoring.study import Study
 from knn_core.scoring.trials import Trial, Trials
@@ -26,8 +28,9 @@ FOLDS = 5
 PERIODS = 18  # three to each fold of time, so that even the earliest has a past within it
 FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 1000, 20_000, 1_000_000  # in the sample of a large table
 MOST_SCORED, MOST_LEARNT = 3000, 2000
-SURE = 2.0  # standard errors, by which a model must beat guessing before its weights mean anything
-BETTER = 1.0  # and equal weights: the one-standard-error rule, which favours the simpler model
+# Learnt weights must clearly beat guessing. Against equal weights, the level is that of the
+# one-standard-error rule, which favours the simpler model.
+ONE_STANDARD_ERROR = 0.16
 LOSS = attrgetter("loss")
 
 
@@ -68,7 +71,7 @@ def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILEN
         Fold(train, some_of_each(scored, strata, MOST_SCORED // FOLDS))
         for train, scored in split.folds()
     ]
-    trials = Trials(encoder, target, folds, measure, units)
+    trials = Trials(encoder, target, folds, measure)
     steps = (part for _, part in progress.over(range(3 + len(folds) + len(SHAPES))))
 
     def attempt(weights: Floats, metric: str) -> Trial:
@@ -89,7 +92,8 @@ def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILEN
     tried = {shape: attempt(shape.of(learnt), first) for shape in SHAPES}
     shape = min(SHAPES, key=lambda shape: tried[shape].loss)
     best = min(attempt(shape.of(learnt), second), tried[shape], key=LOSS)
-    if trials.lead(best, equal.losses) < BETTER or trials.lead(best, trials.guessing()) < SURE:
+    worse = partial(clearly_above, others=best.losses, test_to_train=0, units=units[trials.rows])
+    if not (worse(equal.losses, level=ONE_STANDARD_ERROR) and worse(trials.guessing())):
         return equal.model
     mean = np.average(learnt, axis=0, weights=[len(sample) for sample in samples])
     return replace(

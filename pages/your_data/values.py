@@ -55,7 +55,7 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
         error = figures(np.ptp(places(), axis=1).mean(), 3)
         some = f" The picture shows a sample of {len(shown):,} of the {len(rows):,} rows."
         return (
-            f"A perfect prediction lies on the dashed line; on average, these miss by {error}. "
+            f"A perfect prediction lies on the dashed line; the mean absolute error is {error}. "
             "Click a far point to list it among the worst." + some * (len(shown) < len(rows))
         )
 

@@ -21,7 +21,6 @@ from knn_core.experiments.inspection import (
     flat_view,
 )
 from knn_core.prediction import predict_table
-from knn_core.scoring.assessment import beats_baseline
 from knn_core.scoring.cross_validation import cross_validate
 from knn_core.scoring.study import Study
 
@@ -169,9 +168,8 @@ def test_a_row_is_found_by_its_number_then_its_id_then_part_of_a_name(wanted, pl
 
 def test_shuffled_labels_rarely_beat_the_baseline():
     def beats(labels):
-        return beats_baseline(
-            cross_validate(Study.from_columns(X, labels, "classification"), Model())
-        )
+        study = Study.from_columns(X, labels, "classification")
+        return cross_validate(study, Model()).beats_baseline
 
     assert beats(X["b"] > 0)
     assert sum(beats(np.random.default_rng(seed).permutation(KIND)) for seed in range(30)) <= 3

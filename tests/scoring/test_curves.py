@@ -171,7 +171,7 @@ def test_a_studys_scores_are_scikit_learns(task):
         expected = [
             scorer(peer, X.iloc[test], y[test]),
             scorer(peer, X.iloc[train], y[train]),
-            cross_val_score(dummy, X, y, cv=folds, scoring=scorer).mean(),
+            0 if name == "r2" else cross_val_score(dummy, X, y, cv=folds, scoring=scorer).mean(),
         ]
         np.testing.assert_allclose(ours, measure.sign * np.array(expected))
 

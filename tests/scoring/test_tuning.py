@@ -104,6 +104,8 @@ def test_the_slope_is_that_of_the_smooth_vote(classes, forward):
     values = np.float32(np.ones(30) if classes else random.normal(size=30))
     truth = np.repeat(np.eye(3), 10, axis=0) if classes else values[:, None]
     gaps = np.minimum(abs(cells.T[:, None] - cells.T), caps)
+    word_gaps = np.float32(random.uniform(0, 2, (1, 30, 30)))
+    gaps = np.dstack([gaps, *word_gaps])
     heard = keys[:, None] > keys if forward else keys[:, None] != keys
     asked = np.flatnonzero(heard.any(axis=1))
 
@@ -111,10 +113,12 @@ def test_the_slope_is_that_of_the_smooth_vote(classes, forward):
         says = (np.exp(-gaps @ weights) * heard)[asked]
         return ((says @ truth / says.sum(1, keepdims=True) - truth[asked]) ** 2).sum(1).mean()
 
-    at = np.array([0.2, 0.3, 0.1])
-    expected = [(error(at + step) - error(at - step)) / 2e-4 for step in np.eye(3) * 1e-4]
+    at = np.array([0.2, 0.3, 0.1, 0.2])
+    expected = [(error(at + step) - error(at - step)) / 2e-4 for step in np.eye(4) * 1e-4]
     starts = np.array([0, 10, 20, 30] if classes else [0, 30])
-    found = relevance._slope(cells, caps, values, starts, keys, forward, np.float32(at), asked)
+    found = relevance._slope(
+        cells, caps, word_gaps[:, asked], values, starts, keys, forward, np.float32(at), asked
+    )
     np.testing.assert_allclose(found, expected, atol=0.1 * np.abs(expected).max())
 
 

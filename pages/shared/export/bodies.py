@@ -188,6 +188,8 @@ print(f"Best k = {{best}}: test accuracy {{model.score(X_test, y_test):.3f}}")
 
 
 def _baseline(study: Study, measure: str) -> str:
+    if measure == "r2":
+        return 'print("Baseline: 0.000")  # R2 is measured from the mean of the scored rows\n'
     dummy = "DummyClassifier()" if study.target.is_classes else "DummyRegressor()"
     score = shown(measure, f"validate({dummy}).mean()")
     return f'print(f"Baseline: {score}")\n'
