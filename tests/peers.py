@@ -47,7 +47,8 @@ def preparation(X, scaling="standard"):
         unknown_value=np.nan,
     )
     numbers = make_pipeline(SimpleImputer(strategy="median"), SCALERS[scaling])
-    as_floats = FunctionTransformer(lambda flags: flags.astype(float))
+    spread = 0.5 if scaling == "standard" else 1  # of separate flags; these tables have no others
+    as_floats = FunctionTransformer(lambda flags: flags.astype(float) / spread)
     return make_column_transformer(
         (numbers, list(X.select_dtypes("number"))),
         (make_pipeline(rank, numbers), ordered),

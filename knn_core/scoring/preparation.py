@@ -3,9 +3,12 @@
 Everything is learnt from training rows alone. The equivalent in scikit-learn is a median
 `SimpleImputer` and a scaler for the numbers, and a most-frequent `SimpleImputer` and
 `OneHotEncoder(handle_unknown="ignore")` for the categories, whose 0s and 1s are not scaled.
-An ordered category counts as a number, its place in the order. A column of booleans is filled as
-numbers are, but not scaled: standardising would stretch a rare 1 far beyond any measurement.
-`words` encodes sentences, and cells with several answers.
+An ordered category counts as a number, its place in the order. `words` encodes sentences, and cells
+with several answers.
+
+A column of booleans is filled as numbers are, and scaled as if half its rows were 1: standard
+scaling doubles it, and the others leave it alone. Its own standard deviation would stretch a rare 1
+far beyond any measurement. Booleans that are one category in one-hot form are never scaled.
 """
 
 import sys
@@ -19,6 +22,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from knn_core.model import FeatureWeights
+from knn_core.scoring.one_hot import one_hot_columns
 from knn_core.scoring.scaler import Scaler
 from knn_core.scoring.words import WordColumn
 from knn_core.support.checks import LARGEST_VALUE, Floats, InputError, Ints
@@ -39,9 +43,10 @@ class Features:
     numeric: tuple[Any, ...]
     categorical: tuple[Any, ...] = ()
     levels: tuple[pd.Index, ...] = ()
-    binary: tuple[Any, ...] = ()  # the numeric columns that are 0 or 1, and are not scaled
+    binary: tuple[Any, ...] = ()  # the numeric columns that are 0 or 1
     orders: Mapping[Any, pd.Index] = field(default_factory=dict)  # of those that stand for words
     worded: tuple[WordColumn, ...] = ()  # the columns of sentences, or of several answers
+    flags: tuple[Any, ...] = ()  # the binary columns that are not part of a one-hot category
 
     @classmethod
     def of(
@@ -67,15 +72,20 @@ class Features:
         others = np.flatnonzero(~is_number)
         categories = [_as_categories(table.iloc[:, place]) for place in others]
         codes = [column.codes for column in categories] + [places for _, places in worded]
+        numbers = _as_numbers(numeric)
+        is_binary = np.array([dtype.kind == "b" for dtype in numeric.dtypes], np.bool_)
+        binary = numeric.columns[is_binary]
+        one_hot = one_hot_columns((numbers == 1)[:, is_binary]) if len(binary) else []
         return cls(
-            _as_numbers(numeric),
+            numbers,
             _side_by_side(codes, len(table)),
             tuple(numeric.columns),
             tuple(table.columns[place] for place in others),
             tuple(column.categories for column in categories),
-            tuple(name for name, dtype in numeric.dtypes.items() if dtype.kind == "b"),
+            tuple(binary),
             orders,
             tuple(column for column, _ in worded),
+            tuple(binary.delete(one_hot)),
         )
 
     def like(self, table: pd.DataFrame) -> "Features":
@@ -104,7 +114,9 @@ class Features:
         names = tuple(self.numeric[column] for column in columns)
         binary = tuple(name for name in self.binary if name in names)
         orders = {name: order for name, order in self.orders.items() if name in names}
-        return Features(self.numbers[:, columns], self.codes[:, :0], names, (), (), binary, orders)
+        flags = tuple(name for name in self.flags if name in names)
+        numbers, codes = self.numbers[:, columns], self.codes[:, :0]
+        return Features(numbers, codes, names, binary=binary, orders=orders, flags=flags)
 
     def weights(self, by_name: Mapping[Any, float]) -> Floats:
         """The weight of each of `names`. One that is not given is 1."""
@@ -154,6 +166,8 @@ class Encoder:
         if features.binary:
             binary = pd.Index(features.numeric).isin(features.binary)
             self.scaler.centre[binary], self.scaler.spread[binary] = 0, 1
+            if scaling == "standard":
+                self.scaler.spread[pd.Index(features.numeric).isin(features.flags)] = 0.5
 
         owners = list(range(len(features.numeric)))
         self._slots: list[Ints] = []

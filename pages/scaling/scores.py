@@ -69,13 +69,13 @@ class Results:
 
 def sentence(name: str, results: Results, k: int) -> str:
     features, measure, scaling = results.study.features, results.measure, results.scaled.scaling
-    if results.column is None:
+    if results.column is None and len(features.flags) in (0, len(features.names)):
         return f"Scaling changes nothing on {name}, whose features have no units."
     (raw, shares), scaled = results.raw(k), results.curves.get(scaling)
     score, how = f"cross-validated {measure.name} at k = {k}", f"{NAMES[scaling].lower()} scaling"
     if len(features.names) > 2:  # the pictures below have scores of their own
         name = f"{name} (all {len(features.names):,} features)"
-    if results.changed:
+    if results.changed and results.column is not None:
         name = f"{name} with {units.renamed(features.numeric[results.column])}"
     if (whole := results.comparison.final) and not {"none", scaling} <= whole.curves.keys():
         return f"Raw features cannot be compared with {how} on {name}. {whole.notes[0]}"

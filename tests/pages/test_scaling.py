@@ -81,11 +81,11 @@ def test_on_penguins_kilograms_change_the_raw_picture_and_score_but_not_the_scal
     assert "flipper_length_mm makes up" in visitor.words("lead")
 
 
-def test_a_column_of_0_and_1_is_left_unscaled_in_the_picture_as_in_the_score():
+def test_a_column_of_0_and_1_is_scaled_in_the_picture_as_in_the_score():
     random = np.random.default_rng(0)
     table = pd.DataFrame({"size": random.normal(size=24), "flag": [0, 0, 1] * 8})
     visitor = Visitor("scaling", table.assign(label=list("ab" * 12)), k=19)
-    stretch = [1 / table["size"].std(ddof=0), 1]
+    stretch = [1 / table["size"].std(ddof=0), 2]
     query = np.multiply(visitor.part("neighbours-scaled", "handle"), stretch)
     expected = np.sort(plain.measure(table.to_numpy() * stretch, query))[:19]
     np.testing.assert_allclose(visitor.numbers("neighbours-scaled")["distance"], expected)

@@ -69,10 +69,10 @@ class ScriptData:
     def kinds(self) -> dict[str, list[str]]:
         """The features, under the names of the script's lists. It has no empty list."""
         features = self.study.features
-        kinds: dict[str, list[str]] = {"numeric": [], "binary": [], "categorical": []}
-        binary = set(features.binary)
+        kinds = {kind: list[str]() for kind in ("numeric", "binary", "one_hot", "categorical")}
+        binary = dict.fromkeys(features.binary, "one_hot") | dict.fromkeys(features.flags, "binary")
         for at, (name, own) in enumerate(zip(self.names, features.names, strict=False)):
-            number = "binary" if own in binary else "numeric"
+            number = binary.get(own, "numeric")
             kinds[number if at < len(features.numeric) else "categorical"].append(name)
         return {kind: names for kind, names in kinds.items() if names}
 

@@ -12,7 +12,8 @@ COMMONEST = 'SimpleImputer(strategy="most_frequent")'
 # For each kind of column: the name of its step, and that step without gaps and with them.
 STEPS = {
     "numeric": ("numbers", "scaler", f"make_pipeline({MEDIAN}, scaler)"),
-    "binary": ("flags", '"passthrough"  # 0 or 1: not scaled', f"{MEDIAN}  # 0 or 1: not scaled"),
+    "binary": ("flags", "flag_scaler(scaler)", f"make_pipeline({MEDIAN}, flag_scaler(scaler))"),
+    "one_hot": ("dummies", '"passthrough"  # not scaled', f"{MEDIAN}  # not scaled"),
     "categorical": (
         "categories",
         ENCODE,
@@ -45,6 +46,12 @@ WEIGHTED = '''\
 def weighted(step, weight):
     """A column's weight multiplies it last of all."""
     return make_pipeline(step, FunctionTransformer(lambda X: X * weight))
+'''
+FLAG_SCALER = '''\
+def flag_scaler(scaler):
+    """A yes/no column is scaled as if half its rows were 1, so a rare 1 is not stretched."""
+    spread = 0.5 if isinstance(scaler, StandardScaler) else 1
+    return FunctionTransformer(lambda X: X / spread)
 '''
 FILLED = '''\
 def filled(names):
@@ -110,6 +117,8 @@ def knn(source: ScriptData, model: Model, voter: str, fills: bool, widens: bool)
     is_weighted = set(amounts) != {1}
     parts = [FILLED] * source.has_empty_columns
     parts += [assign("feature_weights", weights) + "\n", WEIGHTED] * is_weighted
+    if "binary" in source.kinds:
+        parts.append(FLAG_SCALER)
     code, first = "", f"{MEDIAN}, scaler" if fills else "scaler"
     if parts or list(source.kinds) != ["numeric"]:
         code = "".join(
