@@ -16,21 +16,21 @@ from knn_core.model import Model
 from knn_core.scoring.copies import copy_units
 from knn_core.scoring.measures import MEASURES, can_score, check_measure, measures_for, score_either
 from knn_core.scoring.preparation import Encoder, Features
+from knn_core.scoring.ranges import FAR, far_rows
 from knn_core.scoring.study import features_and_target
 from knn_core.support.checks import Bools, InputError
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
-from knn_core.support.wording import counted, figures, listed, quoted
+from knn_core.support.wording import counted, listed, quoted
 from knn_core.table.reading import File, Format, Reading, plain_name, read_file
 from knn_core.voting import Answers, Voters, positive_class
 
 MOST_SHARES = 50_000_000
-FAR = "far outside the training data"
 
 
 @dataclass(frozen=True, eq=False)
 class Predicted:
-    """One answer for each new row, in order."""
+    """One answer for each new row, in order. That of an empty row is blank."""
 
     answers: pd.DataFrame  # the prediction first; then, for classes, the tie and each vote share
     notes: tuple[str, ...]
@@ -87,7 +87,11 @@ def predict_table(
         )
     check_columns(dataset, model)
     encoder = Encoder(features, np.arange(len(target)), model.scaling, model.feature_weights)
-    new = features.like(matched)
+    new, asked = features.like(matched), table
+    if (empty := _empty_rows(dataset, table, new)).any():
+        new, asked = new.take(np.flatnonzero(~empty)), table[~empty]
+        notes = dataset.match(asked, decimal)[1] if len(asked) else []
+        notes.append(f"Left the answer blank for {counted(int(empty.sum()), 'empty row')}.")
     k = min(model.k, len(target))
     if k < model.k:
         notes.append(f"k = {k} is used instead of {model.k}: there are no more rows to ask.")
@@ -102,14 +106,16 @@ def predict_table(
             columns[f"share of {label}"] = shares
         if tied := int(found.tied.sum()):
             notes.append(f"{counted(tied, 'vote')} tied, and the tie rule decided.")
-    far, far_notes = _far_rows(features, new, features.weights(model.feature_weights) > 0)
+    far, far_notes = far_rows(features, new, model.feature_weights)
     if far.any():
         columns[FAR] = far
     for place, name in enumerate(table.columns):
         if plain_name(name) == plain_name(dataset.target):
-            actual = _actual(dataset, target, Column(table.iloc[:, place], decimal), notes)
+            actual = _actual(dataset, target, Column(asked.iloc[:, place], decimal), notes)
             notes += _score_notes(features, target, new, actual, found, model)
     answers = pd.DataFrame({unused(name, table.columns): cells for name, cells in columns.items()})
+    if empty.any():
+        answers = _with_blank_rows(answers, empty)
     read = (*reading.doubts, *reading.notes) if reading else ()
     return Predicted(answers, (*far_notes, *read, *notes), table, reading)
 
@@ -127,24 +133,32 @@ def _decimal(reading: Reading) -> str:
     return mode(marks) if marks else reading.format.decimal or "."
 
 
-def _far_rows(known: Features, new: Features, used: Bools) -> tuple[Bools, list[str]]:
-    """Rows that lie half a column's range beyond it, or under a tenth of its smallest amount."""
-    low, high = np.fmin.reduce(known.numbers), np.fmax.reduce(known.numbers)
-    values, margin = new.numbers, (high - low) / 2
-    far = (values < low - margin) | (values > high + margin)
-    # Kilograms for grams fall just below a wide range. Where that range all but reaches zero, so
-    # may an ordinary row.
-    tiny = (values > 0) & (values < low / 10)
-    far |= tiny & ((low > margin / 50) | (tiny.mean(axis=0) > 0.5))
-    far &= used[: len(known.numeric)]
-    notes = [
-        f"{quoted(known.numeric[at])} is far outside its training range, {figures(low[at])} to "
-        f"{figures(high[at])}, in {counted(int(far[:, at].sum()), 'row')}, such as "
-        f"{figures(values[far[:, at].argmax(), at])}. Check its units: those rows are marked, and "
-        "their answers should not be trusted."
-        for at in np.flatnonzero(far.any(axis=0))
-    ]
-    return far.any(axis=1), notes
+def _empty_rows(dataset: Dataset, table: pd.DataFrame, new: Features) -> Bools:
+    """The rows whose features are all blank, unless a blank is an answer in every column.
+
+    It is one where it needs no filling: an unticked box, no words, or a category of its own.
+    """
+    if not (np.isnan(new.numbers).any() or (new.codes < 0).any()):
+        return np.zeros(len(new), np.bool_)
+    nothing = pd.DataFrame(np.nan, [0], table.columns, object)
+    blank = new.like(dataset.match(nothing)[0])
+    if not (np.isnan(blank.numbers).any() or (blank.codes < 0).any()):
+        return np.zeros(len(new), np.bool_)
+    numbers = np.isnan(new.numbers) | (new.numbers == blank.numbers)
+    return numbers.all(axis=1) & (new.codes == blank.codes).all(axis=1)
+
+
+def _with_blank_rows(answers: pd.DataFrame, empty: Bools) -> pd.DataFrame:
+    """The answers in their rows' places. Whole labels stay whole, and marks stay booleans."""
+    places = np.where(empty, -1, np.cumsum(~empty) - 1)
+    columns = {}
+    for at, (name, cells) in enumerate(answers.items()):
+        if at and cells.dtype == bool:
+            columns[name] = cells.array.take(places, allow_fill=True, fill_value=False)
+        else:
+            nullable = cells.convert_dtypes() if cells.dtype.kind in "biu" else cells
+            columns[name] = nullable.array.take(places, allow_fill=True)
+    return pd.DataFrame(columns)
 
 
 def _actual(dataset: Dataset, target: Target, given: Column, notes: list[str]) -> NDArray:
@@ -186,5 +200,6 @@ def _score_notes(
     )
     units = copy_units(both, replace(target, values=np.append(target.values, truth.values)))
     copies = int((units[len(target) :] < len(target)).sum())
-    flattery = f" That flatters: the model has already seen {counted(copies, 'row')} of this file."
-    return [note + flattery * bool(copies)]
+    if copies:
+        note += f" That flatters: the model has already seen {counted(copies, 'row')} of this file."
+    return [note]

@@ -13,9 +13,10 @@ from knn_core.experiments.reduction import principal_axes
 from knn_core.explanation import Explanation, Ranking
 from knn_core.model import Model
 from knn_core.scoring.preparation import Encoder, Features
+from knn_core.scoring.ranges import far_rows
 from knn_core.scoring.study import Study
 from knn_core.search import nearest
-from knn_core.support.checks import Floats, Ints
+from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.progress import SILENT, Progress
 from knn_core.voting import Voters, pinned
 
@@ -50,6 +51,7 @@ class Inspection:
     feature_shares: Floats  # of the distances to all the neighbours, for each of `features.names`
     features: Features  # the study's
     query_terms: Mapping[Any, Sequence[str]]  # in each worded column that counts, the rarest first
+    far: tuple[str, ...] = ()  # for a new row, a warning on each column that is far out of range
 
     def shared_words(self, neighbour: int) -> dict[Any, list[str]]:
         """By column, the words or answers that the query shares with one of its neighbours."""
@@ -71,6 +73,7 @@ class Surroundings:
     parts: Floats  # those rows × `features.names`: each feature's part of the distance
     features: Features
     query_terms: Mapping[Any, Sequence[str]]
+    far: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, study: Study, query: Features, voters: Ints, model: Model) -> "Surroundings":
@@ -96,19 +99,29 @@ class Surroundings:
         parts = one.places @ self.parts[: len(rows)]
         tie = tie and replace(tie, rows=rows[-len(tie.rows) :])
         one = replace(one, rows=rows, distance_tie=tie)
-        return Inspection(one, parts / (parts.sum() or 1), self.features, self.query_terms)
+        return Inspection(
+            one, parts / (parts.sum() or 1), self.features, self.query_terms, self.far
+        )
 
 
 def around_row(study: Study, row: int, model: Model, in_fold: bool = False) -> Surroundings:
     """A row among the training rows that may vote on it: all, or those that did in its fold."""
     split = study.split
     voters = split.fold(split.fold_of[row]).train if in_fold else study.voters_for(row)
+    if not len(voters):
+        raise InputError(
+            "No training row is earlier than this one, so there is nothing to predict it from. "
+            "Choose a later row."
+        )
     return Surroundings.of(study, study.features.take(np.array([row])), voters, model)
 
 
 def around_new(study: Study, row: pd.DataFrame, model: Model) -> Surroundings:
     """A new row among every row of the study, as in `predict_table`."""
-    return Surroundings.of(study, study.features.like(row), np.arange(len(study.target)), model)
+    query = study.features.like(row)
+    _, far = far_rows(study.features, query, model.feature_weights)
+    found = Surroundings.of(study, query, np.arange(len(study.target)), model)
+    return replace(found, far=tuple(far))
 
 
 @dataclass(frozen=True, eq=False)

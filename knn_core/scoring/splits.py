@@ -6,7 +6,8 @@ group. Where every unit is one row, the result is the classic one: scikit-learn'
 the order it returns them, both stratified for classes.
 
 Rows with a time are not shuffled. The latest are the test rows, and each fold is predicted from
-those before it, as in `TimeSeriesSplit`.
+those before it, as in `TimeSeriesSplit`. Time wins over units: to keep a group whole, its later
+rows would have to be learnt from before they happened.
 """
 
 from dataclasses import dataclass
@@ -112,22 +113,34 @@ def split_rows(
     sample: bool = True,
     times: Floats | None = None,
 ) -> Split:
-    """Hold out test rows (those given, or 30%), and deal the rest into folds, dividing no unit."""
+    """Hold out test rows (those given, or 30%), and deal the rest into folds.
+
+    No unit is divided, unless the rows have times.
+    """
     if folds < 2:
         raise InputError(f"Cross-validation needs at least 2 folds, not {folds}.")
-    units, _ = pd.factorize(units)
+    units = pd.factorize(units)[0] if times is None else np.arange(len(units))
     leaders = np.flatnonzero(np.diff(np.maximum.accumulate(units), prepend=-1))
     strata = target.values[leaders] if target.is_classes else np.zeros(len(leaders), np.int64)
     random = np.random.RandomState(seed)
     notes: list[str] = []
 
-    classic, when = False, None if times is None else _moments(times, units, notes)
+    classic, when = False, None if times is None else moments(times)
+    if times is not None and (undated := int(np.isnan(times).sum())):
+        notes.append(f"{counted(undated, 'row')} with no time counted as the earliest.")
     if is_test is not None:
         training = random.permutation(np.unique(units[~is_test]))
         if moved := int((is_test & np.isin(units, training)).sum()):
             notes.append(
                 f"{counted(moved, 'row')} marked for testing went to the training side, to join "
                 "a copy or a group there."
+            )
+        if when is not None and when[~is_test].max(initial=-np.inf) > when[is_test].min(
+            initial=np.inf
+        ):
+            notes.append(
+                "Some rows marked for testing are earlier than some training rows, so the test "
+                "score is not one from past to future."
             )
     elif len(units) < FEWEST_FOR_A_TEST or len(leaders) < 6:
         training = random.permutation(len(leaders))
@@ -136,7 +149,7 @@ def split_rows(
             cause = f"{len(leaders)} different rows or groups"
         notes.append(f"With only {cause}, none is held out: every row is cross-validated.")
     elif when is not None:
-        training = np.flatnonzero(when <= _last_before_test(when[units]))
+        training = np.flatnonzero(when <= _last_before_test(when))
     else:
         training, usual = _hold_out(strata, random)
         classic = usual and len(leaders) == len(units)
@@ -149,7 +162,7 @@ def split_rows(
     if when is None:
         fold_of[training] = deal(strata[training], count)
     else:
-        fold_of[units[rows]] = _periods(when[units[rows]], count, target, notes)
+        fold_of[rows] = _periods(when[rows], count, target, notes)
     fold_of = fold_of[units]
     scored = np.ones(len(units), np.bool_)
     if sample and len(units) > SAMPLE_ABOVE:
@@ -166,13 +179,9 @@ def deal(strata: Ints, folds: int) -> Ints:
     return fold_of
 
 
-def _moments(times: Floats, units: Ints, notes: list[str]) -> Floats:
-    """Each unit's time, which is that of its first row. One with no time comes before all."""
-    when = np.full(units.max() + 1, np.nan)
-    np.fmin.at(when, units, times)
-    if undated := int(np.isnan(when)[units].sum()):
-        notes.append(f"{counted(undated, 'row')} with no time counted as the earliest.")
-    return np.where(np.isnan(when), -np.inf, when)
+def moments(times: Floats) -> Floats:
+    """Times that can be compared: a row with none comes before all."""
+    return np.where(np.isnan(times), -np.inf, times)
 
 
 def _last_before_test(times: Floats) -> float:

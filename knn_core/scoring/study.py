@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from knn_core.scoring.copies import copy_units
 from knn_core.scoring.dependence import suspect_blocks
 from knn_core.scoring.preparation import MISSING, Features, check_encoding
-from knn_core.scoring.splits import TEST, Split, join_groups, split_rows
+from knn_core.scoring.splits import TEST, Split, join_groups, moments, split_rows
 from knn_core.support.checks import Bools, Floats, InputError, Ints
 from knn_core.support.target import Target
 from knn_core.support.wording import counted
@@ -49,7 +49,7 @@ class Study:
     features: Features
     target: Target
     split: Split
-    units: Ints  # rows that share a number are copies or in one group, and are never divided
+    units: Ints  # rows that share a number are copies or in one group: only time divides them
     copies: int = 0
     notes: tuple[str, ...] = ()  # plain text, which may quote the user's labels
     target_name: str = "the target"
@@ -88,11 +88,17 @@ class Study:
 
         notes = list(split.notes)
         if copies:
+            kept = (
+                "Copies stay on one side of every split, so no row is scored against its own copy."
+            )
+            if times is not None:
+                kept = "The split is by time alone, so a row may be scored against an earlier copy."
             notes.append(
                 f"Found {counted(copies, 'copy', 'copies')}: rows that repeat an earlier row, too "
-                "exactly to be chance. Copies stay on one side of every split, so no row is scored "
-                "against its own copy."
+                f"exactly to be chance. {kept}"
             )
+        if groups is not None and times is not None:
+            notes.append("The split is by time alone, so a group may be on both sides of it.")
         if missing := features.missing_cells:
             fillings = {
                 "the median for a number": np.isnan(features.numbers).any(),
@@ -120,17 +126,17 @@ class Study:
         return suspect_blocks(self.features, self.target, self.split, self.units)
 
     def voters_for(self, row: int) -> Ints:
-        """The training rows that may vote on a row: not its copies, its group or its future.
+        """The training rows that may vote on a row: all but its copies and its group.
 
-        The earliest rows have no past, so they get the other rows of their own period.
+        In time, they are those before it or, for the earliest, any others of the same moment.
         """
         rows = self.split.train
-        rows = rows[self.units[rows] != self.units[row]]
+        others = rows[self.units[rows] != self.units[row]]
         if self.times is None:
-            return rows
-        earlier = rows[self.times[rows] < self.times[row]]
-        period = rows[self.split.fold_of[rows] <= self.split.fold_of[row]]
-        return earlier if len(earlier) else period if len(period) else rows
+            return others
+        when = moments(self.times)
+        earlier = rows[when[rows] < when[row]]
+        return earlier if len(earlier) else others[when[others] == when[row]]
 
     def resplit(self, seed: int) -> Split:
         """Another split of the same kind. In time, that means stopping at an earlier moment."""

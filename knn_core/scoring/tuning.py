@@ -11,14 +11,13 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from knn_core.model import Model
 from knn_core.scoring.measures import measures_for, sampling_strata
 from knn_core.scoring.preparation import Encoder, encoded_width
 from knn_core.scoring.relevance import Learner
 from knn_core.scoring.significance import clearly_above
-from knn_core.scoring.splits import Fold, some_of_each, some_rows, split_rows
+from knn_core.scoring.splits import Fold, moments, some_of_each, some_rows, split_rows
 from knn_core.scoring.study import Study
 from knn_core.scoring.trials import Trial, Trials
 from knn_core.support.checks import Floats, InputError, Ints
@@ -81,7 +80,7 @@ def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILEN
     equal = min(attempt(ones, "euclidean"), attempt(ones, "manhattan"), key=LOSS)
     progress.show(equal.model)
 
-    keys = units if times is None else _periods(times, units)
+    keys = units if times is None else _periods(times)
     learner = Learner.of(encoder, target, keys, split.forward)
     samples = [some_of_each(fold.train, strata, MOST_LEARNT) for fold in folds]
     learnt = np.array([learner.weights(sample, next(steps)) for sample in samples])
@@ -101,7 +100,7 @@ def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILEN
     )
 
 
-def _periods(times: Floats, units: Ints) -> Ints:
-    """Each row's period, which is that of the earliest in its unit."""
-    when = pd.Series(times).groupby(units).transform("min")
-    return (when.rank(method="min", na_option="top").to_numpy(np.int64) - 1) * PERIODS // len(when)
+def _periods(times: Floats) -> Ints:
+    """Each row's period. Rows of one moment share theirs."""
+    when = moments(times)
+    return np.sort(when).searchsorted(when) * PERIODS // len(when)

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from knn_core.explanation import Explanation
+from knn_core.scoring.ranges import FAR
 from knn_core.support.wording import counted, figures
 from pages.shared.export.downloads import safe_csv
 from pages.shared.figures import figure, html
@@ -42,6 +43,8 @@ def show_answer(query: Query) -> None:
             return "Searching…"
         subject = "the prediction for " * target.is_classes + query.name()
         said: list[html.Content] = [html.bold(found.explanation.sentence(subject))]
+        if found.far:
+            said += [" ", html.tag("mark", FAR)]
         if query.is_sealed():
             said.append(" It is a test row, so its answer stays hidden until those are scored.")
         elif not TYPING.get():
@@ -51,7 +54,11 @@ def show_answer(query: Query) -> None:
         (cells,) = rows.cells_of(loaded, np.array([query.row()]), names)
         known = [f"{name}: {cell}" for name, cell in zip(names, cells, strict=True) if cell]
         notes = [" · ".join(known), _in_fold(query)]
-        return [html.tag("p", said), [html.tag("p", one, kind="knn-note") for one in notes if one]]
+        return [
+            html.tag("p", said),
+            [html.tag("p", one, kind="knn-warning") for one in found.far],
+            [html.tag("p", one, kind="knn-note") for one in notes if one],
+        ]
 
     html.show("answer", content, on_click=query.command)
 
@@ -140,7 +147,7 @@ def _among(query: Query) -> str:
     elif TYPING.get():
         among = f"all {len(study.target):,} rows, test rows included"
     elif study.times is not None:
-        among = "the earlier training rows (or, for the earliest, those of their own period)"
+        among = "the earlier training rows (or, for the earliest, those of the same moment)"
     elif study.grouped or study.copies:
         among += f", apart from its {'group' if study.grouped else 'copies'}"
     return f"Found among {among}. Distances are taken after filling, scaling and any weights. "

@@ -8,7 +8,9 @@ import pytest
 
 from knn_core import Dataset, InputError, Model, predict_table, read_table
 from knn_core.datasets import Plan
+from knn_core.experiments.inspection import around_new
 from knn_core.prediction import FAR
+from knn_core.scoring.study import Study
 from knn_core.table import Format
 
 R = np.random.default_rng(0)
@@ -72,6 +74,35 @@ def test_only_rows_far_outside_the_training_range_are_marked():
     result = predict_table(Dataset.from_table(BIRDS), new)
     assert result.answers[FAR].tolist() == [True, False, False, True, False]
     assert "“mass” is far outside its training range" in result.notes[0]
+
+
+@pytest.mark.parametrize(("mass", "is_far"), [(3.2, True), (450, False), (90_000, True)])
+def test_a_typed_row_gets_the_warning_of_an_uploaded_one(mass, is_far):
+    dataset, new = Dataset.from_table(BIRDS), pd.DataFrame({"mass": [mass], "grade": "low"})
+    typed = around_new(Study.of(dataset), new, Model()).at(5).far
+    assert typed == predict_table(dataset, new).notes and bool(typed) == is_far
+    assert not around_new(Study.of(dataset), new, Model(feature_weights={"mass": 0})).far
+
+
+@pytest.mark.parametrize(
+    "kind", [BIRDS.kind, MASS > 2500, 7 * (MASS > 2500), MASS / 7], ids=lambda kind: str(kind.dtype)
+)
+def test_an_empty_row_keeps_its_place_with_a_blank_answer(kind):
+    dataset = Dataset.from_table(BIRDS.assign(kind=kind), "kind", roles={"mass": "numeric"})
+    with_empty = predict_table(dataset, b"id,mass,grade\na,4000,low\n,,\nc,,\nd,,high\ne,90000,\n")
+    without = predict_table(dataset, b"id,mass,grade\na,4000,low\nd,,high\ne,90000,\n")
+    answers = with_empty.answers
+    assert answers.iloc[:, 0].isna().tolist() == [False, True, True, False, False]
+    assert answers.iloc[1:3].select_dtypes(float).isna().all(axis=None)
+    assert answers[FAR].tolist() == [False] * 4 + [True]
+    assert answers.iloc[[0, 3, 4]].to_csv(index=False) == without.answers.to_csv(index=False)
+    assert {*with_empty.notes} - {*without.notes} == {"Left the answer blank for 2 empty rows."}
+
+
+def test_rows_that_are_all_empty_get_blank_answers():
+    new = pd.DataFrame({"mass": [np.nan] * 2, "grade": None, "kind": "teal"})
+    answers = predict_table(Dataset.from_table(BIRDS), new).answers
+    assert answers.iloc[:, 0].isna().tolist() == [True, True]
 
 
 def test_unknown_labels_are_named_and_the_others_scored():
