@@ -1,23 +1,145 @@
-"""Scoring and tuning a `Dataset`. The work is done in `scoring`, on its features and target."""
+"""Scoring and tuning a `Dataset`. The work is done in `scoring`, on its features and target.
 
-from knn_core.datasets import Dataset
+Where the table has another plausible reading, a `Doubt`, that is scored too. If the two scores
+clearly differ, the headline gives both.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from knn_core.datasets import Dataset, Doubt
 from knn_core.model import Model
-from knn_core.scoring.assessment import Assessment, assess_ks, assess_tuned
+from knn_core.scoring.assessment import Assessment, Assessments, assess_ks, assess_tuned
+from knn_core.scoring.cross_validation import Evaluation, Evaluations
+from knn_core.scoring.measures import MEASURES
+from knn_core.scoring.significance import clearly_above
 from knn_core.scoring.study import Study
 from knn_core.scoring.tuning import tune_study
-from knn_core.support.checks import InputError
+from knn_core.support.checks import Floats, InputError, Ints
+from knn_core.support.progress import SILENT, Progress
 from knn_core.support.wording import listed, quoted
 
+MOST_DOUBTS = 3  # that are scored, since each takes as long as the dataset's own reading
+SMALLEST_DIFFERENCE = 0.05  # in accuracy, AUC or R², that belongs in a headline
 
-def assess(dataset: Dataset, model: Model = Model(), *, tuned: bool = False) -> Assessment:  # noqa: B008
+
+@dataclass(frozen=True, eq=False)
+class ScoredDoubt:
+    """A doubt whose other reading scores clearly higher or lower."""
+
+    doubt: Doubt
+    score: float  # of the other reading
+    sentence: str  # as the headline has it
+
+
+@dataclass(frozen=True, eq=False)
+class DatasetAssessment(Assessment):
+    """The score is that of the dataset's own reading. The headline ends with its doubts."""
+
+    doubts: tuple[ScoredDoubt, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class _OtherReading:
+    doubt: Doubt
+    evaluations: Evaluations
+    # The rows of the table that both readings score, as places among the scored rows of each.
+    own_places: Ints
+    places: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    """A dataset's own reading and the other plausible ones, at several k with no further search."""
+
+    own: Assessments
+    others: tuple[_OtherReading, ...]
+
+    def at(self, k: int, threshold: float | None = None) -> DatasetAssessment:
+        own, doubts = self.own.at(k, threshold), []
+        for other in self.others:
+            result = other.evaluations.at(own.evaluation.k, threshold)
+            if _clearly_differ(own.evaluation, result, other):
+                doubt, measure = other.doubt, MEASURES[result.measure]
+                sentence = (
+                    f"{doubt.reading}, {measure.name} is {measure.text(result.score)} instead of "
+                    f"{measure.text(own.score)}: {doubt.evidence}."
+                )
+                doubts.append(ScoredDoubt(doubt, result.score, sentence))
+        headline = " ".join([own.headline, *(doubt.sentence for doubt in doubts)])
+        return DatasetAssessment(**vars(own) | {"headline": headline}, doubts=tuple(doubts))
+
+
+def assess(dataset: Dataset, model: Model = Model(), *, tuned: bool = False) -> DatasetAssessment:  # noqa: B008
     """Cross-validate a model under the split that fits the data. The test rows are not touched.
 
     With `tuned`, its k, metric, weighting and feature weights are chosen afresh inside each fold.
     """
     study = _study_of(dataset)
     check_columns(dataset, model)
-    found = assess_tuned(study, model) if tuned else assess_ks(study, model, [model.k])
-    return found.at(model.k)
+    own = assess_tuned(study, model) if tuned else assess_ks(study, model, [model.k])
+    return assess_doubts(dataset, own, model).at(model.k)
+
+
+def assess_readings(
+    dataset: Dataset, study: Study, model: Model, ks: Iterable[int], progress: Progress = SILENT
+) -> Readings:
+    """`assess_ks` on the dataset's study, and then `assess_doubts`."""
+    first = 1 / (1 + len(dataset.doubts[:MOST_DOUBTS]))
+    own = assess_ks(study, model, ks, Progress(lambda done: progress.advance(first * done)))
+    rest = Progress(lambda done: progress.advance(first + (1 - first) * done))
+    return assess_doubts(dataset, own, model, rest)
+
+
+def assess_doubts(
+    dataset: Dataset, own: Assessments, model: Model, progress: Progress = SILENT
+) -> Readings:
+    """Score each other reading as `own` was scored: at the same k, or tuned afresh in each fold."""
+    others = []
+    for doubt, part in progress.over(dataset.doubts[:MOST_DOUBTS]):
+        with suppress(InputError):  # a reading that cannot be scored is not a plausible one
+            other = Dataset.from_plan(doubt.change(doubt.plan))
+            found = _evaluate(Study.of(other), own, model, part)
+            if found.measure == own.in_folds.measure:
+                rows = dataset.rows[own.in_folds.rows], other.rows[found.rows]
+                _, own_places, places = np.intersect1d(*rows, return_indices=True)
+                others.append(_OtherReading(doubt, found, own_places, places))
+    return Readings(own, tuple(others))
+
+
+def _evaluate(study: Study, own: Assessments, model: Model, progress: Progress) -> Evaluations:
+    ks = own.in_folds.ks
+    if own.tuned:
+        return assess_tuned(study, replace(model, k=int(ks[0])), progress).in_folds
+    return Evaluations.of(study, study.split.folds(), model, ks, progress=progress)
+
+
+def _clearly_differ(own: Evaluation, result: Evaluation, other: _OtherReading) -> bool:
+    """By enough to matter, and beyond chance: fold by fold, or on the rows that both score."""
+    lead = own.score - result.score
+    if abs(lead) < SMALLEST_DIFFERENCE:
+        return False
+    sign = np.sign(lead)
+    if len(own.scores) == len(result.scores) and clearly_above(
+        sign * own.scores, sign * result.scores, own.test_to_train
+    ):
+        return True
+    merits = _row_scores(own)[other.own_places], _row_scores(result)[other.places]
+    return len(other.places) > 1 and clearly_above(sign * merits[0], sign * merits[1], 0)
+
+
+def _row_scores(result: Evaluation) -> Floats:
+    """How well each row was predicted. Higher is better."""
+    if result.actual.dtype.kind == "f":
+        return -np.abs(result.predicted - result.actual)
+    if result.shares is None or not MEASURES[result.measure].of_shares:
+        return (result.predicted == result.actual).astype(np.float64)
+    # The rare class counts as much as the common one, as it does in the measure.
+    right = np.where(result.actual == result.positive, result.shares, 1 - result.shares)
+    return right * len(right) / np.bincount(result.actual)[result.actual]
 
 
 def tune(dataset: Dataset) -> Model:

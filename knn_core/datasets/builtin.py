@@ -36,7 +36,7 @@ def builtin_plan(name: str) -> Plan:
     table = bunch.data.assign(**{target: y})
     given = Guess(target, "it is what the data was collected for", is_certain=True)
     defaults = Defaults(table, {name: Column(cells) for name, cells in table.items()}, given)
-    # No rule applies. Digits keeps its blank corners, so that it is the dataset that everyone knows.
+    # No rule applies. Digits keeps its blank corners, and is the dataset that everyone knows.
     draft = defaults.draft(target, None)
     for task in (None, draft.task.choice):
         defaults.known[target, task] = defaults.draft(target, task), ()

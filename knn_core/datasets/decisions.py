@@ -29,7 +29,7 @@ ROLE_WORDING = {
     ),
     "ignored": ("{names} was left out ({evidence}).", "Use it"),
     "numeric": ("{names} {is} used as numbers: {evidence}.", "Leave {it} out"),
-    "binary": ("{names} {is} used as 0 or 1: {evidence}.", "Scale as numbers"),
+    "binary": ("{names} {is} used as yes or no: {evidence}.", "Scale as numbers"),
     "category": ("{names} {is} used as categories: {evidence}.", "Use as numbers"),
     "ordered": ("In {names}, the order is kept: {evidence}.", "Ignore the order"),
     "text": ("The words in {names} are features: {evidence}.", "Leave {it} out"),

@@ -25,8 +25,8 @@ MOST_TRIED = 2  # dates, and as many ids
 # a feature is lost by becoming the time or the group, and what it says may be real.
 LOWER, LOWER_FOR_A_FEATURE = 0.06, 0.2
 EVIDENCE = {
-    "time": "rows close in time resemble each other, so shuffled folds overestimate the score",
-    "group": "rows that share a value resemble each other, so shuffled folds overestimate the score",
+    "time": "rows close in time resemble each other, which favours shuffled folds",
+    "group": "rows that share a value resemble each other, which favours shuffled folds",
 }
 
 
@@ -107,7 +107,7 @@ def _may_be_id(column: Column, placed_like_one: bool, draft: Draft) -> bool:
         likely = not amount and some.distinct >= 15 and some.variety <= 0.7
         likely = likely and (_numbers_subjects(column) or _tells_apart(column, draft))
     else:
-        numbered = cells.matches(some.levels, r"\d").all()
+        numbered = cells.matches(some.levels, r"^(\pL.*\d|\W?\d+$)").all()  # not 120/80, or 8GB
         serial = placed_like_one and cells.matches(some.levels, r"^\D+\d+$").all()
         likely = some.distinct >= (8 if serial else 15) and (numbered or placed_like_one)
     return bool(likely and column.distinct <= 0.7 * column.filled)

@@ -104,9 +104,13 @@ def yes_or_no(draft: Draft) -> Iterator[Finding]:
         if is_tick_box(column):
             found = draft.finding(column, "binary", "a cell is either ticked or blank")
             yield replace(found, undo=as_role(column.name, "category"))
-        elif column.is_whole and column.low >= 0 and column.high <= 1:
-            if np.isin(column.numbers[~np.isnan(column.numbers)], (0, 1)).all():
-                yield draft.finding(column, "binary", "the only values are 0 and 1")
+        elif (
+            column.is_whole
+            and column.low >= 0
+            and column.high <= 1
+            and not (column.numbers % 1 > 0).any()
+        ):
+            yield draft.finding(column, "binary", "the only values are 0 and 1")
 
 
 def ordered_words(draft: Draft) -> Iterator[Finding]:

@@ -49,7 +49,7 @@ def same_classes(a: Column, b: Column) -> bool:
 
 
 def _recodes_classes(column: Column, target: Column) -> str | None:
-    if column.distinct > column.filled / 2:
+    if column.distinct > column.filled / 2 or column.filled < target.filled / 2:
         return None
     if same_classes(column, target):
         return "it is the target under other names"
@@ -87,7 +87,7 @@ def _recodes_numbers(column: Column, answers: Floats, whole: bool) -> str | None
     bands = pd.Series(answers).groupby(own).agg(["min", "max"]).sort_values(["min", "max"])
     low, high = bands["min"].to_numpy(), bands["max"].to_numpy()
     if len(bands) > len(own) / 3 or (low == high).all():
-        return "it is the target on another scale"
+        return "it rises or falls exactly in step with the target"
     # Groups may simply differ a lot. A cut leaves gaps no wider than those within the bands.
     gaps, usual = low[1:] - high[:-1], np.sort(np.diff(np.unique(answers)))[::-1]
     cut = (
@@ -126,7 +126,7 @@ def filled_for_one_class(draft: Draft) -> Iterator[Finding]:
             pure = (rows & ~among).sum() <= 0.02 * rows.mean() * (~among).sum()
             if pure and rows[among].mean() >= 0.3 and rows.mean() * (~among).sum() >= 7:
                 name = quoted(target.cells.iloc[np.argmax(target.codes == label)])
-                evidence = f"it is {state} only where {quoted(target.name)} is {name}"
+                evidence = f"cells are {state} only where {quoted(target.name)} is {name}"
                 yield left_out(draft, column, evidence, applied=False, doubtful=True)
                 break
 

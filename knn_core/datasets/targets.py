@@ -179,6 +179,8 @@ def _are_codes(target: Column, values: Floats, sizes: Ints, others: list[Column]
     """
     if values[0] not in (0, 1) or values[-1] >= 1.25 * len(values) or COUNT_WORDS & {*target.words}:
         return False
+    if sizes.max() <= 1.1 * sizes.min():  # collected class by class
+        return True
     measures = [column.sample.numbers for column in others if column.is_measure][:50]
     table = pd.DataFrame(dict(enumerate(measures)), index=range(len(target.cells))).rank()
     means = table.groupby(target.numbers).mean()[sizes >= 3]

@@ -21,7 +21,9 @@ from knn_core.support.progress import checkpoint
 from knn_core.support.wording import quoted
 
 ROWS, FIRST_ROWS = 4000, 300  # to confirm a tree, and to look for one
-MOST_CLASSES, SPARE_LEAVES = 20, 6
+MOST_CLASSES = 20
+# Leaves beyond one for each class. "Any of these flags" needs more than other simple rules do.
+SPARE_LEAVES, SPARE_LEAVES_FOR_FLAGS = 2, 6
 MOST_TREES = 3  # one leak may hide another
 # The errors that are allowed, as a share of those of always guessing the commonest class. Flags
 # have slips. Thresholds get fewer, since two of them come within 4% on iris.
@@ -31,7 +33,7 @@ SLIPS, SLIPS_OF_THRESHOLDS = 0.05, 0.005
 def exact_rules(draft: Draft) -> Iterator[Finding]:
     target = draft.target_column.sample
     columns = draft.having("numeric", "binary", "category", "ordered")
-    if draft.is_regression or not 2 <= target.distinct <= MOST_CLASSES or len(columns) < 1:
+    if draft.is_regression or not 2 <= target.distinct <= MOST_CLASSES:
         return
     if target.filled < FEWEST_ROWS or len(draft.features) < 2:
         return
@@ -44,7 +46,7 @@ def exact_rules(draft: Draft) -> Iterator[Finding]:
     for _ in range(MOST_TREES):
         rest = [column for column in columns if column not in found]
         more = _exact(rest, rows, y, thresholds=False) or _exact(rest, rows, y, thresholds=True)
-        if not more or len(found) + len(more) == len(draft.features):
+        if not more or (found and len(more) > 1) or len(found) + len(more) == len(draft.features):
             break
         found += more
     names = "it" if len(found) == 1 else "them"
@@ -57,20 +59,24 @@ def exact_rules(draft: Draft) -> Iterator[Finding]:
 def _exact(columns: list[Column], rows: Ints, y: Ints, thresholds: bool) -> list[Column]:
     """The columns of the smallest tree that gives the classes, if it is too good to be luck."""
     slips = SLIPS_OF_THRESHOLDS if thresholds else SLIPS
+    classes = int(y.max()) + 1
+    leaves = classes + (SPARE_LEAVES if thresholds or classes > 2 else SPARE_LEAVES_FOR_FLAGS)
     first = slice(FIRST_ROWS)
     inputs = {c: _inputs(c, rows[first], y[first], thresholds) for c in columns}
     varied = [column for column, values in inputs.items() if np.ptp(values)]
     if not varied:
         return []
-    tree = _smallest_tree(np.column_stack([inputs[c] for c in varied]), y[first], 2 * slips)
+    tree = _smallest_tree(np.column_stack([inputs[c] for c in varied]), y[first], leaves, 2 * slips)
     if tree is None:
         return []
     used = [varied[place] for place in np.unique(tree.tree_.feature[tree.tree_.feature >= 0])]
     X = np.column_stack([_inputs(column, rows, y, thresholds) for column in used])
-    if (tree := _smallest_tree(X, y, slips)) is None:
+    if (tree := _smallest_tree(X, y, leaves, slips)) is None:
         return []
     nodes = np.flatnonzero(tree.tree_.feature >= 0)
     places = np.unique(tree.tree_.feature[nodes])
+    if len(places) > 2 and classes > 2 and len(nodes) >= classes:
+        return []  # that is a key to the classes, as in a field guide, and not a giveaway
     # It must take far fewer bits to write the tree down than the classes that it gives.
     sizes = np.bincount(y)[y]
     bits = len(nodes) * np.log2(len(columns) * (len(y) if thresholds else 2))
@@ -102,16 +108,15 @@ def _inputs(column: Column, rows: Ints, y: Ints, thresholds: bool) -> Floats:
     return np.where(blank, -1.0, (values - low) / (span or 1))
 
 
-def _smallest_tree(X: Floats, y: Ints, slips: float) -> DecisionTreeClassifier | None:
-    sizes = np.bincount(y)
-    allowed, classes = slips * (len(y) - sizes.max()), int(np.count_nonzero(sizes))
+def _smallest_tree(X: Floats, y: Ints, most: int, slips: float) -> DecisionTreeClassifier | None:
+    allowed = slips * (len(y) - np.bincount(y).max())
 
     def fitted(leaves: int) -> DecisionTreeClassifier | None:
         checkpoint()
         tree = DecisionTreeClassifier(max_leaf_nodes=leaves, criterion="entropy", random_state=0)
         return tree if (tree.fit(X, y).predict(X) != y).sum() <= allowed else None
 
-    if not fitted(most := classes + SPARE_LEAVES):
+    if not fitted(most):
         return None
     return next(filter(None, map(fitted, range(2, most + 1))))
 

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from knn_core.datasets.roles import CONSTANT, EMPTY, named_id
+from knn_core.datasets.identifiers import named_id
+from knn_core.datasets.roles import CONSTANT, EMPTY
 from knn_core.support.checks import Ints
 from knn_core.support.target import Target
 from knn_core.support.wording import as_given
