@@ -70,7 +70,7 @@ class Readings:
                 )
                 doubts.append(ScoredDoubt(doubt, result.score, sentence))
         headline = " ".join([own.headline, *(doubt.sentence for doubt in doubts)])
-        return DatasetAssessment(**vars(own) | {"headline": headline}, doubts=tuple(doubts))
+        return DatasetAssessment(**vars(replace(own, headline=headline)), doubts=tuple(doubts))
 
 
 def assess(dataset: Dataset, model: Model = Model(), *, tuned: bool = False) -> DatasetAssessment:  # noqa: B008

@@ -1,5 +1,7 @@
 """Quick measures of whether a column says anything about the target."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
@@ -58,3 +60,29 @@ def anything_predicts(draft: Draft, columns: list[Column]) -> bool:
         if total >= 0.05:
             return True
     return len(columns) > 200
+
+
+def lies_in_a_gap(values: Floats, threshold: float) -> bool:
+    """Whether the values thin out at a threshold, as they do between two clusters.
+
+    A threshold that defines classes runs through the values without regard to them.
+    """
+    below, above = np.sort(values[values <= threshold])[::-1], np.sort(values[values > threshold])
+    if not len(below) or not len(above) or not np.ptp(below) or not np.ptp(above):
+        return False
+    width = max(min(len(below), len(above)) // 6, 3)
+    if min(len(below), len(above)) <= 3 * width:
+        width = (min(len(below), len(above)) - 1) // 3
+    step = np.diff(np.unique(values)).min()
+    across = above[width] - below[width] - step
+    beside = above[3 * width] - above[width] + below[width] - below[3 * width]
+    return bool(across > 1.1 * (beside + 2 * step))
+
+
+def is_power_law(a: Floats, b: Floats) -> bool:
+    """Whether they lie on a straight line, as they are or with either on a log scale."""
+    known = ~np.isnan(a + b)
+    if known.sum() < 3 or not np.ptp(a[known]) or not np.ptp(b[known]):
+        return False
+    scales = [[each, np.log(each)] if each.min() > 0 else [each] for each in (a[known], b[known])]
+    return any(abs(np.corrcoef(x, y)[0, 1]) > 0.9995 for x, y in product(*scales))

@@ -71,13 +71,13 @@ def outliers(draft: Draft) -> Iterator[Finding]:
     """They may be real, so they are only pointed out."""
     for column in _measures(draft):
         codes, numbers = draft.missing_codes(column.name), column.numbers
-        # Most columns are cleared by the range of a few of their rows.
         few = numbers[:: len(numbers) // 500 + 1]
         few = np.sort(few[~np.isnan(few)])
-        if len(few) < 30 or (
-            not codes
-            and column.high - column.low <= FAR * np.ptp(few[len(few) // 20 : -(len(few) // 20)])
-        ):
+        if len(few) < 30:
+            continue
+        # Most columns are cleared by the range of the middle of a few of their values.
+        middle = few[len(few) // 20 : -(len(few) // 20)]
+        if column.high - column.low <= (1 + FAR) * np.ptp(middle):
             continue
         known = np.sort(numbers[~np.isnan(numbers) & ~np.isin(numbers, codes)])
         most = int(np.clip(len(known) // 30, 1, MOST_OUTLIERS))

@@ -69,7 +69,9 @@ class Column:
     @cached_property
     def strays(self) -> Ints:
         """The rows that hold something, but not a number."""
-        odd = np.isnan(self.numbers) & self.cells.notna().to_numpy()
+        odd = np.isnan(self.numbers)
+        if odd.any():
+            odd &= self.cells.notna().to_numpy()
         if odd.any() and not self.is_numbers:
             odd &= ~np.append(cells.among(self.levels, cells.NO_NUMBER), True)[self.labels.codes]
         return np.flatnonzero(odd)
@@ -112,7 +114,7 @@ class Column:
     def filled(self) -> int:
         return int(self.cells.count())
 
-    @property
+    @cached_property
     def distinct(self) -> int:
         return int(self.codes.max(initial=-1)) + 1
 
@@ -123,8 +125,16 @@ class Column:
 
     @cached_property
     def is_whole(self) -> bool:
-        values = self.sample.numbers if self.is_numbers else None
-        return values is not None and np.array_equal(values, np.rint(values), equal_nan=True)
+        if not self.is_measure or self.is_durations:
+            return False
+        values = self.sample.numbers
+        parts = (values[:100], values)  # the first few are enough to clear most columns
+        return all(np.array_equal(part, np.rint(part), equal_nan=True) for part in parts)
+
+    @cached_property
+    def is_continuous(self) -> bool:
+        """Whether it is fractions that seldom repeat. This saves counting all of its values."""
+        return self.is_numbers and not self.is_whole and len(pd.unique(self.numbers[:200])) > 150
 
     @cached_property
     def is_dates(self) -> bool:
@@ -145,7 +155,9 @@ class Column:
     def _share_like(self, pattern: str) -> float:
         levels = self.sample.levels
         some = levels[:: len(levels) // 500 + 1]
-        return float(cells.matches(some, pattern).sum()) / max(len(some), 1)
+        if not len(some) or not cells.matches(some, r"\d").any():  # far quicker to compile
+            return 0.0
+        return float(cells.matches(some, pattern).mean())
 
     def _spells_days(self) -> bool:
         """Whether every number is a year, a month and a day, like 20240131."""

@@ -35,7 +35,12 @@ def conversion_of(column: Column, role: str) -> Conversion | None:
 
 def is_tick_box(column: Column) -> bool:
     """Whether every cell is blank or holds the same mark, such as x."""
-    if column.is_nominal or not 0 < column.filled < len(column.cells) or column.sample.distinct > 2:
+    if (
+        column.is_nominal
+        or column.is_continuous
+        or not 0 < column.filled < len(column.cells)
+        or column.sample.distinct > 2
+    ):
         return False
     marks = {spelling(label) for label in column.labels.categories}
     return len(marks) == 1 and not marks & UNTICKED

@@ -119,21 +119,25 @@ def _stands(plan: Plan, finding: Finding) -> bool:
 def _alike(findings: list[Finding]) -> list[list[Finding]]:
     """Findings of roles that have the same evidence are told, and undone, together.
 
-    The first of several that would leave one column out speaks for them all.
+    So are all the columns that may give the answer away, since any one of them would hide the rest.
     """
-    groups: dict[object, list[Finding]] = {}
-    seen = set()
+    groups: dict[object, dict[Any, Finding]] = {}
     for finding in findings:
-        if (finding.column, finding.role) not in seen or not finding.role:
-            seen.add((finding.column, finding.role))
-            key = (finding.role, finding.evidence, finding.applied) if finding.role else finding
-            groups.setdefault(key, []).append(finding)
-    return list(groups.values())
+        key = (finding.role, finding.evidence if finding.applied else "")
+        groups.setdefault(key if finding.role else finding, {}).setdefault(finding.column, finding)
+    return [list(group.values()) for group in groups.values()]
+
+
+def _evidence(group: list[Finding]) -> str:
+    reasons = list(dict.fromkeys(finding.evidence for finding in group))
+    return "; ".join(reasons[:2]) + ("; and so on" if reasons[2:] else "")
 
 
 def _standing(plan: Plan, findings: list[Finding]) -> Iterator[Decision]:
     for group in _alike(findings):
         first, columns = group[0], tuple(finding.column for finding in group)
+        if first.role == "ignored" and not first.applied and len(group) == len(plan.features):
+            continue  # without them there would be nothing to predict from
         if first.role == "ignored" and first.applied:
             singly = [_decision([finding]) for finding in group]
             if not first.doubtful or len(group) > 1:
@@ -143,14 +147,16 @@ def _standing(plan: Plan, findings: list[Finding]) -> Iterator[Decision]:
         decision = _decision(group)
         if first.doubtful:
             reading = _reading(first, columns, towards_change=not first.applied)
-            decision = Doubt(**vars(decision), evidence=first.evidence, reading=reading, plan=plan)
+            decision = Doubt(
+                **vars(decision), evidence=_evidence(group), reading=reading, plan=plan
+            )
         yield decision
 
 
 def _decision(group: list[Finding]) -> Decision:
     """The click undoes findings that were applied, and applies those that were offered."""
     first, columns = group[0], tuple(finding.column for finding in group)
-    names, evidence, several = listed(map(quoted, columns)), first.evidence, len(group) > 1
+    names, evidence, several = listed(map(quoted, columns)), _evidence(group), len(group) > 1
     words = {"names": names, "evidence": evidence, "is": "are" if several else "is"}
     words["it"] = "them" if several else "it"
     label = _label(first, words["it"], towards_change=not first.applied)
@@ -217,7 +223,7 @@ def _ways_back(plan: Plan, findings: list[Finding]) -> Iterator[Decision]:
         other_split = first.role in ("time", "group") and not changed and plan.named(first.role)
         if not other_split:
             changes = [finding.undo if changed else finding.change for finding in group]
-            sentence = f"You chose {done} ({first.evidence})."
+            sentence = f"You chose {done} ({_evidence(group)})."
             label = _label(first, it, towards_change=not changed)
             yield Decision("choice", sentence, label, _making(changes), columns)
 

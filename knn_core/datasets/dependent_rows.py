@@ -11,12 +11,19 @@ from knn_core.datasets.choices import Choices
 from knn_core.datasets.columns import Column, random_rows
 from knn_core.datasets.features import features_of, groups_of, target_of
 from knn_core.datasets.findings import Draft, Finding, as_role
-from knn_core.datasets.identifiers import MEASURE_WORDS, SUBJECT_WORDS, TIME_WORDS, named_id
+from knn_core.datasets.identifiers import (
+    MEASURE_WORDS,
+    POSTCODE_WORDS,
+    SUBJECT_WORDS,
+    TIME_WORDS,
+    named_id,
+)
+from knn_core.datasets.leaks import same_classes
 from knn_core.datasets.times import finer_than, moments_of
 from knn_core.scoring import dependence
 from knn_core.scoring.preparation import Features
 from knn_core.scoring.splits import deal, split_rows
-from knn_core.support.checks import InputError, Ints
+from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.target import Target
 from knn_core.table import cells
 
@@ -24,6 +31,7 @@ MOST_TRIED = 2  # dates, and as many ids
 # The fall in accuracy or R² that counts. A column that says why makes a small one believable, but
 # a feature is lost by becoming the time or the group, and what it says may be real.
 LOWER, LOWER_FOR_A_FEATURE = 0.06, 0.2
+WEAK_VARIETY = 1 / 3  # without a name that says "subject", a group takes three rows on average
 EVIDENCE = {
     "time": "rows close in time resemble each other, which favours shuffled folds",
     "group": "rows that share a value resemble each other, which favours shuffled folds",
@@ -77,6 +85,8 @@ def time_or_group(draft: Draft) -> Iterator[Finding]:
 
 
 def _may_be_time(column: Column, finer: list[Column], ignored: bool) -> bool:
+    if column.is_continuous and not TIME_WORDS & {*column.words}:
+        return False
     if column.sample.distinct < (2 if finer else 10) or column.filled < 0.9 * len(column.cells):
         return False
     if column.is_dates:
@@ -100,17 +110,23 @@ def _may_be_id(column: Column, placed_like_one: bool, draft: Draft) -> bool:
     some = column.sample
     if some.distinct < 5 or column.is_dates or (column.is_numbers and column.low < 0):
         return False
-    if named_id(column) or SUBJECT_WORDS & {*column.words[-1:]}:
+    if POSTCODE_WORDS & {*column.words}:
+        likely = some.variety <= WEAK_VARIETY
+    elif named_id(column) or SUBJECT_WORDS & {*column.words[-1:]}:
         likely = True
     elif column.is_numbers:
         amount = (MEASURE_WORDS | TIME_WORDS) & {*column.words}
         likely = not amount and some.distinct >= 15 and some.variety <= 0.7
         likely = likely and (_numbers_subjects(column) or _tells_apart(column, draft))
     else:
-        numbered = cells.matches(some.levels, r"^(\pL.*\d|\W?\d+$)").all()  # not 120/80, or 8GB
+        numbered = bool(
+            cells.matches(some.levels, r"^(\pL.*\d|\W?\d+$)").all()
+        )  # not 120/80, or 8GB
         serial = placed_like_one and cells.matches(some.levels, r"^\D+\d+$").all()
         likely = some.distinct >= (8 if serial else 15) and (numbered or placed_like_one)
-    return bool(likely and column.distinct <= 0.7 * column.filled)
+    if not likely or column.distinct > 0.7 * column.filled:
+        return False
+    return draft.is_regression or not same_classes(some, draft.target_column.sample)
 
 
 def _numbers_subjects(column: Column) -> bool:
@@ -128,17 +144,20 @@ def _tells_apart(column: Column, draft: Draft) -> bool:
     An amount one higher means nearly the same. The next id is someone else.
     """
     keys, answers = column.sample.numbers, answers_of(draft)
-    order = np.random.default_rng(0).permutation(random_rows(len(keys), 1000))
-    order = order[np.argsort(keys[order], kind="stable")]
-    changes = np.nan_to_num(np.abs(np.diff(answers[order])))
-    changes = changes if draft.is_regression else changes > 0
-    same = np.diff(keys[order]) == 0
-    rounded = (keys % 5 == 0).mean() > 0.8
-    if rounded or min(same.sum(), (~same).sum()) < 10:
+    if column.variety > WEAK_VARIETY or (keys[:1000] % 5 == 0).mean() > 0.8:  # ids are not rounded
         return False
-    return bool(
-        changes[~same].mean() > 5 * changes[same].mean() and changes[~same].mean() > changes.mean()
-    )
+
+    def changes(rows: Ints) -> Floats:
+        steps = np.nan_to_num(np.abs(np.diff(answers[rows])))
+        return steps if draft.is_regression else np.sign(steps)
+
+    shuffled = np.random.default_rng(0).permutation(random_rows(len(keys), 1000))
+    rising = shuffled[np.argsort(keys[shuffled], kind="stable")]
+    same = np.diff(keys[rising]) == 0
+    if min(same.sum(), (~same).sum()) < 10:
+        return False
+    within, between = changes(rising)[same].mean(), changes(rising)[~same].mean()
+    return bool(between > max(5 * within, 0.6 * changes(shuffled).mean()))
 
 
 def _features(draft: Draft, X: pd.DataFrame) -> Features:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from knn_core.datasets.association import explained_share
+from knn_core.datasets.association import answers_of, explained_share, is_power_law
 from knn_core.datasets.columns import Column
 from knn_core.datasets.findings import Draft, Finding
 from knn_core.datasets.kinds import has_too_many_values, left_out
 
-ID_WORDS = {"id", "uuid", "guid", "rowid", "rownames", "identifier", "zip", "zipcode", "postcode"}
+ID_WORDS = {"id", "uuid", "guid", "rowid", "rownames", "identifier"}
+POSTCODE_WORDS = {"zip", "zipcode", "postcode", "postal"}
 NUMBERING_WORDS = {"no", "nr", "num", "number", "#", "code", "index", "idx", "key", "row", "serial"}
 # What a table may have several rows about. As a column's whole name, each says which one.
 SUBJECT_WORDS = {
@@ -23,27 +24,43 @@ TIME_WORDS = {"time", "timestamp", "datetime", "date", "day", "week", "month", "
 TIME_WORDS |= {"t", "ts", "period", "step", "seconds", "sec", "elapsed", "frame", "hour"}
 MEASURE_WORDS = {
     *("amount", "income", "revenue", "salary", "wage", "price", "cost", "sales", "value", "total"),
-    *("balance", "budget", "profit", "population", "area", "volume", "views", "mileage", "age"),
+    *(
+        "rank",
+        "balance",
+        "budget",
+        "profit",
+        "population",
+        "area",
+        "volume",
+        "views",
+        "mileage",
+        "age",
+    ),
 }
+SHUFFLED = "a row number: no two are the same, and they fill their range"
 FEWEST_IDS = 15  # fewer values that repeat are categories, unless they stand for subjects
 
 
 def named_id(column: Column) -> bool:
     """Whether its name says that it is an id, and its values could be."""
     words = column.words
-    if not words or (column.is_measure and (column.is_durations or not _are_whole(column))):
+    if not words or (column.is_measure and not column.is_whole):
         return False
-    if {words[0], words[-1]} & ID_WORDS or " ".join(words) in ("row names", "unnamed 0"):
+    if {words[0], words[-1]} & (ID_WORDS | POSTCODE_WORDS) or " ".join(words) in (
+        "row names",
+        "unnamed 0",
+    ):
         return True
     if _names_subjects(column):
         # The subjects of a timetable are few, and are words.
         return column.sample.distinct >= (5 if column.is_numbers else FEWEST_IDS)
     # Number of rooms is a measurement. Ticket number, different in every row, is not.
-    return words[-1] in NUMBERING_WORDS and column.variety > 0.9 and column.filled >= 10
-
-
-def _are_whole(column: Column) -> bool:
-    return column.is_whole or not (column.sample.numbers % 1 > 0).any()
+    return (
+        words[-1] in NUMBERING_WORDS
+        and words != ["number"]
+        and column.variety > 0.9
+        and column.filled >= 10
+    )
 
 
 def _names_subjects(column: Column) -> bool:
@@ -66,9 +83,13 @@ def ids(draft: Draft) -> Iterator[Finding]:
 def row_numbers(draft: Draft) -> Iterator[Finding]:
     features = draft.features
     numbered = {column: why for column in features if (why := numbering(column, draft.columns))}
+    if list(numbered.values()).count(SHUFFLED) > 2:  # rows are numbered once, so these are ranks
+        numbered = {column: why for column, why in numbered.items() if why != SHUFFLED}
     if len(numbered) == len(features):
         return  # with nothing else to go on, x = 1, 2, 3… is a measurement after all
     for column, evidence in numbered.items():
+        if draft.is_regression and is_power_law(column.sample.numbers, answers_of(draft)):
+            continue  # the x of a table of y = x²
         # It may be a measurement that was taken in even steps. That matters if it predicts.
         doubtful = not column.is_unnamed and explained_share(draft, column) > 0.1
         yield left_out(draft, column, evidence, doubtful=doubtful)
@@ -77,9 +98,14 @@ def row_numbers(draft: Draft) -> Iterator[Finding]:
 def numbering(column: Column, columns: dict[object, Column]) -> str | None:
     """Why whole numbers look like a way of telling rows apart, if they do."""
     rows = len(column.cells)
-    if rows < 10 or not column.is_whole or column.filled < rows or column.sample.distinct < 10:
+    if (
+        rows < 10
+        or not (column.is_numbers and column.is_whole)
+        or column.filled < rows
+        or column.sample.distinct < 10
+    ):
         return None
-    if column.variety < 0.2 or (MEASURE_WORDS | TIME_WORDS) & {*column.words}:
+    if column.variety <= 0.5 or (MEASURE_WORDS | TIME_WORDS) & {*column.words}:
         return None
     if column.low >= 1500 and column.high <= 2200:  # years, in any language
         return None
@@ -90,7 +116,7 @@ def numbering(column: Column, columns: dict[object, Column]) -> str | None:
         return None
     # Shuffled row numbers fill their range. So may a few ages, which is why it takes more rows.
     if span < (3 * rows if rows >= 50 else rows) and column.distinct == rows:
-        return "a row number: no two are the same, and they fill their range"
+        return SHUFFLED
     first = column is next(iter(columns.values()))
     if (steps > 0).all() and (first or span < 3 * rows) and np.ptp(steps):
         return "an id: whole numbers that rise from row to row"

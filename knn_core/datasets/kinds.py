@@ -39,7 +39,7 @@ def left_out(draft: Draft, column: Column, evidence: str, **options: bool) -> Fi
 
 def several_answers(draft: Draft) -> Iterator[Finding]:
     for column in draft.having("category", "numeric"):
-        if column.is_numbers or column.is_nominal:
+        if column.is_numbers or column.is_nominal or column.is_dates:
             continue
         cells = _some_cells(column)
         if separator := next((mark for mark in SEPARATORS if _are_lists(cells, mark)), None):

@@ -5,10 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from knn_core.datasets.association import answers_of, anything_predicts, values_of
+from knn_core.datasets.association import (
+    answers_of,
+    anything_predicts,
+    is_power_law,
+    lies_in_a_gap,
+    values_of,
+)
 from knn_core.datasets.columns import Column
 from knn_core.datasets.findings import Draft, Finding
 from knn_core.datasets.kinds import left_out
+from knn_core.scoring.dependence import one_way
 from knn_core.support.checks import Floats, Ints
 from knn_core.support.wording import quoted
 
@@ -29,7 +36,7 @@ def recodings(draft: Draft) -> Iterator[Finding]:
     found = {}
     for column in draft.having("numeric", "binary", "category", "ordered"):
         if draft.is_regression:
-            evidence = _recodes_numbers(column.sample, answers, target.is_whole)
+            evidence = _recodes_numbers(column.sample, answers)
         else:
             evidence = _recodes_classes(column.sample, target)
         if evidence:
@@ -49,7 +56,11 @@ def same_classes(a: Column, b: Column) -> bool:
 
 
 def _recodes_classes(column: Column, target: Column) -> str | None:
-    if column.distinct > column.filled / 2 or column.filled < target.filled / 2:
+    if (
+        column.is_continuous
+        or column.distinct > column.filled / 2
+        or column.filled < target.filled / 2
+    ):
         return None
     if same_classes(column, target):
         return "it is the target under other names"
@@ -71,39 +82,39 @@ def _named_after(column: Column, target: Column) -> bool:
     return {*target.words} <= {*column.words} or any(label in name for label in labels)
 
 
-def _recodes_numbers(column: Column, answers: Floats, whole: bool) -> str | None:
+def _recodes_numbers(column: Column, answers: Floats) -> str | None:
     own = values_of(column, column.is_measure)
+    first = ~np.isnan(own[:200] + answers[:200])  # these are enough to clear most columns
+    if column.is_measure and not _in_step(own[:200][first], answers[:200][first]):
+        return None
     known = ~np.isnan(own + answers)
     own, answers = own[known], answers[known]
     if len(own) < FEWEST_ROWS or not np.ptp(own) or not np.ptp(answers):
         return None
-    if not column.is_measure:  # words are put in the order of the first answer that each has
-        _, first, places = np.unique(own, return_index=True, return_inverse=True)
-        if len(first) > len(own) / 3:
+    if not column.is_measure:  # words are put in the order of their mean answers
+        means = np.bincount(own.astype(int), answers) / np.maximum(np.bincount(own.astype(int)), 1)
+        if column.distinct > len(own) / 3:
             return None
-        own = answers[first][places]
-    if not _in_step(own, answers):
+        own = means[own.astype(int)]
+    if not (_in_step(own[:200], answers[:200]) and _in_step(own, answers)):
         return None
     bands = pd.Series(answers).groupby(own).agg(["min", "max"]).sort_values(["min", "max"])
     low, high = bands["min"].to_numpy(), bands["max"].to_numpy()
-    if len(bands) > len(own) / 3 or (low == high).all():
-        return "it rises or falls exactly in step with the target"
-    # Groups may simply differ a lot. A cut leaves gaps no wider than those within the bands.
-    gaps, usual = low[1:] - high[:-1], np.sort(np.diff(np.unique(answers)))[::-1]
-    cut = (
-        gaps.max(initial=0) <= (1 if whole else 0)
-        or np.median(gaps) < usual[min(len(gaps), len(usual) - 1)]
-    )
-    return "it is the target cut into bands" if len(gaps) and gaps.min() > 0 and cut else None
+    if (low == high).all() or len(bands) > len(own) / 3:
+        # Any two trends are in step, as a year is with the CO₂ in the air.
+        trends = one_way(np.diff(answers)) and not is_power_law(own, answers)
+        return None if trends else "it rises or falls exactly in step with the target"
+    # Groups may simply differ a lot, and then there are gaps between them.
+    apart = (low[1:] > high[:-1]).all()
+    if apart and np.mean([lies_in_a_gap(answers, cut) for cut in high[:-1][:20]]) < 0.5:
+        return "it is the target cut into bands"
+    return None
 
 
 def _in_step(a: Floats, b: Floats) -> bool:
     """Whether one only rises, or only falls, with the other, as a rounded or logged copy does."""
-    for rows in (slice(200), slice(None)):  # the first few are enough to clear most columns
-        steps = [np.diff(b[rows][np.lexsort((sign * b[rows], a[rows]))]) * sign for sign in (1, -1)]
-        if not any((step >= 0).all() for step in steps):
-            return False
-    return True
+    steps = [np.diff(b[np.lexsort((sign * b, a))]) * sign for sign in (1, -1)]
+    return any((step >= 0).all() for step in steps)
 
 
 def filled_for_one_class(draft: Draft) -> Iterator[Finding]:
@@ -126,14 +137,17 @@ def filled_for_one_class(draft: Draft) -> Iterator[Finding]:
             pure = (rows & ~among).sum() <= 0.02 * rows.mean() * (~among).sum()
             if pure and rows[among].mean() >= 0.3 and rows.mean() * (~among).sum() >= 7:
                 name = quoted(target.cells.iloc[np.argmax(target.codes == label)])
-                evidence = f"cells are {state} only where {quoted(target.name)} is {name}"
+                evidence = (
+                    f"{quoted(column.name)} is {state} only where {quoted(target.name)} is {name}"
+                )
                 yield left_out(draft, column, evidence, applied=False, doubtful=True)
                 break
 
 
 def near_copies(draft: Draft) -> list[Column]:
-    """The features that alone give a regression's target all but exactly. They are no rule's
-    business, since a good measurement does the same, but they deserve a warning.
+    """The features that alone give a regression's target almost exactly.
+
+    A good measurement does the same, so they get a warning and no change.
     """
     answers, found = answers_of(draft), []
     # Shuffled: rows with equal values would otherwise stay in the file's order, and a file sorted

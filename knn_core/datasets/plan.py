@@ -182,7 +182,8 @@ def _columns_of(table: pd.DataFrame, decimal: str | None) -> dict[Any, Column]:
             name: Column(cells, decimal, name in reading.declared) for name, cells in table.items()
         }
         for column in columns.values():
-            _ = column.sample.codes
+            if not column.is_numbers:
+                _ = column.sample.codes
     except TypeError:
         raise InputError("A cell must hold one number or one label, not a list or dict.") from None
     return columns

@@ -121,6 +121,8 @@ def _named_classes(column: Column) -> bool:
 
 
 def _looks_like_classes(column: Column) -> bool:
+    if column.is_continuous:
+        return False
     few = column.sample.distinct <= (10 if column.is_numbers else 30) and column.variety <= 0.6
     return few and (column.is_whole or not column.is_measure)
 

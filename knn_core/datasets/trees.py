@@ -11,14 +11,14 @@ import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
-from knn_core.datasets.association import values_of
+from knn_core.datasets.association import lies_in_a_gap, values_of
 from knn_core.datasets.columns import Column
 from knn_core.datasets.findings import Draft, Finding
 from knn_core.datasets.kinds import left_out
 from knn_core.datasets.leaks import FEWEST_ROWS
 from knn_core.support.checks import Floats, Ints
 from knn_core.support.progress import checkpoint
-from knn_core.support.wording import quoted
+from knn_core.support.wording import listed, quoted
 
 ROWS, FIRST_ROWS = 4000, 300  # to confirm a tree, and to look for one
 MOST_CLASSES = 20
@@ -49,8 +49,8 @@ def exact_rules(draft: Draft) -> Iterator[Finding]:
         if not more or (found and len(more) > 1) or len(found) + len(more) == len(draft.features):
             break
         found += more
-    names = "it" if len(found) == 1 else "them"
-    evidence = f"{quoted(target.name)} follows from {names} by a simple rule, almost without error"
+    names = listed((quoted(column.name) for column in columns if column in found), 8)
+    evidence = f"{quoted(target.name)} follows almost exactly from {names}"
     for column in columns:
         if column in found:
             yield left_out(draft, column, evidence, applied=False, doubtful=True)
@@ -87,7 +87,9 @@ def _exact(columns: list[Column], rows: Ints, y: Ints, thresholds: bool) -> list
     for node in nodes if thresholds else ():
         place = tree.tree_.feature[node]
         values = X[reached[:, [node]].indices, place]
-        if used[place].is_measure and _lies_in_a_gap(values, tree.tree_.threshold[node]):
+        if used[place].is_measure and lies_in_a_gap(
+            values[values >= 0], tree.tree_.threshold[node]
+        ):
             return []
     return [used[place] for place in places]
 
@@ -119,21 +121,3 @@ def _smallest_tree(X: Floats, y: Ints, most: int, slips: float) -> DecisionTreeC
     if not fitted(most):
         return None
     return next(filter(None, map(fitted, range(2, most + 1))))
-
-
-def _lies_in_a_gap(values: Floats, threshold: float) -> bool:
-    """Whether the values thin out at a threshold, as they do between two clusters.
-
-    A threshold that defines the classes runs through the values without regard to them.
-    """
-    values = values[values >= 0]
-    below, above = np.sort(values[values <= threshold])[::-1], np.sort(values[values > threshold])
-    if not len(below) or not len(above) or not np.ptp(below) or not np.ptp(above):
-        return False
-    width = max(min(len(below), len(above)) // 6, 3)
-    if min(len(below), len(above)) <= 3 * width:
-        width = (min(len(below), len(above)) - 1) // 3
-    step = np.diff(np.unique(values)).min()
-    across = above[width] - below[width] - step
-    beside = above[3 * width] - above[width] + below[width] - below[3 * width]
-    return bool(across > 1.1 * (beside + 2 * step))
