@@ -71,6 +71,8 @@ def sentence(name: str, study: Study, curve: KCurve, best: int, k: int) -> str:
     )
     here = f"On {name}, k = {k} has a cross-validated {measure.name} of {measure.text(curve.at(k))}"
     if measure.sign * (curve.at(best) - guess) <= 1e-9 * abs(guess):
+        if curve.measure == "r2":
+            return f"{here}. No k beats 0, the R² of guessing each fold's own mean."
         return f"{here}. No k beats the {measure.text(guess)} for ignoring the features."
     if k == best:
         return f"{here}, the best on the curve."

@@ -28,7 +28,7 @@ def show(study: Study, curve: KCurve, k: Slider[int]) -> None:
         given = study, current_model(), curve.measure
         if not (test := jobs.start("Scoring the test rows", score_test_rows, *given).final):
             return "Scoring the test rows…"
-        note = f"on {held}, where guessing scores {measure.text(test.baseline)}"
+        note = f"on {held}, where {test.beside_guessing}"
         stat = html.stat(f"Test {measure.name} at k = {test.k}", measure.text(test.score), note)
         return [stat, best, html.tag("p", peeking_note())]
 

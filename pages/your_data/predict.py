@@ -122,9 +122,13 @@ def _preview(result: Predicted, new: Reading) -> html.Content:
     for answer, flagged, votes, cells in zip(
         answers.iloc[:, 0], flags.to_numpy(bool), shares.to_numpy(), own.to_numpy(), strict=True
     ):
-        said = figures(answer, 6) if isinstance(answer, float) else rows.written(answer)
+        said = (
+            figures(answer, 6)
+            if isinstance(answer, float) and not np.isnan(answer)
+            else rows.written(answer)
+        )
         marked = [html.tag("mark", remark) for remark in remarks[flagged]]
-        votes = [f"{share:.0%}" for share in votes]
+        votes = ["" if np.isnan(share) else f"{share:.0%}" for share in votes]
         lines.append([[html.bold(said), marked], *map(rows.written, cells), *votes])
     heads = [answers.columns[0], *own.columns, *shares.columns]
     whole = len(result.answers) <= MOST_ROWS and own.shape[1] == new.cells.shape[1]

@@ -46,7 +46,7 @@ class Query:
         """The chosen row, from which a typed one starts too."""
         usable, folds = self.loaded.dataset.rows, self.verdict.study.split.fold_of
         row = int(usable.searchsorted(min(max(ROW.get(), -1), usable[-1])))
-        return row if usable[row] == ROW.get() else int((folds != TEST).argmax())
+        return row if usable[row] == ROW.get() else int((folds >= 0).argmax())
 
     def name(self) -> str:
         return (
@@ -152,6 +152,8 @@ class Query:
             if name in dataset.categorical:
                 options = ["", *dataset.X[name].cat.categories]
                 field = parts.field(sends, name, cell or "", options)
+            elif name not in dataset.numeric:
+                field = parts.field(sends, name, cell or "")
             else:
                 value = "" if cell is None else f"{cell:.12g}"
                 field = parts.field(sends, name, value, type="number", step="any")
@@ -177,6 +179,8 @@ def _matches(loaded: Loaded, names: tuple[str, ...], wanted: str) -> tuple[Ints,
 def _cell(dataset: Dataset, name: str, typed: object) -> object:
     if name in dataset.categorical:
         return str(typed) if str(typed) in dataset.X[name].cat.categories else None
+    if name not in dataset.numeric:
+        return str(typed)
     number = float(pd.to_numeric(str(typed), errors="coerce"))
     return number if abs(number) <= LARGEST_VALUE else None
 

@@ -79,7 +79,7 @@ def _show_test(verdict: Verdict) -> None:
         if not (test := job.final):
             return "Scoring the test rows…"
         measure = MEASURES[test.measure]
-        note = f"on {counted(held, 'held-out row')}; guessing scores {measure.text(test.baseline)}"
+        note = f"on {counted(held, 'held-out row')}; {test.beside_guessing}"
         return [
             html.stat(f"Test {measure.name} at k = {test.k}", measure.text(test.score), note),
             html.tag("p", peeking_note() or "This is your first look at them.", kind="knn-note"),

@@ -159,6 +159,7 @@ def _are_alike(one: Study, other: Study) -> bool:
         features, split = study.features, study.split
         yield from (features.names, features.binary, study.target.labels, split.forward)
         yield from (split.fold_of, study.units, study.times, study.target.values, features.codes)
+        yield [column.is_text for column in features.worded]
         yield features.numbers.view(np.int64)  # so that gaps are equal
 
     return all(map(np.array_equal, facts(one), facts(other)))

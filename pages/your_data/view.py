@@ -31,7 +31,7 @@ REACH = 16  # pixels, within which a click chooses a point
 
 def show(query: Query) -> None:
     features = query.verdict.study.features
-    if len(features.names) > 1:
+    if len(features.names) > 1 or features.worded:
         _show_plane(query)
     elif features.numeric:
         _show_steps(query)
@@ -107,8 +107,9 @@ def _caption(study: Study, view: FlatView, k: int) -> str:
     if features > 2 or not view.columns:
         kept = view.kept[min(k, len(view.kept)) - 1]
         some = f", in a sample of {view.checked} rows" * (view.checked < train)
+        measured = f"all {features:,} features" if features > 1 else "every word or answer"
         said += (
-            f"The model measures all {features:,} features, so the picture can mislead: {kept:.0%} "
+            f"The model measures {measured}, so the picture can mislead: {kept:.0%} "
             f"of the true neighbours also look nearest here{some}. "
         )
     if not view.columns:
