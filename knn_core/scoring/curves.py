@@ -1,6 +1,6 @@
 """Choosing k: cross-validated scores for every k from one search per fold."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -85,16 +85,19 @@ def k_curve(
     weights: str = "uniform",
     ties: str = "first",
     measure: str | None = None,
+    text: Collection[Any] = (),
+    multiple: Collection[Any] = (),
 ) -> KCurve:
     """Cross-validate KNN at each k, filling, scaling and encoding inside each fold.
 
     `cv` is anything that scikit-learn takes, used as given. By default there are five seeded,
     shuffled folds, stratified for classes, that keep copies of a row together. `measure` is
     accuracy or R² unless another of `MEASURES` is named. A k above the size of the smallest
-    training part is left out, and the curve's `notes` say so.
+    training part is left out, and the curve's `notes` say so. `text` and `multiple` name the
+    columns of sentences and of several answers, as a `Dataset` does.
     """
     model = Model(metric=metric, weights=weights, ties=ties, scaling=scaling)
-    features, target = features_and_target(X, y, task)
+    features, target = features_and_target(X, y, task, text, multiple)
     measure = check_measure(measure, target)
     notes: tuple[str, ...] = ()
     if cv is None:

@@ -58,14 +58,15 @@ class WordColumn:
     def including(self, column: pd.Series) -> tuple["WordColumn", Ints]:
         """The same for more rows. The cells that are already known keep their places."""
         codes, cells = pd.factorize(column.astype("str").fillna(""), sort=True)
-        new = cells[~cells.isin(self.cells)]
-        blocks = [self.counts]
+        places = self.cells.get_indexer(cells)
+        new, blocks = cells[places < 0], [self.counts]
+        places[places < 0] = len(self.cells) + np.arange(len(new))
         for start in range(0, len(new), BLOCK):
             block = new[start : start + BLOCK]
             checkpoint(2 * sum(part.data.nbytes + part.indices.nbytes for part in blocks))
             blocks.append(_count(map(self.terms, block)))
         whole = replace(self, cells=self.cells.append(new), counts=sparse.vstack(blocks, "csr"))
-        return whole, whole.cells.get_indexer(cells)[codes]
+        return whole, places[codes]
 
     def terms(self, cell: str) -> list[str]:
         if not self.is_text:

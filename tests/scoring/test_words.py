@@ -9,9 +9,12 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from knn_core import Dataset, InputError, Model, assess, tune
+from knn_core import Dataset, InputError, Model, assess, k_curve, tune
 from knn_core.distance import METRICS
 from knn_core.experiments import dimensions, inspection, scaling
 from knn_core.scoring import words
@@ -116,6 +119,15 @@ def test_the_vocabulary_and_the_width_are_bounded(monkeypatch):
     assert encoder.vocabularies[0].known_terms(features.worded[0], 0)[-2:] == ["common", "long"]
 
 
+def test_a_k_curve_of_sentences_is_scikit_learns():
+    cells, topics = messages(120)
+    peer = make_pipeline(TfidfVectorizer(), KNeighborsClassifier(1))
+    curve = k_curve(
+        pd.DataFrame({"m": cells}), topics, [1], task="classification", cv=3, text=["m"]
+    )
+    np.testing.assert_allclose(curve.scores[:, 0], cross_val_score(peer, cells, topics, cv=3))
+
+
 def test_a_repeated_sentence_is_a_copy_but_a_stock_phrase_is_not():
     cells, topics = messages(200)
     copied = dataset_of({"m": cells + cells[:40]}, [*topics, *topics[:40]], ["m"])
@@ -190,5 +202,4 @@ def test_the_words_of_a_file_predict_its_answer(shared_data, file, column, kind,
     table = pd.read_csv(shared_data / f"defaults/{file}.csv", keep_default_na=False)
     X = table.iloc[:, :-1].drop(columns="ticket", errors="ignore")
     score = assess(dataset_of(X, table.iloc[:, -1], **{kind: [column]})).score
-    print(score)
     assert score > least
