@@ -173,7 +173,9 @@ def headline_of(
         )
     if not study.target.is_classes:
         errors = result.errors_in_words
-        return f"{how}, KNN's typical error (RMSE) on {name} is {errors}. It has {score}."
+        return (
+            f"{how}, KNN predicts {name}, and its typical error (RMSE) is {errors}. It has {score}."
+        )
     return (
         f"{how}, KNN predicts {name} with {score}. Always guessing the commonest class scores "
         f"{measure.text(result.baseline)}."

@@ -1,16 +1,18 @@
 """A score that keeps up with a hand that is dragging a column's weight."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from knn_core.model import Model
 from knn_core.scoring.assessment import headline_of
-from knn_core.scoring.cross_validation import Evaluation, Evaluations, columns_in_use, telling_folds
-from knn_core.scoring.measures import measures_for, sampling_strata
+from knn_core.scoring.cross_validation import Evaluations, columns_in_use, telling_folds
+from knn_core.scoring.measures import measures_for, sampling_strata, score_answers
 from knn_core.scoring.preparation import Encoder, encoded_width
 from knn_core.scoring.splits import Fold, some_of_each, some_rows
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats, Ints
-from knn_core.voting import Voters, pinned
+from knn_core.voting import Answers, Voters, pinned, positive_class
 
 MOST_CELLS = 400_000  # of encoded training rows
 MOST_GAPS = 400_000_000  # measured for one score
@@ -54,21 +56,29 @@ class QuickScore:
 
     def score(self, model: Model) -> float:
         """The mean over the folds. The model's own scaling plays no part."""
-        return self._evaluation(model).score
+        target = self._study.target
+        positive = positive_class(target, model)
+        scores = [
+            score_answers(target.take(fold.scored), found, self.measure, positive)
+            for fold, found in self._answers(model)
+        ]
+        return float(np.mean(scores))
 
     def headline(self, model: Model) -> str:
         """The same in the words of `Assessment.headline`, without any score in blocks."""
-        return headline_of(self._study, self._evaluation(model))
+        k, found = self._usable_k(model), self._answers(model)
+        every = Evaluations.gather(self._study.target, self._folds, found, model, np.array([k]))
+        return headline_of(self._study, every.at(k))
 
-    def _evaluation(self, model: Model) -> Evaluation:
+    def _usable_k(self, model: Model) -> int:
+        return min(model.k, *(len(fold.train) for fold in self._folds))
+
+    def _answers(self, model: Model) -> Iterator[tuple[Fold, Answers]]:
         target, model = self._study.target, pinned(model, self._study.target)
         by_column = self._study.features.weights(model.feature_weights)
-        ks = np.array([min(model.k, *(len(fold.train) for fold in self._folds))])
-        found = []
+        ks = np.array([self._usable_k(model)])
         for fold, (owners, points, queries) in zip(self._folds, self._encoded, strict=True):
             used = columns_in_use(by_column[owners])
             weights = by_column[owners][used]
             voters = Voters(points[:, used] * weights, target.take(fold.train), model)
-            answers = voters.answer(queries[:, used] * weights, ks, positive_shares=True)
-            found.append((fold, answers))
-        return Evaluations.gather(target, self._folds, found, model, ks).at(int(ks[0]))
+            yield fold, voters.answer(queries[:, used] * weights, ks, positive_shares=True)

@@ -79,7 +79,7 @@ class Trials:
         predicted, flags = np.empty((count, 1)), np.empty((count, 1), np.bool_)
         found: list[Trial] = []
         for name in WEIGHTS:
-            voting, losses = replace(model, weights=name), list[Floats]()
+            voting, losses, means = replace(model, weights=name), list[Floats](), list[float]()
             for k in self.ks:
                 totals = np.zeros((count, len(self.target.labels)))
                 vote_rows(
@@ -87,8 +87,9 @@ class Trials:
                     np.array([k]), places, predicted, flags, flags, totals, needed,
                 )  # fmt: skip
                 losses.append(self._losses(predicted[:, 0], totals))
+                means.append(losses[-1].mean())
                 progress.advance(1)
-                if len(losses) - (best := int(np.mean(losses, axis=1).argmin())) > PATIENCE:
+                if len(losses) - (best := means.index(min(means))) > PATIENCE:
                     break
             found.append(Trial(replace(voting, k=self.ks[best]), losses[best]))
         return min(found, key=lambda trial: trial.loss)

@@ -99,6 +99,24 @@ def test_an_empty_row_keeps_its_place_with_a_blank_answer(kind):
     assert {*with_empty.notes} - {*without.notes} == {"Left the answer blank for 2 empty rows."}
 
 
+@pytest.mark.parametrize("with_numbers", [False, True])
+def test_an_empty_row_is_answered_if_a_blank_means_something_in_every_column(with_numbers):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({
+        "tick": random.choice(["x", None], 120),
+        "roof": random.choice(["tin", "tile", None], 120),
+        "clubs": random.choice(["Judo;Chess", "Yoga;Chess;Polo", "Polo", None], 120),
+        "remark": random.choice(["it was all very good", "not at all what I ordered", None], 120),
+        "mass": MASS,
+    }).iloc[:, : 4 + with_numbers]  # fmt: skip
+    labelled = table.assign(kind=np.where(table.roof.isna(), "open", "covered"))
+    dataset = Dataset.from_table(labelled, "kind", roles={"clubs": "multiple", "remark": "text"})
+    assert list(dataset.X) == list(table)
+    new = table.iloc[:0].reindex(range(2)).assign(roof=[None, "tin"])
+    answers = predict_table(dataset, new, Model(1, feature_weights={"roof": 9})).answers.iloc[:, 0]
+    assert answers.fillna("").tolist() == ["" if with_numbers else "open", "covered"]
+
+
 def test_rows_that_are_all_empty_get_blank_answers():
     new = pd.DataFrame({"mass": [np.nan] * 2, "grade": None, "kind": "teal"})
     answers = predict_table(Dataset.from_table(BIRDS), new).answers

@@ -28,8 +28,9 @@ def test_the_typical_errors_are_scikit_learns_rmse_and_the_score_is_still_r2():
     result, r2 = assessed(study), cross_val_score(knn, X, y, cv=folds).mean()
     assert result.score == pytest.approx(r2)
     assert result.headline == (
-        f"With k = 5, KNN's typical error (RMSE) on “the target” is {own:.2f}, against "
-        f"{guess:.2f} for always guessing the mean. It has a cross-validated R² of {r2:.3f}."
+        f"With k = 5, KNN predicts “the target”, and its typical error (RMSE) is {own:.2f}, "
+        f"against {guess:.2f} for always guessing the mean. "
+        f"It has a cross-validated R² of {r2:.3f}."
     )
 
 

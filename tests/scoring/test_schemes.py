@@ -226,7 +226,7 @@ def test_one_search_gives_the_assessment_at_every_k(task):
         peer = peers.pipeline(X, task, n_neighbors=k)
         theirs = cross_val_score(peer, X, y, cv=study.split.folds())
         np.testing.assert_allclose(found.at(k).evaluation.scores, theirs)
-        assert f"k = {k}, KNN" in found.at(k).headline and "“label”" in found.at(k).headline
+        assert f"k = {k}, KNN predicts “label”" in found.at(k).headline
     assert found.at(500).evaluation.k == study.split.largest_k
     assert "no better than guessing" in found.at(500).cautions[0]
     with pytest.raises(InputError, match="not among"):
