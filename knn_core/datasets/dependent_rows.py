@@ -117,6 +117,7 @@ def _may_be_id(column: Column, placed_like_one: bool, draft: Draft) -> bool:
     elif column.is_numbers:
         amount = (MEASURE_WORDS | TIME_WORDS) & {*column.words}
         likely = not amount and some.distinct >= 15 and some.variety <= 0.7
+        likely = likely and (some.numbers[:1000] % 5 == 0).mean() < 0.8  # ids are not rounded
         likely = likely and (_numbers_subjects(column) or _tells_apart(column, draft))
     else:
         numbered = bool(
@@ -144,7 +145,7 @@ def _tells_apart(column: Column, draft: Draft) -> bool:
     An amount one higher means nearly the same. The next id is someone else.
     """
     keys, answers = column.sample.numbers, answers_of(draft)
-    if column.variety > WEAK_VARIETY or (keys[:1000] % 5 == 0).mean() > 0.8:  # ids are not rounded
+    if column.variety > WEAK_VARIETY:
         return False
 
     def changes(rows: Ints) -> Floats:

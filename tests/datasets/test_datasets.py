@@ -8,7 +8,7 @@ import pytest
 from sklearn import datasets
 
 from knn_core import InputError, Model
-from knn_core.datasets import Dataset, Plan
+from knn_core.datasets import BLANK, Dataset, Plan
 from knn_core.datasets.builtin import BUILTINS, builtin
 from knn_core.scoring.cross_validation import cross_validate, score_test_rows
 from knn_core.scoring.study import Study
@@ -31,6 +31,7 @@ def sorted_table(**columns):
     return pd.DataFrame({**columns, "width": noise(1), "depth": noise(2), "kind": KINDS})
 
 
+TELLING = np.arange(N) // (N // 3) + noise(2)
 LEFT_OUT = {
     "Id": np.arange(1, N + 1),
     "n": np.arange(N) + 1001,
@@ -47,13 +48,12 @@ LEFT_OUT = {
     "Ticket No": integers(1, 10**4),
     "Unnamed: 0": integers(1, 10**4),
     "zip code": integers(10000, 10020),
-    "remark": [f"seen near tree {n % 100}" for n in range(N)],
+    "finder": [f"Ann Marie van Lee-{n % 100}" for n in range(N)],
     "day": np.tile(["2024-01-31", "2024-02-01"], N // 2),
     "born": np.tile(["31 Jan 2024", "1 Feb 2024"], N // 2),
     "stamp": pd.date_range("2024-01-01", periods=N),
-    "seen": integers(45_000, 45_700),
     "compact": 20240000 + 100 * integers(1, 13) + integers(1, 29),
-    "is_train": integers(0, 2),
+    "is_train": integers(0, 4) > 0,
     "fold": integers(0, 5),
     "part": np.tile(["train", "Test", "valid"], N // 3),
     "code": np.repeat([7, 3, 5], N // 3),
@@ -62,7 +62,6 @@ LEFT_OUT = {
     "is_bee": KINDS == "bee",
     "kind group": np.repeat(["insect", "insect", "mammal"], N // 3),
     "constant": 1.5,
-    "sparse": np.where(np.arange(N) % 5, np.nan, noise()),
 }
 KEPT = {
     "income": integers(20_000, 150_000),
@@ -79,18 +78,29 @@ KEPT = {
     "sorted depth": np.sort(noise())[np.argsort(np.arange(N) % 3, kind="stable")],
     "test": np.tile(["positive", "negative"], N // 2),
     "has wings": KINDS == "bee",
+    "height": integers(45_000, 45_700),
+    "sparse": np.where(np.arange(N) % 5, np.nan, noise()),
+    "has_phone": integers(0, 2),
+    "Training": np.tile(["yes", "no"], N // 2),
+    "split": integers(0, 2),
+    "store_id": integers(1, 6),
+    "Jahr": 1900 + np.random.default_rng(0).permutation(N),
+    "dose": np.arange(N) % 20,
     "gappy": np.where(np.arange(N) % 2, np.nan, noise()),
 }
 
 
 @pytest.mark.parametrize("name", LEFT_OUT)
-def test_ids_flags_free_text_and_recodings_are_left_out(name):
-    dataset = Dataset.from_table(sorted_table(**{name: LEFT_OUT[name]}))
-    assert (dataset.target, dataset.ignored, list(dataset.X)) == (
-        "kind",
-        [name],
-        ["width", "depth"],
-    )
+def test_ids_flags_names_and_recodings_are_left_out_and_can_be_brought_back(name):
+    plan = Plan.of(sorted_table(**{name: LEFT_OUT[name]}).assign(depth=TELLING))
+    dataset = Dataset.from_plan(plan)
+    assert (dataset.target, dataset.ignored) == ("kind", [name])
+    for _ in range(2):  # a split is first undone
+        if name not in dataset.X:
+            plan = dataset.decisions[-1].change(plan)
+            dataset = Dataset.from_plan(plan)
+    assert list(dataset.X) == [name, "width", "depth"]
+    assert np.isfinite(cross_validate(Study.of(dataset), Model()).score)
 
 
 @pytest.mark.parametrize("name", KEPT)
@@ -144,7 +154,8 @@ def test_a_lone_feature_that_counts_up_is_a_measurement():
         ("price:real area:real rooms:few finish:text", "price"),
         ("age:real price:real bought:few", "bought"),
         ("a:real grade:text notes:unique", "grade"),
-        ("a:real b:few is_train:few", "b"),
+        ("a:real b:few is_train:most", "b"),
+        ("a:real b:real test:few", "test"),
     ],
 )
 def test_the_target_is_guessed_by_name_place_and_shape(columns, target):
@@ -152,6 +163,7 @@ def test_the_target_is_guessed_by_name_place_and_shape(columns, target):
         few = integers(0, 2, seed)
         unique = [f"note {n}" for n in range(N)]
         shapes = {"real": noise(seed), "few": few, "sorted": np.sort(few), "unique": unique}
+        shapes["most"] = integers(0, 4, seed) > 0
         return (shapes | {"text": KINDS[integers(0, N, seed)]})[shape]
 
     named = [column.split(":") for column in columns.split()]
@@ -207,18 +219,10 @@ def test_a_stray_cell_among_numbers_is_filled_and_that_is_said(stray):
     assert f"1 cell like “{stray}”" in dataset.notes[0]
 
 
-def test_one_feature_that_all_but_gives_the_answer_is_pointed_out():
-    place = np.repeat([0, 1, 2], N // 3)
-    assert (
-        "“after” alone predicts"
-        in Dataset.from_table(sorted_table(after=place + noise() / 20)).warnings[0]
-    )
-    assert not Dataset.from_table(sorted_table(useful=place + noise() / 2)).warnings
-    assert not Dataset.from_table(sorted_table(flag=integers(0, 2))).warnings
-    winged = Dataset.from_table(sorted_table(wings=KINDS == "bee"))
-    assert "Every row of a class has the same “wings”" in winged.warnings[0]
+def test_one_feature_that_almost_gives_a_number_is_pointed_out():
     amount = pd.DataFrame({"a": noise(1), "net": noise() + noise(2) / 30, "gross": noise()})
     assert "“net” alone" in Dataset.from_table(amount).warnings[0]
+    assert not Dataset.from_table(amount.assign(net=noise() + noise(2) / 2)).warnings
 
 
 @pytest.mark.parametrize(
@@ -302,7 +306,8 @@ def test_any_dataframe_is_understood_and_left_untouched():
         [1, 2, 3],
         [2, 2, 10, 10, 2, 10],
     )
-    assert dataset.X.isna().sum().tolist() == [1, 0, 1, 1]
+    assert dataset.X.isna().sum().tolist() == [1, 0, 0, 0]
+    assert (dataset.X == BLANK).sum().tolist() == [0, 0, 1, 1]
     pd.testing.assert_frame_equal(table, before)
 
 

@@ -38,10 +38,8 @@ def undone(table, kind):
         (R.integers(1, 6, N), [98, 99]),
         (R.integers(18, 90, N), [-1]),
         (R.integers(18, 90, N), [999]),
-        (A * 100, [-200]),
         (A * 100, [-999.25]),
         (A, [1e30]),
-        (np.arange(N) * 7 % 45 - 5, [-200]),
         (np.arange(N) * 9 % 70 - 30, [-99]),
     ],
 )
@@ -63,11 +61,22 @@ def test_codes_for_missing_become_gaps(values, codes):
         R.choice([49, 99, 149, 199, 999], N),
         np.r_[-99, R.integers(-90, 90, N - 1)],
         np.r_[5000, A[1:]],
+        np.r_[[-200] * 40, A[40:] * 100],
+        np.r_[[np.log(0.25)] * 40, np.log(R.integers(1, 200, N - 40))],
+        np.r_[[-0.523] * 150, A[150:] / 5],
         np.resize([95, 99, 97, 96, 98], N),
     ],
 )
 def test_measurements_that_resemble_codes_are_kept(values):
     np.testing.assert_array_equal(Dataset.from_table(table_with(x=values)).X["x"], values)
+
+
+def test_a_tables_own_code_is_known_by_its_use_in_several_columns():
+    failed = np.arange(N) % 25 == 0
+    readings = {
+        name: np.where(failed, -200, x) for name, x in zip("abc", (A, B, A * B), strict=True)
+    }
+    assert Dataset.from_table(table_with(**readings)).missing_codes == dict.fromkeys("abc", (-200,))
 
 
 def test_a_code_in_a_numeric_target_is_no_answer():
@@ -159,6 +168,7 @@ def test_one_hot_columns_score_as_the_words_do():
         ("species", R.poisson(6, N), "classification"),
         ("cover type", R.poisson(3, N), "classification"),
         ("glass", np.repeat([1, 2, 3, 5, 6, 7], [66, 70, 16, 12, 8, 28]), "classification"),
+        ("G3", np.r_[[0] * 20, R.binomial(20, 0.55, N - 20)], "regression"),
         ("t", np.arange(N) % 12, "classification"),
     ],
 )
@@ -172,12 +182,11 @@ def test_a_count_is_a_number_and_a_code_is_a_class(name, values, task):
     ("target", "parts"),
     [
         (A + B, "ab"),
-        (A - B + 7, "ab"),
-        (A + B - C, "abc"),
+        (A - B + 7, "a"),
+        (A + B - C, "ab"),
         ((A + B + C) / 3, "abc"),
         (0.3 * A + 0.7 * C, "ac"),
-        (A * B, "ab"),
-        (100 * A / C, "ac"),
+        (100 * A / C, "a"),
         (A + B + R.normal(0, 0.2, N), ""),
         (3 * A + 2 * B, ""),
     ],
@@ -187,7 +196,18 @@ def test_parts_of_the_target_are_left_out(target, parts, decimals):
     table = pd.DataFrame(R.gamma(3, size=(N, 12))).assign(width=D, a=A, b=B, c=C, y=target)
     table = table.assign(a=table["a"].mask(D > 13)).round(decimals)
     assert Dataset.from_table(table).ignored == list(parts)
-    assert not parts or not undone(table, "left out").ignored
+    plan = Plan.of(table)
+    for decision in Dataset.from_plan(plan).decisions:
+        still = [name for name in parts if name not in decision.columns]
+        assert decision.kind == "cells" or decision.change(plan).named("ignored") == still
+
+
+@pytest.mark.parametrize("name", ["per hour", "Stundenlohn"])
+def test_of_a_product_only_the_ratio_is_left_out(name):
+    hours = R.integers(5, 60, N)
+    pay = (hours * B + 9 * D).round()
+    table = pd.DataFrame({name: (pay / hours).round(2), "hours": hours, "years": D, "pay": pay})
+    assert Dataset.from_table(table).ignored == [name]
 
 
 def test_two_parts_are_found_among_more_columns_than_rows():

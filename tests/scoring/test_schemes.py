@@ -100,7 +100,15 @@ def test_dates_are_put_in_order_however_they_are_written(format):
     days = np.random.default_rng(0).permutation(900)[:300]
     written = (pd.Timestamp("2022-12-01") + pd.to_timedelta(days, "D")).strftime(format)
     times = times_of(Column(pd.Series([None, *written], name="when")))
-    np.testing.assert_array_equal(times, [np.nan, *(days - days.min()) * 86400])
+    np.testing.assert_array_equal(times - times[1], [np.nan, *(days - days[0])])
+
+
+@pytest.mark.parametrize("start", ["1955", "1962", "1995", "2021"])
+@pytest.mark.parametrize("format", ["%m/%d/%y", "%d-%b-%y"])
+def test_years_in_two_digits_keep_their_order(start, format):
+    weeks = pd.date_range(start, periods=1000, freq="7D")
+    times = times_of(Column(pd.Series(weeks.strftime(format), name="when")))
+    assert (np.diff(times) == 7).all()
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -149,9 +157,37 @@ def test_a_repeating_id_that_explains_the_flattery_is_the_group(name, form, coun
     assert result.score < 0.7
 
 
+def test_subjects_numbered_class_by_class_are_groups_whatever_the_column_is_called():
+    random, who = np.random.default_rng(0), np.arange(400) // 10
+    table = pd.DataFrame({"mass": random.normal(size=400), "Huhn": who + 1, "feed": who // 10})
+    result = assess(Dataset.from_table(table, "feed"))
+    assert (result.scheme, result.score < 0.4, result.doubts[0].score > 0.8) == (
+        "group",
+        True,
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    "form", [lambda n: 15 + 5 * (n // 3), lambda n: f"{110 + n // 3}/{70 + n // 6}"]
+)
+def test_a_measurement_that_similar_rows_share_is_no_group(form):
+    table, who = subjects()
+    table.insert(1, "reading", list(map(form, who)))
+    dataset = Dataset.from_table(table)
+    assert (dataset.groups, dataset.ignored) == (None, [])
+
+
+def test_a_day_that_counts_the_rows_is_the_time_if_it_only_finds_neighbours():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"day": range(600), "a": random.normal(size=600)})
+    labels = random.choice(["on", "off"], 20)[np.arange(600) // 30]
+    assert assess(Dataset.from_table(table.assign(label=labels))).scheme == "time"
+
+
 def test_shuffling_instead_is_one_change_that_lasts():
     plan = Plan.of(drifting().assign(when=HOURS, ended=HOURS + pd.Timedelta("1h")))
-    (decision,) = Dataset.from_plan(plan).decisions
+    (decision,) = Dataset.from_plan(plan).doubts
     undone = decision.change(plan)
     for later in (undone, undone.with_target("a").with_target("label")):
         result = assess(Dataset.from_plan(plan.with_choices_of(later)))
@@ -220,7 +256,8 @@ def test_test_rows_with_no_answers_make_no_split():
 @pytest.mark.parametrize("task", ["classification", "regression"])
 def test_one_search_gives_the_assessment_at_every_k(task):
     X, y = peers.mixed_table(task)
-    study = Study.of(Dataset.from_table(X.assign(label=y)))
+    dataset = Dataset.from_table(X.assign(label=y))
+    X, study = dataset.X, Study.of(dataset)
     found = assess_ks(study, Model(), [1, 4, 9, 500])
     for k in (1, 4, 9):
         peer = peers.pipeline(X, task, n_neighbors=k)

@@ -1,0 +1,147 @@
+"""Blanks, ticks, lists, durations and sentences are features, in new rows too."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from knn_core import Dataset, InputError, assess, predict_table, read_table
+from knn_core.datasets import BLANK, Plan
+
+N = 240
+R = np.random.default_rng(0)
+NOISE, COIN = R.normal(size=N), R.random(N) < 0.5
+
+
+def dataset_with(cells, label=COIN, **options):
+    table = pd.DataFrame({"x": cells, "noise": NOISE, "label": np.where(label, "yes", "no")})
+    return Dataset.from_table(table, **options)
+
+
+def matched(dataset, cells):
+    return dataset.match(pd.DataFrame({"x": cells, "noise": 0.0}))[0]["x"].tolist()
+
+
+def test_a_blank_category_is_a_value_and_a_gap_among_numbers_is_not():
+    cells = pd.Series(R.choice(["gas", "oil"], N)).mask(COIN)
+    dataset = dataset_with(cells)
+    assert ((dataset.X["x"] == BLANK) == COIN).all()
+    assert matched(dataset, ["OIL", None]) == ["oil", BLANK]
+    assert pd.isna(matched(dataset_with(cells.fillna("gas")), [None])[0])
+    assert dataset_with(pd.Series(NOISE[::-1]).mask(COIN)).X["x"].isna().sum() == COIN.sum()
+
+
+@pytest.mark.parametrize("mark", ["x", "✓", "Yes", 1.0, True, "Cycling"])
+def test_a_tick_box_is_yes_or_no(mark):
+    dataset = dataset_with([mark if tick else None for tick in COIN])
+    assert dataset.X["x"].tolist() == COIN.tolist()
+    assert matched(dataset, [mark, None, "no"]) == [1, 0, 0]
+    assert matched(dataset, [None]) == [0]
+
+
+@pytest.mark.parametrize("join", [";".join, ", ".join, " | ".join, "/".join, str])
+@pytest.mark.parametrize("answers", [["Art", "Table tennis", "Go", "Polo", "Yoga"], list("12345")])
+def test_several_answers_in_a_cell_are_each_a_feature(join, answers):
+    lists = [[one for one in answers if R.random() < 0.4] for _ in range(N)]
+    dataset = dataset_with([join(one) or None for one in lists], [answers[2] in x for x in lists])
+    assert (dataset.multiple, dataset.X["x"].tolist()) == (["x"], list(map(";".join, lists)))
+    assert matched(dataset, [join(answers[:2]), None]) == [";".join(answers[:2]), ""]
+    assert assess(dataset).score > 0.9
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        R.choice(["Leeds, UK", "York, UK", "Lyon, France", "Nice, France"], N),
+        R.choice(["Yes, often", "Yes, rarely", "No, never"], N),
+        [f"{high}/{low}" for high, low in R.integers((115, 75), (120, 80), (N, 2))],
+        [f"{n % 12 + 1}/{n % 28 + 1}/2020" for n in range(N)],
+    ],
+)
+def test_other_cells_with_separators_are_no_lists(cells):
+    assert not dataset_with(cells).multiple
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda s: f"{s // 3600}:{s // 60 % 60:02}:{s % 60:02}",
+        lambda s: f"{s // 60}:{s % 60:02}",
+        lambda s: f"{s // 3600}h {s // 60 % 60}m {s % 60}s",
+        lambda s: f"{s // 60} mins {s % 60} secs",
+        lambda s: str(pd.Timedelta(seconds=s)),
+        lambda s: pd.Timedelta(seconds=s),
+    ],
+)
+def test_a_duration_is_a_number_of_seconds(write):
+    seconds = R.integers(2000, 9000, N).tolist()
+    dataset = dataset_with(list(map(write, seconds)))
+    assert dataset.X["x"].tolist() == seconds
+    assert matched(dataset, [write(3725)]) == matched(dataset, [3725]) == [3725]
+
+
+def test_times_of_day_keep_their_order_across_noon():
+    clock = ["12:30 AM", "9:15 am", "12:05 PM", "1:00 pm"]
+    assert dataset_with(clock * (N // 4)).X["x"][:4].tolist() == [30, 555, 725, 780]
+
+
+def test_sentences_are_used_through_their_words_and_names_are_not():
+    filler = ["the", "food", "was", "and", "our", "table", "staff", "very", "we", "came"]
+    cells = [" ".join([*R.choice(filler, 6), "lovely" if good else "awful"]) for good in COIN]
+    dataset = dataset_with(cells)
+    assert (dataset.text, assess(dataset).score > 0.8) == (["x"], True)
+    new = pd.DataFrame({"x": ["lovely staff", "awful food"], "noise": 0})
+    assert predict_table(dataset, new).answers.iloc[:, 0].tolist() == ["yes", "no"]
+    names = [" ".join(R.choice(filler, 4)).title() for _ in range(N)]
+    assert dataset_with(names).ignored == ["x"]
+
+
+def test_dates_that_are_brought_back_are_read_the_same_way_in_new_rows():
+    days = pd.Timestamp("1970-01-01") + pd.to_timedelta(R.integers(0, 3000, N), "D")
+    dataset = dataset_with(days.strftime("%d/%m/%Y"), roles={"x": "numeric"})
+    assert matched(dataset, ["01/02/1970", "1970-01-03"]) == [31, 2]
+
+
+def test_declared_types_are_not_guessed_again():
+    rows = [
+        f"{n % 30},{'?' if n % 7 else 'T'},{('low', 'medium', 'high')[n % 3]},2024{n % 9 + 1:02}11,{n % 13}"
+        for n in range(N)
+    ]
+    arff = (
+        f"@relation r\n@attribute code {{{','.join(map(str, range(30)))}}}\n@attribute tick {{T}}\n"
+        "@attribute level {low,medium,high}\n@attribute amount numeric\n"
+        f"@attribute count {{{','.join(map(str, range(13)))}}}\n@data\n" + "\n".join(rows)
+    )
+    plan = Plan.of(read_table(arff.encode()), "count")
+    assert [role.choice for role in plan.roles.values()] == ["category"] * 3 + ["numeric"]
+    assert plan.task.choice == "classification"
+
+
+def test_an_ordered_categorical_keeps_its_own_order():
+    stages = pd.Categorical(R.choice(["egg", "pupa", "adult"], N), ["egg", "pupa", "adult"], True)
+    assert dataset_with(stages).X["x"].dtype == stages.dtype
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_many_whole_numbers_are_marks_if_neighbouring_values_have_similar_rows(shuffled):
+    marks = R.integers(0, 16, 2 * N)
+    centres = R.normal(0, 4, (16, 3)) if shuffled else np.arange(48).reshape(16, 3) / 3
+    table = pd.DataFrame(centres[marks] + R.normal(size=(2 * N, 3))).assign(Note=marks)
+    assert Dataset.from_table(table).task == ("classification" if shuffled else "regression")
+
+
+@pytest.mark.parametrize(("name", "guessed"), [("target", False), ("Class", False), ("sold", True)])
+def test_the_target_is_a_guess_unless_it_is_given_or_named(name, guessed):
+    table = pd.DataFrame({"a": NOISE, name: COIN})
+    assert Dataset.from_table(table).target_is_guess == guessed
+    assert not Dataset.from_table(table, name).target_is_guess
+
+
+@pytest.mark.parametrize(("cell", "cause"), [(np.nan, "is empty"), ("yes", "only one value")])
+@pytest.mark.parametrize(("name", "place"), [("label", 0), ("Survived", 3), ("price", 3)])
+def test_an_evident_answer_column_that_cannot_serve_is_refused(name, place, cell, cause):
+    table = pd.DataFrame({"a": NOISE, "b": NOISE[::-1], "sex": COIN})
+    assert Dataset.from_table(table.assign(notes=cell)).target == "sex"
+    table.insert(place, name, cell)
+    with pytest.raises(InputError, match=f"“{name}” looks like the column to predict.*{cause}"):
+        Plan.of(table)
+    assert Dataset.from_table(table, "sex").ignored == [name]
