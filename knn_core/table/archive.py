@@ -1,24 +1,33 @@
-"""What the XML inside an .xlsx or .ods workbook tells, and the library that loads it does not.
+"""What a workbook tells about its sheets, and the library that loads their values does not.
 
 A sheet is loaded as one block out to its farthest cell, so that cell must be found first.
 """
 
 import io
+import posixpath
 import re
 import zipfile
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from struct import unpack_from
 from xml.etree import ElementTree
 
-from knn_core.support.checks import InputError
-from knn_core.table.grid import check_bytes, check_shape
+from olefile import OleFileIO
 
-# A cell that has only a format is written as <c … />, and is not loaded.
-CELL = re.compile(rb"""<(?:\w+:)?c\b(?=[^<>]*\sr=["']([A-Za-z]{1,8})(\d{1,9}))([^<>]*)(?<!/)>""")
-STYLE = re.compile(rb"""\ss=["'](\d+)""")
-FORMULA_ALONE = re.compile(
-    rb"\s*<(?:\w+:)?f\b[^<]*(?:</[\w:]+>)?\s*(?:<(?:\w+:)?v ?(?:/>|></[\w:]+>))?\s*</(?:\w+:)?c>"
+from knn_core.support.checks import InputError
+from knn_core.table.grid import check_bytes, check_shape, refusing_damage
+
+# The tag of a row or a cell: its address, if it gives one, and then any formula and value.
+TAG = re.compile(
+    rb"""<(?:\w++:)?(?:row|(c))\b(?:(?=[^<>]*?\sr=["']([A-Za-z]{0,8})(\d{1,9})))?([^<>]*+)>"""
+    rb"(?:\s*+<(?:\w++:)?f\b([^<]*+)(?:</[\w:]+>)?)?(?:\s*+<(?:\w++:)?v>([^<]*+)(?:</v></c>)?)?"
 )
+STYLE = re.compile(rb"""\ss=["'](\d+)""")
+ARRAY_END = re.compile(rb'^(?=[^>]*"array")[^>]*:[A-Z]+(\d{1,7})"')
+# The kinds of record in an .xls file. MULRK holds several numbers of one row.
+FORMULA, EOF, BOUNDSHEET, MULRK, XF = 0x06, 0x0A, 0x85, 0xBD, 0xE0
+NUMBER, RK, FORMAT = 0x203, 0x27E, 0x41E
 ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 ODS_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
@@ -28,92 +37,162 @@ class Extent:
     """The cells of one sheet that hold anything. Rows count from 1 and columns from 0."""
 
     rows: int = 0
-    filled: Counter[int] = field(default_factory=Counter)  # how many in each column
-    percentages: Counter[int] = field(default_factory=Counter)
-    uncomputed: defaultdict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
-
-    def check(self) -> None:
-        check_shape(self.rows, max(self.filled, default=-1) + 1)
+    columns: int = 0
+    filled: int = 0
+    # The rows of such cells, by column.
+    percentages: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    uncomputed: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    merged: list | None = None  # their corners, from 0, where the library does not give them
 
 
 def extents(data: bytes) -> dict[str, Extent]:
-    """Each sheet's extent, by its name."""
+    """The extent of each sheet of an .xlsx or .ods file, by its name."""
     archive = zipfile.ZipFile(io.BytesIO(data))
     check_bytes(sum(part.file_size for part in archive.infolist()), "Unpacked, the workbook")
     if archive.testzip():  # also catches a part that is larger than it claims
         raise zipfile.BadZipFile
-    if "xl/workbook.xml" in archive.namelist():
-        return _xlsx_extents(archive)
-    if "content.xml" in archive.namelist():
-        return _ods_extents(archive)
-    raise InputError(
-        "The file is a zip archive, not a workbook. Unpack it, or save the table as CSV or .xlsx."
-    )
+    return _ods_extents(archive) if "content.xml" in archive.namelist() else _xlsx_extents(archive)
 
 
-def _xlsx_extents(archive: zipfile.ZipFile) -> dict[str, Extent]:
-    parts = {name.lower(): name for name in archive.namelist()}
+@refusing_damage("The number formats could not be read, so a cell shown as 45% counts as 0.45.")
+def xls_percentages(data: bytes, sheet: int) -> dict[int, list[int]]:
+    """The rows that a sheet of an .xls file shows as percentages, by column.
 
-    def elements(part: str, path: str) -> list[dict[str, str]]:
-        if part not in parts:
-            return []
-        return [e.attrib for e in ElementTree.fromstring(archive.read(parts[part])).iterfind(path)]
-
-    # Formats 9 and 10 are built in. In the others, a % in quotes is only a letter.
-    formats = {"9", "10"} | {
-        style["numFmtId"]
-        for style in elements("xl/styles.xml", "{*}numFmts/*")
-        if "%" in re.sub(r'".*?"|[\\_].', "", style["formatCode"])
-    }
-    styles = enumerate(elements("xl/styles.xml", "{*}cellXfs/*"))
-    percent = {b"%d" % place for place, style in styles if style.get("numFmtId") in formats}
-    links = {link["Id"]: link["Target"] for link in elements("xl/_rels/workbook.xml.rels", "*")}
-    found = {}
-    for sheet in elements("xl/workbook.xml", "{*}sheets/*"):
-        target = links.get(next((sheet[key] for key in sheet if key.endswith("}id")), ""), "")
-        part = parts.get("xl/" + target.lower().removeprefix("/").removeprefix("xl/"))
-        found[sheet["name"]] = _xlsx_extent(archive.read(part) if part else b"", percent)
+    xlrd gives formats too, but slowly, and some damaged files make it fill the memory.
+    """
+    file = OleFileIO(io.BytesIO(data))
+    is_recent = file.exists("Workbook")  # Excel 97 or later
+    stream = file.openstream("Workbook" if is_recent else "Book").read()
+    formats, styles, starts, found = {9: True, 10: True}, [], [], defaultdict(list)
+    for kind, body in _records(stream, 0):
+        if kind == FORMAT:
+            text = body[5 if is_recent else 3 :].replace(b"\0", b"").decode("latin_1")
+            formats[unpack_from("<H", body)[0]] = _is_percent(text)
+        elif kind == XF:
+            style, flags = unpack_from("<HH", body, 2)
+            styles.append(None if flags & 4 else style)  # a named style, which no cell refers to
+        elif kind == BOUNDSHEET:
+            starts.append(unpack_from("<I", body)[0])
+    percent = {place for place, style in enumerate(styles) if formats.get(style)}
+    for kind, body in _records(stream, starts[sheet]) if percent else ():
+        if kind in (NUMBER, RK, FORMULA, MULRK):
+            row, first = unpack_from("<HH", body)
+            for column, at in enumerate(range(4, len(body) - 2 if kind == MULRK else 5, 6), first):
+                if body[at] + 256 * body[at + 1] in percent:
+                    found[column].append(row + 1)
     return found
 
 
-def _xlsx_extent(xml: bytes, percent_styles: set[bytes]) -> Extent:
-    extent, columns = Extent(), dict[bytes, int]()
-    has_formulas, last = re.search(rb"f[\s/>]", xml), None
-    for cell in CELL.finditer(xml):
-        letters, row, attributes = cell.groups()
-        if row != last:
-            extent.rows, last = max(extent.rows, int(row)), row
-        if letters not in columns:
-            columns[letters] = sum((n - 64) * 26**at for at, n in enumerate(letters.upper()[::-1]))
-        extent.filled[column := columns[letters] - 1] += 1
-        if percent_styles and (style := STYLE.search(attributes)):
-            extent.percentages[column] += style[1] in percent_styles
-        # A formula whose answer is empty text has the type "str".
-        if has_formulas and FORMULA_ALONE.match(xml, cell.end()) and b'"str"' not in attributes:
-            extent.uncomputed[column].append(int(row))
+def _records(stream: bytes, at: int) -> Iterator[tuple[int, bytes]]:
+    while (head := unpack_from("<HH", stream, at))[0] != EOF:
+        start, at = at + 4, at + 4 + head[1]
+        yield head[0], stream[start:at]
+
+
+def _is_percent(number_format: str) -> bool:
+    return "%" in re.sub(r'".*?"|[\\_].', "", number_format)  # in quotes, it is only a letter
+
+
+def _xlsx_extents(archive: zipfile.ZipFile) -> dict[str, Extent]:
+    parts = {name.replace("\\", "/").lstrip("/").lower(): name for name in archive.namelist()}
+
+    def read(part: str) -> bytes:
+        return archive.read(parts[part]) if part in parts else b"<absent/>"
+
+    def elements(part: str, path: str) -> list[dict[str, str]]:
+        return [found.attrib for found in ElementTree.fromstring(read(part)).iterfind(path)]
+
+    def links(part: str, key: str) -> dict[str, str]:
+        """The parts that one refers to, by the "Id" or the "Type" of each reference."""
+        folder, name = posixpath.split(part)
+        found = {}
+        for link in elements(posixpath.join(folder, "_rels", f"{name}.rels"), "*"):
+            target = link["Target"].replace("\\", "/").lower()
+            path = posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
+            found[link.get(key, "").split("/")[-1]] = path if path in parts else target
+        return found
+
+    book = links("", "Type").get("officeDocument", "xl/workbook.xml")
+    if book.endswith(".bin") or not (sheets := elements(book, "{*}sheets/*")):
+        raise InputError(
+            "The file is a zip archive, but no .xlsx or .ods workbook. Unpack it, or save the "
+            "table as CSV or .xlsx."
+        )
+    styles, targets = links(book, "Type").get("styles", "xl/styles.xml"), links(book, "Id")
+    formats = {"9": "0%", "10": "0.00%"}  # built in
+    formats |= {form["numFmtId"]: form["formatCode"] for form in elements(styles, "{*}numFmts/*")}
+    percent = {
+        b"%d" % place
+        for place, style in enumerate(elements(styles, "{*}cellXfs/*"))
+        if _is_percent(formats.get(style.get("numFmtId", ""), ""))
+    }
+    stale = any(c.get("fullCalcOnLoad") in ("1", "true") for c in elements(book, "{*}calcPr"))
+    found = {}
+    for sheet in sheets:
+        link = next((sheet[key] for key in sheet if key.endswith("}id")), "")
+        found[sheet["name"]] = _xlsx_extent(read(targets.get(link, "")), percent, stale)
+    return found
+
+
+def _xlsx_extent(xml: bytes, percent_styles: set[bytes], stale: bool) -> Extent:
+    """`stale` says that the workbook asks for its formulas to be worked out when it is opened."""
+    extent, places, row, column, seen = Extent(), dict[bytes, int](), 0, -1, b""
+    zeros, computed, array_ends = defaultdict[int, list[int]](list), set(), dict[int, int]()
+    for tag in TAG.finditer(xml):
+        is_cell, letters, number, attributes, formula, result = tag.groups()
+        if not is_cell:
+            row, column, seen = int(number) if number else row + 1, -1, b""
+            continue
+        if letters and letters not in places:
+            places[letters] = sum((n - 64) * 26**at for at, n in enumerate(letters.upper()[::-1]))
+        column = places[letters] - 1 if letters else column + 1
+        if number != seen and number:
+            row, seen = int(number), number
+        if attributes[-1:] == b"/":  # it has only a format, and is not loaded
+            continue
+        extent.filled += 1
+        if row > extent.rows or column >= extent.columns:
+            extent.rows, extent.columns = max(extent.rows, row), max(extent.columns, column + 1)
+        if percent_styles and (style := STYLE.search(attributes)) and style[1] in percent_styles:
+            extent.percentages[column].append(row)
+        if formula and (last := ARRAY_END.match(formula)):  # only its first cell has the formula
+            array_ends[column] = int(last[1])
+        if formula is None and not (array_ends and row <= array_ends.get(column, 0)):
+            continue
+        if result == b"0":
+            zeros[column].append(row)
+        elif result or b'"str"' in attributes or b'"inlineStr"' in attributes:  # text may be empty
+            computed.add(column)
+        else:
+            extent.uncomputed[column].append(row)
+    # XlsxWriter stores 0 for each formula, and leaves the rest to the spreadsheet.
+    for column in zeros.keys() - computed if stale else ():
+        extent.uncomputed[column] += zeros[column]
     return extent
 
 
 def _ods_extents(archive: zipfile.ZipFile) -> dict[str, Extent]:
     """Every sheet is checked, since the library loads them all as it opens such a file."""
-    found, extent, row = {}, Extent(), 0
+    found, extent, merged, row = {}, Extent(), list[tuple](), 0
     for _, element in ElementTree.iterparse(archive.open("content.xml")):
         if element.tag == ODS_TABLE + "table":
-            extent.check()
-            found[element.get(ODS_TABLE + "name", "")], extent, row = extent, Extent(), 0
+            found[element.get(ODS_TABLE + "name", "")] = replace(extent, merged=merged)
+            extent, merged, row = Extent(), [], 0
         elif element.tag == ODS_TABLE + "table-row":
-            row += int(element.get(ODS_TABLE + "number-rows-repeated", 1))
-            end = 0
+            top, row, end = row, row + int(element.get(ODS_TABLE + "number-rows-repeated", 1)), 0
             for cell in element:
                 start, end = end, end + int(cell.get(ODS_TABLE + "number-columns-repeated", 1))
                 formula = ODS_TABLE + "formula" in cell.attrib
                 if len(cell) or formula or any("value" in key for key in cell.attrib):
-                    check_shape(row, end)
-                    extent.rows = row
-                    extent.filled.update(range(start, end))
-                    if cell.get(ODS_TYPE) == "percentage":
-                        extent.percentages.update(range(start, end))
+                    if row > extent.rows or end > extent.columns:
+                        check_shape(row, max(extent.columns, end))
+                        extent.rows, extent.columns = row, max(extent.columns, end)
+                    extent.filled += (row - top) * (end - start)
+                    for column in range(start, end) if cell.get(ODS_TYPE) == "percentage" else ():
+                        extent.percentages[column] += range(top + 1, row + 1)
                     if formula and not len(cell) and ODS_TYPE not in cell.attrib:
                         extent.uncomputed[start].append(row)
+                    if span := cell.get(ODS_TABLE + "number-rows-spanned"):
+                        merged.append(((top, start), (top + int(span) - 1, start)))
             element.clear()
     return found

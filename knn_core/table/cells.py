@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from datetime import timedelta
 
 import numpy as np
 import pyarrow as pa
@@ -73,6 +74,23 @@ def tidy(cells: pa.Array) -> pa.Array:
         # Downloads put an apostrophe before anything that a spreadsheet would run as a formula.
         cells = pc.replace_substring_regex(cells, r"^'('*[-=+@\t\r])", r"\1")
     return cells
+
+
+def duration_text(span: timedelta) -> str:
+    """As a spreadsheet shows it, such as 26:05:00."""
+    hours, rest = divmod(abs(span), timedelta(hours=1))
+    clock = str(timedelta(seconds=rest.total_seconds())).removeprefix("0")
+    return f"-{hours}{clock}" if span < timedelta() else f"{hours}{clock}"
+
+
+def code_lists(cells: pa.Array) -> list[list[int]]:
+    """The distinct cells as lists of codes, if all of them could be: a list has no code twice."""
+    for some in (cells[:_FEW], cells):
+        some = pc.unique(some.filter(~among(some, NO_NUMBER)))
+        if not matches(some, r"^[1-9]?\d(, ?[1-9]?\d)*$").all():
+            return []
+    lists = [list(map(int, cell.split(","))) for cell in some.to_pylist()]
+    return lists if all(len(set(codes)) == len(codes) for codes in lists) else []
 
 
 def na_is_label(cells: pa.Array) -> bool:

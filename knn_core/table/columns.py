@@ -38,14 +38,14 @@ def find_columns(grid: Grid, layout: Layout, precedent: Precedent | None) -> Wri
         places = dict(
             zip(_unique_names([layout.names[at] for at in used], notes), used, strict=True)
         )
-    if short := grid.lines[rows[grid.lengths[rows] <= used[-1]]].tolist():
+    if short := grid.lines[rows[(grid.lengths[rows] <= used[-1]) & ~layout.empty]].tolist():
         which = f"Line {short[0]} has" if len(short) == 1 else f"Lines {listed(short)} have"
         if len(body) > 1:
             doubts.append(f"{which} too few cells. The last ones were taken to be missing.")
     return Written(
         {name: body[at] for name, at in places.items()},
-        {name for name, at in places.items() if at in grid.stored_as_numbers},
-        {name: grid.declared[at] for name, at in places.items() if grid.declared},
+        {name for name, at in places.items() if at in grid.stored_as_numbers or grid.declared},
+        {name: grid.declared[at] for name, at in places.items() if grid.declared[at:]},
         lambda row: f"{grid.line_word} {grid.lines[rows[row]]}",
         notes,
         doubts,

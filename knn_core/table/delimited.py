@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from knn_core.kernels.compiling import kernel
 from knn_core.support.checks import InputError, Ints
+from knn_core.support.wording import listed, quoted
 from knn_core.table.cells import matches
 from knn_core.table.grid import HEAD, MAX_ROWS, Grid, check_shape
 from knn_core.table.precedent import Precedent
@@ -68,7 +69,23 @@ def decode(data: bytes, encoding: str | None, earlier: str | None = None) -> tup
         raise InputError(NOT_TEXT)
     found = legacy if legacy and not encoding and data.isascii() else match.encoding
     lines = text.encode()
-    return lines.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if "\r" in text else lines, found
+    # Python's csv module, carelessly used on Windows, ends each line with two carriage returns.
+    for end in (b"\r\r\n", b"\r\n", b"\r") if "\r" in text else ():
+        lines = lines.replace(end, b"\n")
+    return lines, found
+
+
+def describe_decoding(text: bytes, encoding: str) -> str:
+    """A sentence with the words that a wrong encoding would most spoil, if there are any."""
+    if encoding == "utf_8" or not (first := re.search(rb"[\x80-\xff]", text)):
+        return ""
+    sample = text[max(first.start() - 30, 0) :][:SAMPLE].decode(errors="ignore")
+    words = dict.fromkeys(word for word in re.split(r'[\0- ,;|"]', sample) if not word.isascii())
+    worst = sorted(words, key=lambda word: -sum(letter > "\x7f" for letter in word))[:3]
+    return (
+        f"The text is not UTF-8. Decoded as {ENCODINGS[encoding]}, it has "
+        f"{listed(quoted(word, 30) for word in worst)}. If that is wrong, choose another encoding."
+    )
 
 
 def split(text: bytes, separator: str | None, precedent: Precedent | None) -> tuple[Grid, str]:
@@ -111,18 +128,28 @@ def _most_regular(head: list[bytes]) -> str:
     sample = b"\n".join((rows if len(rows) > 1 else head)[:100])
     if re.fullmatch(ONE_COLUMN, b"\n".join(head)):
         return "\t"
-    scores, widths = {}, {}
+    scores, widths, regular, messy = {}, {}, {}, {}
     for separator in SEPARATORS:
         cells, _, lengths, _ = _cells(sample, separator)
         widths[separator] = width = np.bincount(lengths[lengths > 1], minlength=1).argmax()
         if width:
             debris = matches(pc.replace_substring(cells[:2000], separator, ""), DEBRIS).mean()
-            scores[separator] = (lengths == width).mean() * (1 - 0.5 * debris) * (1 - 0.4 / width)
+            regular[separator], messy[separator] = (lengths == width).mean(), debris * width > 0.5
+            scores[separator] = regular[separator] * (1 - 0.5 * debris) * (1 - 0.4 / width)
+            if not (lengths[0] == width or lengths[0] == width - 1 > 1):  # R's header is one short
+                scores[separator] *= 0.7
     # Any sentence has spaces, as may the labels between tabs, so spaces need better evidence.
-    spaces = scores.pop(SPACES, 0) * (1 if widths["\t"] in (0, widths[SPACES]) else 0.8)
-    if spaces > max([0.4, *scores.values()]):
-        return SPACES
-    return max(scores, key=scores.__getitem__, default=",")
+    if SPACES in scores and regular[SPACES] <= 0.5:
+        del scores[SPACES]
+    elif SPACES in scores and widths["\t"] not in (0, widths[SPACES]):
+        scores[SPACES] *= 0.8
+
+    def is_beaten(one: str) -> bool:
+        """Many cells do not make up for debris in most rows, as when a sentence is cut up."""
+        rivals = [other for other in scores if other != one and regular[other] >= regular[one]]
+        return messy[one] and any(one == SPACES or not messy[other] for other in rivals)
+
+    return max(scores, key=lambda one: (not is_beaten(one), scores[one]), default=",")
 
 
 def _cells(

@@ -1,11 +1,16 @@
 """A file's cells as text, before anything is known about them, and the limits on their number."""
 
-from collections.abc import Callable
+import struct
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from python_calamine import CalamineError
 
 from knn_core.kernels.threads import in_parallel
 from knn_core.support.checks import InputError, Ints
@@ -19,6 +24,12 @@ MAX_CELLS = MAX_BYTES // 2  # as many as a full file can hold
 MAX_CHARACTERS = 1_000_000  # in one cell
 MEMORY_PER_BYTE, MEMORY_PER_CELL = 5, 32  # reading takes the larger of the two, at its peak
 HEAD = 300  # the header is looked for in this many rows
+# What the libraries raise at a damaged file. An XML parser's error is a SyntaxError.
+DAMAGE = (
+    *(CalamineError, pa.ArrowException, zipfile.BadZipFile, zlib.error),
+    *(ArithmeticError, AssertionError, AttributeError, EOFError, LookupError, OSError),
+    *(RuntimeError, SyntaxError, TypeError, ValueError, struct.error),
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +39,12 @@ class Declared:
     is_numbers: bool = False
     categories: pa.Array | None = None
     ordered: bool = False
+
+    @classmethod
+    def nominal(cls, values: pa.Array, ordered: bool = False) -> "Declared":
+        if values.type == pa.string():
+            values = tidy(values).filter(pc.not_equal(tidy(values), ""))
+        return cls(False, pc.unique(values.drop_null()), ordered)
 
 
 @dataclass(frozen=True)
@@ -74,6 +91,18 @@ class Grid:
 
     def row(self, index: int) -> list[str]:
         return [column[index].as_py() for column in self.columns]
+
+
+@contextmanager
+def refusing_damage(message: str) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        # A panic in a library's Rust is no Exception, and its class cannot be imported.
+        damage = isinstance(error, DAMAGE) or type(error).__name__ == "PanicException"
+        if isinstance(error, InputError) or not damage:
+            raise
+        raise InputError(message) from None
 
 
 def check_bytes(size: int, what: str = "The file") -> None:

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from knn_core.support.checks import Ints
-from knn_core.table.cells import NO_NUMBER, among, looks_numeric, matches, read_numbers
+from knn_core.table.cells import NO_NUMBER, among, looks_numeric, read_numbers
 from knn_core.table.grid import HEAD, Grid
 
 UNIT = re.compile(
@@ -21,7 +21,6 @@ UNIT = re.compile(
     re.IGNORECASE,
 )
 REMARK = re.compile(r"[#%@].+|.*:")
-DIRECTIVE = r"(?i)^@(attribute|inputs?|outputs?) "  # as in KEEL's files
 RULE = re.compile(r"[-:=+]{2,}|")
 
 
@@ -73,7 +72,6 @@ def find_header(survey: Survey) -> tuple[int | None, int]:
         & (((misfits > 0) & (2 * (misfits + 1) > numeric)) | (numeric == 0))
         & ((survey.lengths > 1) | (survey.length == 1))
         & ((misfits > 1) | ~familiar)
-        & ~matches(pa.array(survey.text[:, 0]), DIRECTIVE)
     )
     if above := np.flatnonzero(could_be_header[:HEAD][:data]).tolist():
         top = above[0] if data is None else _best_header(survey, above, data)

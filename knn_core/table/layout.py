@@ -24,6 +24,7 @@ class Layout:
     header: int  # the line on which it starts, or 0
     names: list[str]  # one for each column of the grid, or blank
     body: Ints  # the rows that are data
+    empty: Bools  # which of those have no cell filled, as only new rows may
     aside: frozenset[tuple[str, ...]]  # some of the others, without their empty cells
     notes: list[str]
 
@@ -33,7 +34,8 @@ def find_layout(grid: Grid, line: int | None, precedent: Precedent | None) -> La
     filled = np.array([pc.binary_length(column).to_numpy() > 0 for column in grid.columns])
     if not filled.any():
         raise InputError("The file is empty.")
-    body = np.flatnonzero(filled.any(axis=0))
+    empty: Bools = np.logical_not(filled.any(axis=0))
+    body = np.flatnonzero(~empty)
     survey = Survey(grid, body)
     places, start = _header(grid, survey, body, 1 if grid.declared else line, precedent)
     header = body[places]
@@ -53,10 +55,6 @@ def find_layout(grid: Grid, line: int | None, precedent: Precedent | None) -> La
         body = set_aside("a repeat of the header", asides.repeats(grid, grid.row(header[0]), body))
     if precedent:
         body = set_aside("as in the first file", _seen_before(grid, body, precedent))
-        if len(body):  # an empty row between two others keeps its place
-            empty = ~filled.any(axis=0) & ((grid.lengths > 1) | (len(grid.columns) == 1))
-            between = np.flatnonzero(empty[: body[-1]])
-            body = np.union1d(body, between[between > (header[-1] if places else body[0])])
     elif not grid.declared:
         if places:
             under = np.flatnonzero(np.isin(survey.rows[:-1], body[:3])).tolist()
@@ -76,12 +74,16 @@ def find_layout(grid: Grid, line: int | None, precedent: Precedent | None) -> La
     if places:
         width = grid.lengths[header].max()
         named = np.flatnonzero(filled[:, header].any(axis=1))[-1] + 1
-        expected = precedent is None or ROW_NAMES in precedent.kinds
+        expected = not grid.declared and (precedent is None or ROW_NAMES in precedent.kinds)
         if expected and _has_row_names(grid, body, filled, width):
             notes.append("The header is one name short, so the first column is row names, as in R.")
             names, width, named = ["", *names[:-1]], width + 1, named + 1
     _refuse_long_rows(grid, body[(grid.lengths > width)[body]], filled, int(named))
-    return Layout(int(grid.lines[header[0]]) if places else 0, names, body, frozenset(aside), notes)
+    if precedent:  # an empty row above the last keeps its place, so that the answers line up
+        between = np.flatnonzero(empty[: body[-1]])
+        body = np.union1d(body, between[between > (header[-1] if places else body[0])])
+    line = int(grid.lines[header[0]]) if places else 0
+    return Layout(line, names, body, empty[body], frozenset(aside), notes)
 
 
 def _header(

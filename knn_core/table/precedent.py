@@ -17,6 +17,7 @@ class Kind:
     mark: str = ""  # its decimal mark, if the file had any to go by
     unit: str = ""
     size: float = 0.0  # of a typical number
+    largest: float = 0.0
 
     @property
     def na_is_label(self) -> bool:

@@ -1,8 +1,8 @@
 """A file becomes a table, with a record of how it was read.
 
-`delimited`, `workbook` or `declared` makes a grid of text. `layout` says which of its rows are
-data, and `values` which of its columns are numbers. For a file of new rows, each of them follows
-the first file's `precedent` instead of guessing.
+`delimited`, `workbook`, `arff` or `parquet` makes a grid of text. `layout` says which of its rows
+are data, and `values` which of its columns are numbers. For a file of new rows, each of them
+follows the first file's `precedent` instead of guessing.
 """
 
 import json
@@ -15,7 +15,7 @@ from typing import BinaryIO
 import pandas as pd
 
 from knn_core.support.checks import InputError, check_option
-from knn_core.table import declared, delimited, workbook
+from knn_core.table import arff, delimited, parquet, workbook
 from knn_core.table.columns import find_columns
 from knn_core.table.grid import MAX_BYTES, Grid, check_bytes, check_shape
 from knn_core.table.layout import Layout, find_layout
@@ -161,15 +161,19 @@ def _open(data: bytes, asked: Format, like: Reading | None) -> tuple[Grid, Forma
     if workbook.is_workbook(data):
         grid, sheet, sheets = workbook.read_sheet(data, asked.sheet, precedent)
         return grid, Format(sheet=sheet), sheets
-    if declared.is_parquet(data):
-        return declared.read_parquet(data), Format(), ()
+    if parquet.is_parquet(data):
+        return parquet.read_parquet(data), Format(), ()
     text, encoding = delimited.decode(data, asked.encoding, like.format.encoding if like else None)
-    arff = declared.read_arff(text) if declared.is_arff(text) else None
-    if isinstance(arff, Grid):
-        return arff, Format(",", encoding=encoding), ()
-    grid, separator = delimited.split(text, asked.separator, precedent)
-    doubts = (f"The file was read as plain text, since {arff}.",) if arff else ()
-    return replace(grid, doubts=doubts), Format(separator, encoding=encoding), ()
+    if arff.is_arff(text):
+        grid, separator = arff.read_arff(text), ","
+    else:
+        grid, separator = delimited.split(text, asked.separator, precedent)
+    if said := delimited.describe_decoding(text, encoding):
+        settled = asked.encoding or (like and like.format.encoding == encoding)
+        grid = (
+            replace(grid, notes=(said, *grid.notes)) if settled else replace(grid, doubts=(said,))
+        )
+    return grid, Format(separator, encoding=encoding), ()
 
 
 def _bytes_of(source: File) -> bytes:

@@ -38,36 +38,45 @@ def typed(
     """The columns, how each was read, and the file's decimal mark."""
     known = precedent.kinds_of(list(written.columns)) if precedent else {}
     numbers = _read_numbers(written, known)
+    _settle_lists(written, numbers, known, separator, asked)
     decimal, marks = _settle_marks(written, numbers, separator, asked, precedent)
     columns, kinds = {}, {}
-    for name, text in written.columns.items():
+    for name in written.columns:
         read, kind, values = numbers.pop(name, None), known.get(name), None
         if read and kind:
             values = _as_before(written, name, read, kind)
         elif read:
             values = _if_numbers(written, name, read)
         if read is None or values is None:
-            columns[name], kinds[name] = _as_text(text, kind, written.declared.get(name))
+            columns[name], kinds[name] = _as_text(written, name, kind)
         else:
-            kinds[name] = Kind(True, mark=marks[name], unit=read.unit, size=_size(values))
-            whole = (values == np.rint(values)).all() and np.abs(values).max() < 2**53
+            largest = float(np.fmax.reduce(np.abs(values), initial=0))
+            kinds[name] = Kind(True, (), marks[name], read.unit, _size(values), largest)
+            whole = (values == np.rint(values)).all() and largest < 2**53
             columns[name] = pd.Series(values.astype(np.int64) if whole else values, copy=False)
     return columns, kinds, decimal
 
 
-def _as_text(
-    text: pa.Array, kind: Kind | None, declared: Declared | None
-) -> tuple[pd.Series, Kind]:
+def _as_text(written: Written, name: str, kind: Kind | None) -> tuple[pd.Series, Kind]:
     """A column of labels. Where its type is declared, only an empty cell is missing."""
+    text, declared = written.columns[name], written.declared.get(name)
     if kind:
         labels = list(kind.labels)
-    elif declared:
+    elif declared and not declared.is_numbers:
         labels = pc.unique(text.filter(cells.among(text, cells.NO_TEXT[1:]))).to_pylist()
     else:
         labels = ["NA"] if cells.na_is_label(text) else []
     text = pc.if_else(cells.among(text, list(set(cells.NO_TEXT) - set(labels))), None, text)
     if declared and (categories := declared.categories) is not None:
-        codes = pc.index_in(text, categories.cast(pa.string())).fill_null(-1)
+        codes = pc.index_in(text, categories.cast(pa.string())).fill_null(-1).to_numpy()
+        if (strays := (codes < 0) & cells.flags(pc.is_valid(text))).any():
+            first = int(strays.argmax())
+            written.doubts.append(
+                f"{quoted(name)} has values that it does not declare, such as "
+                f"{quoted(text[first].as_py())} on {written.place(first)}. They were kept."
+            )
+            categories = pc.unique(pa.concat_arrays([categories, text.filter(strays)]))
+            codes = pc.index_in(text, categories).fill_null(-1).to_numpy()
         values = pd.Categorical.from_codes(codes, categories.to_pandas(), declared.ordered)
         return pd.Series(values), Kind(False, tuple(labels))
     column = pd.Series(text, dtype="str")
@@ -90,6 +99,36 @@ def _read_numbers(written: Written, known: dict[str, Kind]) -> dict[str, Numbers
 
     in_parallel(read, len(names), 1)
     return {name: found[name] for name in names if name in found}
+
+
+def _settle_lists(
+    written: Written,
+    numbers: dict[str, Numbers],
+    known: dict[str, Kind],
+    separator: str | None,
+    asked: str | None,
+) -> None:
+    """Take out of `numbers` the columns in which 3,5 means the answers 3 and 5."""
+    commas = [name for name, read in numbers.items() if "," in read.marks or read.words.any()]
+    found = {name: lists for name in commas if (lists := cells.code_lists(written.columns[name]))}
+    other_marks = {read.marks[:1] for name, read in numbers.items() if name not in found}
+    for name, lists in found.items() if asked != "," else ():
+        text = written.columns[name]
+        first, later = {codes[0] for codes in lists}, {c for codes in lists for c in codes[1:]}
+        # The same few codes come up in any place, unlike the 65 of 1,65 or the one 5 of halves.
+        shared = 2 * len(first & later) >= len(later)
+        orderly = later <= first or all(codes == sorted(codes) for codes in lists)
+        regular = orderly and len(later) > 1 and len(text) >= 3 * len(lists)
+        evident = max(map(len, lists)) > 2 or (shared and (regular or "." in other_marks))
+        if not (evident or separator == ",") or (name in known and known[name].mark == ","):
+            continue
+        said = "a number. If it is a list of answers, choose the decimal point"
+        if name not in known and (asked or (evident and "," not in other_marks)):
+            said = "a list of answers. If it is a number, choose the decimal comma"
+            del numbers[name]
+        example = quoted(text[int(cells.matches(text, ",").argmax())].as_py())
+        remarks = written.notes if asked else written.doubts
+        remarks.append(f"In {quoted(name)}, {example} was read as {said}.")
 
 
 def _settle_marks(
@@ -166,9 +205,12 @@ def _if_numbers(written: Written, name: str, read: Numbers) -> Floats | None:
             notes.append(f"{quoted(name)} was kept as text: its leading zeros suggest codes.")
             return None
         # A few whole numbers may really be labels, like $5 and $10, or None, 1 and 2.
-        typed_unit = read.unit and name not in written.stored_as_numbers
-        worded = typed_unit or {"none", "nil"} & {marker.lower() for marker in markers}
-        if worded and len(np.unique(values[~gaps])) <= min(10, len(values) / 2):
+        worded = read.unit not in ("", "%") or {"none", "nil"} & set(map(str.lower, markers))
+        if (
+            worded
+            and name not in written.declared
+            and len(np.unique(values[~gaps])) <= min(10, len(values) / 2)
+        ):
             return None
     if markers:
         notes.append(f"In {quoted(name)}, {listed(map(quoted, markers))} counted as missing.")
@@ -189,11 +231,12 @@ def _as_before(written: Written, name: str, read: Numbers, kind: Kind) -> Floats
         written.doubts.append(f"{quoted(name)} has {strays}. Such cells count as missing.")
     units = {""} if read.units is None else set(pc.unique(read.units.filter(given)).to_pylist())
     size, factor = _size(values), 1.0
+    fits = 100 * np.nanmax(np.abs(values)) <= max(100, 2 * kind.largest)
     # Without its sign a percentage may be 85 or 0.85, and only its size can tell.
     if units == {"%"} and not kind.unit and size > 10 * kind.size:
         factor = 0.01
-    elif units == {""} and kind.unit == "%" and np.nanmax(np.abs(values)) <= 1 < kind.size:
-        factor = 100 if name in written.stored_as_numbers else 1
+    elif units == {""} and kind.unit == "%" and 10 * size < kind.size and fits:
+        factor = 100 if name in written.stored_as_numbers or given.sum() > 4 else 1
     elif units <= {"", kind.unit}:
         return values
     here = listed(quoted(unit) for unit in sorted(units - {"", kind.unit})) or "no unit"
@@ -202,7 +245,7 @@ def _as_before(written: Written, name: str, read: Numbers, kind: Kind) -> Floats
         "in the first file. Its numbers were "
         + {0.01: "divided by 100.", 100: "multiplied by 100."}.get(factor, "not converted.")
     )
-    return values / 100 if factor < 1 else values * factor
+    return np.round(values * factor, 12) if factor != 1 else values
 
 
 def _strays(written: Written, name: str, read: Numbers) -> str:

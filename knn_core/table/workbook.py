@@ -2,35 +2,28 @@
 
 import datetime
 import io
-import zipfile
-import zlib
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    MergedCellsNotSupported,
-    PasswordError,
-    SheetVisibleEnum,
-)
+from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from knn_core.support.checks import InputError
 from knn_core.support.wording import counted, listed, quoted
-from knn_core.table.archive import Extent, extents
-from knn_core.table.cells import read_numbers
-from knn_core.table.grid import HEAD, Grid, check_shape
+from knn_core.table import archive
+from knn_core.table.archive import Extent
+from knn_core.table.cells import duration_text, read_numbers
+from knn_core.table.grid import HEAD, Grid, check_shape, refusing_damage
 from knn_core.table.precedent import Precedent
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-DAMAGE = (
-    *(CalamineError, zipfile.BadZipFile, zlib.error, ParseError),
-    *(ArithmeticError, EOFError, LookupError, OSError, RuntimeError, ValueError),
+ISO_DURATION = re.compile(r"(-?)PT0?(\d+)H(\d\d)M([\d.]+)S")
+DAMAGED = (
+    "The workbook is damaged, has a password, or holds a date that no calendar has. Open it and "
+    "save the table as CSV."
 )
 
 
@@ -41,42 +34,48 @@ def is_workbook(data: bytes) -> bool:
 def sheet_names(data: bytes) -> tuple[str, ...]:
     """The sheets to choose among when one was refused; none unless the workbook itself opens."""
     try:
-        with _opened(data) as (book, _):
-            return tuple(book.sheet_names)
+        return tuple(_open(data)[0].sheet_names)
     except InputError:
         return ()
 
 
+@refusing_damage(DAMAGED)
 def read_sheet(
     data: bytes, name: str | None, precedent: Precedent | None
 ) -> tuple[Grid, str, tuple[str, ...]]:
     """The named sheet or else the most promising, its name, and all those that hold data."""
-    with _opened(data) as (book, found):
-        sizes = {sheet: _size(book, sheet, found) for sheet in book.sheet_names}
-        names = tuple(sheet for sheet, size in sizes.items() if size)
-        if not names:
-            raise InputError("The workbook is empty.")
-        visible = {s.name: s.visible == SheetVisibleEnum.Visible for s in book.sheets_metadata}
+    book, extents = _open(data)
 
-        def promise(sheet: str) -> tuple[bool, float, int]:
-            try:
-                found.get(sheet, Extent()).check()
-                with _damage_named():
-                    rows = _load(book, sheet).to_python(nrows=HEAD)
-            except InputError:  # it is better to refuse the main sheet than to read the notes
-                largest = sizes[sheet] == max(sizes.values())
-                return visible[sheet], np.inf if largest else -1, sizes[sheet]
-            return visible[sheet], _usefulness(rows, precedent), sizes[sheet]
+    def load(sheet: str, merged: bool = False) -> CalamineSheet:
+        check_shape(extents[sheet].rows, extents[sheet].columns)
+        return book.get_sheet_by_name(sheet, load_merged_cells=merged)
 
-        name = name or (max(names, key=promise) if len(names) > 1 else names[0])
-        if name not in names:
-            raise InputError(
-                f"There is no sheet {name!r} with data. Choose from: {', '.join(names)}."
-            )
-        with naming_sheets(name, names), _damage_named():
-            extent = found.get(name, Extent())
-            extent.check()
-            return _as_grid(book, name, extent), name, names
+    sizes = {sheet: extent.filled or _area(load(sheet)) for sheet, extent in extents.items()}
+    if not (names := tuple(sheet for sheet, size in sizes.items() if size)):
+        raise InputError("The workbook is empty.")
+    visible = {s.name: s.visible == SheetVisibleEnum.Visible for s in book.sheets_metadata}
+
+    def promise(sheet: str) -> tuple[bool, float, int]:
+        try:
+            with refusing_damage(DAMAGED):
+                rows = load(sheet).to_python(nrows=HEAD)
+        except InputError:  # it is better to refuse the main sheet than to read the notes
+            largest = sizes[sheet] == max(sizes.values())
+            return visible[sheet], np.inf if largest else -1, sizes[sheet]
+        return visible[sheet], _usefulness(rows, precedent), sizes[sheet]
+
+    name = name or (max(names, key=promise) if len(names) > 1 else names[0])
+    if name not in names:
+        raise InputError(f"There is no sheet {name!r} with data. Choose from: {', '.join(names)}.")
+    with naming_sheets(name, names), refusing_damage(DAMAGED):
+        sheet, doubts = load(name, merged=extents[name].merged is None), list[str]()
+        try:
+            if data.startswith(OLD_EXCEL):
+                place = book.sheet_names.index(name)
+                extents[name].percentages = archive.xls_percentages(data, place)
+        except InputError as error:  # the values are sound, although the formats are not
+            doubts.append(str(error))
+        return replace(_as_grid(sheet, extents[name]), doubts=tuple(doubts)), name, names
 
 
 @contextmanager
@@ -92,39 +91,17 @@ def naming_sheets(name: str | None, names: tuple[str, ...]) -> Iterator[None]:
         ) from None
 
 
-@contextmanager
-def _opened(data: bytes) -> Iterator[tuple[CalamineWorkbook, dict[str, Extent]]]:
-    with _damage_named():
-        found = {} if data.startswith(OLD_EXCEL) else extents(data)
-        yield CalamineWorkbook.from_filelike(io.BytesIO(data)), found
-
-
-@contextmanager
-def _damage_named() -> Iterator[None]:
+@refusing_damage(DAMAGED)
+def _open(data: bytes) -> tuple[CalamineWorkbook, dict[str, Extent]]:
+    found = archive.extents(data) if data.startswith(ZIP) else {}
     try:
-        yield
-    except InputError:
-        raise
-    except BaseException as error:
-        # A panic in the library's Rust is no Exception, and its class cannot be imported.
-        if not isinstance(error, DAMAGE) and type(error).__name__ != "PanicException":
-            raise
-        if isinstance(error, PasswordError):
-            raise InputError("The workbook has a password. Save a copy without one.") from None
-        raise InputError(
-            "The workbook is damaged, has a password, or holds a date that no calendar has. Open "
-            "it and save the table as CSV."
-        ) from None
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    except PasswordError:
+        raise InputError("The workbook has a password. Save a copy without one.") from None
+    return book, {name: found.get(name, Extent()) for name in book.sheet_names}
 
 
-def _load(book: CalamineWorkbook, name: str) -> CalamineSheet:
-    return book.get_sheet_by_name(name, load_merged_cells=False)
-
-
-def _size(book: CalamineWorkbook, name: str, found: dict[str, Extent]) -> int:
-    if name in found and found[name].filled:
-        return found[name].filled.total()
-    sheet = _load(book, name)
+def _area(sheet: CalamineSheet) -> int:
     return sheet.height * sheet.width
 
 
@@ -147,33 +124,43 @@ def _usefulness(rows: list[list], precedent: Precedent | None) -> int:
     return 0
 
 
-def _as_grid(book: CalamineWorkbook, name: str, extent: Extent) -> Grid:
-    try:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-        ranges = sheet.merged_cell_ranges
-    except MergedCellsNotSupported:  # in .ods
-        sheet, ranges = _load(book, name), []
-    check_shape(sheet.total_height, sheet.total_width)
-    rows, merged = sheet.to_python(skip_empty_area=False), 0
+def _as_grid(sheet: CalamineSheet, extent: Extent) -> Grid:
+    check_shape(sheet.total_height + 1, sheet.total_width + 1)
+    rows: list[list] = sheet.to_python(skip_empty_area=False)
+    merged, fractional = 0, set()
+    width = len(rows[0]) if rows else 0
+    for column, lines in extent.uncomputed.items():
+        for line in lines:
+            if line <= len(rows) and column < width:
+                rows[line - 1][column] = ""
+    for column, lines in extent.percentages.items():
+        own = [row[column] for row in rows] if column < width else []
+        numbers = {line: cell for line, cell in enumerate(own, 1) if type(cell) in (int, float)}
+        # A column keeps one scale, even if a few of its cells have lost the format.
+        if numbers and 2 * len(numbers.keys() & lines) >= len(numbers):
+            fractional.add(column)
+            for line, number in numbers.items():
+                if line >= lines[0] or number < 1900:  # a year may head the column
+                    rows[line - 1][column] = f"{number * 100:.15g}%"
+    ranges = sheet.merged_cell_ranges if extent.merged is None else extent.merged
     for (top, left), (bottom, _) in ranges:
         for row in rows[top + 1 : bottom + 1]:
             # A merged title has nothing beside it; a merged label belongs to each of its rows.
             if left < len(row) and rows[top][left] != "" and any(cell != "" for cell in row):
                 row[left] = rows[top][left]
                 merged += 1
-    percentages = {at for at, count in extent.percentages.items() if 2 * count >= extent.filled[at]}
-    fractional = set(percentages)
 
     def text(cell: object, column: int) -> str:
-        if column in percentages and isinstance(cell, int | float) and not isinstance(cell, bool):
-            return f"{cell * 100:.15g}%"  # as the sheet shows it, and as a CSV file would have it
-        if isinstance(cell, float):
+        if type(cell) is float:
             if cell.is_integer() and abs(cell) < 1e15:
                 return str(int(cell))
             fractional.add(column)
-        elif isinstance(cell, (bool, datetime.timedelta)):
-            return str(cell).upper()
-        return str(cell)
+            return repr(cell)
+        if isinstance(cell, str):  # in .ods, a duration of a day or more stays in ISO 8601 form
+            return span.expand(r"\1\2:\3:\4") if (span := ISO_DURATION.fullmatch(cell)) else cell
+        if isinstance(cell, datetime.timedelta):
+            return duration_text(cell)
+        return str(cell).upper()  # a date, a time, a whole number, TRUE or FALSE
 
     cells = [text(cell, column) for row in rows for column, cell in enumerate(row)]
     lengths = np.array([len(row) for row in rows], np.int64)

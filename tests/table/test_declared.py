@@ -1,6 +1,8 @@
 """ARFF and Parquet files, which declare their columns."""
 
+import datetime
 import io
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -47,10 +49,102 @@ def test_keel_adds_ranges_and_roles_to_arff():
     assert cells(read_table(text)) == {"a": [1.5], "k": ["x"]}
 
 
-def test_arff_that_breaks_its_rules_is_read_as_text_with_a_doubt():
-    reading = read_file(b"@relation r\n@attribute a real\n@attribute k {x}\n@data\n1,x\n2,y\n")
-    assert list(reading.table["column 2"]) == ["x", "y"]
-    assert "row 2 of the data" in reading.doubts[0]
+def test_arff_as_its_specification_allows():
+    reading = read_file(
+        rb"""@RELATION 'a b' % a comment
+        @attribute 'it\'s 5%' NUMERIC % cm
+        @attribute "on duty" {'x y' , "q'r", z} % it's
+        @attribute n{1,2}
+        @attribute day date "dd/MM/yyyy"
+        @DATA % here
+        1<tab>'x y'<tab>1<tab>01/02/2020 % it's checked
+        2 , "q'r",2,13/02/2020, {5}
+        {0 3, 3 02/03/2021} {2}
+        4,z,?,?,""".replace(b"<tab>", b"\t")
+    )
+    assert cells(reading.table) == {
+        "it's 5%": [1, 2, 3, 4],
+        "on duty": ["x y", "q'r", "x y", "z"],
+        "n": ["1", "2", "1", None],
+        "day": ["2020-02-01", "2020-02-13", "2021-03-02", None],
+    }
+    assert (reading.notes, reading.doubts) == (("The weights of the rows were ignored.",), ())
+
+
+SMALL = "@relation r\n@attribute a real\n@attribute k {x}\n@data\n1,x\n"
+
+
+def test_a_slip_in_arff_loses_neither_names_nor_rows():
+    reading = read_file(f"{SMALL}2,red oak\n, x\n".encode())
+    assert cells(reading.table) == {"a": [1, 2, None], "k": ["x", "red oak", "x"]}
+    assert "does not declare, such as “red oak” on line 6" in reading.doubts[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (SMALL + "2,x,3", "Line 6 has 3 cells"),
+        (SMALL + "{7 1}", "Line 6 is not a valid sparse row"),
+        (SMALL.replace("real", "rael"), "Line 2 does not give"),
+        (SMALL.replace("real", "relational"), "Line 2 declares a relational"),
+        (SMALL.replace("@data", ""), "a @data line"),
+    ],
+)
+def test_broken_arff_is_refused_with_its_line(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_table(text.encode())
+
+
+def parquet(columns, **options):
+    file = io.BytesIO()
+    pq.write_table(pa.table(columns), file, **options)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("encoding", ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_parquet_with_delta_encoded_text(encoding):
+    columns = {"name": [f"plant {n}" for n in range(1200)], "n": list(range(1200))}
+    data = parquet(columns, use_dictionary=False, column_encoding={"name": encoding})
+    assert cells(read_table(data)) == columns
+
+
+def test_parquet_drops_only_the_columns_that_cannot_be_used():
+    reading = read_file(
+        parquet(
+            {
+                "key": pa.array([b"\xca" * 16] * 2, pa.uuid()),
+                "photo": [b"\xff", b"\xd8"],
+                "took": pa.array([7000, 93600], pa.duration("s")),
+                "at": [datetime.time(9, 30), None],
+                "n": [1.5, float("inf")],
+            }
+        )
+    )
+    expected = {"took": ["1:56:40", "26:00:00"], "at": ["09:30:00", None], "n": [1.5, None]}
+    assert cells(reading.table) == expected
+    assert "Dropped “key” and “photo”" in reading.notes[0]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        ARFF.encode(),
+        pd.DataFrame(CLEAN).astype({"kind": "category"}).to_parquet(),
+        Path(__file__).with_name("shares.xls").read_bytes(),
+    ],
+    ids=["arff", "parquet", "xls"],
+)
+def test_a_damaged_file_gives_a_table_or_a_message(data):
+    random, outcomes = np.random.default_rng(0), set()
+    for _ in range(80):
+        damaged = bytearray(data)
+        for place in random.integers(len(data), size=random.integers(1, 5)):
+            damaged[place] = random.choice(list(b"\0,'{}%?0\n"))
+        try:
+            outcomes.add(type(read_table(bytes(damaged))))
+        except InputError:
+            outcomes.add(InputError)
+    assert outcomes == {pd.DataFrame, InputError}
 
 
 def test_parquet_reads_back_exactly():

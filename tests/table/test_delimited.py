@@ -4,6 +4,7 @@ import csv
 import io
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from knn_core import InputError
@@ -93,3 +94,22 @@ def test_the_limit_on_a_cell_is_exact_wherever_it_lies(before, quote):
 def test_blank_lines_are_counted_but_are_no_rows():
     reading = read("\r\n" * 2_000_000 + HEAD + " \t\n" * 2_000_000 + BODY)
     assert (cells(reading.table), reading.format.header) == (CLEAN, 2_000_001)
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("sentence", ["word " * 24 + "end", "a b, c d, e f, g h, i j"])
+def test_a_sentence_that_every_row_repeats_is_one_cell(separator, header, sentence):
+    table = pd.DataFrame({"x": np.arange(30) / 4, "note": sentence, "n": 7, "k": ["a", "b"] * 15})
+    found = read_table(table.to_csv(sep=separator, header=header, index=False).encode())
+    assert found.to_numpy().tolist() == table.to_numpy().tolist()
+
+
+def test_text_that_is_not_utf_8_says_how_it_was_decoded():
+    text = "n;k\n1;Kraków\n2;Łódź\n"
+    (doubt,) = read_file(text.encode("cp1250")).doubts
+    assert "Windows Western, it has “£ódŸ” and “Kraków”" in doubt
+    chosen = read_file(text.encode("cp1250"), Format(encoding="cp1250"))
+    assert ("“Łódź”" in chosen.notes[0], chosen.doubts) == (True, ())
+    assert "UTF-16" in read_file(text.encode("utf_16")).doubts[0]
+    assert read_file(text.encode()).doubts == ()

@@ -1,6 +1,7 @@
 """A file of new rows is read as the first file was, never by a fresh guess."""
 
 import pickle
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -27,7 +28,10 @@ def after(first, text, **format):
         ("area,city / big,Bath / 5,York", {"area": [None, 5], "city": ["Bath", "York"]}),
         ("area,city / 1,a / 2,b / 3,Total", {"area": [1, 2, 3], "city": ["a", "b", "Total"]}),
         ("city,area / York,5 / Note: Hull", {"city": ["York", "Note: Hull"], "area": [5, None]}),
-        ("city,area / a,5 / , /  / b,6 / ,", {"city": ["a", None, "b"], "area": [5, None, 6]}),
+        (
+            "city,area / a,5 / , /  / b,6 / ,",
+            {"city": ["a", None, None, "b"], "area": [5, None, None, 6]},
+        ),
         ("city,area / 7,007", {"city": ["7"], "area": [7]}),
         ("city,area / York,", {"city": ["York"], "area": [None]}),
         ("New houses /  / CITY;Area / Hull;2,5", {"CITY": ["Hull"], "Area": [2.5]}),
@@ -191,3 +195,31 @@ def test_real_files_of_new_rows(shared_data):
     assert new("percent", ".xlsx")["utilisation"] == [10, 15, 85, 90]
     assert new("cities_cp1250", encoding="cp1250")["miasto"] == ["Łódź", "Gdańsk", "Łódź"]
     assert new("vehicles")["Gewicht"] == [2400, 1100]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"city,area\na,5\n\n\n\nb,6\n\n\n",
+        b"city,area\r\r\na,5\r\r\n,\r\r\n\r\r\n,\r\r\nb,6\r\r\n",
+        b"city area\na 5\n\n \n\nb 6\n",
+        saved(workbook(data=[["city", "area"], ["a", 5], [], [], [], ["b", 6], []])),
+        pd.DataFrame({"city": ["a", *[None] * 3, "b"], "area": [5, *[None] * 3, 6]}).to_parquet(),
+    ],
+    ids=["commas", "doubled returns", "spaces", "workbook", "parquet"],
+)
+def test_an_empty_row_keeps_its_place_in_every_format(data):
+    reading = after(HOUSES, data)
+    assert cells(reading.table) == {"city": ["a", *[None] * 3, "b"], "area": [5, *[None] * 3, 6]}
+    assert reading.doubts == ()
+
+
+def test_percentages_above_100_and_below_1_are_the_same_in_every_format():
+    first = read("growth,rate,k / 53%,0.07%,a / 112%,0.5%,b / 250%,0.125%,a")
+    bare = pd.DataFrame({"growth": [0.53, 1.12, 2.5], "rate": [0.0007, 0.005, 0.00125]})
+    book = saved(workbook(data=[list(bare), *bare.to_numpy().tolist()]))
+    for data in (Path(__file__).with_name("shares.xls").read_bytes(), book, bare.to_parquet()):
+        table = after(first, data).table[["growth", "rate"]]
+        assert cells(table) == {"growth": [53, 112, 250], "rate": [0.07, 0.5, 0.125]}
+    points = saved(workbook(data=[["growth", "rate"], [53.5, 0.07]]))
+    assert cells(after(first, points).table) == {"growth": [53.5], "rate": [0.07]}

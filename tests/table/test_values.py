@@ -103,3 +103,37 @@ def test_a_download_reads_back_with_its_labels_as_typed():
     labels = ["=1+1", "+x", "-", "@me", "'=already", "''-twice", "'plain", "<b>x</b>", 'a,"b"']
     table = pd.DataFrame({"=x": np.linspace(-1, 1, 9) / 3, "-Größe": labels})
     assert cells(read_table(safe_csv(table))) == cells(table)
+
+
+TICKS = ["3,5", "1", "2,4", "5", "1,2", "4", "3", "2,3"] * 5
+HALVES = ["1", "1,5", "2,5", "4,5", "5"] * 5
+
+
+@pytest.mark.parametrize(
+    ("written", "other", "separator", "decimal", "is_text", "doubted"),
+    [
+        (TICKS, "7", ",", None, True, True),
+        (TICKS, "7", ";", None, True, True),
+        (TICKS, "7", ",", ",", False, False),
+        (TICKS, "7,7", ";", None, False, True),
+        (["1,2", "3", "1,2,3"], "7", ",", None, True, True),
+        (["1,2", "2", "1"], "0.5", ",", None, True, True),
+        (HALVES, "7", ",", None, False, True),
+        (HALVES, "7", ",", ".", True, False),
+        (HALVES, "7", ";", None, False, False),
+        (["1,65", "1,72", "1,8"] * 5, "7", ";", None, False, False),
+        (["3,3", "2,5", "1,05"], "7", ",", None, False, False),
+    ],
+)
+def test_ticked_codes_never_become_decimals_in_silence(
+    written, other, separator, decimal, is_text, doubted
+):
+    rows = [f'"{cell}"{separator}"{other}"' for cell in written]
+    reading = read(" / ".join([f"v{separator}other", *rows]), decimal=decimal)
+    numbers = [] if is_text else [float(cell.replace(",", ".")) for cell in written]
+    assert list(reading.table["v"]) == (numbers or written)
+    assert any("list of answers" in doubt for doubt in reading.doubts) == doubted
+
+
+def test_a_few_repeated_percentages_are_numbers_as_in_a_workbook():
+    assert column("10%", "20%", "10%", "20%") == [10, 20, 10, 20]

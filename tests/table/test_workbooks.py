@@ -179,3 +179,63 @@ def test_an_open_document_workbook():
     assert cells(table) == {"n": [1, 1, 4], "share": [85, 85, 10], "k": ["a", "a", "b"]}
     with pytest.raises(InputError, match="more rows than the limit"):
         read_table(open_document(*rows, open_row(1, 2, 3, repeated=10**9)))
+
+
+def test_open_document_gives_merged_labels_to_their_rows_and_long_durations_as_times():
+    first = open_row("oak", 1, "PT26H05M00S")
+    first = first.replace(
+        "<table:table-cell ", '<table:table-cell table:number-rows-spanned="2" ', 1
+    )
+    second = open_row(2, "PT30H00M00S").replace('"1">', '"1"><table:covered-table-cell/>', 1)
+    table = read_table(open_document(open_row("k", "n", "took"), first, second))
+    assert cells(table) == {"k": ["oak", "oak"], "n": [1, 2], "took": ["26:05:00", "30:00:00"]}
+
+
+def test_a_duration_is_written_as_the_sheet_shows_it():
+    spans = [datetime.timedelta(seconds=seconds) for seconds in (7000, 93900)]
+    table = read_table(saved(workbook(data=[["n", "took"], *enumerate(spans)])))
+    assert list(table["took"]) == ["1:56:40", "26:05:00"]
+
+
+def test_percentages_in_an_old_excel_workbook():
+    assert cells(read_table(Path(__file__).with_name("shares.xls"))) == {
+        "growth": [53, 112, 250],
+        "rate": [0.07, 0.5, 0.125],
+        "sign": [12, 13, 14],
+        "k": ["a", "b", "a"],
+    }
+
+
+def rewritten(book, pattern, replacement, rename=str):
+    source, file = zipfile.ZipFile(io.BytesIO(saved(book))), io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name in source.namelist():
+            archive.writestr(rename(name), re.sub(pattern, replacement, source.read(name)))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "replacement", "rename"),
+    [
+        (b"^", b"", lambda name: name.replace("/", "\\")),
+        (b"^", b"", str.upper),
+        (b"xl/", b"", lambda name: name.removeprefix("xl/")),
+        (rb"workbook\.xml", b"b2.xml", lambda name: name.replace("workbook.xml", "b2.xml")),
+        (rb' r="[A-Z]*\d+"', b"", str),
+    ],
+    ids=["backslashes", "capitals", "no folder", "another name", "cells without addresses"],
+)
+def test_a_workbook_as_other_programs_pack_it_keeps_its_formats(pattern, replacement, rename):
+    book = workbook(data=[["k", "share"], ["a", 0.07], ["b", 1.5]])
+    book["data"]["B2"].number_format = book["data"]["B3"].number_format = "0%"
+    table = read_table(rewritten(book, pattern, replacement, rename))
+    assert cells(table) == {"k": ["a", "b"], "share": [7, 150]}
+
+
+def test_zeros_that_stand_in_for_the_results_of_formulas_are_no_values():
+    book = workbook(data=[["a", "b"], [1, "=A2*7"], [2, "=A3*7"]])
+    empty = rb"<v ?/>|<v></v>"
+    with pytest.raises(InputError, match="formulas in “b” have no stored values"):
+        read_table(rewritten(book, empty, b"<v>0</v>"))
+    book.calculation.fullCalcOnLoad = False  # as after a spreadsheet has worked them out
+    assert list(read_table(rewritten(book, empty, b"<v>0</v>"))["b"]) == [0, 0]

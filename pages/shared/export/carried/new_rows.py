@@ -54,7 +54,7 @@ def read_rows(path: str, names: list[str], saved: Saved) -> list[list]:
         raise ValueError(f"Its text is not in the first file's encoding, {saved.encoding}.")
     if saved.separator == " ":
         text = "\n".join(line.strip() for line in text.replace("\t", " ").splitlines())
-    lines = io.StringIO(text, newline=None)
+    lines = io.StringIO(text.replace("\r\r\n", "\n"), newline=None)
     rows = csv.reader(lines, delimiter=saved.separator, skipinitialspace=True, strict=True)
     return [[tidy(cell) for cell in row] for row in rows]
 
@@ -110,7 +110,7 @@ def find_header(rows: list[list], names: list[str]) -> tuple[list[str], int, boo
 def find_columns(rows: list[list], names: list[str], saved: Saved) -> dict[str, list]:
     """The cells under each name. An empty row between two others keeps its place."""
     header, top, _ = find_header(rows, names)
-    body = [row for row in rows[top + 1 :] if len(row) > 1 or len(header) == 1 or any(row)]
+    body = rows[top + 1 :]
     said = [tuple(label_text(cell) for cell in row if cell != "") for row in body]
     filled = [at for at, cells in enumerate(said) if cells]
     if not filled:
@@ -129,7 +129,7 @@ def find_columns(rows: list[list], names: list[str], saved: Saved) -> dict[str, 
         cells = cells[used] if saved.spacers else cells
         header = next((list(one) for one in saved.orders if len(one) == cells.shape[1]), [])
     elif len(used) and used[-1] >= len(header):
-        if not saved.row_names or {len(row) for row in body} != {len(header) + 1}:
+        if not saved.row_names or {len(row) for row in body if any(row)} != {len(header) + 1}:
             raise ValueError("A row has more cells than the header has names.")
         header = ["row names", *header]
     cells = cells.set_axis(range(cells.shape[1]), axis=1)
@@ -169,7 +169,7 @@ def as_feature(cells: list, written: Written) -> pd.Series:
     """Numbers, labels, or places in an order. Rare spellings become the usual one."""
     if "#UNSTORED" in cells:
         raise ValueError("a formula has no stored value. Save the workbook from a spreadsheet.")
-    gaps = set(NO_TEXT) - ({"NA"} if written.na_is_label else set())
+    gaps = set(NO_TEXT) - set(written.labels) - ({"NA"} if written.na_is_label else set())
     values = pd.Series(cells, dtype=object)
     values = values.mask(values.isin(gaps))
     if written.marks:
@@ -177,8 +177,8 @@ def as_feature(cells: list, written: Written) -> pd.Series:
         if values.count() and not numbers.count():
             raise ValueError(f"it holds no numbers, only text like {values.dropna().iloc[0]!r}.")
         signed = any("%" in str(cell) for cell in cells)
-        if written.above_one and not signed and 0 < numbers.abs().max() <= 1:
-            if not any(isinstance(cell, float) for cell in cells):
+        if written.above_one and not signed and 0 < numbers.abs().median() < 2:
+            if numbers.abs().max() > 1 or not any(isinstance(cell, float) for cell in cells):
                 raise ValueError("it had % signs, and without them 0.5 could mean 50% or 0.5%.")
             numbers *= 100  # a workbook holds 85% as 0.85
         values = numbers.mask(numbers.isin(written.codes))
