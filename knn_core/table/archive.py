@@ -70,7 +70,7 @@ def xls_percentages(data: bytes, sheet: int) -> dict[int, list[int]]:
             formats[unpack_from("<H", body)[0]] = _is_percent(text)
         elif kind == XF:
             style, flags = unpack_from("<HH", body, 2)
-            styles.append(None if flags & 4 else style)  # a named style, which no cell refers to
+            styles.append(0 if flags & 4 else style)  # a named style, which no cell refers to
         elif kind == BOUNDSHEET:
             starts.append(unpack_from("<I", body)[0])
     percent = {place for place, style in enumerate(styles) if formats.get(style)}

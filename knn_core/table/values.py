@@ -120,7 +120,8 @@ def _settle_lists(
         orderly = later <= first or all(codes == sorted(codes) for codes in lists)
         regular = orderly and len(later) > 1 and len(text) >= 3 * len(lists)
         evident = max(map(len, lists)) > 2 or (shared and (regular or "." in other_marks))
-        if not (evident or separator == ",") or (name in known and known[name].mark == ","):
+        possible = separator == "," and "," not in other_marks
+        if not (evident or possible) or (name in known and known[name].mark == ","):
             continue
         said = "a number. If it is a list of answers, choose the decimal point"
         if name not in known and (asked or (evident and "," not in other_marks)):

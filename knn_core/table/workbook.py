@@ -136,8 +136,9 @@ def _as_grid(sheet: CalamineSheet, extent: Extent) -> Grid:
     for column, lines in extent.percentages.items():
         own = [row[column] for row in rows] if column < width else []
         numbers = {line: cell for line, cell in enumerate(own, 1) if type(cell) in (int, float)}
+        as_text = sum(type(cell) is str and cell[-1:].isdigit() for cell in own[lines[0] - 1 :])
         # A column keeps one scale, even if a few of its cells have lost the format.
-        if numbers and 2 * len(numbers.keys() & lines) >= len(numbers):
+        if numbers and 2 * len(numbers.keys() & lines) >= len(numbers) + as_text:
             fractional.add(column)
             for line, number in numbers.items():
                 if line >= lines[0] or number < 1900:  # a year may head the column

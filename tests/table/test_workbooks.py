@@ -239,3 +239,12 @@ def test_zeros_that_stand_in_for_the_results_of_formulas_are_no_values():
         read_table(rewritten(book, empty, b"<v>0</v>"))
     book.calculation.fullCalcOnLoad = False  # as after a spreadsheet has worked them out
     assert list(read_table(rewritten(book, empty, b"<v>0</v>"))["b"]) == [0, 0]
+
+
+def test_a_column_keeps_one_scale_if_a_few_cells_differ_in_format():
+    rows = [["Shares"], ["k", "most", "few"], ["a", 0.5, 1], ["b", 0.25, "0,5"], ["a", 0.75, "0,2"]]
+    book = workbook(data=rows)
+    for cell in ("B4", "B5", "C3"):
+        book["data"][cell].number_format = "0%"
+    table = read_table(saved(book))
+    assert (list(table["most"]), list(table["few"])) == ([50, 25, 75], [1, 0.5, 0.2])
