@@ -209,7 +209,7 @@ def _fall_in_time(
     if len(order) < 0.9 * len(rows):
         return 0.0
     order = order[np.argsort(times[order])]
-    some = dependence.stretches(order, dependence.sample_size(X.shape[1]))
+    some = dependence.stretches(order, dependence.sample_size(max(X.shape[1], 1)))
     X, target, times = X.take(some), target.take(some), times[some]
     split_rows(target, np.arange(len(some)), times=times)
     # An age only restates a date of birth, and blocks of ages score lower on any table.

@@ -143,6 +143,14 @@ def is_constant(column: Column) -> bool:
     return column.sample.distinct <= 1 and column.distinct == 1
 
 
+def marginal_notes(draft: Draft) -> Iterator[Finding]:
+    """Such as sums that someone typed beside a spreadsheet's table."""
+    if not draft.target_column.is_unnamed:  # or else the table has no names at all
+        for column in draft.features:
+            if column.is_unnamed and column.filled < len(column.cells) / 10:
+                yield left_out(draft, column, "it has no name, and is nearly empty")
+
+
 def dates(draft: Draft) -> Iterator[Finding]:
     for column in draft.having("numeric", "category", "ordered"):
         if column.is_dates:

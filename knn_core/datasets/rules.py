@@ -33,6 +33,7 @@ RULES: tuple[Rule, ...] = (
     kinds.ordered_words,
     # Columns that describe no row.
     kinds.constants,
+    kinds.marginal_notes,
     kinds.dates,
     split_flags.split_flags,
     identifiers.ids,

@@ -35,7 +35,7 @@ def exact_rules(draft: Draft) -> Iterator[Finding]:
     columns = draft.having("numeric", "binary", "category", "ordered")
     if draft.is_regression or not 2 <= target.distinct <= MOST_CLASSES:
         return
-    if target.filled < FEWEST_ROWS or len(draft.features) < 2:
+    if target.filled < max(FEWEST_ROWS, 3 * target.distinct) or len(draft.features) < 2:
         return
     # The classes take turns, so that a rare one is among the first rows.
     rows = np.random.default_rng(0).permutation(np.flatnonzero(target.codes >= 0))

@@ -62,6 +62,7 @@ LEFT_OUT = {
     "is_bee": KINDS == "bee",
     "kind group": np.repeat(["insect", "insect", "mammal"], N // 3),
     "constant": 1.5,
+    "column 9": np.where(np.arange(N) < 6, noise(), np.nan),
 }
 KEPT = {
     "income": integers(20_000, 150_000),
