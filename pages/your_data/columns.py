@@ -22,6 +22,8 @@ MEANINGS = {
     "binary": "0 or 1, which is not scaled",
     "category": "words or codes in no order",
     "ordered": "words that run from low to high",
+    "text": "sentences, used through their words",
+    "multiple": "several answers in a cell",
     "ignored": "not used, but shown with its row",
     "split": "says which rows are for testing",
     "group": "such as a patient, whose rows no split may divide",
