@@ -176,7 +176,7 @@ def _fall_by_group(
     X = X.take(some)
     others = _features(draft, X.drop(columns=[column.name], errors="ignore"))
     split_rows(target, groups)
-    if column.name in X and _is_numbered_by_class(column, target, groups):
+    if column.name in X and _gives_the_class(column, target, groups):
         return 1.0
     if not dependence.recognisable(others, groups):
         return 0.0
@@ -192,9 +192,9 @@ def _fall_by_group(
     return fall
 
 
-def _is_numbered_by_class(column: Column, target: Target, groups: Ints) -> bool:
-    """Whether it numbers subjects that each have one class. As a feature, it gives the class."""
-    if not target.is_classes or not column.is_numbers or not _numbers_subjects(column):
+def _gives_the_class(column: Column, target: Target, groups: Ints) -> bool:
+    """Whether it tells apart subjects that each have one class, and is a feature as well."""
+    if not target.is_classes or (column.is_numbers and not _numbers_subjects(column)):
         return False
     return bool(pd.Series(target.values).groupby(groups).nunique().max() == 1)
 

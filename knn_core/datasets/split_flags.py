@@ -31,7 +31,7 @@ def split_flags(draft: Draft) -> Iterator[Finding]:
         if not is_split_flag(column):
             continue
         # The name "train" also suits a job-training scheme, which would bear on the target.
-        if column.words == ["train"] and explained_share(draft, column, 0.01):
+        if column.words == ["train"] and explained_share(draft, column, 0.2):
             continue
         if not taken and _can_split(column, draft.target_column):
             taken = True

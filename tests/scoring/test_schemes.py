@@ -157,9 +157,12 @@ def test_a_repeating_id_that_explains_the_flattery_is_the_group(name, form, coun
     assert result.score < 0.7
 
 
-def test_subjects_numbered_class_by_class_are_groups_whatever_the_column_is_called():
+@pytest.mark.parametrize("form", [int, "H{}".format])
+def test_subjects_with_one_class_each_are_groups_whatever_the_column_is_called(form):
     random, who = np.random.default_rng(0), np.arange(400) // 10
-    table = pd.DataFrame({"mass": random.normal(size=400), "Huhn": who + 1, "feed": who // 10})
+    table = pd.DataFrame(
+        {"mass": random.normal(size=400), "Huhn": [*map(form, who + 1)], "feed": who // 10}
+    )
     result = assess(Dataset.from_table(table, "feed"))
     assert (result.scheme, result.score < 0.4, result.doubts[0].score > 0.8) == (
         "group",
