@@ -63,7 +63,7 @@ def test_a_reading_can_be_switched_and_the_choices_survive_it():
     analyst.open("Columns").fill("columns", "len", True).press("roles", "ignored")
     analyst.press("cautions", "Correct how it is read").use("Decimal mark", ",")
     assert analyst.app.dataframe[0].value["mass"].iloc[0] == 4.325
-    assert "Left out: “len” (your choice)" in analyst.open("Score").said
+    assert "“len” was left out (your choice)" in analyst.open("Score").said
 
 
 @pytest.mark.parametrize(
