@@ -19,9 +19,11 @@ from pages.your_data.verdict import Verdict
 PER_PAGE, MOST_LEVELS = 30, 60
 MEANINGS = {
     "numeric": "a number, which is scaled",
-    "binary": "0 or 1, which is not scaled",
+    "binary": "0 or 1, for no or yes",
     "category": "words or codes in no order",
     "ordered": "words that run from low to high",
+    "text": "sentences, compared by their words",
+    "multiple": "several answers in a cell",
     "ignored": "not used, but shown with its row",
     "split": "says which rows are for testing",
     "group": "such as a patient, whose rows no split may divide",

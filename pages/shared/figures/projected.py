@@ -12,7 +12,7 @@ from pages.shared.session.drawing import Drawing
 def drawing_of(projection: Projection, target_name: str, scaling: str) -> Drawing:
     """For `plane.show` or, with one feature, for `steps.show`."""
     study, scaler = projection.study, None
-    if len(study.features.numeric) == 2:  # as the scores have it: a 0/1 column is not scaled
+    if len(study.features.numeric) == 2:  # as the scores have it: a 0/1 column has its own rule
         scaler = Encoder(study.features, study.split.train, scaling).scaler
     points = np.column_stack([projection.points, study.target.values])[:, :2]
     names = [*study.features.numeric, target_name, target_name][:3]
