@@ -39,14 +39,14 @@ def test_the_sentence_the_picture_and_its_caption_follow_k(k):
         assert pixels(drawn)[row, column] // 8 == expected
 
 
-def test_a_column_of_0_and_1_is_unscaled_in_the_picture_as_it_is_in_the_score():
+def test_a_column_of_0_and_1_is_scaled_in_the_picture_as_it_is_in_the_score():
     random = np.random.default_rng(0)
     table = pd.DataFrame({"size": random.normal(50, 9, 120), "flag": [0, 0, 0, 1] * 30})
     table["kind"] = np.where(table["flag"] ^ (random.random(120) < 0.2), "a", "b")
     visitor = Visitor("choosing_k", table, k=9)
     drawn, points = visitor.part("boundary", "map"), visitor.numbers("boundary")
     assert list(points) == ["size", "flag", "kind"]
-    spread, classes = np.array([points["size"].std(ddof=0), 1]), 1 * (points["kind"] == "b")
+    spread, classes = np.array([points["size"].std(ddof=0), 0.5]), 1 * (points["kind"] == "b")
     known = points[["size", "flag"]].to_numpy() / spread
     xs, ys = plane.pixel_centres(drawn["ranges"], drawn["width"], drawn["height"])
     for row, column in random.integers(0, (len(ys), len(xs)), (100, 2)):

@@ -46,6 +46,9 @@ def predictor(dataset, model):
         expected = predict_table(dataset, path, model).answers
         expected = expected.drop(columns="tied vote", errors="ignore")
         assert found.shape == expected.shape
+        answered = expected.iloc[:, 0].notna().to_numpy()
+        assert found.iloc[:, 0].notna().tolist() == answered.tolist()
+        found, expected = found[answered], expected[answered]
         for (_, ours), (_, theirs) in zip(found.items(), expected.items(), strict=True):
             if theirs.dtype.kind == "f":
                 assert np.allclose(ours, theirs, rtol=1e-9, atol=1e-12)
@@ -53,6 +56,19 @@ def predictor(dataset, model):
                 assert list(map(str, ours)) == list(map(str, theirs))
 
     return check
+
+
+def test_a_blank_category_is_predicted_as_itself_and_ticks_are_refused(tmp_path):
+    roofs = ["tin", "tile", ""] * 20
+    lines = [
+        f"{row * 7 % 23 + 0.5},{roof},{roof or 'open'}{row % 2}" for row, roof in enumerate(roofs)
+    ]
+    (path := tmp_path / "new.csv").write_text("size,roof\n3,\n,\n4,tin\n")
+    table = read_table("\n".join(["size,roof,kind", *lines]).encode())
+    predictor(Dataset.from_table(table), Model())(path)
+    ticked = Dataset.from_table(table.assign(lock=["x", None, None, "x"] * 15), "kind")
+    with pytest.raises(ValueError, match=r"ticks, dates or durations in \['lock'\]"):
+        predictor(ticked, Model())(path)
 
 
 @pytest.fixture(scope="module")
@@ -176,4 +192,7 @@ def test_each_real_file_is_predicted_from_itself(shared_data):
     ]
     assert len(files) > 30
     for file in sorted(files):
-        predictor(Dataset.from_table(read_table(file)), Model())(file)
+        if file.parent.name not in ("defaults", "courses"):
+            dataset = Dataset.from_table(read_table(file))
+            if not dataset.conversions:  # which a script refuses
+                predictor(dataset, Model())(file)

@@ -63,7 +63,7 @@ def test_a_weight_for_a_misspelt_column_is_refused():
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
 def test_weights_multiply_the_encoded_columns_in_scores_and_predictions(metric):
     X, y = peers.mixed_table("regression")
-    X = X.assign(size=["S", "L"] * 45)
+    X = X.assign(size=["S", "L"] * 45, colour=X.colour.fillna("red"))
     by_encoded = np.array([2.5, 0, 1, 1, 3, 3, 3, 0.5, 0.5])
     weigh = FunctionTransformer(lambda points: points * by_encoded)
     peer = peers.pipeline(X, "regression", between=weigh, metric=metric)

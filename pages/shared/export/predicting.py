@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from knn_core.datasets import Dataset
+from knn_core.datasets import BLANK, Dataset
 from knn_core.model import Model
 from knn_core.table.layout import ROW_NAMES
 from knn_core.table.reading import Reading
@@ -21,10 +21,24 @@ def is_far(new):
     tiny &= (low > margin / 50) | (tiny.mean() > 0.5)
     return ((values < low - margin) | (values > high + margin) | tiny).any(axis=1)
 '''
+REFUSAL = """\
+def predict_file(path):
+    names = {names!r}
+    raise ValueError(f"Only the app reads the ticks, dates or durations in {{names}}.")
+
+
+if __name__ == "__main__" and len(sys.argv) == 2:
+    try:
+        predict_file(sys.argv[1])
+    except ValueError as error:
+        sys.exit(f"Cannot predict {{sys.argv[1]}}. {{error}}")
+"""
 
 
 def code(source: ScriptData, model: Model, k: int, shares_already: bool) -> list[str]:
     """New rows may tie where no known row did, so they always get the app's own vote."""
+    if names := list(map(str, source.dataset.conversions)):
+        return [REFUSAL.format(names=names)]
     parts, voter = pipeline.sharing_voter(source, model, k)
     swap = f'model.steps[-1] = ("knn", {voter})  # a new row may tie for the k-th place\n    '
     if shares_already:
@@ -38,7 +52,7 @@ def code(source: ScriptData, model: Model, k: int, shares_already: bool) -> list
     is_classes, predicted, label = source.study.target.is_classes, "model.predict(new)", "label"
     if is_classes and source.needs_csv:
         predicted, label = f"[classes[label] for label in {predicted}]", "classes[label]"
-    answers = f"    answers = pd.DataFrame({{{column!r}: {predicted}}})\n"
+    answers = f"    answers = pd.DataFrame({{{column!r}: {predicted}}}, new.index)\n"
     if is_classes:
         answers += f"""\
     for label, shares in zip(model.classes_, model.predict_proba(new).T):
@@ -52,6 +66,17 @@ def code(source: ScriptData, model: Model, k: int, shares_already: bool) -> list
     if is_far(new).any():
         answers["far outside the training data"] = is_far(new)
 """
+    levels = dict(zip(features.categorical, features.levels, strict=True))
+    blanks = {
+        name: BLANK
+        for name, own in zip(source.names, features.names, strict=False)
+        if BLANK in levels.get(own, ())
+    }
+    keeping = ""
+    if len(blanks) < len(features.names):
+        keeping = '    new = new.dropna(how="all")  # an empty row gets a blank answer\n'
+    if blanks:
+        keeping += f"    new = new.fillna({blanks!r})\n"
     ending = f"""\
 saved = {_literal(_saved(source.dataset, first))}
 written = {{
@@ -60,11 +85,12 @@ written = {{
 
 def predict_file(path):
     new = read_new_rows(path, saved, written)[list(X)]
-    if gaps := new.isna().sum().sum():
+    rows = range(len(new))
+{keeping}    if gaps := new.isna().sum().sum():
         print("Missing cells, filled from the training rows:", gaps)
     model = knn({k})
     {swap}model.fit(X, y)
-{answers}    return answers.set_axis(range(1, len(answers) + 1))
+{answers}    return answers.reindex(rows).set_axis(range(1, len(rows) + 1))
 
 
 if __name__ == "__main__" and len(sys.argv) == 2:

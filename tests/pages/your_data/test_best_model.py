@@ -79,14 +79,14 @@ def test_a_tuned_models_mistakes_are_those_of_its_honest_score():
 
 
 def test_a_search_fills_in_and_once_stopped_claims_no_honest_score(monkeypatch):
-    reached, go_on, real = threading.Event(), threading.Event(), assessment._assess_tuned
+    reached, go_on, real = threading.Event(), threading.Event(), assessment.assess_tuned
 
     def held_up(*args):
         reached.set()
         go_on.wait(60)
         return real(*args)
 
-    monkeypatch.setattr(assessment, "_assess_tuned", held_up)
+    monkeypatch.setattr(assessment, "assess_tuned", held_up)
     analyst = Analyst(table(KINDS))
     analyst.at_once({"element": "search", "sent": "start"})
     assert reached.wait(60)

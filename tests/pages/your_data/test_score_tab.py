@@ -131,7 +131,7 @@ def test_a_weak_target_is_said_and_another_is_a_click_away():
 def test_a_change_that_cannot_work_springs_back():
     analyst = Analyst().use("Task", "regression")
     assert "holds no numbers" in analyst.said and analyst.score == 0.944
-    assert "“alcohol” with a cross-validated R²" in analyst.use("Target", "alcohol").said
+    assert "“alcohol”, and its typical error" in analyst.use("Target", "alcohol").said
     assert "predicts “cultivar”" in Analyst().said
 
 
