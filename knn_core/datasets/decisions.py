@@ -99,9 +99,8 @@ def _is_chosen(plan: Plan, finding: Finding) -> bool:
     if finding.role:
         return name in choices.roles
     if finding.change.missing:
-        return choices.missing.get(name, None) is not None and (
-            not finding.applied or choices.missing[name] == ()
-        )
+        # Outliers are chosen on top of a column's codes, which then still count as missing.
+        return choices.missing.get(name) == () if finding.applied else name in choices.missing
     return name in choices.as_written
 
 
@@ -229,7 +228,7 @@ def _ways_back(plan: Plan, findings: list[Finding]) -> Iterator[Decision]:
 
 
 def _bringing_back(plan: Plan, decisions: list[Decision]) -> Iterator[Decision]:
-    """For each column that is left out and has no decision of its own yet."""
+    """A decision for each column that is left out and has none of its own yet."""
     own = {one.columns for one in decisions if one.label == "Use it"}
     # The role that the rules gave each column before any left it out.
     roles = {f.column: f.role for f in plan.findings if f.role in FEATURE_ROLES}

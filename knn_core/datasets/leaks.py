@@ -105,7 +105,7 @@ def _recodes_numbers(column: Column, answers: Floats) -> str | None:
         trends = one_way(np.diff(answers)) and not is_power_law(own, answers)
         return None if trends else "it rises or falls exactly in step with the target"
     # Groups may simply differ a lot, and then there are gaps between them.
-    apart = (low[1:] > high[:-1]).all()
+    apart = len(bands) > 1 and (low[1:] > high[:-1]).all()
     if apart and np.mean([lies_in_a_gap(answers, cut) for cut in high[:-1][:20]]) < 0.5:
         return "it is the target cut into bands"
     return None
