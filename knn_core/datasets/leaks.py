@@ -102,8 +102,11 @@ def _recodes_numbers(column: Column, answers: Floats) -> str | None:
     low, high = bands["min"].to_numpy(), bands["max"].to_numpy()
     if (low == high).all() or len(bands) > len(own) / 3:
         # Any two trends are in step, as a year is with the CO₂ in the air.
-        trends = one_way(np.diff(answers)) and not is_power_law(own, answers)
-        return None if trends else "it rises or falls exactly in step with the target"
+        # So may a few rows of two similar measurements be, with ties.
+        weak = one_way(np.diff(answers)) or (len(own) < 50 and (low < high).any())
+        if weak and not is_power_law(own, answers):
+            return None
+        return "it rises or falls exactly in step with the target"
     # Groups may simply differ a lot, and then there are gaps between them.
     apart = len(bands) > 1 and (low[1:] > high[:-1]).all()
     if apart and np.mean([lies_in_a_gap(answers, cut) for cut in high[:-1][:20]]) < 0.5:

@@ -93,6 +93,11 @@ def test_a_recoding_stays_out_if_something_else_predicts():
     assert (dataset.ignored, dataset.doubts) == (["x"], ())
 
 
+def test_two_trends_are_no_recoding_of_each_other():
+    rising = [np.cumsum(np.random.default_rng(seed).gamma(0.3, size=N)) for seed in (1, 2)]
+    assert not Dataset.from_table(table_of(rising[0], x=rising[1], c=rising[0] + 9 * C)).ignored
+
+
 def test_a_counter_that_the_target_is_a_power_of_is_a_feature():
     assert not Dataset.from_table(table_of(np.arange(1, N + 1) ** 2, x=range(1, N + 1))).ignored
 

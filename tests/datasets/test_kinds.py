@@ -102,8 +102,9 @@ def test_dates_that_are_brought_back_are_read_the_same_way_in_new_rows():
 
 
 def test_declared_types_are_not_guessed_again():
+    levels = ("low", "medium", "high")
     rows = [
-        f"{n % 30},{'?' if n % 7 else 'T'},{('low', 'medium', 'high')[n % 3]},2024{n % 9 + 1:02}11,{n % 13}"
+        f"{n % 30},{'?' if n % 7 else 'T'},{levels[n % 3]},20240{n % 9 + 1}11,{n % 13}"
         for n in range(N)
     ]
     arff = (
