@@ -4,26 +4,33 @@ import base64
 import json
 import re
 import zlib
-from dataclasses import replace
+from copy import copy
 from io import BytesIO
 
 import numpy as np
 import pandas as pd
 from streamlit.testing.v1 import AppTest
 
+from knn_core import Model
 from pages.shared.server.socket import Connection
-from pages.shared.session import data
-from pages.shared.session.holdings import File
-from pages.shared.session.workspace import Workspace
+from pages.shared.session import backup, uploads
+from pages.shared.session.analysis import Analysis, File
+from pages.shared.session.history import History
+from pages.shared.session.screen import Part
+from pages.shared.session.state import State
+from pages.shared.session.workspace import Workspace, change_canvas
 from tests.driver import ROOT
 
 SCRIPT = """
 import runpy, types
 import streamlit as st
 from pages.shared.server import shell
+from pages.shared.session.navigation import PAGES
 
 name, path = st.session_state.page
-shell.run(types.SimpleNamespace(title=name, url_path=name, run=lambda: runpy.run_path(path)))
+page = PAGES.get(name, PAGES["lesson"])  # a test's own script stands in for the lesson
+run = lambda: runpy.run_path(path)
+shell.run(types.SimpleNamespace(title=page.title, url_path=page.path, run=run))
 """
 
 
@@ -31,27 +38,53 @@ class Visitor:
     """`table` is a built-in dataset's name, or a DataFrame or a file's bytes to upload."""
 
     def __init__(self, page, table="wine", **model):
-        self.app, self.space = AppTest.from_string(SCRIPT, default_timeout=120), Workspace()
-        self.app.session_state.workspace = self.space
-        self.space.model = replace(self.space.model, **model)
-        self.socket, self.replies = Connection(self.space, "test"), []
-        with self.space.commanded():
-            data.choose(table) if isinstance(table, str) else data.offer(_as_file(table))
-        self.space.data.unseen = False
-        self.go_to(page)
+        first = Analysis(table if isinstance(table, str) else "wine", model=Model(**model))
+        self.space, self.replies, self.sent = Workspace(History(State.of(first))), [], 0
+        if not isinstance(table, str):
+            self.space.waiting = _as_file(table)
+        self.load(page)
+
+    def load(self, page):
+        """Open the workspace in a new session and on a new socket, as a reload does."""
+        self.app = AppTest.from_string(SCRIPT, default_timeout=120)
+        self.app.session_state.workspace, self.socket = self.space, Connection(self.space, "test")
+        return self.go_to(page)
+
+    def restarted(self):
+        """The same tab on a new server, which has only what the tab hands back."""
+        kept = {name: Part(part) for name, part in backup.parts(self.space).items()}
+        kept = {name: json.loads(part.text) for name, part in kept.items() if part.refresh()}
+        other = copy(self)
+        other.space, other.replies = Workspace(), []
+        with other.space.commanded():
+            backup.restore(other.space, kept)
+        return other.load(self.space.screen.page)
 
     def go_to(self, page):
         self.app.session_state.page = page, str(ROOT / "pages" / page / "page.py")
         return self.run()
 
     def upload(self, table, name="table.csv"):
-        return self.do(data.offer, _as_file(table, name))
+        return self.do(uploads.offer, _as_file(table, name))
 
     def do(self, command, *args):
         """Run a command on the workspace, such as a setting's `set`, and then the page."""
         with self.space.commanded():
+            self.space.begin_gesture()
             command(*args)
         return self.run()
+
+    def draw(self, drawing, query=None):
+        return self.do(change_canvas, lambda canvas: canvas.showing(drawing, query))
+
+    def undo(self, way="undo"):
+        return self.send({"element": "tab", "op": way})
+
+    def link(self):
+        return self.click("link", None).replies.pop()["link"]
+
+    def open_link(self, text):
+        return self.send({"element": "tab", "op": "open", "link": text})
 
     def use(self, label, value=None):
         """Set the Streamlit widget with this label or, with no value, click the button."""
@@ -66,6 +99,8 @@ class Visitor:
 
     def send(self, *edits):
         """Send edits as the browser does, and wait until nothing is left to fill in."""
+        edits = [{"number": self.sent + n} | edit for n, edit in enumerate(edits, 1)]
+        self.sent = max([self.sent, *(edit["number"] for edit in edits)])
         texts, known = [json.dumps(edits)], dict(self.space.screen.elements)
         while True:
             working = [job for job in list(self.space.jobs.values()) if job.queued and not job.done]
@@ -94,7 +129,7 @@ class Visitor:
         """Press on a figure at the first place, move through the rest, and let go."""
         phases = [("down", places[0]), *(("move", at) for at in places[1:]), ("up", places[-1])]
         same = {"element": figure, "start": places[0], "pixel": pixel, "arrow": (0, 0)}
-        return self.send(*(same | {"op": op, "at": at} for op, at in phases))
+        return self.send(*(same | {"op": op, "at": at, "held": op != "up"} for op, at in phases))
 
     def part(self, element, part):
         return json.loads(self.space.screen.elements[element].parts[part].text)

@@ -17,6 +17,7 @@ from pages.choosing_k import testing
 from pages.shared.figures import charts, figure, html, marks, palette
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
+from pages.shared.session.analysis import FEWEST_FOLDS, MOST_FOLDS
 from pages.shared.session.settings import Setting
 from pages.shared.session.study import FOLDS
 from pages.shared.session.workspace import current_model
@@ -45,7 +46,7 @@ class Choices:
 
 def choose(study: Study, rules: Model) -> Choices:
     why = "The training rows are dealt into so many parts. Each is predicted from the others."
-    folds: Any = {"min_value": 2, "max_value": 20, "help": why}
+    folds: Any = {"min_value": FEWEST_FOLDS, "max_value": MOST_FOLDS, "help": why}
     controls.control(st.number_input, "Folds", FOLDS.get(), FOLDS.set, **folds)
     titles = {name: MEASURES[name].title for name in measures_for(study.target)}
     f1 = "F1 is the mean of each class's F1." if study.target.is_classes else None

@@ -15,9 +15,9 @@ AXES = {name: Setting(f"kd-{name}", "", of_data=True) for name in ("Across", "Up
 
 def cloud(of_data: bool, scaling: str) -> Cloud:
     if not of_data:
-        canvas = workspace().canvas
-        scene = watch(lambda: canvas.scene)
-        return jobs.cached(drawn_cloud, scene.drawing, scene.query, keep=1)
+        space = workspace()
+        canvas = watch(lambda: space.canvas)
+        return jobs.cached(drawn_cloud, canvas.drawing, canvas.query, keep=1)
     dataset = current_dataset()
     if len(dataset.numeric) < 2:
         raise InputError("This picture needs two numeric features, and this data has fewer.")

@@ -6,13 +6,14 @@ import streamlit as st
 from knn_core import Model, vote_maps
 from knn_core.datasets.generated import Sample
 from knn_core.support.checks import Floats
-from pages.lesson import doorways, layout
+from pages.lesson import examples, layout
 from pages.lesson.pictures import SHAPE, Vote, own_scores
 from pages.shared.figures import html, plane
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
+from pages.shared.session.state import State
 
 NOISY = jobs.publish(Drawing.of_sample(Sample(noise=1.3, seed=9)))
 K = Slider("k", Setting("lesson-noisy-k", 1), 1, 75, 1)
@@ -32,7 +33,7 @@ def overfitting() -> None:
         html.show("noisy-scores", _scores)
         html.show("noisy-ties", _ties)
         st.markdown("Keep the k that does best on hidden points.")
-        doorways.to_page("Choose k for the wine data", "choosing_k", doorways.on_wine)
+        examples.to_page("Choose k for the wine data", "choosing_k", State())
 
 
 def _scores() -> html.Content:

@@ -55,7 +55,7 @@ def idea() -> None:
         )
         if replace(current_model(k=1), scaling=Model().scaling) != Model(1):
             st.caption("The lesson sets its own distance, weights and tie rule. Yours are kept.")
-        vote.doorway()
+        vote.playground_button()
 
 
 def distances() -> None:
@@ -100,7 +100,7 @@ def distances() -> None:
         st.markdown(f"{metric.capitalize()} distance measures {WAYS[metric]}.")
         html.show("distance-working", sums)
         vote.show_sentence()
-        vote.doorway()
+        vote.playground_button()
 
 
 def worked_example() -> None:
@@ -148,4 +148,4 @@ def _worked_out(vote: Vote, words: DeltaGenerator, picture: DeltaGenerator) -> N
     with words:
         vote.show_working()
         vote.show_sentence()
-        vote.doorway()
+        vote.playground_button()

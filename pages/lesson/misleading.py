@@ -11,13 +11,14 @@ from knn_core.experiments.dimensions import DIMENSIONS
 from knn_core.experiments.projection import Projection
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
-from pages.lesson import doorways, layout, pictures
+from pages.lesson import examples, layout, pictures
 from pages.lesson.pictures import HEIGHT, Vote, own_scores
 from pages.shared.figures import charts, figure, html, marks, palette, projected
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
+from pages.shared.session.state import State
 
 K = 5
 WINE_COLUMNS = "proline", "flavanoids"
@@ -47,7 +48,7 @@ def scaling() -> None:
         ]
         html.show("units-scores", scores)
         vote.show_sentence()
-        doorways.to_page("Change the units yourself", "scaling", doorways.on_wine)
+        examples.to_page("Change the units yourself", "scaling", State())
 
 
 def _wines(study: Study, scaling: str) -> Drawing:
@@ -96,7 +97,7 @@ def dimensions() -> None:
     with words:
         html.finding("curse-answer", sentence)
         st.markdown("So drop the features that do not help, or compress them into a few.")
-        doorways.to_page("Add dimensions yourself", "dimensions", doorways.on_wine)
+        examples.to_page("Add dimensions yourself", "dimensions", State())
 
 
 @cache

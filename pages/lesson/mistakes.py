@@ -8,12 +8,13 @@ from knn_core.scoring.curves import KCurve, score_folds
 from knn_core.scoring.splits import TEST
 from knn_core.scoring.study import Study
 from knn_core.support.wording import counted
-from pages.lesson import doorways, layout, pictures
+from pages.lesson import examples, layout, pictures
 from pages.lesson.pictures import bars
 from pages.shared.figures import html
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.settings import Setting
+from pages.shared.session.state import State
 from pages.shared.widgets import classic
 
 K = Slider("k", Setting("lesson-unscaled-k", FIRST_K), 1, 25, 1)
@@ -48,7 +49,7 @@ def not_scaling() -> None:
         bars("not-scaling", "Test accuracy", scores, ".3f")
     with words:
         html.show("not-scaling-answer", sentence)
-        doorways.to_page("See why", "scaling", classic.open_classic_wine)
+        examples.to_page("See why", "scaling", classic.set_up(State()))
 
 
 def _tested(study: Study, scaling: str) -> KCurve:
@@ -80,19 +81,14 @@ def peeking() -> None:
         over = f"Over {counted(len(flattery), 'random split')} of the wines, peeking flatters by "
         return [over, html.bold(f"{flattery.mean():.3f}"), " on average."]
 
-    def prepare() -> None:
-        doorways.on_wine()
-        classic.PEEKING.set(True)
-        classic.WHICH_KS.set("Classic")
-        classic.MEASURE.set(None)
-
     with picture:
         SPLITS_USED.show(lambda count: counted(count, "split"))
         bars("peeking", "Mean test accuracy", scores, ".3f")
         html.progress(job)
     with words:
         html.show("peeking-answer", sentence)
-        doorways.to_page("See every split", "choosing_k", prepare)
+        example = classic.PEEKING.put(classic.WHICH_KS.put(State(), "Classic"), True)
+        examples.to_page("See every split", "choosing_k", example)
 
 
 def no_index() -> None:
@@ -133,7 +129,7 @@ def no_index() -> None:
         html.progress(job)
     with words:
         html.show("race-answer", sentence)
-        doorways.to_page("Watch the tree search", "kd_tree", lambda: None)
+        examples.to_page("Watch the tree search", "kd_tree")
 
 
 def _repaid(queries: int | None) -> str:

@@ -15,10 +15,10 @@ from knn_core.scoring.leave_one_out import predict_own_points
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
 from knn_core.support.wording import as_given, figures
-from pages.lesson import doorways
+from pages.lesson import examples
 from pages.shared.figures import charts, figure, html, marks, palette, plane
 from pages.shared.session import jobs
-from pages.shared.session.canvas import Scene
+from pages.shared.session.canvas import Canvas
 from pages.shared.session.drawing import Drawing, Place, pair, place
 from pages.shared.session.settings import Setting
 
@@ -111,8 +111,8 @@ class Vote:
     def show_working(self) -> None:
         html.show(f"{self.name}-working", self.working)
 
-    def doorway(self) -> None:
-        doorways.to_playground(self.name, lambda: Scene(self.drawing(), self.query()), self.model)
+    def playground_button(self) -> None:
+        examples.to_playground(self.name, lambda: Canvas(self.drawing(), self.query()), self.model)
 
     @property
     def _query(self) -> Setting[Place]:

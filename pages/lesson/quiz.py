@@ -98,7 +98,7 @@ def _show_working(vote: Vote, said: str = "") -> None:
             st.markdown(said)
         vote.show_working()
         vote.show_sentence()
-        vote.doorway()
+        vote.playground_button()
     with picture:
         vote.show()
 

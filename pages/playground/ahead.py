@@ -21,7 +21,7 @@ WANTED = Setting[ref[Drawing] | None]("maps-ahead", None, linked=False)
 
 
 def want() -> None:
-    WANTED.set(ref(workspace().canvas.scene.drawing))
+    WANTED.set(ref(workspace().canvas.drawing))
 
 
 def answers() -> dict[str, Any] | None:

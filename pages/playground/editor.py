@@ -10,8 +10,8 @@ from knn_core.support.checks import InputError, as_numbers
 from knn_core.support.wording import counted
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
-from pages.shared.session.tracking import watch
-from pages.shared.session.workspace import workspace
+from pages.shared.session.tracking import Reads, watch
+from pages.shared.session.workspace import change_canvas, workspace
 from pages.shared.widgets import text
 
 
@@ -28,8 +28,10 @@ EDITING = Setting[Editing | None]("point-editor", None, of_data=True, linked=Fal
 
 
 def point_table() -> None:
-    canvas, editing = workspace().canvas, workspace().settings.get(EDITING.key)
-    drawing = watch(lambda: canvas.scene.drawing)
+    space = workspace()
+    drawing = watch(lambda: space.canvas.drawing)
+    with Reads().recording():  # the script sets this itself, and need not run again for that
+        editing = EDITING.get()
     closed = editing and editing.key not in st.session_state
     if not editing or closed or editing.drawing is not drawing:
         start = drawing.table.set_axis(["x", "y", "target"][: drawing.table.shape[1]], axis=1)
@@ -66,6 +68,7 @@ def point_table() -> None:
         st.warning(text.markdown(error))
         return
     if new.table.to_numpy().tolist() != drawing.table.to_numpy().tolist():
-        editing.drawing = replace(new, view=drawing.view.holding(points))
-        with workspace().commanded():
-            canvas.show(editing.drawing)
+        editing.drawing = edited = replace(new, view=drawing.view.holding(points))
+        with space.commanded():
+            space.begin_gesture()
+            change_canvas(lambda canvas: canvas.showing(edited))

@@ -16,8 +16,7 @@ from pages.shared.session import jobs
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.screen import Edit
 from pages.shared.session.settings import K
-from pages.shared.session.tracking import watch
-from pages.shared.session.workspace import workspace
+from pages.shared.widgets import undo
 
 MOST_LIVE_CELLS = 1500  # more cannot keep up with a dragged point, and wait for it to be let go
 
@@ -92,15 +91,13 @@ def _drawing() -> dict[str, Any]:
 
 
 def _state() -> dict[str, Any]:
-    canvas = workspace().canvas
     return {
         "k": shown.k(),
         "depth": shown.depth(),
         "instant": INSTANT,
         "ahead": ahead.is_wanted(),
         "query": seen("query"),
-        "undo": watch(lambda: bool(canvas.past)),
-        "redo": watch(lambda: bool(canvas.undone)),
+        **undo.titles(),
         "hidden": question.hides_answer(),
         "locked": question.is_guessing(),
         "hints": hints.cautions(),

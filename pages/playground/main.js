@@ -40,7 +40,6 @@ class Playground {
     const { signal } = (this.mounted = new AbortController());
     listen(this, signal);
     dockPanels(frame, this.panel.answer, signal);
-    addEventListener("keydown", (event) => this.shortcut(event), { signal });
   }
 
   destroy() {
@@ -72,16 +71,6 @@ class Playground {
 
   edit(edit) {
     this.send({ ...edit, canvas: true });
-  }
-
-  shortcut(event) {
-    const typing = event.target.closest?.(
-      "textarea, input:not([type=range]), [data-testid=stDataFrame]",
-    );
-    const op = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[event.key?.toLowerCase()];
-    if (!op || typing || this.state.locked || !(event.ctrlKey || event.metaKey)) return;
-    event.preventDefault();
-    this.edit({ op });
   }
 
   saveImage() {

@@ -8,9 +8,10 @@ import streamlit as st
 from knn_core.support.checks import InputError
 from pages.playground.from_table import drawing_of, numeric_columns, too_few_columns
 from pages.shared.session import data
-from pages.shared.session.holdings import DRAWN, Loaded
+from pages.shared.session.analysis import DRAWN
+from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
-from pages.shared.session.workspace import workspace
+from pages.shared.session.workspace import change_canvas, workspace
 from pages.shared.widgets import controls, data_picker, text
 
 
@@ -28,15 +29,15 @@ ASKED = Setting("canvas-asked", False, linked=False)  # the data was chosen here
 def follow_chosen_data() -> None:
     """Draw data that was chosen on another page, unless that would cover the visitor's own work."""
     space, loaded = workspace(), _loaded()
-    asked, held = ASKED.get(), space.data
-    if not asked and not held.unseen:
+    asked = ASKED.get()
+    if not asked and (space.in_scene or not space.unseen):
         return
     with space.commanded():
         ASKED.set(False)
-        held.unseen = False
-        if held.refusal and not held.refusal.loaded:
+        space.unseen &= space.in_scene
+        if space.refusal and not space.refusal.loaded:
             return
-        if loaded and (asked or not space.canvas.scene.drawing.edited):
+        if loaded and (asked or not space.canvas.drawing.edited):
             COLUMNS.set(None)
             _draw(loaded)
         elif loaded:
@@ -50,7 +51,7 @@ def panel() -> None:
     data_picker.data_picker(then=partial(ASKED.set, True))
     if loaded := _loaded():
         columns, numeric = _columns(loaded), numeric_columns(loaded.plan)
-        if (refusal := workspace().data.refusal) and refusal.loaded and not columns.fault:
+        if (refusal := workspace().refusal) and refusal.loaded and not columns.fault:
             st.caption(text.markdown(f"The canvas can draw {loaded.name} all the same."))
         if len(columns.chosen) > 1:
             with st.container(horizontal=True):
@@ -67,7 +68,7 @@ def panel() -> None:
 
 def _loaded() -> Loaded | None:
     """The table to draw. One that was refused because it cannot be scored will do here."""
-    if (refusal := workspace().data.refusal) and refusal.loaded:
+    if (refusal := workspace().refusal) and refusal.loaded:
         return refusal.loaded
     return None if data.chosen() == DRAWN else data.current()
 
@@ -95,8 +96,9 @@ def _draw(loaded: Loaded) -> None:
     try:
         if len(names := [*columns.chosen.values()]) < 2:
             raise too_few_columns(loaded.name, 0)
-        drawing = drawing_of(loaded.plan, names, loaded.name, data.is_private(loaded))
-        workspace().canvas.show(drawing, drawing.view.middle)
+        private = bool(loaded.file and loaded.file.private)
+        drawing = drawing_of(loaded.plan, names, loaded.name, private)
+        change_canvas(lambda canvas: canvas.showing(drawing, drawing.view.middle))
     except InputError as error:
         fault = str(error)
     COLUMNS.set(replace(columns, fault=fault))

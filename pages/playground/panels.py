@@ -1,6 +1,7 @@
 """The panels around the canvas."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -14,7 +15,7 @@ from pages.playground.shown import CELLS, RIVAL, seen
 from pages.shared.export.downloads import download_numbers
 from pages.shared.figures import plane
 from pages.shared.session.drawing import MOST_ROWS, Drawing
-from pages.shared.session.workspace import workspace
+from pages.shared.session.workspace import change_canvas, workspace
 from pages.shared.widgets import controls
 from pages.shared.widgets.controls import control
 
@@ -28,7 +29,6 @@ MISTAKES = {"hidden": "Off", "training": "In training", "left_out": "When left o
 
 
 def starting_sets() -> None:
-    canvas = workspace().canvas
     sample = seen("drawing.sample")
     recipe = sample or Sample()
     current = LINE if seen("drawing.on_line") else recipe.name
@@ -36,9 +36,12 @@ def starting_sets() -> None:
     def start(name: str | None = None, **changes: Any) -> None:
         """A click on the chosen set reports no name, and so starts it afresh."""
         if (name := name or current) == LINE:
-            canvas.show(Drawing.line_of(replace(recipe, name="Hills", **changes)))
+            line = Drawing.line_of(replace(recipe, name="Hills", **changes))
+            change_canvas(lambda canvas: canvas.showing(line))
         else:
-            canvas.start_from(replace(recipe, name=name, **changes))
+            change_canvas(
+                lambda canvas: canvas.starting_from(replace(recipe, name=name, **changes))
+            )
 
     for label, names in SETS.items():
         control(st.pills, label, current if sample and current in names else None, start, names)
@@ -56,20 +59,19 @@ def starting_sets() -> None:
             st.toggle,
             "Best possible (Bayes) boundary",
             seen("bayes"),
-            lambda on: canvas.change(bayes=on),
+            lambda on: change_canvas(partial(replace, bayes=on)),
             disabled=not (sample and sample.name in generated.MIXTURES),
         )
 
 
 def settings() -> None:
-    canvas = workspace().canvas
     classes = bool(seen("drawing.labels"))
     controls.model_controls("metric", "weights", *["ties"] * classes)
     control(
         st.toggle,
         "Scale the axes",
         seen("drawing.scaling") != "none",
-        canvas.set_scaled,
+        lambda on: change_canvas(lambda canvas: canvas.scaled(on)),
         help="Measure each axis in standard deviations, so that its units do not matter.",
     )
     cells = "A point's cell is all the places nearest to it: the map at k = 1."
@@ -80,7 +82,7 @@ def settings() -> None:
         st.segmented_control,
         "Ring misclassified points",
         seen("mistakes"),
-        lambda which: canvas.change(mistakes=which),
+        lambda which: change_canvas(partial(replace, mistakes=which)),
         MISTAKES,
         required=True,
         disabled=not classes,
@@ -104,6 +106,6 @@ def downloads() -> None:
             return plane.neighbour_table(shown.drawing(), one)
 
     with st.container(horizontal=True, gap="medium"):
-        download_numbers(lambda: space.canvas.scene.drawing.table, "points", "Points (CSV)")
+        download_numbers(lambda: space.canvas.drawing.table, "points", "Points (CSV)")
         download_numbers(neighbours, "neighbours", "Neighbours (CSV)")
         download_numbers(scores, "scores-by-k", "Scores by k (CSV)")

@@ -1,10 +1,10 @@
 """A teacher's question, which hides the map and the answer until a guess has been made.
 
-The question travels in links, and who asked it and what was guessed never do. So whoever opens a
-link, or comes back to a restarted server, finds the answer hidden.
+Its author has it in her own state. Whoever opens her link gets it as a scene of its own, which
+nothing can change before the guess.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from knn_core.support.checks import InputError, as_numbers
@@ -13,78 +13,69 @@ from pages.playground import answer, shown
 from pages.shared.figures import html, palette
 from pages.shared.figures.html import Content, tag
 from pages.shared.session.settings import Setting
+from pages.shared.session.state import Question
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import workspace
 
 LONGEST = 300  # characters
 USUAL = "What will KNN predict for the query?"
 
-QUESTION = Setting[dict[str, Any]]("question", {})  # its "text"
+FIGURE = "playground"
 
-
-@dataclass(frozen=True)
-class Attempt:
-    question: object  # the very value of `QUESTION`: each opening of a link makes a new one
-    author: bool = False
-    typed: float | None = None  # a number that has not yet been committed to
-    outcome: str = ""  # how the guess compared, once there is one
-
-
-ATTEMPT = Setting[Attempt | None]("attempt", None, linked=False)
+TYPED = Setting[float | None]("typed-guess", None, of_data=True, linked=False)
 
 
 def hides_answer() -> bool:
-    return watch(lambda: bool((attempt := _attempt()) and not attempt.outcome))
+    space = workspace()
+    return watch(lambda: bool((asked := space.state.question) and not asked.outcome))
 
 
 def is_guessing() -> bool:
     """Whether the answer is hidden from someone other than the question's author."""
-    return watch(lambda: bool((one := _attempt()) and not (one.outcome or one.author)))
-
-
-def ask(text: str = USUAL) -> None:
-    QUESTION.set(question := {"text": text[:LONGEST]})
-    ATTEMPT.set(Attempt(question, author=True))
+    space = workspace()
+    return watch(lambda: space.is_locked)
 
 
 def button() -> None:
+    space = workspace()
     why = "Hide the answer from whoever opens your link, until they have guessed"
 
     def face() -> Content:
-        return None if QUESTION.get() else html.button("Add a question", sends=None, title=why)
+        if _asked() or watch(lambda: space.in_scene):
+            return None
+        return html.button("Add a question", sends=None, title=why)
 
-    html.show("ask", face, on_click=lambda _: ask(), width="content")
+    html.show("ask", face, on_click=lambda _: _set(Question(FIGURE, USUAL)), width="content")
 
 
 def command(sent: list[Any]) -> None:
     """What a button or a field of the card sends."""
-    if not (attempt := _attempt()):
+    if not (asked := _asked()):
         return
+    is_author = not workspace().in_scene
     match sent:
-        case [["text"], str(text)]:
-            ask(text)
+        case [["text"], str(text)] if is_author:
+            _set(Question(FIGURE, text[:LONGEST]))
         case [["number"], typed]:
-            number = as_numbers(float(typed), "guess").item() if typed else None
-            ATTEMPT.set(replace(attempt, typed=number))
-        case ["guess", guess] if not attempt.outcome:
-            outcome = _compare(attempt.typed if guess is None else guess)
-            ATTEMPT.set(replace(attempt, outcome=outcome))
-        case ["hide"]:
-            ATTEMPT.set(replace(attempt, outcome=""))
-        case ["remove"]:
-            QUESTION.set(None)
+            TYPED.set(as_numbers(float(typed), "guess").item() if typed else None)
+        case ["guess", guess] if not asked.outcome:
+            _set(replace(asked, outcome=_compare(TYPED.get() if guess is None else guess)))
+        case ["hide"] if is_author:
+            _set(replace(asked, outcome=""))
+        case ["remove"] if is_author:
+            _set(None)
 
 
 def card() -> list[html.Node]:
     """The question, with the choices or the outcome."""
-    if not (attempt := watch(_attempt)):
+    space = workspace()
+    if not (attempt := _asked()):
         return []
-    text = str(QUESTION.get().get("text", "")).strip()[:LONGEST] or USUAL
+    text = attempt.text.strip()[:LONGEST] or USUAL
     asked = tag("p", text, kind="knn-asked")
     reply = tag("p", attempt.outcome, role="status") if attempt.outcome else _choices()
-    if not attempt.author:
-        close = html.button("Close", sends=["remove"], kind="knn-link")
-        return [tag("div", asked, reply, close if attempt.outcome else None)]
+    if watch(lambda: space.in_scene):
+        return [tag("div", asked, reply)]
     note = "Your link still hides the answer until a student guesses."
     actions = [html.button("Remove the question", sends=["remove"], kind="knn-link")]
     if attempt.outcome:
@@ -99,12 +90,13 @@ def card() -> list[html.Node]:
     return [tag("div", tag("p", note, kind="knn-note"), asked, reply, tag("p", actions))]
 
 
-def _attempt() -> Attempt | None:
-    settings = workspace().settings
-    question, attempt = settings.get(QUESTION.key), settings.get(ATTEMPT.key)
-    if not (question and isinstance(question, dict)):
-        return None
-    return attempt if attempt and attempt.question is question else Attempt(question)
+def _asked() -> Question | None:
+    space = workspace()
+    return watch(lambda: space.state.question)
+
+
+def _set(question: Question | None) -> None:
+    workspace().change(lambda state: replace(state, question=question))
 
 
 def _choices() -> html.Node:

@@ -18,9 +18,9 @@ CELLS, RIVAL = Setting("canvas-cells", False), Setting("canvas-rival", False)
 
 
 def seen(field: str) -> Any:
-    """A field of the scene, such as "query" or "drawing.view"."""
-    canvas, get = workspace().canvas, attrgetter(field)
-    return watch(lambda: get(canvas.scene))
+    """A field of the canvas, such as "query" or "drawing.view"."""
+    space, get = workspace(), attrgetter(field)
+    return watch(lambda: get(space.canvas))
 
 
 def drawing() -> Drawing:

@@ -9,10 +9,10 @@ from knn_core.datasets.roles import ROLES, SPLIT_ROLES
 from knn_core.support.checks import InputError
 from knn_core.support.wording import counted, quoted
 from pages.shared.figures import html
-from pages.shared.session.holdings import Loaded
+from pages.shared.session.data import change_plan
+from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
-from pages.your_data import defaults, neighbours, parts, rows, search, weights
-from pages.your_data.plans import change_plan, undo_change
+from pages.your_data import neighbours, parts, rows, search, weights
 from pages.your_data.query import Query
 from pages.your_data.verdict import Verdict
 
@@ -42,9 +42,8 @@ def show(loaded: Loaded, verdict: Verdict | None) -> None:
         _command(plan, features, sent)
 
     def table() -> html.Content:
-        tuning = search.found(verdict.study) if verdict else None
         # In the order of the tuned weights, not of those being dragged, so that no bar moves.
-        tuned = tuning.model.feature_weights if tuning else {}
+        tuned = search.tuned_weights()
         names = sorted(_matching(plan), key=lambda name: -tuned.get(name, -1))
         return _table(plan, names, features if verdict and len(features) > 1 else set())
 
@@ -93,7 +92,7 @@ def _toolbar(plan: Plan) -> html.Content:
     equal = parts.action("Equal weights", "equal") if weights.are_changed() else None
     said = f"Make {counted(len(ticked), 'column')}:" if ticked else "Make ticked ones:"
     return [
-        html.tag("div", find, equal, defaults.undo_link(), kind="knn-row"),
+        html.tag("div", find, equal, kind="knn-row"),
         html.tag("div", html.tag("span", said), buttons, kind="knn-row"),
     ]
 
@@ -181,8 +180,6 @@ def _command(plan: Plan, features: set[str], sent: Any) -> None:
             ORDERING.set(name)
         case [{"move": str(level)}, str(place)]:
             change_plan(lambda now: _with_moved(now, ORDERING.get(), level, place))
-        case "undo":
-            undo_change()
 
 
 def _with_role(plan: Plan, names: list[str], role: str) -> Plan:

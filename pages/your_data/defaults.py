@@ -9,11 +9,11 @@ from knn_core.datasets import Plan
 from knn_core.model import TASKS, Model
 from knn_core.support.wording import listed, quoted
 from pages.shared.figures import html
-from pages.shared.session.holdings import Loaded
+from pages.shared.session.data import change_plan
+from pages.shared.session.loading import Loaded
 from pages.shared.session.workspace import current_model
 from pages.shared.widgets import controls
 from pages.your_data import parts, reading
-from pages.your_data.plans import EARLIER, change_plan, undo_change
 from pages.your_data.state import TAB, THRESHOLDS
 from pages.your_data.verdict import Verdict
 
@@ -75,16 +75,13 @@ def show_all(loaded: Loaded, notes: Sequence[str]) -> None:
     def content() -> html.Content:
         rest = html.tag("summary", f"{len(items) - cut} more")
         return [
-            html.tag("p", html.bold("What was done"), undo_link()),
+            html.tag("p", html.bold("What was done")),
             html.tag("p", reading.describe(read), kind="knn-note") if read else None,
             html.tag("ul", items[:cut]),
             html.tag("details", rest, html.tag("ul", items[cut:])) if items[cut:] else "",
         ]
 
-    def clicked(sent: int | str) -> None:
-        undo_change() if isinstance(sent, str) else change_plan(dataset.decisions[sent].change)
-
-    html.show("defaults", content, on_click=clicked)
+    html.show("defaults", content, on_click=lambda at: change_plan(dataset.decisions[at].change))
 
 
 def describe_columns(loaded: Loaded, model: Model) -> list[str]:
@@ -105,7 +102,3 @@ def describe_columns(loaded: Loaded, model: Model) -> list[str]:
     if rest := [f"{quoted(name)} ({why})" for name, why in reasons.items() if why not in told]:
         lines.insert(0, f"{'Also left' if ' left out' in told else 'Left'} out: {listed(rest, 8)}.")
     return lines
-
-
-def undo_link() -> html.Content:
-    return parts.action("Undo my last change", "undo") if EARLIER.get() else None

@@ -9,7 +9,7 @@ from knn_core.support.checks import Ints
 from knn_core.support.wording import counted, figures, quoted
 from pages.shared.export.downloads import safe_csv
 from pages.shared.figures import figure, html
-from pages.shared.session.holdings import Loaded
+from pages.shared.session.loading import Loaded
 from pages.shared.session.screen import Reply
 from pages.shared.session.settings import Setting
 from pages.your_data import parts, rows

@@ -10,7 +10,7 @@ from knn_core.explanation import Explanation
 from knn_core.support.wording import counted, figures
 from pages.shared.export.downloads import safe_csv
 from pages.shared.figures import figure, html
-from pages.shared.session.holdings import Loaded
+from pages.shared.session.loading import Loaded
 from pages.shared.session.screen import Reply
 from pages.your_data import parts, pictures, rows, search, shares, view
 from pages.your_data.query import Query

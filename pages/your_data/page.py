@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from pages.shared.figures import html
-from pages.shared.session import data
+from pages.shared.session import data, uploads
 from pages.shared.session.study import current_study
 from pages.shared.widgets import controls, data_picker, frame
 from pages.your_data import (
@@ -25,7 +25,7 @@ from pages.your_data.verdict import Verdict
 st.html(Path(__file__).with_name("your_data.css"))
 with frame.header("Your data"):
     with st.container(width="content", key="knn-upload"):
-        data_picker.uploader("table", "Upload a table", data.offer, label_visibility="collapsed")
+        data_picker.uploader("table", "Upload a table", uploads.offer, label_visibility="collapsed")
     data_picker.forget_button()
 with st.container(key="knn-refusal"):
     reading.show_refusal()
@@ -39,7 +39,7 @@ with row:
 verdict = None
 with frame.or_reason():
     verdict = Verdict.of(current_study(), row)
-    search.show_progress(verdict.study)
+    search.show_progress()
     html.lead(verdict.headline)
 defaults.show_cautions(loaded, verdict)
 

@@ -8,13 +8,14 @@ from knn_core.prediction import FAR, Predicted, predict_table, read_new_rows
 from knn_core.support.checks import InputError
 from knn_core.support.wording import counted, figures
 from knn_core.table import Reading
+from knn_core.table.grid import MAX_BYTES
 from pages.shared.export.downloads import safe_csv
 from pages.shared.figures import figure, html
 from pages.shared.session import jobs
-from pages.shared.session.holdings import File
+from pages.shared.session.analysis import File
 from pages.shared.session.screen import Reply
 from pages.shared.session.settings import Setting
-from pages.shared.session.workspace import current_model, workspace
+from pages.shared.session.workspace import analysed, current_model, set_analysis, workspace
 from pages.shared.widgets import controls, data_picker, text
 from pages.your_data import parts, rows
 from pages.your_data import reading as files
@@ -22,8 +23,7 @@ from pages.your_data.state import EVERY_ROW, size_of, soon
 from pages.your_data.verdict import Verdict
 
 MOST_ROWS, MOST_SHARES, MOST_CELLS = 40, 6, 14  # in the preview
-FILE = Setting[File | None]("file-to-predict", None, of_data=True, linked=False)
-# The latest upload or correction, which takes the place of FILE only if it can be predicted.
+# The latest upload or correction, which enters the analysis only if it can be predicted.
 OFFERED = Setting[File | None]("offered-to-predict", None, of_data=True, linked=False)
 CORRECTING = Setting("correct-new-file", False, of_data=True, linked=False)
 
@@ -33,7 +33,7 @@ def show(dataset: Dataset, verdict: Verdict | None) -> None:
         with st.container(width="content", key="knn-upload-new"):
             label = "Upload rows to predict"
             data_picker.uploader("predict", label, OFFERED.set, label_visibility="collapsed")
-        if FILE.get() or OFFERED.get():
+        if _file() or OFFERED.get():
             controls.button("Remove this file", _remove, icon=":material/close:")
         else:
             st.markdown(
@@ -42,13 +42,13 @@ def show(dataset: Dataset, verdict: Verdict | None) -> None:
             )
     with st.container():
         if (offered := OFFERED.get()) and _reading(dataset, offered):
-            FILE.set(offered)
+            _keep(offered)
             OFFERED.set(offered := None)
         elif offered:
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 files.format_controls(offered, None, OFFERED.set, "refused-new")
                 controls.button("Dismiss", lambda: OFFERED.set(None), type="tertiary", key="new")
-    if (file := FILE.get()) and (new := _reading(dataset, file)):
+    if (file := _file()) and (new := _reading(dataset, file)):
         _show_answers(dataset, file, new, verdict)
     if (
         file
@@ -59,8 +59,19 @@ def show(dataset: Dataset, verdict: Verdict | None) -> None:
             files.format_controls(file, new, OFFERED.set, "new-format")
 
 
+def _file() -> File | None:
+    return analysed(lambda analysis: analysis.new_rows)
+
+
+def _keep(file: File) -> None:
+    with (space := workspace()).lock:
+        space.begin_gesture()
+        set_analysis(new_rows=file)
+        space.history.limit_old_files(MAX_BYTES)
+
+
 def _remove() -> None:
-    FILE.set(None)
+    set_analysis(new_rows=None)
     OFFERED.set(None)
     for function in (_read, predict_table):
         workspace().results.pop(function.__code__, None)

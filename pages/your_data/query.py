@@ -21,7 +21,7 @@ from knn_core.support.checks import LARGEST_VALUE, InputError, Ints
 from knn_core.support.wording import counted, quoted
 from pages.shared.figures import html
 from pages.shared.session import jobs
-from pages.shared.session.holdings import Loaded
+from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.study import test_revealed
 from pages.your_data import parts, rows

@@ -13,8 +13,9 @@ from knn_core.table.delimited import ENCODINGS, SEPARATORS
 from knn_core.table.values import DECIMAL_MARKS
 from knn_core.table.workbook import is_workbook, sheet_names
 from pages.shared.export.downloads import download_numbers
-from pages.shared.session import data, jobs
-from pages.shared.session.holdings import File, Loaded
+from pages.shared.session import jobs, uploads
+from pages.shared.session.analysis import File
+from pages.shared.session.loading import Loaded
 from pages.shared.session.workspace import workspace
 from pages.shared.widgets import controls, data_picker, frame
 
@@ -40,21 +41,21 @@ def describe(reading: Reading) -> str:
 
 def show_refusal() -> None:
     def dismiss() -> None:
-        workspace().data.refusal = None
+        workspace().refusal = None
 
     if not (refusal := data_picker.refusal_notice()):
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.markdown("Correct how that file is read:", width="content")
         read = refusal.loaded.reading if refusal.loaded else None
-        format_controls(refusal.file, read, data.offer, "refused")
+        format_controls(refusal.file, read, uploads.offer, "refused")
         controls.button("Dismiss", dismiss, type="tertiary")
 
 
 def show_table(loaded: Loaded) -> None:
     if loaded.file and loaded.reading:
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            format_controls(loaded.file, loaded.reading, data.offer, "format")
+            format_controls(loaded.file, loaded.reading, uploads.offer, "format")
         frame.notes([describe(loaded.reading), *loaded.reading.notes])
     table, start = loaded.table, loaded.table.head(PREVIEW)
     start = start.set_axis(range(1, len(start) + 1))
@@ -91,4 +92,4 @@ def format_controls(
     why = "The line that holds the column names, or 0 if there is none."
     control(st.number_input, "Header line", "header", min_value=0, step=1, help=why)
     if file.format != Format():
-        controls.button("Guess again", lambda: reread(File(file.name, file.data)), key=name)
+        controls.button("Guess again", lambda: reread(replace(file, format=Format())), key=name)

@@ -14,7 +14,7 @@ from knn_core.support.target import Target
 from knn_core.support.wording import as_given
 from pages.shared.figures import html, palette
 from pages.shared.session import jobs
-from pages.shared.session.holdings import Loaded
+from pages.shared.session.loading import Loaded
 from pages.shared.widgets import text
 from pages.your_data import parts
 

@@ -11,11 +11,12 @@ from pages.shared import export
 from pages.shared.export import bodies
 from pages.shared.figures import html
 from pages.shared.session import jobs
-from pages.shared.session.holdings import Loaded
+from pages.shared.session.analysis import FEWEST_FOLDS, MOST_FOLDS
+from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.study import FOLDS, peeking_note, reveal_test, test_revealed
 from pages.shared.session.workspace import set_model
-from pages.shared.widgets import controls, frame
+from pages.shared.widgets import controls, frame, tuned
 from pages.your_data import confusion, defaults, mistakes, parts, search, values
 from pages.your_data.state import TAB, THRESHOLDS
 from pages.your_data.verdict import FURTHEST_K, LARGEST_K, Verdict
@@ -46,7 +47,7 @@ def _show_pointers(verdict: Verdict) -> None:
 
     def content() -> html.Content:
         own = "Here each fold's rows are predicted by a model that was tuned without them."
-        lines = own * bool(verdict.tuning()), _rare(verdict), search.heaviest(verdict.study)
+        lines = own * bool(verdict.tuning()), _rare(verdict), search.heaviest()
         return [html.tag("p", line) for line in lines if line]
 
     html.show("pointers", content, on_click=TAB.set)
@@ -110,7 +111,7 @@ def _show_folds(verdict: Verdict) -> None:
         html.show("folds", content)
         with st.container(horizontal=True):
             for label, setting, low, high in (
-                ("Folds", FOLDS, 2, 20),
+                ("Folds", FOLDS, FEWEST_FOLDS, MOST_FOLDS),
                 ("Largest k on the slider", LARGEST_K, 5, FURTHEST_K),
             ):
                 limits: Any = {"min_value": low, "max_value": high, "width": 200}
@@ -121,8 +122,8 @@ def _show_export(loaded: Loaded, verdict: Verdict) -> None:
     study, measure = verdict.study, verdict.every.in_folds.measure
 
     def body() -> bodies.Body:
-        model, tuned = verdict.model(), bool(verdict.tuning())
-        if tuned:
+        model, is_tuned = verdict.model(), bool(verdict.tuning())
+        if is_tuned:
             scores = verdict.every.at(model.k, model.threshold).score, verdict().score
             final, honest = map(MEASURES[measure].text, scores)
             st.markdown(
@@ -130,7 +131,9 @@ def _show_export(loaded: Loaded, verdict: Verdict) -> None:
                 f"did. It scores the final model on the rows it was tuned on, and gets {final}."
             )
         tested = model.k if test_revealed() else None
-        return bodies.evaluation(study, measure, model.k, tested, tuned or verdict.is_flattered())
+        return bodies.evaluation(
+            study, measure, model.k, tested, is_tuned or verdict.is_flattered()
+        )
 
-    prints = "the final model's scores" if search.tuned_in_use() else "the scores above"
+    prints = "the final model's scores" if tuned.in_use() else "the scores above"
     export.show("Your data", loaded.dataset, study, body, prints)

@@ -16,7 +16,7 @@ from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session.drawing import Place
-from pages.shared.session.holdings import Loaded
+from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import current_model, set_model
 from pages.your_data import confusion, mistakes, parts

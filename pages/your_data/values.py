@@ -10,7 +10,7 @@ from pages.shared.figures import figure, html, marks, palette, plane
 from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
 from pages.shared.session.drawing import Place, View, pair
-from pages.shared.session.holdings import Loaded
+from pages.shared.session.loading import Loaded
 from pages.your_data import mistakes
 from pages.your_data.verdict import Verdict
 from pages.your_data.view import pointed_at

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.model import Model
-from knn_core.scoring.assessment import Assessment, Assessments, Tuning, assess_ks
+from knn_core.scoring.assessment import Assessment, Assessments, assess_fold_models, assess_ks
 from knn_core.scoring.measures import MEASURES
 from knn_core.scoring.quick import QuickScore
 from knn_core.scoring.study import Study
@@ -14,9 +14,12 @@ from knn_core.support.wording import quoted
 from pages.shared.figures import html
 from pages.shared.figures.slider import Slider, fold_k_slider
 from pages.shared.session import jobs
+from pages.shared.session.analysis import Tuned
 from pages.shared.session.settings import Setting
+from pages.shared.session.study import fingerprint
 from pages.shared.session.tracking import watch
-from pages.shared.session.workspace import current_model, workspace
+from pages.shared.session.workspace import analysed, current_model, workspace
+from pages.shared.widgets import tuned
 from pages.your_data import search, weights
 from pages.your_data.state import TAB
 
@@ -33,6 +36,8 @@ class Verdict:
     rules: Model  # as the script last saw them, with k = 1 and no threshold
     every: Assessments
     k: Slider[int]
+    tuned: Tuned | None  # as the script last saw it
+    honest: Assessments | None  # of that way of tuning, if it was scored on these very folds
 
     @classmethod
     def of(cls, study: Study, place: DeltaGenerator) -> "Verdict":
@@ -45,18 +50,27 @@ class Verdict:
         with st.container(key="knn-aside" if TAB.get() == "Columns" else "knn-waiting"):
             ks = range(1, k.high + 1)
             every = jobs.result("Cross-validating", assess_ks, study, rules, ks, keep=3)
-        return cls(study, rules, every, k)
+            chosen, honest = analysed(lambda analysis: analysis.tuned), None
+            if chosen and chosen.fold_models and chosen.fingerprint == fingerprint(study):
+                given = study, chosen.model.k, chosen.fold_models
+                honest = jobs.result("Scoring the tuned model", assess_fold_models, *given)
+        return cls(study, rules, every, k, chosen, honest)
 
     def __call__(self) -> Assessment:
-        k, threshold, tuning = self.k(), current_model(k=1).threshold, self.tuning()
-        return (tuning and tuning.at(threshold)) or self.every.at(k, threshold)
+        k, threshold = self.k(), current_model(k=1).threshold
+        honest = self._honest_assessment() if self.tuning() else None
+        return honest or self.every.at(k, threshold)
 
-    def tuning(self) -> Tuning | None:
-        """The finished search, if the model is still the one that it chose."""
-        found = search.found(self.study)
-        if not (found and found.assessments and search.tuned_in_use()):
+    def tuning(self) -> Tuned | None:
+        """How the model was tuned, if that was scored and the model has not been changed since."""
+        if not (self.tuned and self.honest and tuned.in_use()):
             return None
-        return found if found.model == replace(current_model(), threshold=None) else None
+        return self.tuned if self.tuned.model == replace(current_model(), threshold=None) else None
+
+    def _honest_assessment(self) -> Assessment | None:
+        if not (self.tuned and self.honest):
+            return None
+        return self.honest.at(self.tuned.model.k, current_model(k=1).threshold)
 
     def model(self) -> Model:
         k = self.k()
@@ -65,12 +79,13 @@ class Verdict:
     def fold_models(self) -> tuple[Model, ...]:
         """The model that predicted each fold's rows."""
         model, tuning = self.model(), self.tuning()
-        models = tuning.fold_models if tuning else [model] * self.study.split.n_folds
+        folds = self.study.split.n_folds
+        models = tuning.fold_models[:folds] if tuning else [model] * folds
         return tuple(replace(each, threshold=model.threshold) for each in models)
 
     def is_flattered(self) -> bool:
         """Whether the score is of the very rows on which the model was chosen."""
-        chosen = search.tuned_in_use() or weights.are_changed() or self._k_is_best()
+        chosen = tuned.in_use() or weights.are_changed() or self._k_is_best()
         return chosen and not self.tuning()
 
     def _k_is_best(self) -> bool:
@@ -104,13 +119,13 @@ class Verdict:
         return [said, html.tag("small", " ".join(asides), kind="knn-note") if any(asides) else ""]
 
     def _honest(self) -> str:
-        said, found = "The settings were chosen on these same rows.", search.found(self.study)
-        if not (search.tuned_in_use() or weights.are_changed()):
+        said = "The settings were chosen on these same rows."
+        if not (tuned.in_use() or weights.are_changed()):
             said = "This k scores best on these rows, which is partly luck."
-        if found and (honest := found.at(current_model(k=1).threshold)):
-            score = MEASURES[found.measure].text(honest.score)
+        if honest := self._honest_assessment():
+            score = MEASURES[honest.evaluation.measure].text(honest.score)
             return f"{said} Tuned afresh in each fold, KNN scores {score}."
-        if search.is_running(self.study):
+        if search.is_running() or analysed(lambda analysis: analysis.tuned) != self.tuned:
             return f"{said} The honest score is on its way."
         return f"{said} For an honest score, find the best model or score the test rows."
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from knn_core.support.wording import figures
 from pages.shared.figures import html
 from pages.shared.session.workspace import current_model, set_model
-from pages.your_data import parts, search
+from pages.shared.widgets import tuned
+from pages.your_data import parts
 
 LONGEST, STEP = 2.0, 0.05
 
@@ -39,5 +40,5 @@ def drag(name: str, value: str) -> None:
 def change(names: Iterable[str], weight: float) -> None:
     weights = current() | dict.fromkeys(names, weight)
     # A tuned model names every column, and must be itself again when they are put back.
-    named = search.tuned_in_use() or set(weights.values()) - {1}
+    named = tuned.in_use() or set(weights.values()) - {1}
     set_model(feature_weights=weights if named else {})

@@ -3,7 +3,6 @@
 import numpy as np
 
 from pages.shared.figures import plane
-from pages.shared.session import link
 from tests.visitor import Visitor, pixels
 
 
@@ -11,8 +10,11 @@ class Player(Visitor):
     def __init__(self, drawing=None, **model):
         super().__init__("playground", **model)
         if drawing is not None:
-            self.space.canvas.show(drawing)
-        self.tell("size", size=[120, 80])
+            self.draw(drawing)
+
+    def go_to(self, page):
+        super().go_to(page)
+        return self.tell("size", size=[120, 80]) if page == "playground" else self
 
     def __getitem__(self, part):
         return self.part("playground", part)
@@ -22,12 +24,6 @@ class Player(Visitor):
 
     def edit(self, *edits):
         return self.send(*(edit | {"canvas": True} for edit in edits))
-
-    def link(self):
-        return self.click("link", None).replies.pop()["link"]
-
-    def open(self, text):
-        return self.do(link.open_link, text)
 
     @property
     def points(self):

@@ -23,7 +23,6 @@ from pages.shared.export.downloads import safe_csv
 from pages.shared.export.script import write
 from pages.shared.export.ties import Search, is_sure
 from pages.shared.session.settings import Setting
-from pages.shared.widgets.classic import open_classic_wine
 from tests import peers
 from tests.scripts import check_evaluation, run, tie_heavy
 from tests.visitor import Visitor
@@ -262,7 +261,7 @@ def test_the_data_file_holds_no_formula():
 
 
 def test_the_classic_scripts_print_the_classic_numbers_in_plain_scikit_learn():
-    visitor = Visitor("choosing_k").do(open_classic_wine)
+    visitor = Visitor("choosing_k").use("Classic wine experiment")
     for name in ("knn_the_classic_wine_experiment", "knn_choosing_k"):
         visitor.do(Setting(name, False, linked=False).set, True)
     classic, curves = (block.value for block in visitor.app.code)

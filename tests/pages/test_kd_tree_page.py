@@ -132,7 +132,7 @@ def short_races(monkeypatch):
 def visitor_with(points, **model):
     visitor = Visitor("kd_tree", **model)
     drawing = replace(Drawing(), points=points, targets=np.zeros(len(points)))
-    return visitor.do(visitor.space.canvas.show, drawing, (1.0, 1.0))
+    return visitor.draw(drawing, (1.0, 1.0))
 
 
 def press(visitor, *names):
@@ -298,7 +298,7 @@ def test_an_uploads_column_names_stay_text():
 
 def test_on_a_line_the_query_has_no_second_coordinate_even_when_dragged():
     visitor, line = Visitor("kd_tree", k=3), Drawing.line_of(Sample("Hills"))
-    visitor.do(visitor.space.canvas.show, line, (5.0, 3.5))
+    visitor.draw(line, (5.0, 3.5))
     for x in (5, 7):
         tree, _ = listed(visitor.slide("kd-step", 999))
         expected = np.sort(np.abs(line.points[:, 0] - x))[:3]

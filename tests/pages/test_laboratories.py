@@ -69,7 +69,7 @@ def test_the_classic_experiment_undoes_every_other_setting_and_goes_with_its_dat
     visitor.use("Classic wine experiment")
     assert re.search(r"0\.722 on raw .* 0\.963 .* k = 25, .* 0\.981", visitor.said)
     assert "0.944" in visitor.words("lead")
-    assert "0.722" not in visitor.use("Data", "iris").use("Data", "wine").said
+    assert "0.722" not in visitor.use("Data", "iris").said
 
 
 def test_the_laboratories_agree():

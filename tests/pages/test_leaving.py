@@ -20,10 +20,10 @@ pytestmark = pytest.mark.slow
 WATCHED = """
 import json, pathlib, sys, threading, time, weakref
 from knn_explorer.cli import main
-from pages.shared.session import holdings, queue
+from pages.shared.session import analysis, queue
 
-files, made = weakref.WeakSet(), holdings.File.__post_init__
-holdings.File.__post_init__ = lambda file: files.add(file) or made(file)
+files, made = weakref.WeakSet(), analysis.File.__post_init__
+analysis.File.__post_init__ = lambda file: files.add(file) or made(file)
 
 def report(path):
     while True:

@@ -4,19 +4,17 @@ import runpy
 
 import numpy as np
 import pytest
-import streamlit as st
 from sklearn.datasets import load_wine
 from sklearn.model_selection import LeaveOneOut, cross_val_score, train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from knn_core import Model, plain
+from knn_core import plain
 from pages.lesson import problems
 from pages.lesson.listings.weighted_vote import weighted_vote
 from pages.shared.session import link
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import classic, tuned
 from tests import oracle
 from tests.visitor import Visitor
 
@@ -170,22 +168,6 @@ def test_every_problem_can_be_tried_again(number, wrong, right):
     assert "answer is" not in visitor.click(name, ["reveal", False]).said
     assert "Right:" in visitor.click(name, ["guess", right]).click(name, ["reveal", True]).said
     assert "Right:" not in visitor.click(name, ["redraw", None]).said
-
-
-def test_doorways_set_up_the_page_that_they_open(monkeypatch):
-    opened = []
-    monkeypatch.setattr(st, "switch_page", lambda path: opened.append(path.parent.name))
-    visitor = Visitor("lesson", "iris", metric="cosine")
-    visitor.do(tuned.adopt, Model(9, "manhattan")).space.canvas.set_scaled(True)
-    visitor.slide("lesson-worked-k", 2).point("worked", (2, 4))
-    visitor.app.button(key="open-worked").click()
-    scene = visitor.run().space.canvas.scene
-    assert (len(scene.drawing), scene.drawing.scaling, scene.query) == (5, "none", (2, 4))
-    assert visitor.space.model == Model(2) and visitor.space.untuned is None
-
-    visitor.do(Setting("lesson-chapter", "").set, "Three mistakes").use("See every split")
-    assert visitor.space.settings[classic.PEEKING.key] and visitor.space.data.choice == "wine"
-    assert opened == ["playground", "choosing_k"]
 
 
 def test_next_leads_through_every_chapter_and_a_link_restores_the_last():

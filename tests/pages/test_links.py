@@ -3,6 +3,8 @@
 import base64
 import json
 import zlib
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,19 +13,18 @@ import pytest
 from knn_core import InputError, Model, plain
 from knn_core.datasets.generated import Sample
 from pages.playground.shown import CELLS, RIVAL
-from pages.shared.session import link
+from pages.shared.session import link, record
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.drawing import BLANKS, Drawing
-from pages.shared.session.workspace import Workspace
+from pages.shared.session.workspace import change_canvas
 from tests.pages.playground_visitor import Player, add
 from tests.stored import VERSION_1
 from tests.visitor import Visitor
 
 
 def opened(text):
-    with (space := Workspace()).commanded():
-        link.open_link(text)
-    return space.canvas.scene, space.model
+    state = link.read_link(text, "playground").state
+    return state.canvas, state.analysis.model
 
 
 def test_a_link_holds_500_points_to_the_last_bit():
@@ -38,7 +39,7 @@ def test_a_link_holds_500_points_to_the_last_bit():
 
 def test_a_line_and_its_rival_come_through_a_link():
     sender = Player(Drawing.line_of(Sample("Hills", 30))).do(RIVAL.set, True)
-    other = Player().open(sender.link())
+    other = Player().open_link(sender.link())
     assert other["drawing"]["kind"] == "line" and other["overlays"]
     for part in ("drawing", "map", "answer", "overlays", "contest"):
         assert other[part] == sender[part]
@@ -53,12 +54,12 @@ def test_a_stored_version_1_link_opens():
     assert model == Model(4, "manhattan", "distance_squared", "nearest")
 
 
-def packed(record):
-    return "1." + base64.urlsafe_b64encode(zlib.compress(json.dumps(record).encode())).decode()
+def packed(whole):
+    return "1." + base64.urlsafe_b64encode(zlib.compress(json.dumps(whole).encode())).decode()
 
 
 def altered(**changes):
-    drawing = link.drawing_record(OPENING.drawing) | changes
+    drawing = record.of_drawing(OPENING.drawing) | changes
     settings = {"k": 5, "query": [1, 1], "bayes": False, "mistakes": "hidden"}
     return packed({"drawing": drawing, "settings": settings})
 
@@ -75,7 +76,7 @@ def altered(**changes):
         (altered(labels=["A"]), "damaged"),
         (altered(view={"low": [0, 0], "high": [0, 1], "aspect": 1}), "damaged"),
         (altered(sample=[]), "damaged"),
-        ("3" + VERSION_1[1:], "newer"),
+        ("4" + VERSION_1[1:], "newer"),
         ("1." + "A" * 50_000, "too large"),
         (packed([0] * 10**6), "too large"),
         (altered(x=[1] * 501, y=[1] * 501, targets=[0] * 501), "too large"),
@@ -120,9 +121,9 @@ def told(player):
 
 def test_nothing_that_gives_the_answer_away_is_sent_until_the_student_guesses():
     teacher = asking(k=3).do(CELLS.set, True).do(RIVAL.set, True)
-    teacher.do(lambda: teacher.space.canvas.change(bayes=True, mistakes="left_out"))
+    teacher.do(change_canvas, partial(replace, bayes=True, mistakes="left_out"))
     assert not told(teacher) and "Students see" in card(teacher)
-    student = Player().open(teacher.link()).tell("ahead")
+    student = Player().open_link(teacher.link()).tell("ahead")
     assert not told(student) and student["state"]["locked"] and not student.app.expander
     assert WORDS in card(student) and "Students see" not in card(student)
 
@@ -138,16 +139,16 @@ def test_nothing_that_gives_the_answer_away_is_sent_until_the_student_guesses():
 def test_a_guess_travels_in_no_link_and_does_not_answer_the_next_question():
     teacher = asking().tell("question", sent=["guess", 1])
     assert "that is right" in card(teacher) and told(teacher)
-    student = Player().open(teacher.link())
+    student = Player().open_link(teacher.link())
     assert not told(student)
     student.tell("question", sent=["guess", 0])
-    assert not told(student.open(teacher.edit({"op": "query", "to": [1, 1]}).link()))
-    assert told(student.open(teacher.tell("question", sent=["remove"]).link()))
+    assert not told(student.open_link(teacher.edit({"op": "query", "to": [1, 1]}).link()))
+    assert told(student.open_link(teacher.tell("question", sent=["remove"]).link()))
 
 
 def test_a_guess_at_a_number_is_compared_with_the_average():
     drawing = Drawing.of_sample(Sample("Hills"))
-    student = Player().open(asking(drawing).link()).tell("question", sent=["guess", None])
+    student = Player().open_link(asking(drawing).link()).tell("question", sent=["guess", None])
     assert "Type your guess" in student.replies.pop()["notice"]
     assert not told(student.tell("question", sent=[["number"], "9"]))
     student.tell("question", sent=["guess", None])

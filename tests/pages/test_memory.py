@@ -126,7 +126,7 @@ def test_a_table_too_large_to_encode_gives_the_cause_and_can_be_forgotten():
     table = pd.DataFrame(random.choice(words, (10_000, 30))).add_prefix("x")
     visitor = Visitor("your_data", table.assign(label=random.choice(["a", "b"], len(table))))
     assert "Cross-validating would need about" in visitor.said
-    file = weakref.ref(visitor.space.data.tables["upload"].file)
+    file = weakref.ref(visitor.space.state.upload)
     visitor.use("Forget my file")
     gc.collect()
     assert file() is None

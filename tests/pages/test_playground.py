@@ -3,6 +3,7 @@
 import base64
 import re
 from dataclasses import replace
+from functools import partial
 from io import BytesIO
 
 import numpy as np
@@ -22,10 +23,11 @@ from pages.playground.from_table import drawing_of
 from pages.playground.own_data import ASKED
 from pages.shared.export.downloads import safe_csv
 from pages.shared.figures.marks import SHADES
-from pages.shared.session import data
+from pages.shared.session import data, uploads
+from pages.shared.session.analysis import File
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.drawing import BLANKS, MOST_POINTS, Drawing
-from pages.shared.session.holdings import File
+from pages.shared.session.workspace import change_canvas
 from tests.pages.playground_visitor import Player, add, sampled
 from tests.visitor import pixels
 
@@ -70,7 +72,7 @@ def test_the_curves_and_rings_equal_scikit_learns_in_any_block_size(name, monkey
     drawing = Drawing.of_sample(Sample(name, 40, noise=2))
     X, y = drawing.points + np.random.default_rng(0).normal(0, 1e-3, (40, 2)), drawing.numbers
     player = Player(replace(drawing, points=X))
-    player.space.canvas.change(mistakes="left_out")
+    player.do(change_canvas, partial(replace, mistakes="left_out"))
     training, left_out = curves(player.send())
     for k in (1, 9, 39):
         peer = (KNeighborsClassifier if drawing.labels else KNeighborsRegressor)(k)
@@ -133,8 +135,8 @@ def test_the_picture_is_the_same_in_any_units_and_unscaled_follows_income():
 
 def test_an_edit_sent_twice_counts_once_and_a_gesture_is_one_undo():
     player = Player(Drawing())
-    spray = [add([1, n], number=n, gesture=7) for n in (1, 2, 3)]
-    assert len(player.edit(*spray[:2]).edit(*spray, add([5, 5], number=4)).points) == 4
+    spray = [add([1, n], number=player.sent + n, gesture=7) for n in (1, 2, 3)]
+    assert len(player.edit(*spray[:2]).edit(*spray, add([5, 5])).points) == 4
     player.edit({"op": "move", "row": 0, "from": [5, 5], "to": [6, 6]})
     assert player.edit({"op": "erase", "points": [[1, 2]]}).points == [(1, 1), (1, 3), (6, 6)]
     assert player.edit(*[{"op": "undo"}] * 4).points == []
@@ -172,7 +174,7 @@ def test_a_point_at_the_origin_under_cosine_gets_a_prompt_until_it_goes():
 def test_a_bad_edit_is_refused_and_loses_nothing(edit):
     player = Player().send(edit)
     assert len(player.replies) == 1
-    assert player.space.canvas.scene is OPENING and player["state"]["k"] == 5
+    assert player.space.canvas is OPENING and player["state"]["k"] == 5
 
 
 @pytest.mark.parametrize("scaling", ["none", "standard"])
@@ -234,9 +236,9 @@ def test_a_file_that_cannot_be_scored_is_drawn_and_replaces_no_other():
     few = pd.DataFrame({"x": [1.5, 2.5], "y": [3.5, 1.5], "c": ["a", "b"]})
     assert len(Player().upload(few).points) == 2
     player = Player().upload(OPENING.drawing.table, "good.csv")
-    player.do(lambda: (data.offer(File("few.csv", safe_csv(few))), ASKED.set(True)))
+    player.do(lambda: (uploads.offer(File("few.csv", safe_csv(few))), ASKED.set(True)))
     assert len(player.points) == 2 and "draw few.csv all the same" in player.said
-    assert player.space.data.tables["upload"].name == "good.csv"
+    assert player.space.state.upload.name == "good.csv"
 
 
 def test_a_query_out_of_view_is_pointed_out():

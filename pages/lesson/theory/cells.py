@@ -20,8 +20,13 @@ START: tuple[Place, ...] = (
 )
 # Off the origin, which has no direction for cosine distance.
 ROOM = parts.PLANE + np.array([0.1, -0.1])
-POINTS = Setting("cells-points", START, lambda given: parts.places(given, ROOM, len(START)))
-HELD = Setting("cells-held", 0, linked=False)
+POINTS = Setting(
+    "cells-points",
+    START,
+    lambda given: parts.places(given, ROOM, len(START)),
+    step="the change to the figure's points",
+)
+HELD = Setting("cells-held", 0)
 METRIC = Setting("cells-metric", "euclidean")
 K = Slider("k", Setting("cells-k", 1), 1, 7, 1)
 SHAPES = {

@@ -2,7 +2,7 @@
 
 from knn_core.experiments import images
 from knn_core.support.checks import Floats
-from pages.lesson import doorways, layout
+from pages.lesson import examples, layout
 from pages.shared.figures import digit_tiles, figure, html, marks
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
@@ -48,7 +48,7 @@ def show() -> None:
 
     with words:
         html.finding("lesson-images-words", sentence)
-        doorways.to_page("Draw a digit of your own", "images", lambda: None)
+        examples.to_page("Draw a digit of your own", "images")
     with picture:
         SHIFT.show(lambda shift: f"Moved {shift:.2f} pixels")
         figure.show(

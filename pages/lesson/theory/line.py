@@ -24,7 +24,12 @@ START: tuple[Place, ...] = (
 )
 MOST_POINTS = 60
 SLIP, REACH = 4, 12  # pixels: how far a click may move, and how near a point it must be
-POINTS = Setting("line-points", START, lambda given: parts.places(given, parts.LINE, MOST_POINTS))
+POINTS = Setting(
+    "line-points",
+    START,
+    lambda given: parts.places(given, parts.LINE, MOST_POINTS),
+    step="the change to the figure's points",
+)
 DRAGGING = Setting("line-dragging", False, linked=False)
 WEIGHTS = Setting("line-weights", "uniform")
 QUERY = Slider("x", Setting("line-query", 3.3), 0.0, 10.0, 0.05)

@@ -1,11 +1,11 @@
 // The tab's one socket to Python. Edits are numbered and kept until Python has applied them, so
-// that neither a dropped connection nor a restart loses one.
+// that no dropped connection, restart or reload loses one.
 
 const NO_SESSION = 4404;
 const PATIENCE = 8000; // ms without an answer, after which an open socket is taken for dead
-const browser = Math.random().toString(36).slice(2);
 
 class Connection {
+  name = Math.random().toString(36).slice(2); // by which Python counts this tab's edits
   pending = [];
   count = 0;
   standing = new Map(); // what every new socket must be told, such as which figures are in view
@@ -25,7 +25,7 @@ class Connection {
       this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
       this.socket.close();
     }
-    const address = new URL(`knn/live/${this.token}?browser=${browser}`, this.base);
+    const address = new URL(`knn/live/${this.token}?browser=${this.name}`, this.base);
     address.protocol = address.protocol.replace("http", "ws");
     const socket = (this.socket = new WebSocket(address));
     let heard = false;
@@ -63,6 +63,7 @@ class Connection {
   edit(edit) {
     this.pending.push({ ...edit, number: ++this.count });
     if (this.send(this.pending.at(-1))) this.expectAnswer();
+    else this.onunsent?.();
   }
 
   tell(fact) {

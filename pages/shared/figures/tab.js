@@ -1,40 +1,15 @@
-// The tab itself: it finds its workspace again after a reload, keeps a record to hand back to a
-// restarted server, opens links, and shows Python's replies.
+// The tab itself: it finds its workspace again after a reload, hands its backup to a restarted
+// server, opens links, and shows Python's replies.
 
+import { backup } from "./backup.js";
 import { connection } from "./connection.js";
 import { element, save } from "./html.js";
 import { receive } from "./live.js";
 
-const STORE = "knn-playground";
 const LINK = "#scene=";
+const [FIRST_RETRY, LONGEST_RETRY] = [1000, 8000]; // ms
 const notice = element("div", { className: "knn-notice", role: "alert" });
-let kept = recall();
-let [asked, saving, offline, wasOffline] = [];
-
-function recall() {
-  try {
-    const { left, ...found } = JSON.parse(sessionStorage.getItem(STORE)) ?? {};
-    // A duplicated tab gets a copy of the storage of one that is still open, but not its upload.
-    return left ? found : { record: found.record };
-  } catch {
-    return {}; // storage is switched off
-  }
-}
-
-function remember(event) {
-  // A browser writes its session storage to disk, where an upload's rows must not go.
-  const drawing = kept.record?.drawing?.private ? null : kept.record?.drawing;
-  const record = kept.record && { ...kept.record, drawing };
-  try {
-    const left = event?.type === "pagehide";
-    sessionStorage.setItem(STORE, JSON.stringify({ ...kept, record, left }));
-  } catch {
-    // Then everything still survives anything but a reload.
-  }
-}
-addEventListener("pagehide", remember);
-addEventListener("pageshow", remember);
-remember();
+let [trigger, request, retry, offline, wasOffline] = [];
 
 export function say(...contents) {
   const properties = { type: "button", ariaLabel: "Dismiss", onclick: () => say() };
@@ -44,6 +19,14 @@ export function say(...contents) {
 }
 addEventListener("keydown", ({ key }) => offline || key !== "Escape" || say());
 addEventListener("pointerdown", ({ target }) => offline || notice.contains(target) || say());
+
+addEventListener("keydown", (event) => {
+  const fields = "textarea, input:not([type=range], [type=checkbox]), [data-testid=stDataFrame]";
+  const op = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[event.key?.toLowerCase()];
+  if (!op || !(event.ctrlKey || event.metaKey) || event.target.closest?.(fields)) return;
+  event.preventDefault();
+  connection.edit({ element: "tab", op });
+});
 
 function showLink(link) {
   const value = new URL(location.pathname + LINK + link, location.href).href;
@@ -67,41 +50,55 @@ function openLink() {
 addEventListener("hashchange", openLink);
 addEventListener("popstate", () => offline || say());
 
-export default function mount(root, { base, trigger }) {
-  root.append(notice);
-  const rerun = () => trigger("rerun", true);
-  const listener = {
-    lost: rerun, // Streamlit reconnects to a new server by itself, but runs nothing until asked
-    online(online) {
-      if (online && offline) say();
-      if (online && wasOffline) rerun(); // jobs stop while a tab is away
-      if (!online && !offline) say("Reconnecting. Your points are safe.");
-      offline = wasOffline = !online;
-    },
-    message: (message) =>
-      receive(message, ({ drawing, rest, file }) => {
-        if (message.frames.tab) {
-          kept = { token: connection.token, file, record: { ...rest, drawing } };
-          clearTimeout(saving);
-          saving = setTimeout(remember, 500);
-        }
-        for (const { notice: words, link, download } of message.replies) {
-          if (words) say(words);
-          if (link) showLink(link);
-          if (download) save(download.name, Uint8Array.from(atob(download.base64), codeOf));
-        }
-        if (message.rerun) rerun();
-      }),
+/** Have the page run again, perhaps to `resume`. Streamlit can lose this, so it is repeated. */
+function ask(resume) {
+  if (request?.resume) return;
+  request = { id: Math.random(), resume };
+  const send = (wait) => {
+    clearTimeout(retry);
+    if (!request) return;
+    trigger("request", request);
+    retry = setTimeout(send, wait, Math.min(2 * wait, LONGEST_RETRY));
   };
+  send(FIRST_RETRY);
+}
+
+const listener = {
+  // Streamlit reconnects to a new server by itself, but runs nothing until asked.
+  lost: () => request || ask(),
+  online(online) {
+    if (online && offline) say();
+    if (online && wasOffline) ask(); // jobs stop while a tab is away
+    if (!online && !offline) say("Reconnecting. Your points are safe.");
+    offline = wasOffline = !online;
+  },
+  message: (message) =>
+    receive(message, (record) => {
+      if (message.frames.tab) backup.keep(record);
+      for (const { notice: words, link, download } of message.replies) {
+        if (words) say(words);
+        if (link) showLink(link);
+        if (download) save(download.name, Uint8Array.from(atob(download.base64), codeOf));
+      }
+      if (message.rerun) ask();
+    }),
+};
+
+export default function mount(root, tools) {
+  root.append(notice);
+  trigger = tools.trigger;
   return {
-    update({ token, resumed }) {
-      const news = kept.record && token !== kept.token && token !== connection.token;
-      const waiting = Boolean(news && !(asked && resumed === asked));
+    update({ token, answered }) {
+      const resumed = request?.resume && request.id === answered;
+      const { kept } = backup;
+      const known = token === connection.token || (token === kept.token && !kept.reopened);
+      const waiting = Boolean(kept.record) && !known && !resumed;
+      if (request?.id === answered || (request?.resume && !waiting)) request = null;
       // Until then, the page shows a workspace that is about to be replaced.
       document.body.classList.toggle("knn-resuming", waiting);
-      if (waiting) return trigger("resume", { ...kept, asked: (asked ??= Math.random()) });
-      asked = null;
-      connection.use(base, token, listener);
+      if (waiting) return ask(kept);
+      backup.join(token);
+      connection.use(tools.base, token, listener);
       openLink();
     },
   };

@@ -6,28 +6,31 @@ from streamlit.navigation.page import StreamlitPage
 from knn_core import InputError
 from pages.shared.figures import live
 from pages.shared.server import precompile
-from pages.shared.session import data, turns, visitors
+from pages.shared.session import turns, uploads, visitors
+from pages.shared.session.navigation import PAGES
 from pages.shared.session.tracking import Reads
-from pages.shared.widgets import text
+from pages.shared.session.workspace import Workspace
+from pages.shared.widgets import shared_scene, text
 
 
 @turns.in_turn()
 def run(page: StreamlitPage) -> None:
     st.set_page_config(page_title=f"{page.title} · KNN Explorer")
     space = visitors.arrive()
+    _turn_to(space, next(name for name, one in PAGES.items() if one.path == page.url_path))
     screen = space.screen
-    if screen.path != page.url_path:
-        space.stop_jobs(lasting_too=False)
-        screen.path, screen.elements = page.url_path, {}
     before, screen.reads = dict(screen.elements), Reads()
     _join_tab(space.token)
     with st.container(key="knn-alerts"):
         precompile.wait_for("the neighbour search" if page.url_path else "the decision maps")
-        data.read_waiting_file()
-        if space.data.lost:
+        uploads.read_waiting_file()
+        uploads.read_file_in_use()
+        with screen.reads.recording():
+            shared_scene.notice()
+        if space.lost:
             st.warning(
-                "Your file is gone: the server was restarted, or this tab was away for too long. "
-                "Upload it again to go on with it."
+                "Your file is gone: the server was restarted, or this tab was closed or away for "
+                "too long. Upload it again to go on with it."
             )
         if space.refused:
             st.error(text.markdown(f"{space.refused} Nothing was changed."))
@@ -38,18 +41,37 @@ def run(page: StreamlitPage) -> None:
         except InputError as error:
             st.warning(text.markdown(error))
     screen.elements = {n: each for n, each in screen.elements.items() if each is not before.get(n)}
+    screen.drawn = True
     visitors.forget_old_widgets()
     space.wake()
 
 
+def _turn_to(space: Workspace, page: str) -> None:
+    if space.screen.page == page:
+        return
+    with space.commanded():
+        # An example is left with its page, unless the visitor has added to its points.
+        state = space.state
+        if space.in_scene and not (state.question or state.canvas.drawing.edited):
+            space.close_scene()
+        space.stop_jobs(lasting_too=False)
+        space.screen.page, space.screen.elements = page, {}
+        space.begin_gesture()
+
+
 def _join_tab(token: str) -> None:
-    """Tell the tab its token. One that already had another asks to resume."""
+    """Tell the tab its token, and which of its requests was the last to arrive.
 
-    def resume() -> None:
-        if isinstance(kept := st.session_state["knn-tab"].get("resume"), dict):
-            visitors.resume(kept)
-            st.session_state.resumed = kept.get("asked")
+    Streamlit can lose a request, so the tab repeats each until it is answered. Any request runs the
+    page again. One from a tab that had another token also holds what it needs to resume.
+    """
 
-    told = {"token": token, "resumed": st.session_state.get("resumed")}
-    callbacks = {"on_resume_change": resume, "on_rerun_change": lambda: None}
-    live.mount("tab", "shared/figures/tab.js", told, **callbacks)
+    def answer() -> None:
+        request = st.session_state["knn-tab"].get("request")
+        if isinstance(request, dict) and request.get("id") != st.session_state.get("answered"):
+            if isinstance(kept := request.get("resume"), dict):
+                visitors.resume(kept)
+            st.session_state.answered = request.get("id")
+
+    told = {"token": token, "answered": st.session_state.get("answered")}
+    live.mount("tab", "shared/figures/tab.js", told, on_request_change=answer)

@@ -8,6 +8,8 @@ whether the server is `busy`: whether there is more to come.
 import asyncio
 import json
 import logging
+from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from typing import Any
@@ -16,16 +18,18 @@ from weakref import WeakSet
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from knn_core.support.checks import InputError
-from pages.shared.session import data, link, visitors
+from pages.shared.session import backup, link, visitors
 from pages.shared.session.queue import ahead_of_jobs
 from pages.shared.session.screen import Edit, Element, Reply
-from pages.shared.session.tracking import Reads, watch
-from pages.shared.session.workspace import Workspace
+from pages.shared.session.tracking import Reads
+from pages.shared.session.workspace import Workspace, change_canvas
+from pages.shared.widgets import undo
 
 PAUSE = 0.12  # seconds of quiet before work that can wait is begun
 NO_SESSION = 4404  # a close code: the server has restarted, or the session has expired
 LONGEST_MESSAGE = 2_000_000
 TAB = "tab"  # the element that stands for the whole tab
+_MALFORMED = AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError
 
 # A thread for each visitor of a large class, so that one's slow figure delays no other's.
 _threads = ThreadPoolExecutor(64, thread_name_prefix="knn-socket")
@@ -43,19 +47,15 @@ class Connection:
         self._sent: dict[str, object] = {}  # the elements that this socket has sent whole
         self._status: dict[str, int] = {}
         self._rerun_for = WeakSet[Reads]()  # or they would keep a file that has been forgotten
-        # What the tab keeps, to hand back to a restarted server.
-        parts = {
-            "drawing": lambda: link.drawing_record(watch(lambda: space.canvas.scene.drawing)),
-            "rest": lambda: watch(link.record),
-            "file": lambda: watch(lambda: data.is_private(data.uploaded())),
-        }
-        self._tab = Element(parts, self._command)
+        self._edits = deque[Edit]()  # that have come and are not yet applied
+        self._gesture: object = None  # the browser's name for the latest one, if it gave one
+        self._tab = Element(backup.parts(space), self._command)
 
     def step(self, texts: list[str], paused: bool) -> str | None:
         """Apply the edits that have come, and say what has changed, if anything has."""
         space, screen = self.space, self.space.screen
         with space.commanded(), ahead_of_jobs() if texts else nullcontext():
-            replies = [reply for text in texts for reply in self._receive(text) if reply]
+            replies = [reply for reply in self._receive(texts) if reply]
             screen.quiet = paused and not screen.held
             finished = {job for job in list(space.jobs.values()) if job.over.is_set()}
             elements = screen.elements | ({} if screen.held else {TAB: self._tab})
@@ -94,14 +94,28 @@ class Connection:
                 "fault": "This figure failed. Reload the page.",
             }
 
-    def _receive(self, text: str) -> list[Reply | None]:
-        try:
-            if len(text) > LONGEST_MESSAGE:
-                raise ValueError
-            return [self._apply(edit) for edit in json.loads(text)]
-        except (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError):
-            logging.getLogger(__name__).info("An edit failed", exc_info=True)
-            return [{"notice": "An edit was not understood. Reload the page."}]
+    def _receive(self, texts: list[str]) -> Iterator[Reply | None]:
+        for text in texts:
+            try:
+                if len(text) > LONGEST_MESSAGE:
+                    raise ValueError
+                self._edits += [dict(edit) for edit in json.loads(text)]
+            except _MALFORMED:
+                yield _not_understood()
+        while self._edits:
+            try:
+                # After a reload or a restart, edits can come sooner than their page is drawn.
+                if not (self._element_of(self._edits[0]) or self.space.screen.drawn):
+                    return
+                reply = self._apply(self._edits[0])
+            except _MALFORMED:
+                reply = _not_understood()
+            self._edits.popleft()
+            yield reply
+
+    def _element_of(self, edit: Edit) -> Element | None:
+        name = TAB if edit.get("canvas") else edit["element"]
+        return self._tab if name == TAB else self.space.screen.elements.get(name)
 
     def _apply(self, edit: Edit) -> Reply | None:
         screen = self.space.screen
@@ -109,21 +123,32 @@ class Connection:
             if int(edit["number"]) <= self._last_edit():
                 return None
             self.space.last_edit = self.browser, int(edit["number"])
+            before, self._gesture = self._gesture, edit.get("gesture")
+            if not (screen.held or (before and before == self._gesture)):
+                self.space.begin_gesture()
             screen.held = bool(edit.get("held"))
-        name = TAB if edit.get("canvas") else edit["element"]
-        element = self._tab if name == TAB else screen.elements.get(name)
+        element = self._element_of(edit)
         try:
             return element.command(edit) if element and element.command else None
         except InputError as error:
             return {"notice": str(error)}
 
-    def _command(self, edit: Edit) -> None:
-        if edit["op"] == "hidden":
-            self.hidden = set(edit["names"])
-        elif edit["op"] == "open":
-            link.open_link(edit["link"])
-        else:
-            self.space.canvas.apply(edit)
+    def _command(self, edit: Edit) -> Reply | None:
+        match edit["op"]:
+            case "hidden":
+                self.hidden = set(edit["names"])
+            case "open":
+                link.open_link(edit["link"])
+            case "undo" | "redo" as way:
+                return undo.command(way)
+            case _:
+                change_canvas(lambda canvas: canvas.edited(edit))
+        return None
+
+
+def _not_understood() -> Reply:
+    logging.getLogger(__name__).info("An edit failed", exc_info=True)
+    return {"notice": "An edit was not understood. Reload the page."}
 
 
 def _outdated(space: Workspace) -> bool:

@@ -62,7 +62,8 @@ class Element:
 
 @dataclass(eq=False)
 class Screen:
-    path: str = ""  # of the page
+    page: str = ""  # its folder
+    drawn: bool = False  # a page's script has run to its end, so its elements can take edits
     elements: dict[str, Element] = field(default_factory=dict)
     reads: Reads = field(default_factory=Reads)  # of the page's script itself
     held: bool = False  # something is being dragged

@@ -1,41 +1,42 @@
 """A page's own settings. They are kept in the workspace, so leaving the page forgets none."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from knn_core.support.checks import check_k
+from pages.shared.session.state import ANY_TABLE, State
 from pages.shared.session.tracking import watch
-from pages.shared.session.workspace import set_model, workspace
+from pages.shared.session.workspace import analysed, set_model, workspace
 
 T = TypeVar("T")
-
-OF_DATA, OWN = "data/", "own/"  # in a setting's key
 
 
 @dataclass(frozen=True)
 class Setting(Generic[T]):
     """One value, declared once beside the code that uses it.
 
-    A linked setting travels in links, so it holds only what JSON can, and may come back as
+    A linked setting is part of the state, so it holds only what JSON can, and may come back as
     anything: `read` makes it a T, or raises. By default it must have the type of the default.
+    Any other is transient, such as what the pointer is on, and may hold anything.
     """
 
     name: str  # links hold it, so it never changes
     default: T
     read: Callable[[Any], T] | None = None
-    of_data: bool = False  # it goes back to its default when other data is chosen
+    of_data: bool = False  # each table has its own; a transient one goes when its table is left
     linked: bool = True
-
-    @property
-    def key(self) -> str:
-        return OWN * (not self.linked) + OF_DATA * self.of_data + self.name
+    step: str = ""  # if it is the visitor's work, and so can be undone: what a change is called
 
     def get(self) -> T:
         space = workspace()
-        value = watch(lambda: space.settings.get(self.key))
-        if value is None or not self.linked:
+        if not self.linked:
+            scope = space.table_scope if self.of_data else None
+            value = watch(lambda: space.transient.get((scope, self.name)))
             return self.default if value is None else value
+        value = watch(lambda: (state := space.state).settings.get(self._key(state)))
+        if value is None:
+            return self.default
         # JavaScript's JSON writes 2.0 as 2, so a number may come back as either kind.
         read: Any = self.read or (float if type(self.default) is float else None)
         if not read:
@@ -47,21 +48,30 @@ class Setting(Generic[T]):
 
     def set(self, value: T | None) -> None:
         """None goes back to the default. A value is replaced, never changed in place."""
-        workspace().settings[self.key] = value
+        space = workspace()
+        if not self.linked:
+            space.transient[space.table_scope if self.of_data else None, self.name] = value
+            return
+        space.change(lambda state: self.put(state, value))
+        if self.step:
+            space.history.name_gesture(self.step)
+
+    def put(self, state: State, value: T | None) -> State:
+        """That state, with this value."""
+        key = self._key(state)
+        rest = state.settings.only(state.settings.keys() - {key})
+        return replace(state, settings=rest if value is None else rest | {key: value})
+
+    def _key(self, state: State) -> tuple[str, str]:
+        return state.table if self.of_data else ANY_TABLE, self.name
 
 
 class _K(Setting[int]):
     def get(self) -> int:
-        space = workspace()
-        return watch(lambda: space.model.k)
+        return analysed(lambda analysis: analysis.model.k)
 
     def set(self, value: int | None) -> None:
         set_model(k=check_k(value, 2**31))
 
 
 K = _K("k", 5)  # the model's, which every page shares
-
-
-def forget_data_settings() -> None:
-    space = workspace()
-    space.settings = {key: value for key, value in space.settings.items() if OF_DATA not in key}

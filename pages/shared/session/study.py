@@ -1,12 +1,31 @@
 """The visitor's split of the current data, and which test scores they have asked to see."""
 
+import hashlib
+import json
+
+import pandas as pd
+
+from knn_core.datasets import Dataset
 from knn_core.scoring.study import Study
 from pages.shared.session import data, jobs
+from pages.shared.session.analysis import USUAL_FOLDS
 from pages.shared.session.settings import Setting
-from pages.shared.session.tracking import watch
-from pages.shared.session.workspace import workspace
+from pages.shared.session.workspace import analysed, current_model, set_analysis, workspace
 
-FOLDS = Setting("folds", 5, lambda folds: min(max(int(folds), 2), 20))
+MOST_LOOKS = 100
+
+
+class _Folds(Setting[int]):
+    def get(self) -> int:
+        return analysed(lambda analysis: analysis.folds)
+
+    def set(self, value: int | None) -> None:
+        set_analysis(folds=value or self.default)
+
+
+FOLDS = _Folds("folds", USUAL_FOLDS)  # the analysis's
+# A digest of each model and dataset with which the test rows were scored. Undo takes none back.
+LOOKS = Setting[list[str]]("test-looks", [], of_data=True)
 
 
 def current_study() -> Study:
@@ -14,20 +33,26 @@ def current_study() -> Study:
     return jobs.result("Splitting the rows", Study.of, data.current_dataset(), FOLDS.get(), keep=3)
 
 
+def fingerprint(study: Study) -> str:
+    """It is the same for the same rows, columns and folds, however their file was read."""
+    return _digest(_of_dataset(), study.split.fold_of.tobytes())
+
+
 def reveal_test() -> None:
     """Ask for the test score of the current columns and settings."""
-    _looks().add((_columns(), workspace().model))
+    workspace().begin_gesture()  # apart from any change of k, which can be undone
+    if not test_revealed():
+        LOOKS.set([*LOOKS.get(), _look()][-MOST_LOOKS:])
 
 
 def test_revealed() -> bool:
     """Whether the visitor has asked for the test score of these very columns and settings."""
-    space, looks, columns = workspace(), _looks(), _columns()
-    return watch(lambda: (columns, space.model) in looks)
+    return bool(looks := LOOKS.get()) and _look() in looks
 
 
 def peeking_note() -> str:
     """A caution, once this table's test rows have been scored with other settings."""
-    if (looks := len(_looks())) == 1 and not test_revealed():
+    if (looks := len(LOOKS.get())) == 1 and not test_revealed():
         return "You have already scored the test rows once. A second look is no longer a fair test."
     if looks < 2:
         return ""
@@ -37,13 +62,24 @@ def peeking_note() -> str:
     )
 
 
-def _looks() -> set[object]:
-    file = data.current().file
-    return workspace().data.looks.setdefault(hash(file.data) if file else data.chosen(), set())
+def _look() -> str:
+    return _digest(_of_dataset(), json.dumps(current_model().record(), sort_keys=True).encode())
 
 
-def _columns() -> object:
-    plan = data.current().plan
-    roles = tuple((name, guess.choice) for name, guess in plan.roles.items())
-    cells = plan.choices.orders, plan.choices.as_written
-    return plan.target.choice, plan.task.choice, roles, cells, len(plan.table)
+def _of_dataset() -> bytes:
+    return jobs.cached(_hashed, data.current_dataset(), keep=1)
+
+
+def _hashed(dataset: Dataset) -> bytes:
+    splitting = dataset.groups, dataset.times, dataset.is_test
+    columns = [dataset.X, dataset.y, *(pd.Series(one) for one in splitting if one is not None)]
+    cells = (pd.util.hash_pandas_object(one, index=False).to_numpy().tobytes() for one in columns)
+    meanings = [
+        (name, str(kind), list(kind.categories) if getattr(kind, "ordered", False) else None)
+        for name, kind in dataset.X.dtypes.items()
+    ]
+    return _digest(*cells, json.dumps([meanings, dataset.task]).encode()).encode()
+
+
+def _digest(*parts: bytes) -> str:
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:12]

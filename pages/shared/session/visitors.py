@@ -11,10 +11,10 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from knn_core.support.checks import InputError
-from pages.shared.session import data, jobs, link, memory, queue
-from pages.shared.session.canvas import Canvas
-from pages.shared.session.holdings import UPLOAD, Holdings
+from pages.shared.session import backup, data, jobs, memory, queue
+from pages.shared.session.history import History
 from pages.shared.session.screen import Screen
+from pages.shared.session.state import State
 from pages.shared.session.workspace import Workspace, workspace
 
 TICK = 0.25  # seconds
@@ -33,8 +33,7 @@ class _Visitor:
 
     @property
     def upload_size(self) -> int:
-        loaded = self.space.data.tables.get(UPLOAD)
-        return len(loaded.file.data) if loaded and loaded.file and data.is_private(loaded) else 0
+        return sum(len(file.data) for file in self.space.own.now.files)
 
 
 _visitors: dict[str, _Visitor] = {}
@@ -63,7 +62,9 @@ def pause(session: str, paused: bool) -> None:
 def arrive() -> Workspace:
     """This session's workspace, made known to the socket."""
     if "workspace" not in st.session_state:
-        data.welcome(workspace())
+        st.session_state.workspace = Workspace(
+            History(data.first_state()), unseen=bool(data.first_file())
+        )
     space, context = workspace(), get_script_run_ctx()
     _visitors[space.token] = _Visitor(space, context.session_id if context else "")
     return space
@@ -81,17 +82,24 @@ def forget_old_widgets() -> None:
 
 
 def resume(kept: dict[str, Any]) -> None:
-    """Take up where this tab was: in its workspace if that is still here, or from its record."""
-    space = workspace()
-    if (visitor := _visitors.get(str(kept.get("token")))) and visitor.space is not space:
+    """Take up where this tab was: in its workspace if that is still here, or from its backup.
+
+    A tab that was closed and opened again may be in other hands, so it gives up its workspace.
+    """
+    space, visitor = workspace(), _visitors.get(str(kept.get("token")))
+    if visitor and visitor.space is space:
+        return
+    if visitor and not kept.get("reopened"):
         _ended.append(visitor.session)
         _visitors.pop(space.token, None)
         space.stop_jobs()
         st.session_state.workspace = visitor.space
-    elif not visitor:
-        with space.commanded(), suppress(InputError):
-            link.restore(kept.get("record"))
-        space.data.lost = bool(kept.get("file"))
+        visitor.space.screen.drawn = False
+        return
+    if visitor:
+        _forget(visitor)
+    with space.commanded(), suppress(InputError):
+        backup.restore(space, kept.get("record") or {})
 
 
 async def forget_the_absent() -> None:
@@ -120,7 +128,7 @@ def _everyone() -> list[_Visitor]:
 
 
 def _uploads() -> set[int]:
-    return {id(each.space.data.tables.get(UPLOAD)) for each in _everyone()}
+    return {id(file) for each in _everyone() for file in each.space.own.now.files}
 
 
 def _sweep(server: runtime.Runtime, limit: float) -> None:
@@ -144,21 +152,24 @@ def _forget(visitor: _Visitor) -> None:
     if _visitors.get(space.token) is visitor:  # or it has just come back
         _visitors.pop(space.token, None)
         _ended.append(visitor.session)
-        space.stop_jobs()
         # Streamlit may be slow to let go of the workspace, so that is emptied.
-        space.data, space.canvas, space.screen = Holdings(), Canvas(), Screen()
-        space.results, space.settings = {}, {}
+        space.close_scene()
+        space.start_again(State())
+        space.screen = Screen()
         if waker := space.waker:
             space.waker = None
             waker()
 
 
 def _let_go() -> None:
-    """Those who are here come before a large file whose tab has been closed."""
+    """Files in use come before a large one whose tab has been closed, or that only Undo needs."""
     for visitor in _everyone():
         gone = visitor.away and time.monotonic() - visitor.seen > PATIENCE
         if gone and visitor.upload_size > memory.SMALL // 4:
             _forget(visitor)
+        elif visitor.space.lock.acquire(blocking=False):  # its holder may be waiting for this
+            visitor.space.own.limit_old_files(memory.SMALL // 4)
+            visitor.space.lock.release()
     jobs.drop_spare_results([each.space for each in _everyone()])
 
 

@@ -1,4 +1,4 @@
-"""All of one visitor's state. Widgets and figures own none: they show it, and send it commands."""
+"""What the server holds for one tab. Widgets and figures own none of it: they send it commands."""
 
 import secrets
 import threading
@@ -12,22 +12,47 @@ from typing import Any
 import streamlit as st
 
 from knn_core.model import Model
+from knn_core.support.checks import InputError
+from pages.shared.session.analysis import Analysis, File
 from pages.shared.session.canvas import Canvas
-from pages.shared.session.holdings import Holdings
+from pages.shared.session.history import History, Step
+from pages.shared.session.loading import Loaded
 from pages.shared.session.queue import Job
+from pages.shared.session.scene import Scene
 from pages.shared.session.screen import Screen
+from pages.shared.session.state import State
 from pages.shared.session.tracking import watch
 
 Shelves = dict[object, OrderedDict[tuple, Any]]  # for each function, its latest results
 
 
+@dataclass(frozen=True)
+class Refusal:
+    file: File
+    message: str
+    loaded: Loaded | None = None  # if it was read, but cannot be scored
+
+
+@dataclass(frozen=True)
+class Shared:
+    """Someone else's scene, which its page shows in place of the visitor's own work."""
+
+    scene: Scene  # as it was opened
+    history: History
+
+
 @dataclass(eq=False)
 class Workspace:
-    model: Model = field(default_factory=Model)
-    untuned: Model | None = None  # the model that a tuned one has replaced
-    canvas: Canvas = field(default_factory=Canvas)
-    data: Holdings = field(default_factory=Holdings)
-    settings: dict[str, Any] = field(default_factory=dict)  # of the pages: see `Setting`
+    own: History = field(default_factory=lambda: History(State()))
+    shared: Shared | None = None
+    # What follows is not the visitor's work, and is never undone or written out.
+    loaded: dict[str, Loaded] = field(default_factory=dict)  # the latest of each table
+    transient: dict[tuple[str | None, str], Any] = field(default_factory=dict)  # see `Setting`
+    widgets: dict[str, tuple] = field(default_factory=dict)  # see `controls`
+    waiting: File | None = None  # to be read
+    refusal: Refusal | None = None  # of the latest file
+    unseen: bool = False  # other data has been chosen since the playground was last shown
+    lost: bool = False  # an upload has gone with a restart, or while the tab was away
     screen: Screen = field(default_factory=Screen)
     results: Shelves = field(default_factory=dict)
     jobs: dict[tuple[str, bool], Job] = field(default_factory=dict)  # by label, and if lasting
@@ -36,6 +61,100 @@ class Workspace:
     last_edit: tuple[str, int] = ("", 0)  # a browser's name for itself, and its edit's number
     waker: Callable[[], object] | None = None  # of the socket, while there is one
     lock: threading.RLock = field(default_factory=threading.RLock)
+
+    @property
+    def in_scene(self) -> bool:
+        """Whether the page shows someone else's scene."""
+        return self.history is not self.own
+
+    @property
+    def history(self) -> History:
+        shared = self.shared
+        return shared.history if shared and shared.scene.page == self.screen.page else self.own
+
+    @property
+    def state(self) -> State:
+        """What is on the screen."""
+        return self.history.now
+
+    @property
+    def model(self) -> Model:
+        return self.state.analysis.model
+
+    @property
+    def canvas(self) -> Canvas:
+        return self.state.canvas
+
+    @property
+    def is_locked(self) -> bool:
+        """Whether someone else's question waits for a guess, before which nothing can change."""
+        return self.in_scene and bool((asked := self.state.question) and not asked.outcome)
+
+    def begin_gesture(self) -> None:
+        with self.lock:
+            self.history.begin_gesture(self.screen.page)
+
+    def change(self, change: Callable[[State], State]) -> None:
+        """The one way in which the state changes, as a part of the latest gesture."""
+        with self.lock:
+            before, after = self.state, change(self.state)
+            if self.is_locked and replace(after, question=before.question) != before:
+                raise InputError("Make your guess first.")
+            self.history.now = after
+            self._leave_table(before)
+
+    def undo(self, redo: bool = False) -> Step | None:
+        with self.lock:
+            before = self.state
+            step = self.history.redo() if redo else self.history.undo()
+            self._leave_table(before)
+            if not self.in_scene:
+                self.unseen = False
+            elif not (step or redo or self.state.question):  # what is left to undo is its opening
+                self.close_scene()
+            return step
+
+    def open_scene(self, scene: Scene) -> None:
+        self.close_scene()
+        self.shared = Shared(scene, History(scene.state))
+
+    def close_scene(self) -> None:
+        self.shared = None
+        self._drop_transient("scene")
+
+    def adopt(self, scene: Scene, name: str) -> None:
+        """Make what a scene shows the visitor's own, as one step of this name."""
+        if self.in_scene:
+            self.close_scene()
+        self.begin_gesture()
+        self.own.name_gesture(name)
+        self.change(scene.laid_over)
+        self.unseen = not scene.has_canvas and (self.unseen or scene.has_table)
+
+    @property
+    def table_scope(self) -> str:
+        """Under what the transient settings of the table on the screen are kept."""
+        return "scene" if self.in_scene else "own"
+
+    def _leave_table(self, before: State) -> None:
+        """If the table has changed, drop the work in progress on the one before."""
+        old, new = before.analysis.source, self.state.analysis.source
+        if isinstance(old, File) and isinstance(new, File) and old.data == new.data:
+            return
+        if old != new:
+            self._drop_transient(self.table_scope)
+            self.stop_jobs(lasting_too=not self.in_scene)
+
+    def _drop_transient(self, scope: str) -> None:
+        self.transient = {key: one for key, one in self.transient.items() if key[0] != scope}
+
+    def start_again(self, state: State) -> None:
+        """Let go of everything but this state: its history, and all that was computed or shown."""
+        with self.lock:
+            self.stop_jobs()
+            self.own, self.waiting, self.refusal = History(state), None, None
+            self.loaded, self.results, self.widgets = {}, {}, {}
+            self._drop_transient("own")
 
     def wake(self) -> None:
         """Have the socket look for changes."""
@@ -51,10 +170,6 @@ class Workspace:
                 yield
         finally:
             _commanded.reset(token)
-
-    def untune(self) -> None:
-        """Drop whatever in the model was chosen for one table."""
-        self.model, self.untuned = (self.untuned or self.model).plain(), None
 
     def stop_jobs(self, lasting_too: bool = True) -> None:
         for label, lasting in list(self.jobs):
@@ -73,12 +188,26 @@ def workspace() -> Workspace:
     return st.session_state.workspace
 
 
+def analysed(part: Callable[[Analysis], Any]) -> Any:
+    """A part of the analysis on the screen. The caller follows that part alone."""
+    space = workspace()
+    return watch(lambda: part(space.state.analysis))
+
+
+def set_analysis(**changes: Any) -> None:
+    workspace().change(lambda state: state.with_analysis(replace(state.analysis, **changes)))
+
+
 def current_model(k: int | None = None) -> Model:
     """The settings that every page uses. Given a k, the caller does not follow the visitor's."""
-    space = workspace()
-    return watch(lambda: space.model if k is None else replace(space.model, k=k))
+    return analysed(lambda analysis: analysis.model if k is None else replace(analysis.model, k=k))
 
 
 def set_model(**changes: Any) -> None:
     """Change the settings on every page."""
-    workspace().model = replace(workspace().model, **changes)
+    with workspace().lock:
+        set_analysis(model=replace(workspace().model, **changes))
+
+
+def change_canvas(change: Callable[[Canvas], Canvas]) -> None:
+    workspace().change(lambda state: state.with_canvas(change(state.canvas)))

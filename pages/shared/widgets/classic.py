@@ -8,9 +8,10 @@ from knn_core.experiments.classic import FIRST_K, classic_experiment
 from knn_core.model import Model
 from pages.shared import export
 from pages.shared.export import bodies
-from pages.shared.session import jobs
-from pages.shared.session.data import current_dataset, use_builtin
+from pages.shared.session import data, jobs
+from pages.shared.session.analysis import Analysis
 from pages.shared.session.settings import Setting
+from pages.shared.session.state import State
 from pages.shared.session.study import FOLDS, current_study
 from pages.shared.session.workspace import workspace
 from pages.shared.widgets import controls
@@ -18,34 +19,39 @@ from pages.shared.widgets import controls
 SHOWN = Setting("classic", False, of_data=True)
 # Of the page for choosing k, which other pages set up.
 WHICH_KS, MEASURE, PEEKING = (
-    Setting("which-ks", ""),
-    Setting("measure", ""),
+    Setting("which-ks", "", of_data=True),
+    Setting("measure", "", of_data=True),
     Setting("peeking", False),
 )
 
 
-def open_classic_wine() -> None:
-    """Choose wine and the textbook's settings, and ask for its test scores."""
-    use_builtin("wine")
-    workspace().model = Model(FIRST_K)
-    SHOWN.set(True)
-    FOLDS.set(None)
-    WHICH_KS.set("Classic")
-    MEASURE.set(None)
+def set_up(state: State) -> State:
+    """With wine and the textbook's settings, and a request for its test scores."""
+    state = state.with_analysis(Analysis("wine", model=Model(FIRST_K)))
+    return SHOWN.put(WHICH_KS.put(MEASURE.put(state, None), "Classic"), True)
+
+
+def _open() -> None:
+    space = workspace()
+    space.history.name_gesture("the classic wine experiment")
+    data.choose("wine")
+    space.change(set_up)
 
 
 def button() -> None:
     why = "Sets up the textbook's experiment, and shows its test scores."
-    controls.button(
-        "Classic wine experiment", open_classic_wine, icon=":material/wine_bar:", help=why
-    )
+    controls.button("Classic wine experiment", _open, icon=":material/wine_bar:", help=why)
 
 
 def panel() -> None:
-    """The whole experiment, until the visitor closes it or changes the data."""
-    if not SHOWN.get() or current_dataset() is not builtin("wine") or FOLDS.get() != FOLDS.default:
+    """The whole experiment, while wine is as it came and until the visitor closes it."""
+    if (
+        not SHOWN.get()
+        or data.current_dataset() is not builtin("wine")
+        or FOLDS.get() != FOLDS.default
+    ):
         return
-    dataset, study = current_dataset(), current_study()
+    dataset, study = data.current_dataset(), current_study()
     result = jobs.cached(classic_experiment, study)
     curve = result.curve
     with st.container(border=True, key="classic-wine"):

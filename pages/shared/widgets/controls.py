@@ -39,6 +39,7 @@ def send(command: Callable[..., object], *args: object) -> None:
     space.screen.reads = Reads()  # the script is about to run again anyway
     try:
         with space.commanded():
+            space.begin_gesture()
             command(*args)
     except InputError as error:
         space.refused = str(error)
@@ -134,7 +135,7 @@ def _set_rule(field: str, value: str) -> None:
 
 def _owned(name: str, value: Any, command: Callable[[Any], object], options: object = None) -> Any:
     """The key and callback of a widget whose value the workspace owns."""
-    known = st.session_state.setdefault("widgets", {})
+    known = workspace().widgets
     if name not in known or known[name][1:] != (value, options):
         known[name] = f"{name}-{uuid4().hex[:8]}", value, options
     key = known[name][0]

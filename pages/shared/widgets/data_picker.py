@@ -9,17 +9,18 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from knn_core.datasets.builtin import BUILTINS
-from knn_core.table import FILE_ENDINGS
-from pages.shared.session import data
-from pages.shared.session.holdings import DRAWN, UPLOAD, File, Refusal
-from pages.shared.session.workspace import workspace
+from pages.shared.session import data, uploads
+from pages.shared.session.analysis import DRAWN, UPLOAD, File
+from pages.shared.session.tracking import watch
+from pages.shared.session.workspace import Refusal, workspace
 from pages.shared.widgets import controls, text
 
 
 def data_picker(then: Callable[[], object] = lambda: None, **options: Any) -> None:
     """A compact choice among the built-in datasets, the drawn points and the upload."""
     names = {name: name.capitalize() for name in (*BUILTINS, DRAWN)}
-    if upload := data.uploaded():
+    space = workspace()
+    if upload := watch(lambda: space.state.upload):
         names = {UPLOAD: upload.name + " (your file)" * (upload.name in names.values())} | names
 
     def choose(name: str) -> None:
@@ -33,7 +34,7 @@ def table_uploader(label: str, then: Callable[[], object] = lambda: None, **opti
     """The uploader, and why its last file was refused."""
 
     def offer(file: File) -> None:
-        data.offer(file)
+        uploads.offer(file)
         then()
 
     uploader("table", label, offer, **options)
@@ -42,16 +43,16 @@ def table_uploader(label: str, then: Callable[[], object] = lambda: None, **opti
 
 def refusal_notice() -> Refusal | None:
     """Why the latest file was refused, if it was."""
-    if refusal := workspace().data.refusal:
+    if refusal := workspace().refusal:
         said = f"Could not use {refusal.file.name}. {refusal.message} Your data is unchanged."
         st.error(text.markdown(said))
     return refusal
 
 
 def forget_button() -> None:
-    if data.is_private(data.uploaded()) or workspace().data.refusal:
-        why = "Removes your file, and all that was made from it, from the server at once."
-        controls.button("Forget my file", data.forget_upload, icon=":material/delete:", help=why)
+    if uploads.holds_any(workspace()):
+        why = "Removes your files, all that was made from them and the Undo history, at once."
+        controls.button("Forget my file", uploads.forget, icon=":material/delete:", help=why)
 
 
 def uploader(name: str, label: str, command: Callable[[File], object], **options: Any) -> None:
@@ -71,4 +72,5 @@ def uploader(name: str, label: str, command: Callable[[File], object], **options
             ):
                 files.remove_file(context.session_id, given.file_id)
 
-    st.file_uploader(label, FILE_ENDINGS, key=key, on_change=take, **options)
+    # Any file is taken, since the reader can say better than its ending what is wrong with it.
+    st.file_uploader(label, key=key, on_change=take, **options)

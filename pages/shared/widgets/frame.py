@@ -12,14 +12,15 @@ from knn_core.support.checks import InputError
 from knn_core.support.wording import counted
 from pages.shared.figures import html
 from pages.shared.session import link
+from pages.shared.session.screen import Reply
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import controls, text, tuned
+from pages.shared.widgets import controls, text, tuned, undo
 from pages.shared.widgets.data_picker import data_picker
 
 
 @contextmanager
 def header(title: str, *, dataset: bool = True, drawing: bool = False) -> Iterator[None]:
-    """One row: the title, the data, any controls that the block adds, the settings and a link."""
+    """One row: the title, the data, the block's own controls, the settings, Undo and a link."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="knn-header"):
         st.title(title, anchor=False, width="stretch")
         if dataset:
@@ -29,6 +30,7 @@ def header(title: str, *, dataset: bool = True, drawing: bool = False) -> Iterat
             label = controls.with_changes("Model settings", *controls.CHOICES)
             with st.popover(label, icon=":material/tune:"):
                 controls.model_controls(*controls.CHOICES)
+        undo.buttons()
         link_button(drawing, dataset)
     if dataset:
         tuned.notice()
@@ -39,12 +41,14 @@ def pinned() -> DeltaGenerator:
     return st.container(key="knn-pinned")
 
 
-def link_button(drawing: bool, dataset: bool) -> None:
-    """Makes a link to this page, with the canvas's drawing, the chosen data or both."""
+def link_button(drawing: bool, dataset: bool, figure: str = "") -> None:
+    """Makes a link to a figure or the page, with the canvas's drawing, the chosen data or both."""
     face = html.button("Link", sends=None, aria_label="Share as a link", title="Share as a link")
-    html.show(
-        "link", face, on_click=lambda _: {"link": link.make_link(drawing, dataset)}, width="content"
-    )
+
+    def clicked(_: object) -> Reply:
+        return {"link": link.make_link(figure, dataset, drawing)}
+
+    html.show("link", face, on_click=clicked, width="content")
 
 
 @contextmanager

@@ -1,47 +1,27 @@
-"""A tuned model as the setting on every page, and the way back from it."""
+"""The line that says when the model is more than a page's own controls show."""
 
-from contextlib import suppress
-
-from knn_core.model import Model
-from knn_core.scoring.assessment import Tuning
-from knn_core.support.checks import InputError
 from knn_core.support.wording import listed
 from pages.shared.figures import html, live
-from pages.shared.session.queue import Job
-from pages.shared.session.settings import Setting
-from pages.shared.session.tracking import watch
-from pages.shared.session.workspace import current_model, workspace
+from pages.shared.session import tuning
+from pages.shared.session.state import State
+from pages.shared.session.workspace import analysed, current_model, workspace
 from pages.shared.widgets.controls import described
 
-# A search whose model is adopted once it is chosen, on whichever page then has the notice.
-AWAITED = Setting[Job[Tuning] | None]("awaited-tuning", None, of_data=True, linked=False)
 
-
-def adopt(model: Model) -> None:
-    space = workspace()
-    AWAITED.set(None)
-    space.model, space.untuned = model, space.untuned or space.model
-
-
-def undo() -> None:
-    workspace().untune()
-
-
-def _adopt_if_chosen() -> None:
-    with suppress(InputError):  # which the page that began the search gives
-        if (job := AWAITED.get()) and (found := job.latest) and found.chosen and not live.hurried():
-            adopt(found.model)
+def in_use() -> bool:
+    """Whether the model was tuned, though it may have been changed since."""
+    return analysed(lambda analysis: analysis.tuned is not None)
 
 
 def notice() -> None:
-    """Says so wherever the model is more than the page's own controls show."""
     space, shown = workspace(), False
-    flatters = "data" not in space.screen.path  # Your data alone gives the honest score
+    flatters = space.screen.page != "your_data"  # which alone gives the honest score
 
     def content() -> html.Content:
         nonlocal shown
-        _adopt_if_chosen()
-        model, tuned = current_model(), watch(lambda: space.untuned is not None)
+        if not live.hurried():
+            tuning.follow()
+        model, tuned = current_model(), in_use()
         weights = list(model.feature_weights.values())
         facts = [f"k = {model.k}", f"{described(model, 'metric')} distance"] * tuned
         facts += [f"{described(model, 'weights').lower()} votes"] * tuned
@@ -55,6 +35,11 @@ def notice() -> None:
             return None
         start = "The tuned model is in use, and now has" if tuned else "The model has"
         end = " It was chosen on these rows, so scores here flatter it." * (tuned and flatters)
-        return [f"{start} {listed(facts)}.{end} ", html.button("Undo", sends=None, kind="knn-link")]
+        reset = html.button("Use the plain model", sends=None, kind="knn-link")
+        return [f"{start} {listed(facts)}.{end} ", reset]
 
-    html.show("tuned", content, "note", on_click=lambda _: undo())
+    html.show("tuned", content, "note", on_click=lambda _: space.change(_with_plain_model))
+
+
+def _with_plain_model(state: State) -> State:
+    return state.with_analysis(state.analysis.with_model(state.analysis.plain_model))

@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from pages.shared.session.holdings import File
+from pages.shared.session.analysis import File
 from pages.your_data import predict
 from pages.your_data.state import TAB
 from tests.visitor import Visitor, _words
@@ -20,8 +20,8 @@ class Analyst(Visitor):
         super().__init__("your_data", as_given(table), **model)
 
     def go_to(self, page):
-        if not self.space.screen.path:
-            self.space.settings[TAB.key] = self.first_tab
+        if not self.space.screen.page:
+            self.space.change(lambda state: TAB.put(state, self.first_tab))
         return super().go_to(page)
 
     def open(self, tab):

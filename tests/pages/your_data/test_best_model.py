@@ -61,7 +61,7 @@ def test_the_tuned_model_is_reported_by_its_honest_score_and_can_be_undone():
     said = analyst.slide("k", model.k + 1).words("lead")
     assert said.startswith("A score that may flatter") and f"KNN scores {honest:.3f}" in said
     assert analyst.slide("k", model.k).score == honest
-    assert analyst.press("tuned", "Undo").space.model == Model() and analyst.score == before
+    assert analyst.press("tuned", "plain model").space.model == Model() and analyst.score == before
 
 
 def test_a_tuned_models_mistakes_are_those_of_its_honest_score():
@@ -124,19 +124,19 @@ def test_the_work_on_a_model_comes_back_with_its_target_or_its_column():
     assert analyst.use("Data", "iris").use("Data", "upload").words("lead") == said
     analyst.open("Columns").fill("columns", "b", True).press("roles", "ignored")
     assert "b" not in analyst.space.model.feature_weights and "may flatter" in analyst.words("lead")
-    assert analyst.press("roles", "Undo").space.model == model and analyst.words("lead") == said
+    assert analyst.undo().space.model == model and analyst.words("lead") == said
 
-    analyst.press("tuned", "Undo").fill("columns", "Weight of a", "0")
+    analyst.press("tuned", "plain model").fill("columns", "Weight of a", "0")
     model = analyst.open(THRESHOLDS).slide("threshold", 0.3).space.model
     assert analyst.use("Target", "h").space.model == Model()
-    assert analyst.press("defaults", "Undo").space.model == model
+    assert analyst.undo().space.model == model
     assert "Uses 8 numeric features (1 at weight 0)" in analyst.open("Score").said
 
 
 def test_the_score_and_a_rows_neighbours_follow_a_weight_while_it_is_held():
     analyst, rows = Analyst(table(KINDS), "Columns"), training(KINDS)
     weights = np.array([2, 1, 0, 1, 1, 1, 1, 1])
-    for number, (name, weight) in enumerate((("a", "2"), ("c", "0")), 1):
+    for number, (name, weight) in enumerate((("a", "2"), ("c", "0")), analyst.sent + 1):
         sent = [{"weigh": name}, weight]
         analyst.at_once({"element": "columns", "sent": sent, "held": True, "number": number})
     score = round(cross_val_score(peer(5, weights), X[rows], KINDS[rows]).mean(), 3)
@@ -147,7 +147,7 @@ def test_the_score_and_a_rows_neighbours_follow_a_weight_while_it_is_held():
     assert [int(line[0]) - 1 for line in analyst.table("neighbours")[1:]] == [
         others[n] for n in near
     ]
-    analyst.send({"element": "columns", "sent": sent, "number": 3})
+    analyst.send({"element": "columns", "sent": sent, "number": number + 1})
     assert analyst.score == score and "Always guessing" in analyst.words("lead")
     assert analyst.press("roles", "Equal weights").space.model == Model()
 

@@ -161,5 +161,5 @@ def test_a_file_to_predict_can_be_removed_and_goes_with_the_first():
     assert "new.csv" not in analyst.use("Remove this file").said
     assert "Predicted 2 rows" in analyst.predict("x / 1 / 2").said
     assert "new.csv" not in analyst.use("Forget my file").said
-    assert "predicts “cultivar”" in analyst.said and "new.csv" not in repr(analyst.space.settings)
+    assert "predicts “cultivar”" in analyst.said and "new.csv" not in repr(analyst.space.state)
     assert "Forget my file" not in [button.label for button in analyst.app.button]

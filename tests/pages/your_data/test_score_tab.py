@@ -107,7 +107,7 @@ def test_one_click_undoes_a_default_and_another_restores_it(
     analyst = Analyst(shared_data / "faults" / name)
     assert (before := analyst.score) == pytest.approx(right, abs=0.1)
     assert analyst.press("defaults", undo).score == pytest.approx(careless, abs=0.07)
-    assert analyst.press("defaults", "Undo my last change").score == before
+    assert analyst.undo().score == before
 
 
 def test_a_files_own_split_gives_the_published_test_score(shared_data):

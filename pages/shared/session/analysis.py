@@ -1,0 +1,98 @@
+"""A visitor's analysis of one table, as one value that never changes."""
+
+from dataclasses import dataclass, field, replace
+
+from knn_core.datasets import Dataset
+from knn_core.datasets.choices import Choices
+from knn_core.model import Model
+from knn_core.support.frozen import FrozenMap
+from knn_core.table import Format
+from pages.shared.session import memory
+
+DRAWN, UPLOAD = "drawn points", "upload"
+FEWEST_FOLDS, USUAL_FOLDS, MOST_FOLDS = 2, 5, 20
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    data: bytes = field(repr=False)
+    format: Format = field(default_factory=Format)  # the visitor's corrections
+    private: bool = True  # unless it is the command's FILE, which everyone has
+
+    def __post_init__(self) -> None:
+        memory.charge(self, len(self.data))
+
+
+@dataclass(frozen=True)
+class Tuned:
+    """How tuning chose a model."""
+
+    model: Model  # as it was chosen, with no threshold
+    start: Model  # the plain model that it replaced
+    fingerprint: str = ""  # of the rows, columns and folds on which it was chosen
+    fold_models: tuple[Model, ...] = ()  # chosen afresh in each fold, which gives the honest score
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Every number on a page follows from this and the table's cells."""
+
+    source: str | File = "wine"  # a built-in dataset's name, DRAWN or a file
+    choices: Choices = field(default_factory=Choices)
+    folds: int = USUAL_FOLDS
+    model: Model = field(default_factory=Model)
+    tuned: Tuned | None = None
+    new_rows: File | None = None  # to predict
+    # The weights of columns that are not in use, and the models for other targets and tasks.
+    other_weights: FrozenMap[str, float] = field(default_factory=FrozenMap)
+    other_models: FrozenMap[tuple[str, str], tuple[Model, Tuned | None]] = field(
+        default_factory=FrozenMap
+    )
+
+    @property
+    def table(self) -> str:
+        """A built-in dataset's name, DRAWN or UPLOAD."""
+        return self.source if isinstance(self.source, str) else UPLOAD
+
+    @property
+    def files(self) -> list[File]:
+        """Those that only this visitor has."""
+        files = self.source, self.new_rows
+        return [file for file in files if isinstance(file, File) and file.private]
+
+    @property
+    def plain_model(self) -> Model:
+        """The settings that suit any table, and so follow the visitor to the next one."""
+        return (self.tuned.start if self.tuned else self.model).plain()
+
+    @property
+    def has_own_model(self) -> bool:
+        """Whether the model was made for this table and target."""
+        return bool(self.tuned) or self.model != self.model.plain()
+
+    def with_dataset(self, before: Dataset, after: Dataset) -> "Analysis":
+        """Fit the model to a new target, new roles or a new reading of the same table.
+
+        A model that was made for one target is put away, and comes back with that target. So
+        does the weight of a column that goes out of use.
+        """
+        model = replace(self.model, feature_weights=self.other_weights | self.model.feature_weights)
+        tuned, others = self.tuned, dict(self.other_models)
+        old, new = (before.target, before.task), (after.target, after.task)
+        if new != old:
+            if tuned or model != model.plain():
+                others[old] = model, tuned
+            model, tuned = others.pop(new, (self.plain_model, None))
+        weights = FrozenMap(model.feature_weights.items())
+        return replace(
+            self,
+            model=replace(model, feature_weights=weights.only(after.X)),
+            tuned=tuned,
+            other_weights=weights.only(weights.keys() - set(after.X)),
+            other_models=FrozenMap(others),
+        )
+
+    def with_model(self, model: Model, tuned: Tuned | None = None) -> "Analysis":
+        """With a model that owes nothing to the present one."""
+        return replace(self, model=model, tuned=tuned, other_weights=FrozenMap())

@@ -1,0 +1,156 @@
+"""One Undo for every change to a visitor's work.
+
+A gesture is a step if it changed an analysis, the choice of data, the points or whether there is a
+question. One that only changed the view, such as a tab, an axis or the query, is not. Undoing a
+step takes back all that the gesture changed, the view included, and nothing else.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from knn_core.support.frozen import FrozenMap
+from pages.shared.session.analysis import File
+from pages.shared.session.canvas import Canvas
+from pages.shared.session.state import State
+
+MOST_STEPS = 200
+
+_MODEL_SETTINGS = {
+    "k": "k",
+    "metric": "distance",
+    "weights": "the vote's weights",
+    "ties": "tie rule",
+    "scaling": "scaling",
+    "feature_weights": "the columns' weights",
+    "threshold": "threshold",
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    before: State
+    after: State
+    name: str  # which completes "Undo …"
+    page: str  # where it was made
+
+
+class History:
+    def __init__(self, state: State) -> None:
+        self.now = state
+        self.past: deque[Step] = deque(maxlen=MOST_STEPS)
+        self.future: list[Step] = []
+        self._start, self._name, self._page = state, "", ""  # of the latest gesture
+
+    def begin_gesture(self, page: str) -> None:
+        """End the latest gesture. All the changes from now until the next are undone together."""
+        if step := self._unfinished():
+            self.past.append(step)
+            self.future.clear()
+        self._start, self._name, self._page = self.now, "", page
+
+    def name_gesture(self, name: str) -> None:
+        """Make the latest gesture a step, under this name, even if it changes only settings."""
+        self._name = self._name or name
+
+    @property
+    def to_undo(self) -> Step | None:
+        return self._unfinished() or (self.past[-1] if self.past else None)
+
+    @property
+    def to_redo(self) -> Step | None:
+        return self.future[-1] if self.future and not self._unfinished() else None
+
+    def undo(self) -> Step | None:
+        return self._move(self.past, self.future)
+
+    def redo(self) -> Step | None:
+        return self._move(self.future, self.past)
+
+    def states(self) -> Iterator[State]:
+        """Every state that is held, from the present one back, and then those that were undone."""
+        yield from (self.now, self._start)
+        for step in (*reversed(self.past), *self.future):
+            yield from (step.after, step.before)
+
+    def files(self) -> set[File]:
+        return {file for state in self.states() for file in state.files}
+
+    def rewrite(self, change: Callable[[State], State]) -> None:
+        """Change every state alike, which makes no step."""
+
+        def changed(step: Step) -> Step:
+            return replace(step, before=change(step.before), after=change(step.after))
+
+        self.now, self._start = change(self.now), change(self._start)
+        self.past = deque(map(changed, self.past), MOST_STEPS)
+        self.future = list(map(changed, self.future))
+
+    def limit_old_files(self, size: int) -> None:
+        """Drop the oldest steps until the files that are no longer in use fit in so many bytes."""
+        in_use = {file.data for file in self.now.files}
+        while sum(map(len, {file.data for file in self.files()} - in_use)) > size:
+            self.begin_gesture(self._page)
+            if self.future:
+                self.future.clear()
+            elif self.past:
+                self.past.popleft()
+
+    def _unfinished(self) -> Step | None:
+        if self.now is self._start:
+            return None
+        named = self._name if self._name and self.now != self._start else ""
+        name = named or _describe(self._start, self.now)
+        return Step(self._start, self.now, name, self._page) if name else None
+
+    def _move(self, source: Any, sink: Any) -> Step | None:
+        self.begin_gesture(self._page)
+        if not source:
+            return None
+        step: Step = source.pop()
+        state = _taken_back(self.now, step.before, step.after)
+        sink.append(replace(step, before=self.now, after=state))
+        self.now = self._start = state
+        return step
+
+
+def _taken_back(now: Any, before: Any, after: Any) -> Any:
+    """`now`, in which each part that changed from `before` to `after` is as it was before."""
+    if before is after or before == after:
+        return now
+    if isinstance(now, State | Canvas):
+        parts = ((part.name, (now, before, after)) for part in fields(now))
+        back = {name: _taken_back(*(getattr(one, name) for one in all_)) for name, all_ in parts}
+        return replace(now, **back)
+    if isinstance(now, FrozenMap):
+        keys = dict.fromkeys([*before, *now])
+        back = {key: _taken_back(now.get(key), before.get(key), after.get(key)) for key in keys}
+        return FrozenMap(item for item in back.items() if item[1] is not None)
+    return before
+
+
+def _describe(before: State, after: State) -> str:
+    """What a gesture did to the work, or nothing if it changed only the view."""
+    old, new = before.analysis, after.analysis
+    old_file, new_file = before.upload, after.upload
+    if old_file != new_file:
+        same_file = old_file and new_file and old_file.data == new_file.data
+        return "the change to how the file is read" if same_file else "the upload"
+    changes = {
+        "the choice of data": before.table != after.table,
+        "the change to the points": before.canvas.drawing is not after.canvas.drawing,
+        "the change to the question": bool(before.question) != bool(after.question),
+        "the change of target": (old.choices.target, old.choices.task)
+        != (new.choices.target, new.choices.task),
+        "the change to the columns": old.choices != new.choices,
+        "the change of folds": old.folds != new.folds,
+        "the change of the rows to predict": old.new_rows != new.new_rows,
+        "the tuning": old.tuned != new.tuned and bool(new.tuned),
+        **{
+            f"the change of {words}": getattr(old.model, name) != getattr(new.model, name)
+            for name, words in _MODEL_SETTINGS.items()
+        },
+        "the change to the model": before.analyses != after.analyses,
+    }
+    return next((name for name, changed in changes.items() if changed), "")

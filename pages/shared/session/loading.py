@@ -1,0 +1,79 @@
+"""From an analysis's source and choices to its dataset. Nothing here knows of a visitor."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+import pandas as pd
+
+from knn_core.datasets import Dataset, Plan
+from knn_core.datasets.builtin import builtin, builtin_plan
+from knn_core.datasets.choices import Choices
+from knn_core.support.checks import InputError
+from knn_core.table import Reading, read_file
+from pages.shared.session.analysis import File
+from pages.shared.session.drawing import Drawing
+
+Source = str | File | Drawing  # the text is a built-in dataset's name
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    """A table and the dataset made of it; for a file, how it was read too."""
+
+    source: Source
+    choices: Choices
+    guessed: Plan  # before any choice
+    plan: Plan
+    dataset: Dataset
+    reading: Reading | None = None
+
+    @property
+    def name(self) -> str:
+        return self.dataset.name
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.plan.table
+
+    @property
+    def file(self) -> File | None:
+        return self.source if isinstance(self.source, File) else None
+
+    def with_choices(self, choices: Choices) -> "Loaded":
+        """Raises InputError if they cannot work."""
+        if choices == self.choices:
+            return self
+        return _loaded(self.source, choices, self.guessed, self.name, self.reading)
+
+
+def load(source: Source, choices: Choices) -> Loaded:
+    if isinstance(source, str):
+        return as_it_comes(source).with_choices(choices)
+    if isinstance(source, Drawing):
+        if not len(source):
+            raise InputError("There are no drawn points. Add some in the playground.")
+        *features, target = source.table.columns
+        task = "classification" if source.labels else "regression"
+        plan = Plan.of(source.table, target, task, dict.fromkeys(features, "numeric"))
+        return _loaded(source, choices, plan, "the drawn points")
+    reading = read_file(source.data, source.format)
+    if len(reading.table) == 1:
+        raise InputError("It has only one row, which has no neighbours.")
+    plan = Plan.of(reading.table, decimal=reading.format.decimal or ".")
+    return _loaded(source, choices, plan, source.name, reading)
+
+
+@cache
+def as_it_comes(name: str) -> Loaded:
+    """A built-in dataset, which everyone shares."""
+    return Loaded(name, Choices(), builtin_plan(name), builtin_plan(name), builtin(name))
+
+
+def _loaded(
+    source: Source, choices: Choices, guessed: Plan, name: str, reading: Reading | None = None
+) -> Loaded:
+    plan = guessed.with_choices(choices)
+    dataset = Dataset.from_plan(plan, name)
+    if isinstance(source, Drawing):  # classes drawn side by side are no leak
+        dataset = replace(dataset, warnings=())
+    return Loaded(source, choices, guessed, plan, dataset, reading)

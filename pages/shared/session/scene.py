@@ -1,0 +1,58 @@
+"""A scene: one figure of a page, its state, and perhaps a question. A link is one, written out."""
+
+from dataclasses import dataclass, replace
+
+from knn_core.support.checks import InputError
+from knn_core.support.frozen import FrozenMap
+from pages.shared.session.analysis import DRAWN, Analysis
+from pages.shared.session.canvas import OPENING
+from pages.shared.session.state import ANY_TABLE, State
+
+
+@dataclass(frozen=True)
+class Scene:
+    page: str  # its folder
+    figure: str  # the name of its element, or nothing for the page as a whole
+    state: State  # which holds any question
+    has_table: bool = False  # whether the figure shows the state's table
+    has_canvas: bool = False
+
+    @classmethod
+    def of(cls, state: State, page: str, figure: str, table: bool, canvas: bool) -> "Scene":
+        """Just the part of a visitor's state that a figure shows, which must be no upload."""
+        canvas = canvas or (table and state.table == DRAWN)
+        if (canvas and DRAWN in state.private_tables) or (
+            table and state.table in state.private_tables
+        ):
+            raise InputError(
+                "A link never includes an uploaded file, and what is on screen comes from one. "
+                "Share the file itself instead."
+            )
+        analysis = replace(state.analysis, new_rows=None, other_models=FrozenMap())
+        if not table:
+            analysis = Analysis(model=analysis.model.plain())
+        tables = (ANY_TABLE, state.table) if table else (ANY_TABLE,)
+        asked = state.question
+        shown = replace(
+            State.of(analysis, state.canvas if canvas else OPENING),
+            question=replace(asked, outcome="") if asked and asked.figure == figure else None,
+            settings=state.settings.only(key for key in state.settings if key[0] in tables),
+        )
+        return cls(page, figure, shown, table, canvas)
+
+    def laid_over(self, own: State) -> State:
+        """A visitor's own state, with all that this scene shows in place of its like."""
+        theirs, tables = self.state, {ANY_TABLE}
+        if self.has_canvas:
+            own = replace(own.with_canvas(theirs.canvas), question=None)
+        if self.has_table:
+            earlier = own.analyses.get(theirs.table, Analysis())
+            analysis = replace(theirs.analysis, new_rows=earlier.new_rows)
+            tables.add(theirs.table)
+        else:  # the table keeps its weights and its threshold
+            model, kept = theirs.analysis.model, own.analysis.model
+            specific = {name: getattr(kept, name) for name in ("feature_weights", "threshold")}
+            analysis = replace(own.analysis, model=replace(model, **specific))
+        settings = own.settings.only(key for key in own.settings if key[0] not in tables)
+        shown = theirs.settings.only(key for key in theirs.settings if key[0] in tables)
+        return replace(own.with_analysis(analysis), settings=settings | shown)

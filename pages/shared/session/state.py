@@ -1,0 +1,100 @@
+"""All that a visitor has made or chosen, as one value that never changes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from knn_core.support.frozen import FrozenMap
+from pages.shared.session.analysis import DRAWN, UPLOAD, Analysis, File
+from pages.shared.session.canvas import OPENING, Canvas
+
+ANY_TABLE = ""  # stands for the table of a setting that belongs to none
+
+
+@dataclass(frozen=True)
+class Question:
+    """It hides a figure's result until a guess has been made."""
+
+    figure: str
+    text: str
+    outcome: str = ""  # how the guess compared, once there is one
+
+
+@dataclass(frozen=True)
+class State:
+    table: str = "wine"  # which of the analyses the pages show
+    analyses: FrozenMap[str, Analysis] = field(
+        default_factory=lambda: FrozenMap({"wine": Analysis()})
+    )
+    canvas: Canvas = OPENING
+    question: Question | None = None
+    # The pages' own, by table and name: see `Setting`.
+    settings: FrozenMap[tuple[str, str], Any] = field(default_factory=FrozenMap)
+
+    @classmethod
+    def of(cls, analysis: Analysis, canvas: Canvas = OPENING) -> "State":
+        return cls(analysis.table, FrozenMap({analysis.table: analysis}), canvas)
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.analyses[self.table]
+
+    @property
+    def upload(self) -> File | None:
+        """The visitor's file, or the command's, whether or not it is the chosen data."""
+        source = self.analyses[UPLOAD].source if UPLOAD in self.analyses else None
+        return source if isinstance(source, File) else None
+
+    @property
+    def files(self) -> list[File]:
+        """Those that only this visitor has."""
+        return [file for analysis in self.analyses.values() for file in analysis.files]
+
+    @property
+    def private_tables(self) -> set[str]:
+        """Those whose cells, column names and labels come from the visitor's file."""
+        private = {UPLOAD: self.upload and self.upload.private, DRAWN: self.canvas.drawing.private}
+        return {table for table, is_private in private.items() if is_private}
+
+    def with_analysis(self, analysis: Analysis) -> "State":
+        """Show this analysis, in place of any earlier one of its table."""
+        table = analysis.table
+        return replace(self, table=table, analyses=self.analyses | {table: analysis})
+
+    def with_each_analysis(self, change: Callable[[Analysis], Analysis]) -> "State":
+        changed = FrozenMap((table, change(one)) for table, one in self.analyses.items())
+        return replace(self, analyses=changed)
+
+    def with_table(self, table: str) -> "State":
+        """Go to a table, or back to it. Unless it has a model of its own, this one follows."""
+        analysis = self.analyses.get(table) or Analysis(table)
+        if not analysis.has_own_model:
+            analysis = replace(analysis, model=self.analysis.plain_model)
+        return self.with_analysis(analysis)
+
+    def without_table(self, table: str, instead: str = "wine") -> "State":
+        """Drop a table's analysis and settings. If it was on show, go to another, or start anew."""
+        state = replace(
+            self,
+            analyses=self.analyses.only(self.analyses.keys() - {table}),
+            settings=self.settings.only(key for key in self.settings if key[0] != table),
+        )
+        if table != self.table:
+            return state
+        if instead in state.analyses and state.analyses[instead].has_own_model:
+            return replace(state, table=instead)
+        other = state.analyses.get(instead) or Analysis(instead)
+        return state.with_analysis(replace(other, model=self.analysis.plain_model))
+
+    def with_canvas(self, canvas: Canvas) -> "State":
+        """Points with other columns or classes are another table, whose analysis starts anew."""
+        old, new = self.canvas.drawing, canvas.drawing
+        same = (old.names, old.labels, old.private) == (new.names, new.labels, new.private)
+        return replace(self if same else self.without_table(DRAWN, DRAWN), canvas=canvas)
+
+    def without_private_tables(self) -> "State":
+        """With no analysis of an upload, and no file. The canvas is left to the caller."""
+        state = self.with_each_analysis(lambda analysis: replace(analysis, new_rows=None))
+        if UPLOAD in self.private_tables:
+            state = state.without_table(UPLOAD)
+        return state.without_table(DRAWN, DRAWN) if DRAWN in self.private_tables else state

@@ -1,0 +1,112 @@
+"""A visitor's file: how it arrives, is read again, and is forgotten. It stays in memory."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from knn_core.datasets.choices import Choices
+from knn_core.scoring.study import Study
+from knn_core.support.checks import InputError
+from knn_core.table.grid import MAX_BYTES
+from pages.shared.session import data, jobs
+from pages.shared.session.analysis import UPLOAD, USUAL_FOLDS, Analysis, File
+from pages.shared.session.canvas import OPENING
+from pages.shared.session.loading import Loaded, load
+from pages.shared.session.state import State
+from pages.shared.session.workspace import Refusal, Workspace, workspace
+
+
+def offer(file: File) -> None:
+    """Have a file read, or read again with corrections, when the page next runs."""
+    workspace().waiting = file
+
+
+def read_waiting_file() -> None:
+    """Make the file on offer the chosen data or, if it cannot be used, keep the reason."""
+    space = workspace()
+    if (file := space.waiting) is None:
+        return
+    own, after = space.own.now, None
+    earlier = own.upload
+    again = bool(earlier and earlier.data == file.data)
+    try:
+        before = _read(earlier, own.analyses[UPLOAD].choices) if earlier else None
+        after = _read(file, own.analyses[UPLOAD].choices if again else Choices())
+        good = before and UPLOAD in own.private_tables and not _refusal_to_score(before)
+        if before and good and (cause := _refusal_to_score(after)):
+            raise InputError(f"{cause} To open it even so, first forget {before.name}.")
+    except InputError as error:
+        after, space.refusal = None, Refusal(file, str(error), after)
+    with space.commanded():
+        if space.waiting is file:
+            space.waiting = None
+            if after:
+                _use(after, before if again else None)
+
+
+def read_file_in_use() -> None:
+    """Undo can bring back a file that has to be read again, which needs a progress bar."""
+    analysis = workspace().state.analysis
+    if isinstance(analysis.source, File):
+        with suppress(InputError):  # the page gives the cause when it asks for the data
+            workspace().loaded[UPLOAD] = _read(analysis.source, analysis.choices)
+
+
+def holds_any(space: Workspace) -> bool:
+    """Whether anything from a visitor's file is held, if only for Undo."""
+    with space.lock:
+        histories = [space.own, *([space.shared.history] if space.shared else [])]
+        states = [state for history in histories for state in history.states()]
+    return bool(space.refusal) or any(state.files or state.private_tables for state in states)
+
+
+def forget() -> None:
+    """Drop the visitor's files at once, with all that was made from them, and the Undo history."""
+    space = workspace()
+    canvases = (state.canvas for state in space.own.states())
+    canvas = next((canvas for canvas in canvases if not canvas.drawing.private), OPENING)
+    had = space.own.now
+    state = replace(had.without_private_tables(), canvas=canvas)
+    if (first := data.first_file()) and UPLOAD in had.private_tables:
+        state = _with_file(state, first)
+        state = state if had.table == UPLOAD else state.with_table(had.table)
+    if space.shared and any(one.private_tables for one in space.shared.history.states()):
+        space.close_scene()
+    space.start_again(state)
+    space.unseen = space.lost = False
+
+
+def _read(file: File, choices: Choices) -> Loaded:
+    if known := data.at_hand(UPLOAD, file, choices):
+        return known.with_choices(choices)
+    return jobs.result("Reading the file", load, file, choices, keep=1, lasting=True)
+
+
+def _use(after: Loaded, before: Loaded | None) -> None:
+    """A file that was read `before` keeps its analysis. Any other takes the earlier one's place."""
+    space, file = workspace(), after.file
+    assert file
+    if space.in_scene:
+        space.close_scene()
+    space.begin_gesture()
+    if before:
+        analysis = replace(space.state.analyses[UPLOAD], source=file)
+        analysis = analysis.with_dataset(before.dataset, after.dataset)
+        space.change(lambda state: state.with_analysis(analysis))
+    else:
+        space.change(lambda state: _with_file(state, file))
+    space.own.limit_old_files(MAX_BYTES)
+    space.loaded[UPLOAD], space.results = after, {}
+    space.refusal, space.lost, space.unseen = None, False, True
+
+
+def _with_file(state: State, file: File) -> State:
+    analysis = Analysis(file, model=state.analysis.plain_model)
+    return state.without_table(UPLOAD).with_analysis(analysis)
+
+
+def _refusal_to_score(loaded: Loaded) -> str | None:
+    try:
+        jobs.result("Splitting the rows", Study.of, loaded.dataset, USUAL_FOLDS)
+    except InputError as error:
+        return str(error)
+    return None

@@ -1,0 +1,109 @@
+"""Someone else's scene is shown beside a visitor's own work, and neither changes the other."""
+
+import json
+
+import numpy as np
+import pytest
+import streamlit as st
+
+from knn_core import Model, plain
+from pages.shared.session.canvas import OPENING
+from pages.shared.session.settings import Setting
+from pages.shared.widgets import classic
+from tests.pages.playground_visitor import Player, add
+from tests.visitor import Visitor
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    pages = []
+    monkeypatch.setattr(st, "switch_page", lambda path: pages.append(path.parent.name))
+    return pages
+
+
+def asking():
+    """At k = 3 the answer differs from the one at k = 50."""
+    teacher = Player(k=3).edit(
+        {"op": "query", "to": [3, 5]}, add(*[[3, 5.01], [3.01, 5]], target=1)
+    )
+    return teacher.click("ask", None).tell("question", sent=[["text"], "Which is it?"])
+
+
+def card(player):
+    return json.dumps(player["question"])
+
+
+def test_a_question_stays_out_of_the_links_of_other_pages():
+    teacher = asking()
+    for page in ("lesson", "kd_tree"):
+        reader = Visitor(page).open_link(teacher.go_to(page).link())
+        assert reader.go_to("playground").part("playground", "question") == []
+
+
+def test_a_student_is_marked_against_the_teachers_picture_whatever_she_does_elsewhere():
+    teacher = asking()
+    drawing = teacher.space.canvas.drawing
+    rows = drawing.points, drawing.table["class"].to_numpy(), np.array([3.0, 5])
+    assert (plain.classify(*rows, 3), plain.classify(*rows, 50)) == ("B", "A")
+
+    student = Player().edit(add([9, 1])).open_link(teacher.link())
+    student.tell("k", value=50).edit(add([3, 2]))
+    assert [reply["notice"] for reply in student.replies] == ["Make your guess first."] * 2
+    student.go_to("choosing_k").slide("k", 50).use("Data", "iris").go_to("playground")
+    assert student.points == teacher.points and student["state"]["k"] == 3
+    assert "at k = 3 that is right" in card(student.tell("question", sent=["guess", 1]))
+
+    student.edit(add([5, 5])).use("Back to my own work")
+    assert (len(student.points), student["state"]["k"], student["question"]) == (101, 50, [])
+
+
+def test_after_a_restart_the_teacher_is_still_the_author_and_the_student_keeps_her_guess():
+    teacher = asking().restarted()
+    assert "Remove the question" in card(teacher) and not teacher["state"]["locked"]
+    student = Player().edit(add([9, 1])).open_link(teacher.link()).restarted()
+    assert student["state"]["locked"] and "Which is it?" in card(student)
+    student = student.tell("question", sent=["guess", 0]).restarted()
+    assert "You guessed A" in card(student) and student["answer"]
+    assert len(student.use("Back to my own work").points) == 101
+
+
+def test_a_link_with_no_question_is_one_step_and_keeps_the_rest_of_her_work():
+    sender = Player(k=9).edit({"op": "clear"}, add([1, 1]))
+    own = Player(feature_weights={"hue": 0.5}).edit(add([9, 1]))
+    before = own.space.state
+    assert own.open_link(sender.link()).points == [(1, 1)]
+    assert own.space.model == Model(9, feature_weights={"hue": 0.5})
+    assert own.undo().space.state == before
+
+
+def test_the_lessons_example_in_the_playground_leaves_her_points_and_settings_alone(opened):
+    visitor = Visitor("lesson", "iris", k=21, metric="manhattan")
+    visitor.slide("lesson-worked-k", 2).point("worked", (2, 4))
+    own = visitor.space.state
+    visitor.app.button(key="open-worked").click()
+    canvas = visitor.run().go_to(opened.pop()).space.canvas
+    assert (len(canvas.drawing), canvas.query, visitor.space.model) == (5, (2, 4), Model(2))
+    assert "an example from the lesson" in visitor.said
+
+    # It waits for her only because she has added to it.
+    visitor.send(add([1, 5]) | {"canvas": True}).go_to("scaling")
+    assert visitor.space.state == own and len(visitor.go_to("playground").space.canvas.drawing) == 6
+    assert len(visitor.use("Keep this as my own").space.own.now.canvas.drawing) == 6
+    assert visitor.undo().space.state == own and own.canvas is OPENING
+
+
+@pytest.mark.parametrize("way_back", ["undo", "button", "another page"])
+def test_the_lessons_example_in_a_laboratory_leaves_her_analysis_alone(opened, way_back):
+    visitor = Visitor("lesson", "iris", k=21, metric="manhattan")
+    own = visitor.do(Setting("lesson-chapter", "").set, "Three mistakes").space.state
+    visitor.use("See every split").go_to(opened.pop())
+    assert "On wine, k = 5" in visitor.words("lead") and visitor.words("peeking")
+    assert visitor.space.state.settings["wine", classic.WHICH_KS.name] == "Classic"
+    visitor.slide("k", 9)
+    if way_back == "undo":
+        visitor.undo().undo()
+    elif way_back == "button":
+        visitor.use("Back to my own work")
+    else:
+        visitor.go_to("images").go_to("choosing_k")
+    assert visitor.space.state == own and "On iris, k = 21" in visitor.words("lead")
