@@ -95,7 +95,8 @@ def _around(row: FollowedRow, target_name: str) -> Drawing:
     angles = np.lexsort([scatter, row.known.values]).argsort() * 2 * np.pi / count
     radii = _radius(row.ranks, count)
     points = np.column_stack([WIDE * radii * np.sin(angles), radii * np.cos(angles)])
-    return Drawing.of_rows(points, row.known, ["", "", target_name], origin="one fold")
+    # The axes are hidden, but a regression whose second axis has no name is drawn on a line.
+    return Drawing.of_rows(points, row.known, ["x", "y", target_name], origin="one fold")
 
 
 def _radius(ranks: ArrayLike, count: int) -> Floats:

@@ -68,6 +68,16 @@ def test_the_picture_rings_the_neighbours_that_were_not_nearest_without_noise(wh
     assert set(np.flatnonzero(inside)) == set(true)
 
 
+def test_the_rows_of_a_regression_are_drawn_where_the_spokes_end():
+    visitor = Visitor("dimensions", "diabetes")
+    (dots,), (spokes,) = (
+        visitor.marks("strangers", "dots", "points"),
+        visitor.marks("strangers", "spokes"),
+    )
+    rows, ends = (set(zip(mark["x"], mark["y"], strict=True)) for mark in (dots, spokes))
+    assert len(ends) == 5 and ends < rows
+
+
 def test_keeping_every_column_is_no_remedy():
     scores = Visitor("dimensions").do(KEEP.set, 33).numbers("remedies").set_index("noise columns")
     np.testing.assert_allclose(scores["Feature selection"].loc[:20], scores["No remedy"].loc[:20])
