@@ -6,6 +6,11 @@ from knn_core.search.trace import Cell, Step, Trace
 from knn_core.support.wording import counted, figures
 from pages.kd_tree.cloud import DrawnTree
 
+HOW_CELLS_ARE_CUT = (
+    "A cut separates the points below the mean from the rest, and is drawn halfway between the "
+    "two sides. Above 16 points, the mean is estimated from a sample."
+)
+
 
 def lead(drawn: DrawnTree, trace: Trace) -> str:
     k, measured, count = trace.search.rows.shape[1], trace.search.measured, len(drawn.points)
@@ -19,14 +24,20 @@ def level_sentences(drawn: DrawnTree) -> list[str]:
     cells, leaf_size = drawn.cells, drawn.tree.leaf_size
     depth = max(cell.level for cell in cells)
     sentences = [f"One cell holds {counted(len(drawn.points), 'point')}."]
+    if depth:
+        sentences[0] += f" {HOW_CELLS_ARE_CUT}"
     for level in range(1, depth + 1):
         cut = [cell for cell in cells if cell.level == level - 1 and cell.children]
-        sentences.append(
-            f"One cell, of {len(cut[0].rows):,} points, is {_how_cut(drawn, cut[0])}."
-            if len(cut) == 1
-            else f"The {len(cut)} cells with more than {counted(leaf_size, 'point')} are each cut "
-            "in two, near the middle of the axis along which their points spread most."
-        )
+        if len(cut) == 1:
+            said = f"One cell, of {len(cut[0].rows):,} points, is {_how_cut(drawn, cut[0])}."
+        else:
+            said = (
+                f"The {len(cut)} cells with more than {counted(leaf_size, 'point')} are each cut "
+                "in two, at their points' estimated mean on the axis where they spread most."
+            )
+            if any(cell.axis is None for cell in cut):
+                said += " Points that lie on top of each other are cut by row number instead."
+        sentences.append(said)
     leaves = counted(sum(not cell.children for cell in cells), "leaf", "leaves")
     sentences[-1] += f" Now no cell has more than {leaf_size}, so the tree is built: {leaves}."
     return sentences

@@ -316,3 +316,16 @@ def test_under_cosine_the_window_holds_only_the_quadrants_in_use_and_the_query_s
 def test_a_tree_is_repaid_when_the_time_saved_reaches_the_time_of_building():
     assert Timing(9, 2, 1, 3, tree_seconds=1, brute_seconds=5, queries=2000).break_even == 1500
     assert Timing(9, 2, 1, 3, tree_seconds=5, brute_seconds=1).break_even is None
+
+
+def test_cuts_are_where_the_page_says_they_are():
+    # Their mean is 15, their median 4.5, and the middle of their range 35.
+    along = np.array([0.0, 1, 2, 4, 5, 8, 30, 70])
+    points = np.column_stack([np.r_[along, along + 1000], np.zeros(16)])
+    drawn = DrawnTree.of(Cloud(points, ("x", "y"), "none", np.zeros(2)), "euclidean", 7)
+    low, high = (drawn.cells[child] for child in drawn.cells[1].children)
+    assert points[low.rows, 0].max() < along.mean() < points[high.rows, 0].min()
+    assert drawn.cells[1].cut == (8 + 30) / 2
+    start, _, second = story.level_sentences(drawn)
+    assert "below the mean" in start and "halfway between" in start
+    assert "mean" in second and "middle" not in second
