@@ -64,6 +64,7 @@ def show(
         marks=rings,
         legend=lambda: [(line.look, line.name) for line in lines()[:-1]],
         pointer=PLACE.drag,
+        vertical_drag=False,
         handle=lambda: (
             PLACE(),
             float(np.clip(lines()[0].draws[:, PLACE()].mean(), *up["range"])),

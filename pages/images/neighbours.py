@@ -75,6 +75,7 @@ def show(search: Search) -> None:
         marks=gallery,
         numbers=numbers,
         pointer=_pick,
+        vertical_drag=False,
         handle=lambda: tuple(PLACES[PICKED()] + SIDE / 2),
         height=320,
     )

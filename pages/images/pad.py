@@ -86,7 +86,10 @@ def show() -> None:
         pen=True,
         height=HEIGHT,
     )
-    picks = [html.button(str(n), sends=n, aria_label=f"A sample {n}") for n in range(10)]
+    picks = [
+        html.button(str(n), sends=n, aria_label=f"A sample {n}", aria_keyshortcuts=str(n))
+        for n in range(10)
+    ]
     clear = html.button("Clear", sends=None, kind="knn-button knn-clear")
     buttons = html.tag("div", clear, picks, kind="knn-picks")
     html.show("pad-buttons", buttons, on_click=_pick, css="images/images.css")
@@ -105,6 +108,7 @@ def show_seen() -> None:
         marks=lambda: [digit_tiles.image([picture()], 1)],
         numbers=lambda: pd.DataFrame(picture()).add_prefix("column "),
         pointer=_slide,
+        vertical_drag=False,
         handle=lambda: (left + images.SIDE / 2 + SHIFT(), bottom + images.SIDE / 2),
         height=HEIGHT,
     )
@@ -124,11 +128,13 @@ def _write(pointer: Pointer) -> None:
 
 
 def _pick(digit: int | None) -> None:
-    """Clear the pad, or show the next held-out example of this digit."""
+    """Clear the pad and its shift, or show the next held-out example of this digit."""
     rows = np.flatnonzero(images.digits()[1].labels == digit)
     later = [*rows[rows > SAMPLE.get()], *rows]
     SAMPLE.set(int(later[0]) if later else None)
     STROKES.set(())
+    if digit is None:
+        SHIFT.set(0)
 
 
 def _slide(pointer: Pointer) -> None:

@@ -54,6 +54,7 @@ def show(search: Search) -> None:
         legend=[(look, name) for name, look in LOOKS.items()],
         marks=curves,
         pointer=SHIFT.drag,
+        vertical_drag=False,
         handle=lambda: (SHIFT(), search.pixels.accuracy(SHIFT(), search.k())),
         numbers=lambda: pd.DataFrame({"Shift": SHIFTS} | table()),
         height=260,

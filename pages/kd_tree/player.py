@@ -23,13 +23,17 @@ def show(walk: Walk) -> None:
         label = "Level" if BUILDING.get() else "Step"
         return {"label": label, "min": 0, "max": walk.last(), "step": 1}
 
+    def room() -> int:
+        """Characters for the longest text, so that the rail keeps its length."""
+        return len(f"Done in {counted(walk.last(), 'step')}")
+
     def tick(_: object) -> None:
         if PLAYING.get():
             walk.go(walk.now() + 1, playing=True)
 
     html.show("kd-buttons", _buttons, on_click=partial(_press, walk))
     # Not a `Slider`, whose range is fixed: this one's follows the query and k.
-    parts = {"range": ends, "value": walk.now, "text": text, "note": ""}
+    parts = {"range": ends, "value": walk.now, "text": text, "note": "", "room": room}
     live.element(
         "slider-kd-step", "shared/figures/slider.js", parts, lambda e: walk.go(int(e["value"]))
     )

@@ -19,8 +19,17 @@ export function dockPanels(plot, answer, signal) {
       body.style.setProperty(`--knn-dock-${name}`, `${pixels}px`);
   }
 
-  // An open panel follows the answer as that grows, or as the page moves.
-  const follow = () => panelIsOpen() && place();
+  // An open panel follows the answer as that grows, or as the page moves, but it does not move
+  // under a pointer that is down.
+  let pressed = false;
+  const follow = () => panelIsOpen() && !pressed && place();
+  const note = ({ type, target }) => {
+    const before = pressed;
+    pressed = type === "pointerdown" && Boolean(target.closest(PANEL));
+    if (before) follow();
+  };
+  for (const type of ["pointerdown", "pointerup", "pointercancel"])
+    addEventListener(type, note, { signal, capture: true });
   const growth = new ResizeObserver(follow);
   growth.observe(answer);
   addEventListener("resize", follow, { signal });

@@ -84,7 +84,7 @@ export class Panel {
 
   // Rows are rewritten in place, and a long list waits to be asked for: this runs every frame.
   drawNeighbours() {
-    const { answer } = this.app;
+    const { answer, drawing } = this.app;
     const { voters = 0, shared } = (this.neighbours.open && this.verdict) || {};
     const neighbours = (answer?.neighbours ?? []).slice(0, voters);
     const from = shared?.from ?? Infinity; // the first of the rows that share the last places
@@ -94,7 +94,7 @@ export class Panel {
       const [rank, who, weight, working] = row.children;
       write(rank, at < from ? at + 1 : `${from + 1}=`);
       swatch(this.app.look(neighbour.target), who.children[0]);
-      write(who.children[1], `${neighbour.name} `);
+      write(who.children[1], `${drawing.short_labels[neighbour.target] ?? neighbour.name} `);
       write(who.children[2], neighbour.place);
       const says = [at >= from && shared.share, neighbour.weight].filter(Boolean).join(" × ");
       write(weight, says && `${neighbour.weight ? "weight" : "counts"} ${says}`);
@@ -127,7 +127,7 @@ export class Panel {
     fill(this.votes, verdict?.bars ?? [], voteRow, (row, [target, share, whole, total]) => {
       const [who, bar, count] = row.children;
       swatch(this.app.look(target), who.firstChild);
-      write(who.lastChild, drawing.labels[target]);
+      write(who.lastChild, drawing.short_labels[target]);
       const [colour] = this.app.look(target);
       bar.firstChild.style.cssText = `width:${whole * 100}%;background:${colour}`;
       bar.lastChild.style.cssText = `width:${(share - whole) * 100}%;--colour:${colour}`;

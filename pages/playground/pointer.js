@@ -1,6 +1,7 @@
 // Mouse, finger and keyboard on the plot, turned into edits.
 
 import { ARROWS } from "../shared/figures/figure.js";
+import { onGesture } from "../shared/figures/gesture.js";
 import { panelIsOpen } from "./dock.js";
 
 const SLOP = 5; // pixels that a click may wander before it counts as a drag
@@ -67,15 +68,12 @@ export function listen(app, signal) {
     add(points, { gesture, held: true });
   }
 
-  frame.onpointerdown = (event) => {
-    if (event.button || !ready()) return;
-    if (press) release({ pointerId: press.id, type: "pointerup" }); // a second finger takes over
+  function down(event) {
     const pixels = plot.pixelsOf(event);
     const { tool } = app.toolbar;
     const held = grabbed(pixels, event.pointerType === "touch");
     if (closing && !(tool === "add" ? held : held?.query)) return;
-    frame.setPointerCapture(event.pointerId);
-    press = { id: event.pointerId, tool, start: pixels, pixels, held, gesture: Math.random() };
+    press = { tool, start: pixels, pixels, held, gesture: Math.random() };
     if (tool === "add" && !held) {
       add([dataAt(pixels)], { gesture: press.gesture });
       Object.assign(press, { added: true, held: pointAt(app.shown().x.length - 1) });
@@ -84,17 +82,11 @@ export function listen(app, signal) {
       brush(press);
       if (tool === "spray") press.timer = setInterval(brush, 70, press);
     }
-  };
+  }
 
-  frame.onpointermove = (event) => {
-    if (!ready() || (press && event.pointerId !== press.id)) return;
+  function move(event) {
+    if (!press) return;
     const pixels = plot.pixelsOf(event);
-    const radius = BRUSH[app.toolbar.tool];
-    if (radius || app.brush) app.set({ brush: radius && { place: plot.toData(pixels), radius } });
-    if (!press) {
-      frame.style.cursor = !radius && grabbed(pixels) ? "grab" : "";
-      return;
-    }
     const { held, gesture } = press;
     if (!held) {
       // A fast hand moves far between two events, and a frame can hold several.
@@ -113,14 +105,14 @@ export function listen(app, signal) {
     app.edit({ op: "move", row: held.row, from: held.place, to, gesture, held: true });
     held.place = to;
     app.set({ lifted: { ...held } });
-  };
+  }
 
-  function release(event) {
-    if (event.pointerId !== press?.id) return;
+  function up(_, interrupted) {
+    if (!press) return;
     const { tool, moved, added, start, gesture, timer } = press;
     clearInterval(timer);
     if (moved || tool !== "add") app.edit({ op: "release" });
-    else if (!added && !closing && event.type === "pointerup") add([dataAt(start)]);
+    else if (!added && !closing && !interrupted) add([dataAt(start)]);
     if (tool === "erase" && !moved && !closing && press.held) {
       brush({ tool, pixels: start, gesture }); // a point that hides under the query
       app.edit({ op: "release" });
@@ -128,7 +120,20 @@ export function listen(app, signal) {
     press = null;
     app.set({ lifted: null });
   }
-  frame.onpointerup = frame.onpointercancel = release;
+
+  onGesture(frame, {
+    accepts: () => ready() && frame,
+    grabs: (event) => app.toolbar.tool !== "add" || grabbed(plot.pixelsOf(event), true),
+    down,
+    move,
+    up,
+  });
+  frame.onpointermove = (event) => {
+    if (!ready()) return;
+    const [pixels, radius] = [plot.pixelsOf(event), BRUSH[app.toolbar.tool]];
+    if (radius || app.brush) app.set({ brush: radius && { place: plot.toData(pixels), radius } });
+    if (!event.buttons) frame.style.cursor = !radius && grabbed(pixels) ? "grab" : "";
+  };
   frame.onpointerleave = () => app.brush && app.set({ brush: null });
 
   frame.onkeydown = (event) => {

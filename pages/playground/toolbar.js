@@ -1,6 +1,7 @@
-// What a click places, and the tools.
+// What a click places, and the tools. A student who may not edit sees a legend in their place.
 
 import { CAMERA } from "../shared/figures/figure.js";
+import { onSlide } from "../shared/figures/gesture.js";
 import { element, icon, swatch } from "../shared/figures/html.js";
 
 const ICONS = {
@@ -14,6 +15,11 @@ const ICONS = {
 };
 
 const KINDS = { classes: "Classes", values: "Values", line: "Values on a line" };
+
+const TICKS = 6; // on the legend's colour scale
+
+const rounded = (value) => Number(value.toPrecision(3));
+const gradient = (looks) => `linear-gradient(90deg,${looks.map(([colour]) => colour)})`;
 
 const button = (name, label, onclick) => icon(ICONS[name], label, onclick);
 
@@ -36,7 +42,9 @@ export class Toolbar {
     this.kinds = element("select", { ariaLabel: "Kind of points" });
     this.kinds.append(...Object.entries(KINDS).map(([kind, name]) => new Option(name, kind)));
     this.kinds.onchange = () => app.edit({ op: "clear", kind: this.kinds.value });
+    this.legend = element("div", { className: "knn-colours", role: "group", ariaLabel: "Legend" });
     root.append(
+      this.legend,
       this.kinds,
       this.classes,
       group("Tool", ...this.tools.map(([, made]) => made)),
@@ -77,12 +85,16 @@ export class Toolbar {
     if (kind !== this.kind) {
       const [low, high] = drawing.values;
       [this.kind, this.offered] = [kind, 2];
-      this.target = drawing.labels.length ? 0 : Number(((low + high) / 2).toPrecision(3));
+      this.target = drawing.labels.length ? 0 : rounded((low + high) / 2);
     }
     const count = drawing.lettered
       ? Math.max(this.offered, ...drawing.targets.map((target) => target + 1))
       : drawing.labels.length;
     const key = drawing.labels.length ? [kind, count].join() : [kind, drawing.values].join();
+    const present = [...new Set(drawing.labels.length ? drawing.targets : [])].sort(
+      (a, b) => a - b,
+    );
+    this.app.when("legend", [key, `${present}`], () => this.drawLegend(present));
     if (key !== this.key) {
       this.key = key;
       const named = drawing.kind !== "line" && !["class", "value"].includes(drawing.names[2]);
@@ -102,19 +114,43 @@ export class Toolbar {
       .forEach((chip, target) => (chip.ariaPressed = target === this.target));
   }
 
+  drawLegend(present) {
+    const { labels, short_labels, looks, names, values } = this.app.drawing;
+    const heading = element("span", { className: "knn-muted knn-caption" }, `${names[2]}:`);
+    heading.title = names[2];
+    if (labels.length) {
+      const entry = (at) =>
+        element("span", { title: labels[at] }, swatch(looks[at]), short_labels[at]);
+      return this.legend.replaceChildren(heading, ...present.map(entry));
+    }
+    const [low, high] = values;
+    const step = (high - low) / (TICKS - 1);
+    // Enough decimals to tell each tick from the next, however far they are from zero.
+    const decimals = Math.min(Math.max(1 - Math.floor(Math.log10(step)), 0), 100);
+    const ticks = Array.from({ length: TICKS }, (_, at) => {
+      const value = Number((low + at * step).toFixed(decimals));
+      return element("span", {}, `${value}`.replace("-", "−"));
+    });
+    const scale = element("div", { className: "knn-ticks" }, ...ticks);
+    scale.style.setProperty("--track", gradient(looks));
+    scale.style.setProperty("--ticks", TICKS);
+    this.legend.replaceChildren(heading, scale);
+  }
+
   classChips(count) {
     const { drawing } = this.app;
     const chips = drawing.labels.slice(0, count).map((label, target) => {
       const properties = {
         type: "button",
         className: "knn-chip",
+        title: label,
         onclick: () => this.choose(target),
       };
       return element(
         "button",
         properties,
         swatch(this.app.look(target)),
-        element("span", {}, label),
+        element("span", {}, drawing.short_labels[target]),
       );
     });
     const another = () => {
@@ -143,16 +179,12 @@ export class Toolbar {
       step: "any",
       ariaLabel: "Value to place, typed",
     });
-    scale.style.setProperty(
-      "--track",
-      `linear-gradient(90deg,${drawing.looks.map(([colour]) => colour)})`,
-    );
+    scale.style.setProperty("--track", gradient(drawing.looks));
     scale.value = number.value = this.target;
-    scale.oninput = () => (number.value = this.target = Number(scale.valueAsNumber.toPrecision(3)));
+    onSlide(scale, () => (number.value = this.target = rounded(scale.valueAsNumber)));
     number.oninput = () =>
       Number.isFinite(number.valueAsNumber) && (scale.value = this.target = number.valueAsNumber);
-    const end = (value) =>
-      element("span", { className: "knn-muted" }, `${Number(value.toPrecision(3))}`);
+    const end = (value) => element("span", { className: "knn-muted" }, `${rounded(value)}`);
     return [number, end(min), scale, end(max)];
   }
 }

@@ -11,7 +11,8 @@ from knn_core.support.checks import Floats, Ints
 from pages.shared.figures import charts, figure, html, marks, palette
 from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
-from pages.your_data import mistakes, rows
+from pages.shared.widgets import text
+from pages.your_data import mistakes
 from pages.your_data.verdict import Verdict
 
 MOST_CLASSES, MOST_SAVED = 40, 1000
@@ -26,7 +27,7 @@ def show(verdict: Verdict) -> None:
     shown, saved = (
         np.sort(np.argsort(-sizes, kind="stable")[:n]) for n in (MOST_CLASSES, MOST_SAVED)
     )
-    size, names = len(shown), rows.told_apart(labels[shown], 16)
+    size, names = len(shown), text.told_apart(labels[shown], 16)
     margin = size / 6 + 0.25  # for each of recall and precision
     beside = size - 0.5 + margin * np.array([0.5, 1.5])
 
@@ -71,6 +72,7 @@ def show(verdict: Verdict) -> None:
         points=[marks.text(*heads, shift=(0, 10), size=13)],
         marks=drawn,
         pointer=point,
+        vertical_drag=False,
         handle=lambda: chosen() or (0, 0),
         numbers=numbers,
         height=max(HEIGHT, 80 + 5 * max(map(len, names)) + 13 * size),

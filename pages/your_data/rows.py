@@ -1,8 +1,6 @@
 """Rows of the table as people know them: by number, with their ids and names."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from os.path import commonprefix
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -45,22 +43,6 @@ def written(cell: object) -> str:
     return "" if cell is None or cell is pd.NA else text.shortened(cell, 80)
 
 
-def told_apart(names: Iterable[object], most: int) -> list[str]:
-    """Each in at most so many characters. Those that start alike are shown from where they part."""
-    whole = [str(name) for name in names]
-    alike = defaultdict[str, list[str]](list)
-    for name in whole:
-        alike[text.shortened(name, most)].append(name)
-    shown = dict[str, str]()
-    for group in alike.values():
-        shared = commonprefix(group) if len(set(group)) > 1 else ""  # noqa: RUF071
-        # With a word or so before the difference, where there is room for one.
-        start = max(len(shared) - most // 2, 0)
-        start = shared.find(" ", start) + 1 or start
-        shown |= {name: text.shortened("…" * bool(start) + name[start:], most) for name in group}
-    return [shown[name] for name in whole]
-
-
 def row_link(loaded: Loaded, row: int) -> html.Node:
     """A row's number, which sends {"row": its place in the dataset}."""
     number = f"{loaded.dataset.rows[row] + 1:,}"
@@ -71,5 +53,8 @@ def answers(target: Target, values: NDArray) -> list[html.Content]:
     """Classes with their markers, or numbers."""
     if not target.is_classes:
         return [written(value) for value in values]
-    looks = palette.looks(target.labels)
-    return [[html.swatch(looks[at]), written(target.labels[at])] for at in values]
+    looks, names = palette.looks(target.labels), text.told_apart(target.labels, 28)
+    return [
+        html.tag("span", html.swatch(looks[at]), names[at], title=str(target.labels[at]))
+        for at in values
+    ]

@@ -12,7 +12,7 @@ from knn_core.support.checks import Floats
 from pages.shared.figures import charts, figure, marks, palette
 from pages.shared.figures.live import Live
 from pages.shared.figures.marks import Mark
-from pages.your_data import rows
+from pages.shared.widgets import text
 from pages.your_data.query import Query
 
 MOST_BARS, BAR_HEIGHT = 6, 26
@@ -49,7 +49,7 @@ def _show_bars(
     query: Query,
     shares_of: Callable[[Inspection], Floats],
 ) -> None:
-    short = rows.told_apart(names, 30)
+    short = text.told_apart(names, 30)
 
     def drawn() -> list[Mark]:
         return _bars(short, shares_of(found), colours) if (found := query.found()) else []

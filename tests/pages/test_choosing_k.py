@@ -103,7 +103,7 @@ def test_the_first_pair_on_penguins_tells_all_three_species_apart(shared_data):
 
 def test_a_key_of_values_is_named_and_spans_the_rows_drawn():
     visitor = Visitor("choosing_k", "diabetes")
-    (look, name), (_, least), *_, (_, most) = visitor.part("boundary", "legend")
+    (look, name, _), (_, least, _), *_, (_, most, _) = visitor.part("boundary", "legend")
     values = visitor.numbers("boundary").iloc[:, 2]
     assert (look, name) == (None, f"{values.name}:")
     assert (float(least), float(most)) == (values.min(), values.max())

@@ -46,7 +46,7 @@ def axis(title: object = "", **more: Any) -> dict[str, Any]:
 
 def named_axis(title: object, names: Sequence[object], **more: Any) -> dict[str, Any]:
     """An axis with a name at 0, 1, 2…, so that Plotly never reads one as a number or a date."""
-    ticks = [text.plotly(text.shortened(name, 18)) for name in names]
+    ticks = [text.plotly(name) for name in text.told_apart(names, 18)]
     return axis(title, tickvals=list(range(len(ticks))), ticktext=ticks, showgrid=False, **more)
 
 

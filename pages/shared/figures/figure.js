@@ -1,5 +1,6 @@
 // A figure declared in Python: a plot, its legend, the buttons in its corner, and the pointer.
 
+import { onGesture } from "./gesture.js";
 import { element, icon, patch } from "./html.js";
 import { Plot } from "./plot.js";
 
@@ -14,53 +15,42 @@ const DOWNLOAD = "M12 4v11M7 10l5 5 5-5M5 19h14";
 
 function listen(plot, send, current) {
   const { frame } = plot;
-  let press;
+  let start; // of the gesture, in pixels
 
-  function tell(op, pixels, start, arrow = [0, 0]) {
+  function tell(op, pixels, held, arrow = [0, 0]) {
     const [at, beside] = [pixels, [pixels[0] + 1, pixels[1] - 1]].map((p) => plot.toData(p));
     const pixel = at.map((part, axis) => Math.abs(beside[axis] - part));
-    send({ op, at, start: plot.toData(start), pixel, arrow, held: Boolean(press) });
+    send({ op, at, start: plot.toData(start), pixel, arrow, held });
   }
 
-  frame.onpointerdown = (event) => {
-    if (event.button || !current().can.drag || !plot.box || event.target.closest(".legend")) return;
-    frame.setPointerCapture(event.pointerId);
-    frame.classList.add("knn-held");
-    const start = plot.pixelsOf(event);
-    // A finger may be about to scroll the page, so it waits until it is clear that it is not.
-    const sure = event.pointerType !== "touch" || current().can.pen;
-    press = { id: event.pointerId, start, begun: sure };
-    if (sure) tell("down", start, start);
+  const gesture = onGesture(frame, {
+    accepts: ({ target }) => current().can.drag && plot.box && !target.closest(".legend") && frame,
+    grabs: ({ target }) => current().can.pen || target.matches(".knn-handle.knn-free"),
+    down(event) {
+      start = plot.pixelsOf(event);
+      tell("down", start, true);
+    },
+    move: (event) => tell("move", plot.pixelsOf(event), true),
+    up: (event) => tell("up", plot.pixelsOf(event), false),
+  });
+
+  frame.onpointermove = frame.onpointerleave = (event) => {
+    if (!plot.box || gesture.isPressed() || event.pointerType === "touch") return;
+    const inside = event.type === "pointermove";
+    if (inside) showTip(plot, event);
+    if (current().can.hover)
+      send({ op: "hover", at: inside ? plot.toData(plot.pixelsOf(event)) : null });
   };
-
-  function follow(event, op) {
-    if (event.pointerId !== press?.id) return;
-    const [{ start, begun }, pixels] = [press, plot.pixelsOf(event)];
-    const cancelled = event.type === "pointercancel";
-    const slight = Math.hypot(pixels[0] - start[0], pixels[1] - start[1]) < 16;
-    if (!begun && op === "move" && slight) return;
-    if (!begun && !cancelled) tell("down", start, start);
-    const last = cancelled ? press.last : pixels;
-    press = op === "move" ? { ...press, begun: true, last } : null;
-    frame.classList.toggle("knn-held", Boolean(press));
-    if (begun || !cancelled) tell(op, last ?? start, start);
-  }
-  function hover(event) {
-    if (!plot.box) return;
-    if (event) showTip(plot, event);
-    if (current().can.hover) send({ op: "hover", at: event && plot.toData(plot.pixelsOf(event)) });
-  }
-  frame.onpointermove = (event) => (press ? follow(event, "move") : hover(event));
-  frame.onpointerleave = () => press || hover(null);
-  frame.onpointerup = frame.onpointercancel = (event) => follow(event, "up");
 
   frame.onkeydown = (event) => {
     const [arrow, { handle }] = [ARROWS[event.key], current()];
     if (!arrow || !handle || event.altKey || event.metaKey || event.ctrlKey) return;
     event.preventDefault();
-    const [start, stride] = [plot.to(...handle), event.shiftKey ? 40 : 8];
+    if (gesture.isPressed()) return;
+    start = plot.to(...handle);
+    const stride = event.shiftKey ? 40 : 8;
     const end = plot.within([start[0] + arrow[0] * stride, start[1] - arrow[1] * stride]);
-    tell("up", end, start, arrow);
+    tell("up", end, false, arrow);
   };
 }
 
@@ -107,15 +97,17 @@ export default function mount(root, { Plotly, send }) {
     frame.style.setProperty("--height", `${can.height}px`);
     frame.classList.toggle("knn-drag", can.drag);
     frame.classList.toggle("knn-pen", can.pen);
+    grip.classList.toggle("knn-free", can.vertical);
     if (handle) {
       const ariaLabel = "Drag here, or press the arrow keys";
       Object.assign(frame, { tabIndex: 0, role: "application", ariaLabel });
     }
-    const entry = (tag, ...holds) => ({ tag, with: { title: holds.at(-1) }, holds });
-    const entries = legend.map(([swatch, words]) =>
-      entry("span", ...(swatch ? [{ swatch }] : []), words),
-    );
-    patch(key, [...(title ? [entry("strong", title)] : []), ...entries]);
+    const entries = legend.map(([swatch, words, whole]) => ({
+      tag: "span",
+      with: { title: whole },
+      holds: [...(swatch ? [{ swatch }] : []), words],
+    }));
+    patch(key, [...(title ? [{ tag: "strong", with: {}, holds: [title] }] : []), ...entries]);
     key.tabIndex = legend.length > 8 ? 0 : -1;
   }
 

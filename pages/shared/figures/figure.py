@@ -14,9 +14,11 @@ from pages.shared.figures.marks import Mark
 from pages.shared.figures.palette import Look
 from pages.shared.session.drawing import Place, place
 from pages.shared.session.screen import Edit, Reply
+from pages.shared.widgets import text
 
 Chart = dict[str, Any]  # a Plotly figure: its "data" and its "layout"
 Legend = Sequence[tuple[Look | None, str]]  # words with no look are a heading
+LONGEST_ENTRY = 32  # characters
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ def show(
     hover: Callable[[Place | None], object] | None = None,
     handle: Live[Place | None] = None,
     height: int = 360,
+    vertical_drag: bool = True,
     pen: bool = False,
 ) -> None:
     """Draw a figure, with buttons in its corner that save it, and its `numbers`, under its name.
@@ -57,8 +60,9 @@ def show(
     From the bottom up, the layers are `map`, `chart`, `points` and `marks`. Each is redrawn only
     when it changes, and Plotly takes three frames, so `chart` should not follow a hand.
 
-    `handle` is the place of what `pointer` drags: arrow keys start there, and a finger can take it
-    in any direction. Elsewhere a finger still scrolls the page, unless the figure is for a `pen`.
+    `handle` is the place of what `pointer` drags: arrow keys start there and, with `vertical_drag`,
+    a finger can take it in any direction. Otherwise a finger that moves up or down scrolls the page
+    and edits nothing, unless the figure is for a `pen`.
     """
 
     def command(edit: Edit) -> Reply | None:
@@ -73,14 +77,15 @@ def show(
             pointer(Pointer(*at, edit["op"], start, pixel, (int(across), int(up))))
         return None
 
-    can = {"name": name, "save": numbers is not None, "drag": bool(pointer), "pen": pen}
-    parts = {"chart": chart, "map": map, "points": points, "marks": marks, "legend": legend}
-    words = {
-        "alt": alt,
-        "title": title,
-        "handle": handle,
-        "can": can | {"height": height, "hover": bool(hover)},
-    }
+    def entries() -> list[tuple[Look | None, str, str]]:
+        given = live.now(legend)
+        names = text.told_apart((words for _, words in given), LONGEST_ENTRY)
+        return [(look, name, words) for (look, words), name in zip(given, names, strict=True)]
+
+    can = {"name": name, "save": numbers is not None, "height": height, "hover": bool(hover)}
+    can |= {"drag": bool(pointer), "vertical": vertical_drag, "pen": pen}
+    parts = {"chart": chart, "map": map, "points": points, "marks": marks, "legend": entries}
+    words = {"alt": alt, "title": title, "handle": handle, "can": can}
     live.element(
         name, "shared/figures/figure.js", parts | words, command, plotly=True, room=height + 30
     )

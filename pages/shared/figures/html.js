@@ -1,5 +1,6 @@
 // Words and tables from Python, patched into the page in place. Every string becomes a text node.
 
+import { onSlide } from "./gesture.js";
 import { SYMBOLS } from "./symbols.js";
 
 export function element(tag, properties = {}, ...children) {
@@ -65,6 +66,8 @@ export function patch(parent, nodes) {
   });
 }
 
+const isTyping = ({ target }) => target.matches?.("textarea, select, input:not([type=range])");
+
 export default function mount(root, { send }) {
   const sent = (target) => JSON.parse(target.dataset.sends);
   root.onclick = ({ target }) => {
@@ -74,21 +77,19 @@ export default function mount(root, { send }) {
     root.querySelector("input:focus")?.blur();
     send({ sent: sent(button) });
   };
-  const held = () => root.querySelector(".knn-held");
-  const tell = (field) => {
+  const tell = (field, held = false) => {
     const value = field.type === "checkbox" ? field.checked : field.value;
-    send({ sent: [sent(field), value], held: Boolean(held()) });
+    send({ sent: [sent(field), value], held });
   };
   root.addEventListener("change", ({ target }) => target.type === "range" || tell(target));
-  root.addEventListener("input", ({ target }) => target.type === "range" && tell(target));
-  root.onpointerdown = ({ target }) => {
-    if (target.type === "range") target.classList.add("knn-held");
-  };
-  root.onpointerup = root.onpointercancel = () => {
-    const bar = held();
-    bar?.classList.remove("knn-held");
-    if (bar) tell(bar);
-  };
+  onSlide(root, tell);
+
+  function shortcut(event) {
+    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || isTyping(event)) return;
+    const buttons = [...root.querySelectorAll("[aria-keyshortcuts]")];
+    buttons.find((button) => button.getAttribute("aria-keyshortcuts") === event.key)?.click();
+  }
+  addEventListener("keydown", shortcut);
 
   // While a slider is held, words that wrap and unwrap must not shake what lies below them.
   const growth = new ResizeObserver(() => {
@@ -106,6 +107,9 @@ export default function mount(root, { send }) {
       if (style === "lead" && changed.size)
         root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
     },
-    destroy: () => growth.disconnect(),
+    destroy() {
+      growth.disconnect();
+      removeEventListener("keydown", shortcut);
+    },
   };
 }

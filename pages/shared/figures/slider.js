@@ -1,6 +1,7 @@
 // A slider. Its thumb is the hand's until Python has caught up.
 
 import { connection } from "./connection.js";
+import { onSlide } from "./gesture.js";
 import { element, write } from "./html.js";
 
 export class Slider {
@@ -11,23 +12,7 @@ export class Slider {
     this.rail = element("div", { className: "knn-rail" }, input);
     root.classList.add("knn-slider");
     root.append(this.value, this.rail);
-    const held = () => root.classList.contains("knn-held");
-    let moved;
-    input.oninput = () => {
-      moved = true;
-      send({ value: input.valueAsNumber, held: held() });
-    };
-    input.onpointerdown = () => {
-      moved = false;
-      root.classList.add("knn-held");
-    };
-    input.onpointerup =
-      input.onpointercancel =
-      input.onblur =
-        () => {
-          if (held() && moved) send({ value: input.valueAsNumber });
-          root.classList.remove("knn-held");
-        };
+    onSlide(this.rail, (_, held) => send({ value: input.valueAsNumber, held }));
   }
 
   draw({ label, ...range }, value, text) {

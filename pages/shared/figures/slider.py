@@ -62,6 +62,7 @@ class Slider(Generic[N]):
             "marks": lambda: [marks.rule(here()[0][0]), marks.rings(here(), size=8, width=3)],
             "pointer": drag,
             "handle": lambda: here()[0],
+            "vertical_drag": False,
         }
 
     def show(

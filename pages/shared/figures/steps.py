@@ -68,6 +68,7 @@ def show(
         "numbers": numbers,
         "handle": handle if move_query else None,
         "pointer": drag if move_query else None,
+        "vertical_drag": False,
     }
     figure.show(name, frame, alt=alt, marks=top, **usual | options)
 

@@ -6,6 +6,11 @@ options, captions, alerts and `st.table` are Markdown.
 
 import html
 import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
+from os.path import commonprefix
 
 # Streamlit finds links, :emoji: and arrows in text after escapes are resolved, so a backslash
 # does not stop them. An empty directive between the characters does, and shows nothing.
@@ -28,3 +33,58 @@ def shortened(value: object, most: int) -> str:
     """`value` in at most so many characters, so that it squeezes no picture."""
     words = str(value)
     return words if len(words) <= most else words[: most - 1] + "…"
+
+
+def told_apart(names: Iterable[object], most: int) -> list[str]:
+    """Each name in at most so many characters, and different names still different.
+
+    Names that would be cut to the same start show the places where they differ instead. Nothing
+    may cut the result again, so give it no `text-overflow` in a stylesheet.
+    """
+    whole = [str(name) for name in names]
+    shown = {name: shortened(name, most) for name in whole}
+    if alike := _cut_alike(shown):
+        differences = _differences(sorted(shown))
+        shown |= {name: _excerpts(name, differences[name], most) for name in alike}
+    # Names can differ in more places than there is room for.
+    for number, name in enumerate(_cut_alike(shown), 1):
+        suffix = f" #{number}"
+        shown[name] = shortened(shown[name], most - len(suffix)) + suffix
+    return [shown[name] for name in whole]
+
+
+def _cut_alike(shown: dict[str, str]) -> list[str]:
+    """The names that have been shortened to what another name also shows."""
+    counts = Counter(shown.values())
+    return [name for name, short in shown.items() if counts[short] > 1 and short != name]
+
+
+def _differences(names: list[str]) -> dict[str, list[int]]:
+    """For each of these sorted names, every place at which it first differs from another."""
+    places: dict[str, list[int]] = {name: [] for name in names}
+    groups = [names]
+    while groups:
+        if len(group := groups.pop()) > 1:
+            place = len(commonprefix(group))  # noqa: RUF071
+            for name in group:
+                places[name].append(place)
+            letter = itemgetter(slice(place, place + 1))
+            groups += [list(part) for _, part in groupby(group, letter)]
+    return places
+
+
+def _excerpts(name: str, places: list[int], most: int) -> str:
+    """The longest excerpts that fit, from the name's start and from around each of these places."""
+    for width in range(most, 1, -1):
+        kept, end = name[:width], width
+        for place in places:
+            # The difference comes no later than halfway, and the excerpt starts a word if it can.
+            earliest = max(place - width // 2, 1)
+            start = min(name.find(" ", earliest - 1, place) + 1 or earliest, len(name) - width)
+            kept += f"…{name[start : start + width]}" if start > end else name[end : start + width]
+            end = max(end, start + width)
+        if end < len(name):
+            kept += "…"
+        if len(kept) <= most:
+            return kept
+    return shortened(name, most)
