@@ -18,6 +18,7 @@ from pages.shared.session.screen import Edit
 from pages.shared.session.settings import K
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import workspace
+from pages.shared.widgets import text
 
 MOST_LIVE_CELLS = 1500  # more cannot keep up with a dragged point, and wait for it to be let go
 
@@ -82,6 +83,7 @@ def _drawing() -> dict[str, Any]:
         "y": drawing.places[:, 1],
         "targets": drawing.numbers,
         "labels": drawing.labels,
+        "short_labels": text.told_apart(drawing.labels, 24),
         "names": drawing.names,
         "kind": drawing.kind,
         "steps": drawing.view.steps,

@@ -85,7 +85,7 @@ class Playground {
   }
 
   saveImage() {
-    const { labels, targets, values } = this.drawing;
+    const { short_labels: labels, targets, values } = this.drawing;
     const shown = labels.length ? [...new Set(targets)].sort((a, b) => a - b) : values;
     const legend = shown.map((target) => [this.look(target), labels[target] ?? `${target}`]);
     this.plot.save("playground", `k = ${this.k()}`, legend);
