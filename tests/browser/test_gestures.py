@@ -124,6 +124,23 @@ def test_a_swipe_over_the_playground_places_no_point_but_a_point_can_be_dragged_
     assert playground.plot.bounding_box()["y"] == top
 
 
+def test_a_swipe_over_a_slider_in_a_panel_scrolls_the_panel(visit):
+    playground = Playground(page := visit(**TOUCH))
+    playground.open("Starting sets")
+    panel = page.get_by_test_id("stPopoverBody")
+    track = centred(panel.get_by_role("group", name="Points", exact=True))
+    before, (x, y) = panel.evaluate("panel => panel.scrollTop"), within(track, 0.8)
+    drag_pixels(page, (x, y), (x + 10, y + 60), finger=True)
+    driver.settle(page)
+    expect(panel).not_to_have_js_property("scrollTop", before)
+    playground.shows(points=100)
+    page.wait_for_timeout(1000)  # for the panel to stop coasting
+    page.touchscreen.tap(*within(centred(track), 0.8))
+    playground.shows(points=1000)
+    drag_pixels(page, within(centred(track), 0.8), within(track, 0.3), finger=True)
+    playground.shows(points=100)
+
+
 @pytest.mark.parametrize("width", [390, 768])
 def test_the_pad_keeps_still_while_the_headline_changes(visit, width):
     finish(page := visit("images", viewport={"width": width, "height": 768}))

@@ -11,7 +11,7 @@ from tests.browser.gestures import figure, finish
 from tests.browser.saving import saved
 from tests.playground_driver import Playground
 
-ENDS = ["fully", "not at all", "partly"]
+ENDS = ["fully", "never", "partly"]
 NAMES = [f"Patient responded to the second course of treatment {end}" for end in ENDS]
 IS_CUT = """names => names.some((name) => {
     const box = name.closest(".knn-who") ?? name;
@@ -58,6 +58,8 @@ def test_long_class_names_can_be_told_apart(visit):
         page.set_viewport_size(screen)
         finish(page)
         assert shows_every_ending(figure(page, "boundary").locator(".knn-legend > span"))
+        legend = figure(page, "boundary").locator(".knn-legend")
+        assert legend.evaluate("legend => legend.scrollHeight <= legend.clientHeight")
         assert saves_every_ending(figure(page, "boundary"))
 
 

@@ -18,7 +18,7 @@ from pages.shared.widgets import text
 
 Chart = dict[str, Any]  # a Plotly figure: its "data" and its "layout"
 Legend = Sequence[tuple[Look | None, str]]  # words with no look are a heading
-LONGEST_ENTRY = 32  # characters
+LONGEST_ENTRY = 26  # characters
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ const SLOP = { mouse: 3, finger: 16 };
 const COASTING = 100; // ms between scroll events, at most, while the page moves on after a swipe
 const FIRST = { capture: true };
 
-// The browser moves its thumb, and stops if the pointer is captured or a touch is cancelled.
 const isRange = (target) => target.type === "range";
 
 // A finger that stops a coasting page is not tapping what happens to be under it.
@@ -31,7 +30,7 @@ addEventListener("touchend", ({ timeStamp }) => {
  * scrolling, so it begins when it has moved sideways or has been lifted. The second press of a
  * double click begins only if it moves.
  */
-export function onGesture(root, { accepts, grabs = () => false, down, move = () => {}, up }) {
+export function onGesture(root, { accepts, grabs, down, move, up }) {
   let press = null;
 
   function begin() {
@@ -46,7 +45,7 @@ export function onGesture(root, { accepts, grabs = () => false, down, move = () 
     ended?.listening.abort();
     if (!ended?.begun) return;
     ended.held.classList.remove("knn-held");
-    up(ended.last, !lifted);
+    up?.(ended.last, !lifted);
   }
 
   function follow(event) {
@@ -59,7 +58,7 @@ export function onGesture(root, { accepts, grabs = () => false, down, move = () 
       begin();
     }
     press.last = event;
-    move(event);
+    move?.(event);
   }
 
   function lift(event) {
@@ -76,7 +75,7 @@ export function onGesture(root, { accepts, grabs = () => false, down, move = () 
     if (!press.begun && !isRepeated()) begin();
   }
 
-  root.addEventListener("pointerdown", (start) => {
+  function land(start) {
     const held = !start.button && accepts(start);
     if (!held) return;
     const alone = !press || press.begun;
@@ -97,16 +96,15 @@ export function onGesture(root, { accepts, grabs = () => false, down, move = () 
     addEventListener("blur", interrupt, { signal });
     // A menu takes the release of the mouse button that opened it.
     if (start.pointerType === "mouse") addEventListener("contextmenu", interrupt, { signal });
+    // A range input's thumb would stop following a captured pointer.
     if (!isRange(held)) held.setPointerCapture(start.pointerId);
-    if (start.pointerType !== "mouse" && !stopsPage && grabs(start)) take();
-  });
-
-  // What has been taken for a drag must not become a scroll as well.
-  function keepStill(event) {
-    if (!event.cancelable || isRange(event.target)) return;
-    if (press?.begun || press?.free) event.preventDefault();
+    if (start.pointerType !== "mouse" && !stopsPage && grabs?.(start)) take();
   }
-  root.addEventListener("touchmove", keepStill, { passive: false });
+  root.addEventListener("pointerdown", land, FIRST);
+
+  // What has been grabbed must not scroll the page as well.
+  const keepStill = (event) => press?.free && event.cancelable && event.preventDefault();
+  if (grabs) root.addEventListener("touchmove", keepStill, { passive: false });
 
   return { isPressed: () => Boolean(press) };
 }
@@ -152,3 +150,15 @@ export function onSlide(root, tell) {
   for (const type of ["touchend", "touchcancel", "keydown"])
     root.addEventListener(type, () => (undecided = null));
 }
+
+// Streamlit's sliders also act as soon as a finger lands, so they hear of it once it is no scroll.
+const onTrack = ({ target }) => target.closest?.('[data-testid="stSlider"] [role="group"]');
+addEventListener("touchstart", (event) => onTrack(event) && event.stopPropagation(), FIRST);
+onGesture(window, {
+  accepts(event) {
+    if (event.pointerType !== "touch" || !event.isTrusted || !onTrack(event)) return null;
+    event.stopPropagation();
+    return event.target;
+  },
+  down: (event) => event.target.dispatchEvent(new PointerEvent("pointerdown", event)),
+});

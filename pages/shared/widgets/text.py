@@ -76,15 +76,24 @@ def _differences(names: list[str]) -> dict[str, list[int]]:
 def _excerpts(name: str, places: list[int], most: int) -> str:
     """The longest excerpts that fit, from the name's start and from around each of these places."""
     for width in range(most, 1, -1):
-        kept, end = name[:width], width
-        for place in places:
-            # The difference comes no later than halfway, and the excerpt starts a word if it can.
-            earliest = max(place - width // 2, 1)
-            start = min(name.find(" ", earliest - 1, place) + 1 or earliest, len(name) - width)
-            kept += f"…{name[start : start + width]}" if start > end else name[end : start + width]
-            end = max(end, start + width)
+        kept, end = "", 0
+        for place in (0, *places):
+            start, stop = _around(name, place, width)
+            kept += f"…{name[start:stop]}" if start > end else name[end:stop]
+            end = max(end, stop)
         if end < len(name):
             kept += "…"
         if len(kept) <= most:
             return kept
     return shortened(name, most)
+
+
+def _around(name: str, place: int, width: int) -> tuple[int, int]:
+    """The ends of at most so many characters around a place, in whole words where possible."""
+    start = max(min(place - width // 2, len(name) - width), 0)
+    stop = start + width
+    if start:
+        start = name.find(" ", start - 1, place) + 1 or start
+    if stop < len(name) and (space := name.rfind(" ", place + 1, stop + 1)) > 0:
+        stop = space
+    return start, stop

@@ -70,7 +70,7 @@ def test_long_names_that_differ_only_in_the_middle_are_told_apart():
     table = PEOPLE[["a", "b", "c", "label"]].set_axis([*names, "label"], axis=1)
     analyst = Analyst(table, "Neighbours")
     shown = sorted(analyst.bars("share-of-distance"))
-    assert [name.split(" (")[0].split()[-1] for name in shown] == ["1", "12", "5"]
+    assert sorted("".join(filter(str.isdigit, name)) for name in shown) == ["1", "12", "5"]
     assert max(map(len, shown)) <= 30
     assert [line[0] for line in analyst.open("Columns").table("columns")] == names
 
