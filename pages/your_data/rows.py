@@ -53,8 +53,12 @@ def answers(target: Target, values: NDArray) -> list[html.Content]:
     """Classes with their markers, or numbers."""
     if not target.is_classes:
         return [written(value) for value in values]
-    looks, names = palette.looks(target.labels), text.told_apart(target.labels, 28)
+    looks, names = palette.looks(target.labels), jobs.cached(_short_labels, target)
     return [
         html.tag("span", html.swatch(looks[at]), names[at], title=str(target.labels[at]))
         for at in values
     ]
+
+
+def _short_labels(target: Target) -> list[str]:
+    return text.told_apart(target.labels, 28)

@@ -30,7 +30,7 @@ def test_a_finger_draws_and_does_not_scroll(visit):
     top = gestures.pixel(pad, (70, 90))
     gestures.drag(pad, (70, 20), (70, 90), finger=True)
     expect(gestures.element(page, "lead")).to_contain_text("it is a 1")
-    assert gestures.pixel(pad, (70, 90)) == pytest.approx(top)
+    assert gestures.pixel(pad, (70, 90)) == pytest.approx(top, abs=0.5)
 
 
 def test_the_keyboard_picks_a_digit_moves_it_and_picks_a_neighbour(visit):

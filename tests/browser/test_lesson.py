@@ -39,6 +39,7 @@ def test_on_a_phone_a_finger_drags_and_a_typed_answer_counts(visit):
     page.keyboard.type("4")
     problem.get_by_role("button", name="Reveal").tap()
     expect(problem).to_contain_text("Not quite")
+    page.wait_for_timeout(400)  # or the two taps would be a double tap
     problem.get_by_role("button", name="Try again").tap()
     problem.get_by_label("Your guess").tap()
     page.keyboard.type("5")
