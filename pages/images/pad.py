@@ -39,7 +39,7 @@ def _checked(strokes: Strokes) -> Strokes:
     return strokes
 
 
-STROKES = Setting("digit-strokes", OPENING, _strokes)
+STROKES = Setting("digit-strokes", OPENING, _strokes, step="the change to the digit")
 SAMPLE = Setting("digit-sample", -1)  # a held-out digit, which stands in for any strokes
 SHIFT = Slider(
     "Shift", Setting("digit-shift", 0.0), -images.FURTHEST, images.FURTHEST, images.STRIDE

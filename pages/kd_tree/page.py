@@ -4,6 +4,7 @@ import streamlit as st
 
 from pages.kd_tree import choices, pictures, player, races, results, story
 from pages.kd_tree.cloud import DrawnTree
+from pages.kd_tree.races import MOST_K
 from pages.kd_tree.walk import Walk
 from pages.shared.figures import html
 from pages.shared.figures.slider import Slider, k_slider
@@ -14,7 +15,6 @@ from pages.shared.widgets import controls, frame
 
 PLAYGROUND, DATA = "Playground’s points", "Current data"
 SOURCE = Setting("kd-source", PLAYGROUND)
-MOST_K = 200
 
 
 of_data, rules = SOURCE.get() == DATA, current_model(k=1)

@@ -19,14 +19,16 @@ _LINES = {
     "Brute force": (palette.NEUTRAL, "dash"),
     "Building the tree": (palette.colour(0), "dot"),
 }
+MOST_K = 200
 # The k and the turn. A race takes seconds, so it follows the slider only when asked to, and
 # everyone who opens the page shares the first.
-RACE = Setting("kd-race", (K.default, 0), linked=False)
+RACE = Setting("kd-race", (K.default, 0), lambda race: (int(race[0]), int(race[1])))
 
 
 def show(slider: Slider[int], metric: str) -> None:
     st.header("When does the tree help?", anchor=False)
     k, turn = RACE.get()
+    k = min(max(k, 1), MOST_K)
     job = jobs.start("Timing both ways", _race, k, metric, turn)
     html.progress(job)
     if not (timings := job.final):

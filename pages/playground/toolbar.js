@@ -77,8 +77,8 @@ export class Toolbar {
 
   draw() {
     const { drawing, state } = this.app;
-    this.undo.disabled = !state.undo;
-    this.redo.disabled = !state.redo;
+    for (const way of ["undo", "redo"])
+      Object.assign(this[way], { disabled: !state[way], title: state[way] || this[way].ariaLabel });
     Object.assign(this.kinds, { value: drawing.kind, hidden: drawing.x.length > 0 });
     if (!drawing.x.length && this.tool === "erase") this.use("add");
     const kind = JSON.stringify([drawing.labels, drawing.names]);

@@ -174,6 +174,7 @@ def show(results: Results, k: Slider[int]) -> None:
         marks=rings,
         pointer=k.drag,
         handle=lambda: (k(), curve.at(k()) if (curve := results.curves.get("none")) else guess),
+        vertical_drag=False,
         numbers=numbers,
         height=300,
     )

@@ -12,6 +12,7 @@ from pages.shared.figures import figure, html
 from pages.shared.session.loading import Loaded
 from pages.shared.session.screen import Reply
 from pages.shared.session.settings import Setting
+from pages.shared.widgets import text
 from pages.your_data import parts, rows
 from pages.your_data.state import EVERY_ROW, TAB, choose_row, size_of, soon
 from pages.your_data.verdict import Verdict
@@ -97,7 +98,8 @@ def _listing(loaded: Loaded, found: OutOfFold) -> html.Content:
         start = int(picked[0]) // PER_PAGE * PER_PAGE if len(picked) else 0
     title = f"{counted(len(places), 'mistake')}, surest first"
     if chosen:
-        actual, predicted = (quoted(target.labels[at], 30) for at in chosen)
+        names = text.told_apart(target.labels, 30)
+        actual, predicted = (quoted(names[at]) for at in chosen)
         title = f"{counted(len(places), 'row')} of {actual} predicted as {predicted}, surest first"
     elif not target.is_classes:
         title = f"{counted(len(places), 'row')}, largest error first"

@@ -31,7 +31,7 @@ def show(query: Query) -> None:
         values = table.iloc[at].iloc[:, places].to_numpy(float, copy=True)
         if TYPING.get():
             values[0] = pd.Series(query.cells(), dtype=object).reindex(pixels).astype(float)
-        captions = ["Query", *(text.shortened(label, 7) for label in dataset.y.iloc[near])]
+        captions = ["Query", *text.told_apart(dataset.y.iloc[near], 7)]
         return np.nan_to_num(values), captions, [query.name(), *(f"row {n + 1}" for n in at[1:])]
 
     def drawn() -> list[Mark]:

@@ -19,6 +19,7 @@ from pages.shared.session.drawing import Place
 from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import current_model, set_model
+from pages.shared.widgets import text
 from pages.your_data import confusion, mistakes, parts
 from pages.your_data.verdict import Verdict
 
@@ -40,7 +41,7 @@ THRESHOLD = _Threshold("threshold", 0.5)  # the model's
 def show(loaded: Loaded, verdict: Verdict) -> None:
     target = verdict.study.target
     positive = positive_class(target, verdict.rules)
-    label = quoted(target.labels[positive], 24)
+    label = quoted(text.told_apart(target.labels, 24)[positive])
     common = float(np.mean(verdict.every.in_folds.actual.values == positive))
 
     def rates() -> tuple[float, float, float]:

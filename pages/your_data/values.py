@@ -69,6 +69,7 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
         marks=drawn,
         pointer=point,
         handle=handle,
+        vertical_drag=False,
         numbers=numbers,
         height=HEIGHT,
     )

@@ -76,6 +76,7 @@ def _show_plane(query: Query) -> None:
             marks=lambda: _around(query, drawing, place_rows, at()),
             pointer=lambda pointer: _pick(pointer, drawing.points, view.rows, at()),
             handle=at,
+            vertical_drag=False,
             numbers=numbers,
             height=HEIGHT,
         )

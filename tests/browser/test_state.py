@@ -224,6 +224,13 @@ def test_an_upload_goes_when_its_tab_has_been_away_past_the_limit(visit):
         expect(page.get_by_text("Your file is gone")).to_be_visible()
 
 
+def test_a_file_that_is_too_large_shows_the_cause(visit, tmp_path):
+    with (path := tmp_path / "large.csv").open("wb") as file:
+        file.truncate(110 * 2**20)
+    (page := visit("data")).locator("input[type=file]").first.set_input_files(path)
+    assert page.get_by_text("must be 100.0MB or smaller").bounding_box()["width"] > 100
+
+
 def test_a_link_restores_another_page(visit):
     page = visit("choosing-k")
     choose(page, "Data", "Iris")

@@ -9,7 +9,7 @@ from tests.pages.playground_visitor import add
 from tests.pages.your_data.analyst import _within
 
 NOT_PRESSED = ("Forget my file",)  # which cannot be undone
-NOT_SHOWN = ("link", "undo", "race")  # the race times the processor
+NOT_SHOWN = ("link", "undo")
 
 
 def actions(visitor, random):
@@ -83,7 +83,13 @@ def _of_elements(visitor, random):
             yield _of_words(visitor, random, name, parts["content"])
         elif parts.get("can", {}).get("drag"):
             places = [(parts["handle"] or (5, 5)) * random.uniform(0.7, 1.3, 2) for _ in range(2)]
-            yield name, partial(visitor.point, name, *(place.tolist() for place in places))
+            yield name, partial(_point_and_leave, visitor, name, *(at.tolist() for at in places))
+
+
+def _point_and_leave(visitor, name, *places):
+    visitor.point(name, *places)
+    if visitor.part(name, "can")["hover"]:
+        visitor.send({"element": name, "op": "hover", "at": None})
 
 
 def _of_words(visitor, random, name, content):

@@ -53,7 +53,7 @@ def test_a_student_is_marked_against_the_teachers_picture_whatever_she_does_else
     assert student.points == teacher.points and student["state"]["k"] == 3
     assert "at k = 3 that is right" in card(student.tell("question", sent=["guess", 1]))
 
-    student.edit(add([5, 5])).use("Back to my own work")
+    student.edit(add([5, 5])).click("scene", "close")
     assert (len(student.points), student["state"]["k"], student["question"]) == (101, 50, [])
 
 
@@ -64,7 +64,7 @@ def test_after_a_restart_the_teacher_is_still_the_author_and_the_student_keeps_h
     assert student["state"]["locked"] and "Which is it?" in card(student)
     student = student.tell("question", sent=["guess", 0]).restarted()
     assert "You guessed A" in card(student) and student["answer"]
-    assert len(student.use("Back to my own work").points) == 101
+    assert len(student.click("scene", "close").points) == 101
 
 
 def test_a_link_with_no_question_is_one_step_and_keeps_the_rest_of_her_work():
@@ -88,7 +88,7 @@ def test_the_lessons_example_in_the_playground_leaves_her_points_and_settings_al
     # It waits for her only because she has added to it.
     visitor.send(add([1, 5]) | {"canvas": True}).go_to("scaling")
     assert visitor.space.state == own and len(visitor.go_to("playground").space.canvas.drawing) == 6
-    assert len(visitor.use("Keep this as my own").space.own.now.canvas.drawing) == 6
+    assert len(visitor.click("scene", "keep").space.own.now.canvas.drawing) == 6
     assert visitor.undo().space.state == own and own.canvas is OPENING
 
 
@@ -103,7 +103,7 @@ def test_the_lessons_example_in_a_laboratory_leaves_her_analysis_alone(opened, w
     if way_back == "undo":
         visitor.undo().undo()
     elif way_back == "button":
-        visitor.use("Back to my own work")
+        visitor.click("scene", "close")
     else:
         visitor.go_to("images").go_to("choosing_k")
     assert visitor.space.state == own and "On iris, k = 21" in visitor.words("lead")

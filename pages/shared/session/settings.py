@@ -43,7 +43,7 @@ class Setting(Generic[T]):
             return value if type(value) is type(self.default) else self.default
         try:
             return read(value)
-        except (KeyError, TypeError, ValueError, OverflowError):
+        except (LookupError, TypeError, ValueError, OverflowError):
             return self.default
 
     def set(self, value: T | None) -> None:

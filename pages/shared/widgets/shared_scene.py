@@ -2,24 +2,30 @@
 
 from dataclasses import replace
 
-import streamlit as st
-
+from pages.shared.figures import html
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import workspace
-from pages.shared.widgets import controls
 
 
 def notice() -> None:
     space = workspace()
-    if not watch(lambda: space.history is not space.own and space.history):
+    if watch(lambda: space.history) is space.own:
         return
     what = "a shared question" if space.state.question else "an example from the lesson"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.info(f"This is {what}. Your own points and settings are kept apart.")
-        if not watch(lambda: space.is_locked):
-            why = "Puts it in place of your own, which Undo brings back."
-            controls.button("Keep this as my own", _keep, help=why)
-        controls.button("Back to my own work", space.close_scene)
+
+    def content() -> html.Content:
+        why = "Puts it in place of your own, which Undo brings back."
+        keep = html.button("Keep this as my own", sends="keep", kind="knn-link", title=why)
+        said = [
+            html.tag("span", f"This is {what}. Your own work is unchanged."),
+            None if watch(lambda: space.is_locked) else keep,
+            html.button("Back to my own work", sends="close", kind="knn-link"),
+        ]
+        return html.tag("p", said, kind="knn-shared-scene", role="status")
+
+    html.show(
+        "scene", content, on_click=lambda sent: _keep() if sent == "keep" else space.close_scene()
+    )
 
 
 def _keep() -> None:
@@ -27,4 +33,4 @@ def _keep() -> None:
     if shared := space.shared:
         state, shown = shared.history.now, shared.scene
         has_table = shown.has_table or state.table != shown.state.table
-        space.adopt(replace(shown, state=state, has_table=has_table), "the keeping of that picture")
+        space.adopt(replace(shown, state=state, has_table=has_table), "taking over that picture")

@@ -6,8 +6,6 @@ from pages.shared.session.screen import Reply
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import workspace
 
-ICON = "font:1.25rem 'Material Symbols Rounded';vertical-align:-4px"
-
 
 def titles() -> dict[str, str]:
     """For "undo" and "redo", what that would do now, or nothing if it would do nothing."""
@@ -38,16 +36,15 @@ def buttons() -> None:
     def content() -> html.Content:
         made = [
             html.button(
-                html.tag("span", way, style=ICON, aria_hidden="true"),
-                " Undo" if way == "undo" else None,
+                html.tag("span", way, kind="knn-symbol", aria_hidden="true"),
+                html.tag("span", "Undo", kind="knn-wide") if way == "undo" else None,
                 sends=way,
                 aria_label=way.capitalize(),
                 title=title or f"There is nothing to {way}",
                 disabled=None if title else "",
-                style="padding:0 9px",
             )
             for way, title in titles().items()
         ]
-        return html.tag("div", made, style="display:flex;gap:4px")
+        return html.tag("div", made, kind="knn-undo")
 
     html.show("undo", content, on_click=command, width="content")
