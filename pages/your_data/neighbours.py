@@ -11,7 +11,7 @@ from knn_core.scoring.ranges import FAR
 from knn_core.support.wording import counted, figures
 from pages.shared.export.downloads import safe_csv
 from pages.shared.figures import figure, html
-from pages.shared.session.holdings import Loaded
+from pages.shared.session.loading import Loaded
 from pages.shared.session.screen import Reply
 from pages.shared.widgets.text import shortened
 from pages.your_data import parts, pictures, rows, search, shares, view

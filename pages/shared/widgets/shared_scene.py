@@ -1,0 +1,36 @@
+"""The line that says a page shows someone else's scene, with the ways back to one's own work."""
+
+from dataclasses import replace
+
+from pages.shared.figures import html
+from pages.shared.session.tracking import watch
+from pages.shared.session.workspace import workspace
+
+
+def notice() -> None:
+    space = workspace()
+    if watch(lambda: space.history) is space.own:
+        return
+    what = "a shared question" if space.state.question else "an example from the lesson"
+
+    def content() -> html.Content:
+        why = "Puts it in place of your own, which Undo brings back."
+        keep = html.button("Keep this as my own", sends="keep", kind="knn-link", title=why)
+        said = [
+            html.tag("span", f"This is {what}. Your own work is unchanged."),
+            None if watch(lambda: space.is_locked) else keep,
+            html.button("Back to my own work", sends="close", kind="knn-link"),
+        ]
+        return html.tag("p", said, kind="knn-shared-scene", role="status")
+
+    html.show(
+        "scene", content, on_click=lambda sent: _keep() if sent == "keep" else space.close_scene()
+    )
+
+
+def _keep() -> None:
+    space = workspace()
+    if shared := space.shared:
+        state, shown = shared.history.now, shared.scene
+        has_table = shown.has_table or state.table != shown.state.table
+        space.adopt(replace(shown, state=state, has_table=has_table), "taking over that picture")
