@@ -102,7 +102,7 @@ def assess_doubts(
     for doubt, part in progress.over(dataset.doubts[:MOST_DOUBTS]):
         with suppress(InputError):  # a reading that cannot be scored is not a plausible one
             other = Dataset.from_plan(doubt.change(doubt.plan))
-            found = _evaluate(Study.of(other), own, model, part)
+            found = _evaluate(Study.of(other, own.study.split.n_folds), own, model, part)
             if found.measure == own.in_folds.measure:
                 rows = dataset.rows[own.in_folds.rows], other.rows[found.rows]
                 _, own_places, places = np.intersect1d(*rows, return_indices=True)
