@@ -85,6 +85,14 @@ def guess_target(named: dict[Any, Column]) -> Guess:
     return Guess(target.name, reason or "no other column looks more like one", rivals, certain)
 
 
+class NoAnswers(InputError):
+    """The column that is named as the answer is empty, or has one value."""
+
+    def __init__(self, column: Any, message: str) -> None:
+        super().__init__(message)
+        self.column = column
+
+
 def _could_be_target(column: Column, columns: dict[Any, Column]) -> bool:
     if not column.filled or column.is_dates or (len(column.cells) > 1 and is_constant(column)):
         return False
@@ -106,10 +114,11 @@ def _check_evident_answers(columns: list[Column], name_weight: float, weight: fl
             fault = "is empty"
             if column.filled:
                 fault = f"has only one value, {quoted(column.labels.categories[0])}"
-            raise InputError(
+            raise NoAnswers(
+                column.name,
                 f"{quoted(column.name)} looks like the column to predict, but it {fault}, so there "
                 "is nothing to learn. If these are new rows, predict them from a table that has "
-                "answers. To predict another column, remove this one or name the target."
+                "answers. To predict another column, choose it as the target.",
             )
 
 

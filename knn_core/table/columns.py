@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from knn_core.support.checks import InputError
-from knn_core.support.wording import counted, listed, quoted
+from knn_core.support.wording import listed, quoted
 from knn_core.table.grid import Grid
 from knn_core.table.layout import ROW_NAMES, Layout
 from knn_core.table.precedent import Precedent
@@ -14,22 +14,21 @@ from knn_core.table.values import Written
 
 
 def find_columns(grid: Grid, layout: Layout, precedent: Precedent | None) -> Written:
-    """The rows of data in each column that holds anything or, among new rows, has a name."""
+    """The rows of data in each column that holds anything or has a name."""
     rows, notes = layout.body, [*grid.notes, *layout.notes]
     unbroken = rows[-1] - rows[0] + 1 == len(rows)
     body = [c.slice(rows[0], len(rows)) if unbroken else c.take(rows) for c in grid.columns]
     longest = [pc.max(pc.binary_length(column)).as_py() for column in body]
-    used = [at for at, name in enumerate(layout.names) if longest[at] or (precedent and name)]
-    doubts = [*grid.doubts, *_uncomputed(grid, layout, used, precedent)]
-    if len(used) < 2 and precedent is None:
+    used = [at for at, name in enumerate(layout.names) if longest[at] or name]
+    filled = [at for at in used if longest[at]]
+    doubts = [*grid.doubts, *_uncomputed(grid, layout, filled, precedent)]
+    if len(filled) < 2 and precedent is None:
         raise InputError(
             "The file has only one column. KNN needs at least two, a feature and a target, "
             "separated by commas, semicolons, tabs, pipes or spaces."
         )
     if not used:
         raise InputError("The file has column names but no rows of data.")
-    if empty := [quoted(name) for at, name in enumerate(layout.names) if name and at not in used]:
-        notes.append(f"Dropped {counted(len(empty), 'column')} with no values: {listed(empty)}.")
 
     if precedent and not precedent.has_header and not layout.header:
         places = _in_order(used, len(body), precedent)
@@ -38,7 +37,9 @@ def find_columns(grid: Grid, layout: Layout, precedent: Precedent | None) -> Wri
         places = dict(
             zip(_unique_names([layout.names[at] for at in used], notes), used, strict=True)
         )
-    if short := grid.lines[rows[(grid.lengths[rows] <= used[-1]) & ~layout.empty]].tolist():
+    if short := grid.lines[
+        rows[(grid.lengths[rows] <= (used if precedent else filled)[-1]) & ~layout.empty]
+    ].tolist():
         which = f"Line {short[0]} has" if len(short) == 1 else f"Lines {listed(short)} have"
         if len(body) > 1:
             doubts.append(f"{which} too few cells. The last ones were taken to be missing.")
@@ -53,7 +54,7 @@ def find_columns(grid: Grid, layout: Layout, precedent: Precedent | None) -> Wri
 
 
 def _uncomputed(
-    grid: Grid, layout: Layout, used: list[int], precedent: Precedent | None
+    grid: Grid, layout: Layout, filled: list[int], precedent: Precedent | None
 ) -> list[str]:
     """A program can write formulas without their answers, which leaves their cells empty."""
     lines = grid.lines[layout.body]
@@ -66,7 +67,7 @@ def _uncomputed(
         "in a spreadsheet and save it, so that they are worked out."
     )
     # The target is usually first or last, and with it gone another column would take its place.
-    outermost = not used or places[0] < used[0] or places[-1] > used[-1]
+    outermost = not filled or places[0] < filled[0] or places[-1] > filled[-1]
     if precedent.kinds_of(names) if precedent else outermost:
         raise InputError(message)
     return [f"{message} Until then, those cells are empty."]

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.shared.figures import html
 from pages.shared.session import data, uploads
 from pages.shared.session.study import current_study
 from pages.shared.widgets import controls, data_picker, frame
@@ -17,6 +16,7 @@ from pages.your_data import (
     rivals,
     score,
     search,
+    target,
     threshold,
 )
 from pages.your_data.state import RIVALS, TAB, TABS, THRESHOLDS
@@ -31,16 +31,18 @@ with st.container(key="knn-refusal"):
     reading.show_refusal()
 
 loaded = data.current()
+with st.container(key="knn-target"):
+    target.ask(loaded)
 row = st.container(horizontal=True, vertical_alignment="center", key="knn-question")
 with row:
-    defaults.choose_target(loaded.plan)
+    target.choose(loaded.plan)
 
 # A table that cannot be scored can still be looked at, and put right.
 verdict = None
 with frame.or_reason():
-    verdict = Verdict.of(current_study(), row)
+    verdict = Verdict.of(loaded.dataset, current_study(), row)
     search.show_progress()
-    html.lead(verdict.headline)
+    verdict.show()
 defaults.show_cautions(loaded, verdict)
 
 tabs = [name for name in TABS if name != THRESHOLDS or (verdict and verdict.has_threshold)]

@@ -46,6 +46,9 @@ def show_refusal() -> None:
     if not (refusal := data_picker.refusal_notice()):
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
+        if refusal.loaded:
+            names, label = refusal.loaded.plan.columns.keys(), "Use it to predict"
+            controls.control(st.selectbox, label, "", uploads.use_refused, names, width=190)
         st.markdown("Correct how that file is read:", width="content")
         read = refusal.loaded.reading if refusal.loaded else None
         format_controls(refusal.file, read, uploads.offer, "refused")

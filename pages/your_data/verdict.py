@@ -5,25 +5,29 @@ from dataclasses import dataclass, replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from knn_core.assessing import DatasetAssessment, Readings, assess_doubts
+from knn_core.datasets import Dataset
 from knn_core.model import Model
 from knn_core.scoring.assessment import Assessment, Assessments, assess_fold_models, assess_ks
 from knn_core.scoring.measures import MEASURES
 from knn_core.scoring.quick import QuickScore
 from knn_core.scoring.study import Study
-from knn_core.support.wording import quoted
 from pages.shared.figures import html
 from pages.shared.figures.slider import Slider, fold_k_slider
 from pages.shared.session import jobs
 from pages.shared.session.analysis import Tuned
+from pages.shared.session.data import change_plan
+from pages.shared.session.queue import Job
 from pages.shared.session.settings import Setting
 from pages.shared.session.study import fingerprint
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import analysed, current_model, workspace
 from pages.shared.widgets import tuned
-from pages.your_data import search, weights
-from pages.your_data.state import TAB
+from pages.your_data import parts, search, weights
+from pages.your_data.state import QUICK_CELLS, TAB, size_of
 
 FURTHEST_K = 1000
+CHECKING = "Scoring another way to read the table"
 # The time of a search grows with k, so the slider goes further only when it must.
 LARGEST_K = Setting("largest-k", 50, lambda k: min(max(int(k), 5), FURTHEST_K), of_data=True)
 
@@ -32,6 +36,7 @@ LARGEST_K = Setting("largest-k", 50, lambda k: min(max(int(k), 5), FURTHEST_K), 
 class Verdict:
     """Call it, in a live function, for the assessment on screen."""
 
+    dataset: Dataset
     study: Study
     rules: Model  # as the script last saw them, with k = 1 and no threshold
     every: Assessments
@@ -40,7 +45,7 @@ class Verdict:
     honest: Assessments | None  # of that way of tuning, if it was scored on these very folds
 
     @classmethod
-    def of(cls, study: Study, place: DeltaGenerator) -> "Verdict":
+    def of(cls, dataset: Dataset, study: Study, place: DeltaGenerator) -> "Verdict":
         """Score every k, and put their slider in this place."""
         with place:
             k = fold_k_slider(_reach(), study.split)
@@ -54,12 +59,29 @@ class Verdict:
             if chosen and chosen.fold_models and chosen.fingerprint == fingerprint(study):
                 given = study, chosen.model.k, chosen.fold_models
                 honest = jobs.result("Scoring the tuned model", assess_fold_models, *given)
-        return cls(study, rules, every, k, chosen, honest)
+            verdict = cls(dataset, study, rules, every, k, chosen, honest)
+            # A small table's doubts are in its first headline. Any other's follow.
+            if dataset.doubts and size_of(study) <= QUICK_CELLS and not honest:
+                jobs.result(CHECKING, assess_doubts, dataset, every, rules, keep=3)
+        return verdict
 
-    def __call__(self) -> Assessment:
+    def __call__(self) -> DatasetAssessment:
         k, threshold = self.k(), current_model(k=1).threshold
-        honest = self._honest_assessment() if self.tuning() else None
-        return honest or self.every.at(k, threshold)
+        own = self.every
+        if (tuning := self.tuning()) and self.honest:
+            own, k = self.honest, tuning.model.k
+        readings = job.final if (job := self._other_readings()) else None
+        return (readings or Readings(own, ())).at(k, threshold)
+
+    def _other_readings(self) -> Job[Readings] | None:
+        """Each is scored as the model on the screen is: tuned afresh, or under the same rules."""
+        if not self.dataset.doubts:
+            return None
+        if (tuning := self.tuning()) and self.honest:
+            start = Model(ties=tuning.model.ties, scaling=tuning.model.scaling)
+            label = f"{CHECKING}, tuned in the same way"
+            return jobs.start(label, assess_doubts, self.dataset, self.honest, start, keep=3)
+        return jobs.start(CHECKING, assess_doubts, self.dataset, self.every, self.rules, keep=3)
 
     def tuning(self) -> Tuned | None:
         """How the model was tuned, if that was scored and the model has not been changed since."""
@@ -102,21 +124,33 @@ class Verdict:
     def has_threshold(self) -> bool:
         return len(self.study.target.labels) == 2
 
-    def headline(self) -> html.Content:
-        model, study, asides = self.model(), self.study, list[str]()
+    def show(self) -> None:
+        """The headline, with a button for each other reading that it names."""
+
+        def switch(place: int) -> None:
+            change_plan(self.dataset.doubts[place].change)
+
+        html.show("lead", self._headline, "lead", switch)
+
+    def _headline(self) -> html.Content:
+        model, asides, doubts = self.model(), list[str](), list[html.Content]()
         if self.tuning() or replace(model, k=1, threshold=None) == self.rules:
-            said = self().headline
+            assessment = self()
+            said = assessment.headline
+            for scored in assessment.doubts:
+                said = said.replace(f" {scored.sentence}", "")
+                button = parts.action(scored.doubt.label, self.dataset.doubts.index(scored.doubt))
+                doubts.append(html.tag("span", " ", scored.sentence, button, kind="knn-doubt"))
+            if (job := self._other_readings()) and not job.done:
+                doubts.append(parts.waiting(job.label))
         else:  # as while a weight is held: the script has yet to score this model at every k
             quick = self.quick(model.scaling)
-            measure, asides = MEASURES[quick.measure], [quick.note]
-            said = (
-                f"With k = {model.k:,}, KNN predicts {quoted(study.target_name)} with a "
-                f"cross-validated {measure.name} of {measure.text(quick.score(model))}."
-            )
+            said, asides = quick.headline(model), [quick.note]
         if self.is_flattered():
             said = f"A score that may flatter: w{said[1:]}"
             asides.insert(0, self._honest())
-        return [said, html.tag("small", " ".join(asides), kind="knn-note") if any(asides) else ""]
+        note = html.tag("small", " ".join(asides), kind="knn-note") if any(asides) else None
+        return [said, doubts, note]
 
     def _honest(self) -> str:
         said = "The settings were chosen on these same rows."

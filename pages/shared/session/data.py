@@ -10,6 +10,7 @@ from pathlib import Path
 from knn_core.datasets import Dataset, Plan
 from knn_core.datasets.builtin import BUILTINS
 from knn_core.datasets.choices import Choices
+from knn_core.support.checks import InputError
 from knn_core.table.grid import MAX_BYTES
 from pages.shared.session import jobs
 from pages.shared.session.analysis import DRAWN, Analysis, File
@@ -25,6 +26,8 @@ def start_everyone_with(path: Path) -> None:
     global _first
     with path.open("rb") as file:
         _first = load(File(path.name, file.read(MAX_BYTES + 1), private=False), Choices())
+    if _first.objection:
+        raise InputError(_first.objection)
     jobs.publish(_first.dataset)
 
 

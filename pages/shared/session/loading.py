@@ -8,6 +8,7 @@ import pandas as pd
 from knn_core.datasets import Dataset, Plan
 from knn_core.datasets.builtin import builtin, builtin_plan
 from knn_core.datasets.choices import Choices
+from knn_core.datasets.targets import NoAnswers
 from knn_core.support.checks import InputError
 from knn_core.table import Reading, read_file
 from pages.shared.session.analysis import File
@@ -26,6 +27,7 @@ class Loaded:
     plan: Plan
     dataset: Dataset
     reading: Reading | None = None
+    objection: str = ""  # why no target should be guessed for it
 
     @property
     def name(self) -> str:
@@ -43,7 +45,8 @@ class Loaded:
         """Raises InputError if they cannot work."""
         if choices == self.choices:
             return self
-        return _loaded(self.source, choices, self.guessed, self.name, self.reading)
+        other = _loaded(self.source, choices, self.guessed, self.name, self.reading)
+        return replace(other, objection=self.objection)
 
 
 def load(source: Source, choices: Choices) -> Loaded:
@@ -59,8 +62,14 @@ def load(source: Source, choices: Choices) -> Loaded:
     reading = read_file(source.data, source.format)
     if len(reading.table) == 1:
         raise InputError("It has only one row, which has no neighbours.")
-    plan = Plan.of(reading.table, decimal=reading.format.decimal or ".")
-    return _loaded(source, choices, plan, source.name, reading)
+    table, decimal, objection = reading.table, reading.format.decimal or ".", ""
+    try:
+        plan = Plan.of(table, decimal=decimal)
+    except NoAnswers as fault:  # it can still be drawn, and another target can be chosen
+        filled = [name for name in table if table[name].notna().any()]
+        stand_in = fault.column if fault.column in filled else filled[-1]
+        plan, objection = Plan.of(table, stand_in, decimal=decimal), str(fault)
+    return replace(_loaded(source, choices, plan, source.name, reading), objection=objection)
 
 
 @cache
@@ -75,5 +84,5 @@ def _loaded(
     plan = guessed.with_choices(choices)
     dataset = Dataset.from_plan(plan, name)
     if isinstance(source, Drawing):  # classes drawn side by side are no leak
-        dataset = replace(dataset, warnings=())
+        dataset = replace(dataset, warnings=(), doubts=())
     return Loaded(source, choices, guessed, plan, dataset, reading)

@@ -31,6 +31,8 @@ def read_waiting_file() -> None:
     try:
         before = _read(earlier, own.analyses[UPLOAD].choices) if earlier else None
         after = _read(file, own.analyses[UPLOAD].choices if again else Choices())
+        if after.objection and after.choices.target is None:
+            raise InputError(after.objection)
         good = before and UPLOAD in own.private_tables and not _refusal_to_score(before)
         if before and good and (cause := _refusal_to_score(after)):
             raise InputError(f"{cause} To open it even so, first forget {before.name}.")
@@ -41,6 +43,12 @@ def read_waiting_file() -> None:
             space.waiting = None
             if after:
                 _use(after, before if again else None)
+
+
+def use_refused(target: str) -> None:
+    """Use the file that was read but refused, to predict this column."""
+    if (refusal := workspace().refusal) and refusal.loaded:
+        _use(refusal.loaded.with_choices(Choices(target)), None)
 
 
 def read_file_in_use() -> None:
@@ -67,7 +75,7 @@ def forget() -> None:
     had = space.own.now
     state = replace(had.without_private_tables(), canvas=canvas)
     if (first := data.first_file()) and UPLOAD in had.private_tables:
-        state = _with_file(state, first)
+        state = _with_file(state, first, Choices())
         state = state if had.table == UPLOAD else state.with_table(had.table)
     if space.shared and any(one.private_tables for one in space.shared.history.states()):
         space.close_scene()
@@ -93,14 +101,14 @@ def _use(after: Loaded, before: Loaded | None) -> None:
         analysis = analysis.with_dataset(before.dataset, after.dataset)
         space.change(lambda state: state.with_analysis(analysis))
     else:
-        space.change(lambda state: _with_file(state, file))
+        space.change(lambda state: _with_file(state, file, after.choices))
     space.own.limit_old_files(MAX_BYTES)
     space.loaded[UPLOAD], space.results = after, {}
     space.refusal, space.lost, space.unseen = None, False, True
 
 
-def _with_file(state: State, file: File) -> State:
-    analysis = Analysis(file, model=state.analysis.plain_model)
+def _with_file(state: State, file: File, choices: Choices) -> State:
+    analysis = Analysis(file, choices, model=state.analysis.plain_model)
     return state.without_table(UPLOAD).with_analysis(analysis)
 
 

@@ -1,7 +1,6 @@
 """The headline, the confusion matrix, the test rows, and what was done by default."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.datasets import load_diabetes, load_wine
 from sklearn.metrics import confusion_matrix, precision_score
@@ -114,18 +113,6 @@ def test_a_files_own_split_gives_the_published_test_score(shared_data):
     analyst = Analyst(shared_data / "Vowel.txt", k=1, scaling="none")
     assert "for a new run of rows" in analyst.words("lead")
     assert f"at k = 1 {260 / 462:.3f}" in analyst.press("test", "Score").said
-
-
-def test_a_weak_target_is_said_and_another_is_a_click_away():
-    random = np.random.default_rng(0)
-    table = pd.DataFrame(random.normal(size=(60, 3)), columns=["a", "b", "c"])
-    table[["soil", "crop"]] = random.choice(["p", "q", "r"], (60, 2))
-    analyst = Analyst(table)
-    assert "The target is a guess" in analyst.words("cautions")
-    other = analyst.nodes("cautions", "button")[0]["holds"][0]
-    assert other.removeprefix("Predict") not in analyst.words("lead")
-    assert other.removeprefix("Predict") in analyst.press("cautions", other).words("lead")
-    assert "The target is a guess" not in analyst.said
 
 
 def test_a_change_that_cannot_work_springs_back():

@@ -1,0 +1,71 @@
+"""Which column to predict. While that is only a guess, the page leads with the first rows."""
+
+from typing import Any
+
+import streamlit as st
+
+from knn_core.datasets import Plan
+from knn_core.model import TASKS
+from knn_core.support.wording import counted, quoted
+from pages.shared.figures import html
+from pages.shared.session.data import change_plan
+from pages.shared.session.loading import Loaded
+from pages.shared.widgets import controls, text
+from pages.your_data import parts, rows
+
+FIRST_ROWS, FIRST_COLUMNS, LAST_COLUMNS = 4, 30, 10
+
+
+def ask(loaded: Loaded) -> None:
+    """The question, the first rows with the guess marked, and a button for each column."""
+    if not loaded.dataset.target_is_guess:
+        return
+    plan, guess = loaded.plan, loaded.plan.target
+    names = list(plan.columns)
+    wanted = {*names[:FIRST_COLUMNS], *names[-LAST_COLUMNS:], guess.choice, *guess.rivals}
+    shown = [name for name in names if name in wanted]
+
+    def head(name: str) -> html.Node:
+        label = f"Predict {name}"
+        chosen = str(name == guess.choice).lower()
+        more: Any = {"aria_label": label, "title": label, "aria_pressed": chosen}
+        return html.button(
+            text.shortened(name, 30), sends=name, kind="knn-button knn-small", **more
+        )
+
+    cells = [plan.columns[name].cells.array[:FIRST_ROWS] for name in shown]
+    lines = [
+        [
+            html.tag("span", rows.written(cell), data_guess=name == guess.choice or None)
+            for name, cell in zip(shown, line, strict=True)
+        ]
+        for line in zip(*cells, strict=True)
+    ]
+    size = f"{counted(len(plan.table), 'row')} and {counted(len(names), 'column')}"
+    some = f" (only {len(shown)} are shown here)" if len(shown) < len(names) else ""
+    content = [
+        html.tag("h2", "Which column do you want to predict?"),
+        html.tag(
+            "p",
+            f"Your table has {size}{some}. The score below is for a guess, "
+            f"{quoted(guess.choice)}: {guess.reason}. Click another column's name, or",
+            parts.action(f"Keep {quoted(guess.choice, 30)}", guess.choice),
+        ),
+        html.table("The first rows of your table", list(map(head, shown)), lines),
+    ]
+    html.show("target-question", content, on_click=_predict)
+
+
+def choose(plan: Plan) -> None:
+    target = plan.target.choice
+    st.markdown("Target", width="content")
+    for label, value, command, options, width in (
+        ("Target", target, _predict, plan.columns.keys(), 190),
+        ("Task", plan.task.choice, lambda task: _predict(target, task), TASKS, 150),
+    ):
+        look: Any = {"width": width, "label_visibility": "collapsed"}
+        controls.control(st.selectbox, label, value, command, options, **look)
+
+
+def _predict(target: str, task: str | None = None) -> None:
+    change_plan(lambda plan: plan.with_target(target, task))
