@@ -82,7 +82,7 @@ def test_formulas_with_no_stored_values_never_move_the_target():
         read_table(saved(workbook(data=[["a", "b", "big"], *rows])))
 
     reading = read_file(saved(workbook(data=[["a", "b", "big", "k"], *([*r, "x"] for r in rows)])))
-    assert list(reading.table) == ["a", "b", "k"]
+    assert reading.table.count().to_dict() == {"a": 9, "b": 9, "big": 0, "k": 9}
     assert "formulas in “big” have no stored values" in reading.doubts[0]
 
     with_total = read_file(saved(workbook(data=[*ROWS, ["Total", "=SUM(B2:B7)"]])))
