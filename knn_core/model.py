@@ -1,6 +1,6 @@
 """The settings that make one KNN model differ from another."""
 
-from collections.abc import Hashable, ItemsView, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Literal
@@ -9,6 +9,7 @@ import numpy as np
 
 from knn_core.distance import METRICS
 from knn_core.support.checks import InputError, check_option
+from knn_core.support.frozen import FrozenMap
 from knn_core.support.wording import quoted
 
 Task = Literal["classification", "regression"]
@@ -19,12 +20,8 @@ SCALINGS = ("none", "standard", "minmax", "robust")
 HEAVIEST = 1e6  # of a column's weight
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class FeatureWeights(Mapping[Any, float]):
-    """What each column counts for, by its name. It cannot be changed, so a model has a hash."""
-
-    names: tuple[Any, ...] = ()
-    amounts: tuple[float, ...] = ()
+class FeatureWeights(FrozenMap[Any, float]):
+    """What each column counts for, by its name."""
 
     @classmethod
     def of(cls, given: Mapping[Any, float]) -> "FeatureWeights":
@@ -32,29 +29,10 @@ class FeatureWeights(Mapping[Any, float]):
             return given
         if not hasattr(given, "items"):
             raise InputError('Give the feature weights by column name, such as {"age": 2}.')
-        pairs = dict(given.items())
-        amounts = (_up_to(HEAVIEST, pairs[name], f"The weight of {quoted(name)}") for name in pairs)
-        return cls(tuple(pairs), tuple(amounts))
-
-    def __getitem__(self, name: Any) -> float:
-        if name not in self.names:
-            raise KeyError(name)
-        return self.amounts[self.names.index(name)]
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self.names)
-
-    def __len__(self) -> int:
-        return len(self.names)
-
-    def items(self) -> ItemsView[Any, float]:
-        return dict(zip(self.names, self.amounts, strict=True)).items()
-
-    def __hash__(self) -> int:
-        return hash(frozenset(self.items()))
-
-    def __repr__(self) -> str:
-        return repr(dict(self.items()))
+        return cls(
+            (name, _up_to(HEAVIEST, weight, f"The weight of {quoted(name)}"))
+            for name, weight in given.items()
+        )
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from knn_core.datasets import Dataset
 from knn_core.experiments.classic import CLASSIC_KS
 from knn_core.model import Model
 from knn_core.scoring.curves import KCurve, baseline, training_curves, validation_curves
@@ -78,7 +79,9 @@ def sentence(name: str, study: Study, curve: KCurve, best: int, k: int) -> str:
     return f"{here}. Cross-validation chooses k = {best}, with {measure.text(curve.at(best))}."
 
 
-def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[int]) -> None:
+def show(
+    dataset: Dataset, study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[int]
+) -> None:
     curve, measure = every.only(choices.ks), MEASURES[choices.measure]
     best, guess = curve.best_k, jobs.cached(baseline, study, choices.measure, rules)
     lines = {"Training": jobs.start("Training", training_curves, study, rules, choices.searched)}
@@ -124,7 +127,7 @@ def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[
         numbers=numbers,
         **k.cursor(lambda: [every.at(k())]),
     )
-    testing.show(study, curve, k)
+    testing.show(dataset, study, curve, k)
     html.show(
         "curve-key",
         "Cross-validation predicts each training row from the other folds; the band is one "

@@ -34,7 +34,7 @@ html.lead(lambda: curve.sentence(dataset.name, study, every, shown.best_k, k()))
 
 left, right = st.columns(2, gap="medium")
 with left:
-    curve.show(study, rules, choices, every, k)
+    curve.show(dataset, study, rules, choices, every, k)
 with right, frame.or_reason():
     boundary.show(dataset, study, rules, choices, k)
 
@@ -45,7 +45,7 @@ export.show(
     dataset,
     study,
     lambda: bodies.choosing_k(
-        study, shown.measure, shown.ks.tolist(), k() * test_revealed() or None
+        study, shown.measure, shown.ks.tolist(), k() if test_revealed(dataset) else None
     ),
     prints="the training and cross-validated curves, and any test score,",
 )

@@ -1,5 +1,6 @@
 """The test rows, which meet a k only when the visitor commits to it."""
 
+from knn_core.datasets import Dataset
 from knn_core.scoring.cross_validation import score_test_rows
 from knn_core.scoring.curves import KCurve
 from knn_core.scoring.measures import MEASURES
@@ -12,14 +13,14 @@ from pages.shared.session.study import peeking_note, reveal_test, test_revealed
 from pages.shared.session.workspace import current_model
 
 
-def show(study: Study, curve: KCurve, k: Slider[int]) -> None:
+def show(dataset: Dataset, study: Study, curve: KCurve, k: Slider[int]) -> None:
     measure, held = MEASURES[curve.measure], counted(len(study.split.test), "held-out row")
 
     def content() -> html.Content:
         best = html.button(f"Go to the best k, {curve.best_k}", sends="best")
         if not len(study.split.test):
             return [best, " No rows are held out, so there is no test score."]
-        if not test_revealed():
+        if not test_revealed(dataset):
             return [
                 best,
                 " ",
@@ -30,11 +31,11 @@ def show(study: Study, curve: KCurve, k: Slider[int]) -> None:
             return "Scoring the test rows…"
         note = f"on {held}, where guessing scores {measure.text(test.baseline)}"
         stat = html.stat(f"Test {measure.name} at k = {test.k}", measure.text(test.score), note)
-        return [stat, best, html.tag("p", peeking_note())]
+        return [stat, best, html.tag("p", peeking_note(dataset))]
 
     def clicked(what: str) -> None:
         k.set(curve.best_k if what == "best" else k())
         if what == "test":
-            reveal_test()
+            reveal_test(dataset)
 
     html.show("commit", content, on_click=clicked)

@@ -87,7 +87,7 @@ def peeking() -> None:
         html.progress(job)
     with words:
         html.show("peeking-answer", sentence)
-        example = classic.PEEKING.put(classic.WHICH_KS.put(State(), "Classic"), True)
+        example = classic.PEEKING.put(classic.WHICH_KS.put(State(), "Classic"), True, "choosing_k")
         examples.to_page("See every split", "choosing_k", example)
 
 

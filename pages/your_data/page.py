@@ -38,7 +38,7 @@ with row:
 # A table that cannot be scored can still be looked at, and put right.
 verdict = None
 with frame.or_reason():
-    verdict = Verdict.of(current_study(), row)
+    verdict = Verdict.of(loaded.dataset, current_study(), row)
     search.show_progress()
     html.lead(verdict.headline)
 defaults.show_cautions(loaded, verdict)

@@ -67,6 +67,7 @@ def _keep(file: File) -> None:
     with (space := workspace()).lock:
         space.begin_gesture()
         set_analysis(new_rows=file)
+        space.had_file = True
         space.history.limit_old_files(MAX_BYTES)
 
 

@@ -55,7 +55,7 @@ class Query:
 
     def is_sealed(self) -> bool:
         """Whether it is a test row, whose answer is not to be seen yet."""
-        return self._fold() == TEST and not TYPING.get() and not test_revealed()
+        return self._fold() == TEST and not TYPING.get() and not test_revealed(self.loaded.dataset)
 
     def cells(self) -> dict[str, Any]:
         """The typed row: numbers, categories, and None for a gap."""

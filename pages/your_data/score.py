@@ -72,10 +72,13 @@ def _show_test(verdict: Verdict) -> None:
     def content() -> html.Content:
         if not held:
             return html.tag("p", "No rows are held out, so there is no test score.")
-        if not test_revealed():
+        if not test_revealed(verdict.dataset):
             wait = f"{counted(held, 'row')} are held out. Choose first: a test is honest only once."
             ask = html.button("Score the test rows", sends="test")
-            return [html.tag("p", ask), html.tag("p", peeking_note() or wait, kind="knn-note")]
+            return [
+                html.tag("p", ask),
+                html.tag("p", peeking_note(verdict.dataset) or wait, kind="knn-note"),
+            ]
         job = jobs.start("Scoring the test rows", score_test_rows, study, verdict.model())
         if not (test := job.final):
             return "Scoring the test rows…"
@@ -83,12 +86,16 @@ def _show_test(verdict: Verdict) -> None:
         note = f"on {counted(held, 'held-out row')}; guessing scores {measure.text(test.baseline)}"
         return [
             html.stat(f"Test {measure.name} at k = {test.k}", measure.text(test.score), note),
-            html.tag("p", peeking_note() or "This is your first look at them.", kind="knn-note"),
+            html.tag(
+                "p",
+                peeking_note(verdict.dataset) or "This is your first look at them.",
+                kind="knn-note",
+            ),
         ]
 
     def clicked(_: object) -> None:
         set_model(k=verdict.model().k)
-        reveal_test()
+        reveal_test(verdict.dataset)
 
     html.show("test", content, on_click=clicked)
 
@@ -130,7 +137,7 @@ def _show_export(loaded: Loaded, verdict: Verdict) -> None:
                 f"The script does not tune afresh in each fold, as the honest score of {honest} "
                 f"did. It scores the final model on the rows it was tuned on, and gets {final}."
             )
-        tested = model.k if test_revealed() else None
+        tested = model.k if test_revealed(verdict.dataset) else None
         return bodies.evaluation(
             study, measure, model.k, tested, is_tuned or verdict.is_flattered()
         )

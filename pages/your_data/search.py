@@ -1,5 +1,6 @@
 """The button that looks for the best model, its progress, and what it found."""
 
+from knn_core.datasets import Dataset
 from knn_core.model import Model
 from knn_core.scoring.assessment import Tuning
 from knn_core.scoring.measures import MEASURES
@@ -23,7 +24,7 @@ def tuned_weights() -> dict[str, float]:
     return dict(tuned.model.feature_weights.items()) if tuned else {}
 
 
-def show_button(study: Study) -> None:
+def show_button(dataset: Dataset, study: Study) -> None:
     def content() -> html.Content:
         if is_running():
             return html.button("Stop", sends="stop", kind="knn-button knn-search")
@@ -33,7 +34,7 @@ def show_button(study: Study) -> None:
         )
 
     def clicked(sent: str) -> None:
-        tuning.stop() if sent == "stop" else tuning.start(study)
+        tuning.stop() if sent == "stop" else tuning.start(dataset, study)
 
     html.show("search", content, on_click=clicked, width="content")
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from knn_core.datasets import Dataset
 from knn_core.model import Model
 from knn_core.scoring.assessment import Assessment, Assessments, assess_fold_models, assess_ks
 from knn_core.scoring.measures import MEASURES
@@ -32,6 +33,7 @@ LARGEST_K = Setting("largest-k", 50, lambda k: min(max(int(k), 5), FURTHEST_K), 
 class Verdict:
     """Call it, in a live function, for the assessment on screen."""
 
+    dataset: Dataset
     study: Study
     rules: Model  # as the script last saw them, with k = 1 and no threshold
     every: Assessments
@@ -40,21 +42,21 @@ class Verdict:
     honest: Assessments | None  # of that way of tuning, if it was scored on these very folds
 
     @classmethod
-    def of(cls, study: Study, place: DeltaGenerator) -> "Verdict":
+    def of(cls, dataset: Dataset, study: Study, place: DeltaGenerator) -> "Verdict":
         """Score every k, and put their slider in this place."""
         with place:
             k = fold_k_slider(_reach(), study.split)
-            search.show_button(study)
+            search.show_button(dataset, study)
         rules = replace(current_model(k=1), threshold=None)
         # A progress bar must not move the weights from under a hand.
         with st.container(key="knn-aside" if TAB.get() == "Columns" else "knn-waiting"):
             ks = range(1, k.high + 1)
             every = jobs.result("Cross-validating", assess_ks, study, rules, ks, keep=3)
             chosen, honest = analysed(lambda analysis: analysis.tuned), None
-            if chosen and chosen.fold_models and chosen.fingerprint == fingerprint(study):
+            if chosen and chosen.fold_models and chosen.fingerprint == fingerprint(dataset, study):
                 given = study, chosen.model.k, chosen.fold_models
                 honest = jobs.result("Scoring the tuned model", assess_fold_models, *given)
-        return cls(study, rules, every, k, chosen, honest)
+        return cls(dataset, study, rules, every, k, chosen, honest)
 
     def __call__(self) -> Assessment:
         k, threshold = self.k(), current_model(k=1).threshold

@@ -175,7 +175,10 @@ def test_forgetting_a_file_forgets_its_names_and_labels_which_the_tab_never_stor
     secret = LOANS.add_prefix("secret ").replace({"late": "secret late"})
     analyst = Analyst(secret, "Columns").fill("columns", "Weight of secret age", "0.5")
     analyst.open("Score").press("test", "Score the test rows").use("Target", "secret pay")
-    analyst.use("Target", "secret class").go_to("playground").go_to("choosing_k")
+    analyst.use("Target", "secret class").go_to("playground").click("ask", None)
+    analyst.send({"element": "playground", "op": "question", "sent": ["guess", 1]}).go_to(
+        "choosing_k"
+    )
     analyst.use("Data", "drawn points").use("Across", "secret pay").go_to("your_data")
     analyst.open("Columns").fill("columns", "Weight of secret pay", "0.5")
     stored = [Part(part) for name, part in backup.parts(analyst.space).items() if name != "drawing"]
@@ -185,6 +188,16 @@ def test_forgetting_a_file_forgets_its_names_and_labels_which_the_tab_never_stor
     analyst.use("Data", "wine").use("Forget my file")
     assert not [words for words in words_within(analyst.space) if "secret" in words]
     assert analyst.undo().space.state.upload is None and "cultivar" in analyst.words("lead")
+
+
+def test_an_upload_that_was_undone_can_still_be_forgotten():
+    analyst = Analyst("wine").upload(LOANS.add_prefix("secret ")).undo().slide("k", 7).run()
+    assert not [one for one in words_within(analyst.use("Forget my file").space) if "secret" in one]
+
+
+def test_a_link_takes_back_no_look_at_the_test_rows():
+    analyst = Analyst("wine").press("test", "Score the test rows")
+    assert "already scored" in analyst.open_link(Analyst("wine", k=9).link()).words("test")
 
 
 def test_a_pdf_is_refused_with_its_cause():

@@ -88,6 +88,12 @@ def test_a_bad_link_gets_a_plain_message(text, cause):
         opened(text)
 
 
+@pytest.mark.parametrize("choices", [{"orders": {"hue": [1, None]}}, {"as_written": [1, "a"]}])
+def test_choices_that_are_not_names_are_damage(choices):
+    with pytest.raises(InputError, match="damaged"):
+        opened(packed({"settings": {"k": 5}, "data": "wine", "plan": choices}))
+
+
 def test_the_link_that_the_bad_ones_are_made_from_is_good():
     assert opened(altered())[0].drawing.table.equals(OPENING.drawing.table)
 

@@ -33,7 +33,7 @@ class Anyone(Player):
 
 
 def work(state):
-    return state.table, state.analyses, state.canvas.drawing
+    return state.table, state.analyses, state.canvas.drawing, bool(state.question)
 
 
 @pytest.mark.parametrize("case", range(len(CASES)), ids=lambda case: f"{CASES[case][0]}-{case}")
@@ -44,11 +44,12 @@ def test_undo_a_reload_a_restart_and_a_link_all_agree_with_the_screen(case):
         options = actions(visitor, random)
         name, act = options[random.integers(len(options))]
         before, shown_before = visitor.space.state, screen(visitor, OF_THE_TAB)
+        last = visitor.space.history.to_undo
         done.append(name)
         act()
         after, shown = visitor.space.state, screen(visitor, OF_THE_TAB)
 
-        if work(after) != work(before):
+        if work(after) != work(before) or (visitor.space.history.to_undo or last) != last:
             steps += 1
             assert visitor.undo().space.state.analysis == before.analysis, done
             assert screen(visitor, OF_THE_TAB) == shown_before, done

@@ -1,16 +1,22 @@
 """Someone else's scene is shown beside a visitor's own work, and neither changes the other."""
 
 import json
+import threading
 
 import numpy as np
 import pytest
 import streamlit as st
 
 from knn_core import Model, plain
+from knn_core.scoring import assessment
 from pages.shared.session.canvas import OPENING
+from pages.shared.session.scene import Scene
 from pages.shared.session.settings import Setting
+from pages.shared.session.state import State
 from pages.shared.widgets import classic
+from tests.driver import ROOT
 from tests.pages.playground_visitor import Player, add
+from tests.pages.your_data.analyst import Analyst
 from tests.visitor import Visitor
 
 
@@ -107,3 +113,31 @@ def test_the_lessons_example_in_a_laboratory_leaves_her_analysis_alone(opened, w
     else:
         visitor.go_to("images").go_to("choosing_k")
     assert visitor.space.state == own and "On iris, k = 21" in visitor.words("lead")
+
+
+def test_points_added_to_an_example_that_is_closed_are_one_redo_away(opened):
+    visitor = Visitor("lesson")
+    visitor.app.button(key="open-worked").click()
+    visitor.run().go_to(opened.pop()).send(add([1, 5]) | {"canvas": True}).click("scene", "close")
+    assert visitor.space.canvas is OPENING and len(visitor.undo("redo").space.canvas.drawing) == 6
+
+
+def test_a_link_carries_and_replaces_the_settings_of_its_own_page_alone():
+    sender = (
+        Visitor("images").click("pad-buttons", 3).go_to("scaling").use("Colour by prediction", True)
+    )
+    own = Visitor("images").click("pad-buttons", 7).go_to("scaling").open_link(sender.link())
+    assert own.part("neighbours-raw", "map")
+    assert "Its writer meant a 7" in own.go_to("images").words("lead")
+
+
+def test_her_search_goes_on_while_she_looks_at_an_example(monkeypatch):
+    go_on, real = threading.Event(), assessment.tune_rows
+    monkeypatch.setattr(assessment, "tune_rows", lambda *args: go_on.wait(60) and real(*args))
+    analyst = Analyst("iris", scaling="robust").at_once({"element": "search", "sent": "start"})
+    analyst.space.open_scene(Scene("choosing_k", "", State(), has_table=True))
+    analyst.app.session_state.page = "choosing_k", str(ROOT / "pages/choosing_k/page.py")
+    analyst.app.run()
+    go_on.set()
+    assert analyst.send().space.model == Model()
+    assert "Tuned afresh" in analyst.go_to("your_data").words("lead")

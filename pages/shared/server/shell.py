@@ -51,8 +51,8 @@ def _turn_to(space: Workspace, page: str) -> None:
         return
     with space.commanded():
         # An example is left with its page, unless the visitor has added to its points.
-        state = space.state
-        if space.in_scene and not (state.question or state.canvas.drawing.edited):
+        shared = space.shared if space.in_scene else None
+        if shared and not (shared.is_added_to or space.state.question):
             space.close_scene()
         space.stop_jobs(lasting_too=False)
         space.screen.page, space.screen.elements = page, {}

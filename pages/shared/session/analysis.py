@@ -84,7 +84,7 @@ class Analysis:
             if tuned or model != model.plain():
                 others[old] = model, tuned
             model, tuned = others.pop(new, (self.plain_model, None))
-        weights = FrozenMap(model.feature_weights.items())
+        weights = FrozenMap(model.feature_weights)
         return replace(
             self,
             model=replace(model, feature_weights=weights.only(after.X)),

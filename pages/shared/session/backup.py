@@ -15,7 +15,7 @@ def parts(space: Workspace) -> dict[str, Callable[[], object]]:
     """Each is sent only when it has changed."""
 
     def scene() -> Scene | None:
-        return replace(shared.scene, state=shared.history.now) if (shared := space.shared) else None
+        return shared.as_it_is if (shared := space.shared) else None
 
     def scene_drawing() -> Record | None:
         drawing = watch(lambda: shown.state.canvas.drawing if (shown := scene()) else None)

@@ -54,6 +54,11 @@ class History:
         """Make the latest gesture a step, under this name, even if it changes only settings."""
         self._name = self._name or name
 
+    def offer(self, change: Callable[[State], State], name: str, page: str) -> None:
+        """Make this change the next thing to redo."""
+        self.begin_gesture(page)
+        self.future = [Step(change(self.now), self.now, name, page)]
+
     @property
     def to_undo(self) -> Step | None:
         return self._unfinished() or (self.past[-1] if self.past else None)

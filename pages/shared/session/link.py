@@ -46,7 +46,7 @@ def open_link(text: str) -> None:
     """A question is shown beside the visitor's own work. Any other link is a step in that work."""
     space = workspace()
     scene = read_link(text, space.screen.page)
-    if scene.has_table and scene.state.analysis.choices != Choices():
+    if scene.state.analysis.choices != Choices():
         data.loaded(scene.state.table, *data.recipe(scene.state))  # refused now, if it must be
     if scene.state.question:
         space.open_scene(scene)

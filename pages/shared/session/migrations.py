@@ -2,7 +2,6 @@
 
 from knn_core.model import Model
 from pages.shared.session.record import Record
-from pages.shared.session.state import ANY_TABLE
 
 _OF_TABLE = "data/"  # began the name of a setting that belonged to the table
 _NOW_OF_TABLE = ("which-ks", "measure")
@@ -37,7 +36,7 @@ def from_version_2(old: Record, page: str) -> Record:
     shown, settings = table or "wine", []
     for key, value in pages.items():
         name = key.removeprefix(_OF_TABLE)
-        settings.append([shown if name != key or name in _NOW_OF_TABLE else ANY_TABLE, name, value])
+        settings.append([shown if name != key or name in _NOW_OF_TABLE else page, name, value])
     state = {
         "table": shown,
         "analyses": {shown: analysis},

@@ -14,7 +14,7 @@ import numpy as np
 from knn_core.datasets.builtin import BUILTINS
 from knn_core.datasets.choices import Choices
 from knn_core.datasets.generated import Sample
-from knn_core.model import Model
+from knn_core.model import FeatureWeights, Model
 from knn_core.support.checks import InputError, as_numbers, check_k, check_option
 from knn_core.support.frozen import FrozenMap
 from knn_core.table import Format
@@ -108,14 +108,17 @@ def _analysis_from(table: str, record: Record) -> Analysis:
         format = Format(**record["format"])
         source = first if format == first.format else replace(first, format=format)
     choices = Choices.from_record(record["choices"])
-    hash(choices)  # which fails if a name or a role is a list
+    levels = [level for order in choices.orders.values() for level in order]
+    words = [choices.target or "", choices.task or "", *choices.roles.values(), *choices.as_written]
+    if not all(isinstance(word, str) for word in [*words, *levels]):
+        raise ValueError
     others = (
         ((str(target), str(task)), (_model_from(model), _tuned_from(tuned)))
         for target, task, model, tuned in record["other_models"]
     )
     folds = min(max(int(record["folds"]), FEWEST_FOLDS), MOST_FOLDS)
     model, tuned = _model_from(record["model"]), _tuned_from(record["tuned"])
-    weights = FrozenMap(Model(feature_weights=record["other_weights"]).feature_weights.items())
+    weights = FeatureWeights.of(record["other_weights"])
     return Analysis(source, choices, folds, model, tuned, None, weights, FrozenMap(others))
 
 

@@ -1,12 +1,16 @@
 """A scene: one figure of a page, its state, and perhaps a question. A link is one, written out."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
 
 from knn_core.support.checks import InputError
 from knn_core.support.frozen import FrozenMap
 from pages.shared.session.analysis import DRAWN, Analysis
 from pages.shared.session.canvas import OPENING
-from pages.shared.session.state import ANY_TABLE, State
+from pages.shared.session.state import State
+
+LOOKS = "test-looks"  # the setting that lists the times that the test rows were scored
 
 
 @dataclass(frozen=True)
@@ -31,28 +35,32 @@ class Scene:
         analysis = replace(state.analysis, new_rows=None, other_models=FrozenMap())
         if not table:
             analysis = Analysis(model=analysis.model.plain())
-        tables = (ANY_TABLE, state.table) if table else (ANY_TABLE,)
+        owners = (page, state.table) if table else (page,)
         asked = state.question
         shown = replace(
             State.of(analysis, state.canvas if canvas else OPENING),
             question=replace(asked, outcome="") if asked and asked.figure == figure else None,
-            settings=state.settings.only(key for key in state.settings if key[0] in tables),
+            settings=state.settings.only(key for key in state.settings if key[0] in owners),
         )
         return cls(page, figure, shown, table, canvas)
 
     def laid_over(self, own: State) -> State:
         """A visitor's own state, with all that this scene shows in place of its like."""
-        theirs, tables = self.state, {ANY_TABLE}
+        theirs, owners = self.state, {self.page}
         if self.has_canvas:
             own = replace(own.with_canvas(theirs.canvas), question=None)
         if self.has_table:
             earlier = own.analyses.get(theirs.table, Analysis())
             analysis = replace(theirs.analysis, new_rows=earlier.new_rows)
-            tables.add(theirs.table)
+            owners.add(theirs.table)
         else:  # the table keeps its weights and its threshold
             model, kept = theirs.analysis.model, own.analysis.model
             specific = {name: getattr(kept, name) for name in ("feature_weights", "threshold")}
             analysis = replace(own.analysis, model=replace(model, **specific))
-        settings = own.settings.only(key for key in own.settings if key[0] not in tables)
-        shown = theirs.settings.only(key for key in theirs.settings if key[0] in tables)
+        settings = own.settings.only(key for key in own.settings if key[0] not in owners)
+        shown = theirs.settings.only(key for key in theirs.settings if key[0] in owners)
+        looks = theirs.table, LOOKS
+        seen: Any = own.settings.get(looks), shown.get(looks, [])
+        if self.has_table and all(isinstance(one, list) for one in seen):  # no look is taken back
+            shown |= {looks: list(dict.fromkeys(map(str, chain(*seen))))}
         return replace(own.with_analysis(analysis), settings=settings | shown)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from knn_core.support.checks import check_k
-from pages.shared.session.state import ANY_TABLE, State
+from pages.shared.session.state import State
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import analysed, set_model, workspace
 
@@ -34,7 +34,8 @@ class Setting(Generic[T]):
             scope = space.table_scope if self.of_data else None
             value = watch(lambda: space.transient.get((scope, self.name)))
             return self.default if value is None else value
-        value = watch(lambda: (state := space.state).settings.get(self._key(state)))
+        page = space.screen.page
+        value = watch(lambda: (state := space.state).settings.get(self._key(state, page)))
         if value is None:
             return self.default
         # JavaScript's JSON writes 2.0 as 2, so a number may come back as either kind.
@@ -52,18 +53,18 @@ class Setting(Generic[T]):
         if not self.linked:
             space.transient[space.table_scope if self.of_data else None, self.name] = value
             return
-        space.change(lambda state: self.put(state, value))
+        space.change(lambda state: self.put(state, value, space.screen.page))
         if self.step:
             space.history.name_gesture(self.step)
 
-    def put(self, state: State, value: T | None) -> State:
-        """That state, with this value."""
-        key = self._key(state)
+    def put(self, state: State, value: T | None, page: str = "") -> State:
+        """That state, with this value for its table or, if it is not `of_data`, for this page."""
+        key = self._key(state, page)
         rest = state.settings.only(state.settings.keys() - {key})
         return replace(state, settings=rest if value is None else rest | {key: value})
 
-    def _key(self, state: State) -> tuple[str, str]:
-        return state.table if self.of_data else ANY_TABLE, self.name
+    def _key(self, state: State, page: str) -> tuple[str, str]:
+        return state.table if self.of_data else page, self.name
 
 
 class _K(Setting[int]):

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from knn_core.model import Model
 from knn_core.support.frozen import FrozenMap
 from pages.shared.session.analysis import DRAWN, UPLOAD, Analysis, File
 from pages.shared.session.canvas import OPENING, Canvas
-
-ANY_TABLE = ""  # stands for the table of a setting that belongs to none
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ class State:
     )
     canvas: Canvas = OPENING
     question: Question | None = None
-    # The pages' own, by table and name: see `Setting`.
+    # By the page or the table that they belong to, and by name: see `Setting`.
     settings: FrozenMap[tuple[str, str], Any] = field(default_factory=FrozenMap)
 
     @classmethod
@@ -67,10 +66,13 @@ class State:
 
     def with_table(self, table: str) -> "State":
         """Go to a table, or back to it. Unless it has a model of its own, this one follows."""
+        return self._turned_to(table, self.analysis.plain_model)
+
+    def _turned_to(self, table: str, model: Model) -> "State":
         analysis = self.analyses.get(table) or Analysis(table)
-        if not analysis.has_own_model:
-            analysis = replace(analysis, model=self.analysis.plain_model)
-        return self.with_analysis(analysis)
+        return self.with_analysis(
+            analysis if analysis.has_own_model else replace(analysis, model=model)
+        )
 
     def without_table(self, table: str, instead: str = "wine") -> "State":
         """Drop a table's analysis and settings. If it was on show, go to another, or start anew."""
@@ -81,20 +83,22 @@ class State:
         )
         if table != self.table:
             return state
-        if instead in state.analyses and state.analyses[instead].has_own_model:
-            return replace(state, table=instead)
-        other = state.analyses.get(instead) or Analysis(instead)
-        return state.with_analysis(replace(other, model=self.analysis.plain_model))
+        return state._turned_to(instead, self.analysis.plain_model)
 
     def with_canvas(self, canvas: Canvas) -> "State":
         """Points with other columns or classes are another table, whose analysis starts anew."""
         old, new = self.canvas.drawing, canvas.drawing
         same = (old.names, old.labels, old.private) == (new.names, new.labels, new.private)
-        return replace(self if same else self.without_table(DRAWN, DRAWN), canvas=canvas)
+        return replace(self if same else self._without_drawn_table(), canvas=canvas)
 
     def without_private_tables(self) -> "State":
         """With no analysis of an upload, and no file. The canvas is left to the caller."""
         state = self.with_each_analysis(lambda analysis: replace(analysis, new_rows=None))
         if UPLOAD in self.private_tables:
             state = state.without_table(UPLOAD)
-        return state.without_table(DRAWN, DRAWN) if DRAWN in self.private_tables else state
+        return state._without_drawn_table() if DRAWN in self.private_tables else state
+
+    def _without_drawn_table(self) -> "State":
+        """A question about an upload's rows may name its labels, and so goes with them."""
+        question = None if self.canvas.drawing.private else self.question
+        return replace(self.without_table(DRAWN, DRAWN), question=question)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from knn_core.datasets import Dataset
 from knn_core.scoring.study import Study
-from pages.shared.session import data, jobs
+from pages.shared.session import data, jobs, scene
 from pages.shared.session.analysis import USUAL_FOLDS
 from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import analysed, current_model, set_analysis, workspace
@@ -25,7 +25,7 @@ class _Folds(Setting[int]):
 
 FOLDS = _Folds("folds", USUAL_FOLDS)  # the analysis's
 # A digest of each model and dataset with which the test rows were scored. Undo takes none back.
-LOOKS = Setting[list[str]]("test-looks", [], of_data=True)
+LOOKS = Setting[list[str]](scene.LOOKS, [], of_data=True)
 
 
 def current_study() -> Study:
@@ -33,26 +33,26 @@ def current_study() -> Study:
     return jobs.result("Splitting the rows", Study.of, data.current_dataset(), FOLDS.get(), keep=3)
 
 
-def fingerprint(study: Study) -> str:
+def fingerprint(dataset: Dataset, study: Study) -> str:
     """It is the same for the same rows, columns and folds, however their file was read."""
-    return _digest(_of_dataset(), study.split.fold_of.tobytes())
+    return _digest(_of_dataset(dataset), study.split.fold_of.tobytes())
 
 
-def reveal_test() -> None:
+def reveal_test(dataset: Dataset) -> None:
     """Ask for the test score of the current columns and settings."""
     workspace().begin_gesture()  # apart from any change of k, which can be undone
-    if not test_revealed():
-        LOOKS.set([*LOOKS.get(), _look()][-MOST_LOOKS:])
+    if not test_revealed(dataset):
+        LOOKS.set([*LOOKS.get(), _look(dataset)][-MOST_LOOKS:])
 
 
-def test_revealed() -> bool:
+def test_revealed(dataset: Dataset) -> bool:
     """Whether the visitor has asked for the test score of these very columns and settings."""
-    return bool(looks := LOOKS.get()) and _look() in looks
+    return bool(looks := LOOKS.get()) and _look(dataset) in looks
 
 
-def peeking_note() -> str:
+def peeking_note(dataset: Dataset) -> str:
     """A caution, once this table's test rows have been scored with other settings."""
-    if (looks := len(LOOKS.get())) == 1 and not test_revealed():
+    if (looks := len(LOOKS.get())) == 1 and not test_revealed(dataset):
         return "You have already scored the test rows once. A second look is no longer a fair test."
     if looks < 2:
         return ""
@@ -62,12 +62,14 @@ def peeking_note() -> str:
     )
 
 
-def _look() -> str:
-    return _digest(_of_dataset(), json.dumps(current_model().record(), sort_keys=True).encode())
+def _look(dataset: Dataset) -> str:
+    return _digest(
+        _of_dataset(dataset), json.dumps(current_model().record(), sort_keys=True).encode()
+    )
 
 
-def _of_dataset() -> bytes:
-    return jobs.cached(_hashed, data.current_dataset(), keep=1)
+def _of_dataset(dataset: Dataset) -> bytes:
+    return jobs.cached(_hashed, dataset, keep=2)
 
 
 def _hashed(dataset: Dataset) -> bytes:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from knn_core.datasets import Dataset
 from knn_core.model import Model
 from knn_core.scoring.assessment import Tuning, tune_and_assess
 from knn_core.scoring.study import Study
@@ -46,11 +47,11 @@ def current() -> Search | None:
     return search if search and search.subject == watch(lambda: _subject(space.state)) else None
 
 
-def start(study: Study) -> None:
+def start(dataset: Dataset, study: Study) -> None:
     space = workspace()
     kept = Model(ties=space.model.ties, scaling=space.model.scaling)
     job = jobs.start(LABEL, tune_and_assess, study, kept, keep=2, lasting=True)
-    _SEARCH.set(Search(study, _subject(space.state), fingerprint(study), job))
+    _SEARCH.set(Search(study, _subject(space.state), fingerprint(dataset, study), job))
 
 
 def stop() -> None:
@@ -69,18 +70,20 @@ def use_best_so_far() -> None:
 
 def follow() -> None:
     """Put the model to use as soon as it is chosen, and add its folds' models when they are."""
-    if not (search := current()):
-        return stop()
-    with suppress(InputError), workspace().lock:  # the page that began the search gives the cause
-        if not (search.job and (found := search.found) and found.chosen):
-            return None
+    space = workspace()
+    if space.in_scene:  # her search waits until she is back with her own work
+        return
+    with suppress(InputError), space.lock:  # the page that began the search gives the cause
+        if not (search := current()):
+            stop()
+        if not (search and search.job and (found := search.found) and found.chosen):
+            return
         adopted = search.adopted or _adopt(search, found)
         if found.assessments:
             _complete(adopted, replace(adopted, fold_models=found.assessments.tuned))
             _SEARCH.set(None)
         elif not search.adopted:
             _SEARCH.set(replace(search, adopted=adopted))
-    return None
 
 
 def _subject(state: State) -> object:

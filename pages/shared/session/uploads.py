@@ -40,7 +40,8 @@ def read_waiting_file() -> None:
         if space.waiting is file:
             space.waiting = None
             if after:
-                _use(after, before if again else None)
+                # The earlier upload may have been undone while this one was being read.
+                _use(after, before if again and space.own.now.upload == earlier else None)
 
 
 def read_file_in_use() -> None:
@@ -53,10 +54,7 @@ def read_file_in_use() -> None:
 
 def holds_any(space: Workspace) -> bool:
     """Whether anything from a visitor's file is held, if only for Undo."""
-    with space.lock:
-        histories = [space.own, *([space.shared.history] if space.shared else [])]
-        states = [state for history in histories for state in history.states()]
-    return bool(space.refusal) or any(state.files or state.private_tables for state in states)
+    return bool(space.refusal or space.had_file or space.own.now.private_tables)
 
 
 def forget() -> None:
@@ -69,7 +67,8 @@ def forget() -> None:
     if (first := data.first_file()) and UPLOAD in had.private_tables:
         state = _with_file(state, first)
         state = state if had.table == UPLOAD else state.with_table(had.table)
-    if space.shared and any(one.private_tables for one in space.shared.history.states()):
+    in_scene = space.shared.history.states() if space.shared else ()
+    if any(one.files or one.private_tables for one in in_scene):
         space.close_scene()
     space.start_again(state)
     space.unseen = space.lost = False
@@ -97,6 +96,7 @@ def _use(after: Loaded, before: Loaded | None) -> None:
     space.own.limit_old_files(MAX_BYTES)
     space.loaded[UPLOAD], space.results = after, {}
     space.refusal, space.lost, space.unseen = None, False, True
+    space.had_file |= file.private
 
 
 def _with_file(state: State, file: File) -> State:

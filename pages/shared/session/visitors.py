@@ -153,7 +153,7 @@ def _forget(visitor: _Visitor) -> None:
         _visitors.pop(space.token, None)
         _ended.append(visitor.session)
         # Streamlit may be slow to let go of the workspace, so that is emptied.
-        space.close_scene()
+        space.shared = None
         space.start_again(State())
         space.screen = Screen()
         if waker := space.waker:

@@ -24,6 +24,7 @@ from pages.shared.session.state import State
 from pages.shared.session.tracking import watch
 
 Shelves = dict[object, OrderedDict[tuple, Any]]  # for each function, its latest results
+TAKING_OVER = "taking over that picture"
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,18 @@ class Shared:
     scene: Scene  # as it was opened
     history: History
 
+    @property
+    def is_added_to(self) -> bool:
+        """Whether it is an example whose points the visitor has changed."""
+        state = self.history.now
+        return state.canvas.drawing.edited and not state.question
+
+    @property
+    def as_it_is(self) -> Scene:
+        state, opened = self.history.now, self.scene
+        has_table = opened.has_table or state.table != opened.state.table
+        return replace(opened, state=state, has_table=has_table)
+
 
 @dataclass(eq=False)
 class Workspace:
@@ -52,6 +65,7 @@ class Workspace:
     waiting: File | None = None  # to be read
     refusal: Refusal | None = None  # of the latest file
     unseen: bool = False  # other data has been chosen since the playground was last shown
+    had_file: bool = False  # since the last Forget, so that some trace of it may be held
     lost: bool = False  # an upload has gone with a restart, or while the tab was away
     screen: Screen = field(default_factory=Screen)
     results: Shelves = field(default_factory=dict)
@@ -119,7 +133,11 @@ class Workspace:
         self.shared = Shared(scene, History(scene.state))
 
     def close_scene(self) -> None:
-        self.shared = None
+        """Points that the visitor added to an example are then one Redo away."""
+        with self.lock:
+            if (shared := self.shared) and shared.is_added_to:
+                self.own.offer(shared.as_it_is.laid_over, TAKING_OVER, shared.scene.page)
+            self.shared = None
         self._drop_transient("scene")
 
     def adopt(self, scene: Scene, name: str) -> None:
@@ -154,6 +172,7 @@ class Workspace:
             self.stop_jobs()
             self.own, self.waiting, self.refusal = History(state), None, None
             self.loaded, self.results, self.widgets = {}, {}, {}
+            self.had_file = False
             self._drop_transient("own")
 
     def wake(self) -> None:

@@ -50,7 +50,8 @@ def refusal_notice() -> Refusal | None:
 
 
 def forget_button() -> None:
-    if uploads.holds_any(workspace()):
+    space = workspace()
+    if watch(lambda: uploads.holds_any(space)):
         why = "Removes your files, all that was made from them and the Undo history, at once."
         controls.button("Forget my file", uploads.forget, icon=":material/delete:", help=why)
 

@@ -1,10 +1,8 @@
 """The line that says a page shows someone else's scene, with the ways back to one's own work."""
 
-from dataclasses import replace
-
 from pages.shared.figures import html
 from pages.shared.session.tracking import watch
-from pages.shared.session.workspace import workspace
+from pages.shared.session.workspace import TAKING_OVER, workspace
 
 
 def notice() -> None:
@@ -31,6 +29,4 @@ def notice() -> None:
 def _keep() -> None:
     space = workspace()
     if shared := space.shared:
-        state, shown = shared.history.now, shared.scene
-        has_table = shown.has_table or state.table != shown.state.table
-        space.adopt(replace(shown, state=state, has_table=has_table), "taking over that picture")
+        space.adopt(shared.as_it_is, TAKING_OVER)

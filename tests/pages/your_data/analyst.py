@@ -21,7 +21,7 @@ class Analyst(Visitor):
 
     def go_to(self, page):
         if not self.space.screen.page:
-            self.space.change(lambda state: TAB.put(state, self.first_tab))
+            self.space.change(lambda state: TAB.put(state, self.first_tab, page))
         return super().go_to(page)
 
     def open(self, tab):
