@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from knn_core.assessing import DatasetAssessment, Readings, assess_doubts
+from knn_core.assessing import Readings, assess_doubts
 from knn_core.datasets import Dataset
 from knn_core.model import Model
 from knn_core.scoring.assessment import Assessment, Assessments, assess_fold_models, assess_ks
@@ -49,14 +49,14 @@ class Verdict:
         """Score every k, and put their slider in this place."""
         with place:
             k = fold_k_slider(_reach(), study.split)
-            search.show_button(study)
+            search.show_button(dataset, study)
         rules = replace(current_model(k=1), threshold=None)
         # A progress bar must not move the weights from under a hand.
         with st.container(key="knn-aside" if TAB.get() == "Columns" else "knn-waiting"):
             ks = range(1, k.high + 1)
             every = jobs.result("Cross-validating", assess_ks, study, rules, ks, keep=3)
             chosen, honest = analysed(lambda analysis: analysis.tuned), None
-            if chosen and chosen.fold_models and chosen.fingerprint == fingerprint(study):
+            if chosen and chosen.fold_models and chosen.fingerprint == fingerprint(dataset, study):
                 given = study, chosen.model.k, chosen.fold_models
                 honest = jobs.result("Scoring the tuned model", assess_fold_models, *given)
             verdict = cls(dataset, study, rules, every, k, chosen, honest)
@@ -65,13 +65,14 @@ class Verdict:
                 jobs.result(CHECKING, assess_doubts, dataset, every, rules, keep=3)
         return verdict
 
-    def __call__(self) -> DatasetAssessment:
-        k, threshold = self.k(), current_model(k=1).threshold
-        own = self.every
-        if (tuning := self.tuning()) and self.honest:
-            own, k = self.honest, tuning.model.k
-        readings = job.final if (job := self._other_readings()) else None
-        return (readings or Readings(own, ())).at(k, threshold)
+    def __call__(self) -> Assessment:
+        own, k = self._scored()
+        return own.at(k, current_model(k=1).threshold)
+
+    def _scored(self) -> tuple[Assessments, int]:
+        """The assessments of the model on the screen, and the k under which they hold it."""
+        k, tuning = self.k(), self.tuning()
+        return (self.honest, tuning.model.k) if tuning and self.honest else (self.every, k)
 
     def _other_readings(self) -> Job[Readings] | None:
         """Each is scored as the model on the screen is: tuned afresh, or under the same rules."""
@@ -135,13 +136,15 @@ class Verdict:
     def _headline(self) -> html.Content:
         model, asides, doubts = self.model(), list[str](), list[html.Content]()
         if self.tuning() or replace(model, k=1, threshold=None) == self.rules:
-            assessment = self()
+            (own, k), job = self._scored(), self._other_readings()
+            readings = (job and job.final) or Readings(own, ())
+            assessment = readings.at(k, model.threshold)
             said = assessment.headline
             for scored in assessment.doubts:
                 said = said.replace(f" {scored.sentence}", "")
                 button = parts.action(scored.doubt.label, self.dataset.doubts.index(scored.doubt))
                 doubts.append(html.tag("span", " ", scored.sentence, button, kind="knn-doubt"))
-            if (job := self._other_readings()) and not job.done:
+            if job and not job.done:
                 doubts.append(parts.waiting(job.label))
         else:  # as while a weight is held: the script has yet to score this model at every k
             quick = self.quick(model.scaling)
