@@ -17,12 +17,18 @@ STEPS = 8
 SEED = int(os.environ.get("KNN_TEST_SEED", 0))
 # What is ticked, typed into a search or paged through belongs to the tab, and is in no link.
 OF_THE_TAB = ("roles", "columns", "order", "choose-row", "mistakes", "kd-buttons", "kd-clock")
+MIXED = LOANS.assign(
+    leak=LOANS["class"].map({"late": "called"}),
+    note=[f"{kind} payer wrote to us {n} times this year" for n, kind in enumerate(LOANS["class"])],
+    tick=np.where(LOANS["age"] > 0, "x", ""),
+).rename(columns={"class": "paid"})
 CASES = [(page, "iris") for page in PAGES] + [
     ("your_data", "breast cancer"),
     ("your_data", "diabetes"),
     ("your_data", "drawn points"),
     ("your_data", LOANS),
     ("playground", LOANS),
+    ("your_data", MIXED),
     ("choosing_k", "drawn points"),
 ]
 
