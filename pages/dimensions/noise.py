@@ -82,10 +82,8 @@ def sentence(name: str, draws: Draws, k: int) -> str:
     line = rival.mean(axis=0)
     if not place:
         return f"{said} A straight line scores {measure.text(line[0])}."
-    gap = (line[place] - line[0]) - (knn[place] - knn[0])
-    how = "better" if gap > 0.02 else "worse" if gap < -0.02 else "about as well"
     change = f"{measure.text(line[0])} to {measure.text(line[place])}"
-    return f"{said} A straight line bears it {how}: {change}."
+    return f"{said} For a straight line, it goes from {change}."
 
 
 def show_scores(draws: Draws, k: Slider[int], scaling: str) -> None:
