@@ -14,8 +14,9 @@ from knn_core.datasets.columns import Column, label_text
 from knn_core.datasets.features import respelt
 from knn_core.model import Model
 from knn_core.scoring.copies import copy_units
+from knn_core.scoring.features import Features
 from knn_core.scoring.measures import MEASURES, can_score, check_measure, measures_for, score_either
-from knn_core.scoring.preparation import Encoder, Features
+from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.ranges import FAR, far_rows
 from knn_core.scoring.study import features_and_target
 from knn_core.support.checks import Bools, InputError

@@ -12,7 +12,8 @@ from knn_core.distance import METRICS, prepare
 from knn_core.experiments.reduction import principal_axes
 from knn_core.explanation import Explanation, Ranking
 from knn_core.model import Model
-from knn_core.scoring.preparation import Encoder, Features
+from knn_core.scoring.features import Features
+from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.ranges import far_rows
 from knn_core.scoring.study import Study
 from knn_core.search import nearest

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import pdtrc
 
-from knn_core.scoring.preparation import Features
+from knn_core.scoring.features import Features
 from knn_core.support.checks import Bools, Floats, Ints
 from knn_core.support.target import Target
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knn_core.model import Model
+from knn_core.scoring.features import Features
 from knn_core.scoring.measures import (
     MEASURES,
     can_score,
@@ -17,7 +18,7 @@ from knn_core.scoring.measures import (
     score_answers,
     score_either,
 )
-from knn_core.scoring.preparation import Encoder, Features
+from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.significance import clearly_above, size_ratio
 from knn_core.scoring.splits import TEST, Fold
 from knn_core.support.checks import Floats, InputError, Ints, check_k

@@ -17,8 +17,8 @@ from knn_core.scoring.cross_validation import (
     predict_folds,
     telling_folds,
 )
+from knn_core.scoring.features import Features
 from knn_core.scoring.measures import MEASURES, check_measure, measures_for, score_answers
-from knn_core.scoring.preparation import Features
 from knn_core.scoring.significance import size_ratio
 from knn_core.scoring.splits import Fold, split_rows
 from knn_core.scoring.study import Study, features_and_target

@@ -11,7 +11,8 @@ import pandas as pd
 from knn_core.model import Model
 from knn_core.scoring.copies import copy_units
 from knn_core.scoring.cross_validation import predict_folds
-from knn_core.scoring.preparation import Encoder, Features
+from knn_core.scoring.features import Features
+from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.significance import clearly_above
 from knn_core.scoring.splits import Split, deal
 from knn_core.search import nearest

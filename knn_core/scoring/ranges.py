@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from knn_core.scoring.preparation import Features
+from knn_core.scoring.features import Features
 from knn_core.support.checks import Bools
 from knn_core.support.wording import counted, figures, quoted
 

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from knn_core.scoring.copies import copy_units
 from knn_core.scoring.dependence import suspect_blocks
-from knn_core.scoring.preparation import MISSING, Features, check_encoding
+from knn_core.scoring.features import MISSING, Features
+from knn_core.scoring.preparation import check_encoding
 from knn_core.scoring.splits import TEST, Split, join_groups, moments, split_rows
 from knn_core.support.checks import Bools, Floats, InputError, Ints
 from knn_core.support.target import Target

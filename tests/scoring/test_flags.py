@@ -7,7 +7,8 @@ from scipy.spatial.distance import pdist
 from sklearn.preprocessing import StandardScaler
 
 from knn_core import Dataset, assess, read_table
-from knn_core.scoring.preparation import Encoder, Features
+from knn_core.scoring.features import Features
+from knn_core.scoring.preparation import Encoder
 
 
 def points(X, scaling="standard"):

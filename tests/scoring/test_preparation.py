@@ -5,7 +5,8 @@ import pytest
 from knn_core import InputError
 from knn_core.model import SCALINGS
 from knn_core.scoring import preparation
-from knn_core.scoring.preparation import Encoder, Features
+from knn_core.scoring.features import Features
+from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.scaler import scale
 from tests import peers
 

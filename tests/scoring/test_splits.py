@@ -7,7 +7,7 @@ from knn_core import InputError, Model
 from knn_core.scoring import splits
 from knn_core.scoring.copies import first_equal
 from knn_core.scoring.cross_validation import cross_validate, score_test_rows
-from knn_core.scoring.preparation import Features
+from knn_core.scoring.features import Features
 from knn_core.scoring.splits import TEST
 from knn_core.scoring.study import Study
 from tests import peers

@@ -18,7 +18,8 @@ from knn_core import Dataset, InputError, Model, assess, k_curve, tune
 from knn_core.distance import METRICS
 from knn_core.experiments import dimensions, inspection, scaling
 from knn_core.scoring import words
-from knn_core.scoring.preparation import Encoder, Features, encoded_width
+from knn_core.scoring.features import Features
+from knn_core.scoring.preparation import Encoder, encoded_width
 from knn_core.scoring.quick import QuickScore
 from knn_core.scoring.rivals import score_rivals
 from knn_core.scoring.study import Study

@@ -10,7 +10,7 @@ import pandas as pd
 
 from knn_core.datasets import Dataset
 from knn_core.datasets.builtin import BUILTINS, builtin
-from knn_core.scoring.preparation import MISSING
+from knn_core.scoring.features import MISSING
 from knn_core.scoring.splits import TEST_SHARE
 from knn_core.scoring.study import Study
 from pages.shared.export.downloads import guarded
