@@ -21,7 +21,8 @@ BETWEEN_COMMAS = re.compile(rf"(?:^|,)\s*({QUOTED}|[^,]*)")
 NEEDS_TOKENS = re.compile(r"""[\0- '"%{]""")
 TYPE = re.compile(r"(?i)(numeric|real|integer)(?:\[.*)?|string|date|relational|\{")
 ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
-DATE_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d"}
+# A year of two digits stays as written: strptime would put 68 a century after 69.
+DATE_FIELDS = {"yyyy": "%Y", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d"}
 DATE_FIELDS |= {"HH": "%H", "mm": "%M", "ss": "%S"}
 
 

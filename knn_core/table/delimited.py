@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from knn_core.kernels.compiling import kernel
 from knn_core.support.checks import InputError, Ints
 from knn_core.support.wording import listed, quoted
-from knn_core.table.cells import matches
+from knn_core.table.cells import flags, matches
 from knn_core.table.grid import HEAD, MAX_ROWS, Grid, check_shape
 from knn_core.table.precedent import Precedent
 
@@ -133,7 +133,9 @@ def _most_regular(head: list[bytes]) -> str:
         cells, _, lengths, _ = _cells(sample, separator)
         widths[separator] = width = np.bincount(lengths[lengths > 1], minlength=1).argmax()
         if width:
-            debris = matches(pc.replace_substring(cells[:2000], separator, ""), DEBRIS).mean()
+            some = cells[:2000]
+            is_quoted = flags(pc.match_substring(some, separator))
+            debris = (matches(some, DEBRIS) & ~is_quoted).mean()
             regular[separator], messy[separator] = (lengths == width).mean(), debris * width > 0.5
             scores[separator] = regular[separator] * (1 - 0.5 * debris) * (1 - 0.4 / width)
             if not (lengths[0] == width or lengths[0] == width - 1 > 1):  # R's header is one short

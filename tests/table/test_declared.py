@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from knn_core import InputError
+from knn_core import Dataset, InputError
 from knn_core.table import Reading, read_file, read_table
 from tests.table.samples import CLEAN, cells
 
@@ -123,6 +123,13 @@ def test_parquet_drops_only_the_columns_that_cannot_be_used():
     expected = {"took": ["1:56:40", "26:00:00"], "at": ["09:30:00", None], "n": [1.5, None]}
     assert cells(reading.table) == expected
     assert "Dropped “key” and “photo”" in reading.notes[0]
+
+
+def test_arff_dates_with_years_of_two_digits_keep_their_order():
+    head = '@relation r\n@attribute day date "dd/MM/yy"\n@attribute x real\n@attribute y real\n'
+    rows = [f"{year - 59:02}/03/{year},{year % 7},{year % 3}.5" for year in range(60, 80)]
+    table = read_table("\n".join([head, "@data", *rows]).encode())
+    assert (np.diff(Dataset.from_table(table, "y", roles={"day": "time"}).times) > 0).all()
 
 
 @pytest.mark.parametrize(

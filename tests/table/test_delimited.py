@@ -105,6 +105,18 @@ def test_a_sentence_that_every_row_repeats_is_one_cell(separator, header, senten
     assert found.to_numpy().tolist() == table.to_numpy().tolist()
 
 
+@pytest.mark.parametrize("separator", ",;\t| ")
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("names", [["a", "outcome"], ["a", "b", "outcome"]])
+@pytest.mark.parametrize("opening", ["Yes the", "Yes, the"])
+def test_labels_of_equally_many_words_are_one_column(separator, header, names, opening):
+    labels = [f"{opening} patient responded to the {n} course fully" for n in ("first", "second")]
+    numbers = np.random.default_rng(0).normal(size=(2, 30)).round(2)
+    table = pd.DataFrame({"a": numbers[0], "b": numbers[1], "outcome": labels * 15})[names]
+    found = read_table(table.to_csv(sep=separator, header=header, index=False).encode())
+    assert found.to_numpy().tolist() == table.to_numpy().tolist()
+
+
 def test_text_that_is_not_utf_8_says_how_it_was_decoded():
     text = "n;k\n1;Kraków\n2;Łódź\n"
     (doubt,) = read_file(text.encode("cp1250")).doubts
