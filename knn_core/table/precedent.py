@@ -19,10 +19,6 @@ class Kind:
     size: float = 0.0  # of a typical number
     largest: float = 0.0
 
-    @property
-    def na_is_label(self) -> bool:
-        return "NA" in self.labels
-
 
 @dataclass(frozen=True)
 class Precedent:

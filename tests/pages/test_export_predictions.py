@@ -138,6 +138,19 @@ def test_a_file_that_would_take_a_guess_is_refused(check_stock, tmp_path, data, 
         check_stock(tmp_path / "new")
 
 
+@pytest.mark.parametrize("typical", [0.5, 400])
+def test_percentages_of_any_size_are_refused_as_bare_fractions(tmp_path, typical):
+    rates = np.linspace(0.5, 1.5, 40) * typical
+    lines = [f"{rate:.2f}%,{'ab'[row // 20]}" for row, rate in enumerate(rates)]
+    dataset = Dataset.from_table(read_table("\n".join(["rate,class", *lines]).encode()))
+    check, path = predictor(dataset, Model()), tmp_path / "new.csv"
+    pd.DataFrame({"rate": rates}).to_csv(path, index=False)
+    check(path)
+    pd.DataFrame({"rate": rates / 100}).to_csv(path, index=False)
+    with pytest.raises(ValueError, match="it had % signs"):
+        check(path)
+
+
 def test_the_command_line_names_the_file(tmp_path):
     wine, path = builtin("wine"), tmp_path / "new.csv"
     script = script_for(wine, Model(k=1))
@@ -192,7 +205,7 @@ def test_each_real_file_is_predicted_from_itself(shared_data):
     ]
     assert len(files) > 30
     for file in sorted(files):
-        if file.parent.name not in ("defaults", "courses"):
+        if file.name not in ("zero_formulas.xlsx", "backslashes.xlsx"):  # a script reads neither
             dataset = Dataset.from_table(read_table(file))
             if not dataset.conversions:  # which a script refuses
                 predictor(dataset, Model())(file)

@@ -60,6 +60,8 @@ def _caption(script: Script, body: Body, prints: str) -> str:
         said.append("It carries its own vote, in NumPy, so that rows that tie share their place.")
     if script.source.needs_csv:
         said.append("Save both files in one folder.")
-    if body.predicts_at is not None:
+    if body.predicts_at is not None and script.source.dataset.conversions:
+        said.append("It cannot predict new rows: only the app reads ticks, dates and durations.")
+    elif body.predicts_at is not None:
         said.append(f"To predict a file of new rows, run `python {script.name}.py new.csv`.")
     return " ".join(said)

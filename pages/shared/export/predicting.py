@@ -136,8 +136,8 @@ def _written(dataset: Dataset, first: Reading, name: Any) -> Written:
         tuple(dataset.missing_codes.get(name, ())),
         tuple(cells.cat.categories) if is_labels else (),
         is_labels and bool(cells.cat.ordered),
-        kind.na_is_label,
-        kind.unit == "%" and kind.size > 1,
+        "NA" in kind.labels,
+        kind.size if kind.unit == "%" else 0,
     )
 
 

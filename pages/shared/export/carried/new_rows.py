@@ -36,7 +36,7 @@ class Written(NamedTuple):
     labels: tuple[str, ...] = ()
     ordered: bool = False
     na_is_label: bool = False
-    above_one: bool = False  # whether a typical percentage is
+    typical: float = 0  # size of its numbers, if they were percentages
 
 
 def read_rows(path: str, names: list[str], saved: Saved) -> list[list]:
@@ -177,7 +177,7 @@ def as_feature(cells: list, written: Written) -> pd.Series:
         if values.count() and not numbers.count():
             raise ValueError(f"it holds no numbers, only text like {values.dropna().iloc[0]!r}.")
         signed = any("%" in str(cell) for cell in cells)
-        if written.above_one and not signed and 0 < numbers.abs().median() < 2:
+        if not signed and 10 * numbers[numbers != 0].abs().median() < written.typical:
             if numbers.abs().max() > 1 or not any(isinstance(cell, float) for cell in cells):
                 raise ValueError("it had % signs, and without them 0.5 could mean 50% or 0.5%.")
             numbers *= 100  # a workbook holds 85% as 0.85
