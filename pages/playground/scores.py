@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from knn_core.model import Model
 from knn_core.scoring.copies import copy_units
+from knn_core.scoring.features import Features
 from knn_core.scoring.leave_one_out import predict_own_points
 from knn_core.scoring.measures import MEASURES, check_measure, score_tally, tally
-from knn_core.scoring.preparation import Features
 from knn_core.support.checks import Floats
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.wording import counted
