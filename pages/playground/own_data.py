@@ -9,6 +9,7 @@ from knn_core.support.checks import InputError
 from pages.playground.from_table import drawing_of, numeric_columns, too_few_columns
 from pages.shared.session import data
 from pages.shared.session.analysis import DRAWN
+from pages.shared.session.history import AUTOMATIC
 from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import change_canvas, workspace
@@ -38,6 +39,9 @@ def follow_chosen_data() -> None:
         if space.refusal and not space.refusal.loaded:
             return
         if loaded and (asked or not space.canvas.drawing.edited):
+            if not asked:
+                space.begin_gesture()
+                space.history.name_gesture(AUTOMATIC)
             COLUMNS.set(None)
             _draw(loaded)
         elif loaded:

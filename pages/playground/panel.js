@@ -55,7 +55,13 @@ export class Panel {
       ...this.inputs,
     );
     const card = element("div");
-    this.card = words(card, { send: (edit) => app.send({ op: "question", ...edit }) });
+    this.card = words(card, { send: (edit) => app.send({ op: "question", ...edit, gesture }) });
+    // All that is typed before the focus moves is one step to undo.
+    let gesture;
+    card.addEventListener(
+      "focusin",
+      ({ target }) => (gesture = target.matches("textarea") && Math.random()),
+    );
     // Every letter is sent, so that a link made at any moment holds what is on screen.
     card.addEventListener("input", card.onchange);
     this.question = element("div", { className: "knn-question", hidden: true }, card);

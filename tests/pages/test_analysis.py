@@ -200,6 +200,26 @@ def test_a_link_takes_back_no_look_at_the_test_rows():
     assert "already scored" in analyst.open_link(Analyst("wine", k=9).link()).words("test")
 
 
+def test_a_tuned_model_that_was_changed_elsewhere_says_so_and_is_one_click_away():
+    analyst = Analyst("wine").press("search", "Find")
+    said = analyst.words("lead")
+    analyst.go_to("images").open_link(Visitor("images", k=1).link()).go_to("your_data")
+    assert "was changed, and now has k = 1" in analyst.words("tuned")
+    assert analyst.press("tuned", "Use the tuned model").words("lead") == said
+
+
+def test_a_model_that_was_tuned_on_drawn_points_does_not_pass_to_another_starting_set():
+    analyst = Analyst("drawn points").press("search", "Find").go_to("playground")
+    assert not analyst.use("Classes", "Spiral").go_to("your_data").words("tuned")
+
+
+def test_data_that_the_playground_drew_by_itself_can_be_undone_only_there():
+    visitor = Visitor("scaling").use("Data", "iris").slide("k", 9).go_to("playground")
+    assert len(visitor.undo().space.canvas.drawing) == 100
+    assert len(visitor.undo("redo").go_to("scaling").space.canvas.drawing) == 150
+    assert visitor.undo().space.model.k == 5
+
+
 def test_a_pdf_is_refused_with_its_cause():
     analyst = Analyst("wine")
     assert not analyst.app.get("file_uploader")[0].proto.type

@@ -111,7 +111,8 @@ def test_the_lessons_example_in_a_laboratory_leaves_her_analysis_alone(opened, w
     elif way_back == "button":
         visitor.click("scene", "close")
     else:
-        visitor.go_to("images").go_to("choosing_k")
+        assert "On wine, k = 9" in visitor.go_to("images").go_to("choosing_k").words("lead")
+        visitor.undo().go_to("images").go_to("choosing_k")
     assert visitor.space.state == own and "On iris, k = 21" in visitor.words("lead")
 
 
@@ -141,3 +142,17 @@ def test_her_search_goes_on_while_she_looks_at_an_example(monkeypatch):
     go_on.set()
     assert analyst.send().space.model == Model()
     assert "Tuned afresh" in analyst.go_to("your_data").words("lead")
+
+
+def test_a_look_at_the_test_rows_in_an_example_counts_as_her_own(opened):
+    visitor = Visitor("lesson").do(Setting("lesson-chapter", "").set, "Why k matters")
+    visitor.use("Choose k for the wine data").go_to(opened.pop()).slide("k", 9)
+    assert "Test accuracy" in visitor.click("commit", "test").words("commit")
+    assert "already scored" in visitor.go_to("your_data").words("test")
+
+
+def test_undo_brings_back_a_questions_earlier_wording():
+    teacher = asking()
+    for text in ("W", "Why?"):
+        teacher.tell("question", sent=[["text"], text], gesture=0.5)
+    assert "Which is it?" in card(teacher.undo())

@@ -1,6 +1,6 @@
 """One Undo for every change to a visitor's work.
 
-A gesture is a step if it changed an analysis, the choice of data, the points or whether there is a
+A gesture is a step if it changed an analysis, the choice of data, the points or the
 question. One that only changed the view, such as a tab, an axis or the query, is not. Undoing a
 step takes back all that the gesture changed, the view included, and nothing else.
 """
@@ -16,6 +16,8 @@ from pages.shared.session.canvas import Canvas
 from pages.shared.session.state import State
 
 MOST_STEPS = 200
+# A page did this by itself, so it can be undone only until the visitor leaves that page.
+AUTOMATIC = "the drawing of the chosen data"
 
 _MODEL_SETTINGS = {
     "k": "k",
@@ -48,6 +50,8 @@ class History:
         if step := self._unfinished():
             self.past.append(step)
             self.future.clear()
+        if self.past and self.past[-1].name == AUTOMATIC and self.past[-1].page != page:
+            self.past.pop()
         self._start, self._name, self._page = self.now, "", page
 
     def name_gesture(self, name: str) -> None:
@@ -57,7 +61,7 @@ class History:
     def offer(self, change: Callable[[State], State], name: str, page: str) -> None:
         """Make this change the next thing to redo."""
         self.begin_gesture(page)
-        self.future = [Step(change(self.now), self.now, name, page)]
+        self.future.append(Step(change(self.now), self.now, name, page))
 
     @property
     def to_undo(self) -> Step | None:
@@ -135,6 +139,10 @@ def _taken_back(now: Any, before: Any, after: Any) -> Any:
     return before
 
 
+def _wording(state: State) -> str | None:
+    return state.question.text if state.question else None
+
+
 def _describe(before: State, after: State) -> str:
     """What a gesture did to the work, or nothing if it changed only the view."""
     old, new = before.analysis, after.analysis
@@ -145,7 +153,7 @@ def _describe(before: State, after: State) -> str:
     changes = {
         "the choice of data": before.table != after.table,
         "the change to the points": before.canvas.drawing is not after.canvas.drawing,
-        "the change to the question": bool(before.question) != bool(after.question),
+        "the change to the question": _wording(before) != _wording(after),
         "the change of target": (old.choices.target, old.choices.task)
         != (new.choices.target, new.choices.task),
         "the change to the columns": old.choices != new.choices,

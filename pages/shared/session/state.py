@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Any
 
 from knn_core.model import Model
@@ -86,9 +87,10 @@ class State:
         return state._turned_to(instead, self.analysis.plain_model)
 
     def with_canvas(self, canvas: Canvas) -> "State":
-        """Points with other columns or classes are another table, whose analysis starts anew."""
+        """Points from another starting set or file are another table, with a new analysis."""
         old, new = self.canvas.drawing, canvas.drawing
-        same = (old.names, old.labels, old.private) == (new.names, new.labels, new.private)
+        identity = attrgetter("names", "labels", "sample", "origin", "private")
+        same = identity(old) == identity(new)
         return replace(self if same else self._without_drawn_table(), canvas=canvas)
 
     def without_private_tables(self) -> "State":

@@ -2,14 +2,17 @@
 
 import hashlib
 import json
+from dataclasses import replace
 
 import pandas as pd
 
 from knn_core.datasets import Dataset
 from knn_core.scoring.study import Study
-from pages.shared.session import data, jobs, scene
+from pages.shared.session import data, jobs
 from pages.shared.session.analysis import USUAL_FOLDS
+from pages.shared.session.scene import LOOKS
 from pages.shared.session.settings import Setting
+from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import analysed, current_model, set_analysis, workspace
 
 MOST_LOOKS = 100
@@ -24,8 +27,6 @@ class _Folds(Setting[int]):
 
 
 FOLDS = _Folds("folds", USUAL_FOLDS)  # the analysis's
-# A digest of each model and dataset with which the test rows were scored. Undo takes none back.
-LOOKS = Setting[list[str]](scene.LOOKS, [], of_data=True)
 
 
 def current_study() -> Study:
@@ -40,19 +41,21 @@ def fingerprint(dataset: Dataset, study: Study) -> str:
 
 def reveal_test(dataset: Dataset) -> None:
     """Ask for the test score of the current columns and settings."""
-    workspace().begin_gesture()  # apart from any change of k, which can be undone
+    space = workspace()
+    space.own.begin_gesture(space.screen.page)  # apart from any change of k, which can be undone
     if not test_revealed(dataset):
-        LOOKS.set([*LOOKS.get(), _look(dataset)][-MOST_LOOKS:])
+        looks = {(space.state.table, LOOKS): [*_looks(), _look(dataset)][-MOST_LOOKS:]}
+        space.own.now = replace(space.own.now, settings=space.own.now.settings | looks)
 
 
 def test_revealed(dataset: Dataset) -> bool:
     """Whether the visitor has asked for the test score of these very columns and settings."""
-    return bool(looks := LOOKS.get()) and _look(dataset) in looks
+    return bool(looks := _looks()) and _look(dataset) in looks
 
 
 def peeking_note(dataset: Dataset) -> str:
     """A caution, once this table's test rows have been scored with other settings."""
-    if (looks := len(LOOKS.get())) == 1 and not test_revealed(dataset):
+    if (looks := len(_looks())) == 1 and not test_revealed(dataset):
         return "You have already scored the test rows once. A second look is no longer a fair test."
     if looks < 2:
         return ""
@@ -60,6 +63,16 @@ def peeking_note(dataset: Dataset) -> str:
         f"You have now scored the test rows with {looks} different settings. Keeping the best of "
         "them would be choosing by test score, which flatters."
     )
+
+
+def _looks() -> list[str]:
+    """A digest of each model and dataset with which this table's test rows were scored.
+
+    They are the visitor's own, even in someone else's scene, and Undo takes none back.
+    """
+    space = workspace()
+    looks = watch(lambda: space.own.now.settings.get((space.state.table, LOOKS)))
+    return looks if isinstance(looks, list) else []
 
 
 def _look(dataset: Dataset) -> str:

@@ -84,7 +84,7 @@ def _use(after: Loaded, before: Loaded | None) -> None:
     """A file that was read `before` keeps its analysis. Any other takes the earlier one's place."""
     space, file = workspace(), after.file
     assert file
-    if space.in_scene:
+    if space.in_scene or (space.shared and space.shared.scene.has_table):  # which would hide it
         space.close_scene()
     space.begin_gesture()
     if before:

@@ -42,10 +42,10 @@ class Shared:
     history: History
 
     @property
-    def is_added_to(self) -> bool:
-        """Whether it is an example whose points the visitor has changed."""
+    def is_worked_on(self) -> bool:
+        """Whether it is an example in which the visitor has changed something."""
         state = self.history.now
-        return state.canvas.drawing.edited and not state.question
+        return bool(self.history.to_undo or state.canvas.drawing.edited) and not state.question
 
     @property
     def as_it_is(self) -> Scene:
@@ -133,9 +133,9 @@ class Workspace:
         self.shared = Shared(scene, History(scene.state))
 
     def close_scene(self) -> None:
-        """Points that the visitor added to an example are then one Redo away."""
+        """An example that the visitor has worked on is then one Redo away."""
         with self.lock:
-            if (shared := self.shared) and shared.is_added_to:
+            if (shared := self.shared) and shared.is_worked_on:
                 self.own.offer(shared.as_it_is.laid_over, TAKING_OVER, shared.scene.page)
             self.shared = None
         self._drop_transient("scene")

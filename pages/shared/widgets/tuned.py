@@ -1,9 +1,10 @@
 """The line that says when the model is more than a page's own controls show."""
 
+from dataclasses import replace
+
 from knn_core.support.wording import listed
 from pages.shared.figures import html, live
 from pages.shared.session import tuning
-from pages.shared.session.state import State
 from pages.shared.session.workspace import analysed, current_model, workspace
 from pages.shared.widgets.controls import described
 
@@ -21,7 +22,8 @@ def notice() -> None:
         nonlocal shown
         if not live.hurried():
             tuning.follow()
-        model, tuned = current_model(), in_use()
+        model, chosen = current_model(), analysed(lambda analysis: analysis.tuned)
+        tuned = chosen is not None
         weights = list(model.feature_weights.values())
         facts = [f"k = {model.k}", f"{described(model, 'metric')} distance"] * tuned
         facts += [f"{described(model, 'weights').lower()} votes"] * tuned
@@ -33,13 +35,25 @@ def notice() -> None:
         # A line that came during a drag could move the figure under the hand.
         if not (shown := bool(facts) and (shown or not live.hurried())):
             return None
-        start = "The tuned model is in use, and now has" if tuned else "The model has"
-        end = " It was chosen on these rows, so scores here flatter it." * (tuned and flatters)
-        reset = html.button("Use the plain model", sends=None, kind="knn-link")
-        return [f"{start} {listed(facts)}.{end} ", reset]
+        changed = bool(chosen and chosen.model != replace(model, threshold=None))
+        start = "The tuned model is in use, with" if tuned else "The model has"
+        start = "The tuned model was changed, and now has" if changed else start
+        end = (
+            " It was chosen on these rows, so scores here flatter it." if tuned and flatters else ""
+        )
+        ways = {"Use the tuned model": "tuned"} if changed else {}
+        buttons = [
+            [" ", html.button(label, sends=way, kind="knn-link")]
+            for label, way in (ways | {"Use the plain model": "plain"}).items()
+        ]
+        return [f"{start} {listed(facts)}.{end}", buttons]
 
-    html.show("tuned", content, "note", on_click=lambda _: space.change(_with_plain_model))
+    html.show("tuned", content, "note", on_click=_use)
 
 
-def _with_plain_model(state: State) -> State:
-    return state.with_analysis(state.analysis.with_model(state.analysis.plain_model))
+def _use(way: str) -> None:
+    analysis = workspace().state.analysis
+    model, tuned = analysis.plain_model, None
+    if way == "tuned" and (tuned := analysis.tuned):
+        model = replace(tuned.model, threshold=analysis.model.threshold)
+    workspace().change(lambda state: state.with_analysis(analysis.with_model(model, tuned)))
