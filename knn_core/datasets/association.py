@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 
 from knn_core.datasets.columns import Column, random_rows
 from knn_core.datasets.findings import Draft
-from knn_core.support.checks import Floats
+from knn_core.support.checks import Bools, Floats, Ints
 
 ROWS = 2000
 
@@ -25,17 +25,20 @@ def answers_of(draft: Draft) -> Floats:
     return np.where(np.isin(values, draft.missing_codes(draft.target.choice)), np.nan, values)
 
 
-def explained_share(draft: Draft, column: Column, chance: float = 0.001) -> float:
-    """The share of the target's variance between the column's values, or between ranges of them.
+def explained_share(
+    draft: Draft, column: Column, chance: float = 0.001, by: Bools | Ints | None = None
+) -> float:
+    """The share of the target's variance between the column's values, ranges of them, or `by`.
 
     It is 0 if an unrelated column would explain as much with at least this chance.
     """
     answers = answers_of(draft)
     rows = np.flatnonzero(~np.isnan(answers))
     rows = rows[random_rows(len(rows), ROWS)]
-    values, answers = values_of(column, column.is_measure)[rows], answers[rows]
-    if column.is_measure:
+    values = (values_of(column, column.is_measure) if by is None else by)[rows]
+    if column.is_measure and by is None:
         values = np.ceil(pd.Series(values).rank(pct=True) * np.clip(len(rows) // 15, 2, 8))
+    answers = answers[rows]
     bins = pd.factorize(values, use_na_sentinel=False)[0]
     if draft.is_regression:
         outcomes = pd.Series(answers).rank().to_numpy()[:, None]
@@ -44,7 +47,8 @@ def explained_share(draft: Draft, column: Column, chance: float = 0.001) -> floa
     if len(rows) < 4 or not (varied := outcomes.var(axis=0) > 0).any():
         return 0.0
     outcomes = outcomes[:, varied]
-    shares = pd.DataFrame(outcomes).groupby(bins).transform("mean").var(ddof=0) / outcomes.var(0)
+    means = [(np.bincount(bins, outcome) / np.bincount(bins))[bins] for outcome in outcomes.T]
+    shares = np.var(means, axis=1) / outcomes.var(axis=0)
     freedom = max(int(bins.max()), 1)
     real = chdtrc(freedom, shares.max() * len(rows)) < chance / len(shares)
     return max(float(shares.max()) - freedom / len(rows), 0.0) if real else 0.0

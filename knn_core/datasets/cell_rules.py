@@ -21,10 +21,12 @@ _SIZES = [
 CONVENTIONAL = frozenset([*_SIZES, *(-size for size in _SIZES), -1, -9, -999.25])
 MOST_OUTLIERS = 30
 FAR = 2.5  # times the range of the other values
+Codes = tuple[float, ...]
 
 
-def as_missing(name: object, numbers: tuple[float, ...]) -> Choices:
-    return Choices(missing=FrozenMap({name: numbers}))
+def _missing(column: Column, evidence: str, codes: Codes, back: Codes, **options: bool) -> Finding:
+    change, undo = (Choices(missing=FrozenMap({column.name: each})) for each in (codes, back))
+    return Finding(column.name, evidence, change, undo, **options)
 
 
 def _measures(draft: Draft) -> list[Column]:
@@ -44,12 +46,10 @@ def codes_for_missing(draft: Draft) -> Iterator[Finding]:
                 f"{listed(map(as_given, codes))} counted as missing ({cells}): it lies far from "
                 "the other values, like a code for no reading"
             )
-            yield Finding(
-                column.name, evidence, as_missing(column.name, codes), as_missing(column.name, ())
-            )
+            yield _missing(column, evidence, codes, ())
 
 
-def _codes(column: Column, suspects: list[float]) -> tuple[float, ...]:
+def _codes(column: Column, suspects: list[float]) -> Codes:
     """The suspects that lie well apart from the column's measurements."""
     values, counts = np.unique(column.numbers[~np.isnan(column.numbers)], return_counts=True)
     suspect = np.isin(values, suspects)
@@ -61,8 +61,12 @@ def _codes(column: Column, suspects: list[float]) -> tuple[float, ...]:
     far &= (gaps > 3) | (values < 0)  # 97, 98 and 99 only carry on from 95 and 96
     if (np.floor(rest) % 10 == 9).mean() > 0.5:  # among prices like 49 and 199, so is 999
         far &= values < 0
-    # A negative amount need not be far away to be impossible.
-    apart = (counts > 1) & (len(rest) > 10) & (gaps > 5 * np.median(np.diff(rest)))
+    if rest[0] >= 0:  # a long tail may reach a ceiling, such as 9999, now and then
+        tail = rest[-1] / np.median(rest[rest > 0])
+        far &= (values < 0) | (counts > 2) | (values > rest[-1] * min(tail, 10))
+    # A negative amount need not be far away to be impossible. In a third of the rows it is meant.
+    apart = (counts > 1) & (counts < counts.sum() / 3)
+    apart &= (len(rest) > 10) & (gaps > 5 * np.median(np.diff(rest)))
     impossible = (values < 0) & (rest[0] >= 0) & (apart | (values <= -99))
     return tuple(values[suspect & (far | impossible)].tolist())
 
@@ -92,15 +96,9 @@ def outliers(draft: Draft) -> Iterator[Finding]:
             f"may be mistyped: {listed(map(as_given, numbers[rows]), 3)}, where the others lie "
             f"between {as_given(rest[0])} and {as_given(rest[-1])}"
         )
-        change = as_missing(column.name, (*codes, *sorted({*map(float, far)})))
-        yield Finding(
-            column.name,
-            evidence,
-            change,
-            as_missing(column.name, codes),
-            applied=False,
-            doubtful=bool(known.std() > 2 * rest.std()),  # scaling then all but erases the column
-        )
+        more = (*codes, *sorted({*map(float, far)}))
+        erased = bool(known.std() > 2 * rest.std())  # scaling then all but erases the column
+        yield _missing(column, evidence, more, codes, applied=False, doubtful=erased)
 
 
 def _far_above(rising: Floats, most: int) -> Floats:

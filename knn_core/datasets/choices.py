@@ -45,11 +45,7 @@ class Choices:
 
     def record(self) -> dict[str, Any]:
         """The choices as JSON can hold them."""
-        maps = {
-            "roles": dict(self.roles),
-            "orders": dict(self.orders),
-            "missing": dict(self.missing),
-        }
+        maps = {key: dict(vars(self)[key]) for key in ("roles", "orders", "missing")}
         return vars(self) | maps | {"as_written": sorted(self.as_written)}
 
     @classmethod

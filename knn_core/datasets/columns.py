@@ -17,12 +17,15 @@ SAMPLE_ROWS = 20_000  # rows that are enough to judge a column by
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\p{L}*\.?"
 _DATE = (
     r"(?i)^(\p{L}+,? )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
-    r"|(19|20)\d\d-(0\d|1[0-2])"
-    rf"|\d\d?[ -]?{_MONTH}[ -]?\d{{2,4}}|{_MONTH}[ -](19|20)\d\d"
+    r"|(19|20)\d\d[-/](0\d|1[0-2])|(0?[1-9]|1[0-2])[-/](19|20)\d\d|\d{4}年\d\d?月(\d\d?日)?"
+    rf"|\d\d?[ -]?{_MONTH}[ -]?\d{{2,4}}|{_MONTH}[ -](19|20)\d\d|(19|20)\d\d[ -]{_MONTH}"
     rf"|{_MONTH} +\d\d?,? (\d{{4}}|\d\d:\d\d))($|[ T.:])"
 )
-_CLOCK = r"(?i)^(\d+):([0-5]\d(?:\.\d+)?)(?::([0-5]\d(?:\.\d+)?))?(?: ?([ap])m)?$"
-_SPAN = r"(?i)^(\d+(\.\d+)? ?(d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?) ?){2,}$"
+# A quarter (or trimestre, or kwartaal), month or week, with its year before or after it.
+PERIOD = r"(?i)^(?:((?:19|20)\d\d)\W?([qtkmw])([0-5]?\d)|([qtkmw])([0-5]?\d)\W((?:19|20)\d\d))$"
+_CLOCK = r"(?i)^(\d+):([0-5]\d(?:[.,]\d+)?)(?::([0-5]\d(?:[.,]\d+)?))?(?: ?([ap])m)?$"
+_UNIT = r"(d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?)"
+_SPAN = rf"(?i)^((\d+(\.\d+)? ?{_UNIT} ?){{2,}}|\d+ ?h ?[0-5]\d|PT([\d.]+[HMS])+)$"
 _DAYS_AND_CLOCK = r"^\d+ days?,? \d+:\d\d:\d\d"
 
 
@@ -142,7 +145,7 @@ class Column:
             return not self.declared and self.filled > 4 and self._spells_days()
         if self.is_nominal or not self.filled:
             return False
-        return self.cells.dtype.kind == "M" or self._share_like(_DATE) > 0.8
+        return self.cells.dtype.kind == "M" or self._share_like(f"{_DATE}|{PERIOD}") > 0.8
 
     @cached_property
     def is_durations(self) -> bool:
@@ -196,14 +199,14 @@ def durations_of(column: Column) -> Floats:
     if column.cells.dtype.kind == "m":
         return column.cells.dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
     levels = pd.Series(column.labels.categories)
-    parts = levels.str.extract(_CLOCK)
+    parts = levels.str.replace(",", ".").str.extract(_CLOCK)
     first, second, third = (parts[place].astype(float) for place in range(3))
     first = first.mask(parts[3].notna(), first % 12 + 12 * parts[3].isin(["p", "P"]))
     values = (60 * first + second).mask(third.notna(), 3600 * first + 60 * second + third)
     values = values.fillna(pd.to_numeric(levels, errors="coerce"))
-    spans = pd.to_timedelta(
-        levels[values.isna()].str.replace(r"(hr|min|sec)s", r"\1", regex=True), errors="coerce"
-    )
+    words = levels[values.isna()].str.lower().str.removeprefix("pt")
+    words = words.str.replace(r"(hr|min|sec)s", r"\1", regex=True)
+    spans = pd.to_timedelta(words.str.replace(r"(h ?\d\d)$", r"\1m", regex=True), errors="coerce")
     return np.append(values.fillna(spans.dt.total_seconds()), np.nan)[column.labels.codes]
 
 

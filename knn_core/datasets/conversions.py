@@ -14,7 +14,7 @@ from knn_core.support.checks import Floats
 
 Conversion = Callable[[Column], Any]
 
-SEPARATORS = (";", "|", ",", "/", "+")  # between several answers, the surest first
+SEPARATORS = ";|\n、\uff0c,/+"  # between several answers, the surest first
 UNTICKED = {"0", "false", "no", "n", "-"}
 
 
@@ -35,15 +35,15 @@ def conversion_of(column: Column, role: str) -> Conversion | None:
 
 def is_tick_box(column: Column) -> bool:
     """Whether every cell is blank or holds the same mark, such as x."""
-    if (
-        column.is_nominal
-        or column.is_continuous
-        or not 0 < column.filled < len(column.cells)
-        or column.sample.distinct > 2
-    ):
+    gaps = not column.is_continuous and 0 < column.filled < len(column.cells)
+    if column.is_nominal or not gaps or column.sample.distinct > 2:
         return False
     marks = {spelling(label) for label in column.labels.categories}
     return len(marks) == 1 and not marks & UNTICKED
+
+
+def is_zero_or_one(numbers: Floats) -> bool:
+    return bool(((numbers == 0) | (numbers == 1) | np.isnan(numbers)).all())
 
 
 def answers_in(cell: str, separator: str) -> list[str]:

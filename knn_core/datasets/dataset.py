@@ -16,7 +16,7 @@ from knn_core.datasets.leaks import near_copies
 from knn_core.datasets.plan import Plan
 from knn_core.datasets.roles import CHOSEN
 from knn_core.datasets.split_flags import held_out
-from knn_core.datasets.times import finer_than, moments_of
+from knn_core.datasets.times import moments_of
 from knn_core.model import Task
 from knn_core.support.checks import Bools, Floats, InputError, Ints
 from knn_core.support.wording import counted, listed, quoted
@@ -84,7 +84,7 @@ class Dataset:
         notes += [one.sentence for one in decisions if one.kind in ("split", "cells")]
         doubts = tuple(one for one in decisions if isinstance(one, Doubt))
         conversions = {n: conversion_of(plan.columns[n], plan.roles[n].choice) for n in X}
-        coded = numeric + [plan.target.choice] * (task == "regression")
+        coded = [*numeric, plan.target.choice] if plan.is_regression else numeric
         return cls(
             X,
             y,
@@ -151,14 +151,12 @@ def _known_labels(column: Column, known: pd.Index, notes: list[str]) -> pd.Serie
 
 def _one(plan: Plan, role: str) -> Column | None:
     if len(names := plan.named(role)) > 1:
-        raise InputError(
-            f"Only one column can be the {role}, not {listed(list(map(quoted, names)))}."
-        )
+        raise InputError(f"Only one column can be the {role}, not {listed(map(quoted, names))}.")
     return plan.columns[names[0]] if names else None
 
 
 def _times(column: Column, plan: Plan) -> Floats:
-    times = moments_of(column, finer_than(column, plan.other_columns))
+    times = moments_of(column, plan.other_columns)
     if (unread := np.isnan(times) & column.cells.notna().to_numpy()).sum() >= column.filled / 2:
         example = f", such as {quoted(column.cells[unread].iloc[0])}" if unread.any() else ""
         raise InputError(

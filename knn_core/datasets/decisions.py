@@ -80,15 +80,10 @@ def other_targets(plan: Plan) -> tuple[Decision, ...]:
         f"The target is a guess: {quoted(plan.target.choice)} was taken because "
         f"{plan.target.reason}."
     )
+    labels = {name: f"Predict {quoted(name, 30)}" for name in plan.target.rivals}
     return tuple(
-        Decision(
-            "target",
-            sentence,
-            f"Predict {quoted(name, 30)}",
-            methodcaller("with_target", name),
-            (name,),
-        )
-        for name in plan.target.rivals
+        Decision("target", sentence, label, methodcaller("with_target", name), (name,))
+        for name, label in labels.items()
     )
 
 
@@ -133,9 +128,11 @@ def _evidence(group: list[Finding]) -> str:
 
 
 def _standing(plan: Plan, findings: list[Finding]) -> Iterator[Decision]:
+    features = {*plan.named(*FEATURE_ROLES)}
     for group in _alike(findings):
         first, columns = group[0], tuple(finding.column for finding in group)
-        if first.role == "ignored" and not first.applied and len(group) == len(plan.features):
+        click = first.undo if first.applied else first.change
+        if click.roles.get(first.column) == "ignored" and {*columns} == features:
             continue  # without them there would be nothing to predict from
         if first.role == "ignored" and first.applied:
             singly = [_decision([finding]) for finding in group]
@@ -146,9 +143,8 @@ def _standing(plan: Plan, findings: list[Finding]) -> Iterator[Decision]:
         decision = _decision(group)
         if first.doubtful:
             reading = _reading(first, columns, towards_change=not first.applied)
-            decision = Doubt(
-                **vars(decision), evidence=_evidence(group), reading=reading, plan=plan
-            )
+            evidence = _evidence(group)
+            decision = Doubt(**vars(decision), evidence=evidence, reading=reading, plan=plan)
         yield decision
 
 

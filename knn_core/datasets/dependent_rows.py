@@ -45,16 +45,8 @@ def time_or_group(draft: Draft) -> Iterator[Finding]:
     ignored, first = set(draft.named("ignored")), next(iter(draft.columns.values()))
     finer = {column: finer_than(column, draft.other_columns) for column in columns}
     lesser = {part for column, parts in finer.items() for part in parts if column.distinct > 1}
-    dates = [
-        column
-        for column in columns
-        if column not in lesser and _may_be_time(column, finer[column], column.name in ignored)
-    ]
-    ids = [
-        column
-        for column in columns
-        if _may_be_id(column, column is first or column.name in ignored, draft)
-    ]
+    dates = [c for c in columns if c not in lesser and _may_be_time(c, finer[c], c.name in ignored)]
+    ids = [c for c in columns if _may_be_id(c, c is first or c.name in ignored, draft)]
     ids.sort(key=lambda column: not named_id(column))
     dates.sort(key=lambda column: not column.is_dates)
     falls: dict[tuple[Column, str], float] = {}
@@ -68,9 +60,7 @@ def time_or_group(draft: Draft) -> Iterator[Finding]:
                     falls[column, "group"] = _fall_by_group(draft, X, target, column, rows)
             for column in dates[:MOST_TRIED]:
                 with suppress(InputError):
-                    falls[column, "time"] = _fall_in_time(
-                        draft, X, target, column, finer[column], rows
-                    )
+                    falls[column, "time"] = _fall_in_time(draft, X, target, column, rows)
     clear = [
         (column, role)
         for (column, role), fall in falls.items()
@@ -120,9 +110,8 @@ def _may_be_id(column: Column, placed_like_one: bool, draft: Draft) -> bool:
         likely = likely and (some.numbers[:1000] % 5 == 0).mean() < 0.8  # ids are not rounded
         likely = likely and (_numbers_subjects(column) or _tells_apart(column, draft))
     else:
-        numbered = bool(
-            cells.matches(some.levels, r"^(\pL.*\d|\W?\d+$)").all()
-        )  # not 120/80, or 8GB
+        # Not a blood pressure of 120/80, or 8GB.
+        numbered = bool(cells.matches(some.levels, r"^(\pL.*\d|\W?\d+$)").all())
         serial = placed_like_one and cells.matches(some.levels, r"^\D+\d+$").all()
         likely = some.distinct >= (8 if serial else 15) and (numbered or placed_like_one)
     if not likely or column.distinct > 0.7 * column.filled:
@@ -131,12 +120,15 @@ def _may_be_id(column: Column, placed_like_one: bool, draft: Draft) -> bool:
 
 
 def _numbers_subjects(column: Column) -> bool:
-    """Whether it counts 1, 2, 3… with each number's rows together, or gives each as many rows."""
+    """Whether it counts 1, 2, 3… with each number's rows together, and gives each as many rows.
+
+    Any two of the three are enough, since rows get shuffled and subjects drop out.
+    """
     sizes = np.bincount(column.codes[column.codes >= 0])
     together = np.count_nonzero(np.diff(column.codes)) < 1.1 * len(sizes)
     counts = column.low % 100 <= 1 and column.high - column.low < 1.1 * len(sizes)
     even = np.mean(sizes == np.median(sizes)) >= 0.8
-    return bool(together and sizes.max() <= column.filled / 5 and (counts or even))
+    return bool(sizes.max() <= column.filled / 5 and sum(map(bool, (together, counts, even))) >= 2)
 
 
 def _tells_apart(column: Column, draft: Draft) -> bool:
@@ -176,7 +168,7 @@ def _fall_by_group(
     X = X.take(some)
     others = _features(draft, X.drop(columns=[column.name], errors="ignore"))
     split_rows(target, groups)
-    if column.name in X and _gives_the_class(column, target, groups):
+    if column.name in X and _gives_the_class(draft, column, target, groups):
         return 1.0
     if not dependence.recognisable(others, groups):
         return 0.0
@@ -192,16 +184,17 @@ def _fall_by_group(
     return fall
 
 
-def _gives_the_class(column: Column, target: Target, groups: Ints) -> bool:
+def _gives_the_class(draft: Draft, column: Column, target: Target, groups: Ints) -> bool:
     """Whether it tells apart subjects that each have one class, and is a feature as well."""
-    if not target.is_classes or (column.is_numbers and not _numbers_subjects(column)):
+    if not target.is_classes or pd.Series(target.values).groupby(groups).nunique().max() > 1:
         return False
-    return bool(pd.Series(target.values).groupby(groups).nunique().max() == 1)
+    return not column.is_numbers or _numbers_subjects(column) or _tells_apart(column, draft)
 
 
 def _fall_in_time(
-    draft: Draft, X: pd.DataFrame, target: Target, column: Column, finer: list[Column], rows: Ints
+    draft: Draft, X: pd.DataFrame, target: Target, column: Column, rows: Ints
 ) -> float:
+    finer = finer_than(column, draft.other_columns)
     times = moments_of(column, finer)[rows]
     X = X.drop(columns=[part.name for part in finer], errors="ignore")
     # Rows of one moment are shuffled, lest the order of the file pass for that of time.
@@ -213,11 +206,8 @@ def _fall_in_time(
     X, target, times = X.take(some), target.take(some), times[some]
     split_rows(target, np.arange(len(some)), times=times)
     # An age only restates a date of birth, and blocks of ages score lower on any table.
-    in_step = [
-        name
-        for name, values in X.select_dtypes("number").items()
-        if dependence.one_way(np.diff(values))
-    ]
+    numbers = X.select_dtypes("number").items()
+    in_step = [name for name, values in numbers if dependence.one_way(np.diff(values))]
     others = X.drop(columns=[column.name, *in_step], errors="ignore")
     fold_of = dependence.blocks(dependence.classes_of(target))
     fall = dependence.flattery(_features(draft, others), target, fold_of)

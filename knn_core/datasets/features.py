@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from knn_core.datasets.columns import MOST_CLASSES, Column, spelling
-from knn_core.datasets.conversions import Conversion, conversion_of
+from knn_core.datasets.conversions import Conversion, conversion_of, is_zero_or_one
 from knn_core.datasets.findings import Draft
 from knn_core.datasets.roles import FEATURE_ROLES
 from knn_core.support.checks import Floats, InputError, Ints
@@ -92,7 +92,7 @@ def _feature(plan: Draft, name: Any, notes: list[str]) -> Any:
     if role == "numeric":
         return numbers
     gaps = np.isnan(numbers)
-    if not ((numbers == 0) | (numbers == 1) | gaps).all():
+    if not is_zero_or_one(numbers):
         raise InputError(f"{quoted(name)} holds numbers other than 0 and 1, so it is not binary.")
     return pd.arrays.BooleanArray(numbers == 1, gaps) if gaps.any() else numbers == 1
 

@@ -57,10 +57,12 @@ class Draft:
                     roles[finding.column] = Guess(finding.role, finding.evidence)
         return replace(self, roles=roles, missing=missing)
 
-    def finding(self, column: Column, role: str, evidence: str, **options: bool) -> Finding:
-        """The usual finding: a column gets another role, and undoing it restores this one."""
-        name, now = column.name, self.roles[column.name].choice
-        return Finding(name, evidence, as_role(name, role), as_role(name, now), **options)
+    def finding(
+        self, column: Column, role: str, evidence: str, back: str = "", **options: bool
+    ) -> Finding:
+        """The usual finding: a column gets a role. Undoing it gives `back`, or the present one."""
+        name, back = column.name, back or self.roles[column.name].choice
+        return Finding(name, evidence, as_role(name, role), as_role(name, back), **options)
 
     @property
     def target_column(self) -> Column:

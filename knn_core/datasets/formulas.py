@@ -115,7 +115,5 @@ def _holds(terms: Floats, slack: Floats) -> bool:
         return False
     errors = np.abs(terms[known].sum(axis=1))
     close = errors <= slack[known] * 1.001
-    return bool(
-        close.mean() >= 0.95
-        and errors[close].mean() < 0.1 * np.abs(terms[known]).mean(axis=0).min()
-    )
+    smallest_term = np.abs(terms[known]).mean(axis=0).min()
+    return bool(close.mean() >= 0.95 and errors[close].mean() < 0.1 * smallest_term)

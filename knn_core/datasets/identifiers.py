@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from knn_core.datasets.association import answers_of, explained_share, is_power_law
 from knn_core.datasets.columns import Column
@@ -24,21 +25,13 @@ TIME_WORDS = {"time", "timestamp", "datetime", "date", "day", "week", "month", "
 TIME_WORDS |= {"t", "ts", "period", "step", "seconds", "sec", "elapsed", "frame", "hour"}
 MEASURE_WORDS = {
     *("amount", "income", "revenue", "salary", "wage", "price", "cost", "sales", "value", "total"),
-    *(
-        "rank",
-        "balance",
-        "budget",
-        "profit",
-        "population",
-        "area",
-        "volume",
-        "views",
-        "mileage",
-        "age",
-    ),
+    *("rank", "balance", "budget", "profit", "population", "area", "volume", "views", "mileage"),
+    "age",
 }
 SHUFFLED = "a row number: no two are the same, and they fill their range"
+COUNTER = "it looks like a row number, but it bears on the target"
 FEWEST_IDS = 15  # fewer values that repeat are categories, unless they stand for subjects
+MOST_DOUBTED_LABELS = 300  # scoring with more takes too long
 
 
 def named_id(column: Column) -> bool:
@@ -46,21 +39,15 @@ def named_id(column: Column) -> bool:
     words = column.words
     if not words or (column.is_measure and not column.is_whole):
         return False
-    if {words[0], words[-1]} & (ID_WORDS | POSTCODE_WORDS) or " ".join(words) in (
-        "row names",
-        "unnamed 0",
-    ):
+    exported = words in (["row", "names"], ["unnamed", "0"])
+    if exported or {words[0], words[-1]} & (ID_WORDS | POSTCODE_WORDS):
         return True
     if _names_subjects(column):
         # The subjects of a timetable are few, and are words.
         return column.sample.distinct >= (5 if column.is_numbers else FEWEST_IDS)
     # Number of rooms is a measurement. Ticket number, different in every row, is not.
-    return (
-        words[-1] in NUMBERING_WORDS
-        and words != ["number"]
-        and column.variety > 0.9
-        and column.filled >= 10
-    )
+    numbers = words[-1] in NUMBERING_WORDS and words != ["number"]
+    return numbers and column.variety > 0.9 and column.filled >= 10
 
 
 def _names_subjects(column: Column) -> bool:
@@ -75,9 +62,23 @@ def ids(draft: Draft) -> Iterator[Finding]:
             continue
         values = column.sample.distinct
         if column.variety > 0.7 or values >= (5 if _names_subjects(column) else FEWEST_IDS):
-            yield left_out(draft, column, "an id, by its name and its many different values")
+            yield _labels_left_out(
+                draft, column, "an id, by its name and its many different values"
+            )
         elif column.is_numbers and not column.declared and values > 2:
             yield draft.finding(column, "category", "the numbers are codes, by the column's name")
+
+
+def _labels_left_out(draft: Draft, column: Column, evidence: str) -> Finding:
+    """Labels that repeat and predict, as a postcode may, could be categories after all."""
+    some = column.sample
+    if some.variety <= 1 / 3 and some.distinct <= MOST_DOUBTED_LABELS:
+        # If each label has one answer, it is an id for certain.
+        answers = pd.Series(answers_of(draft)).groupby(some.codes).nunique()
+        if (answers > 1).mean() > 0.1 and explained_share(draft, column, by=some.codes) > 0.1:
+            evidence = f"its {column.distinct} labels may be ids, but they bear on the target"
+            return draft.finding(column, "ignored", evidence, back="category", doubtful=True)
+    return left_out(draft, column, evidence)
 
 
 def row_numbers(draft: Draft) -> Iterator[Finding]:
@@ -92,18 +93,14 @@ def row_numbers(draft: Draft) -> Iterator[Finding]:
             continue  # the x of a table of y = x²
         # It may be a measurement that was taken in even steps. That matters if it predicts.
         doubtful = not column.is_unnamed and explained_share(draft, column) > 0.1
-        yield left_out(draft, column, evidence, doubtful=doubtful)
+        yield left_out(draft, column, COUNTER if doubtful else evidence, doubtful=doubtful)
 
 
 def numbering(column: Column, columns: dict[object, Column]) -> str | None:
     """Why whole numbers look like a way of telling rows apart, if they do."""
     rows = len(column.cells)
-    if (
-        rows < 10
-        or not (column.is_numbers and column.is_whole)
-        or column.filled < rows
-        or column.sample.distinct < 10
-    ):
+    complete = column.is_numbers and column.is_whole and column.filled == rows
+    if not complete or column.sample.distinct < 10:
         return None
     if column.variety <= 0.5 or (MEASURE_WORDS | TIME_WORDS) & {*column.words}:
         return None
@@ -133,4 +130,4 @@ def names(draft: Draft) -> Iterator[Finding]:
     for column in draft.having("category"):
         if has_too_many_values(column):
             kind = "names or ids" if column.variety > 0.5 else "too many categories"
-            yield left_out(draft, column, f"{kind}: {column.distinct:,} different values")
+            yield _labels_left_out(draft, column, f"{kind}: {column.distinct:,} different values")

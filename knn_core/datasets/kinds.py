@@ -1,19 +1,22 @@
 """Rules for what a column holds, beyond plain numbers and categories."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
+from knn_core.datasets.association import explained_share
 from knn_core.datasets.columns import MOST_CLASSES, Column
-from knn_core.datasets.conversions import SEPARATORS, answers_in, is_tick_box
-from knn_core.datasets.findings import Draft, Finding, as_role
+from knn_core.datasets.conversions import SEPARATORS, answers_in, is_tick_box, is_zero_or_one
+from knn_core.datasets.findings import Draft, Finding
 from knn_core.datasets.orders import usual_order
 from knn_core.datasets.roles import CONSTANT, EMPTY, MOST_CATEGORIES, Guess
 from knn_core.support.wording import as_given, counted, quoted
 
 MOST_ANSWERS = 200
 CELLS_READ = 300  # different ones, which are enough to judge a column of text by
+# Thai, Japanese and Chinese have no spaces, and about two characters to a word.
+WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]{1,2}|(?<!\S)[^\W\d_]")
 
 
 def plain_role(column: Column) -> Guess:
@@ -33,8 +36,8 @@ def usable_role(column: Column, role: str) -> str:
 
 
 def left_out(draft: Draft, column: Column, evidence: str, **options: bool) -> Finding:
-    back = as_role(column.name, usable_role(column, draft.roles[column.name].choice))
-    return replace(draft.finding(column, "ignored", evidence, **options), undo=back)
+    back = usable_role(column, draft.roles[column.name].choice)
+    return draft.finding(column, "ignored", evidence, back, **options)
 
 
 def several_answers(draft: Draft) -> Iterator[Finding]:
@@ -43,9 +46,9 @@ def several_answers(draft: Draft) -> Iterator[Finding]:
             continue
         cells = _some_cells(column)
         if separator := next((mark for mark in SEPARATORS if _are_lists(cells, mark)), None):
-            example = next(cell for cell in cells if separator in cell)
-            found = draft.finding(column, "multiple", f"cells like {quoted(example)} are lists")
-            yield replace(found, undo=as_role(column.name, usable_role(column, "category")))
+            example = quoted(next(cell for cell in cells if separator in cell))
+            back = usable_role(column, "category")
+            yield draft.finding(column, "multiple", f"cells like {example} are lists", back)
 
 
 def _are_lists(cells: list[str], separator: str) -> bool:
@@ -57,11 +60,8 @@ def _are_lists(cells: list[str], separator: str) -> bool:
     later = {answer for answers in lists for answer in answers[1:]}
     count = len(first | later)
     repeating = sum(len({*answers}) < len(answers) for answers in lists)
-    return (
-        count <= min(MOST_ANSWERS, sum(map(len, lists)) / 1.5)
-        and len(first & later) >= count / 4
-        and repeating <= len(lists) / 50
-    )
+    few = count <= min(MOST_ANSWERS, sum(map(len, lists)) / 1.5)
+    return few and len(first & later) >= count / 4 and repeating <= len(lists) / 50
 
 
 def sentences(draft: Draft) -> Iterator[Finding]:
@@ -69,13 +69,12 @@ def sentences(draft: Draft) -> Iterator[Finding]:
         if column.is_nominal or column.is_dates or not has_too_many_values(column):
             continue
         cells = _some_cells(column)
-        words = [word for cell in cells for word in cell.split() if word[0].isalpha()]
+        words = WORD.findall(" ".join(cells))
         # Nearly every word of a name, a title or an address starts with a capital.
         capitals = sum(word[0].isupper() for word in words) / max(len(words), 1)
-        if len(words) >= (3 if capitals < 0.5 else 8) * len(cells):
+        if len(words) >= (3 if capitals < 0.5 else 6) * len(cells):
             evidence = f"its cells are sentences, of about {round(len(words) / len(cells))} words"
-            found = draft.finding(column, "text", evidence)
-            yield replace(found, undo=as_role(column.name, "ignored"))
+            yield draft.finding(column, "text", evidence, back="ignored")
 
 
 def has_too_many_values(column: Column) -> bool:
@@ -94,22 +93,15 @@ def _some_cells(column: Column) -> list[str]:
 def durations(draft: Draft) -> Iterator[Finding]:
     for column in draft.having("numeric"):
         if column.is_durations and len(read := np.flatnonzero(~np.isnan(column.numbers))):
-            cell, number = column.cells.iloc[read[0]], as_given(column.numbers[read[0]])
-            found = draft.finding(column, "numeric", f"a time like {quoted(cell)} is {number}")
-            yield replace(found, undo=as_role(column.name, "ignored"))
+            cell, number = quoted(column.cells.iloc[read[0]]), as_given(column.numbers[read[0]])
+            yield draft.finding(column, "numeric", f"a time like {cell} is {number}", "ignored")
 
 
 def yes_or_no(draft: Draft) -> Iterator[Finding]:
     for column in draft.having("numeric", "category"):
         if is_tick_box(column):
-            found = draft.finding(column, "binary", "a cell is either ticked or blank")
-            yield replace(found, undo=as_role(column.name, "category"))
-        elif (
-            column.is_whole
-            and column.low >= 0
-            and column.high <= 1
-            and not (column.numbers % 1 > 0).any()
-        ):
+            yield draft.finding(column, "binary", "a cell is either ticked or blank", "category")
+        elif column.is_whole and column.high <= 1 and is_zero_or_one(column.numbers):
             yield draft.finding(column, "binary", "the only values are 0 and 1")
 
 
@@ -118,10 +110,11 @@ def ordered_words(draft: Draft) -> Iterator[Finding]:
         if column.is_nominal:
             ordered = column.cells.cat.ordered
         else:
-            # A blank has no place in an order, so a common one is worth more than the order.
             few = column.sample.distinct <= MOST_CATEGORIES
-            mostly_filled = column.filled >= 0.8 * len(column.cells)
-            ordered = few and mostly_filled and usual_order([*column.respelt[0].categories])
+            ordered = few and usual_order([*column.respelt[0].categories])
+            # A blank has no place in an order. One that is common or predicts is worth more.
+            if ordered and (blank := column.sample.codes < 0).any():
+                ordered = blank.mean() <= 0.2 and explained_share(draft, column, by=blank) < 0.05
         if ordered:
             order = ", ".join(draft.order(column.name)[:20])
             yield draft.finding(column, "ordered", f"the values run {order}")
@@ -130,8 +123,7 @@ def ordered_words(draft: Draft) -> Iterator[Finding]:
 def constants(draft: Draft) -> Iterator[Finding]:
     for column in draft.features:
         if not column.filled:
-            found = draft.finding(column, "ignored", EMPTY)
-            yield replace(found, undo=as_role(column.name, "category"))
+            yield draft.finding(column, "ignored", EMPTY, back="category")
         elif column.filled == len(column.cells) > 1 and is_constant(column):
             yield left_out(draft, column, CONSTANT)
 

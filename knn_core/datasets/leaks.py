@@ -56,11 +56,7 @@ def same_classes(a: Column, b: Column) -> bool:
 
 
 def _recodes_classes(column: Column, target: Column) -> str | None:
-    if (
-        column.is_continuous
-        or column.distinct > column.filled / 2
-        or column.filled < target.filled / 2
-    ):
+    if column.is_continuous or column.filled < max(2 * column.distinct, target.filled / 2):
         return None
     if same_classes(column, target):
         return "it is the target under other names"

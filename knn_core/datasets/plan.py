@@ -73,9 +73,8 @@ class Plan(Draft):
         columns = _columns_of(table, decimal)
         for name in [*(roles or ()), *([] if target is None else [target])]:
             _check_name(name, columns)
-        return cls.from_choices(
-            Defaults(table, columns), Choices(target, task, FrozenMap(roles or {}))
-        )
+        choices = Choices(target, task, FrozenMap(roles or {}))
+        return cls.from_choices(Defaults(table, columns), choices)
 
     @classmethod
     def from_choices(cls, defaults: Defaults, choices: Choices) -> "Plan":
@@ -95,17 +94,8 @@ class Plan(Draft):
             chosen = dict.fromkeys(draft.named("split"), unused) | chosen
         missing = draft.missing | dict.fromkeys(choices.as_written, ()) | dict(choices.missing)
         roles = draft.roles | chosen
-        return cls(
-            draft.table,
-            draft.columns,
-            target,
-            draft.task,
-            roles,
-            missing,
-            choices,
-            findings,
-            defaults,
-        )
+        draft = replace(draft, target=target, roles=roles, missing=missing, choices=choices)
+        return cls(**vars(draft), findings=findings, defaults=defaults)
 
     def with_choices(self, choices: Choices) -> "Plan":
         """Lay choices over those of this plan."""

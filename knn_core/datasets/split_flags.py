@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from knn_core.datasets.association import explained_share
 from knn_core.datasets.columns import Column
-from knn_core.datasets.findings import Draft, Finding, as_role
+from knn_core.datasets.findings import Draft, Finding
 from knn_core.datasets.kinds import left_out
 from knn_core.support.checks import Bools, InputError
 from knn_core.support.wording import counted, listed, quoted
@@ -30,13 +29,12 @@ def split_flags(draft: Draft) -> Iterator[Finding]:
     for column in draft.having("numeric", "binary", "category"):
         if not is_split_flag(column):
             continue
-        # The name "train" also suits a job-training scheme, which would bear on the target.
-        if column.words == ["train"] and explained_share(draft, column, 0.2):
+        # These names also suit a job-training scheme, which would bear on the target.
+        if column.words in (["train"], ["in", "training"]) and explained_share(draft, column, 0.2):
             continue
         if not taken and _can_split(column, draft.target_column):
             taken = True
-            found = draft.finding(column, "split", held_out(column)[1])
-            yield replace(found, undo=as_role(column.name, "ignored"))
+            yield draft.finding(column, "split", held_out(column)[1], back="ignored")
         else:
             yield left_out(draft, column, "it divides the rows for training and testing")
 

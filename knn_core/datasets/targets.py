@@ -19,7 +19,7 @@ from knn_core.support.wording import counted, listed, quoted
 
 FEW_CLASSES, MOST_CLASS_CODES = 10, 100  # between these, whole numbers may be either
 MOST_RIVALS = 4
-A_COUNT = "it looks like a count or a mark"
+A_COUNT = "it looks like a count, a mark or another amount"
 
 TARGET_WORDS = {"target", "label", "labels", "class", "outcome", "response", "y"}
 CLASS_WORDS = {
@@ -152,16 +152,12 @@ def guess_task(target: Column, others: list[Column]) -> Guess:
     if (values == np.rint(values)).all() and not target.is_durations:
         if set(target.words) & CLASS_WORDS and len(values) < some.filled:
             return classes
-        if len(values) <= min(MOST_CLASS_CODES, some.filled / 2) and not AMOUNT_WORDS & {
-            *target.words
-        }:
+        few = len(values) <= min(MOST_CLASS_CODES, some.filled / 2)
+        if few and not AMOUNT_WORDS & {*target.words}:
             if len(values) <= FEW_CLASSES:
-                return (
-                    Guess("regression", A_COUNT)
-                    if _is_count(target.words, values, sizes)
-                    else classes
-                )
-            if _are_codes(some, values, sizes, others):
+                if not _is_count(target.words, values, sizes):
+                    return classes
+            elif _are_codes(some, values, sizes, others):
                 return classes
             if len(values) <= 25:
                 return Guess("regression", A_COUNT)

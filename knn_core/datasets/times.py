@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
-from knn_core.datasets.columns import Column
+from knn_core.datasets.columns import PERIOD, Column
 from knn_core.support.checks import Floats
 
 # Formats that pandas does not guess: a year in two digits, a month with no day, and the like.
@@ -18,7 +18,8 @@ _UNGUESSED = [
     f"{day}{clock}"
     for day in ("%m/%d/%y", "%d/%m/%y", "%d.%m.%y", "%d-%m-%y", "%d-%b-%y", "%d %b %y")
     for clock in ("", " %H:%M", " %H:%M:%S")
-] + ["%d%b%Y", "%b %Y", "%b-%Y"]
+] + ["%d%b%Y", "%b %Y", "%b-%Y", "%Y %b", "%Y-%b", "%m/%Y", "%m-%Y", "%Y年%m月%d日", "%Y年%m月"]
+_PERIODS_IN_A_YEAR = {"q": 4, "t": 4, "k": 4, "m": 12, "w": 53}
 CENTURY = 36_525  # days
 _UNITS = [["year"], ["month"], ["day"], ["hour"], ["minute"]]
 
@@ -33,10 +34,10 @@ def finer_than(column: Column, columns: list[Column]) -> list[Column]:
     return [other for unit in lesser for other in columns if other.words == unit and other.is_whole]
 
 
-def moments_of(column: Column, finer: list[Column]) -> Floats:
-    """The column's times, with its ties settled by the finer columns."""
+def moments_of(column: Column, columns: list[Column]) -> Floats:
+    """The column's times, with its ties settled by the finer ones among these columns."""
     times = times_of(column)
-    if not finer:
+    if not (finer := finer_than(column, columns)):
         return times
     parts = pd.DataFrame(dict(enumerate([times, *map(times_of, finer)])))
     return np.where(np.isnan(times), np.nan, parts.groupby([*parts], dropna=False).ngroup())
@@ -61,7 +62,8 @@ class DateFormat:
         if column.cells.dtype.kind == "M" or not column.filled:
             return cls()
         known = column.cells.dropna().astype("str")
-        pattern = _best_pattern(pd.concat([known[:200], known[200 :: len(known) // 200 + 1]]))
+        some = pd.concat([known[:200], known[200 :: len(known) // 200 + 1]])
+        pattern = PERIOD if some.str.match(PERIOD).mean() > 0.5 else _best_pattern(some)
         if "%y" not in pattern:
             return cls(pattern)
         # The standard reads 68 as 2068 and 69 as 1969. A wide gap between such years is not real.
@@ -104,7 +106,12 @@ def _best_pattern(some: pd.Series) -> str:
 
 
 def _read(texts: pd.Series, pattern: str) -> Floats:
-    if re.fullmatch(r"(%[dmYyHMS]|[-/.: ])+", pattern):  # Arrow reads these several times as fast
+    if pattern == PERIOD:
+        parts = texts.str.lower().str.extract(PERIOD)
+        year, unit, number = (parts[a].fillna(parts[b]) for a, b in ((0, 5), (1, 3), (2, 4)))
+        years = year.astype(float) + (number.astype(float) - 1) / unit.map(_PERIODS_IN_A_YEAR)
+        return ((years - 1970) * CENTURY / 100).round().to_numpy(np.float64)
+    if "%d" in pattern and re.fullmatch(r"(%[dmYyHMS]|[-/.: ])+", pattern):  # Arrow is faster
         return _days(pc.strptime(pa.array(texts), pattern, "s", error_is_null=True).to_pandas())
     return _days(pd.to_datetime(texts, format=pattern, errors="coerce", utc=True))
 

@@ -1,8 +1,8 @@
 """The rule for a class that follows exactly from a few columns, which a small decision tree finds.
 
-That covers a threshold, "any of these flags" and a column that is blank for one class. Such a
-column may have been recorded after the answer, or a teacher may have made the table so on purpose.
-It therefore stays a feature, and the score without it is given too.
+That covers a threshold, "any of these flags" and a column that is blank for one class. A tree
+cannot compare two columns, so that is tried too. Such columns may have been recorded after the
+answer, or a teacher may have meant it. They stay features, and the score without them is given too.
 """
 
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
-from knn_core.datasets.association import lies_in_a_gap, values_of
+from knn_core.datasets.association import explained_share, lies_in_a_gap, values_of
 from knn_core.datasets.columns import Column
 from knn_core.datasets.findings import Draft, Finding
 from knn_core.datasets.kinds import left_out
@@ -21,7 +21,7 @@ from knn_core.support.progress import checkpoint
 from knn_core.support.wording import listed, quoted
 
 ROWS, FIRST_ROWS = 4000, 300  # to confirm a tree, and to look for one
-MOST_CLASSES = 20
+MOST_CLASSES, MOST_COMPARED = 20, 100
 # Leaves beyond one for each class. "Any of these flags" needs more than other simple rules do.
 SPARE_LEAVES, SPARE_LEAVES_FOR_FLAGS = 2, 6
 MOST_TREES = 3  # one leak may hide another
@@ -45,7 +45,8 @@ def exact_rules(draft: Draft) -> Iterator[Finding]:
     found: list[Column] = []
     for _ in range(MOST_TREES):
         rest = [column for column in columns if column not in found]
-        more = _exact(rest, rows, y, thresholds=False) or _exact(rest, rows, y, thresholds=True)
+        more = _exact(draft, rest, rows, y, thresholds=False)
+        more = more or _exact(draft, rest, rows, y, thresholds=True) or _compared(rest, rows, y)
         if not more or (found and len(more) > 1) or len(found) + len(more) == len(draft.features):
             break
         found += more
@@ -56,7 +57,9 @@ def exact_rules(draft: Draft) -> Iterator[Finding]:
             yield left_out(draft, column, evidence, applied=False, doubtful=True)
 
 
-def _exact(columns: list[Column], rows: Ints, y: Ints, thresholds: bool) -> list[Column]:
+def _exact(
+    draft: Draft, columns: list[Column], rows: Ints, y: Ints, thresholds: bool
+) -> list[Column]:
     """The columns of the smallest tree that gives the classes, if it is too good to be luck."""
     slips = SLIPS_OF_THRESHOLDS if thresholds else SLIPS
     classes = int(y.max()) + 1
@@ -77,21 +80,53 @@ def _exact(columns: list[Column], rows: Ints, y: Ints, thresholds: bool) -> list
     places = np.unique(tree.tree_.feature[nodes])
     if len(places) > 2 and classes > 2 and len(nodes) >= classes:
         return []  # that is a key to the classes, as in a field guide, and not a giveaway
-    # It must take far fewer bits to write the tree down than the classes that it gives.
-    sizes = np.bincount(y)[y]
     bits = len(nodes) * np.log2(len(columns) * (len(y) if thresholds else 2))
     bits += sum(used[at].sample.distinct for at in places if not used[at].is_measure)
-    if bits + 10 > np.log2(len(y) / sizes).sum():
+    if _may_be_luck(bits, y):
         return []
     reached = tree.decision_path(X).tocsc()
     for node in nodes if thresholds else ():
-        place = tree.tree_.feature[node]
+        place, threshold = tree.tree_.feature[node], tree.tree_.threshold[node]
         values = X[reached[:, [node]].indices, place]
-        if used[place].is_measure and lies_in_a_gap(
-            values[values >= 0], tree.tree_.threshold[node]
-        ):
+        clusters = used[place].is_measure and lies_in_a_gap(values[values >= 0], threshold)
+        if clusters and not (len(places) == 1 and _stands_out(draft, used[place], columns)):
             return []
     return [used[place] for place in places]
+
+
+def _may_be_luck(bits: float, y: Ints) -> bool:
+    """It must take far fewer bits to write a rule down than the classes that it gives."""
+    return bool(bits + 10 > np.log2(len(y) / np.bincount(y)[y]).sum())
+
+
+def _stands_out(draft: Draft, column: Column, columns: list[Column]) -> bool:
+    """Whether it alone separates the classes, and is not just one axis of round clusters."""
+    others = [other for other in columns if other is not column][:MOST_COMPARED]
+    if len(others) < 2 or any(explained_share(draft, other) > 0.3 for other in others):
+        return False
+    table = pd.DataFrame(np.column_stack([values_of(c, c.is_measure) for c in (column, *others)]))
+    spreads = table.groupby(values_of(draft.target_column, False)).std()
+    return bool((spreads.max(axis=1) > 2 * spreads.min(axis=1)).any())
+
+
+def _compared(columns: list[Column], rows: Ints, y: Ints) -> list[Column]:
+    """Two columns, if the class says which is the larger."""
+    measures = [column for column in columns if column.is_measure][:MOST_COMPARED]
+    if len(measures) < 2 or y.max() > 2 or _may_be_luck(2 * np.log2(len(measures)), y):
+        return []
+    X = np.column_stack([column.sample.numbers[rows[:40]] for column in measures])
+    signs = np.nan_to_num(np.sign(X[:, :, None] - X[:, None, :]))
+    # For each pair, how much more often its first column is the larger in one class than another.
+    fit = np.ptp([signs[y[:40] == label].mean(axis=0) for label in np.unique(y)], axis=0)
+    a, b = (measures[place] for place in np.unravel_index(fit.argmax(), fit.shape))
+    lead = a.sample.numbers[rows] - b.sample.numbers[rows]
+    sides = [lead > 0, lead < 0, ~(np.abs(lead) > 0)]
+    counts = np.array([np.bincount(y[side], minlength=3) for side in sides])
+    errors = (counts.sum(axis=1) - counts.max(axis=1)) / len(y)
+    exact = errors[:2].sum() <= SLIPS_OF_THRESHOLDS and errors[2] <= 0.05  # rounding makes ties
+    if not exact or counts[:2].max(axis=1).min() < 5 or counts[0].argmax() == counts[1].argmax():
+        return []
+    return [] if lies_in_a_gap(lead[~np.isnan(lead)], 0) else [a, b]
 
 
 def _inputs(column: Column, rows: Ints, y: Ints, thresholds: bool) -> Floats:
