@@ -54,13 +54,13 @@ def explained_share(
     return max(float(shares.max()) - freedom / len(rows), 0.0) if real else 0.0
 
 
-def anything_predicts(draft: Draft, columns: list[Column]) -> bool:
+def anything_predicts(draft: Draft, columns: list[Column], chance: float) -> bool:
     """Whether these columns, one by one, explain a twentieth of the target between them."""
     total = 0.0
     for column in columns[:200]:
         if draft.roles[column.name].choice in ("text", "multiple"):
             return True  # it takes a model to tell, so leaving a recoding out is the cautious way
-        total += explained_share(draft, column, 0.01 / len(columns))
+        total += explained_share(draft, column, chance / len(columns))
         if total >= 0.05:
             return True
     return len(columns) > 200
@@ -78,6 +78,8 @@ def lies_in_a_gap(values: Floats, threshold: float) -> bool:
     if min(len(below), len(above)) <= 3 * width:
         width = (min(len(below), len(above)) - 1) // 3
     step = np.diff(np.unique(values)).min()
+    if width >= 3 and above[0] - below[0] - step > 0.15 * np.ptp(values):
+        return True
     across = above[width] - below[width] - step
     beside = above[3 * width] - above[width] + below[width] - below[3 * width]
     return bool(across > 1.1 * (beside + 2 * step))

@@ -120,15 +120,14 @@ def _may_be_id(column: Column, placed_like_one: bool, draft: Draft) -> bool:
 
 
 def _numbers_subjects(column: Column) -> bool:
-    """Whether it counts 1, 2, 3… with each number's rows together, and gives each as many rows.
-
-    Any two of the three are enough, since rows get shuffled and subjects drop out.
-    """
+    """Two of three signs: it counts 1, 2, 3…, each has as many rows, and those are together."""
     sizes = np.bincount(column.codes[column.codes >= 0])
     together = np.count_nonzero(np.diff(column.codes)) < 1.1 * len(sizes)
     counts = column.low % 100 <= 1 and column.high - column.low < 1.1 * len(sizes)
     even = np.mean(sizes == np.median(sizes)) >= 0.8
-    return bool(sizes.max() <= column.filled / 5 and sum(map(bool, (together, counts, even))) >= 2)
+    # Hours and the axes of a grid count evenly too, but from 0.
+    likely = (counts or even) if together else (counts and even and column.low > 0)
+    return bool(likely and sizes.max() <= column.filled / 5)
 
 
 def _tells_apart(column: Column, draft: Draft) -> bool:

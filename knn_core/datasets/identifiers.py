@@ -26,7 +26,7 @@ TIME_WORDS |= {"t", "ts", "period", "step", "seconds", "sec", "elapsed", "frame"
 MEASURE_WORDS = {
     *("amount", "income", "revenue", "salary", "wage", "price", "cost", "sales", "value", "total"),
     *("rank", "balance", "budget", "profit", "population", "area", "volume", "views", "mileage"),
-    "age",
+    *("age", "dose"),
 }
 SHUFFLED = "a row number: no two are the same, and they fill their range"
 COUNTER = "it looks like a row number, but it bears on the target"

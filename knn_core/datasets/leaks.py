@@ -26,9 +26,12 @@ def give_away(draft: Draft, found: dict[Column, str], surely: bool = False) -> I
     """Leave these columns out, unless nothing else predicts: learning them is then the task."""
     rest = [column for column in draft.features if column not in found]
     if found and rest:
-        helped = anything_predicts(draft, rest)
+        helped = anything_predicts(draft, rest, chance=0.01)
+        # Noise may seem to help, and a measurement that is left out may be the x of y = x².
+        sure = helped and anything_predicts(draft, rest, chance=0.0001)
         for column, evidence in found.items():
-            yield left_out(draft, column, evidence, applied=helped or surely, doubtful=not helped)
+            doubtful = not (sure if column.is_measure and column.distinct > 20 else helped)
+            yield left_out(draft, column, evidence, applied=helped or surely, doubtful=doubtful)
 
 
 def recodings(draft: Draft) -> Iterator[Finding]:

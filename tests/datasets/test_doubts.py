@@ -23,6 +23,7 @@ R = np.random.default_rng(0)
 A, B, C, X = R.normal(size=(4, N))
 WON, FLAGS, WHO = C + B / 3 > 0, R.random((N, 4)) < 0.15, np.arange(N) // 8
 MARKS = R.integers(20, 90, N)
+GOALS, TOWN = np.random.default_rng(1).poisson(2, (2, N)), np.arange(N) % 70
 
 
 def table_of(target, **columns):
@@ -35,6 +36,11 @@ DOUBTFUL = {
     "pass mark": (table_of(MARKS >= 50, x=MARKS), True),
     "bands": (table_of(np.digitize(X, [-1, 0, 0.8]), x=X), True),
     "two thresholds": (table_of((X > -0.5) & (C > -0.5), x=X, c=C), True),
+    "comparison": (table_of(X > C, x=X, c=C), True),
+    "win, draw or loss": (table_of(np.sign(GOALS[0] - GOALS[1]), x=GOALS[0], c=GOALS[1]), True),
+    "wide gap": (table_of(WON, x=np.where(WON, 70 + MARKS, MARKS / 20)), True),
+    "many labels": (table_of(X[TOWN] + C / 3, x=[f"{n}th town" for n in TOWN]), False),
+    "shuffled subjects": (table_of(WHO // 17, x=WHO + 1).sample(frac=1, random_state=0), False),
     "any flag": (table_of(FLAGS.any(axis=1), **dict(zip("xpqr", 1 * FLAGS.T, strict=True))), True),
     "zero for one class": (table_of(WON, x=WON * R.uniform(20, 90, N)), True),
     "filled for one class": (table_of(WON, x=pd.Series(X).where(WON)), True),
@@ -93,6 +99,12 @@ def test_a_recoding_stays_out_if_something_else_predicts():
     assert (dataset.ignored, dataset.doubts) == (["x"], ())
 
 
+def test_noise_that_seems_to_predict_never_hides_the_one_column_that_does():
+    tables = [table_of(np.exp(X), x=X, c=C + X * n / 100)[:150] for n in range(20, 90, 2)]
+    without = [one for one in map(Dataset.from_table, tables) if one.ignored == ["x"]]
+    assert (bool(without[0].doubts), without[-1].doubts) == (True, ())
+
+
 def test_two_trends_are_no_recoding_of_each_other():
     rising = [np.cumsum(np.random.default_rng(seed).gamma(0.3, size=N)) for seed in (1, 2)]
     assert not Dataset.from_table(table_of(rising[0], x=rising[1], c=rising[0] + 9 * C)).ignored
@@ -125,6 +137,25 @@ def test_separate_clusters_raise_no_doubt(seed):
     points, y = make_blobs(150, 2 + seed % 3, centers=centres, random_state=seed)
     dataset = Dataset.from_table(pd.DataFrame(points).assign(label=y))
     assert (assess(dataset).doubts, dataset.warnings) == ((), ())
+
+
+def test_two_species_of_iris_raise_no_doubt_though_one_measurement_or_a_comparison_parts_them():
+    assert not Dataset.from_table(builtin_plan("iris").table[:100]).doubts
+
+
+def test_a_label_with_one_answer_is_no_candidate_for_a_feature():
+    dataset = Dataset.from_table(table_of(X[TOWN], x=[f"{n}th town" for n in TOWN]))
+    assert (dataset.ignored, dataset.doubts) == (["x"], ())
+
+
+def test_hours_are_no_subjects():
+    hours = np.arange(N) % 20
+    assert Dataset.from_table(table_of(hours > 7, Stunde=hours)).groups is None
+
+
+def test_no_button_leaves_out_the_only_feature():
+    plan = Plan.of(table_of(WON, lap=[f"1:{mark % 60:02}" for mark in MARKS])[["lap", "target"]])
+    assert not Dataset.from_plan(plan).decisions
 
 
 def test_a_perfect_fit_among_many_columns_of_few_rows_is_taken_for_luck():

@@ -146,3 +146,68 @@ def test_an_evident_answer_column_that_cannot_serve_is_refused(name, place, cell
     with pytest.raises(InputError, match=f"“{name}” looks like the column to predict.*{cause}"):
         Plan.of(table)
     assert Dataset.from_table(table, "sex").ignored == [name]
+
+
+@pytest.mark.parametrize("separator", ["、", "\n"])
+def test_answers_may_be_listed_on_lines_or_with_an_ideographic_comma(separator):
+    lists = [[pet for at, pet in enumerate("犬猫鳥魚") if row >> at & 1] for row in range(N)]
+    dataset = dataset_with([separator.join(one) or None for one in lists])
+    assert dataset.X["x"].tolist() == list(map(";".join, lists))
+
+
+@pytest.mark.parametrize(
+    ("form", "unit", "extra"), [("{}h{:02}", 60, 0), ("PT{}M{}S", 1, 0), ("{}:{:02},5", 1, 0.5)]
+)
+def test_durations_in_other_notations(form, unit, extra):
+    lengths = np.arange(N) * 37 + 100
+    dataset = dataset_with([form.format(*divmod(length, 60)) for length in lengths])
+    assert dataset.X["x"].tolist() == list(lengths * unit + extra)
+
+
+@pytest.mark.parametrize(
+    "form", ["这个东西我们今天收到了{}", "MY APP WILL NOT START AFTER UPDATE {}"]
+)
+def test_sentences_need_neither_spaces_nor_lower_case(form):
+    assert dataset_with([form.format(row) for row in range(N)]).text == ["x"]
+
+
+def test_an_order_gives_way_to_blanks_that_predict():
+    blank = np.arange(N) % 7 == 0
+    cells = pd.Series(["low", "medium", "high"] * (N // 3)).mask(blank)
+    assert ((dataset_with(cells, blank | (NOISE > 1)).X["x"] == BLANK) == blank).all()
+    assert dataset_with(cells).X["x"].cat.ordered
+
+
+@pytest.mark.parametrize(
+    ("form", "step"),
+    [
+        *((form, "Q") for form in ("%Y Q%q", "Q%q/%Y", "%Y-T%q")),
+        *((form, "M") for form in ("%YM%m", "%m/%Y", "%Y/%m", "%Y %b", "%Y年%m月")),
+        ("%G-W%V", "W"),
+    ],
+)
+def test_quarters_months_and_weeks_are_dates(form, step):
+    periods = pd.period_range("1965-01-04", periods=N, freq=step)
+    cells = list((periods.start_time if step == "W" else periods).strftime(form))
+    assert dataset_with(cells).ignored == ["x"]
+    days = dataset_with(cells, roles={"x": "numeric"}).X["x"]
+    assert (np.diff(days) > 0).all()
+    assert np.abs(days - (periods.start_time - pd.Timestamp("1970")).days).max() < 10
+
+
+def test_a_ceiling_at_the_end_of_a_long_tail_is_no_code_for_missing():
+    def codes(values):
+        return dataset_with(np.r_[9999, values]).missing_codes
+
+    assert not codes(np.geomspace(1, 2000, N - 1))
+    assert codes(np.linspace(1000, 2000, N - 1)) == {"x": (9999,)}
+
+
+def test_a_lost_stake_in_half_the_rows_is_no_code_for_missing():
+    assert not dataset_with(np.where(COIN, -1, np.linspace(0.5, 4, N))).missing_codes
+
+
+def test_being_in_training_is_a_feature_if_it_bears_on_the_target():
+    trained = NOISE > -0.8
+    table = pd.DataFrame({"in_training": trained, "a": NOISE[::-1], "label": trained & COIN})
+    assert Dataset.from_table(table).is_test is None
