@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 
 from knn_core.datasets.columns import Column, random_rows
 from knn_core.datasets.findings import Draft
-from knn_core.support.checks import Floats
+from knn_core.support.checks import Bools, Floats, Ints
 
 ROWS = 2000
 
@@ -25,17 +25,20 @@ def answers_of(draft: Draft) -> Floats:
     return np.where(np.isin(values, draft.missing_codes(draft.target.choice)), np.nan, values)
 
 
-def explained_share(draft: Draft, column: Column, chance: float = 0.001) -> float:
-    """The share of the target's variance between the column's values, or between ranges of them.
+def explained_share(
+    draft: Draft, column: Column, chance: float = 0.001, by: Bools | Ints | None = None
+) -> float:
+    """The share of the target's variance between the column's values, ranges of them, or `by`.
 
     It is 0 if an unrelated column would explain as much with at least this chance.
     """
     answers = answers_of(draft)
     rows = np.flatnonzero(~np.isnan(answers))
     rows = rows[random_rows(len(rows), ROWS)]
-    values, answers = values_of(column, column.is_measure)[rows], answers[rows]
-    if column.is_measure:
+    values = (values_of(column, column.is_measure) if by is None else by)[rows]
+    if column.is_measure and by is None:
         values = np.ceil(pd.Series(values).rank(pct=True) * np.clip(len(rows) // 15, 2, 8))
+    answers = answers[rows]
     bins = pd.factorize(values, use_na_sentinel=False)[0]
     if draft.is_regression:
         outcomes = pd.Series(answers).rank().to_numpy()[:, None]
@@ -44,19 +47,20 @@ def explained_share(draft: Draft, column: Column, chance: float = 0.001) -> floa
     if len(rows) < 4 or not (varied := outcomes.var(axis=0) > 0).any():
         return 0.0
     outcomes = outcomes[:, varied]
-    shares = pd.DataFrame(outcomes).groupby(bins).transform("mean").var(ddof=0) / outcomes.var(0)
+    means = [(np.bincount(bins, outcome) / np.bincount(bins))[bins] for outcome in outcomes.T]
+    shares = np.var(means, axis=1) / outcomes.var(axis=0)
     freedom = max(int(bins.max()), 1)
     real = chdtrc(freedom, shares.max() * len(rows)) < chance / len(shares)
     return max(float(shares.max()) - freedom / len(rows), 0.0) if real else 0.0
 
 
-def anything_predicts(draft: Draft, columns: list[Column]) -> bool:
+def anything_predicts(draft: Draft, columns: list[Column], chance: float) -> bool:
     """Whether these columns, one by one, explain a twentieth of the target between them."""
     total = 0.0
     for column in columns[:200]:
         if draft.roles[column.name].choice in ("text", "multiple"):
             return True  # it takes a model to tell, so leaving a recoding out is the cautious way
-        total += explained_share(draft, column, 0.01 / len(columns))
+        total += explained_share(draft, column, chance / len(columns))
         if total >= 0.05:
             return True
     return len(columns) > 200
@@ -74,6 +78,8 @@ def lies_in_a_gap(values: Floats, threshold: float) -> bool:
     if min(len(below), len(above)) <= 3 * width:
         width = (min(len(below), len(above)) - 1) // 3
     step = np.diff(np.unique(values)).min()
+    if width >= 3 and above[0] - below[0] - step > 0.15 * np.ptp(values):
+        return True
     across = above[width] - below[width] - step
     beside = above[3 * width] - above[width] + below[width] - below[3 * width]
     return bool(across > 1.1 * (beside + 2 * step))
