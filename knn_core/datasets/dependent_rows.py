@@ -21,7 +21,7 @@ from knn_core.datasets.identifiers import (
 from knn_core.datasets.leaks import same_classes
 from knn_core.datasets.times import finer_than, moments_of
 from knn_core.scoring import dependence
-from knn_core.scoring.preparation import Features
+from knn_core.scoring.features import Features
 from knn_core.scoring.splits import deal, split_rows
 from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.target import Target

@@ -47,7 +47,11 @@ class Survey:
         self.usual = np.median(self.filled[low].sum(axis=1))
         self.length = np.bincount(self.lengths[low]).argmax()
         tallies = {column: Counter(self.text[word[:, column], column]) for column in self.wordy}
-        self.labels = {column: n for column, n in tallies.items() if n.total() >= 1.3 * len(n)}
+        # Surveys export a tick as the name of its column, so such a name may well come up again.
+        ticks = {c for c, n in tallies.items() if len(n) == 1 and not self.filled[low, c].all()}
+        self.labels = {
+            c: n for c, n in tallies.items() if n.total() >= 1.3 * len(n) and c not in ticks
+        }
 
         self.numbers = number[:, self.numeric].sum(axis=1)
         self.misfits = word[:, self.numeric].sum(axis=1)  # words where numbers belong

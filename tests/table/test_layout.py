@@ -107,3 +107,13 @@ def test_years_and_groups_name_columns(header, names):
 
 def test_years_that_are_data_are_no_header():
     assert len(read("1990,2005,a / 1987,2001,b / 1971,2020,c / 1999,2003,d").table) == 4
+
+
+@pytest.mark.parametrize("ticks", [["Own a car"], ["Own a car", "Own a bike", "Own a boat"]])
+def test_a_header_is_found_above_ticks_that_repeat_their_columns_name(ticks):
+    lines = [[*ticks, "age", "town"]]
+    for n in range(30):
+        ticked = [name if n % (at + 2) else "" for at, name in enumerate(ticks)]
+        lines.append([*ticked, str(20 + n), ["Leeds", "York"][n % 2]])
+    table = read_file("\n".join(map(",".join, lines)).encode()).table
+    assert list(table) == lines[0] and len(table) == 30
