@@ -3,7 +3,7 @@
 import pytest
 
 from knn_core import InputError
-from knn_core.table import Format
+from knn_core.table import Format, read_table
 from tests.table.samples import BODY, CLEAN, HEAD, cells, read
 
 
@@ -115,5 +115,5 @@ def test_a_header_is_found_above_ticks_that_repeat_their_columns_name(ticks):
     for n in range(30):
         ticked = [name if n % (at + 2) else "" for at, name in enumerate(ticks)]
         lines.append([*ticked, str(20 + n), ["Leeds", "York"][n % 2]])
-    table = read_file("\n".join(map(",".join, lines)).encode()).table
+    table = read_table("\n".join(map(",".join, lines)).encode())
     assert list(table) == lines[0] and len(table) == 30

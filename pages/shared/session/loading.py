@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import pandas as pd
 
@@ -62,14 +63,19 @@ def load(source: Source, choices: Choices) -> Loaded:
     reading = read_file(source.data, source.format)
     if len(reading.table) == 1:
         raise InputError("It has only one row, which has no neighbours.")
-    table, decimal, objection = reading.table, reading.format.decimal or ".", ""
+    table, decimal = reading.table, reading.format.decimal or "."
     try:
-        plan = Plan.of(table, decimal=decimal)
+        return _loaded(source, choices, Plan.of(table, decimal=decimal), source.name, reading)
     except NoAnswers as fault:  # it can still be drawn, and another target can be chosen
-        filled = [name for name in table if table[name].notna().any()]
-        stand_in = fault.column if fault.column in filled else filled[-1]
-        plan, objection = Plan.of(table, stand_in, decimal=decimal), str(fault)
-    return replace(_loaded(source, choices, plan, source.name, reading), objection=objection)
+        objection, has_one_class = str(fault), table[fault.column].notna().any()
+        given: Any = (
+            {"target": fault.column} if has_one_class else {"roles": {fault.column: "ignored"}}
+        )
+    try:
+        plan = Plan.of(table, decimal=decimal, **given)
+        return replace(_loaded(source, choices, plan, source.name, reading), objection=objection)
+    except InputError:
+        raise InputError(objection) from None
 
 
 @cache

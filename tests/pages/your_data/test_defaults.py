@@ -76,6 +76,11 @@ def test_a_file_with_no_answers_to_learn_says_so_and_replaces_nothing(answers, c
     assert "predicts “today”" in analyst.upload(MARKET, "other.csv").undo().words("lead")
 
 
+def test_an_empty_answer_column_is_the_cause_given_even_if_nothing_else_could_be_predicted():
+    table = pd.DataFrame({"id": range(50), "size": RANDOM.normal(size=50), "label": None})
+    assert "“label” looks like the column to predict" in Analyst("iris").upload(table).said
+
+
 def test_saved_points_of_one_class_can_still_be_drawn():
     player = Player(Drawing()).edit(add([1, 2], [3, 4.5], [2, 7]))
     other = Player().upload(safe_csv(player.space.canvas.drawing.table))
