@@ -7,6 +7,7 @@ can wait 40 ms for an acknowledgement.
 import argparse
 import asyncio
 import os
+import re
 import socket
 import sys
 import threading
@@ -58,6 +59,15 @@ def port_number(text: str) -> int:
     return int(text)
 
 
+def host_name(text: str) -> str:
+    """Streamlit compares names alone, so one with a scheme, a port or a path would never match."""
+    if not re.fullmatch(r"\*|(\*\.)?[\w.-]+|[\da-fA-F]*(:[\da-fA-F.]*){2,}", text, re.ASCII):
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a host name such as school.example, in ASCII, with no scheme or port"
+        )
+    return text
+
+
 def parser() -> argparse.ArgumentParser:
     command = argparse.ArgumentParser(
         prog="knn-explorer", description="Start KNN Explorer and open it in a browser."
@@ -69,6 +79,7 @@ def parser() -> argparse.ArgumentParser:
     add("--prefix", default="", metavar="PATH", help="serve under this path, as behind a proxy")
     add(
         "--allow-host",
+        type=host_name,
         action="append",
         default=[],
         metavar="NAME",

@@ -162,6 +162,7 @@ def test_an_allowed_host_name_is_answered():
         (["--help"], 0, "--host"),
         (["--version"], 0, f"knn-explorer {version('knn-explorer')}"),
         (["--port", "http"], 2, "not a port"),
+        (["--allow-host", "school.example:8443"], 2, "no scheme or port"),
         (["absent.csv"], 2, "cannot use absent.csv"),
     ],
 )

@@ -1,4 +1,4 @@
-"""What the app adds to Streamlit's server: two routes, two guards, and start-up work."""
+"""What the app adds to Streamlit's server: its routes, its middleware, and start-up work."""
 
 import asyncio
 import gc
@@ -6,46 +6,19 @@ import sys
 import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from urllib.parse import urlsplit
 
 import streamlit as st
-from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
-from starlette.websockets import WebSocketClose
-from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 from threadpoolctl import threadpool_limits
 
 from knn_core.table.grid import MAX_BYTES, MEMORY_PER_BYTE
-from pages.shared.server import assets, precompile, rehearsal, socket
+from pages.shared.server import addresses, assets, precompile, rehearsal, socket
 from pages.shared.session import memory, visitors
-
-
-class OwnPagesOnly:
-    """Refuse a socket opened by another site's page.
-
-    Streamlit would refuse it too, but only after looking up its public address on the internet.
-    """
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refused = scope["type"] == "websocket" and not _is_ours(Headers(scope=scope))
-        await (WebSocketClose(1008) if refused else self.app)(scope, receive, send)
-
-
-def _is_ours(headers: Headers) -> bool:
-    host, origin = headers.get("host"), headers.get("origin")
-    return is_host_allowed(host) and (
-        origin is None
-        or urlsplit(origin).netloc == host
-        or origin in st.get_option("server.corsAllowedOrigins")
-    )
 
 
 class RoomForUploads:
@@ -97,7 +70,11 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
         task.cancel()
 
 
-MIDDLEWARE = [Middleware(OwnPagesOnly), Middleware(RoomForUploads)]
+MIDDLEWARE = [
+    Middleware(addresses.OwnAddressesOnly),
+    Middleware(addresses.RelativeRedirects),
+    Middleware(RoomForUploads),
+]
 ROUTES: list[BaseRoute] = [
     route
     for prefix in ("", "/{prefix:path}")
