@@ -77,7 +77,7 @@ def _reason_to_refuse(scope: Scope) -> str | None:
     if origin is None or origin in allowed:
         return None
     return (
-        f"KNN Explorer refused a page at {_printable(origin)}\n"
+        f"KNN Explorer refused a page at\n{_printable(origin)}\n"
         f'because its Host header was "{_printable(host)}".\n'
         "If that page is this server's, make the proxy keep\n"
         "the host name and the port. In nginx, write\n"
