@@ -1,6 +1,7 @@
 """What a workbook tells about its sheets, and the library that loads their values does not.
 
-A sheet is loaded as one block out to its farthest cell, so that cell must be found first.
+A sheet is loaded as one block out to its farthest cell, with a copy of a shared text for each cell
+that has it. So that cell must be found first, and the text measured.
 """
 
 import io
@@ -8,26 +9,23 @@ import posixpath
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from struct import unpack_from
 from xml.etree import ElementTree
 
-from olefile import OleFileIO
-
 from knn_core.support.checks import InputError
-from knn_core.table.grid import check_bytes, check_shape, refusing_damage
+from knn_core.table.grid import MAX_SHEET_CELLS, check_bytes, check_sheet
 
 # The tag of a row or a cell: its address, if it gives one, and then any formula and value.
 TAG = re.compile(
     rb"""<(?:\w++:)?(?:row|(c))\b(?:(?=[^<>]*?\sr=["']([A-Za-z]{0,8})(\d{1,9})))?([^<>]*+)>"""
     rb"(?:\s*+<(?:\w++:)?f\b([^<]*+)(?:</[\w:]+>)?)?(?:\s*+<(?:\w++:)?v>([^<]*+)(?:</v></c>)?)?"
 )
+SHARED = re.compile(rb"<(?:\w++:)?si\b[^>]*+>")
+MARKUP = re.compile(rb"<(?!!)[^>]*+>")  # but not CDATA, which is text
 STYLE = re.compile(rb"""\ss=["'](\d+)""")
 ARRAY_END = re.compile(rb'^(?=[^>]*"array")[^>]*:[A-Z]+(\d{1,7})"')
-# The kinds of record in an .xls file. MULRK holds several numbers of one row.
-FORMULA, EOF, BOUNDSHEET, MULRK, XF = 0x06, 0x0A, 0x85, 0xBD, 0xE0
-NUMBER, RK, FORMAT = 0x203, 0x27E, 0x41E
+ODS_SPACES = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}s"
+ODS_COUNT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}c"
 ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 ODS_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
@@ -39,6 +37,7 @@ class Extent:
     rows: int = 0
     columns: int = 0
     filled: int = 0
+    text: int = 0  # the bytes of text that the library will copy into the cells
     # The rows of such cells, by column.
     percentages: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
     uncomputed: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
@@ -54,42 +53,19 @@ def extents(data: bytes) -> dict[str, Extent]:
     return _ods_extents(archive) if "content.xml" in archive.namelist() else _xlsx_extents(archive)
 
 
-@refusing_damage("The number formats could not be read, so a cell shown as 45% counts as 0.45.")
-def xls_percentages(data: bytes, sheet: int) -> dict[int, list[int]]:
-    """The rows that a sheet of an .xls file shows as percentages, by column.
-
-    xlrd gives formats too, but slowly, and some damaged files make it fill the memory.
-    """
-    file = OleFileIO(io.BytesIO(data))
-    is_recent = file.exists("Workbook")  # Excel 97 or later
-    stream = file.openstream("Workbook" if is_recent else "Book").read()
-    formats, styles, starts, found = {9: True, 10: True}, [], [], defaultdict(list)
-    for kind, body in _records(stream, 0):
-        if kind == FORMAT:
-            text = body[5 if is_recent else 3 :].replace(b"\0", b"").decode("latin_1")
-            formats[unpack_from("<H", body)[0]] = _is_percent(text)
-        elif kind == XF:
-            style, flags = unpack_from("<HH", body, 2)
-            styles.append(0 if flags & 4 else style)  # a named style, which no cell refers to
-        elif kind == BOUNDSHEET:
-            starts.append(unpack_from("<I", body)[0])
-    percent = {place for place, style in enumerate(styles) if formats.get(style)}
-    for kind, body in _records(stream, starts[sheet]) if percent else ():
-        if kind in (NUMBER, RK, FORMULA, MULRK):
-            row, first = unpack_from("<HH", body)
-            for column, at in enumerate(range(4, len(body) - 2 if kind == MULRK else 5, 6), first):
-                if body[at] + 256 * body[at + 1] in percent:
-                    found[column].append(row + 1)
-    return found
+def check_together(sheets: list[Extent]) -> None:
+    """The library loads every sheet of an .xls or .ods file as it opens it."""
+    text = sum(sheet.text for sheet in sheets)
+    for sheet in sheets:
+        check_sheet(sheet.rows, sheet.columns, text)
+    if (cells := sum(sheet.rows * sheet.columns for sheet in sheets)) > MAX_SHEET_CELLS:
+        raise InputError(
+            f"The sheets together span {cells:,} cells; the limit is {MAX_SHEET_CELLS:,}. Save "
+            "the table in a file of its own."
+        )
 
 
-def _records(stream: bytes, at: int) -> Iterator[tuple[int, bytes]]:
-    while (head := unpack_from("<HH", stream, at))[0] != EOF:
-        start, at = at + 4, at + 4 + head[1]
-        yield head[0], stream[start:at]
-
-
-def _is_percent(number_format: str) -> bool:
+def is_percent(number_format: str) -> bool:
     return "%" in re.sub(r'".*?"|[\\_].', "", number_format)  # in quotes, it is only a letter
 
 
@@ -124,18 +100,24 @@ def _xlsx_extents(archive: zipfile.ZipFile) -> dict[str, Extent]:
     percent = {
         b"%d" % place
         for place, style in enumerate(elements(styles, "{*}cellXfs/*"))
-        if _is_percent(formats.get(style.get("numFmtId", ""), ""))
+        if is_percent(formats.get(style.get("numFmtId", ""), ""))
     }
     stale = any(c.get("fullCalcOnLoad") in ("1", "true") for c in elements(book, "{*}calcPr"))
+    linked = links(book, "Type").get("sharedStrings", "")
+    strings = read(linked if linked in parts else "xl/sharedstrings.xml")
+    sizes = list(map(len, MARKUP.sub(b"", SHARED.sub(b"\0", strings)).split(b"\0")[1:]))
     found = {}
     for sheet in sheets:
         link = next((sheet[key] for key in sheet if key.endswith("}id")), "")
-        found[sheet["name"]] = _xlsx_extent(read(targets.get(link, "")), percent, stale)
+        found[sheet["name"]] = _xlsx_extent(read(targets.get(link, "")), percent, stale, sizes)
     return found
 
 
-def _xlsx_extent(xml: bytes, percent_styles: set[bytes], stale: bool) -> Extent:
-    """`stale` says that the workbook asks for its formulas to be worked out when it is opened."""
+def _xlsx_extent(xml: bytes, percent_styles: set[bytes], stale: bool, sizes: list[int]) -> Extent:
+    """`stale` says that the workbook asks for its formulas to be worked out when it is opened.
+
+    `sizes` are those of its shared texts.
+    """
     extent, places, row, column, seen = Extent(), dict[bytes, int](), 0, -1, b""
     zeros, computed, array_ends = defaultdict[int, list[int]](list), set(), dict[int, int]()
     for tag in TAG.finditer(xml):
@@ -151,6 +133,8 @@ def _xlsx_extent(xml: bytes, percent_styles: set[bytes], stale: bool) -> Extent:
         if attributes[-1:] == b"/":  # it has only a format, and is not loaded
             continue
         extent.filled += 1
+        if result and attributes.replace(b"'", b'"').find(b'"s"') > 0:
+            extent.text += sizes[int(result)]
         if row > extent.rows or column >= extent.columns:
             extent.rows, extent.columns = max(extent.rows, row), max(extent.columns, column + 1)
         if percent_styles and (style := STYLE.search(attributes)) and style[1] in percent_styles:
@@ -172,11 +156,12 @@ def _xlsx_extent(xml: bytes, percent_styles: set[bytes], stale: bool) -> Extent:
 
 
 def _ods_extents(archive: zipfile.ZipFile) -> dict[str, Extent]:
-    """Every sheet is checked, since the library loads them all as it opens such a file."""
     found, extent, merged, row = {}, Extent(), list[tuple](), 0
+    sheets, percentages = [], []
     for _, element in ElementTree.iterparse(archive.open("content.xml")):
         if element.tag == ODS_TABLE + "table":
-            found[element.get(ODS_TABLE + "name", "")] = replace(extent, merged=merged)
+            sheets.append(replace(extent, merged=merged))
+            found[element.get(ODS_TABLE + "name", "")] = sheets[-1]
             extent, merged, row = Extent(), [], 0
         elif element.tag == ODS_TABLE + "table-row":
             top, row, end = row, row + int(element.get(ODS_TABLE + "number-rows-repeated", 1)), 0
@@ -184,15 +169,28 @@ def _ods_extents(archive: zipfile.ZipFile) -> dict[str, Extent]:
                 start, end = end, end + int(cell.get(ODS_TABLE + "number-columns-repeated", 1))
                 formula = ODS_TABLE + "formula" in cell.attrib
                 if len(cell) or formula or any("value" in key for key in cell.attrib):
-                    if row > extent.rows or end > extent.columns:
-                        check_shape(row, max(extent.columns, end))
-                        extent.rows, extent.columns = row, max(extent.columns, end)
-                    extent.filled += (row - top) * (end - start)
-                    for column in range(start, end) if cell.get(ODS_TYPE) == "percentage" else ():
-                        extent.percentages[column] += range(top + 1, row + 1)
+                    extent.rows, extent.columns = row, max(extent.columns, end)
+                    extent.filled += (copies := (row - top) * (end - start))
+                    if (kind := cell.get(ODS_TYPE)) == "percentage":
+                        percentages.append(
+                            (extent.percentages, range(start, end), range(top + 1, row + 1))
+                        )
+                    elif kind != "float":
+                        extent.text += copies * _ods_text_size(cell)
                     if formula and not len(cell) and ODS_TYPE not in cell.attrib:
                         extent.uncomputed[start].append(row)
                     if span := cell.get(ODS_TABLE + "number-rows-spanned"):
                         merged.append(((top, start), (top + int(span) - 1, start)))
             element.clear()
+    check_together(sheets)
+    for by_column, columns, rows in percentages:
+        for column in columns:
+            by_column[column] += rows
     return found
+
+
+def _ods_text_size(cell: ElementTree.Element) -> int:
+    """The text is in an attribute or else in paragraphs, where a run of spaces is only a count."""
+    values = [value for key, value in cell.items() if key.endswith("-value")]
+    spaces = sum(max(int(run.get(ODS_COUNT, 1)), 0) for run in cell.iter(ODS_SPACES))
+    return len("".join(values or cell.itertext()).encode()) + spaces

@@ -4,22 +4,27 @@ The parsers in SciPy and scikit-learn refuse much of what the specification allo
 after a value, so lines are split into tokens here by Weka's own rules.
 """
 
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from knn_core.support.checks import InputError
-from knn_core.table.grid import Declared, Grid, check_shape
+from knn_core.support.progress import checkpoint
+from knn_core.table.grid import MAX_ROWS, Declared, Grid, check_shape, check_text
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 TOKEN = re.compile(rf"{QUOTED}|%.*|[{{}}]|[^\0- ,%{{}}]+")
 BETWEEN_COMMAS = re.compile(rf"(?:^|,)\s*({QUOTED}|[^,]*)")
 NEEDS_TOKENS = re.compile(r"""[\0- '"%{]""")
 TYPE = re.compile(r"(?i)(numeric|real|integer)(?:\[.*)?|string|date|relational|\{")
+BLOCK = 100_000  # cells that are held as Python strings at one time
+ROW = re.compile(rb"\n[\0-\t\v- ,]*+[^\n%]")  # the start of a line that is not blank or a comment
 ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 # A year of two digits stays as written: strptime would put 68 a century after 69.
 DATE_FIELDS = {"yyyy": "%Y", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d"}
@@ -31,10 +36,15 @@ def is_arff(text: bytes) -> bool:
 
 
 def read_arff(text: bytes) -> Grid:
-    source = enumerate(text.decode().split("\n"), 1)
+    file = io.BytesIO(text)
+    source = enumerate((line.decode().removesuffix("\n") for line in file), 1)
     names, types, kinds = zip(*_attributes(source), strict=True)
     zeros = ["0" if kind.is_numbers else str((kind.categories or [""])[0]) for kind in kinds]
     cells, lines, lengths, weighted = list(names), [1], [len(names)], False
+    blocks, size = list[pa.Array](), 0
+    # Sparse rows make a large table of a small file, so they are counted before they are filled in.
+    rows = islice(ROW.finditer(text, file.tell() - 1), MAX_ROWS + 1)
+    check_shape(sum(1 for _ in rows), len(names), spare_rows=0)
     for number, line in source:
         if NEEDS_TOKENS.search(line) or len(row := line.split(",")) != len(names) or not line:
             if not (row := _tokens(line)):
@@ -43,6 +53,7 @@ def read_arff(text: bytes) -> Grid:
                 row, weighted = row[:-3], True
             if row[0] == "{":
                 row = _sparse_row(row, zeros, number)
+                check_text(size := size + len("".join(row).encode()))
             else:
                 # Weka would refuse an empty value, or a space outside quotes. Commas may suffice.
                 row = row if len(row) == len(names) else _between_commas(line, row, len(names))
@@ -52,10 +63,14 @@ def read_arff(text: bytes) -> Grid:
             cells += ["" if cell == "?" else cell for cell in row] if "?" in line else row
         lines.append(number)
         lengths.append(len(row))
-        if len(lines) % 1000 == 2:
-            check_shape(len(lines), len(names))
-    check_shape(len(lines), max(lengths))
-    grid = Grid.of(pa.array(cells, pa.string()), np.array(lines), np.array(lengths))
+        if len(cells) > BLOCK:
+            checkpoint()
+            blocks.append(pa.array(cells, pa.string()))
+            cells = []
+    check_shape(len(lines) - 1, max(lengths))
+    joined = pa.concat_arrays([*blocks, pa.array(cells, pa.string())])
+    blocks.clear()
+    grid = Grid.of(joined, np.array(lines), np.array(lengths))
     for place, written in enumerate(types):
         if written[0].lower() == "date" and len(written) > 1:
             grid.columns[place] = _iso_dates(grid.columns[place], _value(written[1]))

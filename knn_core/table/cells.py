@@ -63,6 +63,17 @@ def among(cells: pa.Array, values: list[str]) -> Bools:
     return flags(pc.is_in(cells, pa.array(values, cells.type)))
 
 
+def as_text(cells: pa.Array) -> pa.Array:
+    """A column of a grid as text, even if it is held as numbers."""
+    return cells if cells.type == pa.string() else cells.cast(pa.string()).fill_null("")
+
+
+def is_filled(cells: pa.Array) -> Bools:
+    if cells.type == pa.string():
+        return pc.binary_length(cells).to_numpy() > 0
+    return flags(pc.is_valid(cells))
+
+
 def tidy(cells: pa.Array) -> pa.Array:
     """Cells without what cannot be seen: padding, odd spaces and accents stored apart."""
     if not pc.all(pc.ascii_is_printable(cells), min_count=0).as_py():
@@ -85,7 +96,7 @@ def duration_text(span: timedelta) -> str:
 
 def code_lists(cells: pa.Array) -> list[list[int]]:
     """The distinct cells as lists of codes, if all of them could be: a list has no code twice."""
-    for some in (cells[:_FEW], cells):
+    for some in map(as_text, (cells[:_FEW], cells)):
         some = pc.unique(some.filter(~among(some, NO_NUMBER)))
         if not matches(some, r"^[1-9]?\d(, ?[1-9]?\d)*$").all():
             return []
@@ -112,6 +123,7 @@ def looks_numeric(cells: pa.Array) -> Bools:
 
 def read_numbers(cells: pa.Array, mark: str = ".", any_unit: bool = False) -> Numbers:
     """Read a column as numbers, taking `mark` as the decimal mark if its cells leave that open."""
+    cells = as_text(cells)
     if not among(cells[:_FEW], NO_NUMBER).any() and (numbers := _read_plain(cells, mark)):
         return numbers
     cells = pc.if_else(among(cells, NO_NUMBER), None, cells)

@@ -3,10 +3,10 @@
 from itertools import count
 
 import numpy as np
-import pyarrow.compute as pc
 
 from knn_core.support.checks import InputError
 from knn_core.support.wording import listed, quoted
+from knn_core.table.cells import is_filled
 from knn_core.table.grid import Grid
 from knn_core.table.layout import ROW_NAMES, Layout
 from knn_core.table.precedent import Precedent
@@ -18,9 +18,9 @@ def find_columns(grid: Grid, layout: Layout, precedent: Precedent | None) -> Wri
     rows, notes = layout.body, [*grid.notes, *layout.notes]
     unbroken = rows[-1] - rows[0] + 1 == len(rows)
     body = [c.slice(rows[0], len(rows)) if unbroken else c.take(rows) for c in grid.columns]
-    longest = [pc.max(pc.binary_length(column)).as_py() for column in body]
-    used = [at for at, name in enumerate(layout.names) if longest[at] or name]
-    filled = [at for at in used if longest[at]]
+    has_cells = [is_filled(column).any() for column in body]
+    used = [at for at, name in enumerate(layout.names) if has_cells[at] or name]
+    filled = [at for at in used if has_cells[at]]
     doubts = [*grid.doubts, *_uncomputed(grid, layout, filled, precedent)]
     if len(filled) < 2 and precedent is None:
         raise InputError(

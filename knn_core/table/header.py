@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from knn_core.support.checks import Ints
-from knn_core.table.cells import NO_NUMBER, among, looks_numeric, read_numbers
+from knn_core.table.cells import NO_NUMBER, among, as_text, looks_numeric, read_numbers
 from knn_core.table.grid import HEAD, Grid
 
 UNIT = re.compile(
@@ -28,12 +28,12 @@ class Survey:
     """What is known of each of the first and last rows of a grid, and of a sample between."""
 
     def __init__(self, grid: Grid, rows: Ints) -> None:
-        openings = grid.columns[0].take(rows[:HEAD]).to_pylist()
+        openings = as_text(grid.columns[0].take(rows[:HEAD])).to_pylist()
         remarks = len(list(takewhile(REMARK.fullmatch, openings))) % len(openings)
         later = rows[(remarks + len(rows)) // 2 :]
         self.rows = np.unique(np.r_[rows[:HEAD], later[:: len(later) // 100 + 1], rows[-20:]])
         self.lines, self.lengths = grid.lines[self.rows], grid.lengths[self.rows]
-        cells = pa.concat_arrays([column.take(self.rows) for column in grid.columns])
+        cells = grid.take(self.rows)
         self.text, blank, number = (
             np.array(flat).reshape(-1, len(self.rows)).T
             for flat in (cells, among(cells, NO_NUMBER), looks_numeric(cells))

@@ -31,7 +31,7 @@ class Layout:
 
 def find_layout(grid: Grid, line: int | None, precedent: Precedent | None) -> Layout:
     """Sort a grid's rows. The header is on `line`, absent if that is 0, or else is found."""
-    filled = np.array([pc.binary_length(column).to_numpy() > 0 for column in grid.columns])
+    filled = grid.filled()
     if not filled.any():
         raise InputError("The file is empty.")
     empty: Bools = np.logical_not(filled.any(axis=0))

@@ -13,9 +13,11 @@ from os import PathLike
 from typing import BinaryIO
 
 import pandas as pd
+import pyarrow as pa
 
 from knn_core.support.checks import InputError, check_option
 from knn_core.table import arff, delimited, parquet, workbook
+from knn_core.table.cells import as_text
 from knn_core.table.columns import find_columns
 from knn_core.table.grid import MAX_BYTES, Grid, check_bytes, check_shape
 from knn_core.table.layout import Layout, find_layout
@@ -121,6 +123,8 @@ def read_file(source: File, format: Format | None = None, like: Reading | None =
     columns, kinds, decimal = typed(
         written, found.separator, asked.decimal, like.precedent if like else None
     )
+    written.columns.clear()
+    pa.default_memory_pool().release_unused()  # or Arrow keeps it, and NumPy cannot use it
     # A copy joins the columns into blocks, without which a wide table is slow.
     table = pd.DataFrame(columns, copy=len(columns) > 100)
     has_empty_columns = len(layout.names) > len(columns)
@@ -142,7 +146,7 @@ def read_file(source: File, format: Format | None = None, like: Reading | None =
 
 def _cells_of(data: bytes, asked: Format, like: Reading | None) -> pd.DataFrame:
     columns = _find_written(data, asked, like)[0].columns
-    return pd.DataFrame({name: pd.Series(text, dtype="str") for name, text in columns.items()})
+    return pd.DataFrame({name: pd.Series(as_text(c), dtype="str") for name, c in columns.items()})
 
 
 def _find_written(
@@ -150,6 +154,7 @@ def _find_written(
 ) -> tuple[Written, Format, tuple[str, ...], Layout]:
     precedent = like.precedent if like else None
     grid, found, sheets = _open(data, asked, like)
+    pa.default_memory_pool().release_unused()
     with workbook.naming_sheets(found.sheet, sheets):
         layout = find_layout(grid, asked.header, precedent)
         check_shape(len(layout.body), 0, spare_rows=0)

@@ -24,7 +24,7 @@ DECIMAL_MARKS = {".": "point", ",": "comma"}
 class Written:
     """The rows of data as text, and all that has been said about them so far."""
 
-    columns: dict[str, pa.Array]
+    columns: dict[str, pa.Array]  # as in a `Grid`, declared numbers may be held as numbers
     stored_as_numbers: set[str]  # so their point is no thousands mark
     declared: dict[str, Declared]
     place: Callable[[int], str]  # where a row is in the file, such as "line 7"
@@ -59,7 +59,7 @@ def typed(
 
 def _as_text(written: Written, name: str, kind: Kind | None) -> tuple[pd.Series, Kind]:
     """A column of labels. Where its type is declared, only an empty cell is missing."""
-    text, declared = written.columns[name], written.declared.get(name)
+    text, declared = cells.as_text(written.columns[name]), written.declared.get(name)
     if kind:
         labels = list(kind.labels)
     elif declared and not declared.is_numbers:
@@ -113,7 +113,7 @@ def _settle_lists(
     found = {name: lists for name in commas if (lists := cells.code_lists(written.columns[name]))}
     other_marks = {read.marks[:1] for name, read in numbers.items() if name not in found}
     for name, lists in found.items() if asked != "," else ():
-        text = written.columns[name]
+        text = cells.as_text(written.columns[name])
         first, later = {codes[0] for codes in lists}, {c for codes in lists for c in codes[1:]}
         # The same few codes come up in any place, unlike the 65 of 1,65 or the one 5 of halves.
         shared = 2 * len(first & later) >= len(later)
@@ -195,14 +195,14 @@ def _if_numbers(written: Written, name: str, read: Numbers) -> Floats | None:
         if read.words.sum() <= max(1, len(text) / 5):
             notes.append(f"{quoted(name)} was kept as text, with {_strays(written, name, read)}.")
         return None
-    marked = pc.unique(text.filter(gaps)).to_pylist()
+    marked = pc.unique(cells.as_text(text.filter(gaps))).to_pylist()
     markers = [cell for cell in marked if cell not in {*cells.NO_TEXT, "nan"}]
     if ((values == np.rint(values)) | gaps).all():
-        if np.nanmax(np.abs(values)) >= 2**53 and cells.matches(text, r"^-?\d{16,}$").any():
+        large = cells.as_text(text.filter(np.abs(values) >= 2**53))
+        if len(large) and cells.matches(large, r"^-?\d{16,}$").any():
             notes.append(f"{quoted(name)} was kept as text: as numbers it would lose digits.")
             return None
-        padded = cells.matches(pc.unique(text.filter(pc.starts_with(text, "0"))), r"^0\d+$").any()
-        if padded and name not in written.declared:
+        if name not in written.declared and _has_leading_zeros(text):
             notes.append(f"{quoted(name)} was kept as text: its leading zeros suggest codes.")
             return None
         # A few whole numbers may really be labels, like $5 and $10, or None, 1 and 2.
@@ -220,6 +220,10 @@ def _if_numbers(written: Written, name: str, read: Numbers) -> Floats | None:
     if len(read.marks) > 1:
         notes.append(f"{quoted(name)} mixes decimal points and commas. Both were read.")
     return values
+
+
+def _has_leading_zeros(text: pa.Array) -> bool:
+    return bool(cells.matches(pc.unique(text.filter(pc.starts_with(text, "0"))), r"^0\d+$").any())
 
 
 def _as_before(written: Written, name: str, read: Numbers, kind: Kind) -> Floats | None:
@@ -253,7 +257,7 @@ def _strays(written: Written, name: str, read: Numbers) -> str:
     first = int(read.words.argmax())
     return (
         f"{counted(read.words.sum(), 'cell')} not a number like the rest: "
-        f"{quoted(written.columns[name][first].as_py())} on {written.place(first)}"
+        f"{quoted(cells.as_text(written.columns[name])[first].as_py())} on {written.place(first)}"
     )
 
 

@@ -13,10 +13,10 @@ from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, Shee
 
 from knn_core.support.checks import InputError
 from knn_core.support.wording import counted, listed, quoted
-from knn_core.table import archive
+from knn_core.table import archive, xls
 from knn_core.table.archive import Extent
 from knn_core.table.cells import duration_text, read_numbers
-from knn_core.table.grid import HEAD, Grid, check_shape, refusing_damage
+from knn_core.table.grid import HEAD, Grid, check_sheet, check_text, refusing_damage
 from knn_core.table.precedent import Precedent
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -47,7 +47,7 @@ def read_sheet(
     book, extents = _open(data)
 
     def load(sheet: str, merged: bool = False) -> CalamineSheet:
-        check_shape(extents[sheet].rows, extents[sheet].columns)
+        check_sheet(extents[sheet].rows, extents[sheet].columns, extents[sheet].text)
         return book.get_sheet_by_name(sheet, load_merged_cells=merged)
 
     sizes = {sheet: extent.filled or _area(load(sheet)) for sheet, extent in extents.items()}
@@ -72,7 +72,7 @@ def read_sheet(
         try:
             if data.startswith(OLD_EXCEL):
                 place = book.sheet_names.index(name)
-                extents[name].percentages = archive.xls_percentages(data, place)
+                extents[name].percentages = xls.percentages(data, place)
         except InputError as error:  # the values are sound, although the formats are not
             doubts.append(str(error))
         return replace(_as_grid(sheet, extents[name]), doubts=tuple(doubts)), name, names
@@ -94,6 +94,8 @@ def naming_sheets(name: str | None, names: tuple[str, ...]) -> Iterator[None]:
 @refusing_damage(DAMAGED)
 def _open(data: bytes) -> tuple[CalamineWorkbook, dict[str, Extent]]:
     found = archive.extents(data) if data.startswith(ZIP) else {}
+    if data.startswith(OLD_EXCEL):
+        xls.check_size(data)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except PasswordError:
@@ -125,9 +127,9 @@ def _usefulness(rows: list[list], precedent: Precedent | None) -> int:
 
 
 def _as_grid(sheet: CalamineSheet, extent: Extent) -> Grid:
-    check_shape(sheet.total_height + 1, sheet.total_width + 1)
+    check_sheet(sheet.total_height + 1, sheet.total_width + 1, extent.text)
     rows: list[list] = sheet.to_python(skip_empty_area=False)
-    merged, fractional = 0, set()
+    merged, size, fractional = 0, extent.text, set()
     width = len(rows[0]) if rows else 0
     for column, lines in extent.uncomputed.items():
         for line in lines:
@@ -150,6 +152,7 @@ def _as_grid(sheet: CalamineSheet, extent: Extent) -> Grid:
             if left < len(row) and rows[top][left] != "" and any(cell != "" for cell in row):
                 row[left] = rows[top][left]
                 merged += 1
+                check_text(size := size + len(str(row[left]).encode()))
 
     def text(cell: object, column: int) -> str:
         if type(cell) is float:
@@ -163,11 +166,12 @@ def _as_grid(sheet: CalamineSheet, extent: Extent) -> Grid:
             return duration_text(cell)
         return str(cell).upper()  # a date, a time, a whole number, TRUE or FALSE
 
-    cells = [text(cell, column) for row in rows for column, cell in enumerate(row)]
-    lengths = np.array([len(row) for row in rows], np.int64)
+    columns = [pa.array([text(row[at], at) for row in rows], pa.string()) for at in range(width)]
+    lines, lengths = np.arange(len(rows)) + 1, np.full(len(rows), width)
+    rows.clear()
     note = f"Merged cells gave their value to {counted(merged, 'cell')} below them."
     return replace(
-        Grid.of(pa.array(cells, pa.string()), np.arange(len(rows)) + 1, lengths),
+        Grid.of_columns(columns.__getitem__, lines, lengths),
         line_word="row",
         stored_as_numbers=frozenset(fractional),
         uncomputed=dict(extent.uncomputed),
