@@ -24,6 +24,7 @@ SHARED = re.compile(rb"<(?:\w++:)?si\b[^>]*+>")
 MARKUP = re.compile(rb"<(?!!)[^>]*+>")  # but not CDATA, which is text
 STYLE = re.compile(rb"""\ss=["'](\d+)""")
 ARRAY_END = re.compile(rb'^(?=[^>]*"array")[^>]*:[A-Z]+(\d{1,7})"')
+CELL_BYTES = 30  # what a repeated cell counts for, unpacked: about as much as one in .xlsx
 ODS_SPACES = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}s"
 ODS_COUNT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}c"
 ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -183,6 +184,7 @@ def _ods_extents(archive: zipfile.ZipFile) -> dict[str, Extent]:
                         merged.append(((top, start), (top + int(span) - 1, start)))
             element.clear()
     check_together(sheets)
+    check_bytes(CELL_BYTES * sum(sheet.filled for sheet in sheets), "Unpacked, the workbook")
     for by_column, columns, rows in percentages:
         for column in columns:
             by_column[column] += rows

@@ -43,11 +43,12 @@ def find_columns(grid: Grid, layout: Layout, precedent: Precedent | None) -> Wri
         which = f"Line {short[0]} has" if len(short) == 1 else f"Lines {listed(short)} have"
         if len(body) > 1:
             doubts.append(f"{which} too few cells. The last ones were taken to be missing.")
+    line_word, lines = grid.line_word, grid.lines  # or `place` would keep the whole grid
     return Written(
         {name: body[at] for name, at in places.items()},
         {name for name, at in places.items() if at in grid.stored_as_numbers or grid.declared},
         {name: grid.declared[at] for name, at in places.items() if grid.declared[at:]},
-        lambda row: f"{grid.line_word} {grid.lines[rows[row]]}",
+        lambda row: f"{line_word} {lines[rows[row]]}",
         notes,
         doubts,
     )

@@ -24,7 +24,8 @@ MAX_CELLS = MAX_BYTES // 2  # as many as a full file can hold
 MAX_SHEET_CELLS = 8_000_000  # more than a full .xlsx file can fill; even an empty one takes memory
 MAX_CHARACTERS = 1_000_000  # in one cell
 MAX_TEXT = MAX_BYTES  # in all cells, as UTF-8: no more than if the table were a CSV file
-MEMORY_PER_BYTE, MEMORY_PER_CELL = 5, 32  # reading takes the larger of the two, at its peak
+MEMORY_PER_BYTE = 5  # at the peak of reading a few long cells
+MEMORY_PER_CELL, MEMORY_PER_BYTE_OF_CELLS = 24, 3  # and of reading many short ones
 MEMORY_PER_SHEET_CELL = 150  # each becomes a Python object on the way
 HEAD = 300  # the header is looked for in this many rows
 # What the libraries raise at a damaged file. An XML parser's error is a SyntaxError.
@@ -160,8 +161,11 @@ def check_sheet(rows: int, columns: int, text: int = 0) -> None:
     checkpoint(MEMORY_PER_SHEET_CELL * rows * columns + MEMORY_PER_BYTE * text)
 
 
-def check_shape(rows: int, columns: int, spare_rows: int = HEAD) -> None:
-    """Refuse a table past the limits, allowing some rows for titles, a header and notes."""
+def check_shape(rows: int, columns: int, spare_rows: int = HEAD, size: int = 0) -> None:
+    """Refuse a table past the limits, allowing some rows for titles, a header and notes.
+
+    `size` is that of its cells in bytes, for the estimate of memory.
+    """
     if rows > MAX_ROWS + spare_rows:
         raise InputError(f"The table has more rows than the limit of {MAX_ROWS:,}.")
     if columns > MAX_COLUMNS:
@@ -171,4 +175,4 @@ def check_shape(rows: int, columns: int, spare_rows: int = HEAD) -> None:
             f"The table spans {rows:,} rows by {columns:,} columns, more than the limit of "
             f"{MAX_CELLS:,} cells."
         )
-    checkpoint(MEMORY_PER_CELL * int(rows) * int(columns))
+    checkpoint(MEMORY_PER_CELL * int(rows) * int(columns) + MEMORY_PER_BYTE_OF_CELLS * size)

@@ -125,9 +125,8 @@ def read_file(source: File, format: Format | None = None, like: Reading | None =
     )
     written.columns.clear()
     pa.default_memory_pool().release_unused()  # or Arrow keeps it, and NumPy cannot use it
-    # A copy joins the columns into blocks, without which a wide table is slow.
-    table = pd.DataFrame(columns, copy=len(columns) > 100)
     has_empty_columns = len(layout.names) > len(columns)
+    table = _joined(columns)
     reading = Reading(
         table,
         replace(found, decimal=decimal, header=layout.header),
@@ -142,6 +141,15 @@ def read_file(source: File, format: Format | None = None, like: Reading | None =
     outline = {"format": asdict(reading.format), "precedent": asdict(reading.precedent)}
     table.attrs[ATTRIBUTE] = json.dumps(outline | {"declared": reading.declared}, default=sorted)
     return reading
+
+
+def _joined(columns: dict[str, pd.Series]) -> pd.DataFrame:
+    """A wide table is slow unless it is copied into blocks. Each frees its part of `columns`."""
+    if len(names := list(columns)) <= 100:
+        return pd.DataFrame(columns, copy=False)
+    parts = (names[at : at + 250] for at in range(0, len(names), 250))
+    blocks = [pd.DataFrame({name: columns.pop(name) for name in part}) for part in parts]
+    return pd.concat(blocks, axis=1)
 
 
 def _cells_of(data: bytes, asked: Format, like: Reading | None) -> pd.DataFrame:

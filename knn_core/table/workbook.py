@@ -167,11 +167,11 @@ def _as_grid(sheet: CalamineSheet, extent: Extent) -> Grid:
         return str(cell).upper()  # a date, a time, a whole number, TRUE or FALSE
 
     columns = [pa.array([text(row[at], at) for row in rows], pa.string()) for at in range(width)]
-    lines, lengths = np.arange(len(rows)) + 1, np.full(len(rows), width)
+    places, lengths = np.arange(len(rows)) + 1, np.full(len(rows), width)
     rows.clear()
     note = f"Merged cells gave their value to {counted(merged, 'cell')} below them."
     return replace(
-        Grid.of_columns(columns.__getitem__, lines, lengths),
+        Grid.of_columns(columns.__getitem__, places, lengths),
         line_word="row",
         stored_as_numbers=frozenset(fractional),
         uncomputed=dict(extent.uncomputed),

@@ -167,11 +167,11 @@ def test_parquet_reads_back_exactly():
     assert ("“lists”" in reading.notes[0], reading.doubts) == (True, ())
 
 
-def test_parquet_is_limited_by_its_size_unpacked():
+def test_parquet_is_limited_by_its_total_text():
     text = pa.DictionaryArray.from_arrays(np.zeros(200_000, np.int32), ["x" * 1000])
     file = io.BytesIO()
     pq.write_table(pa.table({"a": text, "b": text}), file, store_schema=False)
-    with pytest.raises(InputError, match="Unpacked, the file is larger"):
+    with pytest.raises(InputError, match="more text than the limit of 100 MB"):
         read_table(file.getvalue())
     with pytest.raises(InputError, match="Parquet file is damaged"):
         read_table(file.getvalue()[:-20])

@@ -177,7 +177,7 @@ def test_an_open_document_workbook():
     rows = [open_row("n", "share", "k"), open_row(1, 0.85, "a", repeated=2), open_row(4, 0.1, "b")]
     table = read_table(open_document(*rows, open_row(repeated=1_048_000)))
     assert cells(table) == {"n": [1, 1, 4], "share": [85, 85, 10], "k": ["a", "a", "b"]}
-    with pytest.raises(InputError, match="more rows than the limit"):
+    with pytest.raises(InputError, match="spans 1,000,000,004 rows by 3 columns"):
         read_table(open_document(*rows, open_row(1, 2, 3, repeated=10**9)))
 
 
