@@ -137,13 +137,15 @@ def _decimal(reading: Reading) -> str:
 def _empty_rows(dataset: Dataset, table: pd.DataFrame, new: Features) -> Bools:
     """The rows whose features are all blank, unless a blank is an answer in every column.
 
-    It is one where it needs no filling: an unticked box, no words, or a category of its own.
+    It is one where it needs no filling and the training rows have it too: an unticked box, no
+    words, or a category of its own.
     """
-    if not (np.isnan(new.numbers).any() or (new.codes < 0).any()):
+    seen_blank = all((dataset.X[name] == "").any() for name in (*dataset.text, *dataset.multiple))
+    if seen_blank and not (np.isnan(new.numbers).any() or (new.codes < 0).any()):
         return np.zeros(len(new), np.bool_)
     nothing = pd.DataFrame(np.nan, [0], table.columns, object)
     blank = new.like(dataset.match(nothing)[0])
-    if not (np.isnan(blank.numbers).any() or (blank.codes < 0).any()):
+    if seen_blank and not (np.isnan(blank.numbers).any() or (blank.codes < 0).any()):
         return np.zeros(len(new), np.bool_)
     numbers = np.isnan(new.numbers) | (new.numbers == blank.numbers)
     return numbers.all(axis=1) & (new.codes == blank.codes).all(axis=1)

@@ -1,8 +1,7 @@
 """Columns whose cells hold several terms: the words of a sentence, or the answers to a question.
 
 Sentences go through scikit-learn's TF-IDF, then a truncated SVD (latent semantic analysis), and are
-given length 1. Two unrelated sentences are then about √2 apart, as two categories are. Several
-answers become a 0/1 column for each answer.
+given one length. Several answers become a 0/1 column for each answer.
 
 Cells are cut into terms once, which learns nothing. The vocabulary, the terms' weights and the SVD
 are learnt from training rows alone.
@@ -24,6 +23,9 @@ from knn_core.support.checks import Floats, Ints
 from knn_core.support.progress import checkpoint
 
 COMPONENTS = 100
+# Of a sentence's point. Distances between sentences vary little, so at length 1 any standardised
+# column outweighs them. At 2, a useless text costs about as much as one column of noise.
+LENGTH = 2.0
 MOST_CHARACTERS = 5000  # that are read of a sentence
 MOST_WORDS, MOST_ANSWERS = 10_000, 300  # the commonest are kept
 MOST_LEARNT, MOST_COUNTS = 5000, 250_000  # rows, and their words, from which the SVD is learnt
@@ -146,7 +148,7 @@ class Vocabulary:
         # A cell with no known word gets an axis of its own. At the origin, it would be nearer to
         # every sentence than most sentences are to each other.
         points[np.linalg.norm(points, axis=1) < 1e-4] = np.eye(self.width)[-1]
-        points /= np.linalg.norm(points, axis=1, keepdims=True)
+        points *= LENGTH / np.linalg.norm(points, axis=1, keepdims=True)
         return points
 
     def known_terms(self, column: WordColumn, code: int) -> list[str]:

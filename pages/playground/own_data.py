@@ -44,6 +44,8 @@ def follow_chosen_data() -> None:
                 space.history.name_gesture(AUTOMATIC)
             COLUMNS.set(None)
             _draw(loaded)
+            if not asked and (fault := _columns(loaded).fault):
+                st.toast(text.markdown(fault))
         elif loaded:
             st.toast(
                 text.markdown(f"Your points are kept. To draw {loaded.name}, open Upload data.")

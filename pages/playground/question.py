@@ -85,7 +85,7 @@ def card() -> list[html.Node]:
             "Write your question, and press Link. Students see this picture and these choices. "
             "They can change nothing, and get no map or answer, until they guess."
         )
-        field = {"maxlength": LONGEST, "rows": 3, "data_sends": '["text"]'}
+        field = {"maxlength": LONGEST, "rows": 3, "data_sends": '["text"]', "value": text}
         asked = tag("textarea", text, aria_label="Your question", kind="knn-asked", **field)
     return [tag("div", tag("p", note, kind="knn-note"), asked, reply, tag("p", actions))]
 

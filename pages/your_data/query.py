@@ -62,6 +62,8 @@ class Query:
         dataset, typed = self.loaded.dataset, TYPED.get()
         cells = dataset.X.iloc[self.row()].to_dict()
         cells |= {name: _cell(dataset, name, typed[name]) for name in cells if name in typed}
+        if written := tuple((n, str(typed[n])) for n in dataset.conversions if n in typed):
+            cells |= jobs.cached(_converted, dataset, written, keep=2)
         return {name: None if pd.isna(cell) else cell for name, cell in cells.items()}
 
     def in_fold(self) -> bool:
@@ -152,8 +154,11 @@ class Query:
             if name in dataset.categorical:
                 options = ["", *dataset.X[name].cat.categories]
                 field = parts.field(sends, name, cell or "", options)
-            elif name not in dataset.numeric:
-                field = parts.field(sends, name, cell or "")
+            elif name in dataset.conversions or name not in dataset.numeric:
+                own = self.loaded.plan.columns[name].cells.array[dataset.rows[self.row()]]
+                field = parts.field(
+                    sends, name, TYPED.get().get(name, "" if pd.isna(own) else str(own))
+                )
             else:
                 value = "" if cell is None else f"{cell:.12g}"
                 field = parts.field(sends, name, value, type="number", step="any")
@@ -183,6 +188,13 @@ def _cell(dataset: Dataset, name: str, typed: object) -> object:
         return str(typed)
     number = float(pd.to_numeric(str(typed), errors="coerce"))
     return number if abs(number) <= LARGEST_VALUE else None
+
+
+def _converted(dataset: Dataset, written: tuple[tuple[str, str], ...]) -> dict[str, Any]:
+    """Ticks, durations, dates and lists of answers are read as they would be in a file."""
+    row = {name: [cell or None] for name, cell in written}
+    found, _ = dataset.match(pd.DataFrame(row, columns=dataset.X.columns))
+    return found.iloc[0][list(row)].to_dict()
 
 
 def _around_typed(study: Study, cells: tuple[tuple[str, Any], ...], model: Model) -> Surroundings:

@@ -47,7 +47,7 @@ def show_refusal() -> None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if refusal.loaded:
-            names, label = refusal.loaded.plan.columns.keys(), "Use it to predict"
+            names, label = refusal.loaded.plan.columns.keys(), "Column to predict instead"
             controls.control(st.selectbox, label, "", uploads.use_refused, names, width=190)
         st.markdown("Correct how that file is read:", width="content")
         read = refusal.loaded.reading if refusal.loaded else None

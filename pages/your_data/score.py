@@ -130,7 +130,7 @@ def _show_export(loaded: Loaded, verdict: Verdict) -> None:
 
     def body() -> bodies.Body:
         model, is_tuned = verdict.model(), bool(verdict.tuning())
-        if is_tuned:
+        if is_tuned and not study.features.worded:  # for which there is no script
             scores = verdict.every.at(model.k, model.threshold).score, verdict().score
             final, honest = map(MEASURES[measure].text, scores)
             st.markdown(

@@ -130,6 +130,10 @@ class Verdict:
 
         def switch(place: int) -> None:
             change_plan(self.dataset.doubts[place].change)
+            analysis = workspace().state.analysis
+            if analysis.tuned:  # on the other reading, so its weights may rest on a leak
+                plain = replace(analysis.plain_model, threshold=analysis.model.threshold)
+                workspace().change(lambda state: state.with_analysis(analysis.with_model(plain)))
 
         html.show("lead", self._headline, "lead", switch)
 

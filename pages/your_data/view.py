@@ -108,9 +108,8 @@ def _caption(study: Study, view: FlatView, k: int) -> str:
     if features > 2 or not view.columns:
         kept = view.kept[min(k, len(view.kept)) - 1]
         some = f", in a sample of {view.checked} rows" * (view.checked < train)
-        measured = f"all {features:,} features" if features > 1 else "every word or answer"
         said += (
-            f"The model measures {measured}, so the picture can mislead: {kept:.0%} "
+            f"The model does not measure distances in this plane, so it can mislead: {kept:.0%} "
             f"of the true neighbours also look nearest here{some}. "
         )
     if not view.columns:

@@ -67,6 +67,17 @@ def test_a_question_hides_the_answer_through_a_reload_until_the_student_guesses(
     student.shows(points=100)
 
 
+def test_undo_puts_a_questions_earlier_wording_back_in_its_box(visit):
+    playground = Playground(page := visit())
+    playground.press("Add a question")
+    box = page.get_by_label("Your question")
+    usual = box.input_value()
+    box.press_sequentially("Well, ")
+    expect(box).to_have_value("Well, " + usual)
+    playground.press("Undo")
+    expect(box).to_have_value(usual)
+
+
 def test_a_stored_link_opens_and_a_damaged_one_says_so(visit):
     playground = Playground(visit("#scene=" + VERSION_1))
     playground.shows(points=6, k=4)

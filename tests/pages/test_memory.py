@@ -117,7 +117,7 @@ def test_a_small_file_that_spans_many_cells_is_refused_before_they_are_made():
     content = ",".join(f"c{n}" for n in range(1000)).encode() + b"\n1,2" * 20_000
     job = ask(Workspace(), "Reading", read_table, content)
     assert job.over.wait(30)
-    with pytest.raises(InputError, match=r"Reading would need about 6\d\d MB"):
+    with pytest.raises(InputError, match=r"Reading would need about 4\d\d MB"):
         job.result()
 
 

@@ -175,3 +175,13 @@ def test_the_download_keeps_the_cells_and_the_separator(predict):
     result = predict("vehicles")
     own = ["1.10", "+001002003007", "2.400", "150,5", "1.200,50 €", "schwer"]
     assert (result.with_cells().iloc[0, :6].tolist(), result.separator) == (own, ";")
+
+
+@pytest.mark.parametrize("seen_blank", [False, True])
+def test_an_empty_sentence_gets_an_answer_only_if_the_training_rows_have_such(seen_blank):
+    texts = [f"the {word} was late on day {n}" for n in range(20) for word in ("bus", "bill")]
+    table = pd.DataFrame({"note": texts, "label": ["travel", "money"] * 20})
+    table.loc[:3, "note"] = table["note"][:4].where([not seen_blank] * 4)
+    new = pd.DataFrame({"note": ["my bus was late", None, "my bill was late"]})
+    answers = predict_table(Dataset.from_table(table), new).answers["predicted label"]
+    assert answers.notna().tolist() == [True, seen_blank, True]

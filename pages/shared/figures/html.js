@@ -56,7 +56,7 @@ export function patch(parent, nodes) {
       const value = node.with[name];
       const own = name === "value" || name === "checked";
       // A field is the hand's while it is held, or typed in.
-      if (own && child.matches(".knn-held")) continue;
+      if (own && child.matches(".knn-held, textarea:focus")) continue;
       if (value === child.had[name] && !(own && !child.matches(":focus"))) continue;
       if (own) child[name] = value ?? "";
       else if (value === undefined || value === null) child.removeAttribute(name);

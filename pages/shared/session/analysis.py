@@ -85,6 +85,8 @@ class Analysis:
                 others[old] = model, tuned
             model, tuned = others.pop(new, (self.plain_model, None))
         weights = FrozenMap(model.feature_weights)
+        if not any(weights.get(name, 1) for name in after.X):  # no distance would be left
+            weights = weights.only(weights.keys() - set(after.X))
         return replace(
             self,
             model=replace(model, feature_weights=weights.only(after.X)),

@@ -123,7 +123,7 @@ class Workspace:
             step = self.history.redo() if redo else self.history.undo()
             self._leave_table(before)
             if not self.in_scene:
-                self.unseen = False
+                self.unseen &= self.state.analysis.source == before.analysis.source
             elif not (step or redo or self.state.question):  # what is left to undo is its opening
                 self.close_scene()
             return step

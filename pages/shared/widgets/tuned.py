@@ -56,4 +56,5 @@ def _use(way: str) -> None:
     model, tuned = analysis.plain_model, None
     if way == "tuned" and (tuned := analysis.tuned):
         model = replace(tuned.model, threshold=analysis.model.threshold)
+    workspace().history.name_gesture(f"the return to the {way} model")
     workspace().change(lambda state: state.with_analysis(analysis.with_model(model, tuned)))

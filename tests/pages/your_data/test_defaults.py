@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from knn_core import Dataset, assess, read_table
+from knn_core import Dataset, Model, assess, read_table
 from pages.shared.export.downloads import safe_csv
 from pages.shared.session.drawing import Drawing
 from tests.pages.playground_visitor import Player, add
 from tests.pages.your_data.analyst import Analyst
 
 RANDOM = np.random.default_rng(0)
+WAYS = ("mail", "phone", "post", "chat", "visit")
 MARKET = pd.DataFrame(RANDOM.normal(size=(300, 3)).round(3), columns=["lag", "volume", "today"])
 MARKET["direction"] = np.where(MARKET["today"] > 0, "up", "down")
 
@@ -60,6 +61,41 @@ def test_a_tuned_models_doubt_is_tuned_too():
     assert tuned.doubts[0].sentence in said and said.startswith("Tuned afresh")
 
 
+def test_weights_that_were_tuned_on_a_leak_do_not_outlive_it():
+    analyst = Analyst(MARKET).press("search", "Find")
+    assert analyst.space.model.feature_weights == {"lag": 0, "volume": 0, "today": 1}
+    assert analyst.press("lead", "Leave it out").space.model == Model()
+    analyst.undo().open("Columns").fill("columns", "today", True).press("roles", "ignored")
+    assert not analyst.space.model.feature_weights
+
+
+def test_a_typed_duration_tick_or_list_is_read_as_the_file_writes_it():
+    table = pd.DataFrame(
+        {
+            "time": [f"0:{10 + n % 40}:00" for n in range(80)],
+            "paid": RANDOM.choice(["x", ""], 80),
+            "ways": [
+                ", ".join(RANDOM.choice([*WAYS], RANDOM.integers(1, 4), False)) for _ in range(80)
+            ],
+            "target": RANDOM.normal(size=80),
+        }
+    )
+    analyst = Analyst(table, "Neighbours").press("choose-row", "A new row")
+    for name, cell in {"time": "0:20:00", "paid": "x", "ways": "phone, mail"}.items():
+        analyst.fill("choose-row", name, cell)
+    said = analyst.words("answer")
+    answer = analyst.predict(b'time,paid,ways\n0:20:00,x,"mail, phone"').table("predictions")[0][0]
+    assert (
+        f"{float(answer.replace('−', '-')):.2f}"[:-1].replace("-", "−") in said
+        and "far" not in said
+    )
+
+
+def test_undoing_something_else_does_not_stop_a_new_file_from_being_drawn():
+    analyst = Analyst(MARKET).slide("k", 9).undo().go_to("playground")
+    assert len(analyst.space.canvas.drawing) == len(MARKET)
+
+
 def test_each_column_that_was_left_out_comes_back_by_itself():
     table = MARKET.assign(id=range(300), name=[f"Person {n}" for n in range(300)], same=1)
     analyst = Analyst(table).use("Target", "direction")
@@ -72,7 +108,7 @@ def test_each_column_that_was_left_out_comes_back_by_itself():
 def test_a_file_with_no_answers_to_learn_says_so_and_replaces_nothing(answers, cause):
     analyst = Analyst("iris").upload(MARKET.drop(columns="direction").assign(label=answers))
     assert cause in analyst.said and "predicts “species”" in analyst.words("lead")
-    assert "predicts “today”" in analyst.use("Use it to predict", "today").words("lead")
+    assert "predicts “today”" in analyst.use("Column to predict instead", "today").words("lead")
     assert "predicts “today”" in analyst.upload(MARKET, "other.csv").undo().words("lead")
 
 
