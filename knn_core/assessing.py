@@ -4,7 +4,6 @@ Where the table has another plausible reading, a `Doubt`, that is scored too. If
 clearly differ, the headline gives both.
 """
 
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -84,16 +83,6 @@ def assess(dataset: Dataset, model: Model = Model(), *, tuned: bool = False) -> 
     return assess_doubts(dataset, own, model).at(model.k)
 
 
-def assess_readings(
-    dataset: Dataset, study: Study, model: Model, ks: Iterable[int], progress: Progress = SILENT
-) -> Readings:
-    """`assess_ks` on the dataset's study, and then `assess_doubts`."""
-    first = 1 / (1 + len(dataset.doubts[:MOST_DOUBTS]))
-    own = assess_ks(study, model, ks, Progress(lambda done: progress.advance(first * done)))
-    rest = Progress(lambda done: progress.advance(first + (1 - first) * done))
-    return assess_doubts(dataset, own, model, rest)
-
-
 def assess_doubts(
     dataset: Dataset, own: Assessments, model: Model, progress: Progress = SILENT
 ) -> Readings:
@@ -101,13 +90,34 @@ def assess_doubts(
     others = []
     for doubt, part in progress.over(dataset.doubts[:MOST_DOUBTS]):
         with suppress(InputError):  # a reading that cannot be scored is not a plausible one
-            other = Dataset.from_plan(doubt.change(doubt.plan))
-            found = _evaluate(Study.of(other, own.study.split.n_folds), own, model, part)
+            other, study = _other_reading(doubt, dataset, own.study)
+            found = _evaluate(study, own, model, part)
             if found.measure == own.in_folds.measure:
                 rows = dataset.rows[own.in_folds.rows], other.rows[found.rows]
                 _, own_places, places = np.intersect1d(*rows, return_indices=True)
                 others.append(_OtherReading(doubt, found, own_places, places))
     return Readings(own, tuple(others))
+
+
+def _other_reading(doubt: Doubt, dataset: Dataset, own: Study) -> tuple[Dataset, Study]:
+    """Its dataset and study, which neither learn from nor score the test rows of `own`."""
+    other = Dataset.from_plan(doubt.change(doubt.plan))
+    is_held_out = np.isin(other.rows, dataset.rows[own.split.test])
+    study = Study.of(other, own.split.n_folds)
+    if not is_held_out[study.split.train].any():
+        return other, study
+    # They are removed. If only marked for testing, they would join a copy or a group in training.
+    kept = np.flatnonzero(~is_held_out)
+    other = replace(
+        other,
+        X=other.X.take(kept),
+        y=other.y.take(kept),
+        rows=other.rows[kept],
+        groups=None if other.groups is None else other.groups[kept],
+        times=None if other.times is None else other.times[kept],
+        is_test=np.zeros(len(kept), np.bool_),
+    )
+    return other, Study.of(other, own.split.n_folds)
 
 
 def _evaluate(study: Study, own: Assessments, model: Model, progress: Progress) -> Evaluations:

@@ -11,11 +11,12 @@ import pytest
 from sklearn.datasets import make_blobs
 
 from knn_core import Dataset, Model, assess
-from knn_core.assessing import assess_readings
+from knn_core.assessing import assess_doubts
 from knn_core.datasets import Plan
 from knn_core.datasets.builtin import BUILTINS, builtin, builtin_plan
 from knn_core.datasets.choices import Choices
 from knn_core.datasets.rules import RULES
+from knn_core.scoring.assessment import assess_ks
 from knn_core.scoring.study import Study
 
 N = 400
@@ -74,13 +75,27 @@ def test_the_headline_gives_both_scores_and_one_click_switches_each_way(kind):
     for part in ("“x”", f"{abs(result.score):.3f}", f"{abs(other.score):.3f}"):
         assert part in result.headline
 
-    for expected in (other.score, result.score, other.score):
+    # After a switch to another kind of split, other rows are held out than in the doubt.
+    switched = pytest.approx(other.score, abs=0.05) if other.doubt.kind == "split" else other.score
+    for expected in (switched, result.score, switched):
         (click,) = [d for d in Dataset.from_plan(plan).decisions if d.kind == "choice"] or [
             other.doubt
         ]
         plan = click.change(plan)
         chosen = assess(Dataset.from_plan(plan))
         assert (chosen.score, chosen.doubts) == (expected, ())
+
+
+WALKS = pd.DataFrame(np.random.default_rng(0).normal(size=(N, 4)).cumsum(0), columns=[*"abc", "y"])
+WALKS.insert(0, "date", pd.date_range("2020", periods=N))
+
+
+def test_a_doubt_neither_learns_from_nor_scores_the_test_rows():
+    dataset = Dataset.from_table(WALKS)
+    changed = WALKS.copy()
+    changed.loc[Study.of(dataset).split.test, ["a", "y"]] += 5
+    before, after = assess(dataset), assess(Dataset.from_table(changed))
+    assert before.doubts[0].score == after.doubts[0].score
 
 
 def test_mistyped_rows_are_named():
@@ -116,7 +131,7 @@ def test_a_counter_that_the_target_is_a_power_of_is_a_feature():
 
 def test_a_search_for_many_k_gives_the_headline_of_each():
     dataset = Dataset.from_table(DOUBTFUL["threshold"][0])
-    readings = assess_readings(dataset, Study.of(dataset), Model(), range(1, 30))
+    readings = assess_doubts(dataset, assess_ks(Study.of(dataset), Model(), range(1, 30)), Model())
     for k in (1, 8, 29):
         assert readings.at(k).headline == assess(dataset, Model(k)).headline
     assert not assess(dataset, Model(feature_weights={"x": 0})).doubts
