@@ -15,6 +15,8 @@ from knn_core.support.checks import Floats
 Conversion = Callable[[Column], Any]
 
 SEPARATORS = ";|\n、\uff0c,/+"  # between several answers, the surest first
+MOST_ANSWERS = 200
+CELLS_READ = 300  # different ones, which are enough to judge a column of text by
 UNTICKED = {"0", "false", "no", "n", "-"}
 
 
@@ -22,8 +24,10 @@ def conversion_of(column: Column, role: str) -> Conversion | None:
     if role == "text":
         return _sentences
     if role == "multiple":
+        # The user may give this role to cells that the rule does not take for lists.
         joined = "".join(column.sample.labels.categories)
-        return partial(_answers, max(SEPARATORS, key=joined.count))
+        surest = next((mark for mark in SEPARATORS if mark in joined), ";")
+        return partial(_answers, separator_of(column) or surest)
     if role not in ("numeric", "binary"):
         return None
     if is_tick_box(column) and (role == "binary" or not column.is_numbers):
@@ -44,6 +48,30 @@ def is_tick_box(column: Column) -> bool:
 
 def is_zero_or_one(numbers: Floats) -> bool:
     return bool(((numbers == 0) | (numbers == 1) | np.isnan(numbers)).all())
+
+
+def some_cells(column: Column) -> list[str]:
+    levels = column.sample.labels.categories
+    return list(levels[:: len(levels) // CELLS_READ + 1])
+
+
+def separator_of(column: Column) -> str | None:
+    """What lies between a cell's answers, if the column's cells are lists."""
+    cells = some_cells(column)
+    return next((mark for mark in SEPARATORS if _are_lists(cells, mark)), None)
+
+
+def _are_lists(cells: list[str], separator: str) -> bool:
+    """Whether few answers make many combinations. In "Leeds, UK" each part keeps its place."""
+    if sum(separator in cell for cell in cells) < max(2, len(cells) / 4):
+        return False
+    lists = [answers_in(cell, separator) for cell in cells]
+    first = {answers[0] for answers in lists if answers}
+    later = {answer for answers in lists for answer in answers[1:]}
+    count = len(first | later)
+    repeating = sum(len({*answers}) < len(answers) for answers in lists)
+    few = count <= min(MOST_ANSWERS, sum(map(len, lists)) / 1.5)
+    return few and len(first & later) >= count / 4 and repeating <= len(lists) / 50
 
 
 def answers_in(cell: str, separator: str) -> list[str]:

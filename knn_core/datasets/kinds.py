@@ -7,14 +7,12 @@ import numpy as np
 
 from knn_core.datasets.association import explained_share
 from knn_core.datasets.columns import MOST_CLASSES, Column
-from knn_core.datasets.conversions import SEPARATORS, answers_in, is_tick_box, is_zero_or_one
+from knn_core.datasets.conversions import is_tick_box, is_zero_or_one, separator_of, some_cells
 from knn_core.datasets.findings import Draft, Finding
 from knn_core.datasets.orders import usual_order
 from knn_core.datasets.roles import CONSTANT, EMPTY, MOST_CATEGORIES, Guess
 from knn_core.support.wording import as_given, counted, quoted
 
-MOST_ANSWERS = 200
-CELLS_READ = 300  # different ones, which are enough to judge a column of text by
 # Thai, Japanese and Chinese have no spaces, and about two characters to a word.
 WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]{1,2}|(?<!\S)[^\W\d_]")
 
@@ -44,31 +42,17 @@ def several_answers(draft: Draft) -> Iterator[Finding]:
     for column in draft.having("category", "numeric"):
         if column.is_numbers or column.is_nominal or column.is_dates:
             continue
-        cells = _some_cells(column)
-        if separator := next((mark for mark in SEPARATORS if _are_lists(cells, mark)), None):
-            example = quoted(next(cell for cell in cells if separator in cell))
+        if separator := separator_of(column):
+            example = quoted(next(cell for cell in some_cells(column) if separator in cell))
             back = usable_role(column, "category")
             yield draft.finding(column, "multiple", f"cells like {example} are lists", back)
-
-
-def _are_lists(cells: list[str], separator: str) -> bool:
-    """Whether few answers make many combinations. In "Leeds, UK" each part keeps its place."""
-    if sum(separator in cell for cell in cells) < max(2, len(cells) / 4):
-        return False
-    lists = [answers_in(cell, separator) for cell in cells]
-    first = {answers[0] for answers in lists if answers}
-    later = {answer for answers in lists for answer in answers[1:]}
-    count = len(first | later)
-    repeating = sum(len({*answers}) < len(answers) for answers in lists)
-    few = count <= min(MOST_ANSWERS, sum(map(len, lists)) / 1.5)
-    return few and len(first & later) >= count / 4 and repeating <= len(lists) / 50
 
 
 def sentences(draft: Draft) -> Iterator[Finding]:
     for column in draft.having("category"):
         if column.is_nominal or column.is_dates or not has_too_many_values(column):
             continue
-        cells = _some_cells(column)
+        cells = some_cells(column)
         words = WORD.findall(" ".join(cells))
         # Nearly every word of a name, a title or an address starts with a capital.
         capitals = sum(word[0].isupper() for word in words) / max(len(words), 1)
@@ -83,11 +67,6 @@ def has_too_many_values(column: Column) -> bool:
     if some.distinct > 4 and column.variety > 0.7:
         return True
     return some.distinct > (MOST_CLASSES if column.is_nominal else MOST_CATEGORIES)
-
-
-def _some_cells(column: Column) -> list[str]:
-    levels = column.sample.labels.categories
-    return list(levels[:: len(levels) // CELLS_READ + 1])
 
 
 def durations(draft: Draft) -> Iterator[Finding]:

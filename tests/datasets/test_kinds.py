@@ -211,3 +211,14 @@ def test_being_in_training_is_a_feature_if_it_bears_on_the_target():
     trained = NOISE > -0.8
     table = pd.DataFrame({"in_training": trained, "a": NOISE[::-1], "label": trained & COIN})
     assert Dataset.from_table(table).is_test is None
+
+
+@pytest.mark.parametrize(
+    ("separator", "answers"),
+    [("|", ["C++", "C", "Java", "g++"]), (";", ["Bike", "Car, van, or taxi", "Bus, tram, or cab"])],
+)
+@pytest.mark.parametrize("roles", [{}, {"x": "multiple"}])
+def test_an_answer_may_hold_another_separator(separator, answers, roles):
+    lists = [[one for at, one in enumerate(answers) if row >> at & 1] for row in range(N)]
+    dataset = dataset_with([separator.join(one) or None for one in lists], roles=roles)
+    assert dataset.X["x"].tolist() == list(map(";".join, lists))
