@@ -21,8 +21,7 @@ def values_of(column: Column, as_numbers: bool) -> Floats:
 
 def answers_of(draft: Draft) -> Floats:
     """The target, in the same rows as `values_of`."""
-    values = values_of(draft.target_column, draft.is_regression)
-    return np.where(np.isin(values, draft.missing_codes(draft.target.choice)), np.nan, values)
+    return values_of(draft.target_column, draft.is_regression)
 
 
 def explained_share(

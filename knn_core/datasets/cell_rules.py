@@ -83,7 +83,7 @@ def outliers(draft: Draft) -> Iterator[Finding]:
         middle = few[len(few) // 20 : -(len(few) // 20)]
         if column.high - column.low <= (1 + FAR) * np.ptp(middle):
             continue
-        known = np.sort(numbers[~np.isnan(numbers) & ~np.isin(numbers, codes)])
+        known = np.sort(numbers[~np.isnan(numbers)])
         most = int(np.clip(len(known) // 30, 1, MOST_OUTLIERS))
         if len(known) < 30 or len(np.unique(known[most:-most])) < 10:
             continue

@@ -37,6 +37,14 @@ class Column:
         self.is_nominal = isinstance(cells.dtype, pd.CategoricalDtype)
         self.declared = declared or self.is_nominal  # whether its type is given, and not guessed
         self.is_numbers = cells.dtype.kind in "iuf"
+        self._blanked: dict[tuple[float, ...], Column] = {}
+
+    def without(self, codes: tuple[float, ...]) -> "Column":
+        """With blanks in place of these numbers. The same codes give the same object."""
+        if codes and codes not in self._blanked:
+            kept = self.cells.mask(np.isin(self.numbers, codes))
+            self._blanked[codes] = Column(kept, self.decimal, self.declared)
+        return self._blanked.get(codes, self)
 
     @cached_property
     def words(self) -> list[str]:

@@ -41,7 +41,8 @@ EVIDENCE = {
 def time_or_group(draft: Draft) -> Iterator[Finding]:
     if len(draft.table) < dependence.FEWEST_ROWS:
         return
-    columns = draft.having("numeric", "category", "ordered", "ignored")
+    # A time or a group is used as it is written, with no codes for missing.
+    columns = [draft.columns[n] for n in draft.named("numeric", "category", "ordered", "ignored")]
     ignored, first = set(draft.named("ignored")), next(iter(draft.columns.values()))
     finer = {column: finer_than(column, draft.other_columns) for column in columns}
     lesser = {part for column, parts in finer.items() for part in parts if column.distinct > 1}

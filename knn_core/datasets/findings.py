@@ -64,9 +64,13 @@ class Draft:
         name, back = column.name, back or self.roles[column.name].choice
         return Finding(name, evidence, as_role(name, role), as_role(name, back), **options)
 
+    def column(self, name: Any) -> Column:
+        """A column as the model sees it, with blanks in place of its codes for missing."""
+        return self.columns[name].without(self.missing_codes(name))
+
     @property
     def target_column(self) -> Column:
-        return self.columns[self.target.choice]
+        return self.column(self.target.choice)
 
     @property
     def is_regression(self) -> bool:
@@ -74,7 +78,7 @@ class Draft:
 
     @cached_property
     def other_columns(self) -> list[Column]:
-        """All but the target."""
+        """All but the target, as they are written."""
         return [self.columns[name] for name in self.roles]
 
     @property
@@ -82,7 +86,7 @@ class Draft:
         return self.having(*FEATURE_ROLES)
 
     def having(self, *roles: str) -> list[Column]:
-        return [self.columns[name] for name in self.named(*roles)]
+        return [self.column(name) for name in self.named(*roles)]
 
     def named(self, *roles: str) -> list[Any]:
         return [name for name, guess in self.roles.items() if guess.choice in roles]

@@ -98,6 +98,20 @@ def test_a_doubt_neither_learns_from_nor_scores_the_test_rows():
     assert before.doubts[0].score == after.doubts[0].score
 
 
+@pytest.mark.parametrize(
+    "table",
+    [table_of(A + X, x=2 * (A + X)), table_of(A + X + C, x=A + X, c=C), table_of(X > 0.4, x=X)],
+)
+def test_codes_for_missing_hide_no_leak(table):
+    coded = (np.arange(N) % 20 == 0) & (X < 0.4)
+    with_codes, with_blanks = (
+        Dataset.from_table(table.assign(x=table["x"].mask(coded, code))) for code in (-9999, np.nan)
+    )
+    assert "x" in [*with_blanks.ignored, *(doubt.column for doubt in with_blanks.doubts)]
+    assert with_codes.ignored == with_blanks.ignored
+    assert [d.sentence for d in with_codes.doubts] == [d.sentence for d in with_blanks.doubts]
+
+
 def test_mistyped_rows_are_named():
     (doubt,) = Dataset.from_table(DOUBTFUL["too large"][0]).doubts
     assert "rows 10, 80, 150, 220, 290 and 360 may be mistyped" in doubt.sentence
