@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from knn_core.datasets.durations import NOTATIONS, Clock
 from knn_core.support.checks import LARGEST_VALUE, Floats, Ints
 from knn_core.support.progress import checkpoint
 from knn_core.table import cells
@@ -23,10 +24,6 @@ _DATE = (
 )
 # A quarter (or trimestre, or kwartaal), month or week, with its year before or after it.
 PERIOD = r"(?i)^(?:((?:19|20)\d\d)\W?([qtkmw])([0-5]?\d)|([qtkmw])([0-5]?\d)\W((?:19|20)\d\d))$"
-_CLOCK = r"(?i)^(\d+):([0-5]\d(?:[.,]\d+)?)(?::([0-5]\d(?:[.,]\d+)?))?(?: ?([ap])m)?$"
-_UNIT = r"(d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?)"
-_SPAN = rf"(?i)^((\d+(\.\d+)? ?{_UNIT} ?){{2,}}|\d+ ?h ?[0-5]\d|PT([\d.]+[HMS])+)$"
-_DAYS_AND_CLOCK = r"^\d+ days?,? \d+:\d\d:\d\d"
 
 
 class Column:
@@ -65,7 +62,7 @@ class Column:
             endless = np.abs(values) > LARGEST_VALUE
             return np.where(endless, np.nan, values) if endless.any() else values
         if self.is_durations:
-            return durations_of(self)
+            return durations_of(self.clock, self)
         read = cells.read_numbers(self.levels, self.decimal)
         return np.append(read.values, np.nan)[self.labels.codes]
 
@@ -160,8 +157,14 @@ class Column:
         """Whether it is lengths of time, like 1:56:40 or 1h 56m, or times of day."""
         if self.is_numbers or self.is_nominal or not self.filled:
             return False
-        patterns = (_CLOCK, _SPAN, _DAYS_AND_CLOCK)
-        return self.cells.dtype.kind == "m" or sum(map(self._share_like, patterns)) > 0.6
+        return self.cells.dtype.kind == "m" or sum(map(self._share_like, NOTATIONS)) > 0.6
+
+    @cached_property
+    def clock(self) -> Clock:
+        """How its durations are read."""
+        if self.cells.dtype.kind == "m":
+            return Clock()
+        return Clock.of(pd.Series(self.sample.labels.categories))
 
     def _share_like(self, pattern: str) -> float:
         levels = self.sample.levels
@@ -200,22 +203,13 @@ def random_rows(count: int, most: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
 
 
-def durations_of(column: Column) -> Floats:
-    """Lengths of time in seconds. With two parts, as in 56:40, they are in the second's unit."""
+def durations_of(clock: Clock, column: Column) -> Floats:
+    """A column's times in the unit of this clock. Numbers are taken to be in it already."""
     if column.is_numbers:
         return column.numbers
     if column.cells.dtype.kind == "m":
-        return column.cells.dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
-    levels = pd.Series(column.labels.categories)
-    parts = levels.str.replace(",", ".").str.extract(_CLOCK)
-    first, second, third = (parts[place].astype(float) for place in range(3))
-    first = first.mask(parts[3].notna(), first % 12 + 12 * parts[3].isin(["p", "P"]))
-    values = (60 * first + second).mask(third.notna(), 3600 * first + 60 * second + third)
-    values = values.fillna(pd.to_numeric(levels, errors="coerce"))
-    words = levels[values.isna()].str.lower().str.removeprefix("pt")
-    words = words.str.replace(r"(hr|min|sec)s", r"\1", regex=True)
-    spans = pd.to_timedelta(words.str.replace(r"(h ?\d\d)$", r"\1m", regex=True), errors="coerce")
-    return np.append(values.fillna(spans.dt.total_seconds()), np.nan)[column.labels.codes]
+        return column.cells.dt.total_seconds().to_numpy(np.float64, na_value=np.nan) / clock.unit
+    return np.append(clock.read(pd.Series(column.labels.categories)), np.nan)[column.labels.codes]
 
 
 def label_text(value: object) -> str:

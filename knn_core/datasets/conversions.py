@@ -34,7 +34,7 @@ def conversion_of(column: Column, role: str) -> Conversion | None:
         return _ticks
     if column.is_dates and not column.is_numbers:
         return DateFormat.of(column).days
-    return durations_of if column.is_durations else None
+    return partial(durations_of, column.clock) if column.is_durations else None
 
 
 def is_tick_box(column: Column) -> bool:

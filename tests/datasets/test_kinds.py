@@ -222,3 +222,19 @@ def test_an_answer_may_hold_another_separator(separator, answers, roles):
     lists = [[one for at, one in enumerate(answers) if row >> at & 1] for row in range(N)]
     dataset = dataset_with([separator.join(one) or None for one in lists], roles=roles)
     assert dataset.X["x"].tolist() == list(map(";".join, lists))
+
+
+@pytest.mark.parametrize(
+    ("cells", "new", "number"),
+    [
+        (["09:15", "13:40", "20:05"], ["09:15", "09:15:00", "9h15", "9:15 am", "555"], 555),
+        (["09:15:00", "13:40:10", "20:05:20"], ["09:15", "9h15", "9:15 am"], 33300),
+        (["09:15", "13:40:00", "20:05"], ["09:15", "09:15:00"], 555),
+        (["56:40", "48:10", "1:02:05"], ["56:40", "0:56:40", "56m 40s"], 3400),
+        (["3:45", "2:10", "4:05"], ["3:45", "0:03:45", "3m 45s"], 225),
+    ],
+)
+def test_a_column_of_times_has_one_unit_in_new_rows_too(cells, new, number):
+    dataset = dataset_with(cells * (N // 3))
+    assert dataset.X["x"][0] == number and np.ptp(np.log(dataset.X["x"])) < 1
+    assert [matched(dataset, [cell])[0] for cell in new] == [number] * len(new)
