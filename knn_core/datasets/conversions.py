@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -17,7 +18,21 @@ Conversion = Callable[[Column], Any]
 SEPARATORS = ";|\n、\uff0c,/+"  # between several answers, the surest first
 MOST_ANSWERS = 200
 CELLS_READ = 300  # different ones, which are enough to judge a column of text by
+TICKED = {"1", "true", "yes", "y", "x", "✓", "✔", "☑"}
 UNTICKED = {"0", "false", "no", "n", "-"}
+
+
+@dataclass(frozen=True)
+class Ticks:
+    """Reads a column that held one mark and blanks. What is neither yes nor no is a gap."""
+
+    mark: str
+
+    def __call__(self, column: Column) -> Floats:
+        meanings = dict.fromkeys(["", *UNTICKED], 0.0)
+        meanings |= dict.fromkeys([spelling(self.mark), *TICKED], 1.0)
+        read = [meanings.get(spelling(label), np.nan) for label in column.labels.categories]
+        return np.array([*read, 0.0])[column.labels.codes]
 
 
 def conversion_of(column: Column, role: str) -> Conversion | None:
@@ -31,7 +46,7 @@ def conversion_of(column: Column, role: str) -> Conversion | None:
     if role not in ("numeric", "binary"):
         return None
     if is_tick_box(column) and (role == "binary" or not column.is_numbers):
-        return _ticks
+        return Ticks(column.labels.categories[0])
     if column.is_dates and not column.is_numbers:
         return DateFormat.of(column).days
     return partial(durations_of, column.clock) if column.is_durations else None
@@ -78,11 +93,6 @@ def answers_in(cell: str, separator: str) -> list[str]:
     """A semicolon always separates, since it is what joins the answers in `Dataset.X`."""
     parts = (part.strip(" '\"[]{}") for part in re.split(f"[;{separator}]", cell))
     return [part for part in parts if part]
-
-
-def _ticks(column: Column) -> Floats:
-    ticked = [spelling(label) not in {"", *UNTICKED} for label in column.labels.categories]
-    return np.array([*ticked, False], np.float64)[column.labels.codes]
 
 
 def _sentences(column: Column) -> pd.Series:

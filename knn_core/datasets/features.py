@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from knn_core.datasets.columns import MOST_CLASSES, Column, spelling
-from knn_core.datasets.conversions import Conversion, conversion_of, is_zero_or_one
+from knn_core.datasets.columns import MOST_CLASSES, Column, label_text, spelling
+from knn_core.datasets.conversions import Conversion, Ticks, conversion_of, is_zero_or_one
 from knn_core.datasets.findings import Draft
 from knn_core.datasets.roles import FEATURE_ROLES
 from knn_core.support.checks import Floats, InputError, Ints
@@ -56,7 +56,14 @@ def numbers_of(
 ) -> Floats:
     """A column's numbers, with gaps for stray words and for these codes for missing."""
     numbers = convert(column) if convert else column.numbers
-    if len(strays := column.strays[np.isnan(numbers[column.strays])]):
+    if isinstance(convert, Ticks):
+        if len(odd := column.cells[np.isnan(numbers)]):
+            notes.append(
+                f"{quoted(column.name)} was either {quoted(convert.mark)} or blank, so "
+                f"{counted(len(odd), 'cell')} like {quoted(label_text(odd.iloc[0]))} had to count "
+                "as missing."
+            )
+    elif len(strays := column.strays[np.isnan(numbers[column.strays])]):
         example = quoted(column.cells.iloc[strays[0]])
         if len(strays) == column.filled:
             raise InputError(f"{quoted(column.name)} holds no numbers, only text like {example}.")

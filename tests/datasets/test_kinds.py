@@ -238,3 +238,12 @@ def test_a_column_of_times_has_one_unit_in_new_rows_too(cells, new, number):
     dataset = dataset_with(cells * (N // 3))
     assert dataset.X["x"][0] == number and np.ptp(np.log(dataset.X["x"])) < 1
     assert [matched(dataset, [cell])[0] for cell in new] == [number] * len(new)
+
+
+@pytest.mark.parametrize(("mark", "other"), [("UK", "France"), (5, 500)])
+def test_another_value_in_a_new_row_is_no_tick(mark, other):
+    dataset = dataset_with([mark if tick else None for tick in COIN])
+    assert matched(dataset, [mark, "Yes", "no", None]) == [1, 1, 0, 0]
+    new, notes = dataset.match(pd.DataFrame({"x": [other], "noise": 0}))
+    assert np.isnan(new["x"][0])
+    assert f"either “{mark}” or blank, so 1 cell like “{other}”" in notes[0]
