@@ -13,7 +13,7 @@ from knn_core.datasets.findings import Draft, Finding
 from knn_core.datasets.kinds import plain_role
 from knn_core.datasets.roles import CHOSEN, ROLES, Guess
 from knn_core.datasets.rules import apply_rules
-from knn_core.datasets.targets import guess_target, guess_task
+from knn_core.datasets.targets import NoAnswers, guess_target, guess_task
 from knn_core.model import TASKS
 from knn_core.support.checks import InputError, check_option
 from knn_core.support.frozen import FrozenMap
@@ -142,8 +142,12 @@ class Plan(Draft):
 def _target(defaults: Defaults, choices: Choices) -> Guess:
     if choices.target is not None:
         return Guess(choices.target, CHOSEN, is_certain=True)
-    if defaults.target.choice not in choices.roles:
-        return defaults.target
+    try:
+        if defaults.target.choice not in choices.roles:
+            return defaults.target
+    except NoAnswers as fault:
+        if fault.column not in choices.roles:
+            raise
     free = {name: column for name, column in defaults.columns.items() if name not in choices.roles}
     return guess_target(free or defaults.columns)
 

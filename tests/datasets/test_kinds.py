@@ -146,6 +146,7 @@ def test_an_evident_answer_column_that_cannot_serve_is_refused(name, place, cell
     with pytest.raises(InputError, match=f"“{name}” looks like the column to predict.*{cause}"):
         Plan.of(table)
     assert Dataset.from_table(table, "sex").ignored == [name]
+    assert Dataset.from_table(table, roles={name: "ignored"}).target == "sex"
 
 
 @pytest.mark.parametrize("separator", ["、", "\n"])
