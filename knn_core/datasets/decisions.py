@@ -135,12 +135,12 @@ def _standing(plan: Plan, findings: list[Finding]) -> Iterator[Decision]:
         if click.roles.get(first.column) == "ignored" and {*columns} == features:
             continue  # without them there would be nothing to predict from
         if first.role == "ignored" and first.applied:
-            singly = [_decision([finding]) for finding in group]
+            singly = [_decision(plan, [finding]) for finding in group]
             if not first.doubtful or len(group) > 1:
                 yield from singly
             if not first.doubtful:
                 continue
-        decision = _decision(group)
+        decision = _decision(plan, group)
         if first.doubtful:
             reading = _reading(first, columns, towards_change=not first.applied)
             evidence = _evidence(group)
@@ -148,7 +148,7 @@ def _standing(plan: Plan, findings: list[Finding]) -> Iterator[Decision]:
         yield decision
 
 
-def _decision(group: list[Finding]) -> Decision:
+def _decision(plan: Plan, group: list[Finding]) -> Decision:
     """The click undoes findings that were applied, and applies those that were offered."""
     first, columns = group[0], tuple(finding.column for finding in group)
     names, evidence, several = listed(map(quoted, columns)), _evidence(group), len(group) > 1
@@ -163,6 +163,8 @@ def _decision(group: list[Finding]) -> Decision:
         kind, sentence = "doubt", f"{names} may give the answer away: {evidence}."
     elif first.role == "ignored" and several:
         kind, sentence = "doubt", f"{names} were left out ({evidence})."
+    elif first.role == "time" and plan.named("split"):  # which then says what the test rows are
+        kind, sentence = "split", f"Folds run from past to future by {names}: {evidence}."
     else:
         kind = "left out" if first.role == "ignored" else "role"
         kind = "split" if first.role in SPLIT_ROLES else kind

@@ -112,6 +112,12 @@ def test_codes_for_missing_hide_no_leak(table):
     assert [d.sentence for d in with_codes.doubts] == [d.sentence for d in with_blanks.doubts]
 
 
+def test_the_latest_rows_are_not_said_to_be_the_test_rows_where_a_column_marks_those():
+    flagged = WALKS.assign(part=np.where(np.arange(N) % 4, "train", "test"))
+    plain, marked = (Dataset.from_table(table).doubts[0].sentence for table in (WALKS, flagged))
+    assert "latest rows" in plain and "latest rows" not in marked and "past to future" in marked
+
+
 def test_mistyped_rows_are_named():
     (doubt,) = Dataset.from_table(DOUBTFUL["too large"][0]).doubts
     assert "rows 10, 80, 150, 220, 290 and 360 may be mistyped" in doubt.sentence
