@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from knn_core.datasets.durations import NOTATIONS, Clock
-from knn_core.support.checks import LARGEST_VALUE, Floats, Ints
+from knn_core.support.checks import LARGEST_VALUE, Floats, InputError, Ints
 from knn_core.support.progress import checkpoint
 from knn_core.table import cells
 
@@ -17,7 +17,7 @@ MOST_CLASSES = 1000
 SAMPLE_ROWS = 20_000  # rows that are enough to judge a column by
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\p{L}*\.?"
 _DATE = (
-    r"(?i)^(\p{L}+,? )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
+    r"(?i)^(\p{L}+,? )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.][0-3]?\d[-/.]\d\d(\d\d)?"
     r"|(19|20)\d\d[-/](0\d|1[0-2])|(0?[1-9]|1[0-2])[-/](19|20)\d\d|\d{4}年\d\d?月(\d\d?日)?"
     rf"|\d\d?[ -]?{_MONTH}[ -]?\d{{2,4}}|{_MONTH}[ -](19|20)\d\d|(19|20)\d\d[ -]{_MONTH}"
     rf"|{_MONTH} +\d\d?,? (\d{{4}}|\d\d:\d\d))($|[ T.:])"
@@ -178,7 +178,8 @@ class Column:
         for clock in (1, 10**4, 10**6):  # hours, minutes and seconds may follow
             if 19000101 <= self.low // clock <= self.high // clock <= 21001231 and self.is_whole:
                 days = self.sample.numbers[~np.isnan(self.sample.numbers)] // clock
-                return bool((days % 10000 < 1232).all() and (days % 100 < 32).all())
+                in_range = (days % 10000 < 1232).all() and (days % 100 < 32).all()
+                return bool(in_range and dates_spelt_by(days).notna().mean() > 0.8)
         return False
 
     @cached_property
@@ -203,6 +204,13 @@ def random_rows(count: int, most: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
 
 
+def dates_spelt_by(numbers: Floats) -> pd.Series:
+    """Such as 20240131, which hours, minutes and seconds may follow."""
+    whole = pd.Series(np.where((numbers > 0) & (numbers < 1e14), numbers, 0).astype(np.int64))
+    digits = whole.astype("str").str.ljust(14, "0")
+    return pd.to_datetime(digits, format="%Y%m%d%H%M%S", errors="coerce")
+
+
 def durations_of(clock: Clock, column: Column) -> Floats:
     """A column's times in the unit of this clock. Numbers are taken to be in it already."""
     if column.is_numbers:
@@ -210,6 +218,19 @@ def durations_of(clock: Clock, column: Column) -> Floats:
     if column.cells.dtype.kind == "m":
         return column.cells.dt.total_seconds().to_numpy(np.float64, na_value=np.nan) / clock.unit
     return np.append(clock.read(pd.Series(column.labels.categories)), np.nan)[column.labels.codes]
+
+
+def check_characters(table: pd.DataFrame) -> None:
+    """Python's strings can hold half of a character, which Arrow's cannot."""
+    for place, (name, values) in enumerate(table.items(), 1):
+        in_python = values.dtype.kind == "O" and getattr(values.dtype, "storage", "") != "pyarrow"
+        try:
+            "".join(map(str, [name, *values] if in_python else [name])).encode()
+        except UnicodeEncodeError:
+            raise InputError(
+                f"Column {place} holds text that is not valid Unicode (a lone surrogate). Read "
+                "its file again with the right encoding."
+            ) from None
 
 
 def label_text(value: object) -> str:

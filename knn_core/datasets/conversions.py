@@ -47,7 +47,7 @@ def conversion_of(column: Column, role: str) -> Conversion | None:
         return None
     if is_tick_box(column) and (role == "binary" or not column.is_numbers):
         return Ticks(column.labels.categories[0])
-    if column.is_dates and not column.is_numbers:
+    if column.is_dates:
         return DateFormat.of(column).days
     return partial(durations_of, column.clock) if column.is_durations else None
 

@@ -8,7 +8,7 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 
-from knn_core.datasets.columns import Column
+from knn_core.datasets.columns import Column, check_characters
 from knn_core.datasets.conversions import Conversion, conversion_of
 from knn_core.datasets.decisions import Decision, Doubt, decisions_of, other_targets
 from knn_core.datasets.features import BLANK, features_of, groups_of, numbers_of, respelt, target_of
@@ -113,6 +113,7 @@ class Dataset:
 
     def match(self, table: pd.DataFrame, decimal: str = ".") -> tuple[pd.DataFrame, list[str]]:
         """The features of new rows, found by name in any order, and notes on what was odd."""
+        check_characters(table)
         table = table.loc[:, ~table.columns.duplicated()]
         by_name = {plain_name(name): name for name in reversed(table.columns)}
         found = {n: n if n in table.columns else by_name.get(plain_name(n)) for n in self.X.columns}

@@ -11,6 +11,7 @@ from knn_core.datasets.conversions import is_tick_box, is_zero_or_one, separator
 from knn_core.datasets.findings import Draft, Finding
 from knn_core.datasets.orders import usual_order
 from knn_core.datasets.roles import CONSTANT, EMPTY, MOST_CATEGORIES, Guess
+from knn_core.datasets.times import has_days
 from knn_core.support.wording import as_given, counted, quoted
 
 # Thai, Japanese and Chinese have no spaces, and about two characters to a word.
@@ -27,7 +28,7 @@ def plain_role(column: Column) -> Guess:
 
 def usable_role(column: Column, role: str) -> str:
     """How a column that was left out can serve as a feature, given the role that it had."""
-    if column.is_dates:
+    if has_days(column):
         return "numeric"
     too_wide = role in ("category", "ordered") and column.distinct > MOST_CLASSES
     return "text" if too_wide else role

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from knn_core.datasets.choices import Choices
-from knn_core.datasets.columns import Column, label_text
+from knn_core.datasets.columns import Column, check_characters, label_text
 from knn_core.datasets.findings import Draft, Finding
 from knn_core.datasets.kinds import plain_role
 from knn_core.datasets.roles import CHOSEN, ROLES, Guess
@@ -166,6 +167,9 @@ def _columns_of(table: pd.DataFrame, decimal: str | None) -> dict[Any, Column]:
             "A table needs a row and two columns, a feature and a target. This one has "
             f"{counted(len(table), 'row')} and {counted(table.shape[1], 'column')}."
         )
+    check_characters(table)
+    if len(unnamed := np.flatnonzero(table.columns.to_flat_index().isna())):
+        raise InputError(f"Column {unnamed[0] + 1} has None or NaN for a name. Give it a name.")
     if len(repeated := table.columns[table.columns.duplicated()]):
         raise InputError(f"More than one column is called {quoted(repeated[0])}.")
     reading = Reading.outline_of(table)

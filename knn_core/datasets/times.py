@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
-from knn_core.datasets.columns import PERIOD, Column
+from knn_core.datasets.columns import PERIOD, Column, dates_spelt_by
 from knn_core.support.checks import Floats
 
 # Formats that pandas does not guess: a year in two digits, a month with no day, and the like.
@@ -50,6 +50,12 @@ def times_of(column: Column) -> Floats:
     return DateFormat.of(column).days(column)
 
 
+def has_days(column: Column) -> bool:
+    """Whether it looks like dates, and some of them are real ones."""
+    some = column.sample
+    return column.is_dates and not np.isnan(DateFormat.of(some).days(some)).all()
+
+
 @dataclass(frozen=True)
 class DateFormat:
     """How a column's dates are written, so that those of new rows can be read the same way."""
@@ -59,7 +65,7 @@ class DateFormat:
 
     @classmethod
     def of(cls, column: Column) -> "DateFormat":
-        if column.cells.dtype.kind == "M" or not column.filled:
+        if column.is_numbers or column.cells.dtype.kind == "M" or not column.filled:
             return cls()
         known = column.cells.dropna().astype("str")
         some = pd.concat([known[:200], known[200 :: len(known) // 200 + 1]])
@@ -74,9 +80,10 @@ class DateFormat:
         return cls(pattern, float(days[gaps.argmax()] + gaps.max() / 2))
 
     def days(self, column: Column) -> Floats:
-        """Days since the start of 1970. Numbers are taken to be that already."""
+        """Days since the start of 1970. Numbers of under eight digits are that already."""
         if column.is_numbers:
-            return column.numbers
+            numbers = column.numbers
+            return np.where(numbers < 1e7, numbers, _days(dates_spelt_by(numbers)))
         if column.cells.dtype.kind == "M":
             return _days(column.cells)
         texts = column.cells.astype("str")

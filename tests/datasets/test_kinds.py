@@ -248,3 +248,38 @@ def test_another_value_in_a_new_row_is_no_tick(mark, other):
     new, notes = dataset.match(pd.DataFrame({"x": [other], "noise": 0}))
     assert np.isnan(new["x"][0])
     assert f"either “{mark}” or blank, so 1 cell like “{other}”" in notes[0]
+
+
+@pytest.mark.parametrize("form", ["%Y%m%d", "%Y%m%d%H%M"])
+def test_dates_written_as_numbers_count_days(form):
+    days = pd.date_range("1969-12-30", periods=N)
+    dataset = dataset_with(days.strftime(form).astype(int), roles={"x": "numeric"})
+    assert dataset.X["x"].tolist() == list(range(-2, N - 2))
+    assert matched(dataset, [19700201, 31]) == [31, 31]
+
+
+def test_round_amounts_of_eight_digits_are_no_dates():
+    amounts = 20_000_000 + 10_000 * (np.arange(N) % 50)
+    assert dataset_with(amounts).X["x"].tolist() == amounts.tolist()
+
+
+def test_impossible_dates_can_be_used_as_categories():
+    assert dataset_with(["99/99/99", "88/88/88"] * (N // 2)).categorical == ["x"]
+    plan = Plan.of(pd.DataFrame({"x": ["31/31/31", "30/30/30"] * (N // 2), "a": NOISE, "y": COIN}))
+    (click,) = Dataset.from_plan(plan).decisions
+    assert Dataset.from_plan(click.change(plan)).categorical == ["x"]
+
+
+@pytest.mark.parametrize("name", [None, np.nan])
+def test_a_missing_column_name_is_refused(name):
+    with pytest.raises(InputError, match="Column 2 has None or NaN for a name"):
+        Dataset.from_table(pd.DataFrame([[1, 2, 3], [4, 5, 6]], columns=["a", name, "b"]))
+
+
+@pytest.mark.parametrize("other", ["b", 1])
+def test_half_a_character_is_refused(other):
+    cells = pd.Series(["a\ud800", other] * (N // 2), dtype=object)
+    with pytest.raises(InputError, match=r"Column 1 .* not valid Unicode"):
+        dataset_with(cells)
+    with pytest.raises(InputError, match=r"Column 1 .* not valid Unicode"):
+        predict_table(dataset_with(["a", "b"] * (N // 2)), pd.DataFrame({"x": cells, "noise": 0}))
