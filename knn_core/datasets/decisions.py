@@ -70,7 +70,7 @@ def decisions_of(plan: Plan) -> tuple[Decision, ...]:
         elif _stands(plan, finding):
             standing.append(finding)
     decisions = [*_standing(plan, standing), *_ways_back(plan, settled)]
-    decisions += _bringing_back(plan, decisions)
+    decisions += _bringing_back(plan, decisions, settled)
     return tuple(sorted(decisions, key=lambda decision: KINDS.index(decision.kind)))
 
 
@@ -225,9 +225,12 @@ def _ways_back(plan: Plan, findings: list[Finding]) -> Iterator[Decision]:
             yield Decision("choice", sentence, label, _making(changes), columns)
 
 
-def _bringing_back(plan: Plan, decisions: list[Decision]) -> Iterator[Decision]:
+def _bringing_back(plan: Plan, decisions: list[Decision], settled: list[Finding]) -> Iterator[Decision]:
     """A decision for each column that is left out and has none of its own yet."""
-    own = {one.columns for one in decisions if one.label == "Use it"}
+    own = {one.columns for one in decisions if one.kind == "left out"}
+    # The way back from a doubt that was settled by leaving a column out does the same.
+    omissions = [finding for finding in settled if finding.doubtful and finding.role == "ignored"]
+    own |= {tuple(finding.column for finding in group) for group in _alike(omissions)}
     # The role that the rules gave each column before any left it out.
     roles = {f.column: f.role for f in plan.findings if f.role in FEATURE_ROLES}
     for name in plan.named("ignored"):

@@ -127,3 +127,11 @@ def dates(draft: Draft) -> Iterator[Finding]:
     for column in draft.having("numeric", "category", "ordered"):
         if column.is_dates:
             yield left_out(draft, column, "dates, which new rows would lie beyond")
+
+
+def only_dates(draft: Draft) -> Iterator[Finding]:
+    if not draft.features:
+        for column in filter(has_days, draft.having("ignored")):
+            if not is_constant(column):
+                evidence = "no other column is left, so its dates count days since 1970"
+                yield draft.finding(column, "numeric", evidence)

@@ -49,6 +49,8 @@ RULES: tuple[Rule, ...] = (
     dependent_rows.time_or_group,
     leaks.filled_for_one_class,
     trees.exact_rules,
+    # The last resort.
+    kinds.only_dates,
 )
 
 

@@ -283,3 +283,10 @@ def test_half_a_character_is_refused(other):
         dataset_with(cells)
     with pytest.raises(InputError, match=r"Column 1 .* not valid Unicode"):
         predict_table(dataset_with(["a", "b"] * (N // 2)), pd.DataFrame({"x": cells, "noise": 0}))
+
+
+def test_a_date_is_the_feature_if_there_is_no_other():
+    days = pd.date_range("1970", periods=N).strftime("%d/%m/%Y")
+    dataset = Dataset.from_table(pd.DataFrame({"id": range(N), "day": days, "mm": NOISE}))
+    assert dataset.X.to_dict("list") == {"day": list(range(N))}
+    assert np.isfinite(assess(dataset).score)
