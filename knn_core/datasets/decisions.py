@@ -225,7 +225,9 @@ def _ways_back(plan: Plan, findings: list[Finding]) -> Iterator[Decision]:
             yield Decision("choice", sentence, label, _making(changes), columns)
 
 
-def _bringing_back(plan: Plan, decisions: list[Decision], settled: list[Finding]) -> Iterator[Decision]:
+def _bringing_back(
+    plan: Plan, decisions: list[Decision], settled: list[Finding]
+) -> Iterator[Decision]:
     """A decision for each column that is left out and has none of its own yet."""
     own = {one.columns for one in decisions if one.kind == "left out"}
     # The way back from a doubt that was settled by leaving a column out does the same.

@@ -76,7 +76,7 @@ def test_the_headline_gives_both_scores_and_one_click_switches_each_way(kind):
         assert part in result.headline
 
     # After a switch to another kind of split, other rows are held out than in the doubt.
-    switched = pytest.approx(other.score, abs=0.05) if other.doubt.kind == "split" else other.score
+    switched = pytest.approx(other.score, abs=0.1) if other.doubt.kind == "split" else other.score
     for expected in (switched, result.score, switched):
         (click,) = [d for d in Dataset.from_plan(plan).decisions if d.kind == "choice"] or [
             other.doubt

@@ -73,7 +73,7 @@ def test_no_other_real_file_raises_an_alarm(shared_data):
         ("courses/Zoo.csv", None, 0.89, None),
         ("courses/Smarket.csv", None, 0.857, ("Today", 0.505)),
         ("courses/ai4i2020.csv", "Machine_failure", 0.98, ("TWF", 0.85)),
-        ("courses/ChickWeight.csv", "Diet", 0.33, ("Chick", 0.93)),
+        ("courses/ChickWeight.csv", "Diet", 0.33, ("Chick", 0.9)),  # without the test chicks
         ("courses/Sacramento.csv", "price", 0.49, ("zip", 0.65)),
     ],
 )
