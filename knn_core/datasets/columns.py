@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from knn_core.support.checks import LARGEST_VALUE, Floats, Ints
+from knn_core.datasets.durations import NOTATIONS, Clock
+from knn_core.support.checks import LARGEST_VALUE, Floats, InputError, Ints
 from knn_core.support.progress import checkpoint
 from knn_core.table import cells
 
@@ -16,17 +17,13 @@ MOST_CLASSES = 1000
 SAMPLE_ROWS = 20_000  # rows that are enough to judge a column by
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\p{L}*\.?"
 _DATE = (
-    r"(?i)^(\p{L}+,? )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?"
+    r"(?i)^(\p{L}+,? )?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.][0-3]?\d[-/.]\d\d(\d\d)?"
     r"|(19|20)\d\d[-/](0\d|1[0-2])|(0?[1-9]|1[0-2])[-/](19|20)\d\d|\d{4}年\d\d?月(\d\d?日)?"
     rf"|\d\d?[ -]?{_MONTH}[ -]?\d{{2,4}}|{_MONTH}[ -](19|20)\d\d|(19|20)\d\d[ -]{_MONTH}"
     rf"|{_MONTH} +\d\d?,? (\d{{4}}|\d\d:\d\d))($|[ T.:])"
 )
 # A quarter (or trimestre, or kwartaal), month or week, with its year before or after it.
 PERIOD = r"(?i)^(?:((?:19|20)\d\d)\W?([qtkmw])([0-5]?\d)|([qtkmw])([0-5]?\d)\W((?:19|20)\d\d))$"
-_CLOCK = r"(?i)^(\d+):([0-5]\d(?:[.,]\d+)?)(?::([0-5]\d(?:[.,]\d+)?))?(?: ?([ap])m)?$"
-_UNIT = r"(d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?)"
-_SPAN = rf"(?i)^((\d+(\.\d+)? ?{_UNIT} ?){{2,}}|\d+ ?h ?[0-5]\d|PT([\d.]+[HMS])+)$"
-_DAYS_AND_CLOCK = r"^\d+ days?,? \d+:\d\d:\d\d"
 
 
 class Column:
@@ -37,6 +34,14 @@ class Column:
         self.is_nominal = isinstance(cells.dtype, pd.CategoricalDtype)
         self.declared = declared or self.is_nominal  # whether its type is given, and not guessed
         self.is_numbers = cells.dtype.kind in "iuf"
+        self._blanked: dict[tuple[float, ...], Column] = {}
+
+    def without(self, codes: tuple[float, ...]) -> "Column":
+        """With blanks in place of these numbers. The same codes give the same object."""
+        if codes and codes not in self._blanked:
+            kept = self.cells.mask(np.isin(self.numbers, codes))
+            self._blanked[codes] = Column(kept, self.decimal, self.declared)
+        return self._blanked.get(codes, self)
 
     @cached_property
     def words(self) -> list[str]:
@@ -57,7 +62,7 @@ class Column:
             endless = np.abs(values) > LARGEST_VALUE
             return np.where(endless, np.nan, values) if endless.any() else values
         if self.is_durations:
-            return durations_of(self)
+            return durations_of(self.clock, self)
         read = cells.read_numbers(self.levels, self.decimal)
         return np.append(read.values, np.nan)[self.labels.codes]
 
@@ -152,8 +157,14 @@ class Column:
         """Whether it is lengths of time, like 1:56:40 or 1h 56m, or times of day."""
         if self.is_numbers or self.is_nominal or not self.filled:
             return False
-        patterns = (_CLOCK, _SPAN, _DAYS_AND_CLOCK)
-        return self.cells.dtype.kind == "m" or sum(map(self._share_like, patterns)) > 0.6
+        return self.cells.dtype.kind == "m" or sum(map(self._share_like, NOTATIONS)) > 0.6
+
+    @cached_property
+    def clock(self) -> Clock:
+        """How its durations are read."""
+        if self.cells.dtype.kind == "m":
+            return Clock()
+        return Clock.of(pd.Series(self.sample.labels.categories))
 
     def _share_like(self, pattern: str) -> float:
         levels = self.sample.levels
@@ -167,7 +178,8 @@ class Column:
         for clock in (1, 10**4, 10**6):  # hours, minutes and seconds may follow
             if 19000101 <= self.low // clock <= self.high // clock <= 21001231 and self.is_whole:
                 days = self.sample.numbers[~np.isnan(self.sample.numbers)] // clock
-                return bool((days % 10000 < 1232).all() and (days % 100 < 32).all())
+                in_range = (days % 10000 < 1232).all() and (days % 100 < 32).all()
+                return bool(in_range and dates_spelt_by(days).notna().mean() > 0.8)
         return False
 
     @cached_property
@@ -192,22 +204,33 @@ def random_rows(count: int, most: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
 
 
-def durations_of(column: Column) -> Floats:
-    """Lengths of time in seconds. With two parts, as in 56:40, they are in the second's unit."""
+def dates_spelt_by(numbers: Floats) -> pd.Series:
+    """Such as 20240131, which hours, minutes and seconds may follow."""
+    whole = pd.Series(np.where((numbers > 0) & (numbers < 1e14), numbers, 0).astype(np.int64))
+    digits = whole.astype("str").str.ljust(14, "0")
+    return pd.to_datetime(digits, format="%Y%m%d%H%M%S", errors="coerce")
+
+
+def durations_of(clock: Clock, column: Column) -> Floats:
+    """A column's times in the unit of this clock. Numbers are taken to be in it already."""
     if column.is_numbers:
         return column.numbers
     if column.cells.dtype.kind == "m":
-        return column.cells.dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
-    levels = pd.Series(column.labels.categories)
-    parts = levels.str.replace(",", ".").str.extract(_CLOCK)
-    first, second, third = (parts[place].astype(float) for place in range(3))
-    first = first.mask(parts[3].notna(), first % 12 + 12 * parts[3].isin(["p", "P"]))
-    values = (60 * first + second).mask(third.notna(), 3600 * first + 60 * second + third)
-    values = values.fillna(pd.to_numeric(levels, errors="coerce"))
-    words = levels[values.isna()].str.lower().str.removeprefix("pt")
-    words = words.str.replace(r"(hr|min|sec)s", r"\1", regex=True)
-    spans = pd.to_timedelta(words.str.replace(r"(h ?\d\d)$", r"\1m", regex=True), errors="coerce")
-    return np.append(values.fillna(spans.dt.total_seconds()), np.nan)[column.labels.codes]
+        return column.cells.dt.total_seconds().to_numpy(np.float64, na_value=np.nan) / clock.unit
+    return np.append(clock.read(pd.Series(column.labels.categories)), np.nan)[column.labels.codes]
+
+
+def check_characters(table: pd.DataFrame) -> None:
+    """Python's strings can hold half of a character, which Arrow's cannot."""
+    for place, (name, values) in enumerate(table.items(), 1):
+        in_python = values.dtype.kind == "O" and getattr(values.dtype, "storage", "") != "pyarrow"
+        try:
+            "".join(map(str, [name, *values] if in_python else [name])).encode()
+        except UnicodeEncodeError:
+            raise InputError(
+                f"Column {place} holds text that is not valid Unicode (a lone surrogate). Read "
+                "its file again with the right encoding."
+            ) from None
 
 
 def label_text(value: object) -> str:

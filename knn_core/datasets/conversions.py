@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -15,22 +16,40 @@ from knn_core.support.checks import Floats
 Conversion = Callable[[Column], Any]
 
 SEPARATORS = ";|\n、\uff0c,/+"  # between several answers, the surest first
+MOST_ANSWERS = 200
+CELLS_READ = 300  # different ones, which are enough to judge a column of text by
+TICKED = {"1", "true", "yes", "y", "x", "✓", "✔", "☑"}
 UNTICKED = {"0", "false", "no", "n", "-"}
+
+
+@dataclass(frozen=True)
+class Ticks:
+    """Reads a column that held one mark and blanks. What is neither yes nor no is a gap."""
+
+    mark: str
+
+    def __call__(self, column: Column) -> Floats:
+        meanings = dict.fromkeys(["", *UNTICKED], 0.0)
+        meanings |= dict.fromkeys([spelling(self.mark), *TICKED], 1.0)
+        read = [meanings.get(spelling(label), np.nan) for label in column.labels.categories]
+        return np.array([*read, 0.0])[column.labels.codes]
 
 
 def conversion_of(column: Column, role: str) -> Conversion | None:
     if role == "text":
         return _sentences
     if role == "multiple":
+        # The user may give this role to cells that the rule does not take for lists.
         joined = "".join(column.sample.labels.categories)
-        return partial(_answers, max(SEPARATORS, key=joined.count))
+        surest = next((mark for mark in SEPARATORS if mark in joined), ";")
+        return partial(_answers, separator_of(column) or surest)
     if role not in ("numeric", "binary"):
         return None
     if is_tick_box(column) and (role == "binary" or not column.is_numbers):
-        return _ticks
-    if column.is_dates and not column.is_numbers:
+        return Ticks(column.labels.categories[0])
+    if column.is_dates:
         return DateFormat.of(column).days
-    return durations_of if column.is_durations else None
+    return partial(durations_of, column.clock) if column.is_durations else None
 
 
 def is_tick_box(column: Column) -> bool:
@@ -46,15 +65,34 @@ def is_zero_or_one(numbers: Floats) -> bool:
     return bool(((numbers == 0) | (numbers == 1) | np.isnan(numbers)).all())
 
 
+def some_cells(column: Column) -> list[str]:
+    levels = column.sample.labels.categories
+    return list(levels[:: len(levels) // CELLS_READ + 1])
+
+
+def separator_of(column: Column) -> str | None:
+    """What lies between a cell's answers, if the column's cells are lists."""
+    cells = some_cells(column)
+    return next((mark for mark in SEPARATORS if _are_lists(cells, mark)), None)
+
+
+def _are_lists(cells: list[str], separator: str) -> bool:
+    """Whether few answers make many combinations. In "Leeds, UK" each part keeps its place."""
+    if sum(separator in cell for cell in cells) < max(2, len(cells) / 4):
+        return False
+    lists = [answers_in(cell, separator) for cell in cells]
+    first = {answers[0] for answers in lists if answers}
+    later = {answer for answers in lists for answer in answers[1:]}
+    count = len(first | later)
+    repeating = sum(len({*answers}) < len(answers) for answers in lists)
+    few = count <= min(MOST_ANSWERS, sum(map(len, lists)) / 1.5)
+    return few and len(first & later) >= count / 4 and repeating <= len(lists) / 50
+
+
 def answers_in(cell: str, separator: str) -> list[str]:
     """A semicolon always separates, since it is what joins the answers in `Dataset.X`."""
     parts = (part.strip(" '\"[]{}") for part in re.split(f"[;{separator}]", cell))
     return [part for part in parts if part]
-
-
-def _ticks(column: Column) -> Floats:
-    ticked = [spelling(label) not in {"", *UNTICKED} for label in column.labels.categories]
-    return np.array([*ticked, False], np.float64)[column.labels.codes]
 
 
 def _sentences(column: Column) -> pd.Series:

@@ -70,7 +70,7 @@ def decisions_of(plan: Plan) -> tuple[Decision, ...]:
         elif _stands(plan, finding):
             standing.append(finding)
     decisions = [*_standing(plan, standing), *_ways_back(plan, settled)]
-    decisions += _bringing_back(plan, decisions)
+    decisions += _bringing_back(plan, decisions, settled)
     return tuple(sorted(decisions, key=lambda decision: KINDS.index(decision.kind)))
 
 
@@ -135,12 +135,12 @@ def _standing(plan: Plan, findings: list[Finding]) -> Iterator[Decision]:
         if click.roles.get(first.column) == "ignored" and {*columns} == features:
             continue  # without them there would be nothing to predict from
         if first.role == "ignored" and first.applied:
-            singly = [_decision([finding]) for finding in group]
+            singly = [_decision(plan, [finding]) for finding in group]
             if not first.doubtful or len(group) > 1:
                 yield from singly
             if not first.doubtful:
                 continue
-        decision = _decision(group)
+        decision = _decision(plan, group)
         if first.doubtful:
             reading = _reading(first, columns, towards_change=not first.applied)
             evidence = _evidence(group)
@@ -148,7 +148,7 @@ def _standing(plan: Plan, findings: list[Finding]) -> Iterator[Decision]:
         yield decision
 
 
-def _decision(group: list[Finding]) -> Decision:
+def _decision(plan: Plan, group: list[Finding]) -> Decision:
     """The click undoes findings that were applied, and applies those that were offered."""
     first, columns = group[0], tuple(finding.column for finding in group)
     names, evidence, several = listed(map(quoted, columns)), _evidence(group), len(group) > 1
@@ -163,6 +163,8 @@ def _decision(group: list[Finding]) -> Decision:
         kind, sentence = "doubt", f"{names} may give the answer away: {evidence}."
     elif first.role == "ignored" and several:
         kind, sentence = "doubt", f"{names} were left out ({evidence})."
+    elif first.role == "time" and plan.named("split"):  # which then says what the test rows are
+        kind, sentence = "split", f"Folds run from past to future by {names}: {evidence}."
     else:
         kind = "left out" if first.role == "ignored" else "role"
         kind = "split" if first.role in SPLIT_ROLES else kind
@@ -223,9 +225,14 @@ def _ways_back(plan: Plan, findings: list[Finding]) -> Iterator[Decision]:
             yield Decision("choice", sentence, label, _making(changes), columns)
 
 
-def _bringing_back(plan: Plan, decisions: list[Decision]) -> Iterator[Decision]:
+def _bringing_back(
+    plan: Plan, decisions: list[Decision], settled: list[Finding]
+) -> Iterator[Decision]:
     """A decision for each column that is left out and has none of its own yet."""
-    own = {one.columns for one in decisions if one.label == "Use it"}
+    own = {one.columns for one in decisions if one.kind == "left out"}
+    # The way back from a doubt that was settled by leaving a column out does the same.
+    omissions = [finding for finding in settled if finding.doubtful and finding.role == "ignored"]
+    own |= {tuple(finding.column for finding in group) for group in _alike(omissions)}
     # The role that the rules gave each column before any left it out.
     roles = {f.column: f.role for f in plan.findings if f.role in FEATURE_ROLES}
     for name in plan.named("ignored"):

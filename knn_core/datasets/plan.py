@@ -5,15 +5,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from knn_core.datasets.choices import Choices
-from knn_core.datasets.columns import Column, label_text
+from knn_core.datasets.columns import Column, check_characters, label_text
 from knn_core.datasets.findings import Draft, Finding
 from knn_core.datasets.kinds import plain_role
 from knn_core.datasets.roles import CHOSEN, ROLES, Guess
 from knn_core.datasets.rules import apply_rules
-from knn_core.datasets.targets import guess_target, guess_task
+from knn_core.datasets.targets import NoAnswers, guess_target, guess_task
 from knn_core.model import TASKS
 from knn_core.support.checks import InputError, check_option
 from knn_core.support.frozen import FrozenMap
@@ -142,8 +143,12 @@ class Plan(Draft):
 def _target(defaults: Defaults, choices: Choices) -> Guess:
     if choices.target is not None:
         return Guess(choices.target, CHOSEN, is_certain=True)
-    if defaults.target.choice not in choices.roles:
-        return defaults.target
+    try:
+        if defaults.target.choice not in choices.roles:
+            return defaults.target
+    except NoAnswers as fault:
+        if fault.column not in choices.roles:
+            raise
     free = {name: column for name, column in defaults.columns.items() if name not in choices.roles}
     return guess_target(free or defaults.columns)
 
@@ -162,6 +167,9 @@ def _columns_of(table: pd.DataFrame, decimal: str | None) -> dict[Any, Column]:
             "A table needs a row and two columns, a feature and a target. This one has "
             f"{counted(len(table), 'row')} and {counted(table.shape[1], 'column')}."
         )
+    check_characters(table)
+    if len(unnamed := np.flatnonzero(table.columns.to_flat_index().isna())):
+        raise InputError(f"Column {unnamed[0] + 1} has None or NaN for a name. Give it a name.")
     if len(repeated := table.columns[table.columns.duplicated()]):
         raise InputError(f"More than one column is called {quoted(repeated[0])}.")
     reading = Reading.outline_of(table)

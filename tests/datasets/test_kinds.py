@@ -146,6 +146,7 @@ def test_an_evident_answer_column_that_cannot_serve_is_refused(name, place, cell
     with pytest.raises(InputError, match=f"“{name}” looks like the column to predict.*{cause}"):
         Plan.of(table)
     assert Dataset.from_table(table, "sex").ignored == [name]
+    assert Dataset.from_table(table, roles={name: "ignored"}).target == "sex"
 
 
 @pytest.mark.parametrize("separator", ["、", "\n"])
@@ -211,3 +212,81 @@ def test_being_in_training_is_a_feature_if_it_bears_on_the_target():
     trained = NOISE > -0.8
     table = pd.DataFrame({"in_training": trained, "a": NOISE[::-1], "label": trained & COIN})
     assert Dataset.from_table(table).is_test is None
+
+
+@pytest.mark.parametrize(
+    ("separator", "answers"),
+    [("|", ["C++", "C", "Java", "g++"]), (";", ["Bike", "Car, van, or taxi", "Bus, tram, or cab"])],
+)
+@pytest.mark.parametrize("roles", [{}, {"x": "multiple"}])
+def test_an_answer_may_hold_another_separator(separator, answers, roles):
+    lists = [[one for at, one in enumerate(answers) if row >> at & 1] for row in range(N)]
+    dataset = dataset_with([separator.join(one) or None for one in lists], roles=roles)
+    assert dataset.X["x"].tolist() == list(map(";".join, lists))
+
+
+@pytest.mark.parametrize(
+    ("cells", "new", "number"),
+    [
+        (["09:15", "13:40", "20:05"], ["09:15", "09:15:00", "9h15", "9:15 am", "555"], 555),
+        (["09:15:00", "13:40:10", "20:05:20"], ["09:15", "9h15", "9:15 am"], 33300),
+        (["09:15", "13:40:00", "20:05"], ["09:15", "09:15:00"], 555),
+        (["56:40", "48:10", "1:02:05"], ["56:40", "0:56:40", "56m 40s"], 3400),
+        (["3:45", "2:10", "4:05"], ["3:45", "0:03:45", "3m 45s"], 225),
+    ],
+)
+def test_a_column_of_times_has_one_unit_in_new_rows_too(cells, new, number):
+    dataset = dataset_with(cells * (N // 3))
+    assert dataset.X["x"][0] == number and np.ptp(np.log(dataset.X["x"])) < 1
+    assert [matched(dataset, [cell])[0] for cell in new] == [number] * len(new)
+
+
+@pytest.mark.parametrize(("mark", "other"), [("UK", "France"), (5, 500)])
+def test_another_value_in_a_new_row_is_no_tick(mark, other):
+    dataset = dataset_with([mark if tick else None for tick in COIN])
+    assert matched(dataset, [mark, "Yes", "no", None]) == [1, 1, 0, 0]
+    new, notes = dataset.match(pd.DataFrame({"x": [other], "noise": 0}))
+    assert np.isnan(new["x"][0])
+    assert f"either “{mark}” or blank, so 1 cell like “{other}”" in notes[0]
+
+
+@pytest.mark.parametrize("form", ["%Y%m%d", "%Y%m%d%H%M"])
+def test_dates_written_as_numbers_count_days(form):
+    days = pd.date_range("1969-12-30", periods=N)
+    dataset = dataset_with(days.strftime(form).astype(int), roles={"x": "numeric"})
+    assert dataset.X["x"].tolist() == list(range(-2, N - 2))
+    assert matched(dataset, [19700201, 31]) == [31, 31]
+
+
+def test_round_amounts_of_eight_digits_are_no_dates():
+    amounts = 20_000_000 + 10_000 * (np.arange(N) % 50)
+    assert dataset_with(amounts).X["x"].tolist() == amounts.tolist()
+
+
+def test_impossible_dates_can_be_used_as_categories():
+    assert dataset_with(["99/99/99", "88/88/88"] * (N // 2)).categorical == ["x"]
+    plan = Plan.of(pd.DataFrame({"x": ["31/31/31", "30/30/30"] * (N // 2), "a": NOISE, "y": COIN}))
+    (click,) = Dataset.from_plan(plan).decisions
+    assert Dataset.from_plan(click.change(plan)).categorical == ["x"]
+
+
+@pytest.mark.parametrize("name", [None, np.nan])
+def test_a_missing_column_name_is_refused(name):
+    with pytest.raises(InputError, match="Column 2 has None or NaN for a name"):
+        Dataset.from_table(pd.DataFrame([[1, 2, 3], [4, 5, 6]], columns=["a", name, "b"]))
+
+
+@pytest.mark.parametrize("other", ["b", 1])
+def test_half_a_character_is_refused(other):
+    cells = pd.Series(["a\ud800", other] * (N // 2), dtype=object)
+    with pytest.raises(InputError, match=r"Column 1 .* not valid Unicode"):
+        dataset_with(cells)
+    with pytest.raises(InputError, match=r"Column 1 .* not valid Unicode"):
+        predict_table(dataset_with(["a", "b"] * (N // 2)), pd.DataFrame({"x": cells, "noise": 0}))
+
+
+def test_a_date_is_the_feature_if_there_is_no_other():
+    days = pd.date_range("1970", periods=N).strftime("%d/%m/%Y")
+    dataset = Dataset.from_table(pd.DataFrame({"id": range(N), "day": days, "mm": NOISE}))
+    assert dataset.X.to_dict("list") == {"day": list(range(N))}
+    assert np.isfinite(assess(dataset).score)

@@ -53,7 +53,9 @@ def encoded(cells, learnt, kind="text"):
     features = Features.of(pd.DataFrame({"cell": cells}), **{kind: ["cell"]})
     encoder = Encoder(features, np.arange(learnt), "standard")
     assert encoder.points.shape[1] <= encoded_width(features)
-    return encoder.points, encoder.transform(features.take(np.arange(learnt, len(cells))))
+    queries = encoder.transform(features.take(np.arange(learnt, len(cells))))
+    length = 2 if features.worded[0].is_text else 1  # so that sentences come back at length 1
+    return encoder.points / length, queries / length
 
 
 def test_few_words_are_scikit_learns_tf_idf_of_the_training_rows_alone():
