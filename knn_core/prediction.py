@@ -57,9 +57,13 @@ class Predicted:
 
 def read_new_rows(dataset: Dataset, file: File, format: Format | None = None) -> Reading:
     """Read a file as the dataset's own was. With no header, it may lack the target."""
+    return read_file(file, format, outline_for_new_rows(dataset))
+
+
+def outline_for_new_rows(dataset: Dataset) -> Reading:
     first = dataset.reading or Reading.outline_of(dataset.X)
     others = [name for name in first.precedent.kinds if name != dataset.target]
-    return read_file(file, format, first.outline(others, map(str, dataset.X)))
+    return first.outline(others, map(str, dataset.X))
 
 
 def predict_table(

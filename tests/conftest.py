@@ -7,6 +7,8 @@ from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 from threadpoolctl import threadpool_limits
 
+from pages.shared.session import memory
+
 # Each AppTest would read the metadata of every installed package again.
 manifest_scanner.scan_component_manifests = cache(manifest_scanner.scan_component_manifests)
 
@@ -18,6 +20,12 @@ def one_blas_thread():
     """As in the app, whose jobs would otherwise fight for the cores."""
     with threadpool_limits(1):
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_memory_limit():
+    """The limit is on a server's whole process, and this one also holds what other tests left."""
+    memory.SERVER = 2**50
 
 
 @pytest.fixture(scope="session")

@@ -40,7 +40,7 @@ class Features:
         Any that is not numeric is a category, unless it is named as `text` or `multiple`.
         """
         table = _as_table(X)
-        checkpoint(2 * 8 * table.size)
+        checkpoint()
         names = [name for name in (*text, *multiple) if name in table.columns]
         worded = [WordColumn.of(table[name], name in text) for name in names]
         table = table.drop(columns=names) if names else table

@@ -47,8 +47,7 @@ class Encoder:
     ) -> None:
         self.features, self.rows = features, rows
         self._medians: dict[int, float] = {}
-        width = encoded_width(features, len(rows))
-        checkpoint(3 * 8 * len(rows) * width)  # the points, their distinct rows, and an index
+        checkpoint()
         training = features.take(rows)
         self._fill(training.numbers)
         self.scaler = Scaler.fit(training.numbers, scaling)

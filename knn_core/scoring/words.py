@@ -65,7 +65,7 @@ class WordColumn:
         places[places < 0] = len(self.cells) + np.arange(len(new))
         for start in range(0, len(new), BLOCK):
             block = new[start : start + BLOCK]
-            checkpoint(2 * sum(part.data.nbytes + part.indices.nbytes for part in blocks))
+            checkpoint()
             blocks.append(_count(map(self.terms, block)))
         whole = replace(self, cells=self.cells.append(new), counts=sparse.vstack(blocks, "csr"))
         return whole, places[codes]

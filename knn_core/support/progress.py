@@ -1,4 +1,4 @@
-"""How long work says how far it has got, and what memory it is about to need."""
+"""How long work says how far it has got, and where it can be stopped."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -32,16 +32,16 @@ class Progress:
 
 SILENT = Progress()
 
-_listener: ContextVar[Callable[[int], None]] = ContextVar("checkpoints", default=_ignore)
+_listener: ContextVar[Callable[[], None]] = ContextVar("checkpoints", default=lambda: None)
 
 
-def checkpoint(memory: int = 0) -> None:
-    """A place where a server may pause or stop the work, which is about to need so many bytes."""
-    _listener.get()(int(memory))
+def checkpoint() -> None:
+    """A place where a server may stop the work, in code that has no `Progress`."""
+    _listener.get()()
 
 
 @contextmanager
-def checkpoints(listener: Callable[[int], None]) -> Iterator[None]:
+def checkpoints(listener: Callable[[], None]) -> Iterator[None]:
     """Hear of each checkpoint that this thread reaches within the block."""
     token = _listener.set(listener)
     try:

@@ -67,7 +67,7 @@ def read_arff(text: bytes) -> Grid:
             checkpoint()
             blocks.append(pa.array(cells, pa.string()))
             cells = []
-    check_shape(len(lines) - 1, max(lengths), size=len(text))
+    check_shape(len(lines) - 1, max(lengths))
     joined = pa.concat_arrays([*blocks, pa.array(cells, pa.string())])
     blocks.clear()
     grid = Grid.of(joined, np.array(lines), np.array(lengths))

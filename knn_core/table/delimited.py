@@ -102,7 +102,7 @@ def split(text: bytes, separator: str | None, precedent: Precedent | None) -> tu
         raise InputError(
             f'Line {unclosed} opens a quotation mark (") that is not closed where its cell ends.'
         )
-    check_shape(len(lengths), lengths.max(initial=0), size=len(text))
+    check_shape(len(lengths), lengths.max(initial=0))
     return Grid.of(cells, lines, lengths), separator
 
 

@@ -14,7 +14,6 @@ from python_calamine import CalamineError
 
 from knn_core.kernels.threads import in_parallel
 from knn_core.support.checks import Bools, InputError, Ints
-from knn_core.support.progress import checkpoint
 from knn_core.table.cells import as_text, is_filled, tidy
 
 MAX_BYTES = 100 * 2**20
@@ -24,9 +23,6 @@ MAX_CELLS = MAX_BYTES // 2  # as many as a full file can hold
 MAX_SHEET_CELLS = 8_000_000  # more than a full .xlsx file can fill; even an empty one takes memory
 MAX_CHARACTERS = 1_000_000  # in one cell
 MAX_TEXT = MAX_BYTES  # in all cells, as UTF-8: no more than if the table were a CSV file
-MEMORY_PER_BYTE = 5  # at the peak of reading a few long cells
-MEMORY_PER_CELL, MEMORY_PER_BYTE_OF_CELLS = 24, 3  # and of reading many short ones
-MEMORY_PER_SHEET_CELL = 150  # each becomes a Python object on the way
 HEAD = 300  # the header is looked for in this many rows
 # What the libraries raise at a damaged file. An XML parser's error is a SyntaxError.
 DAMAGE = (
@@ -128,7 +124,7 @@ def refusing_damage(message: str) -> Iterator[None]:
     except BaseException as error:
         # A panic in a library's Rust is no Exception, and its class cannot be imported.
         damage = isinstance(error, DAMAGE) or type(error).__name__ == "PanicException"
-        if isinstance(error, InputError) or not damage:
+        if isinstance(error, InputError | MemoryError) or not damage:
             raise
         raise InputError(message) from None
 
@@ -136,7 +132,6 @@ def refusing_damage(message: str) -> Iterator[None]:
 def check_bytes(size: int, what: str = "The file") -> None:
     if size > MAX_BYTES:
         raise InputError(f"{what} is larger than the limit of {MAX_BYTES >> 20} MB.")
-    checkpoint(MEMORY_PER_BYTE * size)
 
 
 def check_text(size: int) -> None:
@@ -146,7 +141,6 @@ def check_text(size: int) -> None:
             f"The cells hold more text than the limit of {MAX_TEXT >> 20} MB. A text that many "
             "cells share counts once for each. Shorten the longest texts, or leave them out."
         )
-    checkpoint(MEMORY_PER_BYTE * size)
 
 
 def check_sheet(rows: int, columns: int, text: int = 0) -> None:
@@ -158,14 +152,10 @@ def check_sheet(rows: int, columns: int, text: int = 0) -> None:
             "for a stray cell far from the rest."
         )
     check_text(text)
-    checkpoint(MEMORY_PER_SHEET_CELL * rows * columns + MEMORY_PER_BYTE * text)
 
 
-def check_shape(rows: int, columns: int, spare_rows: int = HEAD, size: int = 0) -> None:
-    """Refuse a table past the limits, allowing some rows for titles, a header and notes.
-
-    `size` is that of its cells in bytes, for the estimate of memory.
-    """
+def check_shape(rows: int, columns: int, spare_rows: int = HEAD) -> None:
+    """Refuse a table past the limits, allowing some rows for titles, a header and notes."""
     if rows > MAX_ROWS + spare_rows:
         raise InputError(f"The table has more rows than the limit of {MAX_ROWS:,}.")
     if columns > MAX_COLUMNS:
@@ -175,4 +165,3 @@ def check_shape(rows: int, columns: int, spare_rows: int = HEAD, size: int = 0) 
             f"The table spans {rows:,} rows by {columns:,} columns, more than the limit of "
             f"{MAX_CELLS:,} cells."
         )
-    checkpoint(MEMORY_PER_CELL * int(rows) * int(columns) + MEMORY_PER_BYTE_OF_CELLS * size)

@@ -10,7 +10,6 @@ from knn_core.support.checks import InputError
 from knn_core.support.wording import listed, quoted
 from knn_core.table.cells import duration_text, matches, tidy
 from knn_core.table.grid import (
-    MAX_BYTES,
     MAX_ROWS,
     Declared,
     Grid,
@@ -72,7 +71,7 @@ def _load(data: bytes) -> tuple[pa.Table, pa.Schema]:
     # Dates, decimals and bytes of a fixed length are read at full width, however they are stored.
     fixed = [field.type for field in schema if _has_fixed_width(field.type)]
     size = max(size, about.num_rows * sum(kind.byte_width for kind in fixed))
-    check_shape(about.num_rows, about.num_columns, size=min(size, MAX_BYTES))
+    check_shape(about.num_rows, about.num_columns)
     check_bytes(size, "Unpacked, the file")
     flat = [f.name for f in schema if not getattr(f.type, "storage_type", f.type).num_fields]
 
@@ -86,7 +85,6 @@ def _load(data: bytes) -> tuple[pa.Table, pa.Schema]:
             batch.validate(full=True)
             check_text(size := size + sum(map(_text_bytes, batch.columns)))
             batches.append(batch)
-        check_shape(about.num_rows, about.num_columns, size=size)
         return pa.Table.from_batches(batches) if batches else schema.empty_table(), schema
 
     # A long text may be stored once for a million rows, so it is measured before it is copied.

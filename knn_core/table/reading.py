@@ -143,6 +143,13 @@ def read_file(source: File, format: Format | None = None, like: Reading | None =
     return reading
 
 
+def read_with_cells(source: File, format: Format | None, like: Reading | None) -> Reading:
+    """`read_file`, with its `cells` found now, so that the file is never opened again."""
+    reading = read_file(source, format, like)
+    _ = reading.cells
+    return reading
+
+
 def _joined(columns: dict[str, pd.Series]) -> pd.DataFrame:
     """A wide table is slow unless it is copied into blocks. Each frees its part of `columns`."""
     if len(names := list(columns)) <= 100:

@@ -23,7 +23,7 @@ from pages.dimensions.curves import PLACE, Line
 from pages.shared.figures import charts, html, palette
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
-from pages.shared.session.queue import Job
+from pages.shared.session.job import Job
 
 # Not the first three, which the classes beside them have.
 KNN, RIVAL = (palette.colour(5), "circle"), (palette.colour(8), "square")

@@ -9,7 +9,7 @@ from knn_core.explanation import Ranking
 from pages.images import pad
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
-from pages.shared.session.queue import Job
+from pages.shared.session.job import Job
 from pages.shared.session.settings import Setting
 
 PIXELS, LEARNED = "Pixels", "Learned features"

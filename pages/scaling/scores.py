@@ -17,7 +17,7 @@ from pages.shared.figures import charts, figure, html, marks, palette
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
-from pages.shared.session.queue import Job
+from pages.shared.session.job import Job
 from pages.shared.widgets import controls
 
 NAMES = controls.CHOICES["scaling"][1]

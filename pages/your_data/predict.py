@@ -4,14 +4,15 @@ import numpy as np
 import streamlit as st
 
 from knn_core.datasets import Dataset
-from knn_core.prediction import FAR, Predicted, predict_table, read_new_rows
+from knn_core.prediction import FAR, Predicted, outline_for_new_rows, predict_table
 from knn_core.support.checks import InputError
 from knn_core.support.wording import counted, figures
 from knn_core.table import Reading
 from knn_core.table.grid import MAX_BYTES
+from knn_core.table.reading import read_with_cells
 from pages.shared.export.downloads import safe_csv
 from pages.shared.figures import figure, html
-from pages.shared.session import jobs
+from pages.shared.session import jobs, worker
 from pages.shared.session.analysis import File
 from pages.shared.session.screen import Reply
 from pages.shared.session.settings import Setting
@@ -75,7 +76,7 @@ def _remove() -> None:
     set_analysis(new_rows=None)
     OFFERED.set(None)
     for function in (_read, predict_table):
-        workspace().results.pop(function.__code__, None)
+        workspace().results.pop(function, None)
 
 
 def _reading(dataset: Dataset, file: File) -> Reading | None:
@@ -88,9 +89,8 @@ def _reading(dataset: Dataset, file: File) -> Reading | None:
 
 
 def _read(dataset: Dataset, file: File) -> Reading:
-    new = read_new_rows(dataset, file.data, file.format)
+    new = worker.call(read_with_cells, file.data, file.format, outline_for_new_rows(dataset))
     dataset.match(new.table, new.format.decimal or ".")  # which refuses what cannot be predicted
-    _ = new.cells
     return new
 
 

@@ -7,13 +7,14 @@ from typing import Any
 
 import streamlit as st
 
+from knn_core.support.checks import InputError
 from knn_core.support.wording import counted, quoted
 from knn_core.table import Format, Reading
 from knn_core.table.delimited import ENCODINGS, SEPARATORS
 from knn_core.table.values import DECIMAL_MARKS
 from knn_core.table.workbook import is_workbook, sheet_names
 from pages.shared.export.downloads import download_numbers
-from pages.shared.session import jobs, uploads
+from pages.shared.session import jobs, uploads, worker
 from pages.shared.session.analysis import File
 from pages.shared.session.loading import Loaded
 from pages.shared.session.workspace import workspace
@@ -74,7 +75,7 @@ def format_controls(
     shown = reading.format if reading else file.format
     choices: dict[str, tuple[str, dict[Any, str]]] = {"decimal": ("Decimal mark", DECIMAL_MARKS)}
     if is_workbook(file.data):
-        sheets = reading.sheets if reading else jobs.cached(sheet_names, file.data, keep=1)
+        sheets = reading.sheets if reading else jobs.cached(_sheet_names, file, keep=1)
         choices = {"sheet": ("Sheet", {sheet: sheet for sheet in sheets})} | choices
     else:
         choices = {"separator": ("Separator", SEPARATORS), **choices}
@@ -96,3 +97,11 @@ def format_controls(
     control(st.number_input, "Header line", "header", min_value=0, step=1, help=why)
     if file.format != Format():
         controls.button("Guess again", lambda: reread(replace(file, format=Format())), key=name)
+
+
+def _sheet_names(file: File) -> tuple[str, ...]:
+    """Of a workbook that was refused, and so may not open at all."""
+    try:
+        return worker.call(sheet_names, file.data)
+    except (InputError, MemoryError):
+        return ()

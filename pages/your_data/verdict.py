@@ -17,7 +17,7 @@ from pages.shared.figures.slider import Slider, fold_k_slider
 from pages.shared.session import jobs
 from pages.shared.session.analysis import Tuned
 from pages.shared.session.data import change_plan
-from pages.shared.session.queue import Job
+from pages.shared.session.job import Job
 from pages.shared.session.settings import Setting
 from pages.shared.session.study import fingerprint
 from pages.shared.session.tracking import watch

@@ -36,7 +36,7 @@ def mixed(rows, seed):
 
 def encoding():
     words = make_pipeline(
-        SimpleImputer(strategy="most_frequent"), OneHotEncoder(handle_unknown="ignore")
+        SimpleImputer(strategy="constant"), OneHotEncoder(handle_unknown="ignore")
     )
     numbers = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
     return make_column_transformer((numbers, ["a", "b"]), (words, ["wall"]), sparse_threshold=0)
@@ -114,7 +114,8 @@ def test_for_chebyshev_the_largest_gap_takes_the_whole_share():
 
 def test_a_typed_row_and_a_file_get_the_same_answer():
     new, study = mixed(10, 3)[0], Study.of(CLASSES)
-    typed = [around_new(study, new.iloc[[n]], Model()).at(5).explanation for n in range(10)]
+    matched = CLASSES.match(new)[0]
+    typed = [around_new(study, matched.iloc[[n]], Model()).at(5).explanation for n in range(10)]
     assert [one.prediction for one in typed] == list(
         predict_table(CLASSES, new, Model()).answers["predicted kind"]
     )

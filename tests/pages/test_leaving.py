@@ -20,14 +20,21 @@ pytestmark = pytest.mark.slow
 WATCHED = """
 import json, pathlib, sys, threading, time, weakref
 from knn_explorer.cli import main
-from pages.shared.session import analysis, queue
+from pages.shared.session import analysis, job, visitors
 
-files, made = weakref.WeakSet(), analysis.File.__post_init__
-analysis.File.__post_init__ = lambda file: files.add(file) or made(file)
+files, made = weakref.WeakSet(), analysis.File.__init__
+analysis.File.__init__ = lambda file, *args, **named: made(file, *args, **named) or files.add(file)
+
+# Housekeeping must outlast a fault.
+def fail_once():
+    visitors.forget_the_absent = forget
+    raise RuntimeError("A fault that the test made")
+
+forget, visitors.forget_the_absent = visitors.forget_the_absent, fail_once
 
 def report(path):
     while True:
-        said = {"files": len(files), "running": len(queue._running)}
+        said = {"files": len(files), "running": len(job.scheduler.running)}
         path.with_suffix(".new").write_text(json.dumps(said))
         path.with_suffix(".new").replace(path)
         time.sleep(0.1)
@@ -81,8 +88,8 @@ def test_a_file_goes_when_it_is_forgotten_or_its_tab_has_long_been_closed(tmp_pa
 def test_work_stops_with_its_tab_and_a_file_with_no_room_is_refused_as_it_comes(tmp_path):
     async def visit(server, alive):
         client = await with_a_file(server, large_table(10_000))
-        await client.upload(b"1,2\n" * 10_000_000)
-        assert any("Reading the file would need about 191 MB" in said for said in client.alerts)
+        await client.upload(b"1,2\n" * 25_000_000)
+        assert any("Receiving the file needs more memory" in said for said in client.alerts)
         assert alive("files") == 1
 
         await client.edit({"element": "search", "sent": "start"})

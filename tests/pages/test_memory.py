@@ -1,92 +1,139 @@
-"""The budget of memory that all visitors share."""
+"""The memory that all visitors share. No work here says beforehand what it will need."""
 
 import gc
+import os
 import threading
+import time
 import weakref
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
+from sklearn.metrics import pairwise_distances
 
+from benchmarks.harness import large_table
 from knn_core import InputError, read_table
 from knn_core.support.progress import checkpoint
-from pages.shared.session import jobs, memory, queue
+from knn_core.table import read_file
+from pages.shared.session import jobs, memory, worker
 from pages.shared.session.memory import MB
 from pages.shared.session.workspace import Workspace
-from tests.pages.test_jobs import Private, ask, eventually
+from tests.pages.test_jobs import Private, ask, cached, eventually
 from tests.visitor import Visitor
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(autouse=True)
-def budget(monkeypatch):
-    """About 200 MB for large work, beyond whatever other tests have left behind."""
+def limit(monkeypatch):
+    """A budget of 300 MB, of which large work may have 270, beyond what is in use now."""
+    worker.call(os.getpid)
+    with Workspace().commanded():
+        cached(lambda: None)
     memory.make_room()
-    monkeypatch.setattr(memory, "BUDGET", (memory.held() + 200 * MB) * 10 // 9)
+    monkeypatch.setattr(memory, "SERVER", memory.used())
+    monkeypatch.setattr(memory, "BUDGET", 300 * MB)
+    return memory.SERVER + memory.BUDGET
 
 
-def needing(_, size, going, begun, progress):
-    checkpoint(size * MB)
-    begun(size)
-    while not going.wait(0.005):
-        progress.advance(0.5)
-    return size
+def megabytes(count):
+    return np.empty(count * MB, np.uint8)
 
 
-def test_work_waits_for_memory_or_is_refused_before_it_allocates():
+def outcome(work, *args):
+    job = ask(Workspace(), "Work", work, *args)
+    assert job.over.wait(60)
+    return job.result()
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda: np.zeros((20_000, 20_000)),
+        lambda: [megabytes(100) for _ in range(4)],  # none of which is ever written to
+        lambda: pd.get_dummies(np.arange(30_000)),
+        lambda: pairwise_distances(np.ones((10_000, 2))),
+    ],
+    ids=["one array", "several", "pandas", "scikit-learn"],
+)
+def test_arrays_beyond_the_budget_are_refused_before_they_are_allocated(work):
+    with pytest.raises(InputError, match="Work needs more memory than is free of the 300 MB"):
+        outcome(work)
+    with Workspace().commanded(), pytest.raises(InputError, match="needs more memory"):
+        cached(work)
+    assert outcome(lambda: np.zeros(100 * MB, np.uint8).max()) == 0
+
+
+def test_memory_that_is_not_in_arrays_is_caught_at_the_next_checkpoint(limit):
+    sizes = []
+
+    def work():
+        held = []
+        while len(held) < 1000:
+            held.append(b"x" * MB)
+            sizes.append(psutil.Process().memory_info().rss)
+            time.sleep(0.001)
+            checkpoint()
+
+    with pytest.raises(InputError, match="needs more memory"):
+        outcome(work)
+    assert limit - 50 * MB < max(sizes) + sum(map(memory.resident, memory.workers)) <= limit
+
+
+def test_work_waits_for_anothers_memory_while_small_work_goes_on():
     going, begun = threading.Event(), []
-    asked = lambda size: ask(Workspace(), "Work", needing, Private(), size, going, begun.append)  # noqa: E731
-    first = asked(190)
-    assert eventually(lambda: first.fraction)
-    second, huge, small = asked(120), asked(100_000), asked(15)
-    assert huge.over.wait(30) and eventually(lambda: small.fraction)
-    with pytest.raises(InputError, match="Work would need about 100,000 MB"):
-        huge.result()
-    assert eventually(lambda: second.status == "Work: waiting for memory") and begun == [190, 15]
+
+    def holding(size):
+        held = megabytes(size)
+        begun.append(size)
+        going.wait(30)
+        return len(held) // MB
+
+    def start(size):
+        job = ask(Workspace(), "Work", holding, size)
+        time.sleep(0.4)  # after which the scheduler no longer waits for the end of its turn
+        return job
+
+    first = start(255)
+    assert eventually(lambda: begun)
+    second = start(120)
+    assert eventually(lambda: second.status == "Work: waiting for memory")
+    assert outcome(lambda: len(megabytes(15))) == 15 * MB and begun == [255]
     going.set()
-    assert second.over.wait(30) and second.final == 120
+    assert second.over.wait(30) and (first.final, second.final) == (255, 120)
 
 
 def test_two_jobs_that_both_outgrow_their_share_both_finish():
     both = threading.Barrier(2)
 
-    def work(_, tries):
-        checkpoint(90 * MB)
+    def work(tries):
+        held = [megabytes(100)]
         if not next(tries):
             both.wait(30)
-        checkpoint(180 * MB)
-        return "done"
+        return len([*held, megabytes(120)])
 
-    started = [ask(Workspace(), "Work", work, Private(), iter(range(9))) for _ in range(2)]
-    assert all(job.over.wait(30) and job.final == "done" for job in started)
+    started = [ask(Workspace(), "Work", work, iter(range(9))) for _ in range(2)]
+    assert all(job.over.wait(30) and job.final == 2 for job in started)
+
+
+def test_what_can_be_spared_is_dropped_before_work_is_refused(monkeypatch):
+    spare = [np.ones(200 * MB, np.uint8)]
+    monkeypatch.setattr(memory, "on_shortage", [spare.clear])
+    assert outcome(lambda: len(megabytes(150))) == 150 * MB
 
 
 def test_a_refusal_stands_only_until_the_memory_is_free(monkeypatch):
-    space, upload, held = Workspace(), Private(), Private()
-    work = lambda _: checkpoint(100 * MB) or "done"  # noqa: E731
-    memory.charge(held, 150 * MB)
-    job = ask(space, "Work", work, upload)
+    space, held = Workspace(), np.ones(200 * MB, np.uint8)
+    work = lambda: len(megabytes(150))  # noqa: E731
+    job = ask(space, "Work", work)
     assert job.over.wait(30)
     with pytest.raises(InputError, match="all visitors share"):
         job.result()
     del held
-    monkeypatch.setattr(queue, "RETRY", 0)
-    job = ask(space, "Work", work, upload)
-    assert job.over.wait(30) and job.final == "done"
-
-
-def test_an_array_counts_once_and_for_as_long_as_anyone_holds_it():
-    before, space = memory.held(), Workspace()
-    with space.commanded():
-        first = jobs.cached(lambda _: {"rows": np.ones(5 * MB // 8)}, Private())
-        view = jobs.cached(lambda _: first["rows"][::2], Private())
-    assert (memory.held() - before) // MB == 5
-    first.clear()
-    space.results = {}
-    assert (memory.held() - before) // MB == 5
-    del view
-    assert memory.held() - before < MB
+    monkeypatch.setattr("pages.shared.session.job.RETRY", 0)
+    job = ask(space, "Work", work)
+    assert job.over.wait(30) and job.final == 150 * MB
 
 
 def test_kept_results_are_bounded_by_bytes_and_take_with_them_what_was_made_of_them():
@@ -94,12 +141,16 @@ def test_kept_results_are_bounded_by_bytes_and_take_with_them_what_was_made_of_t
         def __init__(self):
             self.rows = np.ones(3 * MB // 8)
 
-    upload, made = Private(), []
+    made = []
     with Workspace().commanded():
-        for number in range(20):
-            made.append(weakref.ref(jobs.cached(lambda *_: Large(), upload, number, keep=50)))
-            jobs.cached(lambda large: len(large.rows), made[-1](), keep=50)
+        for _ in range(20):
+            made.append(weakref.ref(cached(lambda: Large(), keep=50)))
+            jobs.cached(first_row, made[-1](), keep=50)
         assert made[-1]() and sum(bool(each()) for each in made) <= 2 + jobs.SPARE // (3 * MB)
+
+
+def first_row(large):
+    return large.rows[0]
 
 
 def test_a_failed_job_keeps_none_of_its_arrays():
@@ -113,20 +164,49 @@ def test_a_failed_job_keeps_none_of_its_arrays():
     assert job.over.wait(30) and made[0]() is None
 
 
-def test_a_small_file_that_spans_many_cells_is_refused_before_they_are_made():
-    content = ",".join(f"c{n}" for n in range(1000)).encode() + b"\n1,2" * 20_000
-    job = ask(Workspace(), "Reading", read_table, content)
-    assert job.over.wait(30)
-    with pytest.raises(InputError, match=r"Reading would need about 4\d\d MB"):
-        job.result()
-
-
 def test_a_table_too_large_to_encode_gives_the_cause_and_can_be_forgotten():
     random, words = np.random.default_rng(0), [a + b for a in "bcdfghjklm" for b in "aeiouy"]
-    table = pd.DataFrame(random.choice(words, (10_000, 30))).add_prefix("x")
+    table = pd.DataFrame(random.choice(words, (20_000, 50))).add_prefix("x")
     visitor = Visitor("your_data", table.assign(label=random.choice(["a", "b"], len(table))))
-    assert "Cross-validating would need about" in visitor.said
+    assert "needs more memory than is free" in visitor.said
     file = weakref.ref(visitor.space.state.upload)
     visitor.use("Forget my file")
     gc.collect()
     assert file() is None
+
+
+def test_a_worker_reads_what_the_library_reads_and_does_not_send_the_file_back():
+    content = large_table(1000)
+    reading = worker.call(read_file, content)
+    pd.testing.assert_frame_equal(reading.table, read_table(content))
+    assert any(part is content for part in reading._find_cells.args)
+    with pytest.raises(InputError, match="empty"):
+        worker.call(read_file, b"")
+
+
+def test_a_worker_that_outgrows_the_budget_in_one_call_is_ended():
+    before = worker.call(os.getpid)
+    with pytest.raises(InputError, match="Work needs more memory"):
+        outcome(worker.call, bytes.__mul__, b"x", 5000 * MB)
+    assert not psutil.pid_exists(before) and worker.call(os.getpid) != before
+
+
+def test_a_small_file_that_spans_many_cells_is_refused():
+    content = ",".join(f"c{n}" for n in range(2000)).encode() + b"\n1,2" * 25_000
+    with pytest.raises(InputError, match="Work needs more memory"):
+        outcome(worker.call, read_table, content)
+
+
+def test_a_worker_that_aborts_costs_only_its_own_call():
+    with pytest.raises(InputError, match="damaged"):
+        outcome(worker.call, os.abort)
+    assert worker.call(abs, -2) == 2
+
+
+def test_a_slow_file_holds_up_no_other_and_its_worker_ends_when_it_is_stopped():
+    space, busy = Workspace(), worker.call(os.getpid)
+    slow = ask(space, "Work", worker.call, time.sleep, 300)
+    assert eventually(worker._idle.empty)
+    assert outcome(worker.call, os.getpid) != busy and not slow.done
+    space.stop_jobs()
+    assert slow.over.wait(30) and not psutil.pid_exists(busy)

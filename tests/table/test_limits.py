@@ -11,7 +11,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from knn_core import InputError
-from knn_core.support.progress import checkpoints
 from knn_core.table import Format, arff, grid, parquet, read_file, read_table
 from knn_core.table import workbook as reader
 from tests.table.samples import cells, saved, workbook
@@ -111,10 +110,7 @@ def test_repeated_cells_and_fixed_widths_count_towards_the_size_unpacked(monkeyp
 
 def test_sparse_rows_are_counted_before_they_are_filled_in(monkeypatch, forbid):
     monkeypatch.setattr(arff, "BLOCK", 7)
-    asked = []
-    with checkpoints(asked.append):
-        assert cells(read_table(sparse(3000))) == {"n": [1] * 3000, "t": ["a"] * 3000}
-    assert asked[1] == 6000 * grid.MEMORY_PER_CELL
+    assert cells(read_table(sparse(3000))) == {"n": [1] * 3000, "t": ["a"] * 3000}
     monkeypatch.setattr(grid, "MAX_CELLS", 100)
     forbid(arff, "_sparse_row")
     with pytest.raises(InputError, match="spans 3,000 rows by 2 columns"):

@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias
 
 from pages.shared.figures import live, palette
 from pages.shared.figures.live import Live
-from pages.shared.session.queue import Job
+from pages.shared.session.job import Job
 from pages.shared.session.screen import Edit, Reply, to_json
 
 Node: TypeAlias = str | dict[str, Any]

@@ -12,7 +12,8 @@ from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from pages.shared.server import precompile
-from pages.shared.session import memory, queue, visitors
+from pages.shared.session import memory, turns, visitors
+from pages.shared.session.job import scheduler
 
 QUIET = 3  # seconds
 
@@ -59,10 +60,10 @@ class _Tab:
         """Not while the server is in use, nor once all who came have left."""
         loads = visitors.last_runs(but=self.session)
         self._company |= bool(loads)
-        working = queue.works_for_others(visitors.of_session(self.session))
+        working = scheduler.works_for_others(visitors.of_session(self.session))
         if working or not precompile.is_done() or (self._company and not loads):
             self._needed = time.monotonic()
-        return time.monotonic() - max(self._needed, queue.last_hand, *loads) > QUIET
+        return time.monotonic() - max(self._needed, turns.last_edit, *loads) > QUIET
 
 
 async def visit_every_page() -> None:

@@ -16,13 +16,13 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 from threadpoolctl import threadpool_limits
 
-from knn_core.table.grid import MAX_BYTES, MEMORY_PER_BYTE
-from pages.shared.server import addresses, assets, precompile, rehearsal, socket
+from knn_core.table.grid import MAX_BYTES
+from pages.shared.server import addresses, assets, housekeeping, precompile, rehearsal, socket
 from pages.shared.session import memory, visitors
 
 
 class RoomForUploads:
-    """Refuse a file that there would be no memory to read, before any of it is kept."""
+    """Refuse a file that there would be no memory to hold, before any of it is kept."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -32,15 +32,14 @@ class RoomForUploads:
             return await self.app(scope, receive, send)
         request = Request(scope, receive)
         size = min(int(request.headers.get("content-length", MAX_BYTES)), MAX_BYTES)
-        need = MEMORY_PER_BYTE * size
-        if need > memory.room_for(need):
+        need = 2 * size  # as it arrives, and as Streamlit copies it
+        if need > memory.free(large=True):
             await asyncio.to_thread(memory.make_room)
-        if need <= (room := memory.room_for(need)):
-            memory.charge(request, 2 * size)  # as it arrives, and as Streamlit copies it
+        with suppress(MemoryError), memory.reserving(need):
             with suppress(ClientDisconnect):
                 await self.app(scope, receive, send)
             return None
-        why = str(memory.refusal("Reading the file", need, room))
+        why = str(memory.NoRoom.for_work("Receiving the file"))
         with suppress(ClientDisconnect):
             async for _ in request.stream():  # a browser hears no answer until it has sent all
                 pass
@@ -54,8 +53,8 @@ class RoomForUploads:
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     # Starlette spools an upload of over 1 MB to a temporary file unless told otherwise.
     MultiPartParser.spool_max_size = (st.get_option("server.maxUploadSize") + 2) * 2**20
-    # The queue gives each core one job, so BLAS must not start threads of its own. And a figure
-    # that a hand is waiting for should not wait 5 ms for the GIL each time that it needs it.
+    # The scheduler gives each core one job, so BLAS must not start threads of its own. And an edit
+    # should not wait 5 ms for the GIL each time that it needs it.
     threadpool_limits(1)
     sys.setswitchinterval(0.001)
     memory.use_one_heap()
@@ -63,7 +62,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     # scikit-learn says this of every fit to a table of many small classes.
     warnings.filterwarnings("ignore", "The number of unique classes is greater than")
     precompile.begin()
-    chores = visitors.forget_the_absent(), rehearsal.visit_every_page()
+    chores = housekeeping.run(), rehearsal.visit_every_page()
     tasks = [asyncio.create_task(chore) for chore in chores]
     yield
     for task in tasks:

@@ -19,9 +19,9 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from knn_core.support.checks import InputError
 from pages.shared.session import backup, link, visitors
-from pages.shared.session.queue import ahead_of_jobs
 from pages.shared.session.screen import Edit, Element, Reply
 from pages.shared.session.tracking import Reads
+from pages.shared.session.turns import answering_edit
 from pages.shared.session.workspace import Workspace, change_canvas
 from pages.shared.widgets import undo
 
@@ -54,7 +54,7 @@ class Connection:
     def step(self, texts: list[str], paused: bool) -> str | None:
         """Apply the edits that have come, and say what has changed, if anything has."""
         space, screen = self.space, self.space.screen
-        with space.commanded(), ahead_of_jobs() if texts else nullcontext():
+        with space.commanded(), answering_edit() if texts else nullcontext():
             replies = [reply for reply in self._receive(texts) if reply]
             screen.quiet = paused and not screen.held
             finished = {job for job in list(space.jobs.values()) if job.over.is_set()}

@@ -7,7 +7,6 @@ from knn_core.datasets.choices import Choices
 from knn_core.model import Model
 from knn_core.support.frozen import FrozenMap
 from knn_core.table import Format
-from pages.shared.session import memory
 
 DRAWN, UPLOAD = "drawn points", "upload"
 FEWEST_FOLDS, USUAL_FOLDS, MOST_FOLDS = 2, 5, 20
@@ -19,9 +18,6 @@ class File:
     data: bytes = field(repr=False)
     format: Format = field(default_factory=Format)  # the visitor's corrections
     private: bool = True  # unless it is the command's FILE, which everyone has
-
-    def __post_init__(self) -> None:
-        memory.charge(self, len(self.data))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """How a page asks for a result: each is computed once, and remembered for a while.
 
 A result on data that everyone has is shared by everyone. Any other stays with its visitor.
-Arguments must be hashable. A function that takes `progress` is given one.
+A result is known by its function and its arguments, so those must be hashable and must be all that
+it depends on. A function that takes `progress` is given one.
 """
 
 import inspect
@@ -10,16 +11,18 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import is_dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar, cast
-from weakref import WeakSet
+from weakref import WeakKeyDictionary, WeakSet
 
 import numpy as np
 import streamlit as st
 
+from knn_core.support.checks import InputError
 from knn_core.support.progress import Progress
 from pages.shared.session import memory, turns
-from pages.shared.session.queue import JOB_THREAD, Job
+from pages.shared.session.job import JOB_THREAD, Job
+from pages.shared.session.sizes import size_of
 from pages.shared.session.tracking import Reads, watch
 from pages.shared.session.workspace import Shelves, Workspace, workspace
 
@@ -32,6 +35,7 @@ SPARE, SPARE_SHARED = 8 * memory.MB, 96 * memory.MB  # in all, besides each func
 _lock = threading.RLock()
 _shared: Shelves = {}
 _public: WeakSet[Any] = WeakSet()
+_sizes = WeakKeyDictionary[Job, int]()
 
 
 def publish(thing: R) -> R:
@@ -45,12 +49,14 @@ def cached(function: Callable[..., R], *args: Hashable, keep: int = KEEP) -> R:
     """`function(*args)`, for work of some milliseconds. It is done at once, by the caller."""
     if threading.current_thread().name == JOB_THREAD:  # which has no visitor to keep it for
         return function(*args)
-    job, new = _find("This", function, args, keep, None)
-    if new:
-        with Reads().recording():
-            job.run_here()
-    job.over.wait()
-    return cast(R, job.result())
+    while True:
+        job, new = _find("This step", function, args, keep, None)
+        if new:
+            with Reads().recording():
+                job.run_here()
+        job.over.wait()
+        if not job.stopped:  # with the script of another visitor, who asked first
+            return cast(R, job.result())
 
 
 def start(
@@ -60,6 +66,7 @@ def start(
     keep: int = KEEP,
     lazily: bool = False,
     lasting: bool = False,
+    awaited: bool = False,
 ) -> Job[R]:
     """`function(*args)` as a job in the queue, in place of any unfinished one with this label.
 
@@ -71,6 +78,7 @@ def start(
         before, space.jobs[label, lasting] = space.jobs.get((label, lasting)), job
         if before and before not in list(space.jobs.values()):
             before.release(space)
+    job.awaited |= awaited
     if not job.queued and (not lazily or watch(lambda: space.screen.quiet)):
         job.submit()
     return job
@@ -80,9 +88,10 @@ def result(label: str, function: Callable[..., R], *args: Hashable, **options: A
     """`start` a job and wait for it, with a progress bar. Only a page's script may call this."""
     slot = st.empty()
     with Reads().recording():  # the script follows this job by waiting, not by running again
-        job = start(label, function, *args, **options)
+        ask = partial(start, label, function, *args, awaited=True, **options)
+        job = ask()
         while job.stopped or not job.over.is_set():
-            job = start(label, function, *args, **options)
+            job = ask()
             with turns.standing_aside():
                 while not job.over.wait(PATIENCE):
                     slot.progress(job.fraction, f"{job.status}…")
@@ -101,14 +110,14 @@ def _find(
     label: str, function: Callable[..., R], args: tuple, keep: int, space: Workspace | None
 ) -> tuple[Job[R], bool]:
     """The job for this call, and whether it is new. One with no `space` is not for the queue."""
+    _check_is_named(function)
     with _lock:
         owner = None if _is_public(args) else space or workspace()
         shelves = owner.results if owner else _shared
-        # By its code, because a function defined in a page script is a new object on every run.
-        shelf = shelves.setdefault(inspect.unwrap(function).__code__, OrderedDict())
+        shelf = shelves.setdefault(function, OrderedDict())
         key = space is None, *args
         if new := not (key in shelf and shelf[key].join(space)):
-            shelf[key] = Job(label, partial(_call, function, args, owner is None), args)
+            shelf[key] = Job(label, partial(_call, function, args, owner is None))
             shelf[key].join(space)
         shelf.move_to_end(key)
         job = shelf[key]
@@ -120,9 +129,24 @@ def _find(
         return job, new
 
 
+def _check_is_named(function: Callable[..., object]) -> None:
+    """Refuse a function that could hold one visitor's data, and so give her result to another."""
+    name = getattr(function, "__qualname__", "<partial>")
+    is_of_instance = inspect.ismethod(function) and not inspect.isclass(function.__self__)
+    if "<" in name or is_of_instance or function.__module__ == "__main__":  # a page's script
+        raise TypeError(
+            f"{name} cannot be a job, since it may hold more than its arguments. Use a function "
+            "from the top level of a module, or a class method."
+        )
+
+
+@cache
+def _takes_progress(function: Callable[..., object]) -> bool:
+    return "progress" in inspect.signature(function).parameters
+
+
 def _call(function: Callable[..., R], args: tuple, public: bool, progress: Progress) -> R:
-    told = "progress" in inspect.signature(function).parameters
-    value = function(*args, progress=progress) if told else function(*args)
+    value = function(*args, progress=progress) if _takes_progress(function) else function(*args)
     if public:  # and so are its parts, such as a projection's study
         for part in (value, *(vars(value).values() if is_dataclass(value) else ())):
             publish(part)
@@ -132,7 +156,7 @@ def _call(function: Callable[..., R], args: tuple, public: bool, progress: Progr
 def _trim(shelves: Shelves, room: int, in_use: set[Job]) -> None:
     """Drop the largest results until the spare ones fit."""
     spare = [
-        (job.size, shelf, key)
+        (_size(job, key), shelf, key)
         for shelf in list(shelves.values())
         for key, job in list(shelf.items())[:-1]
         if job not in in_use
@@ -149,10 +173,18 @@ def _drop(shelves: Shelves, shelf: OrderedDict[tuple, Job], key: tuple) -> None:
     if not (job := shelf.get(key)) or (job.queued and not job.over.is_set()):
         return
     del shelf[key]
-    if job.size > memory.MB:
+    if _size(job, key) > memory.MB:
         for other in list(shelves.values()):
             for made in [key for key in other if any(arg is job.result() for arg in key[1:])]:
                 _drop(shelves, other, made)
+
+
+def _size(job: Job, key: tuple) -> int:
+    """The bytes that a finished job's result holds, besides its arguments."""
+    if job not in _sizes and job.over.is_set():
+        with suppress(InputError, RuntimeError):  # a failed job holds nothing
+            _sizes[job] = size_of(job.result(), besides=key)
+    return _sizes.get(job, 0)
 
 
 def _is_public(value: object) -> bool:

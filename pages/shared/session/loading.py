@@ -12,6 +12,7 @@ from knn_core.datasets.choices import Choices
 from knn_core.datasets.targets import NoAnswers
 from knn_core.support.checks import InputError
 from knn_core.table import Reading, read_file
+from pages.shared.session import worker
 from pages.shared.session.analysis import File
 from pages.shared.session.drawing import Drawing
 
@@ -60,7 +61,7 @@ def load(source: Source, choices: Choices) -> Loaded:
         task = "classification" if source.labels else "regression"
         plan = Plan.of(source.table, target, task, dict.fromkeys(features, "numeric"))
         return _loaded(source, choices, plan, "the drawn points")
-    reading = read_file(source.data, source.format)
+    reading = worker.call(read_file, source.data, source.format)
     if len(reading.table) == 1:
         raise InputError("It has only one row, which has no neighbours.")
     table, decimal = reading.table, reading.format.decimal or "."

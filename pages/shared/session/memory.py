@@ -1,7 +1,7 @@
-"""The one budget of memory that all visitors share, and what is held against it.
+"""The memory that all visitors share. It is measured, and never estimated.
 
-Whatever is counted stays counted for exactly as long as it lives, whoever holds it. Work in
-progress is added by the queue, as `knn_core` says what it is about to allocate.
+What counts is the resident memory of the server and of its worker processes. It is compared with
+the limit before each large array is allocated, and whenever a job reports progress.
 """
 
 import ctypes
@@ -9,89 +9,78 @@ import gc
 import os
 import sys
 import threading
-import weakref
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from types import FunctionType, MethodType, ModuleType
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
-import numpy as np
+import psutil
 import pyarrow
 
 from knn_core.support.checks import InputError
 
 MB = 2**20
+SERVER = 450 * MB  # for Python, its libraries and the compiled kernels
 BUDGET = int(os.environ.get("KNN_MEMORY_MB", 1500)) * MB
-SMALL = 16 * MB  # work beyond this must leave a tenth of the budget to work within it
+SMALL = 16 * MB
 
+workers: set[psutil.Process] = set()
 on_shortage: list[Callable[[], object]] = []  # each lets go of what can be spared
 
 _M_ARENA_MAX = -8
-_lock = threading.RLock()
-_charges: dict[int, int] = {}  # by the id of their owner
-_charged = 0
+_server = psutil.Process()
+_lock = threading.Lock()
+_reserved = 0
 
 
 class NoRoom(InputError):
     """The cause may pass, so the same work can be asked for again."""
 
-
-def held() -> int:
-    return _charged + pyarrow.total_allocated_bytes()
-
-
-def room_for(size: int) -> int:
-    """The bytes that work of this size could have, if nothing else were in progress."""
-    return max((BUDGET if size <= SMALL else BUDGET - BUDGET // 10) - held(), 0)
+    @classmethod
+    def for_work(cls, label: str) -> "NoRoom":
+        return cls(
+            f"{label} needs more memory than is free of the {BUDGET // MB:,} MB that all visitors "
+            "share. Use fewer rows or columns, or leave out columns with many categories."
+        )
 
 
-def refusal(label: str, size: int, free: int) -> NoRoom:
-    return NoRoom(
-        f"{label} would need about {-(-size // MB):,} MB of memory, but only {free // MB:,} MB "
-        f"is free of the {BUDGET // MB:,} MB that all visitors share. Use fewer rows or columns, "
-        "or leave out columns with many categories."
-    )
+def resident(process: psutil.Process) -> int:
+    """Where the system tells them apart, libraries that a worker shares count only once."""
+    try:
+        found = process.memory_info()
+    except psutil.NoSuchProcess:
+        return 0
+    return found.rss if process is _server else found.rss - getattr(found, "shared", 0)
 
 
-def charge(owner: object, size: int) -> int:
-    """Count these bytes until their owner is gone. Gives the bytes that were not counted yet."""
-    global _charged
+def used() -> int:
+    return _reserved + sum(map(resident, (_server, *workers)))
+
+
+def free(large: bool) -> int:
+    """Large work must leave a tenth of the budget, so that small work can go on beside it.
+
+    Half of that is left in any case, for whatever grows between two measurements.
+    """
+    return SERVER + BUDGET - BUDGET // (10 if large else 20) - used()
+
+
+def check(large: bool = False) -> None:
+    if free(large) < 0:
+        raise MemoryError
+
+
+@contextmanager
+def reserving(size: int) -> Iterator[None]:
+    """Count these bytes as used while they are being allocated, or raise MemoryError."""
+    global _reserved
     with _lock:
-        if id(owner) in _charges:
-            return 0
-        _charges[id(owner)] = size
-        _charged += size
-    weakref.finalize(owner, _refund, id(owner))
-    return size
-
-
-def _refund(key: int) -> None:
-    global _charged
-    with _lock:
-        size = _charges.pop(key)
-        _charged -= size
-
-
-def charge_result(owner: object, result: object, given: Iterable[object]) -> int:
-    """Count a result's arrays, which may outlive its owner, and the rest. Gives the new bytes."""
-    seen, waiting, arrays, rest = set(map(id, given)), [result], 0, 0
-    while waiting:
-        if id(part := waiting.pop()) in seen or isinstance(part, _NOT_OWNED):
-            continue
-        seen.add(id(part))
-        if not isinstance(part, np.ndarray):
-            rest += sys.getsizeof(part) if type(part) in _PLAIN else 64
-            waiting += gc.get_referents(part)
-        elif part.base is not None:
-            waiting.append(part.base)
-        elif part.nbytes > 4096:
-            arrays += charge(part, part.nbytes)
-        else:
-            rest += part.nbytes
-    return arrays + charge(owner, rest)
-
-
-_PLAIN = {str, list, tuple, dict, set}
-_NOT_OWNED = (type, ModuleType, FunctionType, MethodType, bytes)  # a file counts its own bytes
+        if size > free(large=size > SMALL):
+            raise MemoryError
+        _reserved += size
+    try:
+        yield
+    finally:
+        with _lock:
+            _reserved -= size
 
 
 def make_room() -> None:

@@ -10,7 +10,7 @@ from knn_core.scoring.study import Study
 from knn_core.support.checks import InputError
 from pages.shared.session import data, jobs
 from pages.shared.session.analysis import Analysis, Tuned
-from pages.shared.session.queue import Job
+from pages.shared.session.job import Job
 from pages.shared.session.settings import Setting
 from pages.shared.session.state import State
 from pages.shared.session.study import fingerprint

@@ -1,6 +1,5 @@
 """Who is here: a tab finds its workspace again after a reload, or in time is forgotten."""
 
-import asyncio
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,13 +10,13 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from knn_core.support.checks import InputError
-from pages.shared.session import backup, data, jobs, memory, queue
+from pages.shared.session import backup, data, jobs, memory
 from pages.shared.session.history import History
+from pages.shared.session.job import scheduler
 from pages.shared.session.screen import Screen
 from pages.shared.session.state import State
 from pages.shared.session.workspace import Workspace, workspace
 
-TICK = 0.25  # seconds
 PATIENCE = 10  # seconds for which the jobs of a tab that has gone are paused, in case it reloads
 MOST_ABSENT = 60  # of those with no upload, whose tabs can hand back all but their undo history
 
@@ -102,37 +101,29 @@ def resume(kept: dict[str, Any]) -> None:
         backup.restore(space, kept.get("record") or {})
 
 
-async def forget_the_absent() -> None:
-    """Stop the work of tabs that have closed and, in time, give their memory back."""
-    limit, server = st.get_option("server.disconnectedSessionTTL"), runtime.get_instance()
-    uploads, due, most = set[int](), list[float](), 0
-    while True:
-        await asyncio.sleep(TICK)
-        # Streamlit cannot close a session once that has expired, and would then keep it.
-        _sweep(server, max(limit - 2, limit / 2))
-        before, uploads, now = uploads, _uploads(), time.monotonic()
-        most = max(most, held := memory.held())
-        if before - uploads or (not due and (_ended or held < most - memory.SMALL)):
-            # Twice, since a script or a job may take a moment to let go.
-            due = [*due[:1], now + 3] if due else [now + 0.5, now + 3]
-        while _ended:
-            server.close_session(_ended.pop())
-        if due and now > due[0]:
-            due, most = due[1:], held
-            server.media_file_mgr.remove_orphaned_files()
-            await asyncio.to_thread(memory.give_back)
+def close_ended_sessions() -> int:
+    """Only the server's own thread may call this. Gives how many there were."""
+    count = len(_ended)
+    for _ in range(count):
+        runtime.get_instance().close_session(_ended.pop(0))
+    return count
 
 
 def _everyone() -> list[_Visitor]:
     return list(_visitors.values())  # other threads change it
 
 
-def _uploads() -> set[int]:
+def uploads() -> set[int]:
+    """The identities of the files in use."""
     return {id(file) for each in _everyone() for file in each.space.own.now.files}
 
 
-def _sweep(server: runtime.Runtime, limit: float) -> None:
-    now, everyone = time.monotonic(), _everyone()
+def forget_the_absent() -> None:
+    """Pause the work of tabs that have closed, then stop it, and in time forget them."""
+    now, everyone, server = time.monotonic(), _everyone(), runtime.get_instance()
+    # Streamlit cannot close a session once that has expired, and would then keep it.
+    expiry = st.get_option("server.disconnectedSessionTTL")
+    limit = max(expiry - 2, expiry / 2)
     for visitor in everyone:
         visitor.away = not server.is_active_session(visitor.session)
         if not visitor.away:
@@ -144,7 +135,7 @@ def _sweep(server: runtime.Runtime, limit: float) -> None:
     absent = [each for each in everyone if each.away and not each.upload_size]
     for visitor in sorted(absent, key=lambda each: each.seen)[:-MOST_ABSENT]:
         _forget(visitor)
-    queue.pause_for(each.space for each in _everyone() if each.away or each.paused)
+    scheduler.pause_for(each.space for each in _everyone() if each.away or each.paused)
 
 
 def _forget(visitor: _Visitor) -> None:

@@ -16,8 +16,8 @@ from knn_core.support.checks import InputError
 from pages.shared.session.analysis import Analysis, File
 from pages.shared.session.canvas import Canvas
 from pages.shared.session.history import History, Step
+from pages.shared.session.job import Job
 from pages.shared.session.loading import Loaded
-from pages.shared.session.queue import Job
 from pages.shared.session.scene import Scene
 from pages.shared.session.screen import Screen
 from pages.shared.session.state import State

@@ -1,0 +1,246 @@
+"""One piece of long work: its thread, its progress, and what happens when memory is short.
+
+A job runs in the turns that the scheduler gives it. Whenever it reports progress, it can be stopped
+or made to wait. If memory is short, it lets go of all that it has, and begins again once the other
+large jobs have ended. If memory is short even then, it is refused.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Generic, TypeVar
+
+from knn_core.kernels.threads import THREADS
+from knn_core.support.checks import InputError
+from knn_core.support.progress import Progress, checkpoints
+from pages.shared.session import allocator, memory, turns
+from pages.shared.session.scheduler import Scheduler, Visitor
+from pages.shared.session.tracking import watch
+
+R = TypeVar("R")
+
+JOB_THREAD = "knn-job"
+MOST_BEGUN = 128  # each has a thread
+NEWS = 0.25  # seconds between reports of progress to a browser
+MEASURING = 0.01  # seconds between measurements of the memory
+RETRY = 5  # seconds for which a refusal for want of memory stands
+
+scheduler = Scheduler(THREADS)
+_begun: set["Job"] = set()  # those with a thread, and so with working memory
+
+
+class _Interrupted(BaseException):
+    """Nobody is waiting for this job now. No `except Exception` in the work may catch this."""
+
+
+class Job(Generic[R]):
+    """Some work, and how far it has got. A figure or a script that reads that follows it."""
+
+    def __init__(self, label: str, work: Callable[[Progress], R]) -> None:
+        self.label = label
+        self.queued = self.stopped = self.awaited = False
+        self.over = threading.Event()
+        self.visitors = frozenset[Visitor]()  # who want the result
+        self._work: Callable[[Progress], R] | None = work
+        self._turn = threading.Event()
+        self._result: R | None = None
+        # Not the error itself, whose traceback would hold the work's arrays, and its readers'.
+        self._fault: tuple[type[Exception], str] | None = None
+        self._fraction = self._told = self._measured = self._checked = 0.0
+        self._shown = 0
+        self._is_large = self._failed_alone = False
+        self._after: list[Job] = []  # the large jobs whose memory it waits for
+
+    @property
+    def latest(self) -> R | None:
+        """The result, or the results so far, if there are any."""
+        watch(lambda: self._shown)
+        return self.result()
+
+    @property
+    def final(self) -> R | None:
+        """The result, once there is no more to come."""
+        return self.result() if self.done and not self.stopped else None
+
+    @property
+    def done(self) -> bool:
+        return watch(self.over.is_set)
+
+    @property
+    def fraction(self) -> float:
+        return watch(lambda: round(min(self._fraction, 1.0), 2))
+
+    @property
+    def status(self) -> str:
+        waits = watch(lambda: bool(self._after))
+        return f"{self.label}: waiting for memory" if waits else self.label
+
+    def result(self) -> R | None:
+        """What there is now. The caller does not follow it."""
+        if self._fault:
+            raise self._fault[0](self._fault[1])
+        return self._result
+
+    def join(self, visitor: Visitor | None) -> bool:
+        """One more visitor wants the result. False if this job will never give one."""
+        with scheduler.lock:
+            if visitor and not self.over.is_set():
+                self.visitors |= {visitor}
+            refused = self._fault and self._fault[0] is memory.NoRoom
+            return not (self.stopped or (refused and time.monotonic() - self._told > RETRY))
+
+    def submit(self) -> None:
+        with scheduler.lock:
+            if not self.queued:
+                self.queued = True
+                scheduler.ask(self)
+
+    def release(self, visitor: Visitor) -> None:
+        """One visitor no longer wants the result. The job stops when none does."""
+        with scheduler.lock:
+            self.visitors -= {visitor}
+            if self.visitors or self.over.is_set():
+                return
+            self.stopped = self.queued = True
+            if self in _begun:
+                self._turn.set()  # its thread ends it
+            else:
+                self._end()
+
+    def run_here(self) -> None:
+        """Do the work at once, out of turn. It cannot wait for other jobs' memory."""
+        try:
+            while not self._attempt(Progress()):
+                memory.make_room()
+                if self._refused_if_alone([]):
+                    break
+        except BaseException:  # such as Streamlit's, which stops the script that this is part of
+            self.stopped = True
+            raise
+        finally:
+            self._end()
+
+    def is_ready(self) -> bool:
+        """Whether it could use a turn."""
+        if self in _begun:
+            return True
+        if not all(job.over.is_set() or scheduler.is_paused(job) for job in self._after):
+            return False
+        # A job holds its memory between turns. Once half is gone, visitors run one job at a time.
+        second = not self.awaited and any(job.visitors & self.visitors for job in _begun)
+        if second and memory.free(large=True) < memory.BUDGET // 2:
+            return False
+        return len(_begun) < MOST_BEGUN
+
+    def resume(self) -> None:
+        self._checked, self._after = time.monotonic(), []
+        self._turn.set()
+        if self not in _begun:
+            _begun.add(self)
+            threading.Thread(target=self._run, name=JOB_THREAD, daemon=True).start()
+
+    def _run(self) -> None:
+        ended, others = False, None
+        try:
+            with checkpoints(self._checkpoint):
+                ended = self._attempt(Progress(self._advance, self._show))
+            if not ended:
+                others = [job for job in list(_begun) if job._is_large and job is not self]
+                memory.make_room()
+        except _Interrupted:
+            pass
+        except BaseException as error:
+            ended = True
+            self._fail(error)
+        with scheduler.lock:
+            _begun.discard(self)
+            if ended or self.stopped or (others is not None and self._refused_if_alone(others)):
+                self._end()
+            else:
+                scheduler.ask(self)
+                self._tell()
+
+    def _attempt(self, progress: Progress) -> bool:
+        """Do the work. False if memory was short."""
+        assert self._work
+        try:
+            with allocator.asking(self._allocating):
+                self._result = self._work(progress)
+        except MemoryError:
+            self._is_large = True
+            return False
+        except Exception as error:
+            self._fail(error)
+        return True
+
+    def _refused_if_alone(self, others: list["Job"]) -> bool:
+        """After a shortage, wait for the others. The second shortage with none is final."""
+        self._after = [job for job in others if job in _begun and not scheduler.is_paused(job)]
+        refused, self._failed_alone = self._failed_alone and not self._after, not self._after
+        if refused:
+            self._fail(memory.NoRoom.for_work(self.label))
+        return refused
+
+    def _fail(self, error: BaseException) -> None:
+        if isinstance(error, InputError):
+            self._fault = type(error), str(error)
+        else:
+            logging.getLogger(__name__).error("%s failed", self.label, exc_info=error)
+            self._fault = RuntimeError, f"{self.label} failed: {error!r}"
+
+    def _end(self) -> None:
+        with scheduler.lock:
+            self._work, self._after = None, []
+            self._shown += 1
+            self._told = time.monotonic()
+            self.over.set()
+            if self.queued:
+                scheduler.leave(self)
+            self._tell()
+            self.visitors = frozenset()
+
+    def _tell(self) -> None:
+        self._told = time.monotonic()
+        for visitor in self.visitors:
+            visitor.wake()
+
+    def _show(self, result: object) -> None:
+        self._result = result  # type: ignore[assignment]
+        self._shown += 1
+        if self._shown == 1:
+            self._tell()
+
+    def _allocating(self, size: int) -> AbstractContextManager[None]:
+        self._is_large = True
+        return memory.reserving(size)
+
+    def _checkpoint(self) -> None:
+        """The job cannot end its turn here: it may hold a lock, as within a `cached_property`."""
+        if self.stopped or scheduler.is_paused(self):
+            raise _Interrupted
+        self._attend()
+
+    def _advance(self, fraction: float) -> None:
+        moved, self._fraction = fraction != self._fraction, fraction
+        if moved and time.monotonic() - self._told > NEWS:
+            self._tell()
+        if scheduler.is_turn_over(self):
+            with scheduler.lock:
+                if not self.stopped:
+                    self._turn.clear()
+                    scheduler.ask(self)
+            self._turn.wait()
+        if self.stopped:
+            raise _Interrupted
+        self._attend()
+
+    def _attend(self) -> None:
+        """Measure the memory, and let edits go first."""
+        now = time.monotonic()
+        if now - self._measured > MEASURING:
+            self._measured = now
+            memory.check()
+        turns.wait_for_edits(3 * (now - self._checked))  # which leaves a job 25% of its time
+        self._checked = time.monotonic()
