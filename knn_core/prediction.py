@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from knn_core.assessing import check_columns
 from knn_core.datasets import Dataset
 from knn_core.datasets.columns import Column, label_text
+from knn_core.datasets.conversions import Ticks
 from knn_core.datasets.features import respelt
 from knn_core.model import Model
 from knn_core.scoring.copies import copy_units
@@ -23,6 +24,7 @@ from knn_core.support.checks import Bools, InputError
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
 from knn_core.support.wording import counted, listed, quoted
+from knn_core.table.precedent import Kind
 from knn_core.table.reading import File, Format, Reading, plain_name, read_file
 from knn_core.voting import Answers, Voters, positive_class
 
@@ -63,6 +65,10 @@ def read_new_rows(dataset: Dataset, file: File, format: Format | None = None) ->
 def outline_for_new_rows(dataset: Dataset) -> Reading:
     first = dataset.reading or Reading.outline_of(dataset.X)
     others = [name for name in first.precedent.kinds if name != dataset.target]
+    # A tick box that held 1 or nothing was read as numbers, but a new row may say "yes".
+    ticks = [str(name) for name, read in dataset.conversions.items() if isinstance(read, Ticks)]
+    kinds = {**first.precedent.kinds, **dict.fromkeys(ticks, Kind(is_numbers=False))}
+    first = replace(first, precedent=replace(first.precedent, kinds=kinds))
     return first.outline(others, map(str, dataset.X))
 
 

@@ -30,9 +30,14 @@ class Ticks:
 
     def __call__(self, column: Column) -> Floats:
         meanings = dict.fromkeys(["", *UNTICKED], 0.0)
-        meanings |= dict.fromkeys([spelling(self.mark), *TICKED], 1.0)
-        read = [meanings.get(spelling(label), np.nan) for label in column.labels.categories]
+        meanings |= dict.fromkeys([_as_mark(self.mark), *TICKED], 1.0)
+        read = [meanings.get(_as_mark(label), np.nan) for label in column.labels.categories]
         return np.array([*read, 0.0])[column.labels.codes]
+
+
+def _as_mark(label: str) -> str:
+    """1.0 is the same mark as 1."""
+    return spelling(re.sub(r"(?<=\d)[.,]0+$", "", label))
 
 
 def conversion_of(column: Column, role: str) -> Conversion | None:

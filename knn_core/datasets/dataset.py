@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from knn_core.datasets.columns import Column, check_characters
-from knn_core.datasets.conversions import Conversion, conversion_of
+from knn_core.datasets.conversions import SEPARATORS, Conversion, answers_in, conversion_of
 from knn_core.datasets.decisions import Decision, Doubt, decisions_of, other_targets
 from knn_core.datasets.features import BLANK, features_of, groups_of, numbers_of, respelt, target_of
 from knn_core.datasets.leaks import near_copies
@@ -123,20 +123,22 @@ class Dataset:
                 f"{listed(absent, 8)}. Columns are matched by name."
             )
         notes: list[str] = []
-        features: dict[str, Any] = {}
-        for name, match in found.items():
-            column, convert = Column(table[match], decimal), self.conversions.get(name)
-            if name in self.numeric:
-                codes = self.missing_codes.get(name, ())
-                features[name] = numbers_of(column, codes, notes, convert)
-            elif convert:
-                features[name] = convert(column)
-            else:
-                features[name] = _known_labels(column, self.X[name].cat.categories, notes)
-        frame = pd.DataFrame(features)
+        columns = {name: Column(table[match], decimal) for name, match in found.items()}
+        frame = pd.DataFrame({n: self.feature_of(n, one, notes) for n, one in columns.items()})
         if gaps := int(frame.isna().to_numpy().sum()):
             notes.append(f"Filled {counted(gaps, 'missing cell')} from the training rows.")
         return frame, notes
+
+    def feature_of(self, name: str, column: Column, notes: list[str]) -> Any:
+        """One column of new rows, read as the feature of this name. Adds to `notes`."""
+        convert = self.conversions.get(name)
+        if name in self.numeric:
+            return numbers_of(column, self.missing_codes.get(name, ()), notes, convert)
+        if not convert:
+            return _known_labels(column, self.X[name].cat.categories, notes)
+        if name in self.multiple:
+            return _known_answers(convert(column), self.X[name], notes)
+        return convert(column)
 
 
 def _known_labels(column: Column, known: pd.Index, notes: list[str]) -> pd.Series:
@@ -148,6 +150,27 @@ def _known_labels(column: Column, known: pd.Index, notes: list[str]) -> pd.Serie
         )
     blank = BLANK if BLANK in known else None  # one that the model has never seen is a gap
     return pd.Series(np.array([*read, blank], object)[column.labels.codes], dtype="str")
+
+
+def _known_answers(cells: pd.Series, training: pd.Series, notes: list[str]) -> pd.Series:
+    """Lists of answers in the training rows' spelling, even if another mark separates them."""
+    known = {answer for cell in training.unique() for answer in answers_in(cell, ";")}
+    given = list({answer: None for cell in cells.unique() for answer in answers_in(cell, ";")})
+    read = dict(zip(given, respelt(given, known), strict=True))
+    unseen = []
+    for answer in (answer for answer in given if read[answer] not in known):
+        splits = (respelt(answers_in(answer, mark), known) for mark in SEPARATORS if mark in answer)
+        if parts := next(filter(known.issuperset, splits), None):
+            read[answer] = ";".join(parts)
+        else:
+            unseen.append(quoted(answer))
+    if unseen:
+        notes.append(
+            f"{quoted(training.name)} has answers that the model has not seen, which are left "
+            f"out: {listed(unseen)}."
+        )
+    lists = {cell: ";".join(read[a] for a in answers_in(cell, ";")) for cell in cells.unique()}
+    return cells.map(lists).astype("str")
 
 
 def _one(plan: Plan, role: str) -> Column | None:

@@ -21,6 +21,7 @@ class Clock:
 
     second_part: int = 1  # the seconds that one counts for after the colon of 9:15
     unit: int = 1  # of the numbers that it gives, in seconds
+    typical: float = 0  # seconds, if every cell states its unit; a new 9:15 is read to be near it
 
     @classmethod
     def of(cls, texts: pd.Series) -> "Clock":
@@ -34,12 +35,14 @@ class Clock:
         else:  # the cells that state their unit show the size to expect
             has_hours = seconds.median() > pairs.median() * MINUTE / 2
         if not has_hours:
-            return cls()
+            return cls(typical=float(seconds.median()) if pairs.empty else 0)
         return cls(MINUTE, MINUTE if (texts.str.count(":") == 1).any() else 1)
 
     def read(self, texts: pd.Series) -> Floats:
         pairs, seconds = _parse(texts)
-        times = seconds.fillna(pairs * self.second_part) / self.unit
+        nearer_as_hours = pairs * MINUTE**0.5 < self.typical
+        pairs = (pairs * self.second_part).mask(nearer_as_hours, pairs * MINUTE)
+        times = seconds.fillna(pairs) / self.unit
         return times.fillna(pd.to_numeric(texts, errors="coerce")).to_numpy(np.float64)
 
 

@@ -28,6 +28,7 @@ MOST_TREES = 3  # one leak may hide another
 # The errors that are allowed, as a share of those of always guessing the commonest class. Flags
 # have slips. Thresholds get fewer, since two of them come within 4% on iris.
 SLIPS, SLIPS_OF_THRESHOLDS = 0.05, 0.005
+FEW_BLANKS = 0.2  # of each class's rows
 
 
 def exact_rules(draft: Draft) -> Iterator[Finding]:
@@ -69,7 +70,8 @@ def _exact(
     varied = [column for column, values in inputs.items() if np.ptp(values)]
     if not varied:
         return []
-    tree = _smallest_tree(np.column_stack([inputs[c] for c in varied]), y[first], leaves, 2 * slips)
+    X = np.column_stack([inputs[column] for column in varied])
+    tree = _smallest_tree(X, y[first], leaves, 2 * slips)
     if tree is None:
         return []
     used = [varied[place] for place in np.unique(tree.tree_.feature[tree.tree_.feature >= 0])]
@@ -146,12 +148,16 @@ def _inputs(column: Column, rows: Ints, y: Ints, thresholds: bool) -> Floats:
 
 
 def _smallest_tree(X: Floats, y: Ints, most: int, slips: float) -> DecisionTreeClassifier | None:
-    allowed = slips * (len(y) - np.bincount(y).max())
+    """No rule can be right where its column is blank, so a few such rows are not counted."""
 
     def fitted(leaves: int) -> DecisionTreeClassifier | None:
         checkpoint()
         tree = DecisionTreeClassifier(max_leaf_nodes=leaves, criterion="entropy", random_state=0)
-        return tree if (tree.fit(X, y).predict(X) != y).sum() <= allowed else None
+        wrong, splits = tree.fit(X, y).predict(X) != y, tree.tree_.feature
+        blank = (X[:, splits[splits >= 0]] < 0).any(axis=1)
+        counted = ~blank if all(np.bincount(y, blank) <= FEW_BLANKS * np.bincount(y)) else y >= 0
+        guessing_errors = counted.sum() - np.bincount(y[counted]).max()
+        return tree if wrong[counted].sum() <= slips * guessing_errors else None
 
     if not fitted(most):
         return None

@@ -112,6 +112,12 @@ def test_codes_for_missing_hide_no_leak(table):
     assert [d.sentence for d in with_codes.doubts] == [d.sentence for d in with_blanks.doubts]
 
 
+def test_blanks_in_both_classes_hide_no_threshold():
+    table = table_of(X > 0.4, x=X)
+    dataset = Dataset.from_table(table.assign(x=table["x"].mask(np.arange(N) % 15 == 0)))
+    assert [doubt.column for doubt in dataset.doubts] == ["x"]
+
+
 def test_the_latest_rows_are_not_said_to_be_the_test_rows_where_a_column_marks_those():
     flagged = WALKS.assign(part=np.where(np.arange(N) % 4, "train", "test"))
     plain, marked = (Dataset.from_table(table).doubts[0].sentence for table in (WALKS, flagged))

@@ -230,6 +230,8 @@ def test_an_answer_may_hold_another_separator(separator, answers, roles):
     [
         (["09:15", "13:40", "20:05"], ["09:15", "09:15:00", "9h15", "9:15 am", "555"], 555),
         (["09:15:00", "13:40:10", "20:05:20"], ["09:15", "9h15", "9:15 am"], 33300),
+        (["04:15:00", "03:40:10", "05:05:20"], ["04:15", "4h15"], 15300),
+        (["0:56:40", "0:48:10", "1:02:05"], ["56:40", "0:56:40"], 3400),
         (["09:15", "13:40:00", "20:05"], ["09:15", "09:15:00"], 555),
         (["56:40", "48:10", "1:02:05"], ["56:40", "0:56:40", "56m 40s"], 3400),
         (["3:45", "2:10", "4:05"], ["3:45", "0:03:45", "3m 45s"], 225),
@@ -290,3 +292,21 @@ def test_a_date_is_the_feature_if_there_is_no_other():
     dataset = Dataset.from_table(pd.DataFrame({"id": range(N), "day": days, "mm": NOISE}))
     assert dataset.X.to_dict("list") == {"day": list(range(N))}
     assert np.isfinite(assess(dataset).score)
+
+
+def test_a_tick_box_of_ones_takes_any_kind_of_yes_in_one_file():
+    rows = (
+        f"{'1' * tick},{noise:.3f},{'ab'[tick]}"
+        for tick, noise in zip(COIN * 1, NOISE, strict=True)
+    )
+    dataset = Dataset.from_table(read_table("\n".join(["x,noise,label", *rows]).encode()))
+    new = b"x,noise\n1,0\nyes,0\nx,0\n1.0,0\n1,0\n,0\n0,0\n"
+    assert "".join(predict_table(dataset, new).answers.iloc[:, 0]) == "bbbbbaa"
+
+
+def test_new_answers_are_respelt_or_said_to_be_unknown():
+    names = ["Java", "C++", "Go", "Rust"]
+    dataset = dataset_with(["|".join(R.choice(names, 2, replace=False)) for _ in range(N)])
+    assert matched(dataset, ["java|c++", "Java, C++", "Java|C++"]) == ["Java;C++"] * 3
+    _, notes = dataset.match(pd.DataFrame({"x": ["Go|Cobol"], "noise": 0}))
+    assert len(notes) == 1 and notes[0].endswith("left out: “Cobol”.")
