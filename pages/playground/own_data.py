@@ -29,14 +29,14 @@ ASKED = Setting("canvas-asked", False, linked=False)  # the data was chosen here
 
 def follow_chosen_data() -> None:
     """Draw data that was chosen on another page, unless that would cover the visitor's own work."""
-    space, loaded = workspace(), _loaded()
-    asked = ASKED.get()
+    space, asked = workspace(), ASKED.get()
+    loaded = _loaded() if asked else _chosen()
     if not asked and (space.in_scene or not space.unseen):
         return
     with space.commanded():
         ASKED.set(False)
         space.unseen &= space.in_scene
-        if space.refusal and not space.refusal.loaded:
+        if asked and space.refusal and not space.refusal.loaded:
             return
         if loaded and (asked or not space.canvas.drawing.edited):
             if not asked:
@@ -76,6 +76,10 @@ def _loaded() -> Loaded | None:
     """The table to draw. One that was refused because it cannot be scored will do here."""
     if (refusal := workspace().refusal) and refusal.loaded:
         return refusal.loaded
+    return _chosen()
+
+
+def _chosen() -> Loaded | None:
     return None if data.chosen() == DRAWN else data.current()
 
 

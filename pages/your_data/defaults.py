@@ -6,13 +6,12 @@ from knn_core.datasets import Dataset
 from knn_core.model import Model
 from knn_core.support.wording import listed
 from pages.shared.figures import html
-from pages.shared.session.data import change_plan
 from pages.shared.session.loading import Loaded
 from pages.shared.session.workspace import current_model
 from pages.shared.widgets import controls
 from pages.your_data import parts, reading
 from pages.your_data.state import TAB, THRESHOLDS
-from pages.your_data.verdict import Verdict
+from pages.your_data.verdict import Verdict, overrule
 
 IN_SIGHT = 4  # notes; the rest are a click away
 
@@ -59,7 +58,7 @@ def show_all(loaded: Loaded, notes: Sequence[str]) -> None:
             html.tag("details", rest, html.tag("ul", items[cut:])) if items[cut:] else "",
         ]
 
-    html.show("defaults", content, on_click=lambda at: change_plan(dataset.decisions[at].change))
+    html.show("defaults", content, on_click=lambda at: overrule(dataset.decisions[at]))
 
 
 def describe_columns(dataset: Dataset, model: Model) -> str:

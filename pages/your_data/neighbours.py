@@ -86,7 +86,7 @@ def show_table(query: Query, features: int) -> None:
         own, *cells = rows.cells_of(loaded, np.append(query.row(), near), shown)
         answer = rows.answers(target, target.values[[query.row()]])
         if TYPING.get():
-            typed = query.cells()
+            typed = query.cells() | {name: query.written(name) for name in dataset.conversions}
             own = [rows.written(typed.get(name)) for name in shown]
         hidden = TYPING.get() or query.is_sealed()
         title, worded = html.bold(query.name().capitalize()), list(found.query_terms)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from knn_core.datasets import Dataset
+from knn_core.datasets.columns import Column
 from knn_core.experiments.inspection import (
     Inspection,
     Surroundings,
@@ -59,12 +60,18 @@ class Query:
 
     def cells(self) -> dict[str, Any]:
         """The typed row: numbers, categories, and None for a gap."""
-        dataset, typed = self.loaded.dataset, TYPED.get()
-        cells = dataset.X.iloc[self.row()].to_dict()
-        cells |= {name: _cell(dataset, name, typed[name]) for name in cells if name in typed}
-        if written := tuple((n, str(typed[n])) for n in dataset.conversions if n in typed):
-            cells |= jobs.cached(_converted, dataset, written, keep=2)
+        cells = self.loaded.dataset.X.iloc[self.row()].to_dict() | self._typed().cells
         return {name: None if pd.isna(cell) else cell for name, cell in cells.items()}
+
+    def written(self, name: str) -> str:
+        """A cell of the typed row as it was typed or, until then, as the file has it."""
+        own = self.loaded.plan.columns[name].cells.array[self.loaded.dataset.rows[self.row()]]
+        return str(TYPED.get().get(name, "" if pd.isna(own) else own))
+
+    def _typed(self) -> "_Typed":
+        dataset = self.loaded.dataset
+        written = tuple((name, str(cell)) for name, cell in TYPED.get().items())
+        return jobs.cached(_read_typed, dataset, written, keep=2)
 
     def in_fold(self) -> bool:
         """Whether it is explained from the other folds, as it was when it was scored."""
@@ -155,10 +162,7 @@ class Query:
                 options = ["", *dataset.X[name].cat.categories]
                 field = parts.field(sends, name, cell or "", options)
             elif name in dataset.conversions or name not in dataset.numeric:
-                own = self.loaded.plan.columns[name].cells.array[dataset.rows[self.row()]]
-                field = parts.field(
-                    sends, name, TYPED.get().get(name, "" if pd.isna(own) else str(own))
-                )
+                field = parts.field(sends, name, self.written(name))
             else:
                 value = "" if cell is None else f"{cell:.12g}"
                 field = parts.field(sends, name, value, type="number", step="any")
@@ -169,6 +173,7 @@ class Query:
         narrow = parts.field("filter", "Find a column", FILTER.get(), **hint)
         return [
             html.tag("div", fields, kind="knn-cells"),
+            [html.tag("p", note, kind="knn-warning") for note in self._typed().notes],
             html.tag(
                 "p", start, again, " ", narrow if len(cells) > MOST_INPUTS else "", kind="knn-note"
             ),
@@ -181,20 +186,27 @@ def _matches(loaded: Loaded, names: tuple[str, ...], wanted: str) -> tuple[Ints,
     return found, usable.searchsorted(found[np.isin(found, usable)])
 
 
-def _cell(dataset: Dataset, name: str, typed: object) -> object:
-    if name in dataset.categorical:
-        return str(typed) if str(typed) in dataset.X[name].cat.categories else None
-    if name not in dataset.numeric:
-        return str(typed)
-    number = float(pd.to_numeric(str(typed), errors="coerce"))
-    return number if abs(number) <= LARGEST_VALUE else None
+@dataclass(frozen=True)
+class _Typed:
+    cells: dict[str, Any]
+    notes: list[str]
 
 
-def _converted(dataset: Dataset, written: tuple[tuple[str, str], ...]) -> dict[str, Any]:
-    """Ticks, durations, dates and lists of answers are read as they would be in a file."""
-    row = {name: [cell or None] for name, cell in written}
-    found, _ = dataset.match(pd.DataFrame(row, columns=dataset.X.columns))
-    return found.iloc[0][list(row)].to_dict()
+def _read_typed(dataset: Dataset, written: tuple[tuple[str, str], ...]) -> _Typed:
+    """Each cell is read as it would be in a file. One that cannot be read is a gap."""
+    typed = _Typed({}, [])
+    for name, cell in written:
+        if name not in dataset.X:
+            continue
+        column = Column(pd.Series([cell or None], dtype="str", name=name))
+        try:
+            (value,) = dataset.feature_of(name, column, typed.notes)
+        except InputError as error:
+            value = None
+            typed.notes.append(f"{error} The cell counts as empty.")
+        too_large = isinstance(value, float) and abs(value) > LARGEST_VALUE
+        typed.cells[name] = None if too_large else value
+    return typed
 
 
 def _around_typed(study: Study, cells: tuple[tuple[str, Any], ...], model: Model) -> Surroundings:

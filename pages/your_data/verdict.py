@@ -7,6 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.assessing import Readings, assess_doubts
 from knn_core.datasets import Dataset
+from knn_core.datasets.decisions import Decision, Doubt
 from knn_core.model import Model
 from knn_core.scoring.assessment import Assessment, Assessments, assess_fold_models, assess_ks
 from knn_core.scoring.measures import MEASURES
@@ -127,15 +128,7 @@ class Verdict:
 
     def show(self) -> None:
         """The headline, with a button for each other reading that it names."""
-
-        def switch(place: int) -> None:
-            change_plan(self.dataset.doubts[place].change)
-            analysis = workspace().state.analysis
-            if analysis.tuned:  # on the other reading, so its weights may rest on a leak
-                plain = replace(analysis.plain_model, threshold=analysis.model.threshold)
-                workspace().change(lambda state: state.with_analysis(analysis.with_model(plain)))
-
-        html.show("lead", self._headline, "lead", switch)
+        html.show("lead", self._headline, "lead", lambda at: overrule(self.dataset.doubts[at]))
 
     def _headline(self) -> html.Content:
         model, asides, doubts = self.model(), list[str](), list[html.Content]()
@@ -182,3 +175,12 @@ def _reach() -> int:
         LARGEST_K.set(reach := min(-(-space.model.k // 50) * 50, FURTHEST_K))
     watch(lambda: space.model.k > reach)
     return reach
+
+
+def overrule(decision: Decision) -> None:
+    """A model that was tuned on a doubtful reading goes with it: its weights may rest on a leak."""
+    change_plan(decision.change)
+    analysis = workspace().state.analysis
+    if analysis.tuned and isinstance(decision, Doubt):
+        plain = replace(analysis.plain_model, threshold=analysis.model.threshold)
+        workspace().change(lambda state: state.with_analysis(analysis.with_model(plain)))

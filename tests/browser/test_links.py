@@ -74,6 +74,7 @@ def test_undo_puts_a_questions_earlier_wording_back_in_its_box(visit):
     usual = box.input_value()
     box.press_sequentially("Well, ")
     expect(box).to_have_value("Well, " + usual)
+    expect(box).to_have_text("Well, " + usual)  # which is the server's answer
     playground.press("Undo")
     expect(box).to_have_value(usual)
 

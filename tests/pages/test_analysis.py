@@ -224,3 +224,16 @@ def test_a_pdf_is_refused_with_its_cause():
     analyst = Analyst("wine")
     assert not analyst.app.get("file_uploader")[0].proto.type
     assert "PDF" in analyst.upload(b"%PDF-1.7\n1 0 obj\n", "report.pdf").said
+
+
+@pytest.mark.parametrize("then", ["a refusal", "undo and redo", "a second file and undo"])
+def test_the_playground_draws_the_upload_that_is_in_use(then):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(70, 2)).round(3), None, ["a", "b"])
+    analyst = Analyst(table[:40].assign(label=["x", "y"] * 20))
+    if then == "undo and redo":
+        analyst.undo().undo("redo")
+    elif then == "a refusal":
+        analyst.upload(table.assign(label=np.nan))
+    else:
+        analyst.upload(table.assign(label=["x", "y"] * 35)).undo()
+    assert len(analyst.go_to("playground").space.canvas.drawing) == 40

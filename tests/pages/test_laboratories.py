@@ -15,7 +15,7 @@ SCORE = r"-?\d+\.\d{3}"
 LEADS = {
     "scaling": rf"at k = \d+ (from {SCORE} to|is {SCORE} raw, and) {SCORE}|Scaling changes nothing",
     "choosing_k": rf"k = \d+ has a cross-validated .* of {SCORE}",
-    "dimensions": rf"100 columns of noise .* at k = \d+ (at|from {SCORE} to) {SCORE}\. A straight",
+    "dimensions": rf"100 columns of noise .* at k = \d+ (at|from {SCORE} to) {SCORE}\. For a s",
 }
 
 
@@ -55,11 +55,13 @@ def test_awkward_data_gives_a_result(page, kind):
     ("data", "reason"),
     [
         pytest.param(table([0.5, 1.7, 2.2]), "at least 4", id="three values"),
-        pytest.param(table("abab", u=1.0, v=2.0), "same features", id="every column constant"),
+        pytest.param(table("abab", u=1.0, v=2.0), "only one value", id="every column constant"),
     ],
 )
 def test_data_that_cannot_be_scored_gives_a_plain_reason(page, data, reason):
-    assert reason in Visitor(page, data).said
+    visitor = Visitor(page, data)
+    refusal = visitor.space.refusal  # which the page that took the file shows
+    assert reason in (refusal.message if refusal else visitor.said)
 
 
 @pytest.mark.parametrize("page", ["scaling", "choosing_k"])

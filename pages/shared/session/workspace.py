@@ -123,10 +123,18 @@ class Workspace:
             step = self.history.redo() if redo else self.history.undo()
             self._leave_table(before)
             if not self.in_scene:
-                self.unseen &= self.state.analysis.source == before.analysis.source
+                self._note_unseen(before)
             elif not (step or redo or self.state.question):  # what is left to undo is its opening
                 self.close_scene()
             return step
+
+    def _note_unseen(self, before: State) -> None:
+        """A file that Undo or Redo brings back is drawn, as it was when it was uploaded."""
+        source = self.state.analysis.source
+        if source != before.analysis.source:
+            same_points = self.canvas.drawing is before.canvas.drawing
+            elsewhere = self.screen.page != "playground"
+            self.unseen = isinstance(source, File) and same_points and elsewhere
 
     def open_scene(self, scene: Scene) -> None:
         self.close_scene()

@@ -214,3 +214,15 @@ def test_a_table_that_cannot_be_scored_says_why_and_can_still_be_put_right():
     assert analyst.app.info or analyst.app.error
     assert len(analyst.open("Columns").table("columns")) == 2
     assert "predicts “x”" in analyst.use("Target", "x").said
+
+
+def test_a_typed_row_is_read_like_a_file_and_a_typo_keeps_its_form():
+    random = np.random.default_rng(0)
+    times = [f"1:{minutes}:00" for minutes in random.integers(10, 60, 90)]
+    club = random.choice(["chess", "chess", "judo", ""], 90)
+    table = pd.DataFrame({"time": times, "club": club, "label": np.where(club == "", "a", "b")})
+    analyst = Analyst(table, "Neighbours").press("choose-row", "A new row")
+    assert "the new row is a" in analyst.fill("choose-row", "club", "").words("answer")
+    assert "“time” holds no numbers" in analyst.fill("choose-row", "time", "1.30.00").said
+    assert "1:30:00" in analyst.fill("choose-row", "time", "1:30:00").table("neighbours")[0]
+    assert "holds no numbers" not in analyst.said
