@@ -1,12 +1,13 @@
 """A server on loopback, and visitors who act in it together."""
 
 import asyncio
+import math
 import os
 import tempfile
 import threading
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,7 +41,7 @@ class Room:
 
     @property
     def memory(self) -> float:
-        return self.process.memory_info().rss / 2**20
+        return _resident([self.process, *self.process.children()]) / 2**20
 
     async def together(self, clients: list[Client], act: Callable[[Client], Awaitable]) -> Step:
         cpu, edits = sum(self.process.cpu_times()[:2]), len(self.edits)
@@ -116,15 +117,33 @@ def wait_until_idle(pid: int) -> None:
         pass
 
 
+def _resident(family: list[psutil.Process]) -> int:
+    """The libraries that the workers share with the first process are counted once."""
+    total = family[0].memory_info().rss
+    for worker in family[1:]:
+        with suppress(psutil.NoSuchProcess):
+            found = worker.memory_info()
+            total += found.rss - getattr(found, "shared", 0)
+    return total
+
+
 @contextmanager
-def memory_of(pid: int) -> Iterator[list[int]]:
-    """A process's resident memory, from now until the block ends."""
+def memory_of(pid: int, cap: float = math.inf) -> Iterator[list[int]]:
+    """A server's resident memory with its workers', from now until the block ends.
+
+    Past `cap` bytes the server is killed, as the system would kill it in a container.
+    """
     process, done = psutil.Process(pid), threading.Event()
-    sizes = [process.memory_info().rss]
+    sizes = [_resident([process, *process.children()])]
 
     def watch() -> None:
-        while not done.wait(0.01):
-            sizes.append(process.memory_info().rss)
+        family = [process]
+        while not done.wait(0.01) and sizes[-1] <= cap:
+            if len(sizes) % 20 == 1:  # listing them is slow
+                family = [process, *process.children()]
+            sizes.append(_resident(family))
+        if sizes[-1] > cap:
+            process.kill()
 
     watcher = threading.Thread(target=watch)
     watcher.start()

@@ -1,6 +1,7 @@
 """One small table, the ways in which people save it, and short ways to read it."""
 
 import io
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -46,6 +47,22 @@ def workbook(**sheets):
 def saved(book):
     file = io.BytesIO()
     book.save(file)
+    return file.getvalue()
+
+
+def shared_xlsx(count, text):
+    """openpyxl writes each text in its own cell, where Excel would share it."""
+    source, file = zipfile.ZipFile(io.BytesIO(saved(workbook(data=[[1]])))), io.BytesIO()
+    rows = "".join(
+        f'<row><c><v>{n}</v></c><c t="s"><v>{min(n, 1)}</v></c></row>' for n in range(count + 1)
+    )
+    parts = {name: source.read(name) for name in source.namelist()} | {
+        "xl/sharedStrings.xml": f"<sst><si><t>t</t></si><si><r><t>{text}</t></r></si></sst>",
+        "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>",
+    }
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
     return file.getvalue()
 
 

@@ -1,7 +1,6 @@
 """Small files that stand for large tables are refused before their cells are filled in."""
 
 import io
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -13,27 +12,11 @@ import pytest
 from knn_core import InputError
 from knn_core.table import Format, arff, grid, parquet, read_file, read_table
 from knn_core.table import workbook as reader
-from tests.table.samples import cells, saved, workbook
+from tests.table.samples import cells, saved, shared_xlsx, workbook
 from tests.table.test_workbooks import open_document, open_row
 
 LONG = "é" * 500  # 1,000 bytes
 HERE = Path(__file__).parent
-
-
-def shared_xlsx():
-    """openpyxl writes each text in its own cell, where Excel would share it."""
-    source, file = zipfile.ZipFile(io.BytesIO(saved(workbook(data=[[1]])))), io.BytesIO()
-    rows = "".join(
-        f'<row><c><v>{n}</v></c><c t="s"><v>{min(n, 1)}</v></c></row>' for n in range(31)
-    )
-    parts = {name: source.read(name) for name in source.namelist()} | {
-        "xl/sharedStrings.xml": f"<sst><si><t>t</t></si><si><r><t>{LONG}</t></r></si></sst>",
-        "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>",
-    }
-    with zipfile.ZipFile(file, "w") as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return file.getvalue()
 
 
 def merged_xlsx():
