@@ -1,19 +1,56 @@
-"""Exact k-nearest neighbours, and experiments with it. Start with `plain`."""
+"""Exact k-nearest neighbours, and experiments with it. Start with `plain`.
 
-from knn_core.assessing import assess, tune
-from knn_core.datasets import Dataset
+Each name is imported when it is first used, so a process that only reads a file or compiles a
+kernel does not wait for scikit-learn.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+# Not on first use, since importing the module of the same name would then hide the function.
 from knn_core.distance import distance
-from knn_core.estimators import KNNClassifier, KNNRegressor
-from knn_core.explanation import Explanation, explain
-from knn_core.maps.decision import VoteMaps, decision_maps, value_maps, vote_maps
-from knn_core.model import Model
-from knn_core.prediction import Predicted, predict_table
-from knn_core.scoring.assessment import Assessment
-from knn_core.scoring.curves import KCurve, k_curve
-from knn_core.search import nearest
-from knn_core.search.tree import KDTree
-from knn_core.support.checks import InputError
-from knn_core.table import read_table
+
+_NAMES = {
+    "assessing": ["assess", "tune"],
+    "datasets": ["Dataset"],
+    "estimators": ["KNNClassifier", "KNNRegressor"],
+    "explanation": ["Explanation", "explain"],
+    "maps.decision": ["VoteMaps", "decision_maps", "value_maps", "vote_maps"],
+    "model": ["Model"],
+    "prediction": ["Predicted", "predict_table"],
+    "scoring.assessment": ["Assessment"],
+    "scoring.curves": ["KCurve", "k_curve"],
+    "search": ["nearest"],
+    "search.tree": ["KDTree"],
+    "support.checks": ["InputError"],
+    "table": ["read_table"],
+}
+
+if TYPE_CHECKING:
+    from knn_core.assessing import assess, tune
+    from knn_core.datasets import Dataset
+    from knn_core.estimators import KNNClassifier, KNNRegressor
+    from knn_core.explanation import Explanation, explain
+    from knn_core.maps.decision import VoteMaps, decision_maps, value_maps, vote_maps
+    from knn_core.model import Model
+    from knn_core.prediction import Predicted, predict_table
+    from knn_core.scoring.assessment import Assessment
+    from knn_core.scoring.curves import KCurve, k_curve
+    from knn_core.search import nearest
+    from knn_core.search.tree import KDTree
+    from knn_core.support.checks import InputError
+    from knn_core.table import read_table
+else:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _NAMES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "Assessment",
