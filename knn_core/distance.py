@@ -17,7 +17,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_core.kernels.compiling import inline, kernel
+from knn_core.kernels.compiling import no_alloc_kernel
+from knn_core.kernels.subroutines import inline
 from knn_core.kernels.threads import in_parallel
 from knn_core.support.checks import Floats, InputError, as_numbers, check_option
 
@@ -99,7 +100,7 @@ def total_for(distance: float, code: int) -> float:
     return distance
 
 
-@kernel
+@no_alloc_kernel
 def total_between(a: Floats, b: Floats, code: int) -> float:
     """All the gaps between two points, accumulated."""
     total = 0.0
@@ -139,7 +140,7 @@ def distance(a: ArrayLike, b: ArrayLike, metric: str = "euclidean") -> float:
             f"Two points need the same number of coordinates, at least one, but their shapes are "
             f"{a.shape} and {b.shape}."
         )
-    return finish(total_between(prepare(a, code), prepare(b, code), code), code)
+    return float(finish(total_between(prepare(a, code), prepare(b, code), code), code))
 
 
 def rounding(queries: Floats, metric: str) -> Floats:

@@ -266,7 +266,7 @@ def _true_ranks(points: Floats, queries: Floats, metric: str) -> Ints:
     distances, rows = nearest(points, queries, len(points), metric)
     steps = np.diff(distances, axis=1, prepend=-np.inf)
     # Uncompiled, because compiling it for arrays would take longer than the whole experiment.
-    slack = tolerance.py_func(distances, rounding(queries, metric)[:, None])  # type: ignore[attr-defined]
+    slack = tolerance(distances, rounding(queries, metric)[:, None])  # type: ignore[arg-type]
     ranks, in_order = np.empty_like(rows), (steps > slack) * np.arange(len(points))
     np.put_along_axis(ranks, rows, np.maximum.accumulate(in_order, axis=1), axis=1)
     return ranks

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import numba
+from numba.core.caching import IndexDataCacheFile
 from numpy.typing import NDArray
 
 P = ParamSpec("P")
@@ -23,33 +24,28 @@ _PACKAGE = Path(__file__).parents[1]
 
 def kernel(function: Callable[P, R], **options: Any) -> Callable[P, R]:
     """Compile `function` on first use, and keep the machine code for the next start."""
-    options = {"nogil": True, "error_model": "numpy", **options}
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
     try:
         compiled = numba.njit(cache=True, **options)(function)
     except RuntimeError:  # neither the package nor the home directory is writable
         return numba.njit(**options)(function)
-    # The hashes go with numba's version, which it compares first. It comes to its own stamp only
-    # after unpickling the types of the old arguments, and those may no longer exist.
-    index = compiled._cache._cache_file
-    index._version = numba.__version__, _stamp(Path(function.__code__.co_filename))
-    index._source_stamp = None
+    store, source = compiled._cache, Path(function.__code__.co_filename)
+    store._cache_file = _CacheFiles(store.cache_path, store._impl.filename_base, source)
     return compiled
 
 
-def inline(function: Callable[P, R]) -> Callable[P, R]:
-    """A small kernel that is compiled into its callers."""
-    return kernel(function, forceinline=True)
-
-
 def no_alloc_kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """A kernel that allocates nothing, and so is spared the counting of references to arrays."""
-    return kernel(function, _nrt=False, no_cfunc_wrapper=True)
+    """A kernel that allocates nothing, and so is spared the counting of references to arrays.
+
+    It is also much quicker to compile, since numba compiles each NumPy function that it meets.
+    """
+    return kernel(function, _nrt=False)
 
 
-def no_alloc_inline(function: Callable[P, R]) -> Callable[P, R]:
-    """A kernel that allocates nothing, is called only by kernels, and is compiled into them."""
-    options: Any = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(forceinline=True, error_model="numpy", **options)(function)
+def would_add_to_cache(compiled: Any) -> bool:
+    """Whether a kernel's machine code can be kept, and none has been kept yet."""
+    files = getattr(compiled._cache, "_cache_file", None)
+    return files is not None and not files._load_index()
 
 
 def read_only(array: NDArray) -> NDArray:
@@ -57,6 +53,25 @@ def read_only(array: NDArray) -> NDArray:
     view = array.view()
     view.setflags(write=False)
     return view
+
+
+class _CacheFiles(IndexDataCacheFile):
+    """One kernel's files of machine code, and their index."""
+
+    def __init__(self, folder: str, name: str, source: Path) -> None:
+        super().__init__(folder, name, source_stamp=None)
+        # The hashes go with numba's version, which it compares first. It comes to its own stamp
+        # only after unpickling the types of the old arguments, and those may no longer exist.
+        self._version: Any = numba.__version__, _stamp(source)
+        self._name = name
+
+    def save(self, key: Any, data: Any) -> None:
+        # Numba writes the index before the code, and reuses the names of outdated files. Another
+        # process that looked in between would take the outdated code for the new.
+        if not self._load_index():
+            for outdated in Path(self._cache_path).glob(f"{self._name}.*.nbc"):
+                outdated.unlink(missing_ok=True)
+        super().save(key, data)
 
 
 def _stamp(file: Path) -> list[bytes]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from knn_core.kernels.compiling import kernel, read_only
+from knn_core.kernels.compiling import no_alloc_kernel, read_only
 from knn_core.support.checks import Floats, Ints
 from knn_core.support.target import Target
 
@@ -20,9 +20,9 @@ def identical_rows(rows: Floats, classes: Ints | None = None) -> tuple[Ints, Int
     classes, size = np.zeros(len(rows), np.int64) if classes is None else classes, len(rows)
     if size > 500:
         sample = np.random.default_rng(0).choice(size, int(4 * size**0.5), replace=False)
-        if len(_group(read_only(words[sample]), read_only(classes[sample]))[0]) == len(sample):
+        if len(_group(words[sample], classes[sample])[0]) == len(sample):
             return None
-    firsts, groups = _group(read_only(words), read_only(np.ascontiguousarray(classes)))
+    firsts, groups = _group(words, np.ascontiguousarray(classes))
     return (firsts, groups) if len(firsts) < size else None
 
 
@@ -48,12 +48,21 @@ class Merged:
         return cls(points[firsts], means, counts, groups)
 
 
-@kernel
 def _group(words: NDArray[np.uint64], classes: Ints) -> tuple[Ints, Ints]:
-    """A hash table of the groups met so far, in which a full slot sends a row on to the next."""
-    bits = int(np.log2(len(words) + 1)) + 2
-    slots, count = np.full(1 << bits, -1, np.int32), 0
+    bits = (len(words) + 1).bit_length() + 1
+    slots = np.full(1 << bits, -1, np.int32)
     firsts, groups = np.empty(len(words), np.int64), np.empty(len(words), np.int64)
+    count = _fill_slots(read_only(words), read_only(classes), bits, slots, firsts, groups)
+    return firsts[:count], groups
+
+
+@no_alloc_kernel
+def _fill_slots(
+    words: NDArray[np.uint64], classes: Ints, bits: int, slots: NDArray[np.int32],
+    firsts: Ints, groups: Ints,
+) -> int:  # fmt: skip
+    """A hash table of the groups met so far, in which a full slot sends a row on to the next."""
+    count = 0
     for row in range(len(words)):
         code = np.uint64(classes[row])
         for column in range(words.shape[1]):
@@ -73,4 +82,4 @@ def _group(words: NDArray[np.uint64], classes: Ints) -> tuple[Ints, Ints]:
             slots[slot], firsts[count] = count, row
             count += 1
         groups[row] = slots[slot]
-    return firsts[:count], groups
+    return count

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from knn_core.distance import tolerance
-from knn_core.kernels.compiling import inline, kernel, no_alloc_inline, no_alloc_kernel
+from knn_core.kernels.compiling import no_alloc_kernel
+from knn_core.kernels.subroutines import inline, subroutine
 from knn_core.support.checks import Bools, Floats, Ints
 
 # A total that reaches this part of another is level with it but for rounding. It is wider than
@@ -60,7 +61,6 @@ class Outcomes(NamedTuple):
     shared: Bools  # whether the k-th place is
 
 
-@inline
 def new_tally(n_classes: int) -> Tally:
     sums, lists = np.empty((4, n_classes + 1)), np.empty((2, n_classes + 1), np.int64)
     return Tally(sums[0], sums[1], sums[2], sums[3], lists[0], lists[1])
@@ -75,16 +75,20 @@ def weight(distance: float, smallest: float, power: int, noise: float) -> float:
     return ratio if power == 1 else ratio * ratio
 
 
-@kernel
 def weights_of(distances: Floats, power: int, noise: float) -> Floats:
     """The `weight` of each of one query's neighbours, nearest first."""
     weights = np.empty(len(distances))
-    for place, distance in enumerate(distances):
-        weights[place] = weight(distance, distances[0], power, noise)
+    _fill_weights(distances, power, noise, weights)
     return weights
 
 
-@no_alloc_inline
+@no_alloc_kernel
+def _fill_weights(distances: Floats, power: int, noise: float, weights: Floats) -> None:
+    for place in range(len(distances)):
+        weights[place] = weight(distances[place], distances[0], power, noise)
+
+
+@inline
 def elect(tally: Tally, present: int, by_nearest: bool, noise: float) -> tuple[int, float, bool]:
     """The winner among the first classes present, its total, and whether it was tied."""
     top, second, winner = 0.0, 0.0, 0
@@ -105,7 +109,7 @@ def elect(tally: Tally, present: int, by_nearest: bool, noise: float) -> tuple[i
     return winner, top, True
 
 
-@no_alloc_kernel
+@subroutine
 def share_places(
     ballots: Ballots, size: int, rules: Rules, noise: float, tally: Tally, outcomes: Outcomes
 ) -> int:
@@ -156,12 +160,12 @@ def share_places(
     return int(np.int64(stop))
 
 
-@no_alloc_inline
+@inline
 def _label(ballots: Ballots, place: int, rules: Rules) -> int:
     return _unsigned(np.int64(ballots.targets[place]) if rules.n_classes else 0)
 
 
-@no_alloc_inline
+@inline
 def _cast(ballots: Ballots, place: int, rules: Rules, noise: float, totals: Floats) -> float:
     """Add one ballot to the totals, and return its say."""
     distances, targets, counts = ballots
@@ -170,7 +174,7 @@ def _cast(ballots: Ballots, place: int, rules: Rules, noise: float, totals: Floa
     return say
 
 
-@no_alloc_inline
+@inline
 def count_in_turn(
     ballots: Ballots, rules: Rules, power: int, noise: float, tally: Tally, outcomes: Outcomes
 ) -> None:
@@ -220,7 +224,6 @@ def count_in_turn(
         outcomes.tied[place] = second >= top * LEVEL
 
 
-@kernel
 def vote_rows(
     distances: Floats, targets: Floats, counts: Floats, unseen: Floats, noises: Floats,
     rules: Rules, ks: Ints, places: Ints,
@@ -231,10 +234,24 @@ def vote_rows(
     A ballot may count for no rows. No ballot that is missing from a query's list is nearer than
     `unseen`. If one could still vote, `needed` is 0; else it is the length of list that sufficed.
     """
-    depth, most, tally = distances.shape[1], rules.last_k, new_tally(rules.n_classes)
+    depth, most = distances.shape[1], rules.last_k
     ballots = Ballots(np.empty(depth), np.empty(depth), np.empty(depth))
     flags = np.zeros((2, most), np.bool_)
     outcomes = Outcomes(np.zeros(most, np.int64), np.empty(most), flags[0], flags[1])
+    _vote_rows(
+        distances, targets, counts, unseen, noises, rules, ks, places,
+        predicted, tied, shared, shares, needed, ballots, new_tally(rules.n_classes), outcomes,
+    )  # fmt: skip
+
+
+@no_alloc_kernel
+def _vote_rows(
+    distances: Floats, targets: Floats, counts: Floats, unseen: Floats, noises: Floats,
+    rules: Rules, ks: Ints, places: Ints,
+    predicted: Floats, tied: Bools, shared: Bools, shares: Floats, needed: Ints,
+    ballots: Ballots, tally: Tally, outcomes: Outcomes,
+) -> None:  # fmt: skip
+    depth, most = distances.shape[1], rules.last_k
     for q, at in enumerate(places):
         size, rows, reach, last, apart, length = 0, 0.0, np.inf, -np.inf, True, 0
         while length < depth and distances[q, length] <= reach:

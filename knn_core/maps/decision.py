@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from knn_core.distance import METRICS, metric_code, prepare, rounding
 from knn_core.kernels.identical import Merged
-from knn_core.kernels.threads import in_parallel
 from knn_core.maps import tiles
 from knn_core.maps.lanes import COUNT, LANES, SIDE, TARGET, Painting, U, V
 from knn_core.model import Model
@@ -119,7 +118,7 @@ def _paint(
     table = _table(Merged.of(prepare(points, code), target), target.is_classes)
     rules = rules_of(model, target, int(min_k), max_k)
     painting = Painting(table, prepare(pixels, code), noises[0], noises[1], code, rules, *maps)
-    in_parallel(lambda top, bottom: tiles.paint(painting, top, bottom), len(pixels), tiles.BAND)
+    tiles.paint(painting)
     return tuple(one if places is None or not one.size else one.take(places[None]) for one in maps)
 
 

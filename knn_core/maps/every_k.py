@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_core.distance import accumulate, finish
-from knn_core.kernels.compiling import inline, no_alloc_inline, no_alloc_kernel
-from knn_core.kernels.vectors import bits, largest, load, repeat, store
+from knn_core.kernels.subroutines import inline
+from knn_core.kernels.vectors import aligned, bits, largest, load, repeat, store
 from knn_core.kernels.vote import Ballots, Outcomes, Tally, count_in_turn, share_places
 from knn_core.maps.lanes import (
     COUNT,
@@ -44,18 +44,17 @@ class Room(NamedTuple):
     shared: Bools
 
 
-@inline
 def new_room(n: int, k: int) -> Room:
     return Room(
         np.empty(n), np.empty(n + 1, np.int64), np.empty(n, np.int64),
-        np.empty((n + 1, LANES)), np.empty((n + 1, LANES)),
+        aligned(n + 1, LANES, np.float64), aligned(n + 1, LANES, np.float64),
         Ballots(np.ones(n), np.empty(n), np.empty(n)),
         np.zeros((LANES, k), np.int64), np.empty((LANES, k)), np.zeros((LANES, k), np.bool_),
         np.empty(k, np.bool_),
     )  # fmt: skip
 
 
-@no_alloc_kernel
+@inline
 def paint_every_k(
     painting: Painting, box: Box, lanes: Floats, points: Floats, size: int, room: Room, tally: Tally
 ) -> None:
@@ -94,7 +93,7 @@ def paint_every_k(
     _write(painting, box, room)
 
 
-@no_alloc_inline
+@inline
 def _order_roughly(lanes: Floats, points: Floats, size: int, code: int, room: Room) -> bool:
     """A counting sort by distance from the tile's middle. Says if any point is several rows."""
     keys, buckets = room.keys, room.buckets
@@ -118,7 +117,7 @@ def _order_roughly(lanes: Floats, points: Floats, size: int, code: int, room: Ro
     return rows > size
 
 
-@no_alloc_inline
+@inline
 def _sort(lanes: Floats, points: Floats, size: int, depth: int, code: int, room: Room) -> None:
     """Insertion sort of the nearest `depth` points, in every lane at once."""
     totals, columns = room.totals, room.columns
@@ -139,7 +138,7 @@ def _sort(lanes: Floats, points: Floats, size: int, depth: int, code: int, room:
         store(columns, place, column)
 
 
-@no_alloc_inline
+@inline
 def _write(painting: Painting, box: Box, room: Room) -> None:
     rules = painting.rules
     for layer in range(rules.last_k - rules.first_k + 1):

@@ -8,7 +8,7 @@ from numba.core import cgutils
 from numpy.typing import NDArray
 
 from knn_core.distance import accumulate, finish, tolerance, total_for
-from knn_core.kernels.compiling import no_alloc_inline
+from knn_core.kernels.subroutines import inline
 from knn_core.kernels.vectors import intrinsic, repeat
 from knn_core.kernels.vote import LEVEL, Rules
 from knn_core.support.checks import Floats
@@ -41,7 +41,7 @@ class Painting(NamedTuple):
     averages: Floats
 
 
-@no_alloc_inline
+@inline
 def fill_lanes(painting: Painting, box: Box, lanes: Floats) -> None:
     for lane in range(LANES):  # past the map's edge, a lane repeats the last pixel
         y, x = min(box[0] + lane // SIDE, box[1] - 1), min(box[2] + lane % SIDE, box[3] - 1)
@@ -49,21 +49,21 @@ def fill_lanes(painting: Painting, box: Box, lanes: Floats) -> None:
         lanes[NOISE, lane] = max(painting.noise_down[y], painting.noise_across[x])
 
 
-@no_alloc_inline
+@inline
 def total_to(us: Lanes, vs: Lanes, points: Floats, point: int, code: int) -> Lanes:
     """From each pixel to one point."""
     total = accumulate(repeat(0.0, LANES), us - points[U, np.uint64(point)], code)
     return accumulate(total, vs - points[V, np.uint64(point)], code)
 
 
-@no_alloc_inline
+@inline
 def widen(total: float, noise: float, code: int, by: float) -> float:
     """The total that lies so many tolerances beyond this one."""
     distance = finish(total, code)
     return total_for(distance + by * tolerance(distance, noise), code)
 
 
-@no_alloc_inline
+@inline
 def shade(share: float, tied: bool) -> int:
     """A share that is a whole number of 255ths but for rounding is not rounded up."""
     return int(np.ceil(share * (UNANIMOUS * LEVEL))) * (not tied)

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_core.distance import EUCLIDEAN, finish, total_for
-from knn_core.kernels.compiling import inline, no_alloc_inline, no_alloc_kernel
-from knn_core.kernels.vectors import bits, load, repeat, store
+from knn_core.kernels.subroutines import inline
+from knn_core.kernels.vectors import aligned, bits, load, repeat, store
 from knn_core.kernels.vote import Tally, elect
 from knn_core.maps.lanes import (
     COUNT,
@@ -66,13 +66,13 @@ class Sums(NamedTuple):
     spare: Floats
 
 
-@inline
 def new_sums(n: int, n_classes: int) -> Sums:
-    by_class = np.empty((2, max(n_classes, 1), LANES))
-    return Sums(np.empty((n, LANES)), by_class[0], by_class[1], np.empty((3, LANES)))
+    classes = max(n_classes, 1)
+    rows = aligned(n + 2 * classes + 3, LANES, np.float64)
+    return Sums(rows[:n], rows[n : n + classes], rows[n + classes : -3], rows[-3:])
 
 
-@no_alloc_kernel
+@inline
 def paint_one_k(
     painting: Painting, box: Box, lanes: Floats, found: Candidates, sums: Sums, tally: Tally
 ) -> None:
@@ -122,7 +122,7 @@ def paint_one_k(
     _write(painting, box, lanes, found, sums, tally)
 
 
-@no_alloc_inline
+@inline
 def _select(totals: Floats, counts: Floats, size: int, k: float) -> tuple[Lanes, Lanes]:
     """In each lane, the smallest total and the k-th, found by closing in from both sides."""
     zero, endless = repeat(0.0, LANES), repeat(np.inf, LANES)
@@ -152,7 +152,7 @@ def _select(totals: Floats, counts: Floats, size: int, k: float) -> tuple[Lanes,
     return least, low
 
 
-@no_alloc_inline
+@inline
 def _cast(
     points: Floats, size: int, limit: Limits, power: int, code: int, n_classes: int, classes: Floats
 ) -> Lanes:
@@ -178,7 +178,7 @@ def _cast(
     return cast
 
 
-@no_alloc_inline
+@inline
 def _write(
     painting: Painting, box: Box, lanes: Floats, found: Candidates, sums: Sums, tally: Tally
 ) -> None:
@@ -207,7 +207,7 @@ def _write(
             painting.winners[0, y, x], painting.shades[0, y, x] = winner, shade(top / cast, tied)
 
 
-@no_alloc_inline
+@inline
 def _find_nearest(lanes: Floats, found: Candidates, code: int, nearest: Floats) -> None:
     us, vs = load(lanes, U * LANES, LANES), load(lanes, V * LANES, LANES)
     for label in range(len(nearest)):

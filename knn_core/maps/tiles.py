@@ -8,12 +8,18 @@ For a single k, a tile also sets aside the points that surely vote at all its pi
 them once. However large k is, only a thin ring is left, from which `one_k` selects.
 """
 
+from threading import get_ident
+from typing import NamedTuple
+
 import numpy as np
 
 from knn_core.distance import EUCLIDEAN, accumulate
-from knn_core.kernels.compiling import kernel, no_alloc_inline, no_alloc_kernel
+from knn_core.kernels.compiling import no_alloc_kernel
+from knn_core.kernels.subroutines import inline, subroutine
+from knn_core.kernels.threads import in_parallel
 from knn_core.kernels.vectors import (
     added,
+    aligned,
     append,
     bits,
     largest,
@@ -23,8 +29,8 @@ from knn_core.kernels.vectors import (
     smallest,
     store,
 )
-from knn_core.kernels.vote import new_tally
-from knn_core.maps.every_k import new_room, paint_every_k
+from knn_core.kernels.vote import Tally, new_tally
+from knn_core.maps.every_k import Room, new_room, paint_every_k
 from knn_core.maps.lanes import (
     COUNT,
     LANES,
@@ -39,47 +45,89 @@ from knn_core.maps.lanes import (
     fill_lanes,
     widen,
 )
-from knn_core.maps.one_k import Candidates, new_sums, paint_one_k
-from knn_core.support.checks import Floats
+from knn_core.maps.one_k import Candidates, Sums, new_sums, paint_one_k
+from knn_core.support.checks import Floats, Ints
 
 BAND, LEVELS = 32, 4  # the largest tile's side, and how many sizes there are
 
 Extent = tuple[float, float, float, float]  # the least and greatest u, then v
 
 
-@kernel
-def paint(painting: Painting, top: int, bottom: int) -> None:
-    """Fill in rows `top` to `bottom` of every map."""
+class Space(NamedTuple):
+    """Scratch space."""
+
+    stack: Ints  # a row for each waiting tile: its corner, its level and what it inherits
+    kept: Floats  # a table of points for each level
+    sure: Floats
+    counted: Floats  # for each level, the totals of the sure points
+    nears: Floats
+    fars: Floats
+    lanes: Floats
+
+
+def paint(painting: Painting) -> None:
+    """Fill in every map, a band of rows at a time."""
+    scratch = {}
+
+    def paint_band(top: int, bottom: int) -> None:
+        if (thread := get_ident()) not in scratch:
+            scratch[thread] = _new_scratch(painting)
+        paint_tiles(painting, top, bottom, *scratch[thread])
+
+    in_parallel(paint_band, len(painting.pixels), BAND)
+
+
+def _new_scratch(painting: Painting) -> tuple[Space, Tally, Sums | None, Room | None]:
+    rules, length = painting.rules, painting.points.shape[1]
+    bounds = aligned(2, length + -length % LANES, np.float64)
+    space = Space(
+        np.empty((3 * LEVELS, 6), np.int64), np.empty((LEVELS, 4, length)), np.empty((4, length)),
+        np.zeros((LEVELS + 1, max(rules.n_classes, 1))), bounds[0], bounds[1], np.empty((3, LANES)),
+    )  # fmt: skip
+    k, tally = rules.last_k, new_tally(rules.n_classes)
+    # In `one_k` each tile looks at every class, which a sort of few neighbours need not.
+    if rules.first_k == k and rules.n_classes <= 16 * (k + 16):
+        return space, tally, new_sums(length, rules.n_classes), None
+    return space, tally, None, new_room(length, k)
+
+
+@no_alloc_kernel
+def paint_tiles(
+    painting: Painting, top: int, bottom: int,
+    space: Space, tally: Tally, sums: Sums | None, room: Room | None,
+) -> None:  # fmt: skip
+    """Paint one k if given `sums`, or a range of k if given `room`.
+
+    Numba compiles each case apart, and leaves out the branches for whichever is `None`.
+    """
     rules, code = painting.rules, painting.code
     k, length, width = rules.last_k, painting.points.shape[1], painting.pixels.shape[1]
-    # Each smallest tile looks at every class, which a sort of few neighbours need not.
-    one_k = rules.first_k == k and rules.n_classes <= 16 * (k + 16)
-    kept_at, sure = np.empty((LEVELS, 4, length)), np.empty((4, length))
-    counted = np.zeros((LEVELS + 1, max(rules.n_classes, 1)))  # the totals of the sure points
-    nears, fars, lanes = np.empty(length), np.empty(length), np.empty((3, LANES))
-    room = new_room(0, 0) if one_k else new_room(length, k)
-    sums = new_sums(length, rules.n_classes) if one_k else new_sums(0, 0)
-    tally = new_tally(rules.n_classes)
-
+    stack, kept_at, sure, counted, nears, fars, lanes = space
     # Depth first, so a tile's sure points can be added after those of its parent.
-    tiles = [(top, left, 0, length - LANES, 0, 0.0) for left in range(0, width, BAND)]
-    while tiles:
-        y0, x0, level, size, n_sure, sure_rows = tiles.pop()
+    waiting = left = 0
+    while waiting or left < width:
+        if waiting:
+            waiting -= 1
+            y0, x0, level, size, n_sure, rows = stack[waiting]
+        else:
+            y0, x0, level, size, n_sure, rows = top, left, 0, length - LANES, 0, 0
+            left += BAND
+        sure_rows = float(rows)
         side, totals = BAND >> level, counted[level + 1]
         box = y0, min(y0 + side, bottom), x0, min(x0 + side, width)
         given, kept = kept_at[level - 1] if level else painting.points, kept_at[level]
         extent, noise = _extent(painting, box)
-        if one_k and level and code == EUCLIDEAN:
+        if sums is not None and level and code == EUCLIDEAN:
             most = _bound_by_anchor(extent, given, size, nears, fars)
             outer = _bracket(fars, given, size, k - sure_rows)[1]
         else:
             _bound(extent, code, given, size, nears, fars)
             most = outer = _bracket(fars, given, size, k - sure_rows)[1]
-        inner = _bracket(nears, given, size, k - sure_rows)[0] if one_k else -np.inf
+        inner = _bracket(nears, given, size, k - sure_rows)[0] if sums is not None else -np.inf
         margin = widen(most, noise, code, 2.0) - most
         inner, outer = inner - margin, outer + margin
         size, now_sure = _narrow(given, size, nears, fars, inner, outer, kept, sure, n_sure)
-        if one_k:
+        if sums is not None:
             sure_rows += _count(sure, n_sure, now_sure, rules.n_classes, counted[level], totals)
 
         first = int(kept[TARGET, 0]) if rules.n_classes else 0
@@ -88,17 +136,20 @@ def paint(painting: Painting, top: int, bottom: int) -> None:
         elif side > SIDE:
             for y in range(y0, box[1], side // 2):
                 for x in range(x0, box[3], side // 2):
-                    tiles.append((y, x, level + 1, size, now_sure, sure_rows))
+                    tile = stack[waiting]
+                    tile[0], tile[1], tile[2] = y, x, level + 1
+                    tile[3], tile[4], tile[5] = size, now_sure, sure_rows
+                    waiting += 1
         else:
             fill_lanes(painting, box, lanes)
-            if one_k:
+            if sums is not None:
                 found = Candidates(sure, now_sure, sure_rows, totals, kept, size)
                 paint_one_k(painting, box, lanes, found, sums, tally)
-            else:
+            if room is not None:
                 paint_every_k(painting, box, lanes, kept, size, room, tally)
 
 
-@no_alloc_inline
+@inline
 def _extent(painting: Painting, box: Box) -> tuple[Extent, float]:
     """Where a tile's pixels lie, and the most noise at any of them."""
     u0 = v0 = np.inf
@@ -111,7 +162,7 @@ def _extent(painting: Painting, box: Box) -> tuple[Extent, float]:
     return (u0, u1, v0, v1), noise
 
 
-@no_alloc_inline
+@inline
 def _bound(
     extent: Extent, code: int, given: Floats, size: int, nears: Floats, fars: Floats
 ) -> None:
@@ -125,7 +176,7 @@ def _bound(
         store(fars, at, accumulate(far, max(vs - v0, zero + v1 - vs), code))
 
 
-@no_alloc_inline
+@inline
 def _bound_by_anchor(
     extent: Extent, given: Floats, size: int, nears: Floats, fars: Floats
 ) -> float:
@@ -149,10 +200,10 @@ def _bound_by_anchor(
         store(nears, at, either(real, total - sway, endless))
         store(fars, at, either(real, total + sway, endless))
         most = max(most, either(real, total, zero))
-    return 2 * largest(most) + width**2 + height**2
+    return 2 * largest(most) + width * width + height * height
 
 
-@no_alloc_kernel
+@subroutine
 def _bracket(totals: Floats, given: Floats, size: int, k: float) -> tuple[float, float]:
     """Two totals, with few rows between them, between which the k-th smallest lies."""
     zero, endless = repeat(0.0, LANES), repeat(np.inf, LANES)
@@ -183,7 +234,7 @@ def _bracket(totals: Floats, given: Floats, size: int, k: float) -> tuple[float,
     return low, high
 
 
-@no_alloc_inline
+@inline
 def _narrow(
     given: Floats, size: int, nears: Floats, fars: Floats, inner: float, outer: float,
     kept: Floats, sure: Floats, n_sure: int,
@@ -199,7 +250,7 @@ def _narrow(
     return n_kept, n_sure
 
 
-@no_alloc_inline
+@inline
 def _copy(given: Floats, at: int, mask: int, points: Floats, size: int) -> int:
     count = 0
     if mask:
@@ -208,7 +259,7 @@ def _copy(given: Floats, at: int, mask: int, points: Floats, size: int) -> int:
     return count
 
 
-@no_alloc_inline
+@inline
 def _count(
     points: Floats, start: int, stop: int, n_classes: int, before: Floats, totals: Floats
 ) -> float:
@@ -230,7 +281,7 @@ def _count(
     return added(rows)
 
 
-@no_alloc_inline
+@inline
 def _fill(painting: Painting, box: Box, winner: int) -> None:
     for layer in range(len(painting.winners)):
         for y in range(box[0], box[1]):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from knn_core.distance import METRICS, accumulate, finish, metric_code, rounding
-from knn_core.kernels.compiling import kernel
+from knn_core.kernels.compiling import kernel, no_alloc_kernel
 from knn_core.model import Model
 from knn_core.scoring.scaler import Scaler, scale
 from knn_core.support.checks import Floats, Ints, check_k, check_targets
@@ -121,7 +121,7 @@ def _variance_left(column: Floats, units: Ints, sizes: Ints) -> Floats:
     return square - mean**2
 
 
-@kernel
+@no_alloc_kernel
 def _measure_again(
     points: Floats, queries: Floats, stretch: Floats, code: int, distances: Floats, places: Ints
 ) -> None:

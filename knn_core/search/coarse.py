@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knn_core.kernels.compiling import no_alloc_inline, no_alloc_kernel
+from knn_core.kernels.compiling import no_alloc_kernel
 from knn_core.kernels.products import HAS_VNNI, add_byte_products, pair_products
+from knn_core.kernels.subroutines import inline
 from knn_core.kernels.threads import THREADS, in_parallel
 from knn_core.kernels.vectors import added, aligned, convert, load, prefetch, repeat, store
 from knn_core.search.quantised import BLOCK, Int32s, Quantised
@@ -93,7 +94,7 @@ def _coarsen(
         errors[row] = 1.001 * np.sqrt(added(moves))
 
 
-@no_alloc_inline
+@inline
 def lay_out(queries: Coarse, asked: Ints, block: Int32s) -> None:
     """Give each query of a block a lane: its starts, and below them its coordinates."""
     chunks = queries.starts.shape[1]
@@ -104,7 +105,7 @@ def lay_out(queries: Coarse, asked: Ints, block: Int32s) -> None:
             block[chunks + quad, q] = queries.quads[query, quad]
 
 
-@no_alloc_inline
+@inline
 def compare_four(points: Coarse, place: int, block: Int32s, squares: Float32s) -> None:
     """Write the squared distances from four points to a block of queries, or something smaller."""
     quads, starts = points.quads[place:], points.starts[place:]
@@ -131,6 +132,6 @@ def compare_four(points: Coarse, place: int, block: Int32s, squares: Float32s) -
     store(squares, 3 * BLOCK, convert(to_d, np.float32) * 2)
 
 
-@no_alloc_inline
+@inline
 def _sum(sums: Any) -> Any:
     return sums if HAS_VNNI else pair_products(sums, np.int32(0x10001))

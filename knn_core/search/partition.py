@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_core.kernels.compiling import no_alloc_inline, no_alloc_kernel, read_only
+from knn_core.kernels.compiling import no_alloc_kernel, read_only
+from knn_core.kernels.subroutines import inline, subroutine
 from knn_core.kernels.threads import THREADS, in_parallel
 from knn_core.kernels.vectors import aligned, largest, load, only_first, prefetch, smallest
 from knn_core.search.shortlist import LANES
@@ -34,7 +35,7 @@ def new_columns(features: int, count: int) -> Floats:
     return aligned(features + 1, 8 * ((count + LANES + 7) // 8 | 1), np.float64)
 
 
-@no_alloc_kernel
+@subroutine
 def transpose(points: Floats, start: int, stop: int, columns: Floats, to: int) -> None:
     """Copy `points[start:stop]`, and their row numbers, into the columns from place `to` on.
 
@@ -51,13 +52,16 @@ def transpose(points: Floats, start: int, stop: int, columns: Floats, to: int) -
             columns[-1, at + np.uint64(place)] = first + place
 
 
+_transpose = no_alloc_kernel(transpose)  # for calls from Python
+
+
 def partition(points: Floats, leaf_size: int) -> Partition:
     """Cut the points until no leaf has more than `leaf_size`."""
     count, features = points.shape
     points, columns = read_only(points), new_columns(features, count)
     columns[:, count:] = 0
     share = max(count // THREADS, _WORTH_A_THREAD // features, leaf_size) // 8 * 8 + 8
-    in_parallel(lambda start, stop: transpose(points, start, stop, columns, start), count, share)
+    in_parallel(lambda start, stop: _transpose(points, start, stop, columns, start), count, share)
 
     def grow(start: int, stop: int, size: int) -> Ints:
         nodes = np.empty((2 * (stop - start), 4), np.int64)
@@ -113,7 +117,7 @@ def _grow(columns: Floats, nodes: Ints, leaf_size: int, scratch: Ints) -> int:
         node, waiting = waiting, nodes[waiting, LEFT]
 
 
-@no_alloc_inline
+@inline
 def _choose_cut(columns: Floats, start: int, stop: int) -> tuple[int, float]:
     """A column, and a value that some of the node's points are below and some are not."""
     size = stop - start
@@ -136,7 +140,7 @@ def _choose_cut(columns: Floats, start: int, stop: int) -> tuple[int, float]:
     return best_axis, best_cut
 
 
-@no_alloc_inline
+@inline
 def _split(columns: Floats, start: int, stop: int, axis: int, cut: float, scratch: Ints) -> int:
     """Move the points below the cut to the left, and say where the rest begin."""
     # List both kinds without a branch, then swap only the points that are on the wrong side.

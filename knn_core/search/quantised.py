@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knn_core.kernels.compiling import no_alloc_inline, no_alloc_kernel, read_only
+from knn_core.kernels.compiling import no_alloc_kernel, read_only
+from knn_core.kernels.subroutines import inline
 from knn_core.kernels.threads import THREADS, in_parallel
 from knn_core.kernels.vectors import (
     HAS_WIDE_REGISTERS,
@@ -93,14 +94,14 @@ def _quantise(
             rounded[feature], square, error = value, square + value * value, error + move * move
         kept = features
         halves[place], errors[place] = square / 2, np.sqrt(error)
-        if square > radius**2 or error > features:  # rounding alone never moves a row so far
+        if square > radius * radius or error > features:  # rounding alone never moves a row so far
             halves[place], errors[place], kept = OUT_OF_RANGE, 0, 0
         for feature in range(kept, len(rounded)):
             rounded[feature] = 0
         source, soon = _advance(source, stride, count), _advance(soon, stride, count)
 
 
-@no_alloc_inline
+@inline
 def _round(exact: Any) -> tuple[Any, Any]:
     """The nearest int16, as a float, and how far off it is: for a number or a vector."""
     # A float64 so large has no room for a fraction.
@@ -108,6 +109,6 @@ def _round(exact: Any) -> tuple[Any, Any]:
     return nearest, exact - nearest
 
 
-@no_alloc_inline
+@inline
 def _advance(row: int, stride: int, count: int) -> int:
     return row + stride - count if row + stride >= count else row + stride

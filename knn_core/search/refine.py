@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knn_core.distance import EUCLIDEAN, accumulate
-from knn_core.kernels.compiling import no_alloc_inline, no_alloc_kernel
+from knn_core.kernels.subroutines import inline, subroutine
 from knn_core.kernels.vectors import append, bits, load, prefetch
 from knn_core.search.quantised import OUT_OF_RANGE, Quantised
 from knn_core.search.shortlist import LANES, partial_sort, write_answer
@@ -33,7 +33,7 @@ class Sifting(NamedTuple):
     answered: Bools
 
 
-@no_alloc_inline
+@inline
 def prune(
     sifting: Sifting, query: int, shortlist: Floats, count: int, scratch: Floats
 ) -> tuple[int, int]:
@@ -46,13 +46,13 @@ def prune(
     return _keep_within(reach, half, shortlist, k, count)
 
 
-@no_alloc_inline
+@inline
 def distance_of(score: float, half: int) -> float:
     """The most, in steps, that a score can stand for, given the query's own half square."""
     return np.sqrt(2 * (score + half + 1))
 
 
-@no_alloc_inline
+@inline
 def _keep_within(reach: float, half: int, shortlist: Floats, k: int, count: int) -> tuple[int, int]:
     """Keep the first k, and those others whose rounded distance may be within reach."""
     limit, kept = min(np.ceil(reach * reach / 2) - half, OUT_OF_RANGE - 1), k
@@ -65,13 +65,13 @@ def _keep_within(reach: float, half: int, shortlist: Floats, k: int, count: int)
     return kept, int(limit)
 
 
-@no_alloc_inline
+@inline
 def refine(sifting: Sifting, query: int, shortlist: Floats, count: int, scratch: Floats) -> None:
     """Answer a query from its pruned shortlist, and the outliers."""
     points, asked, k = sifting.points, sifting.queries.rows[query], sifting.rows.shape[1]
     for item in range(count):
         shortlist[1, item] = int(shortlist[1, item]) * points.stride % len(points.rows)
-    measured = int(np.int64(0))  # for a literal 0, numba would compile `_measure_rows` again
+    measured = 0
     if count > k + 4:  # the first k's true distances leave only half the margin for the others
         _measure_rows(points.rows, asked, shortlist, measured, k)
         farthest, measured = 0.0, k
@@ -88,7 +88,7 @@ def refine(sifting: Sifting, query: int, shortlist: Floats, count: int, scratch:
     sifting.answered[query] = True
 
 
-@no_alloc_kernel
+@subroutine
 def _measure_rows(points: Floats, query: Floats, shortlist: Floats, start: int, stop: int) -> None:
     """Replace the scores by exact totals: four at a time, since each sum waits on itself."""
     totals, rows, last, features = shortlist[0], shortlist[1], stop - 1, len(query)

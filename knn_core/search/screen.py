@@ -12,8 +12,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from knn_core.kernels.compiling import no_alloc_inline, no_alloc_kernel
+from knn_core.kernels.compiling import no_alloc_kernel
 from knn_core.kernels.products import HAS_BYTE_PRODUCTS, pair_products
+from knn_core.kernels.subroutines import inline
 from knn_core.kernels.vectors import (
     HAS_WIDE_REGISTERS,
     added,
@@ -139,7 +140,7 @@ def _screen(
                 refine(sifting, query, shortlists[q], counts[q] + 0, scratch)
 
 
-@no_alloc_inline
+@inline
 def _compare(points: Coarse, halves: Int32s, base: int, block: Int32s, squares: Float32s) -> None:
     """Fill in a span's squared distances. Points out of range are put infinitely far off."""
     for place in range(0, len(squares), 4):
@@ -149,7 +150,7 @@ def _compare(points: Coarse, halves: Int32s, base: int, block: Int32s, squares: 
             store(squares, place * BLOCK, repeat(np.float32(np.inf), BLOCK))
 
 
-@no_alloc_inline
+@inline
 def _guess_reaches(squares: Float32s, k: int, reaches: Float32s) -> None:
     """A distance that holds a point from each of k parts of the span: about k ln k in all."""
     farthest, size = repeat(np.float32(0), BLOCK), len(squares) // k
@@ -163,7 +164,7 @@ def _guess_reaches(squares: Float32s, k: int, reaches: Float32s) -> None:
         reaches[q] = np.sqrt(reaches[q]) + 0.01
 
 
-@no_alloc_inline
+@inline
 def _gather(
     squares: Float32s,
     base: int,
@@ -188,7 +189,7 @@ def _gather(
     return active, found
 
 
-@no_alloc_inline
+@inline
 def _score(sifting: Sifting, query: int, shortlist: Floats, start: int, stop: int) -> None:
     """Give those items of the shortlist their 16-bit scores."""
     points, asked = sifting.points, sifting.queries.pairs[query]

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from knn_core.distance import accumulate, finish
-from knn_core.kernels.compiling import no_alloc_inline, no_alloc_kernel
+from knn_core.kernels.subroutines import inline, subroutine
 from knn_core.kernels.vectors import added, append, bits, load, only_first, repeat, store, tally
 from knn_core.support.checks import Floats, Ints
 
@@ -30,13 +30,13 @@ def new_scratch(room: int) -> Floats:
     return np.empty((3, room + 3 * LANES))
 
 
-@no_alloc_inline
+@inline
 def precedes(total: float, row: float, other_total: float, other_row: float) -> bool:
     """Whether one candidate comes before another."""
     return total < other_total or (total == other_total and row < other_row)
 
 
-@no_alloc_inline
+@inline
 def add_within_reach(
     columns: Floats,
     start: int,
@@ -65,7 +65,7 @@ def add_within_reach(
     return count
 
 
-@no_alloc_kernel
+@subroutine
 def partial_sort(shortlist: Floats, count: int, first: int, k: int, scratch: Floats) -> None:
     """Move the best k to the front, with places `first` to k − 1 in their final order."""
     start, stop, waiting = 0, count, 0
@@ -87,7 +87,7 @@ def partial_sort(shortlist: Floats, count: int, first: int, k: int, scratch: Flo
         start, stop = stop, int(scratch[2, waiting])
 
 
-@no_alloc_inline
+@inline
 def _partition(shortlist: Floats, start: int, stop: int, scratch: Floats) -> int:
     """Move what precedes the median of three candidates to the left; say where the rest begin."""
     totals, rows = shortlist[0], shortlist[1]
@@ -117,7 +117,7 @@ def _partition(shortlist: Floats, start: int, stop: int, scratch: Floats) -> int
     return middle
 
 
-@no_alloc_inline
+@inline
 def _rank(shortlist: Floats, start: int, stop: int, scratch: Floats) -> None:
     """Sort a small piece: a candidate's place is the number of others that precede it."""
     size, totals, rows = stop - start, shortlist[0, start:], shortlist[1, start:]
@@ -137,7 +137,7 @@ def _rank(shortlist: Floats, start: int, stop: int, scratch: Floats) -> None:
         totals[place], rows[place] = old_totals[item], old_rows[item]
 
 
-@no_alloc_inline
+@inline
 def _count_smaller(keys: Any, others: Floats, size: int) -> Any:
     counts = repeat(0.0, LANES)
     for item in range(size):
@@ -145,7 +145,7 @@ def _count_smaller(keys: Any, others: Floats, size: int) -> Any:
     return counts
 
 
-@no_alloc_inline
+@inline
 def write_answer(shortlist: Floats, code: int, distances: Floats, rows: Ints) -> None:
     """Write out an ordered shortlist as one query's answer."""
     for place in range(len(rows)):

@@ -13,8 +13,9 @@ from functools import partial
 
 import numpy as np
 
-from knn_core.kernels.compiling import no_alloc_inline, no_alloc_kernel
+from knn_core.kernels.compiling import no_alloc_kernel
 from knn_core.kernels.products import pair_products
+from knn_core.kernels.subroutines import inline
 from knn_core.kernels.threads import THREADS, in_parallel
 from knn_core.kernels.vectors import aligned, bits, load, lowest_bit, repeat, store
 from knn_core.search.quantised import (
@@ -138,7 +139,7 @@ def _sift(sifting: Sifting, space: tuple, start: int, stop: int) -> None:
                 refine(sifting, first + q, shortlists[q], count, scratch)
 
 
-@no_alloc_inline
+@inline
 def _score_four(pairs: Int32s, halves: Int32s, block: Int32s) -> tuple:
     """The scores of the first four points, for every query of the block."""
     a, b = repeat(halves[0], BLOCK), repeat(halves[1], BLOCK)

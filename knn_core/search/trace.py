@@ -81,7 +81,7 @@ def trace(tree: Tree, query: Floats, k: int) -> Trace:
         if action == "measured":
             start, stop = tree.nodes[node, :2].tolist()
             measured += stop - start
-        gap, reach = finish(line[2], tree.code), finish(line[3], tree.code)
+        gap, reach = (float(finish(total, tree.code)) for total in line[2:4])
         best = line[LOG_FIELDS:][:count].astype(np.int64)
         tied, unsorted = bool(line[2] == line[3]), count - len(best)
         steps.append(Step(node, action, gap, reach, tied, best, unsorted, measured))

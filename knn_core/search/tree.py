@@ -16,7 +16,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_core.distance import CHEBYSHEV, MANHATTAN, accumulate, metric_code, prepare
-from knn_core.kernels.compiling import no_alloc_inline, no_alloc_kernel, read_only
+from knn_core.kernels.compiling import no_alloc_kernel, read_only
+from knn_core.kernels.subroutines import inline
 from knn_core.kernels.threads import THREADS, in_parallel
 from knn_core.kernels.vectors import lane, load, prefetch, repeat
 from knn_core.search.partition import LEFT, START, STOP, bounding_boxes, partition, spatial_order
@@ -130,7 +131,7 @@ def _answer(
     return all_opened, all_measured
 
 
-@no_alloc_inline
+@inline
 def _walk(tree: tuple, query: Floats, k: int, reach: float, space: tuple) -> tuple[int, int, int]:
     """The traversal: shortlist the k nearest points, or all within `reach` if they are fewer.
 
@@ -181,12 +182,12 @@ def _walk(tree: tuple, query: Floats, k: int, reach: float, space: tuple) -> tup
             return count, opened, measured
 
 
-@no_alloc_inline
+@inline
 def _first_row(boxes: Floats, node: int) -> float:
     return boxes[(node + 1) >> 1, -1, 0, (node + 1) & 1]
 
 
-@no_alloc_inline
+@inline
 def _gaps_to_children(boxes: Floats, left: int, query: Floats, code: int) -> tuple[float, float]:
     """The totals from the query to the nearest spots in two sisters' boxes."""
     totals, first = repeat(0.0, 2), ((left + 1) >> 1) * boxes.shape[1] * 4

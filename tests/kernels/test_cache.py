@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from knn_core.kernels import compiling
+from knn_core.kernels import compiling, subroutines
 
 pytestmark = pytest.mark.slow
 
@@ -18,7 +18,7 @@ FILES = {
     "constants.py": "FACTOR = 2",
     "unrelated.py": "WORDS = 'one'",
     "inner.py": """
-from knn_core.kernels.compiling import inline
+from knn_core.kernels.subroutines import inline
 from .constants import FACTOR
 @inline
 def scaled(x): return FACTOR * x
@@ -51,7 +51,8 @@ print(answer(ten), "loaded" if answer.stats.cache_hits else "compiled")
 def test_a_kernel_is_compiled_again_only_when_something_that_it_imports_changes(place, tmp_path):
     package = tmp_path / "knn_core"
     (package / "kernels").mkdir(parents=True)
-    shutil.copy(compiling.__file__, package / "kernels")
+    for module in (compiling, subroutines):
+        shutil.copy(module.__file__, package / "kernels")
     for name, text in FILES.items():
         (package / name).write_text(text)
     folder = package if place == "package" else tmp_path / place
@@ -76,6 +77,18 @@ def test_a_kernel_is_compiled_again_only_when_something_that_it_imports_changes(
     assert run_after("inner.py", "* x", "+ x") == "13 compiled\n"
     assert run_after("constants.py", "2", "3") == "14 compiled\n"
     assert run_after("outer.py", "Box", "Bag") == "14 compiled\n"  # the cache names a lost type
+
+
+def test_a_new_index_never_names_outdated_code(tmp_path, monkeypatch):
+    old, new = tmp_path / "old.py", tmp_path / "new.py"
+    old.write_text("FACTOR = 2")
+    new.write_text("FACTOR = 3")
+    before, after = (compiling._CacheFiles(str(tmp_path), "answer", file) for file in (old, new))
+    before.save("types", "old code")
+    assert before.load("types") == "old code"
+    monkeypatch.setattr(after, "_save_data", lambda *_: None)  # stopped after writing the index
+    after.save("types", "new code")
+    assert after.load("types") is None
 
 
 def test_the_scan_depends_on_the_distance_and_the_vectors_but_not_on_the_reader():
