@@ -6,6 +6,7 @@ can wait 40 ms for an acknowledgement.
 
 import argparse
 import asyncio
+import gc
 import os
 import re
 import socket
@@ -111,10 +112,15 @@ def serve() -> None:
         os.environ["STREAMLIT_SERVER_ALLOWED_HOSTS"] = " ".join(names)
 
     sys.path.insert(0, str(SITE))
+    gc.disable()  # imports make many objects and little garbage
+    from pages.shared.server import compiler
+
+    compiler.start()  # before the app, which takes seconds to import
     from app import app
     from knn_core import InputError
     from pages.shared.session import data
 
+    gc.enable()
     try:
         if options.file:
             data.start_everyone_with(options.file)

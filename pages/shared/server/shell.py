@@ -22,7 +22,7 @@ def run(page: StreamlitPage) -> None:
     before, screen.reads = dict(screen.elements), Reads()
     _join_tab(space.token)
     with st.container(key="knn-alerts"):
-        precompile.wait_for("the neighbour search" if page.url_path else "the decision maps")
+        precompile.wait_for("the decision maps")
         uploads.read_waiting_file()
         uploads.read_file_in_use()
         with screen.reads.recording():
