@@ -3,7 +3,18 @@
 import argparse
 import importlib
 
-NAMES = ("search", "maps", "playground", "upload", "k_curve", "tuning", "live", "load", "startup")
+NAMES = (
+    "search",
+    "maps",
+    "playground",
+    "upload",
+    "k_curve",
+    "tuning",
+    "live",
+    "load",
+    "dragging",
+    "startup",
+)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("names", nargs="*", help=", ".join(NAMES))

@@ -78,6 +78,10 @@ class Client:
         await self._until(lambda: self._acknowledged == self._sent)
         return time.perf_counter() - start
 
+    async def settle(self) -> float:
+        """Wait for whatever follows the edits so far, such as scores."""
+        return await self._settle(time.perf_counter())
+
     async def upload(self, content: bytes, label: str = "Upload a table") -> float:
         start, self._urls = time.perf_counter(), None
         asked = FileURLsRequest(request_id="1", file_names=["own.csv"], session_id=self.session)
