@@ -1,6 +1,7 @@
 """A visitor with no browser: a page's script is run, and its socket is spoken to directly."""
 
 import base64
+import gzip
 import json
 import re
 import zlib
@@ -12,6 +13,7 @@ import pandas as pd
 from streamlit.testing.v1 import AppTest
 
 from knn_core import Model
+from pages.shared.server import downloads
 from pages.shared.server.socket import Connection
 from pages.shared.session import backup, uploads
 from pages.shared.session.analysis import Analysis, File
@@ -139,8 +141,12 @@ class Visitor:
 
     def numbers(self, figure):
         """The table that the button in the figure's corner saves."""
-        saved = self.send({"element": figure, "op": "save"}).replies.pop()["download"]
-        return pd.read_csv(BytesIO(base64.b64decode(saved["base64"])))
+        return pd.read_csv(BytesIO(self.send({"element": figure, "op": "save"}).saved()))
+
+    def saved(self):
+        """The file that the last reply announced."""
+        blocks = downloads.take(self.space, self.replies.pop()["download"])
+        return gzip.decompress(b"".join(blocks))
 
     def words(self, element):
         return _words(self.part(element, "content"))

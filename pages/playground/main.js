@@ -64,13 +64,13 @@ class Playground {
     this.tools.redraw();
   }
 
-  send(edit) {
-    this.tools.send(edit);
+  send(edit, merge) {
+    this.tools.send(edit, merge);
     this.tools.redraw();
   }
 
-  edit(edit) {
-    this.send({ ...edit, canvas: true });
+  edit(edit, merge) {
+    this.send({ ...edit, canvas: true }, merge);
   }
 
   saveImage() {

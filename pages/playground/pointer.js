@@ -1,11 +1,14 @@
 // Mouse, finger and keyboard on the plot, turned into edits.
 
+import { keepLater } from "../shared/figures/connection.js";
 import { ARROWS } from "../shared/figures/figure.js";
 import { onGesture } from "../shared/figures/gesture.js";
 import { panelIsOpen } from "./dock.js";
 
 const SLOP = 5; // pixels that a click may wander before it counts as a drag
 const BRUSH = { spray: 30, erase: 16 };
+
+const joinMoves = (earlier, later) => ({ ...later, from: earlier.from });
 
 export function listen(app, signal) {
   const { plot } = app;
@@ -101,8 +104,8 @@ export function listen(app, signal) {
     press.moved ||= apart(pixels, press.start) > SLOP;
     if (!press.moved) return;
     const to = dataAt(pixels);
-    if (held.query) return app.edit({ op: "query", to, held: true });
-    app.edit({ op: "move", row: held.row, from: held.place, to, gesture, held: true });
+    if (held.query) return app.edit({ op: "query", to, held: true }, keepLater);
+    app.edit({ op: "move", row: held.row, from: held.place, to, gesture, held: true }, joinMoves);
     held.place = to;
     app.set({ lifted: { ...held } });
   }

@@ -1,5 +1,6 @@
 // The k slider, whose track shows the query's outcome at every k.
 
+import { keepLater } from "../shared/figures/connection.js";
 import { element, write } from "../shared/figures/html.js";
 import { Slider } from "../shared/figures/slider.js";
 
@@ -7,7 +8,7 @@ const TILED = 60; // up to so many steps, each k is a tile of its own
 
 export class KSlider extends Slider {
   constructor(root, app) {
-    super(root, (edit) => app.send({ op: "k", ...edit }));
+    super(root, (edit) => app.send({ op: "k", ...edit }, keepLater));
     this.app = app;
     this.track = element("canvas", { className: "knn-track", height: 1 });
     this.range = element("button", { type: "button", className: "knn-range" });

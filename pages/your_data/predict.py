@@ -9,7 +9,6 @@ from knn_core.support.checks import InputError
 from knn_core.support.wording import counted, figures
 from knn_core.table import Reading
 from knn_core.table.grid import MAX_BYTES
-from pages.shared.export.downloads import safe_csv
 from pages.shared.figures import figure, html
 from pages.shared.session import jobs
 from pages.shared.session.analysis import File
@@ -117,9 +116,9 @@ def _show_answers(dataset: Dataset, file: File, new: Reading, verdict: Verdict |
 
     def save(_: object) -> Reply | None:
         if not (result := predicted()):
-            return None
-        content = safe_csv(result.with_cells(), result.separator, result.decimal)
-        return figure.download("predictions.csv", content)
+            return {"notice": "The predictions are being worked out. Download them when they show."}
+        table = result.with_cells()
+        return figure.download("predictions.csv", table, result.separator, result.decimal)
 
     html.show("predictions", content, on_click=save)
 

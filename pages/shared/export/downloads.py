@@ -1,7 +1,8 @@
 """Tables as files that a spreadsheet opens safely and that read back in unchanged."""
 
+import codecs
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import pandas as pd
 import streamlit as st
@@ -10,6 +11,9 @@ import streamlit as st
 # already looks guarded gets one more, so that removing one always restores the original.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9.,]*[0-9]([eE][-+]?[0-9]+)?")
+
+# Writing a block holds the GIL, so blocks are small. But each costs some time for every column.
+BLOCK_CELLS, FEWEST_ROWS = 10_000, 200
 
 
 def guarded(cell: object) -> object:
@@ -23,12 +27,27 @@ def safe_csv(table: pd.DataFrame, separator: str = ",", decimal: str = ".") -> b
 
     The decimal mark is for columns of numbers: text keeps its own.
     """
+    return b"".join(block for block, _ in csv_blocks(table, separator, decimal))
+
+
+def csv_blocks(table: pd.DataFrame, separator: str, decimal: str) -> Iterator[tuple[bytes, float]]:
+    """`safe_csv` some rows at a time, each block with the fraction that is then written."""
     table = table.rename(columns=guarded)
+    texts = [place for place, kind in enumerate(table.dtypes) if kind.kind in "OSU"]
     for place, kind in enumerate(table.dtypes):
-        if not pd.api.types.is_numeric_dtype(kind):
-            table.isetitem(place, table.iloc[:, place].map(guarded))
-    text = table.to_csv(sep=separator, decimal=decimal, index=False, lineterminator="\r\n")
-    return text.encode("utf-8-sig")
+        if kind.kind == "M":  # pandas drops the time of day from a block that has only midnights
+            table.isetitem(place, table.iloc[:, place].astype("str"))
+    rows, size = max(len(table), 1), max(BLOCK_CELLS // max(table.shape[1], 1), FEWEST_ROWS)
+    for start in range(0, rows, size):
+        block = table.iloc[start : start + size]
+        for place in texts:
+            cells = [guarded(cell) for cell in block.iloc[:, place].tolist()]
+            block.isetitem(place, pd.Series(cells, block.index, object))
+        text = block.to_csv(
+            sep=separator, decimal=decimal, header=not start, index=False, lineterminator="\r\n"
+        )
+        mark = b"" if start else codecs.BOM_UTF8
+        yield mark + text.encode(), min(start + size, rows) / rows
 
 
 def download_numbers(

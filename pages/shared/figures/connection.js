@@ -1,13 +1,16 @@
 // The tab's one socket to Python. Edits are numbered and kept until Python has applied them, so
-// that no dropped connection, restart or reload loses one.
+// that no dropped connection, restart or reload loses one. While something is held, one message
+// is in flight at a time, so a busy server is sent no more than it can answer.
 
 const NO_SESSION = 4404;
-const PATIENCE = 8000; // ms without an answer, after which an open socket is taken for dead
+const PATIENCE = 8000; // ms without an answer or a heartbeat, after which a socket is dead
 
 class Connection {
   name = Math.random().toString(36).slice(2); // by which Python counts this tab's edits
   pending = [];
   count = 0;
+  sent = 0; // the number of the last edit sent
+  applied = 0; // and of the last that Python has applied
   standing = new Map(); // what every new socket must be told, such as which figures are in view
 
   /** `listener` hears each `message`, whether we are `online`, and if the server has `lost` us. */
@@ -31,13 +34,18 @@ class Connection {
     let heard = false;
     socket.onopen = () => {
       socket.send(JSON.stringify([...this.standing.values(), ...this.pending]));
+      this.sent = this.count;
       this.expectAnswer();
     };
     socket.onmessage = ({ data }) => {
       this.stopWaiting();
       if (!heard) this.listener.online(true);
       heard = true;
-      this.listener.message(JSON.parse(data));
+      const message = JSON.parse(data);
+      this.applied = message.ack;
+      if (this.isAwaitingAnswer()) this.expectAnswer();
+      else this.sendWaiting();
+      this.listener.message(message);
     };
     socket.onclose = ({ code }) => {
       this.stopWaiting();
@@ -60,10 +68,30 @@ class Connection {
     this.pending = this.pending.filter((edit) => edit.number > number);
   }
 
-  edit(edit) {
+  isAwaitingAnswer() {
+    return this.pending.some(({ number }) => this.applied < number && number <= this.sent);
+  }
+
+  /**
+   * If a held edit of the same element and `op` is still waiting to be sent, `merge(waiting, edit)`
+   * gives one edit that does the work of both. With no `merge`, both are sent.
+   */
+  edit(edit, merge) {
+    const last = this.pending.at(-1);
+    const waiting = last?.number > this.sent && last.held;
+    if (merge && waiting && edit.held && last.element === edit.element && last.op === edit.op)
+      edit = merge(this.pending.pop(), edit);
     this.pending.push({ ...edit, number: ++this.count });
-    if (this.send(this.pending.at(-1))) this.expectAnswer();
-    else this.onunsent?.();
+    if (!this.isOpen()) this.onunsent?.();
+    else if (!edit.held || !this.isAwaitingAnswer()) this.sendWaiting();
+  }
+
+  sendWaiting() {
+    const edits = this.pending.filter(({ number }) => number > this.sent);
+    if (!edits.length) return;
+    this.send(...edits);
+    this.sent = this.count;
+    this.expectAnswer();
   }
 
   tell(fact) {
@@ -71,11 +99,16 @@ class Connection {
     this.send(fact);
   }
 
-  send(edit) {
-    const open = this.socket?.readyState === WebSocket.OPEN;
-    if (open) this.socket.send(JSON.stringify([edit]));
-    return open;
+  isOpen() {
+    return this.socket?.readyState === WebSocket.OPEN;
+  }
+
+  send(...edits) {
+    if (this.isOpen()) this.socket.send(JSON.stringify(edits));
   }
 }
 
 export const connection = new Connection();
+
+/** The `merge` for edits that set a value, whatever it was before. */
+export const keepLater = (_, later) => later;

@@ -1,17 +1,16 @@
 """The one figure: Plotly draws what stands still, and marks are drawn over it for what moves."""
 
-import base64
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import pandas as pd
 
-from pages.shared.export.downloads import safe_csv
 from pages.shared.figures import live
 from pages.shared.figures.live import Live
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.palette import Look
+from pages.shared.server import downloads
 from pages.shared.session.drawing import Place, place
 from pages.shared.session.screen import Edit, Reply
 from pages.shared.widgets import text
@@ -65,17 +64,16 @@ def show(
     and edits nothing, unless the figure is for a `pen`.
     """
 
-    def command(edit: Edit) -> Reply | None:
+    def command(edit: Edit) -> None:
         if edit["op"] == "save" and numbers is not None:
-            return download(f"{name}.csv", safe_csv(live.now(numbers)))
-        if edit["op"] == "hover" and hover:
+            download(f"{name}.csv", live.now(numbers))
+        elif edit["op"] == "hover" and hover:
             hover(edit["at"] and place(edit["at"]))
         elif pointer:
             at, start, pixel, (across, up) = (
                 place(edit[k]) for k in ("at", "start", "pixel", "arrow")
             )
             pointer(Pointer(*at, edit["op"], start, pixel, (int(across), int(up))))
-        return None
 
     def entries() -> list[tuple[Look | None, str, str]]:
         given = live.now(legend)
@@ -91,6 +89,9 @@ def show(
     )
 
 
-def download(file_name: str, content: bytes) -> Reply:
-    """The reply to a command that has the browser save a file."""
-    return {"download": {"name": file_name, "base64": base64.b64encode(content).decode()}}
+def download(
+    file_name: str, table: pd.DataFrame | bytes, separator: str = ",", decimal: str = "."
+) -> Reply:
+    """Have the browser save a table as CSV, when a job has written it. Call this from a command."""
+    downloads.prepare(file_name, downloads.Csv(table, separator, decimal))
+    return {}

@@ -107,7 +107,7 @@ export function attach(name, root, mount, tools) {
   root.append(fault, body);
   const view = mount(body, {
     ...tools,
-    send: (edit) => connection.edit({ element: name, ...edit }),
+    send: (edit, merge) => connection.edit({ element: name, ...edit }, merge),
     redraw: () => redraw(own),
   });
   let theme;

@@ -1,6 +1,6 @@
 // A slider. Its thumb is the hand's until Python has caught up.
 
-import { connection } from "./connection.js";
+import { connection, keepLater } from "./connection.js";
 import { onSlide } from "./gesture.js";
 import { element, write } from "./html.js";
 
@@ -32,7 +32,7 @@ export default function mount(root, { send, redraw }) {
   const note = element("p", { className: "knn-note" });
   root.append(row, note);
   const slider = new Slider(row, (edit) => {
-    send(edit);
+    send(edit, keepLater);
     redraw();
   });
   return {

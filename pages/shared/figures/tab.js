@@ -3,7 +3,8 @@
 
 import { backup } from "./backup.js";
 import { connection } from "./connection.js";
-import { element, save } from "./html.js";
+import { download, showProgress, status } from "./downloads.js";
+import { element } from "./html.js";
 import { receive } from "./live.js";
 
 const LINK = "#scene=";
@@ -75,17 +76,18 @@ const listener = {
   message: (message) =>
     receive(message, (record) => {
       if (message.frames.tab) backup.keep(record);
-      for (const { notice: words, link, download } of message.replies) {
+      showProgress(message.preparing);
+      for (const { notice: words, link, download: file } of message.replies) {
         if (words) say(words);
         if (link) showLink(link);
-        if (download) save(download.name, Uint8Array.from(atob(download.base64), codeOf));
+        if (file) download(file).catch((error) => say(error.message));
       }
       if (message.rerun) ask();
     }),
 };
 
 export default function mount(root, tools) {
-  root.append(notice);
+  root.append(status, notice);
   trigger = tools.trigger;
   return {
     update({ token, answered }) {
@@ -103,5 +105,3 @@ export default function mount(root, tools) {
     },
   };
 }
-
-const codeOf = (letter) => letter.charCodeAt(0);

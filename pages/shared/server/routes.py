@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from threadpoolctl import threadpool_limits
 
 from knn_core.table.grid import MAX_BYTES, MEMORY_PER_BYTE
-from pages.shared.server import addresses, assets, precompile, rehearsal, socket
+from pages.shared.server import addresses, assets, downloads, precompile, rehearsal, socket
 from pages.shared.session import memory, visitors
 
 
@@ -80,6 +80,7 @@ ROUTES: list[BaseRoute] = [
     for prefix in ("", "/{prefix:path}")
     for route in (
         Route(prefix + "/knn/assets/{version}/{name:path}", assets.serve),
+        Route(prefix + "/knn/download", downloads.serve),
         WebSocketRoute(prefix + "/knn/live/{token}", socket.serve),
     )
 ]

@@ -1,8 +1,8 @@
 """Each tab's own socket: edits come in and changed figures go out, with no script rerun.
 
-The browser numbers its edits and sends each at once. Every message that goes back names the last
-edit applied; after a dropped connection the browser sends the later ones again. It also says
-whether the server is `busy`: whether there is more to come.
+The browser numbers its edits. Every message that goes back names the last edit applied; after a
+dropped connection the browser sends the later ones again. It also says whether the server is
+`busy`: whether there is more to come.
 """
 
 import asyncio
@@ -10,7 +10,6 @@ import json
 import logging
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from typing import Any
 from weakref import WeakSet
@@ -18,6 +17,8 @@ from weakref import WeakSet
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from knn_core.support.checks import InputError
+from pages.shared.server import downloads
+from pages.shared.server.steps import Steps
 from pages.shared.session import backup, link, visitors
 from pages.shared.session.queue import ahead_of_jobs
 from pages.shared.session.screen import Edit, Element, Reply
@@ -26,16 +27,13 @@ from pages.shared.session.workspace import Workspace, change_canvas
 from pages.shared.widgets import undo
 
 PAUSE = 0.12  # seconds of quiet before work that can wait is begun
+HEARTBEAT = 2  # seconds between signs of life while an answer is slow
 NO_SESSION = 4404  # a close code: the server has restarted, or the session has expired
 LONGEST_MESSAGE = 2_000_000
 TAB = "tab"  # the element that stands for the whole tab
 _MALFORMED = AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError
 
-# A thread for each visitor of a large class, so that one's slow figure delays no other's.
-_threads = ThreadPoolExecutor(64, thread_name_prefix="knn-socket")
-# Changes that no edit caused take turns, or thirty at once would keep the GIL from an edit.
-_unhurried = ThreadPoolExecutor(1, thread_name_prefix="knn-socket-unhurried")
-LONGEST_WAIT = 1  # seconds for such a turn
+_steps = Steps()
 
 
 class Connection:
@@ -43,9 +41,10 @@ class Connection:
 
     def __init__(self, space: Workspace, browser: str) -> None:
         self.space, self.browser = space, browser
+        self.status: dict[str, object] = {}  # in the latest message
         self.hidden: set[str] = set()  # elements out of view, which wait for a pause
         self._sent: dict[str, object] = {}  # the elements that this socket has sent whole
-        self._status: dict[str, int] = {}
+        self._downloads = downloads.Reporter(space)
         self._rerun_for = WeakSet[Reads]()  # or they would keep a file that has been forgotten
         self._edits = deque[Edit]()  # that have come and are not yet applied
         self._gesture: object = None  # the browser's name for the latest one, if it gave one
@@ -64,17 +63,26 @@ class Connection:
                 for name, element in elements.items()
                 if (paused or name not in self.hidden) and (frame := self._frame(name, element))
             }
+            replies += self._downloads.update()
             reads = screen.reads
             if rerun := screen.quiet and reads not in self._rerun_for and _outdated(space):
                 self._rerun_for.add(reads)
             unshown = set(space.jobs.values()) - finished
         if any(job.over.is_set() for job in unshown):
             space.wake()
-        status = {"ack": self._last_edit(), "busy": bool(unshown or rerun or not paused)}
-        before, self._status = self._status, status
-        if frames or replies or rerun or status != before:
-            return json.dumps(status | {"frames": frames, "replies": replies, "rerun": rerun})
+        before, self.status = self.status, {
+            "ack": self._last_edit(),
+            "busy": bool(unshown or rerun or not paused),
+            "preparing": self._downloads.preparing,
+        }  # fmt: skip
+        if frames or replies or rerun or self.status != before:
+            return json.dumps(self.status | {"frames": frames, "replies": replies, "rerun": rerun})
         return None
+
+    @property
+    def has_edits(self) -> bool:
+        """Whether some have come that could not yet be applied."""
+        return bool(self._edits)
 
     def _last_edit(self) -> int:
         browser, number = self.space.last_edit
@@ -156,62 +164,96 @@ def _outdated(space: Workspace) -> bool:
     return bool(space.refused) or space.screen.reads.stale
 
 
+class _Line:
+    """Carries one connection's messages, and decides when it takes a step."""
+
+    def __init__(self, socket: WebSocket, connection: Connection) -> None:
+        self.socket, self.connection, self.space = socket, connection, connection.space
+        self._loop = asyncio.get_running_loop()
+        self._texts: list[str] = []  # that have come and are not yet answered
+        self._edited, self._changed = asyncio.Event(), asyncio.Event()
+        self._stepping = asyncio.Lock()
+        self._pause: asyncio.TimerHandle | None = None  # until the edits have paused
+        self._status: dict[str, object] = {"ack": 0, "busy": True, "preparing": {}}  # as last sent
+
+    async def run(self) -> None:
+        """Until the socket closes, or the workspace has another."""
+        self.space.waker, self.space.screen.held = self._wake, False
+        self._changed.set()
+        works = self._listen, self._answer_edits, self._send_changes, self._send_heartbeats
+        tasks = [asyncio.create_task(work()) for work in works]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            with suppress(WebSocketDisconnect):
+                for task in done:
+                    task.result()
+        finally:
+            for task in tasks:
+                task.cancel()
+            if self._is_current:
+                self.space.waker = None
+
+    @property
+    def _is_current(self) -> bool:
+        return self.space.waker == self._wake
+
+    def _wake(self) -> None:
+        with suppress(RuntimeError):  # the server is shutting down
+            self._loop.call_soon_threadsafe(self._changed.set)
+
+    async def _listen(self) -> None:
+        async for text in self.socket.iter_text():
+            self._texts.append(text)
+            if self._pause:
+                self._pause.cancel()
+            self.space.screen.editors = _steps.count_editors(self.space)
+            self._edited.set()
+
+    async def _answer_edits(self) -> None:
+        while await self._edited.wait() and self._is_current:
+            self._edited.clear()
+            if self._texts:
+                await self._step()
+
+    async def _send_changes(self) -> None:
+        while await self._changed.wait() and self._is_current:
+            async with _steps.in_background():
+                await self._step()
+
+    async def _send_heartbeats(self) -> None:
+        """Repeat the last status, by which the browser tells a slow answer from a dead socket."""
+        while True:
+            await asyncio.sleep(HEARTBEAT)
+            if self._texts or self.connection.has_edits:
+                nothing = {"frames": {}, "replies": [], "rerun": False}
+                await self.socket.send_text(json.dumps(self._status | nothing))
+
+    async def _step(self) -> None:
+        def step() -> tuple[int, str | None]:
+            texts = self._texts[:]  # including any that came while this waited for its turn
+            return len(texts), self.connection.step(texts, paused=not (texts or self._pause))
+
+        async with self._stepping:
+            if not self._is_current:
+                return
+            self._changed.clear()
+            answered, message = await _steps.run(step)
+            del self._texts[:answered]
+            if answered and not self._texts:
+                self._pause = self._loop.call_later(PAUSE, self._begin_pause)
+            if message:
+                self._status = self.connection.status
+                await self.socket.send_text(message)
+
+    def _begin_pause(self) -> None:
+        self._pause = None
+        self._changed.set()
+
+
 async def serve(socket: WebSocket) -> None:
     space = visitors.find(socket.path_params["token"])
     await socket.accept()
     if space is None:
         await socket.close(NO_SESSION)
-        return
-    connection = Connection(space, socket.query_params.get("browser", ""))
-    texts, changed, loop = list[str](), asyncio.Event(), asyncio.get_running_loop()
-    edited = asyncio.Event()
-
-    def waker() -> None:
-        with suppress(RuntimeError):  # the server is shutting down
-            loop.call_soon_threadsafe(changed.set)
-
-    async def listen() -> None:
-        async for text in socket.iter_text():
-            texts.append(text)
-            edited.set()
-            changed.set()
-
-    async def step(taken: list[str], paused: bool) -> str | None:
-        if not taken:
-            future = _unhurried.submit(connection.step, taken, paused)
-            stepping, edit = asyncio.wrap_future(future), asyncio.create_task(edited.wait())
-            try:
-                either: list[asyncio.Future] = [stepping, edit]
-                await asyncio.wait(either, timeout=LONGEST_WAIT, return_when="FIRST_COMPLETED")
-            finally:
-                edit.cancel()
-                begun = not future.cancel()
-            if begun or texts:
-                return await stepping if begun else None
-        return await loop.run_in_executor(_threads, connection.step, taken, paused)
-
-    async def answer() -> None:
-        pause_at = 0.0
-        while space.waker is waker:
-            changed.clear()
-            edited.clear()
-            taken, texts[:] = texts[:], []
-            pause_at = loop.time() + PAUSE if taken else pause_at
-            paused = loop.time() >= pause_at
-            if message := await step(taken, paused):
-                await socket.send_text(message)
-            with suppress(TimeoutError):
-                async with asyncio.timeout_at(None if paused else pause_at):
-                    await changed.wait()
-
-    space.waker, space.screen.held = waker, False
-    tasks = [asyncio.create_task(work()) for work in (listen, answer)]
-    try:
-        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-        with suppress(WebSocketDisconnect):
-            done.pop().result()
-    finally:
-        for task in tasks:
-            task.cancel()
-        if space.waker is waker:
-            space.waker = None
+    else:
+        await _Line(socket, Connection(space, socket.query_params.get("browser", ""))).run()

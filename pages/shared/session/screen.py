@@ -67,6 +67,7 @@ class Screen:
     elements: dict[str, Element] = field(default_factory=dict)
     reads: Reads = field(default_factory=Reads)  # of the page's script itself
     held: bool = False  # something is being dragged
+    editors: int = 1  # visitors of the whole server who were editing at the latest edit
     quiet: bool = True  # nothing is, and nothing has been edited for a moment
 
 

@@ -1,6 +1,5 @@
 """A visitor to the "Your data" page."""
 
-import base64
 import json
 import re
 
@@ -58,9 +57,6 @@ class Analyst(Visitor):
         """The name on each bar of a figure of shares, and the share beside it."""
         words = [word for mark in self.marks(figure, "text") for word in mark["words"]]
         return dict(zip(words[::2], words[1::2], strict=True))
-
-    def saved(self):
-        return base64.b64decode(self.replies.pop()["download"]["base64"])
 
     @property
     def score(self):

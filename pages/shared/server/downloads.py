@@ -1,0 +1,129 @@
+"""Tables that a visitor saves. A job writes each file, and her tab then fetches it, once.
+
+A file is held in memory, compressed. It belongs to its job, so it goes whenever the visitor's jobs
+do: with her table, with Forget my file, or with her tab.
+"""
+
+import zlib
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from weakref import WeakSet
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+
+from knn_core.support.checks import InputError
+from knn_core.support.progress import SILENT, Progress, checkpoint
+from pages.shared.export.downloads import csv_blocks
+from pages.shared.session import jobs, visitors
+from pages.shared.session.queue import Job
+from pages.shared.session.screen import Reply
+from pages.shared.session.workspace import Workspace, workspace
+
+PREPARING = "Preparing the download "  # a job's label is this and the file's name
+GZIP = 16 + zlib.MAX_WBITS
+
+Blocks = list[NDArray[np.uint8]]  # arrays, since the memory budget counts those in a result
+
+
+@dataclass(frozen=True, eq=False)
+class Csv:
+    """A table and how to write it. Unlike a DataFrame, it can be a job's argument."""
+
+    table: pd.DataFrame | bytes
+    separator: str
+    decimal: str
+
+
+def prepare(name: str, csv: Csv) -> None:
+    """Begin to write a file, in place of any earlier one of this name."""
+    jobs.start(PREPARING + name, _write, csv, lasting=True)
+    # Nobody will ask for the same result again, so it must not outlive the download.
+    workspace().results.pop(_write.__code__, None)
+
+
+def _write(csv: Csv, progress: Progress = SILENT) -> Blocks:
+    packer, blocks, size = zlib.compressobj(1, wbits=GZIP), Blocks(), 0
+    written = [(csv.table, 1.0)] if isinstance(csv.table, bytes) else None
+    for text, done in written or csv_blocks(csv.table, csv.separator, csv.decimal):
+        blocks.append(np.frombuffer(packer.compress(text), np.uint8).copy())
+        size += blocks[-1].size
+        checkpoint(int(size / done))
+        progress.advance(done)
+    return [*blocks, np.frombuffer(packer.flush(), np.uint8).copy()]
+
+
+def _jobs_of(space: Workspace) -> dict[str, Job[Blocks]]:
+    found = [job for job in list(space.jobs.values()) if job.label.startswith(PREPARING)]
+    return {job.label.removeprefix(PREPARING): job for job in found}
+
+
+def _remove(space: Workspace, job: Job) -> None:
+    if space.jobs.get((job.label, True)) is job:
+        space.jobs.pop((job.label, True), None)
+
+
+class Reporter:
+    """Tells one socket how its visitor's downloads are going."""
+
+    def __init__(self, space: Workspace) -> None:
+        self.space = space
+        self.preparing: dict[str, float] = {}  # the fraction that is written of each file
+        self._announced = WeakSet[Job]()
+
+    def update(self) -> list[Reply]:
+        """Bring `preparing` up to date, and give a reply for each download that has ended."""
+        current = _jobs_of(self.space)
+        replies: list[Reply] = [
+            {"notice": f"The download of {name} was stopped, because the data changed."}
+            for name in self.preparing.keys() - current.keys()
+        ]
+        self.preparing = {}
+        for name, job in current.items():
+            if not job.done:
+                self.preparing[name] = job.fraction
+            elif job not in self._announced:
+                self._announced.add(job)
+                replies.append(self._outcome(name, job))
+        return replies
+
+    def _outcome(self, name: str, job: Job) -> Reply:
+        try:
+            job.result()
+        except (InputError, RuntimeError) as error:
+            _remove(self.space, job)
+            return {"notice": f"{name} could not be prepared. {error}"}
+        return {"download": name}
+
+
+def take(space: Workspace, name: str) -> Blocks | None:
+    """The file in gzip's format, if it is ready. The server then holds it no longer."""
+    try:
+        blocks = job.final if (job := _jobs_of(space).get(name)) else None
+    except (InputError, RuntimeError):  # the socket gives the reason
+        return None
+    if job and blocks:
+        _remove(space, job)
+    return blocks
+
+
+async def serve(request: Request) -> Response:
+    # The token is not in the address, which logs and the browser's list of downloads would keep.
+    space = visitors.find(request.headers.get("x-knn-token", ""))
+    if not space or not (blocks := take(space, request.query_params.get("name", ""))):
+        return Response(status_code=404, headers={"Cache-Control": "no-store"})
+
+    async def body() -> AsyncIterator[bytes]:
+        for block in blocks:
+            yield block.tobytes()
+
+    headers = {
+        "Content-Encoding": "gzip",
+        "Content-Length": str(sum(block.size for block in blocks)),
+        "Cache-Control": "no-store",
+        "X-Accel-Buffering": "no",  # or nginx would put a large file on its disk
+    }
+    return StreamingResponse(body(), headers=headers, media_type="text/csv")
