@@ -186,7 +186,7 @@ class Ranking:
     def among(cls, voters: Voters, query: ArrayLike, k: int | None = None) -> Self:
         """The same for points that are ready, under their model, up to its k or to this one."""
         ranking = cls.__new__(cls)
-        ranking._rank(voters, query, voters.model if k is None else replace(voters.model, k=k))
+        ranking._rank(voters, query, voters.model if k is None else voters.model.with_k(k))
         return ranking
 
     def _rank(self, voters: Voters, query: ArrayLike, model: Model) -> None:
@@ -241,7 +241,7 @@ class Ranking:
             decisive = self._decisive(k, first, stop)
             tie = DistanceTie(float(self.distances[k - 1]), rows, targets, k - first, decisive)
         return Explanation(
-            model=replace(self.model, k=k),
+            model=self.model.with_k(k),
             task=self.task,
             rows=self.rows[:stop],
             distances=self.distances[:stop],

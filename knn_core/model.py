@@ -75,7 +75,12 @@ class Model:
 
     def plain(self) -> "Model":
         """The same without what belongs to one table: its columns' weights and its threshold."""
+        if not self.feature_weights and self.threshold is None and self.positive is None:
+            return self
         return replace(self, feature_weights={}, threshold=None, positive=None)
+
+    def with_k(self, k: int) -> "Model":
+        return self if k == self.k else replace(self, k=k)
 
     def record(self) -> dict[str, Any]:
         """The settings as JSON can hold them. `Model(**record)` reads them back."""

@@ -51,7 +51,7 @@ def decision_maps(
 
 def vote_maps(
     points: ArrayLike,
-    labels: ArrayLike,
+    labels: ArrayLike | Target,
     xs: ArrayLike,
     ys: ArrayLike,
     max_k: int,
@@ -62,7 +62,7 @@ def vote_maps(
     min_k: int = 1,
 ) -> VoteMaps:
     """The winner and its share of the vote at every pixel, for k from `min_k` to `max_k`."""
-    target = Target.of(labels, "classification")
+    target = labels if isinstance(labels, Target) else Target.of(labels, "classification")
     if (classes := len(target.labels)) > MOST_CLASSES:
         raise InputError(f"A map holds at most {MOST_CLASSES:,} classes, not {classes:,}.")
     model = Model(max_k, metric, weights, ties)

@@ -28,8 +28,9 @@ def answers() -> dict[str, Any] | None:
     drawing, screen = shown.drawing(), workspace().screen
     if not (is_wanted() and (screen.quiet or watch(lambda: screen.quiet))):  # not while dragging
         return None
-    model = shown.rules(min(len(drawing), shown.INSTANT))
-    return answer.answer(drawing, shown.seen("query"), model, 1)
+    query, most = shown.seen("query"), min(len(drawing), shown.INSTANT)
+    ranking = answer.rank(drawing, query, shown.rules(most))
+    return answer.answer(drawing, query, ranking, range(1, most + 1))
 
 
 def maps(batch: range) -> list[Mark] | None:

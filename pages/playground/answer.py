@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from knn_core import plain
 from knn_core.explanation import Explanation, Ranking
 from knn_core.model import Model
 from knn_core.support.wording import as_given, figures
@@ -19,27 +20,25 @@ def rank(drawing: Drawing, query: Place, model: Model) -> Ranking:
     return plane.rank(drawing, _measured_from(drawing, query), model)
 
 
-def answer(drawing: Drawing, query: Place, model: Model, first_k: int) -> dict[str, Any]:
-    """The neighbours, and a verdict for each k from `first_k` up to the model's."""
-    ranking = rank(drawing, query, model)
-    explained = [ranking.explain(k) for k in range(first_k, model.k + 1)]
+def answer(drawing: Drawing, query: Place, ranking: Ranking, ks: range) -> dict[str, Any]:
+    """The neighbours, and a verdict for each of these k."""
+    explained = [ranking.explain(k) for k in ks]
     most = explained[-1]
     return {
         "query": query,
         "nearest": drawing.places[most.rows[0]],
-        "neighbours": [
-            _neighbour(drawing, query, most, at) for at in range(len(most.rows))[:LISTED]
-        ],
+        "neighbours": _neighbours(drawing, query, most),
         "verdicts": {one.model.k: _verdict(drawing, query, one) for one in explained},
     }
 
 
-def track(drawing: Drawing, query: Place, model: Model) -> dict[str, Any]:
-    """How the query's answer looks at every k up to the model's, as runs, and where votes tie."""
-    ranking = rank(drawing, query, model)
-    looks = plane.look_of(drawing, ranking.target.names(ranking.outcomes)).astype(np.int64)
-    starts = np.flatnonzero(np.diff(looks, prepend=-1) | np.diff(ranking.tied, prepend=False))
-    return {"starts": starts, "looks": looks[starts], "tied": ranking.tied[starts], "end": model.k}
+def track(drawing: Drawing, ranking: Ranking) -> dict[str, Any]:
+    """How the query's answer looks at every k of the ranking, as runs, and where votes tie."""
+    looks, tied = plane.look_of(drawing, ranking.target.names(ranking.outcomes)), ranking.tied
+    begins = np.ones(len(looks), bool)
+    begins[1:] = (looks[1:] != looks[:-1]) | (tied[1:] != tied[:-1])
+    starts = np.flatnonzero(begins)
+    return {"starts": starts, "looks": looks[starts], "tied": tied[starts], "end": len(looks)}
 
 
 def _measured_from(drawing: Drawing, query: Place) -> Place:
@@ -77,18 +76,22 @@ def _votes(total: float) -> str:
     return f"{total:,.2f}".rstrip("0").rstrip(".") if total >= 1 else f"{total:.2g}"
 
 
-def _neighbour(drawing: Drawing, query: Place, one: Explanation, at: int) -> dict[str, Any]:
-    target, point = one.targets[at].item(), drawing.points[one.rows[at]]
-    x, y = map(as_given, point)
+def _neighbours(drawing: Drawing, query: Place, one: Explanation) -> list[dict[str, Any]]:
     start, metric = np.array(_measured_from(drawing, query)), one.model.metric
-    formula, result = working.distance(drawing, start, point, metric, one.distances[at])
-    return {
-        "target": target,
-        "name": drawing.labels[target] if drawing.labels else as_given(target),
-        "place": f"at {x}" if drawing.on_line else f"({x}, {y})",
-        "weight": ""
-        if one.model.weights == "uniform"
-        else figures(one.weights[at] / one.places[at]),
-        "working": formula,
-        "distance": result,
-    }
+    noise, weighted = plain.rounding(drawing.scale(start), metric), one.model.weights != "uniform"
+    distances = np.where(one.distances > noise, one.distances, 0.0).tolist()
+    listed = []
+    for at, target in enumerate(one.targets[:LISTED].tolist()):
+        point, distance = drawing.points[one.rows[at]], figures(distances[at])
+        x, y = map(as_given, point.tolist())
+        listed.append(
+            {
+                "target": target,
+                "name": drawing.labels[target] if drawing.labels else as_given(target),
+                "place": f"at {x}" if drawing.on_line else f"({x}, {y})",
+                "weight": figures(one.weights[at] / one.places[at]) if weighted else "",
+                "working": working.distance(drawing, start, point, metric, distance),
+                "distance": distance,
+            }
+        )
+    return listed

@@ -1,7 +1,5 @@
 """What the playground says about its picture."""
 
-import numpy as np
-
 from pages.playground import question, shown
 from pages.playground.shown import seen
 from pages.shared.figures import overlays
@@ -16,12 +14,12 @@ def cautions() -> list[str]:
         hints.append("With one point, k can only be 1. Click to add more.")
     elif 1 < n < k:
         hints.append(f"There are only {n:,} points, so k is {n:,}, not {k:,}.")
-    if drawing.labels and n > 1 and np.ptp(drawing.targets) == 0:
+    if drawing.labels and n > 1 and drawing.targets.min() == drawing.targets.max():
         hints.append("All the points share a class. Place one of another to see a boundary.")
     if drawing.on_line and shown.rules(1).metric == "cosine":
         hints.append("Cosine compares directions, so on a line all points on one side of 0 tie.")
-    ends = np.reshape(shown.ranges(), (2, 2))
-    if (np.clip(seen("query"), *ends.T) != seen("query"))[: 1 if drawing.on_line else 2].any():
+    (x, y), (left, right, bottom, top) = seen("query"), shown.ranges()
+    if not (left <= x <= right and (drawing.on_line or bottom <= y <= top)):
         hints.append("The query is out of view, beyond the arrow. Drag the ? to bring it back.")
     return [*hints, drawing.origin] if drawing.origin else hints
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from knn_core.explanation import Ranking
 from knn_core.support.checks import InputError
 from pages.playground import ahead, answer, bayes, hints, question, shown
 from pages.playground.scores import Scores
@@ -16,6 +17,7 @@ from pages.shared.session import jobs
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.screen import Edit
 from pages.shared.session.settings import K
+from pages.shared.session.tracking import Derived
 from pages.shared.widgets import text, undo
 
 MOST_LIVE_CELLS = 1500  # more cannot keep up with a dragged point, and wait for it to be let go
@@ -24,17 +26,18 @@ jobs.publish(OPENING.drawing)
 
 
 def show() -> None:
+    ranking, scored = Derived(_ranking), Derived(_scored)
     always = {"drawing": _drawing, "state": _state, "chart": _chart, "question": question.card}
     telling: dict[str, Callable[[], object]] = {
-        "answer": _answer,
+        "answer": partial(_answer, ranking),
         "answers": ahead.answers,
-        "track": _track,
+        "track": lambda: answer.track(shown.drawing(), ranking()),
         "map": _map,
         **{f"maps{batch[0]}": partial(ahead.maps, batch) for batch in ahead.BATCHES},
         "overlays": _overlays,
         "contest": _contest,
-        "scores": _scores,
-        "mistakes": _mistakes,
+        "scores": partial(_scores, scored),
+        "mistakes": partial(_mistakes, scored),
     }
     parts = always | {name: partial(_unless_hidden, part) for name, part in telling.items()}
     files: Any = {"css": "playground/playground.css", "plotly": True}
@@ -114,17 +117,18 @@ def _chart() -> dict[str, Any]:
     return chart
 
 
-def _answer() -> dict[str, Any]:
+def _ranking() -> Ranking:
+    """One search serves the answer and the slider's track."""
+    return answer.rank(shown.drawing(), seen("query"), shown.rules(shown.depth()))
+
+
+def _answer(ranking: Derived[Ranking]) -> dict[str, Any]:
     try:
         if not (k := shown.k()):
             raise InputError("The canvas is empty. Click anywhere on it to place a point.")
-        return answer.answer(shown.drawing(), seen("query"), shown.rules(k), k)
+        return answer.answer(shown.drawing(), seen("query"), ranking(), range(k, k + 1))
     except InputError as error:
         return {"prompt": str(error)}
-
-
-def _track() -> dict[str, Any]:
-    return answer.track(shown.drawing(), seen("query"), shown.rules(shown.depth()))
 
 
 def _map() -> Mark | None:
@@ -134,8 +138,7 @@ def _map() -> Mark | None:
         return None
     if drawing.on_line:
         return steps.curve(drawing, shown.rules(k), *ranges[:2]) | {"k": k}
-    shape = plane.fitted(size, plane.PIXELS_WHILE_HELD if live.hurried() else plane.PIXELS)
-    return jobs.cached(plane.maps, drawing, shown.rules(k), ranges, shape)[0] | {"k": k}
+    return plane.live_map(drawing, shown.rules(k), ranges, size, plane.PIXELS) | {"k": k}
 
 
 def _overlays() -> list[Mark]:
@@ -155,21 +158,23 @@ def _contest() -> str | None:
 
 
 def _scored() -> Scores | None:
+    if live.hurried():  # the job would not begin before a pause, and the next edit would replace it
+        return None
     given = shown.drawing(), shown.rules(shown.depth())
     return jobs.start("Scores", Scores.of, *given, keep=1, lazily=True).final
 
 
-def _scores() -> dict[str, Any] | None:
+def _scores(scored: Derived[Scores | None]) -> dict[str, Any] | None:
     try:
-        scores = _scored() if shown.depth() else None
+        scores = scored() if shown.depth() else None
     except InputError as error:  # under cosine, leaving a point out can centre another
         return {"note": str(error)}
     return scores.message() if scores else None
 
 
-def _mistakes() -> dict[int, str] | None:
+def _mistakes(scored: Derived[Scores | None]) -> dict[int, str] | None:
     kind = seen("mistakes")
-    if kind == "hidden" or not seen("drawing.labels") or not (scores := _scored()):
+    if kind == "hidden" or not seen("drawing.labels") or not (scores := scored()):
         return None
     k = shown.k()
     return scores.mistakes(kind, range(1, INSTANT + 1) if k <= INSTANT else range(k, k + 1))

@@ -1,6 +1,6 @@
 """What the playground is showing, a piece at a time, so that a reader follows only its pieces."""
 
-from dataclasses import replace
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -9,12 +9,13 @@ from knn_core.model import Model
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import K, Setting
 from pages.shared.session.tracking import watch
-from pages.shared.session.workspace import current_model, workspace
+from pages.shared.session.workspace import analysed, workspace
 
 INSTANT = 50  # the slider's usual end, up to which the browser can hold every map
 SIZE = Setting[tuple[int, int] | None]("canvas-size", None, linked=False)  # of the axes, in pixels
 ALL_K = Setting("all-k", False)  # the slider runs to the number of points
 CELLS, RIVAL = Setting("canvas-cells", False), Setting("canvas-rival", False)
+_RULES = attrgetter("model.metric", "model.weights", "model.ties")
 
 
 def seen(field: str) -> Any:
@@ -29,7 +30,12 @@ def drawing() -> Drawing:
 
 def rules(k: int) -> Model:
     """The canvas has its own scaling, and takes nothing that was tuned for a table."""
-    return replace(current_model(k).plain(), scaling="none")
+    return _model(k, *analysed(_RULES))
+
+
+@lru_cache(256)
+def _model(k: int, metric: str, weights: str, ties: str) -> Model:
+    return Model(k, metric, weights, ties, scaling="none")
 
 
 def k() -> int:

@@ -48,11 +48,8 @@ def average(one: Explanation) -> str:
     return f"({' + '.join(parts)}) / {as_given(total)} = {result}"
 
 
-def distance(
-    drawing: Drawing, query: Floats, point: Floats, metric: str, value: float
-) -> tuple[str, str]:
-    """The distance's formula with the numbers filled in, and its result."""
-    result = figures(value * (value > plain.rounding(drawing.scale(query), metric)))
+def distance(drawing: Drawing, query: Floats, point: Floats, metric: str, result: str) -> str:
+    """The distance's formula, with numbers filled in that lead to this result."""
     scaled = drawing.scaling != "none"
     if METRICS[metric].of_directions:
         ends = drawing.scale(np.array([query, point]))
@@ -62,9 +59,10 @@ def distance(
                 break
         (ax, ay), (bx, by) = map(_operand, a), map(_operand, b)
         if drawing.on_line:
-            return f"1 − ({ax} × {bx}) / √({ax}² × {bx}²)", result
-        return f"1 − ({ax} × {bx} + {ay} × {by}) / √(({ax}² + {ay}²) × ({bx}² + {by}²))", result
-    gaps = [f"{as_given(q)} − {_operand(p)}" for q, p in zip(query, point, strict=True)]
+            return f"1 − ({ax} × {bx}) / √({ax}² × {bx}²)"
+        return f"1 − ({ax} × {bx} + {ay} × {by}) / √(({ax}² + {ay}²) × ({bx}² + {by}²))"
+    pairs = zip(query.tolist(), point.tolist(), strict=True)
+    gaps = [f"{as_given(q)} − {_operand(p)}" for q, p in pairs]
     if scaled:
         for digits in DIGITS:
             spread = _rounded(drawing.scaler.spread, digits)
@@ -72,7 +70,7 @@ def distance(
             if figures(again) == result:
                 break
         gaps = [f"({gap}) / {as_given(by)}" for gap, by in zip(gaps, spread, strict=True)]
-    return f"|{gaps[0]}|" if drawing.on_line else METRICS[metric].formula.format(*gaps), result
+    return f"|{gaps[0]}|" if drawing.on_line else METRICS[metric].formula.format(*gaps)
 
 
 def _rounded(numbers: ArrayLike, digits: int) -> Floats:

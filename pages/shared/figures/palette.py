@@ -5,6 +5,7 @@ Ito's palette for colour-blind readers, are paired with eight shapes so that 80 
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -49,6 +50,7 @@ def value_steps(values: ArrayLike, low: float, high: float) -> NDArray[np.uint8]
     return (shares * (len(VALUES) - 1) + 0.5).astype(np.uint8)
 
 
+@cache
 def translucent(hex_colour: str, opacity: float) -> str:
     red, green, blue = hex_to_rgb(hex_colour)
     return f"rgba({red},{green},{blue},{opacity})"

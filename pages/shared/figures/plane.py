@@ -1,7 +1,9 @@
 """The one plane: points, their decision map, and a query with its neighbourhood."""
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from contextlib import nullcontext
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from knn_core.distance import METRICS
 from knn_core.explanation import Explanation, Ranking
+from knn_core.kernels.threads import on_one_thread
 from knn_core.maps.decision import value_maps, vote_maps
 from knn_core.model import Model
 from knn_core.scoring.splits import some_rows
@@ -23,8 +26,11 @@ from pages.shared.figures.live import Live
 from pages.shared.figures.marks import SHADES, Mark
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing, Place
+from pages.shared.session.workspace import workspace
 
-PIXELS, PIXELS_WHILE_HELD = 200_000, 45_000
+PIXELS = 200_000
+# While something is held, by the most visitors editing at once who can each have so many.
+PIXELS_WHILE_HELD = {4: 45_000, 10: 20_000, math.inf: 10_000}
 MOST_DOTS, MOST_SPOKES, MOST_RINGS = 2000, 500, 50
 
 
@@ -51,9 +57,8 @@ def show(
         return view.ranges(*size) if size else view.ends
 
     def surface() -> Mark:
-        pixels = PIXELS_WHILE_HELD if live.hurried() else PIXELS // 2
-        shape, ends = fitted(size or (3, 2), pixels), tuple(ranges().ravel().tolist())
-        return jobs.cached(maps, live.now(drawing), _within(model(), drawing), ends, shape)[0]
+        shown, ends = live.now(drawing), tuple(ranges().ravel().tolist())
+        return live_map(shown, _within(model(), shown), ends, size or (3, 2), PIXELS // 2)
 
     def top() -> list[Mark]:
         if not query:
@@ -104,8 +109,9 @@ def explain(drawing: Drawing, query: Place, model: Model) -> Explanation:
 
 
 def rank(drawing: Drawing, query: Place, model: Model) -> Ranking:
-    voters = jobs.cached(_voters, drawing, replace(model.plain(), k=1))
-    return Ranking.among(voters, drawing.scale(np.array(query)), model.k)
+    target = Target(drawing.numbers, np.arange(len(drawing.labels)))
+    voters = Voters(drawing.scaled, target, model.plain())
+    return Ranking.among(voters, drawing.scale(np.array(query)))
 
 
 def sentence(drawing: Drawing, one: Explanation, subject: str = "the query") -> str:
@@ -149,12 +155,15 @@ def query_mark(drawing: Drawing, query: Place, one: Explanation) -> Mark:
 def neighbourhood(drawing: Drawing, query: Place, one: Explanation) -> list[Mark]:
     """Everything as near as the last neighbour, a spoke to each, and rings where they tie."""
     metric, view = METRICS[one.model.metric], drawing.view
-    reach = 8 * float(np.abs(drawing.scale(np.array([view.low, view.high]))).max())
-    scaled = metric.outline(drawing.scale(np.array(query)), one.distances[-1], reach)
-    corners, fill = drawing.scaler.inverse(scaled), palette.translucent(palette.NEUTRAL, 0.12)
-    shape = marks.path(corners, width=1.5, fill=fill)
+    centre, radius = drawing.scale(np.array(query)), one.distances[-1]
+    fill = palette.translucent(palette.NEUTRAL, 0.12)
     if metric.shape == "circle":
-        shape = marks.ellipse(corners.min(axis=0), corners.max(axis=0), width=1.5, fill=fill)
+        low, high = drawing.scaler.inverse(np.array([centre - radius, centre + radius]))
+        shape = marks.ellipse(low, high, width=1.5, fill=fill)
+    else:
+        reach = 8 * float(np.abs(drawing.scale(np.array([view.low, view.high]))).max())
+        corners = drawing.scaler.inverse(metric.outline(centre, radius, reach))
+        shape = marks.path(corners, width=1.5, fill=fill)
     tied = one.distance_tie.rows[:MOST_RINGS] if one.distance_tie else one.rows[:0]
     ends = drawing.points[one.rows[:: -(-len(one.rows) // MOST_SPOKES)]]
     return [
@@ -165,9 +174,9 @@ def neighbourhood(drawing: Drawing, query: Place, one: Explanation) -> list[Mark
 
 
 def fitted(size: tuple[int, int], pixels: int) -> tuple[int, int]:
-    """The width and height of a map of this shape with about so many pixels."""
-    width, height = (max(round(side * (pixels / size[0] / size[1]) ** 0.5), 2) for side in size)
-    return width, height
+    """The width and height of a map of this shape with so many pixels, or a few more."""
+    height = max(round((pixels * size[1] / size[0]) ** 0.5), 2)
+    return max(math.ceil(pixels / height), 2), height
 
 
 def pixel_centres(ranges: ArrayLike, width: int, height: int) -> tuple[Floats, Floats]:
@@ -177,43 +186,57 @@ def pixel_centres(ranges: ArrayLike, width: int, height: int) -> tuple[Floats, F
     return xs, top - (np.arange(height) + 0.5) * ((top - bottom) / height)
 
 
+def live_map(
+    drawing: Drawing, model: Model, ranges: tuple, size: tuple[int, int], pixels: int
+) -> Mark:
+    """The map of this shape, with so many pixels or, while something is held, with fewer."""
+    if not live.hurried():
+        return jobs.cached(maps, drawing, model, ranges, fitted(size, pixels))[0]
+    editors = workspace().screen.editors
+    pixels = next(some for most, some in PIXELS_WHILE_HELD.items() if editors <= most)
+    given = drawing, model, ranges, fitted(size, pixels)
+    # In a crowd the other cores are busy, and handing them work would only add to it.
+    with on_one_thread() if editors > min(PIXELS_WHILE_HELD) else nullcontext():
+        # Nobody else has her points, and after her next edit she may not have them either.
+        return (maps(*given) if drawing.edited else jobs.cached(maps, *given))[0]
+
+
 def maps(
     drawing: Drawing, model: Model, ranges: tuple, shape: tuple[int, int], min_k: int | None = None
 ) -> list[Mark]:
     """The map at the model's k or, from `min_k`, at each k up to it."""
     xs, ys = pixel_centres(ranges, *shape)
     xs, ys = drawing.scaler.only([0]).transform(xs), drawing.scaler.only([1]).transform(ys)
-    given = drawing.scaled, drawing.numbers, xs, ys, model.k, model.metric, model.weights
+    given = xs, ys, model.k, model.metric, model.weights
     colours, first = [colour for colour, _ in palette.looks(drawing.labels)], min_k or model.k
     if not drawing.labels:
-        steps = palette.value_steps(value_maps(*given, min_k=first), *drawing.value_range)
+        values = value_maps(drawing.scaled, drawing.numbers, *given, min_k=first)
+        steps = palette.value_steps(values, *drawing.value_range)
         return [marks.image(layer, ranges, colours, opacity=0.6) for layer in steps]
-    votes = vote_maps(*given, model.ties, min_k=first)
     present = np.flatnonzero(np.bincount(drawing.numbers))
+    classes = Target(present.searchsorted(drawing.numbers), present)
+    votes = vote_maps(drawing.scaled, classes, *given, model.ties, min_k=first)
     codes = present.astype(np.min_scalar_type((present[-1] + 1) * SHADES - 1)) * SHADES
-    shades = _shades(len(present))
+    shades = _shades(min(max(len(present), 2), 4))
     return [
         marks.image(codes.take(winners) + shades.take(shade), ranges, colours, shades=SHADES)
         for winners, shade in zip(votes.winners, votes.shades, strict=True)
     ]
 
 
+@cache
 def _shades(classes: int) -> NDArray[np.uint8]:
     """For each of the kernel's 256 shades, ours: even steps from a bare win to all of the vote."""
-    least = 255 / min(max(classes, 2), 4)
+    least = 255 / classes
     steps = np.clip((np.arange(256) - least) / (255 - least), 0, 1)
     shades = (1 + steps * (SHADES - 2)).astype(np.uint8)
     shades[0] = 0
     return shades
 
 
-def _voters(drawing: Drawing, model: Model) -> Voters:
-    return Voters(drawing.scaled, Target(drawing.numbers, np.arange(len(drawing.labels))), model)
-
-
 def _explain(drawing: Drawing, query: Place, model: Model) -> Explanation:
     return rank(drawing, query, model).explain(model.k)
 
 
-def _within(model: Model, drawing: Live[Drawing]) -> Model:
-    return replace(model.plain(), k=min(model.k, len(live.now(drawing))))
+def _within(model: Model, drawing: Drawing) -> Model:
+    return model.plain().with_k(min(model.k, len(drawing)))

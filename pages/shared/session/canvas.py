@@ -81,8 +81,10 @@ class Canvas:
     def _query_in(self, drawing: Drawing) -> Place:
         """The query stays where it is, unless that would be out of sight."""
         view = drawing.view
+        if view == self.drawing.view:
+            return self.query
         inside = (np.less(view.low, self.query) & np.less(self.query, view.high)).all()
-        return self.query if inside or view == self.drawing.view else view.middle
+        return self.query if inside else view.middle
 
 
 OPENING = Canvas(Drawing.of_sample(Sample(seed=4)), query=(7.5, 4.9))

@@ -66,17 +66,17 @@ class View:
     def snapped(self, place: ArrayLike) -> Place:
         return pair(np.round(np.asarray(place) / self.steps) * self.steps)
 
-    @property
+    @cached_property
     def steps(self) -> Floats:
         """The round numbers to which a pointer's place snaps: about a pixel."""
         return 10 ** np.floor(np.log10(np.subtract(self.high, self.low) / 250))
 
     def ranges(self, width: float, height: float) -> Floats:
         """The ends (columns) of each axis (rows) on a plot of this many pixels."""
-        room = np.array([width, height * self.aspect])
-        half = room * (np.subtract(self.high, self.low) / room).max() / 2
-        middle = np.add(self.low, self.high) / 2
-        return np.column_stack([middle - half, middle + half])
+        (left, bottom), (right, top), tall = self.low, self.high, height * self.aspect
+        unit = max((right - left) / width, (top - bottom) / tall)
+        halves = ((left + right) / 2, width * unit / 2), ((bottom + top) / 2, tall * unit / 2)
+        return np.array([(middle - half, middle + half) for middle, half in halves])
 
 
 def place(numbers: Any) -> Place:

@@ -145,15 +145,22 @@ def _wording(state: State) -> str | None:
 
 def _describe(before: State, after: State) -> str:
     """What a gesture did to the work, or nothing if it changed only the view."""
-    old, new = before.analysis, after.analysis
     old_file, new_file = before.upload, after.upload
     if old_file != new_file:
         same_file = old_file and new_file and old_file.data == new_file.data
         return "the change to how the file is read" if same_file else "the upload"
+    if before.table != after.table:
+        return "the choice of data"
+    if before.canvas.drawing is not after.canvas.drawing:
+        return "the change to the points"
+    if _wording(before) != _wording(after):
+        return "the change to the question"
+    return "" if before.analyses is after.analyses else _describe_analysis(before, after)
+
+
+def _describe_analysis(before: State, after: State) -> str:
+    old, new = before.analysis, after.analysis
     changes = {
-        "the choice of data": before.table != after.table,
-        "the change to the points": before.canvas.drawing is not after.canvas.drawing,
-        "the change to the question": _wording(before) != _wording(after),
         "the change of target": (old.choices.target, old.choices.task)
         != (new.choices.target, new.choices.task),
         "the change to the columns": old.choices != new.choices,

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -21,7 +21,10 @@ class Reads:
 
     @property
     def stale(self) -> bool:
-        return any((now := get()) is not then and now != then for get, then in self.seen)
+        for get, then in self.seen:  # noqa: SIM110 (every edit runs this for every part)
+            if (now := get()) is not then and now != then:
+                return True
+        return False
 
     @contextmanager
     def recording(self) -> Iterator[None]:
@@ -41,6 +44,30 @@ def watch(get: Callable[[], T]) -> T:
     if reads := _current.get():
         reads.seen.append((get, value))
     return value
+
+
+class Derived(Generic[T]):
+    """A value that several live functions need. Call it, and follow whatever `compute` reads.
+
+    Only the latest value is kept, so this suits what changes with every edit of a drag.
+    """
+
+    def __init__(self, compute: Callable[[], T]) -> None:
+        self._compute = compute
+        self._latest: tuple[Reads, T] | None = None
+
+    def __call__(self) -> T:
+        latest = self._latest
+        reads = latest[0] if latest and not latest[0].stale else Reads()
+        try:
+            if not latest or reads is not latest[0]:
+                with reads.recording():
+                    latest = self._latest = reads, self._compute()
+            return latest[1]
+        finally:  # after an error too, since a change to what was read may put that right
+            if caller := _current.get():
+                caller.seen += reads.seen
+                caller.k = reads.k or caller.k
 
 
 def follows_k(k: int) -> int:
