@@ -35,7 +35,7 @@ def csv_blocks(table: pd.DataFrame, separator: str, decimal: str) -> Iterator[tu
     table = table.rename(columns=guarded)
     texts = [place for place, kind in enumerate(table.dtypes) if kind.kind in "OSU"]
     for place, kind in enumerate(table.dtypes):
-        if kind.kind == "M":  # pandas drops the time of day from a block that has only midnights
+        if kind.kind in "Mm":  # pandas drops the time of day from a block that has only midnights
             table.isetitem(place, table.iloc[:, place].astype("str"))
     rows, size = max(len(table), 1), max(BLOCK_CELLS // max(table.shape[1], 1), FEWEST_ROWS)
     for start in range(0, rows, size):
