@@ -46,7 +46,7 @@ def forbid(monkeypatch):
 
 # Each file, the bytes of its long texts, and the step that would copy them.
 SHARING = {
-    "xlsx": (shared_xlsx, 30_000, (reader.CalamineWorkbook, "get_sheet_by_name")),
+    "xlsx": (lambda: shared_xlsx(30, LONG), 30_000, (reader.CalamineWorkbook, "get_sheet_by_name")),
     "merged": (merged_xlsx, 29_000, (grid.Grid, "of_columns")),
     # Ten cells each of 9,000 é and of 5,000 語, which cross records, and ten in two fonts.
     "xls": ((HERE / "long_texts.xls").read_bytes, 330_040, (reader, "CalamineWorkbook")),
