@@ -7,7 +7,6 @@ import numpy as np
 from knn_core.scoring.diagnosis import OutOfFold
 from knn_core.support.checks import Ints
 from knn_core.support.wording import counted, figures, quoted
-from pages.shared.export.downloads import safe_csv
 from pages.shared.figures import figure, html
 from pages.shared.session.loading import Loaded
 from pages.shared.session.screen import Reply
@@ -51,7 +50,8 @@ def show_buttons(loaded: Loaded, verdict: Verdict) -> None:
     def clicked(sent: str) -> Reply | None:
         if sent == "save" and (found := _out_of_fold(verdict)):
             table = found.table(loaded.dataset.rows, loaded.dataset.target)
-            return figure.download("out-of-fold.csv", safe_csv(table))
+            figure.download("out-of-fold.csv", table)
+            return None
         _list(True)
         wait = "The predictions are being worked out. Download them once their list appears."
         return {"notice": wait} if sent == "save" else None

@@ -9,10 +9,8 @@ import streamlit as st
 from knn_core.explanation import Explanation
 from knn_core.scoring.ranges import FAR
 from knn_core.support.wording import counted, figures
-from pages.shared.export.downloads import safe_csv
 from pages.shared.figures import figure, html
 from pages.shared.session.loading import Loaded
-from pages.shared.session.screen import Reply
 from pages.shared.widgets.text import shortened
 from pages.your_data import parts, pictures, rows, search, shares, view
 from pages.your_data.query import Query
@@ -105,14 +103,14 @@ def show_table(query: Query, features: int) -> None:
             html.tag("p", _unlisted(one), _among(query), save, kind="knn-note"),
         ]
 
-    def clicked(sent: object) -> Reply | None:
+    def clicked(sent: object) -> None:
         query.command(sent)
         if sent != "save" or not (found := query.found()):
-            return None
+            return
         one, places = found.explanation, dataset.rows[found.explanation.rows]
         facts = {"row": places + 1, "distance": one.distances, "share of the vote": one.shares}
         table = pd.concat([pd.DataFrame(facts, places), loaded.table.iloc[places]], axis=1)
-        return figure.download("neighbours.csv", safe_csv(table))
+        figure.download("neighbours.csv", table)
 
     html.show("neighbours", content, on_click=clicked)
 

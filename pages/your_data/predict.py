@@ -118,7 +118,8 @@ def _show_answers(dataset: Dataset, file: File, new: Reading, verdict: Verdict |
         if not (result := predicted()):
             return {"notice": "The predictions are being worked out. Download them when they show."}
         table = result.with_cells()
-        return figure.download("predictions.csv", table, result.separator, result.decimal)
+        figure.download("predictions.csv", table, result.separator, result.decimal)
+        return None
 
     html.show("predictions", content, on_click=save)
 

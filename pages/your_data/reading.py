@@ -13,8 +13,8 @@ from knn_core.table import Format, Reading
 from knn_core.table.delimited import ENCODINGS, SEPARATORS
 from knn_core.table.values import DECIMAL_MARKS
 from knn_core.table.workbook import is_workbook, sheet_names
-from pages.shared.export.downloads import download_numbers
 from pages.shared.session import jobs, uploads, worker
+from pages.shared.figures import figure, html
 from pages.shared.session.analysis import File
 from pages.shared.session.loading import Loaded
 from pages.shared.session.workspace import workspace
@@ -65,7 +65,8 @@ def show_table(loaded: Loaded) -> None:
     start = start.set_axis(range(1, len(start) + 1))
     st.dataframe(start, placeholder="", height=320, alt="The table as it was read")
     frame.notes([f"The first {PREVIEW} of {len(table):,} rows." * (len(table) > PREVIEW)])
-    download_numbers(table, "table", "Download the table (CSV)")
+    save = html.button("Download the table (CSV)", sends="save")
+    html.show("download-table", save, on_click=lambda _: figure.download("table.csv", table))
 
 
 def format_controls(

@@ -12,7 +12,7 @@ from pages.shared.figures.marks import Mark
 from pages.shared.figures.palette import Look
 from pages.shared.server import downloads
 from pages.shared.session.drawing import Place, place
-from pages.shared.session.screen import Edit, Reply
+from pages.shared.session.screen import Edit
 from pages.shared.widgets import text
 
 Chart = dict[str, Any]  # a Plotly figure: its "data" and its "layout"
@@ -89,9 +89,6 @@ def show(
     )
 
 
-def download(
-    file_name: str, table: pd.DataFrame | bytes, separator: str = ",", decimal: str = "."
-) -> Reply:
+def download(file_name: str, table: pd.DataFrame, separator: str = ",", decimal: str = ".") -> None:
     """Have the browser save a table as CSV, when a job has written it. Call this from a command."""
     downloads.prepare(file_name, downloads.Csv(table, separator, decimal))
-    return {}

@@ -33,7 +33,7 @@ Blocks = list[NDArray[np.uint8]]  # arrays, since the memory budget counts those
 class Csv:
     """A table and how to write it. Unlike a DataFrame, it can be a job's argument."""
 
-    table: pd.DataFrame | bytes
+    table: pd.DataFrame
     separator: str
     decimal: str
 
@@ -47,8 +47,7 @@ def prepare(name: str, csv: Csv) -> None:
 
 def _write(csv: Csv, progress: Progress = SILENT) -> Blocks:
     packer, blocks, size = zlib.compressobj(1, wbits=GZIP), Blocks(), 0
-    written = [(csv.table, 1.0)] if isinstance(csv.table, bytes) else None
-    for text, done in written or csv_blocks(csv.table, csv.separator, csv.decimal):
+    for text, done in csv_blocks(csv.table, csv.separator, csv.decimal):
         blocks.append(np.frombuffer(packer.compress(text), np.uint8).copy())
         size += blocks[-1].size
         checkpoint(int(size / done))

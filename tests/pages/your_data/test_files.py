@@ -163,3 +163,9 @@ def test_a_file_to_predict_can_be_removed_and_goes_with_the_first():
     assert "new.csv" not in analyst.use("Forget my file").said
     assert "predicts “cultivar”" in analyst.said and "new.csv" not in repr(analyst.space.state)
     assert "Forget my file" not in [button.label for button in analyst.app.button]
+
+
+def test_the_table_is_downloaded_as_it_was_read():
+    analyst = Analyst("x,kind / 0,a / 2.5,b / 3,b / 9,a / 11,a / 12,b", tab="Table")
+    saved = read_table(analyst.click("download-table", "save").saved())
+    assert saved.to_dict("list") == {"x": [0, 2.5, 3, 9, 11, 12], "kind": list("abbaab")}
