@@ -13,8 +13,8 @@ from knn_core.table import Format, Reading
 from knn_core.table.delimited import ENCODINGS, SEPARATORS
 from knn_core.table.values import DECIMAL_MARKS
 from knn_core.table.workbook import is_workbook, sheet_names
-from pages.shared.session import jobs, uploads, worker
 from pages.shared.figures import figure, html
+from pages.shared.session import jobs, uploads, worker
 from pages.shared.session.analysis import File
 from pages.shared.session.loading import Loaded
 from pages.shared.session.workspace import workspace

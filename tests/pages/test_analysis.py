@@ -237,3 +237,5 @@ def test_the_playground_draws_the_upload_that_is_in_use(then):
     else:
         analyst.upload(table.assign(label=["x", "y"] * 35)).undo()
     assert len(analyst.go_to("playground").space.canvas.drawing) == 40
+    if then == "a second file and undo":
+        assert len(analyst.go_to("your_data").undo("redo").space.loaded["upload"].table) == 70

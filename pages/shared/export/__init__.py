@@ -8,8 +8,8 @@ import streamlit as st
 from knn_core.datasets import Dataset
 from knn_core.model import Model
 from knn_core.scoring.study import Study
-from pages.shared.export.downloads import safe_csv
 from pages.shared.export.script import Body, Script, write
+from pages.shared.figures import figure, html
 from pages.shared.session import jobs
 from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import current_model
@@ -43,13 +43,11 @@ def show(
                 on_click="ignore",
             )
             if script.source.needs_csv:
-                st.download_button(
-                    "Cleaned data, with folds",
-                    lambda: safe_csv(script.source.table()),
-                    f"{script.name}.csv",
-                    "text/csv",
+                file_name, table = f"{script.name}.csv", script.source.table
+                html.show(
                     f"data-{name}",
-                    on_click="ignore",
+                    html.button("Cleaned data, with folds", sends="save"),
+                    on_click=lambda _: figure.download(file_name, table()),
                 )
         st.code(script.code, "python", height=480)
 

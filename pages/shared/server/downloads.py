@@ -9,14 +9,12 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from weakref import WeakSet
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
 from knn_core.support.checks import InputError
-from knn_core.support.progress import SILENT, Progress, checkpoint
+from knn_core.support.progress import SILENT, Progress
 from pages.shared.export.downloads import csv_blocks
 from pages.shared.session import jobs, visitors
 from pages.shared.session.job import Job
@@ -26,7 +24,7 @@ from pages.shared.session.workspace import Workspace, workspace
 PREPARING = "Preparing the download "  # a job's label is this and the file's name
 GZIP = 16 + zlib.MAX_WBITS
 
-Blocks = list[NDArray[np.uint8]]  # arrays, since the memory budget counts those in a result
+Blocks = list[bytes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +44,11 @@ def prepare(name: str, csv: Csv) -> None:
 
 
 def _write(csv: Csv, progress: Progress = SILENT) -> Blocks:
-    packer, blocks, size = zlib.compressobj(1, wbits=GZIP), Blocks(), 0
+    packer, blocks = zlib.compressobj(1, wbits=GZIP), Blocks()
     for text, done in csv_blocks(csv.table, csv.separator, csv.decimal):
-        blocks.append(np.frombuffer(packer.compress(text), np.uint8).copy())
-        size += blocks[-1].size
-        checkpoint(int(size / done))
+        blocks.append(packer.compress(text))
         progress.advance(done)
-    return [*blocks, np.frombuffer(packer.flush(), np.uint8).copy()]
+    return [*blocks, packer.flush()]
 
 
 def _jobs_of(space: Workspace) -> dict[str, Job[Blocks]]:
@@ -117,11 +113,11 @@ async def serve(request: Request) -> Response:
 
     async def body() -> AsyncIterator[bytes]:
         for block in blocks:
-            yield block.tobytes()
+            yield block
 
     headers = {
         "Content-Encoding": "gzip",
-        "Content-Length": str(sum(block.size for block in blocks)),
+        "Content-Length": str(sum(map(len, blocks))),
         "Cache-Control": "no-store",
         "X-Accel-Buffering": "no",  # or nginx would put a large file on its disk
     }

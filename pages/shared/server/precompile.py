@@ -9,7 +9,7 @@ import streamlit as st
 
 from pages.shared.server import compiler
 from pages.shared.server.compiler import STEPS
-from pages.shared.session import turns
+from pages.shared.session import allocator, turns
 
 _done = [threading.Event() for _ in STEPS]
 
@@ -17,6 +17,7 @@ _done = [threading.Event() for _ in STEPS]
 @cache
 def begin() -> None:
     def work() -> None:
+        allocator.prepare()
         for step, done in zip(STEPS, _done, strict=True):
             try:
                 compiler.run(step)

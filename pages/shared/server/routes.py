@@ -17,7 +17,15 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from threadpoolctl import threadpool_limits
 
 from knn_core.table.grid import MAX_BYTES
-from pages.shared.server import addresses, assets, downloads, housekeeping, precompile, rehearsal, socket
+from pages.shared.server import (
+    addresses,
+    assets,
+    downloads,
+    housekeeping,
+    precompile,
+    rehearsal,
+    socket,
+)
 from pages.shared.session import memory, visitors
 
 

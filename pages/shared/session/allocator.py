@@ -52,6 +52,11 @@ def asking(permission: Permission) -> Iterator[None]:
         _permission.reset(token)
 
 
+def prepare() -> None:
+    """Compile the handler now, which takes a moment, so that no later work waits for it."""
+    _handler()
+
+
 @cache
 def _handler() -> Any:
     """NumPy's own handler, with a test of the size in front. Addresses are passed as integers."""

@@ -49,7 +49,8 @@ class History:
         """End the latest gesture. All the changes from now until the next are undone together."""
         if step := self._unfinished():
             self.past.append(step)
-            self.future.clear()
+            if step.name != AUTOMATIC:  # merely opening a page must not lose what Redo holds
+                self.future.clear()
         if self.past and self.past[-1].name == AUTOMATIC and self.past[-1].page != page:
             self.past.pop()
         self._start, self._name, self._page = self.now, "", page
@@ -69,7 +70,8 @@ class History:
 
     @property
     def to_redo(self) -> Step | None:
-        return self.future[-1] if self.future and not self._unfinished() else None
+        step = self._unfinished()
+        return self.future[-1] if self.future and (not step or step.name == AUTOMATIC) else None
 
     def undo(self) -> Step | None:
         return self._move(self.past, self.future)
