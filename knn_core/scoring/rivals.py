@@ -1,4 +1,7 @@
-"""Whether KNN is the right tool: other kinds of model, on the same folds and the same points."""
+"""Whether KNN is the right tool: other kinds of model, on the same folds and the same points.
+
+A forest takes long to grow on a large table, so a small one stands in for it until it is ready.
+"""
 
 import time
 from collections.abc import Callable, Mapping
@@ -6,12 +9,14 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
+from knn_core.kernels.threads import THREADS, in_parallel
 from knn_core.scoring.cross_validation import Evaluation, telling_folds
 from knn_core.scoring.measures import MEASURES, measures_for, score, score_either
 from knn_core.scoring.preparation import Encoder, encoded_width
 from knn_core.scoring.significance import clearly_above
-from knn_core.scoring.splits import some_rows
+from knn_core.scoring.splits import Fold, some_rows
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
 from knn_core.support.progress import SILENT, Progress
@@ -20,8 +25,14 @@ from knn_core.voting import by_threshold, positive_class
 
 MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 12_000, 1000, 500_000  # that a rival learns from
 TREES = 100  # scikit-learn's default
+SMALL_TREES, SMALL_ROWS, SMALL_CELLS = 20, 1500, 25_000  # the most that the small forest has
+SLOW_CELLS = 30_000  # in a fold's training rows, above which a forest is slow to grow
 FAR = 1e30  # a forest works in single precision, and refuses what that cannot hold
 STEP = 0.04  # seconds of growing trees between reports of progress
+
+LINEAR, FOREST, SMALL_FOREST = "linear model", "random forest", "small random forest"
+# From points, their targets and queries: the chance of each class that is present, or the value.
+Predictor = Callable[[Floats, Target, Floats, Progress], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +46,7 @@ class Rivals:
     actual: tuple[Target, ...] = ()
     chances: Mapping[str, tuple[Floats, ...]] = field(default_factory=dict)
     positive: int = 1
+    provisional: str = ""  # how small the forest is, while a small one stands in for the full one
 
     def at(self, threshold: float | None) -> "Rivals":
         """Their scores when, like KNN, they predict the positive class from this chance up."""
@@ -56,7 +68,10 @@ class Rivals:
         return {"baseline": knn.baseline, "KNN": knn.score, **means}
 
     def sentence(self, knn: Evaluation) -> str:
-        """Who does better, where the folds leave little doubt."""
+        """Who does better, where the folds leave little doubt.
+
+        KNN is never said to match or beat the small forest, since the full one may well be ahead.
+        """
         text, means = MEASURES[self.measure].text, self.beside(knn)
 
         def named(names: list[str]) -> str:
@@ -64,8 +79,9 @@ class Rivals:
 
         beats = partial(clearly_above, test_to_train=knn.test_to_train)
         ahead = [name for name, theirs in self.scores.items() if beats(theirs, knn.scores)]
-        behind = [name for name, theirs in self.scores.items() if beats(knn.scores, theirs)]
-        level = [name for name in self.scores if name not in ahead + behind]
+        others = [name for name in self.scores if name not in (*ahead, SMALL_FOREST)]
+        behind = [name for name in others if beats(knn.scores, self.scores[name])]
+        level = [name for name in others if name not in behind]
         findings = [
             f"{relation} {named(names)}"
             for relation, names in [
@@ -76,50 +92,76 @@ class Rivals:
             if names
         ]
         sample = ", though KNN learnt from more rows" if self.note else ""
-        return f"On these folds, KNN ({text(knn.score)}) {', and '.join(findings)}{sample}."
+        said = f"On these folds, KNN ({text(knn.score)}) {', and '.join(findings)}{sample}."
+        if SMALL_FOREST in self.scores and SMALL_FOREST not in ahead:
+            small = named([SMALL_FOREST])
+            said += f" It is not clearly behind {small}, but may be behind the full one."
+        return said
 
 
 def score_rivals(study: Study, progress: Progress = SILENT) -> Rivals:
-    """Cross-validate a linear model and then a random forest, on standardised points."""
+    """Cross-validate a linear model and then a random forest, on standardised points.
+
+    The results so far are shown to `progress`. On a large table they include a small forest.
+    """
     target, measure = study.target, measures_for(study.target)[0]
     folds, positive = study.split.folds(), positive_class(target)
     folds = [folds[place] for place in telling_folds(target, folds, measure)]
     breadth = max(encoded_width(study.features), len(target.labels))
     most = int(np.clip(MOST_CELLS // breadth, FEWEST_ROWS, MOST_ROWS))
+    longest = max(len(fold.train) for fold in folds)
     answers = tuple(target.take(fold.scored) for fold in folds)
     result = Rivals(measure, {}, actual=answers, positive=positive)
-    if any(len(fold.train) > most for fold in folds):
+    if longest > most:
         note = f"In each fold, the rivals learn from a sample of {most:,} of the training rows."
         result = replace(result, note=note)
 
-    for (name, predict), share in progress.over(list(RIVALS.items())):
+    def adding(name: str, predict: Predictor, rows: int, progress: Progress) -> Rivals:
         scores, chances = [], []
-        for fold, part in share.over(folds):
-            rows = some_rows(fold.train, most)
-            encoder, known = Encoder(study.features, rows, "standard"), target.take(rows)
-            queries = encoder.transform(study.features.take(fold.scored))
-            queries = queries.clip(-FAR, FAR)
-            present = np.unique(known.values)
-            if len(present) == 1:  # which a linear classifier refuses
-                found = np.full((len(queries), 1), 1.0 if target.is_classes else present[0])
-            else:
-                found = predict(encoder.points, known, queries, part).reshape(len(queries), -1)
-            predicted = shares = found
-            if target.is_classes:
-                predicted = present[found.argmax(axis=1), None]
-                shares = found[:, present == positive].sum(axis=1, keepdims=True).round(12)
+        for fold, part in progress.over(folds):
+            sample = Fold(some_rows(fold.train, rows), fold.scored)
+            predicted, shares = _predict_fold(study, sample, predict, positive, part)
             actual = target.take(fold.scored)
             scores.append(score_either(actual, predicted, shares, measure, positive)[0])
             chances.append(shares)
-        result = replace(result, scores={**result.scores, name: np.array(scores)})
-        if len(target.labels) == 2:
-            result = replace(result, chances={**result.chances, name: tuple(chances)})
-        progress.show(result)
-    return result
+        added = replace(result, scores={**result.scores, name: np.array(scores)})
+        if len(target.labels) != 2:
+            return added
+        return replace(added, chances={**result.chances, name: tuple(chances)})
+
+    # The full forest takes nearly all the time, so the fraction that is reported is its own.
+    beforehand = Progress(lambda _: progress.advance(0))
+    progress.show(result := adding(LINEAR, _linear, most, beforehand))
+    if longest * breadth > SLOW_CELLS:
+        rows = min(int(np.clip(SMALL_CELLS // breadth, SMALL_ROWS // 10, SMALL_ROWS)), longest)
+        first = adding(SMALL_FOREST, partial(_forest, SMALL_TREES), rows, beforehand)
+        provisional = (
+            f"This is a first comparison. The small forest has {SMALL_TREES} trees, and learns "
+            f"from {rows:,} training rows in each fold. The full one will take its place."
+        )
+        progress.show(replace(first, provisional=provisional))
+    return adding(FOREST, partial(_forest, TREES), most, progress)
+
+
+def _predict_fold(
+    study: Study, fold: Fold, predict: Predictor, positive: int, progress: Progress
+) -> tuple[NDArray, Floats]:
+    """A column of predictions for the scored rows, and one of the positive class's chances."""
+    encoder, known = Encoder(study.features, fold.train, "standard"), study.target.take(fold.train)
+    queries = encoder.transform(study.features.take(fold.scored)).clip(-FAR, FAR)
+    present = np.unique(known.values)
+    if len(present) == 1:  # which a linear classifier refuses
+        found = np.full((len(queries), 1), 1.0 if known.is_classes else present[0])
+    else:
+        found = predict(encoder.points, known, queries, progress).reshape(len(queries), -1)
+    if not known.is_classes:
+        return found, found
+    chances = found[:, present == positive].sum(axis=1, keepdims=True).round(12)
+    return present[found.argmax(axis=1), None], chances
 
 
 def _linear(points: Floats, known: Target, queries: Floats, progress: Progress) -> Floats:
-    """Logistic or ridge regression: the chance of each class that is present, or the value."""
+    """Logistic or ridge regression."""
     from sklearn.linear_model import LogisticRegression, Ridge
 
     if not known.is_classes:
@@ -127,7 +169,9 @@ def _linear(points: Floats, known: Target, queries: Floats, progress: Progress) 
     return LogisticRegression(max_iter=1000).fit(points, known.values).predict_proba(queries)
 
 
-def _forest(points: Floats, known: Target, queries: Floats, progress: Progress) -> Floats:
+def _forest(
+    trees: int, points: Floats, known: Target, queries: Floats, progress: Progress
+) -> Floats:
     """The default forest with seed 0, a few trees at a time, so that it can be stopped.
 
     The trees draw their seeds from one stream, so they are the same however they are batched.
@@ -135,18 +179,24 @@ def _forest(points: Floats, known: Target, queries: Floats, progress: Progress) 
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     kind = RandomForestClassifier if known.is_classes else RandomForestRegressor
-    seeds, grown, batch, total = np.random.RandomState(0), 0, 1, np.zeros(())
-    while grown < TREES:
-        start = time.perf_counter()
-        forest = kind(batch, random_state=seeds).fit(points, known.values)
-        found = forest.predict_proba(queries) if known.is_classes else forest.predict(queries)
-        total, grown = total + batch * found, grown + batch
-        batch = min(max(int(batch * STEP / (time.perf_counter() - start)), 1), TREES - grown)
-        progress.advance(grown / TREES)
-    return (total / TREES).round(12) if known.is_classes else total / TREES
+    single, asked = points.astype(np.float32), queries.astype(np.float32)  # once, for all batches
+    # Small trees spend their time in Python, where a second thread would only wait.
+    threads = THREADS if points.size > SLOW_CELLS else 1
+    grown, batch, total = 0, 1, np.zeros(())
+    sums: dict[int, Floats] = {}
 
+    def grow(start: int, stop: int) -> None:
+        seeds = np.random.RandomState(0)
+        seeds.randint(np.iinfo(np.int32).max, size=grown + start)  # those of the earlier trees
+        forest = kind(stop - start, random_state=seeds).fit(single, known.values)
+        found = forest.predict_proba(asked) if known.is_classes else forest.predict(asked)
+        sums[start] = (stop - start) * found
 
-RIVALS: dict[str, Callable[[Floats, Target, Floats, Progress], Floats]] = {
-    "linear model": _linear,
-    "random forest": _forest,
-}
+    while grown < trees:
+        began, count = time.perf_counter(), min(threads * batch, trees - grown)
+        in_parallel(grow, count, batch)
+        total = total + sum(sums.pop(start) for start in sorted(sums))
+        grown += count
+        batch = max(int(batch * STEP / (time.perf_counter() - began)), 1)
+        progress.advance(grown / trees)
+    return (total / trees).round(12) if known.is_classes else total / trees

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from knn_core.scoring.measures import MEASURES
-from knn_core.scoring.rivals import RIVALS, Rivals, score_rivals
+from knn_core.scoring.rivals import FOREST, LINEAR, Rivals, score_rivals
 from knn_core.support.checks import Floats
 from pages.shared.figures import charts, figure, html, marks, palette
 from pages.shared.figures.marks import Mark
@@ -12,8 +12,8 @@ from pages.shared.session import jobs
 from pages.shared.session.workspace import current_model
 from pages.your_data.verdict import Verdict
 
-NAMES = ("baseline", "KNN", *RIVALS)
-COLOURS = (palette.NEUTRAL, *map(palette.colour, range(len(RIVALS) + 1)))
+NAMES = ("baseline", "KNN", LINEAR, FOREST)
+COLOURS = (palette.NEUTRAL, *map(palette.colour, range(len(NAMES) - 1)))
 
 
 def show(verdict: Verdict) -> None:
@@ -34,7 +34,7 @@ def show(verdict: Verdict) -> None:
         if not (rivals := so_far()):
             return None
         unfair = " That may not be a fair race: KNN's score may flatter." * verdict.is_flattered()
-        said = [rivals.note, _threshold_note(verdict)]
+        said = [rivals.provisional, rivals.note, _threshold_note(verdict)]
         return [html.bold(rivals.sentence(verdict().evaluation)), " ".join([unfair, *said])]
 
     low = max(min(own.baseline, own.scores.min(), 0), -1)
@@ -54,14 +54,19 @@ def show(verdict: Verdict) -> None:
         folds = {name: each for name, each in scores().items() if name != "baseline"}
         return pd.DataFrame(folds).assign(baseline=own.baseline)
 
+    def chart() -> figure.Chart:
+        across = charts.axis(measure.title, range=[low - 0.01, 1.02], tickvals=np.arange(-4, 5) / 4)
+        titles = [name[0].upper() + name[1:] for name in NAMES]
+        if (rivals := job.latest) and rivals.provisional:
+            titles[NAMES.index(FOREST)] = "Small forest"
+        down = charts.named_axis("", titles, range=[len(NAMES) - 0.5, -0.5])
+        return charts.chart([], across, down, margin={"l": 100, "r": 64, "t": 4, "b": 48})
+
     html.show("rivals", sentence)
     html.progress(job)
-    across = charts.axis(measure.title, range=[low - 0.01, 1.02], tickvals=np.arange(-4, 5) / 4)
-    titles = [name[0].upper() + name[1:] for name in NAMES]
-    down = charts.named_axis("", titles, range=[len(NAMES) - 0.5, -0.5])
     figure.show(
         "other-models",
-        charts.chart([], across, down, margin={"l": 100, "r": 64, "t": 4, "b": 48}),
+        chart,
         title="Each bar is the mean of its dots, the folds",
         alt=f"The {measure.name} of a baseline, KNN, a linear model and a random forest",
         marks=drawn,

@@ -10,7 +10,9 @@ from sklearn.pipeline import make_pipeline
 from knn_core import Model
 from knn_core.scoring import rivals
 from knn_core.scoring.cross_validation import cross_validate
+from knn_core.scoring.splits import some_rows
 from knn_core.scoring.study import Study
+from knn_core.support.progress import Progress
 from tests import peers
 
 
@@ -30,6 +32,44 @@ def test_the_rivals_are_scikit_learns_on_the_same_folds(measure, monkeypatch):
         peer = make_pipeline(peers.preparation(X), kind)
         theirs = cross_val_score(peer, X, y, cv=study.split.folds(), scoring=measure)
         np.testing.assert_allclose(ours, theirs)
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_on_a_large_table_a_stated_small_forest_comes_before_the_full_one(task, monkeypatch):
+    for name, value in {"TREES": 9, "SMALL_TREES": 3, "SMALL_ROWS": 25, "SLOW_CELLS": 0}.items():
+        monkeypatch.setattr(rivals, name, value)
+    X, y = peers.mixed_table(task)
+    study, shown = Study.from_columns(X, y, task, folds=3), []
+    final = rivals.score_rivals(study, Progress(show=shown.append))
+    first, folds = shown[-1], study.split.folds()
+    kind = RandomForestClassifier if task == "classification" else RandomForestRegressor
+
+    def forest(trees, cv):
+        peer = make_pipeline(peers.preparation(X), kind(trees, random_state=0))
+        return cross_val_score(peer, X, y, cv=cv)
+
+    samples = [(some_rows(train, 25), scored) for train, scored in folds]
+    assert list(first.scores) == ["linear model", "small random forest"]
+    np.testing.assert_allclose(first.scores["small random forest"], forest(3, samples))
+    assert "3 trees, and learns from 25 training rows" in first.provisional
+    assert list(final.scores) == ["linear model", "random forest"] and not final.provisional
+    np.testing.assert_allclose(final.scores["random forest"], forest(9, folds))
+
+
+@pytest.mark.parametrize("gap", [-0.1, 0, 0.1])
+def test_knn_is_never_said_to_match_or_beat_the_small_forest(gap):
+    knn = cross_validate(Study.from_columns(*peers.mixed_table(), "classification"), Model())
+    knn = replace(knn, scores=np.array([0.7, 0.8, 0.6, 0.7, 0.7]))
+    scores = {"linear model": knn.scores - 0.2, "small random forest": knn.scores + gap}
+    forest, line = f"the small random forest ({0.7 + gap:.3f})", "the linear model (0.500)"
+    expected = f"does worse than {forest}, and does better than {line}."
+    if gap <= 0:
+        expected = (
+            f"does better than {line}. It is not clearly behind {forest}, but may be behind the "
+            "full one."
+        )
+    said = rivals.Rivals("accuracy", scores).sentence(knn)
+    assert said == f"On these folds, KNN (0.700) {expected}"
 
 
 def test_a_difference_is_called_only_when_the_folds_agree():
