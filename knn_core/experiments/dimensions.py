@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knn_core.distance import rounding, tolerance
 from knn_core.experiments.reduction import reduce_columns
@@ -119,6 +121,11 @@ class NoiseResult:
     survivors: Floats  # with no remedy, the share of a row's neighbours that it had without noise
     chance: Floats  # by k: the share that would survive if neighbours were picked at random
 
+    def followed_by(self, later: "NoiseResult") -> "NoiseResult":
+        """These draws, and then more of the same experiment."""
+        scores = {name: np.vstack([own, later.scores[name]]) for name, own in self.scores.items()}
+        return replace(self, scores=scores, survivors=np.vstack([self.survivors, later.survivors]))
+
 
 def usual_keep(study: Study) -> int:
     """How many columns a remedy keeps unless told otherwise."""
@@ -132,12 +139,16 @@ def add_noise(
     counts: Sequence[int] = NOISE_COLUMNS,
     draws: int = DRAWS,
     remedies: Sequence[str] = REMEDIES,
+    earlier: NoiseResult | None = None,
     progress: Progress = SILENT,
+    width: int | None = None,
 ) -> NoiseResult:
     """Cross-validate with more and more columns of standard normal noise, scaled like the rest.
 
     One search scores every k up to the model's. Each remedy cuts the columns down to `keep`,
-    inside each fold. Results so far are shown to `progress` after each draw.
+    inside each fold. Results so far are shown to `progress` after each draw. The draws of an
+    `earlier` result, which had the same arguments but fewer draws, are not repeated. The noise is
+    the first columns of a table of this `width`: by default, the largest count.
     """
     study = noise_sample(study)
     k = check_k(min(model.k, study.split.largest_k), len(study.target))
@@ -146,20 +157,22 @@ def add_noise(
     ranks, widths = [], []
     for fold in folds:
         points, queries = encode_fold(study, fold, model)
-        ranks.append(_true_ranks(points, queries, model.metric))
+        ranks.append(_true_ranks(points, queries, model.metric, k))
         widths.append(points.shape[1])
         progress.advance(0)
     chance = np.mean([_below(each, model.k) / each.size for each in ranks], axis=0)
-    scores = np.zeros((len(remedies), draws, len(counts), model.k))
-    survivors, ks = np.zeros(scores.shape[1:]), np.arange(1, model.k + 1)
-    facts = study, model.k, keep, min(widths), measure, baseline(study, measure), np.array(counts)
+    facts = study, k, keep, min(widths), measure, baseline(study, measure), np.array(counts)
+    sides, ks = [[study.target.take(rows) for rows in fold] for fold in folds], np.arange(1, k + 1)
 
-    for draw, of_draw in progress.over(range(draws)):
+    result, done = earlier, len(earlier.survivors) if earlier else 0
+    for draw, of_draw in progress.over(range(done, draws)):
+        scores = {remedy: np.zeros((1, len(counts), k)) for remedy in remedies}
+        survivors = np.zeros((1, len(counts), k))
         for number, place, points, queries in noisy_folds(
-            study, folds, model, counts, draw, of_draw
+            study, folds, model, counts, draw, of_draw, width
         ):
-            known, actual = (study.target.take(rows) for rows in folds[number])
-            for remedy, sums in zip(remedies, scores, strict=True):
+            known, actual = sides[number]
+            for remedy, sums in scores.items():
                 fewer = reduce_columns(points, queries, known, remedy, keep)
                 if model.metric == "cosine" and not all(part.any(axis=1).all() for part in fewer):
                     raise InputError(
@@ -167,16 +180,25 @@ def add_noise(
                         "direction for cosine distance. Keep more, or choose another distance."
                     )
                 predicted, rows = _predict(*fewer, known, model)
-                sums[draw, place] += score(actual, predicted, measure)
+                sums[0, place] += score(actual, predicted, measure)
                 if remedy == "none":
                     # A row counts from the k at which it is a neighbour both then and now.
                     both = np.maximum(np.take_along_axis(ranks[number], rows, axis=1), ks - 1)
-                    survivors[draw, place] += _below(both, model.k) / (ks * len(rows))
-        means = dict(zip(remedies, scores[:, : draw + 1] / len(folds), strict=True))
-        progress.show(
-            result := NoiseResult(*facts, means, survivors[: draw + 1] / len(folds), chance)
-        )
+                    survivors[0, place] += _below(both, k) / (ks * len(rows))
+        means = {remedy: sums / len(folds) for remedy, sums in scores.items()}
+        drawn = NoiseResult(*facts, means, survivors / len(folds), chance)
+        progress.show(result := result.followed_by(drawn) if result else drawn)
+    if result is None:
+        raise InputError("The experiment with noise takes at least one draw.")
     return result
+
+
+def preview_noise(
+    study: Study, model: Model, count: int, progress: Progress = SILENT
+) -> NoiseResult:
+    """What the first draw of `add_noise` will give with no noise and with one of its counts."""
+    given = study, model, 0, (0, count), 1, ("none",)
+    return add_noise(*given, progress=progress, width=max(NOISE_COLUMNS))
 
 
 def line_with_noise(
@@ -220,7 +242,8 @@ def follow_row(study: Study, model: Model, which: int, progress: Progress = SILE
     rankings = []
     for _, _, points, query in noisy_folds(study, [fold], model, NOISE_COLUMNS, 0, progress):
         rankings.append(Ranking.among(Voters(points, known, model), query))
-    ranks = _true_ranks(*encode_fold(study, fold, model), model.metric)[0]
+    ranks = _true_ranks(*encode_fold(study, fold, model), model.metric, len(train))[0]
+    ranks = ranks.astype(np.int64)
     return FollowedRow(study.target.take(fold.scored), known, ranks, rankings)
 
 
@@ -231,20 +254,28 @@ def noisy_folds(
     counts: Sequence[int],
     draw: int,
     progress: Progress,
+    width: int | None = None,
 ) -> Iterator[tuple[int, int, Floats, Floats]]:
     """For each fold and each count of noise columns: their places, the points and the queries."""
-    noise = np.random.default_rng(draw).standard_normal((len(study.target), max(counts)))
+    noise = _noise(draw, max(len(study.target), *SAMPLES), width or max(counts))[:, : max(counts)]
     for number, (fold, of_fold) in enumerate(progress.over(folds)):
-        scaled = Scaler.fit(noise[fold.train], model.scaling).transform(noise)
-        points, queries = encode_fold(study, fold, model)
+        scaler = Scaler.fit(noise[fold.train], model.scaling)
+        clean = encode_fold(study, fold, model)
         for place, (count, _) in enumerate(of_fold.over(counts)):
-            more_points, more_queries = (scaled[rows, :count] for rows in fold)
-            yield (
-                number,
-                place,
-                np.hstack([points, more_points]),
-                np.hstack([queries, more_queries]),
+            scale = scaler.only(list(range(count))).transform
+            points, queries = (
+                np.hstack([own, scale(noise[rows, :count])])
+                for own, rows in zip(clean, fold, strict=True)
             )
+            yield number, place, points, queries
+
+
+@lru_cache(maxsize=DRAWS)
+def _noise(draw: int, rows: int, columns: int) -> Floats:
+    """The first rows are the same however many there are, so one array serves every table."""
+    noise = np.random.default_rng(draw).standard_normal((rows, columns))
+    noise.flags.writeable = False
+    return noise
 
 
 def _predict(points: Floats, queries: Floats, known: Target, model: Model) -> tuple[Floats, Ints]:
@@ -261,18 +292,25 @@ def _predict(points: Floats, queries: Floats, known: Target, model: Model) -> tu
     return decide(search, noises, known, model, ks).predicted, neighbours
 
 
-def _true_ranks(points: Floats, queries: Floats, metric: str) -> Ints:
-    """For each query and each point, how many points are nearer. Rows that tie have one rank."""
-    distances, rows = nearest(points, queries, len(points), metric)
-    steps = np.diff(distances, axis=1, prepend=-np.inf)
-    # Uncompiled, because compiling it for arrays would take longer than the whole experiment.
-    slack = tolerance.py_func(distances, rounding(queries, metric)[:, None])  # type: ignore[attr-defined]
-    ranks, in_order = np.empty_like(rows), (steps > slack) * np.arange(len(points))
-    np.put_along_axis(ranks, rows, np.maximum.accumulate(in_order, axis=1), axis=1)
+def _true_ranks(points: Floats, queries: Floats, metric: str, most: int) -> NDArray[np.uint16]:
+    """For each query and each point, how many points are nearer, or `most` if that is less.
+
+    Rows that tie have one rank.
+    """
+    for depth in (min(most + 1, len(points)), len(points)):
+        distances, rows = nearest(points, queries, depth, metric)
+        steps = np.diff(distances, axis=1, prepend=-np.inf)
+        # Uncompiled, because compiling it for arrays would take longer than the whole experiment.
+        slack = tolerance.py_func(distances, rounding(queries, metric)[:, None])  # type: ignore[attr-defined]
+        in_order = np.maximum.accumulate(np.where(steps > slack, np.arange(depth), 0), axis=1)
+        if depth == len(points) or in_order[:, -1].min() == most:  # no tie runs past the last found
+            break
+    ranks = np.full((len(queries), len(points)), most, np.uint16)
+    np.put_along_axis(ranks, rows, np.minimum(in_order, most), axis=1)
     return ranks
 
 
-def _below(ranks: Ints, k: int) -> Ints:
+def _below(ranks: NDArray[np.integer], k: int) -> Ints:
     """How many of the ranks are below 1, below 2, and so on up to k."""
     return np.bincount(ranks[ranks < k], minlength=k).cumsum()
 

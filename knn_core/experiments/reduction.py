@@ -34,8 +34,16 @@ def most_relevant(points: Floats, target: Target, keep: int) -> Ints:
 def principal_axes(centred: Floats, keep: int) -> Floats:
     """The `keep` directions in which centred rows vary most, as columns. Fewer if fewer vary."""
     wide = centred.shape[1] > len(centred)
-    variances, axes = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
-    real = np.count_nonzero(variances > variances[-1] * len(variances) * np.finfo(float).eps)
+    products = centred @ centred.T if wide else centred.T @ centred
+    size, keep, variances = len(products), max(keep, 1), np.empty(0)
+    # SciPy finds a few of many axes some times faster, but no other thread runs meanwhile.
+    if max(10 * keep, 100) < size < 600:
+        from scipy.linalg import eigh
+
+        variances, axes = eigh(products, subset_by_index=(size - keep, size - 1))
+    if len(variances) < keep:  # LAPACK can lose some of a subset, among equal variances
+        variances, axes = np.linalg.eigh(products)
+    real = np.count_nonzero(variances > variances[-1] * size * np.finfo(float).eps)
     axes = axes[:, ::-1][:, : max(1, min(keep, real))]
     if not wide:
         return axes

@@ -13,6 +13,7 @@ from knn_core.support.target import Target
 from knn_core.voting import Voters
 
 FOLDS = 10
+COLLINEAR = 1e-6  # as in scikit-learn: a direction this narrow, beside the widest, is ignored
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,16 +27,14 @@ class StraightLine:
     @classmethod
     def fit(cls, points: Floats, target: Target) -> "StraightLine":
         """scikit-learn's defaults, on standardised features so that units do not matter."""
-        from sklearn.linear_model import LinearRegression, LogisticRegression
-
         classes = np.unique(target.values) if target.is_classes else None
         if classes is not None and len(classes) == 1:
             return cls(np.zeros((1, points.shape[1])), np.zeros(1), classes)
         scaler = Scaler.fit(points, "standard")
-        fitted = LogisticRegression(max_iter=1000) if target.is_classes else LinearRegression()
-        fitted.fit(scaler.transform(points), target.values)
-        slopes = np.atleast_2d(fitted.coef_) / scaler.spread
-        intercepts = fitted.intercept_ - slopes @ scaler.centre
+        fit = _logistic if target.is_classes else _least_squares
+        slopes, intercepts = fit(scaler.transform(points), target.values)
+        slopes = slopes / scaler.spread
+        intercepts = intercepts - slopes @ scaler.centre
         if classes is not None and len(classes) == 2:  # the first class's score is 0
             slopes, intercepts = np.vstack([0 * slopes, slopes]), np.append(0, intercepts)
         return cls(slopes, intercepts, classes)
@@ -43,6 +42,24 @@ class StraightLine:
     def predict(self, places: Floats) -> NDArray:
         scores = places @ self.slopes.T + self.intercepts
         return scores[:, 0] if self.classes is None else self.classes[scores.argmax(axis=1)]
+
+
+def _logistic(points: Floats, classes: Ints) -> tuple[Floats, Floats]:
+    from sklearn import config_context
+    from sklearn.linear_model import LogisticRegression
+
+    # On so few rows, the checks would take much of the time of a fit.
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        fitted = LogisticRegression(max_iter=1000).fit(points, classes)
+    return fitted.coef_, fitted.intercept_
+
+
+def _least_squares(centred: Floats, values: Floats) -> tuple[Floats, Floats]:
+    """The solution of `LinearRegression`, by pivoted QR, which is over twice as fast as its SVD."""
+    from scipy.linalg import lstsq
+
+    mean = values.mean(keepdims=True)
+    return lstsq(centred, values - mean, COLLINEAR, lapack_driver="gelsy")[0][None], mean
 
 
 @dataclass(frozen=True, eq=False)

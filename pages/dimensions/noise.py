@@ -1,7 +1,7 @@
 """What noise does to the score, to a straight line's, and to the neighbours."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from knn_core.experiments.dimensions import (
     NoiseResult,
     add_noise,
     line_with_noise,
+    preview_noise,
 )
 from knn_core.model import Model
 from knn_core.scoring.measures import MEASURES
@@ -24,10 +25,12 @@ from pages.shared.figures import charts, html, palette
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.queue import Job
+from pages.shared.session.tracking import Reads
 
 # Not the first three, which the classes beside them have.
 KNN, RIVAL = (palette.colour(5), "circle"), (palette.colour(8), "square")
 LOWEST = -0.5  # on an axis of R², which has no floor
+ADDING = "Adding noise"
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,14 @@ class Draws:
 
     @classmethod
     def begin(cls, sample: Study, model: Model) -> "Draws":
-        given = add_noise, sample, model, 0, NOISE_COLUMNS
+        """Wait for the first draw."""
+        return cls.after(jobs.result(ADDING, *_experiment(sample, model, 1)), sample, model)
+
+    @classmethod
+    def after(cls, first: NoiseResult, sample: Study, model: Model) -> "Draws":
         return cls(
-            jobs.result("Adding noise", *given, 1, ("none",)),
-            jobs.start("Drawing more noise", *given, DRAWS, ("none",)),
+            first,
+            jobs.start("Drawing more noise", *_experiment(sample, model, DRAWS), first),
             jobs.start("Scoring a straight line", line_with_noise, sample),
         )
 
@@ -62,28 +69,50 @@ class Draws:
         return charts.axis(MEASURES[self.first.measure].title, range=[low, high], showgrid=True)
 
 
+def _experiment(sample: Study, model: Model, draws: int) -> tuple[Any, ...]:
+    return add_noise, sample, model, 0, NOISE_COLUMNS, draws, ("none",)
+
+
 def count_text(place: int) -> str:
     return counted(NOISE_COLUMNS[place], "noise column")
 
 
-def sentence(name: str, draws: Draws, k: int) -> str:
-    measure, place = MEASURES[draws.first.measure], PLACE()
-    knn, rival = draws.knn.scores["none"][..., k - 1].mean(axis=0), draws.rival.latest
-    before, after = measure.text(knn[0]), measure.text(knn[place])
+def show_lead(name: str, sample: Study, model: Model, k: Slider[int]) -> None:
+    """The headline. It waits only for its own two scores, and then follows the draws."""
+    first, preview = jobs.start(ADDING, *_experiment(sample, model, 1)), ""
+    with Reads().recording():  # so that the script does not run again when a slider moves
+        if not first.final:
+            chosen, count = replace(model, k=k()), NOISE_COLUMNS[PLACE()]
+            found = jobs.result("Scoring with noise", preview_noise, sample, chosen, count)
+            preview = _sentence(name, found, None, chosen.k, count)
+
+    def content() -> str:
+        if not (result := first.final):
+            return preview
+        draws = Draws.after(result, sample, model)
+        return _sentence(name, draws.knn, draws.rival.latest, k(), NOISE_COLUMNS[PLACE()])
+
+    html.lead(content)
+
+
+def _sentence(name: str, result: NoiseResult, rival: Floats | None, k: int, count: int) -> str:
+    measure, place = MEASURES[result.measure], result.counts.tolist().index(count)
+    knn = result.scores["none"][..., k - 1]
+    before, after = map(measure.text, knn.mean(axis=0)[[0, place]])
     score = f"cross-validated {measure.name} at k = {k}"
-    if not place:
+    if not count:
         said = f"On {name}, with no noise, {score} is {before}."
     else:
         verb, change = ("leave", "at") if before == after else ("take", f"from {before} to")
-        noise = f"{counted(NOISE_COLUMNS[place], 'column')} of noise {verb}{'s' * (place == 1)}"
+        noise = f"1 column of noise {verb}s" if count == 1 else f"{count} columns of noise {verb}"
         said = f"On {name}, {noise} {score} {change} {after}."
-    if rival is None:
-        return said
-    line = rival.mean(axis=0)
-    if not place:
-        return f"{said} A straight line scores {measure.text(line[0])}."
-    change = f"{measure.text(line[0])} to {measure.text(line[place])}"
-    return f"{said} For a straight line, it goes from {change}."
+    if rival is not None:
+        before, after = map(measure.text, rival.mean(axis=0)[[0, place]])
+        change = f"For a straight line, it goes from {before} to {after}."
+        said += f" {change}" if count else f" A straight line scores {before}."
+    if count and (len(knn) < DRAWS or (rival is not None and len(rival) < DRAWS)):
+        said += f" These scores may change until all {DRAWS} draws of the noise are in."
+    return said
 
 
 def show_scores(draws: Draws, k: Slider[int], scaling: str) -> None:

@@ -8,7 +8,6 @@ from knn_core.experiments.dimensions import contrast, noise_sample
 from pages.dimensions import concentration, curves, noise, remedies, strangers
 from pages.shared import export
 from pages.shared.export import bodies
-from pages.shared.figures import html
 from pages.shared.figures.slider import fold_k_slider
 from pages.shared.session import jobs
 from pages.shared.session.data import current_dataset
@@ -28,7 +27,6 @@ with st.container(), frame.or_reason():
     sample = jobs.cached(noise_sample, study)
     chosen = current_model(k=min(LARGEST_K, sample.split.largest_k))
     model = replace(chosen, threshold=None, positive=None)
-    draws = noise.Draws.begin(sample, model)
 
     left, right = frame.pinned().columns(2, gap="medium")
     with left:
@@ -36,7 +34,8 @@ with st.container(), frame.or_reason():
     with right:
         curves.PLACE.show(noise.count_text)
     some = f"{len(sample.target):,} rows of " * (len(sample.target) < len(study.split.train))
-    html.lead(lambda: noise.sentence(some + dataset.name, draws, k()))
+    noise.show_lead(some + dataset.name, sample, model, k)
+    draws = noise.Draws.begin(sample, model)
 
     left, right = st.columns(2, gap="medium")
     with left:

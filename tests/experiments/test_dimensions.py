@@ -14,6 +14,7 @@ from knn_core import InputError, Model, plain
 from knn_core.datasets.builtin import builtin
 from knn_core.experiments.dimensions import (
     MOST_CELLS,
+    NOISE_COLUMNS,
     POINTS,
     QUERIES,
     add_noise,
@@ -22,7 +23,9 @@ from knn_core.experiments.dimensions import (
     follow_row,
     line_with_noise,
     noise_sample,
+    preview_noise,
 )
+from knn_core.experiments.reduction import principal_axes
 from knn_core.scoring.study import Study
 from tests import peers
 
@@ -85,6 +88,36 @@ def test_noise_and_its_remedies_score_as_the_plain_method_after_scikit_learns_st
     for name, remedy in remedies.items():
         theirs = [np.mean([scores(each, remedy, *fold) for fold in folds], 0) for each in tables]
         np.testing.assert_allclose(result.scores[name][1][:, [0, 3, 8]], theirs)
+
+
+def test_going_on_from_earlier_draws_gives_what_starting_afresh_does(wine):
+    given = wine, Model(9), 4, COUNTS
+    whole, resumed = add_noise(*given, 3), add_noise(*given, 3, earlier=add_noise(*given, 1))
+    np.testing.assert_array_equal(resumed.survivors, whole.survivors)
+    for remedy, scores in whole.scores.items():
+        np.testing.assert_array_equal(resumed.scores[remedy], scores)
+
+
+@pytest.mark.parametrize("count", [0, 20])
+def test_the_preview_gives_the_scores_that_the_first_draw_will(wine, count):
+    first = add_noise(wine, Model(40), draws=1, remedies=["none"]).scores["none"]
+    preview = preview_noise(wine, Model(7), count).scores["none"]
+    np.testing.assert_array_equal(preview, first[:, [0, NOISE_COLUMNS.index(count)], :7])
+
+
+@pytest.mark.parametrize("shape", [(300, 150), (150, 300)])
+def test_a_few_axes_of_many_are_scikit_learns(shape):
+    points = np.random.default_rng(0).normal(size=shape)
+    axes, theirs = principal_axes(points - points.mean(axis=0), 3), PCA(3, svd_solver="full")
+    np.testing.assert_allclose(abs(theirs.fit(points).components_ @ axes), np.eye(3), atol=1e-9)
+
+
+@pytest.mark.parametrize("size", [101, 150, 256, 400])
+def test_no_axis_is_lost_among_equally_wide_ones(size):
+    centred = np.vstack([np.eye(size)] * 2) - 1 / size  # equally common categories
+    for keep in (1, 2, 6):
+        axes = principal_axes(centred, keep)
+        np.testing.assert_allclose((centred @ axes).var(axis=0), [1 / size] * keep)
 
 
 @pytest.mark.parametrize("k", [1, 6])

@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 from sklearn.datasets import load_wine
@@ -9,9 +11,11 @@ from sklearn.preprocessing import StandardScaler
 
 from knn_core import plain
 from knn_core.datasets.builtin import builtin
-from knn_core.experiments.dimensions import DIMENSIONS, DRAWS, NOISE_COLUMNS
+from knn_core.experiments.dimensions import DIMENSIONS, DRAWS, NOISE_COLUMNS, add_noise
 from knn_core.scoring.study import Study
+from pages.dimensions import noise
 from pages.dimensions.remedies import KEEP
+from pages.shared.figures import html
 from tests.visitor import Visitor
 
 SPLIT = Study.of(builtin("wine")).split
@@ -23,9 +27,9 @@ def noisy(count, draw):
     return np.hstack([X, np.random.default_rng(draw).standard_normal((len(X), 500))[:, :count]])
 
 
-def score(model, count):
+def score(model, count, draws=DRAWS):
     peer = make_pipeline(StandardScaler(), model)
-    means = [cross_val_score(peer, noisy(count, n), Y, cv=FOLDS).mean() for n in range(DRAWS)]
+    means = [cross_val_score(peer, noisy(count, n), Y, cv=FOLDS).mean() for n in range(draws)]
     return f"{np.mean(means):.3f}"
 
 
@@ -38,6 +42,25 @@ def test_the_sentence_follows_both_sliders_and_starts_no_work(k, count):
     assert f"at k = {k} from {score(knn, 0)} to {score(knn, count)}." in visitor.words("lead")
     assert visitor.words("lead").endswith(f" to {score(line, count)}.")
     assert visitor.space.jobs == jobs
+
+
+def test_the_headline_comes_before_the_curves_and_says_that_it_may_change(monkeypatch):
+    leads, shown, show = [], threading.Event(), html.lead
+
+    def lead(content):
+        leads.append(content())
+        shown.set()
+        show(content)
+
+    def after_the_lead(*args, progress):
+        assert shown.wait(60)
+        return add_noise(*args, progress=progress)
+
+    monkeypatch.setattr(html, "lead", lead)
+    monkeypatch.setattr(noise, "add_noise", after_the_lead)
+    final, knn = Visitor("dimensions", k=3).words("lead"), KNeighborsClassifier(3)
+    assert f"from {score(knn, 0)} to {score(knn, 100, draws=1)}. These scores may" in leads[0]
+    assert f"to {score(knn, 100)}." in final and "may change" not in final
 
 
 @pytest.mark.parametrize(("which", "count"), [(0, 0), (0, 100), (1, 5)])
