@@ -8,8 +8,7 @@ import numpy as np
 
 from knn_core.distance import METRICS, prepare
 from knn_core.model import SCALINGS, Model
-from knn_core.scoring.curves import KCurve, score_folds, validation_curves
-from knn_core.scoring.measures import measures_for
+from knn_core.scoring.curves import KCurve, leading_curve
 from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.significance import clearly_above
 from knn_core.scoring.study import Study
@@ -51,11 +50,10 @@ def compare_scalings(
     study: Study, model: Model, ks: Sequence[int], progress: Progress = SILENT
 ) -> ScalingComparison:
     """Cross-validate with every scaling. The model's own k and scaling play no part."""
-    measure = measures_for(study.target)[0]
     result, failures = ScalingComparison({}), []
     for scaling, part in progress.over(SCALINGS):
         try:
-            curve = validation_curves(study, replace(model, scaling=scaling), ks, part)[measure]
+            curve = leading_curve(study, replace(model, scaling=scaling), ks, part)
         except InputError as error:  # a row may land on the origin, which cosine cannot measure
             failures.append(error)
             result = replace(result, notes=(*result.notes, f"No score for {scaling}. {error}"))
@@ -126,7 +124,5 @@ def change_units(
     numbers = study.features.numbers.copy()
     numbers[:, column] *= factor
     study = replace(study, features=replace(study.features, numbers=numbers))
-    raw, measure = replace(model, scaling="none"), measures_for(study.target)[0]
-    given = study.features, study.target, study.split.folds(), raw, ks, [measure]
-    curve = score_folds(*given, Progress(progress.advance))[measure]
+    curve = leading_curve(study, replace(model, scaling="none"), ks, progress)
     return Unscaled(curve, distance_shares(study, "none", model.metric))

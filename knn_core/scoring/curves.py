@@ -111,21 +111,36 @@ def k_curve(
 
 
 def validation_curves(
-    study: Study, model: Model, ks: Iterable[int], progress: Progress = SILENT
+    study: Study,
+    model: Model,
+    ks: Iterable[int],
+    measures: Sequence[str] = (),
+    progress: Progress = SILENT,
 ) -> Curves:
-    """The study's cross-validated curve in every measure. The model's own k plays no part."""
-    measures = measures_for(study.target)
-    folds = study.split.folds()
+    """The cross-validated curve in these measures, or in all. The model's own k plays no part."""
+    measures, folds = measures or measures_for(study.target), study.split.folds()
     return score_folds(study.features, study.target, folds, model, ks, measures, progress)
 
 
-def training_curves(
+def leading_curve(
     study: Study, model: Model, ks: Iterable[int], progress: Progress = SILENT
+) -> KCurve:
+    """The same in the leading measure alone. Nothing is shown to `progress` on the way."""
+    measure = measures_for(study.target)[0]
+    return validation_curves(study, model, ks, [measure], Progress(progress.advance))[measure]
+
+
+def training_curves(
+    study: Study,
+    model: Model,
+    ks: Iterable[int],
+    measures: Sequence[str] = (),
+    progress: Progress = SILENT,
 ) -> Curves:
     """The score on the very rows that the model holds, each of which is its own neighbour."""
     train = study.split.train
     fold = Fold(train, train[study.split.scored[train]])
-    measures = measures_for(study.target)
+    measures = measures or measures_for(study.target)
     return score_folds(study.features, study.target, [fold], model, ks, measures, progress)
 
 

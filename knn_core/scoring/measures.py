@@ -1,6 +1,7 @@
 """How good predictions are, for many k at once. Each measure is scikit-learn's."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from knn_core.voting import Answers
 EQUAL = 1e-12  # scores this close, relatively, differ only by the order of a sum
 RARE = 1 / 3  # of the rows that a class would have if all were equally common
 FEWEST_RARE = 5  # rows, for each other class up to two: fewer are strays, and cannot be scored
+COLUMNS_AT_ONCE = 32  # of shares that are ranked: enough to spare Python, and few for memory
 
 
 @dataclass(frozen=True)
@@ -107,15 +109,27 @@ def score_shares(is_positive: Bools, shares: Floats, measure: str) -> Floats:
     if is_positive.all() or not is_positive.any():
         return np.full(shares.shape[1], 0.5 if measure == "roc_auc" else is_positive.mean())
     scores = []
-    for column in shares.T:
-        hits, others = np.sort(column[is_positive]), column[~is_positive]
-        if measure == "roc_auc":
-            scores.append(outranked(hits, others).mean())
+    for start in range(0, shares.shape[1], COLUMNS_AT_ONCE):
+        block = shares[:, start : start + COLUMNS_AT_ONCE]
+        hits, others = (np.sort(block[rows].T.copy()) for rows in (is_positive, ~is_positive))
+        below = _places(hits, others, "left")
+        if measure == "roc_auc":  # a draw counts half
+            parts = (below + _places(hits, others, "right")) / (2 * others.shape[1])
         else:  # the precision with the threshold at each positive row in turn
-            others.sort()
-            found = len(hits) - hits.searchsorted(hits)
-            scores.append((found / (found + len(others) - others.searchsorted(hits))).mean())
-    return np.array(scores)
+            found = hits.shape[1] - _places(hits, hits, "left")
+            parts = found / (found + others.shape[1] - below)
+        scores.append(parts.mean(axis=1))
+    return np.concatenate(scores)
+
+
+def _places(values: Floats, among: Floats, side: Literal["left", "right"]) -> Ints:
+    """Where each row of shares would go in the same row of `among`, which is sorted.
+
+    Each row is moved above the one before, so that one search serves all: a busy server makes
+    every call wait for the GIL. Shares have 12 decimal places, so unequal ones stay unequal.
+    """
+    rows = np.arange(len(values))[:, None]
+    return (among + 2 * rows).ravel().searchsorted(values + 2 * rows, side) - rows * among.shape[1]
 
 
 def outranked(shares: Floats, others: Floats) -> Floats:

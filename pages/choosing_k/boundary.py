@@ -34,7 +34,7 @@ def show(dataset: Dataset, study: Study, rules: Model, choices: Choices, k: Slid
     projection = jobs.cached(Projection.of, study, tuple(columns))
     drawing = jobs.cached(projected.drawing_of, projection, dataset.target, rules.scaling)
     own = jobs.start(
-        "Scoring the picture", validation_curves, projection.study, rules, choices.searched
+        "Scoring the picture", validation_curves, projection.study, rules, *choices.scored
     )
 
     def caption() -> str:

@@ -40,9 +40,15 @@ BLUE = palette.colour(0)
 @dataclass(frozen=True)
 class Choices:
     measure: str
+    measures: tuple[str, ...]  # all that are computed
     searched: range  # every k that is computed
     ks: tuple[int, ...]  # those that are drawn, and chosen from
     others: Mapping[str, Model]  # to compare with
+
+    @property
+    def scored(self) -> tuple[range, tuple[str, ...]]:
+        """The values of k and the measures, as every curve is asked for them."""
+        return self.searched, self.measures
 
 
 def choose(study: Study, rules: Model) -> Choices:
@@ -63,7 +69,19 @@ def choose(study: Study, rules: Model) -> Choices:
     searched = range(1, min(largest, study.split.largest_k) + 1)
     ks = {"Every": searched, "Odd only": searched[::2], "Classic": CLASSIC_KS}[which]
     others = {name: replace(rules, **OTHERS[name]) for name in compared}
-    return Choices(measure, searched, tuple(k for k in ks if k in searched), others)
+    drawn = tuple(k for k in ks if k in searched)
+    return Choices(measure, _measures_beside(measure, study), searched, drawn, others)
+
+
+def _measures_beside(chosen: str, study: Study) -> tuple[str, ...]:
+    """Those to take from the same search, so that a change of measure needs no other.
+
+    On a small table, ranking the rows for ROC AUC and average precision takes longer than the
+    search, so it waits until one of them is chosen.
+    """
+    with_ranking = MEASURES[chosen].of_shares or len(study.split.train) > LARGE
+    names = measures_for(study.target)
+    return tuple(name for name in names if with_ranking or not MEASURES[name].of_shares)
 
 
 def sentence(name: str, study: Study, curve: KCurve, best: int, k: int) -> str:
@@ -86,9 +104,9 @@ def show(
 ) -> None:
     curve, measure = every.only(choices.ks), MEASURES[choices.measure]
     best, guess = curve.best_k, jobs.cached(baseline, study, choices.measure, rules)
-    lines = {"Training": jobs.start("Training", training_curves, study, rules, choices.searched)}
+    lines = {"Training": jobs.start("Training", training_curves, study, rules, *choices.scored)}
     for name, model in choices.others.items():
-        lines[name] = jobs.start(name, validation_curves, study, model, choices.searched)
+        lines[name] = jobs.start(name, validation_curves, study, model, *choices.scored)
 
     def finished() -> dict[str, KCurve]:
         found = {name: job.final for name, job in lines.items()}

@@ -24,7 +24,7 @@ with options:
 classic.panel()
 
 # One search of each fold scores every k.
-curves = jobs.result("Scoring every k", validation_curves, study, rules, choices.searched)
+curves = jobs.result("Scoring every k", validation_curves, study, rules, *choices.scored)
 every = curves[choices.measure]
 shown = every.only(choices.ks)
 

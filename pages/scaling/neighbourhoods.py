@@ -14,7 +14,7 @@ from knn_core.datasets import Dataset
 from knn_core.experiments.projection import Projection
 from knn_core.explanation import Explanation
 from knn_core.model import Model
-from knn_core.scoring.curves import KCurve, validation_curves
+from knn_core.scoring.curves import KCurve, leading_curve
 from knn_core.scoring.measures import MEASURES, measures_for
 from knn_core.scoring.scaler import Scaler
 from knn_core.support.checks import Floats, InputError
@@ -43,9 +43,7 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
     ks = ks[: projection.study.split.largest_k]
     low, size = np.array(scaled.view.low), np.subtract(scaled.view.high, scaled.view.low)
     usual = jobs.cached(Projection.telling_place, projection, replace(rules, k=5))
-    scored = jobs.start(
-        "Scoring the scaled picture", validation_curves, projection.study, rules, ks
-    )
+    scored = jobs.start("Scoring the scaled picture", leading_curve, projection.study, rules, ks)
 
     maps, measure = MAPS.get(), measures_for(projection.study.target)[0]
 
@@ -64,7 +62,7 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
         return found.curve if found else None
 
     def scaled_curve() -> KCurve | None:
-        return curves[measure] if (curves := scored.final) else None
+        return scored.final
 
     def panel(
         scaling: str,

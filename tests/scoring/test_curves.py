@@ -195,7 +195,7 @@ def test_small_blocks_change_nothing_and_report_steady_progress(monkeypatch):
     study = Study.from_columns(*peers.mixed_table(), "classification")
     whole, fractions, shown = validation_curves(study, Model(), KS), [], []
     monkeypatch.setattr(voting, "BLOCK_ROWS", 5)
-    pieces = validation_curves(study, Model(), KS, Progress(fractions.append, shown.append))
+    pieces = validation_curves(study, Model(), KS, (), Progress(fractions.append, shown.append))
     np.testing.assert_array_equal(pieces["f1"].scores, whole["f1"].scores)
     assert fractions == sorted(fractions)
     assert (len(set(fractions)), fractions[-1]) == (15, 1)
