@@ -26,7 +26,7 @@ from knn_core.voting import by_threshold, positive_class
 MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 12_000, 1000, 500_000  # that a rival learns from
 TREES = 100  # scikit-learn's default
 SMALL_TREES, SMALL_ROWS, SMALL_CELLS = 20, 1500, 25_000  # the most that the small forest has
-SLOW_CELLS = 30_000  # in a fold's training rows, above which a forest is slow to grow
+SLOW_CELLS = 50_000  # in a fold's training rows, above which a forest of classes is slow to grow
 FAR = 1e30  # a forest works in single precision, and refuses what that cannot hold
 STEP = 0.04  # seconds of growing trees between reports of progress
 
@@ -132,7 +132,7 @@ def score_rivals(study: Study, progress: Progress = SILENT) -> Rivals:
     # The full forest takes nearly all the time, so the fraction that is reported is its own.
     beforehand = Progress(lambda _: progress.advance(0))
     progress.show(result := adding(LINEAR, _linear, most, beforehand))
-    if longest * breadth > SLOW_CELLS:
+    if _is_slow(longest * breadth, target):
         rows = min(int(np.clip(SMALL_CELLS // breadth, SMALL_ROWS // 10, SMALL_ROWS)), longest)
         first = adding(SMALL_FOREST, partial(_forest, SMALL_TREES), rows, beforehand)
         provisional = (
@@ -141,6 +141,11 @@ def score_rivals(study: Study, progress: Progress = SILENT) -> Rivals:
         )
         progress.show(replace(first, provisional=provisional))
     return adding(FOREST, partial(_forest, TREES), most, progress)
+
+
+def _is_slow(cells: int, target: Target) -> bool:
+    """A regression's trees try every column at each split, and take about three times as long."""
+    return cells * (1 if target.is_classes else 3) > SLOW_CELLS
 
 
 def _predict_fold(
@@ -181,7 +186,7 @@ def _forest(
     kind = RandomForestClassifier if known.is_classes else RandomForestRegressor
     single, asked = points.astype(np.float32), queries.astype(np.float32)  # once, for all batches
     # Small trees spend their time in Python, where a second thread would only wait.
-    threads = THREADS if points.size > SLOW_CELLS else 1
+    threads = THREADS if _is_slow(points.size, known) else 1
     grown, batch, total = 0, 1, np.zeros(())
     sums: dict[int, Floats] = {}
 
