@@ -12,6 +12,9 @@ NAMES = (
     "tuning",
     "live",
     "load",
+    "uploads_together",
+    "fairness",
+    "budget",
     "dragging",
     "startup",
 )
