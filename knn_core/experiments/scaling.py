@@ -65,6 +65,15 @@ def compare_scalings(
     return result
 
 
+def preview_scalings(study: Study, model: Model, progress: Progress = SILENT) -> dict[str, KCurve]:
+    """What `compare_scalings` will give at the model's k, raw and under the model's scaling."""
+    curves = {}
+    for scaling, part in progress.over(("none", model.scaling)):
+        with suppress(InputError):  # `compare_scalings` gives the reason
+            curves[scaling] = leading_curve(study, replace(model, scaling=scaling), [model.k], part)
+    return curves
+
+
 def distance_shares(study: Study, scaling: str, metric: str = "euclidean") -> Floats:
     """Each of `study.features.names`' share of the distance between two training rows.
 

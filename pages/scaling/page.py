@@ -9,7 +9,6 @@ from knn_core.scoring.measures import measures_for
 from pages.scaling import neighbourhoods, scores, shares, units
 from pages.shared import export
 from pages.shared.export import bodies
-from pages.shared.figures import html
 from pages.shared.figures.slider import fold_k_slider
 from pages.shared.session import jobs
 from pages.shared.session.data import current_dataset
@@ -45,7 +44,7 @@ with left:
 if columns:
     with right:
         units.show_slider(study.features.numeric[columns[0]])
-html.lead(lambda: scores.sentence(dataset.name, results, k()))
+scores.show_lead(dataset.name, results, k)
 frame.notes(scores.departures(chosen))
 
 with frame.or_reason():

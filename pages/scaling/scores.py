@@ -1,15 +1,16 @@
 """The score on all the features, raw and under each scaling."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from knn_core.experiments.scaling import ScalingComparison, Unscaled, Verdict
+from knn_core.experiments.scaling import ScalingComparison, Unscaled, Verdict, preview_scalings
 from knn_core.model import SCALINGS, Model
 from knn_core.scoring.curves import KCurve, baseline
 from knn_core.scoring.measures import EQUAL, MEASURES, Measure, measures_for
+from knn_core.scoring.preparation import encoded_width
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
 from pages.scaling import units
@@ -18,11 +19,13 @@ from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.queue import Job
+from pages.shared.session.tracking import Reads
 from pages.shared.widgets import controls
 
 NAMES = controls.CHOICES["scaling"][1]
 COLOURS = dict(zip(SCALINGS, map(palette.colour, (5, 8, 2, 4)), strict=True))
 RESCORING = "Scoring the new units"
+QUICK_CELLS = 100_000  # of training rows, which are scored at one k sooner than the page is drawn
 
 
 @dataclass(frozen=True)
@@ -67,11 +70,24 @@ class Results:
         return (found.curve, found.shares) if (found := self.in_new_units(k)) else (None, None)
 
 
-def sentence(name: str, results: Results, k: int) -> str:
+def show_lead(name: str, results: Results, k: Slider[int]) -> None:
+    """The headline. A small table's two scores are found ahead of the curves, and go with it."""
+    study, previews = results.study, dict[int, Mapping[str, KCurve]]()
+    with Reads().recording():  # so that the script does not run again when k moves
+        is_quick = len(study.split.train) * encoded_width(study.features) <= QUICK_CELLS
+        if is_quick and not results.comparison.done:
+            model = replace(results.scaled, k=k())
+            previews[model.k] = jobs.result("Scoring this k", preview_scalings, study, model)
+    html.lead(lambda: _sentence(name, results, k(), previews.get(k(), {})))
+
+
+def _sentence(name: str, results: Results, k: int, preview: Mapping[str, KCurve]) -> str:
     features, measure, scaling = results.study.features, results.measure, results.scaled.scaling
     if results.column is None and len(features.flags) in (0, len(features.names)):
         return f"Scaling changes nothing on {name}, whose features have no units."
-    (raw, shares), scaled = results.raw(k), results.curves.get(scaling)
+    (raw, shares), scaled = results.raw(k), results.curves.get(scaling) or preview.get(scaling)
+    if not results.changed:
+        raw = raw or preview.get("none")
     score, how = f"cross-validated {measure.name} at k = {k}", f"{NAMES[scaling].lower()} scaling"
     if len(features.names) > 2:  # the pictures below have scores of their own
         name = f"{name} (all {len(features.names):,} features)"

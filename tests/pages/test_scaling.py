@@ -1,4 +1,5 @@
 import json
+import threading
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from knn_core import plain
+from knn_core.experiments import scaling
 from pages.scaling.neighbourhoods import MAPS
-from pages.shared.figures import plane
+from pages.shared.figures import html, plane
 from tests.visitor import Visitor, pixels
 
 X, Y = load_wine(return_X_y=True, as_frame=True)
@@ -27,6 +29,26 @@ def score(table, k, scaler="passthrough"):
 def test_the_lead_names_the_feature_that_swamps_wine_and_admits_digits_gain_nothing():
     assert "from 0.734 to 0.944. Unscaled, proline makes up 99.8%" in Visitor("scaling").said
     assert "Scaling does not help on digits (all 64 features)" in Visitor("scaling", "digits").said
+
+
+def test_a_small_tables_headline_is_whole_before_the_curves_and_does_not_change(monkeypatch):
+    leads, shown, show, leading_curve = [], threading.Event(), html.lead, scaling.leading_curve
+
+    def lead(content):
+        leads.append(content())
+        shown.set()
+        show(content)
+
+    def every_k_after_the_lead(study, model, ks, progress):
+        assert len(ks) == 1 or shown.wait(60)
+        return leading_curve(study, model, ks, progress)
+
+    monkeypatch.setattr(html, "lead", lead)
+    monkeypatch.setattr(scaling, "leading_curve", every_k_after_the_lead)
+    # As an upload, since everyone shares what has been computed for the built-in wine.
+    visitor = Visitor("scaling", X.assign(label=Y), k=9)
+    assert f"from {score(TRAIN, 9)} to {score(TRAIN, 9, StandardScaler())}." in leads[0]
+    assert visitor.words("lead") == leads[0]
 
 
 @pytest.mark.parametrize(("k", "power", "factor"), [(9, 0, 1), (5, -3, 1e-3), (31, -1.5, 1 / 32)])
