@@ -100,6 +100,7 @@ async def measure(server: Room, case: Case) -> list[object]:
     await server.together(clients, Client.open)
     await asyncio.gather(*(each.draw() for each in draggers))
 
+    await asyncio.sleep(1.5)  # until those of the case before no longer count as editing
     before, until = sum(server.process.cpu_times()[:2]), time.perf_counter() + SECONDS
     await asyncio.gather(*(each.drag(until) for each in draggers))
     cpu = sum(server.process.cpu_times()[:2]) - before

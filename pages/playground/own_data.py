@@ -30,9 +30,9 @@ ASKED = Setting("canvas-asked", False, linked=False)  # the data was chosen here
 def follow_chosen_data() -> None:
     """Draw data that was chosen on another page, unless that would cover the visitor's own work."""
     space, asked = workspace(), ASKED.get()
-    loaded = _loaded() if asked else _chosen()
     if not asked and (space.in_scene or not space.unseen):
         return
+    loaded = _loaded() if asked else _chosen()
     with space.commanded():
         ASKED.set(False)
         space.unseen &= space.in_scene

@@ -93,8 +93,11 @@ def result(label: str, function: Callable[..., R], *args: Hashable, **options: A
         while job.stopped or not job.over.is_set():
             job = ask()
             with turns.standing_aside():
+                shown = None
                 while not job.over.wait(PATIENCE):
-                    slot.progress(job.fraction, f"{job.status}…")
+                    if (news := (job.fraction, f"{job.status}…")) != shown:
+                        slot.progress(*(shown := news))
+                    st.session_state.get("workspace")  # which ends this run, if a newer has begun
         slot.empty()
         return cast(R, job.result())
 

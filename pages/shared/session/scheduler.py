@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 
 TURN = 0.05  # seconds
 HEAD_START = 3 * TURN  # for a job's first turn, so that short work is done at once
+AWAITED = 0.5  # seconds of head start while a page waits, so that first results come first
 OVERDUE = 0.3  # seconds, after which a job that cannot end its turn is no longer waited for
 MOST_OWED = 1.0  # seconds by which a visitor's service can count as above or below her share
 
@@ -22,7 +23,7 @@ class Visitor(Protocol):
 
 
 class Task(Protocol):
-    awaited: bool  # by a page's script, which goes before the same visitor's other jobs
+    awaited: bool  # by a page's script
 
     @property
     def visitors(self) -> Collection[Visitor]: ...
@@ -103,6 +104,6 @@ class Scheduler:
             self.running[task] = now, tuple(task.visitors)
             task.resume()
 
-    def _rank(self, task: Task) -> tuple[float, bool]:
+    def _rank(self, task: Task) -> float:
         service = min(map(self._service, task.visitors), default=self._fair)
-        return service - self.waiting[task], not task.awaited
+        return service - self.waiting[task] - (AWAITED if task.awaited else 0)
