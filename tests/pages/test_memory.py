@@ -18,6 +18,7 @@ from knn_core.support.progress import checkpoint
 from knn_core.table import read_file
 from pages.shared.session import jobs, memory, worker
 from pages.shared.session.memory import MB
+from pages.shared.session.screen import Part
 from pages.shared.session.workspace import Workspace
 from tests.pages.test_jobs import Private, ask, cached, eventually
 from tests.visitor import Visitor
@@ -102,6 +103,31 @@ def test_work_waits_for_anothers_memory_while_small_work_goes_on():
     assert outcome(lambda: len(megabytes(15))) == 15 * MB and begun == [255]
     going.set()
     assert second.over.wait(30) and (first.final, second.final) == (255, 120)
+
+
+def test_work_that_can_never_fit_is_refused_at_once_and_costs_others_nothing(monkeypatch):
+    going, shortages = threading.Event(), []
+    monkeypatch.setattr(memory, "on_shortage", [lambda: shortages.append(None)])
+    other = ask(Workspace(), "Work", lambda: (megabytes(50), going.wait(60)))
+    assert eventually(lambda: other._usage.largest)
+    with pytest.raises(InputError, match="needs more memory"):
+        outcome(megabytes, 80_000)
+    assert not other.done and not shortages
+    going.set()
+
+
+def test_a_measurement_that_fails_refuses_the_array(monkeypatch):
+    def no_more_files(large):
+        raise OSError(24, "Too many open files")
+
+    monkeypatch.setattr(memory, "free", no_more_files)
+    with pytest.raises(memory.NoRoom), memory.within_budget("Work"):
+        megabytes(8)
+
+
+def test_a_live_figure_keeps_to_the_budget_too():
+    part = Part(lambda: len(megabytes(400)))
+    assert part.refresh() and "This figure needs more memory" in part.fault
 
 
 def test_two_jobs_that_both_outgrow_their_share_both_finish():

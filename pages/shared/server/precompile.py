@@ -17,9 +17,9 @@ _done = [threading.Event() for _ in STEPS]
 @cache
 def begin() -> None:
     def work() -> None:
-        allocator.prepare()
         for step, done in zip(STEPS, _done, strict=True):
             try:
+                allocator.prepare()
                 compiler.run(step)
             except Exception:  # the page that needs this step will meet the fault itself
                 logging.getLogger(__name__).exception("Warming up failed")

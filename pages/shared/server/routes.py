@@ -5,56 +5,25 @@ import gc
 import sys
 import warnings
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import PlainTextResponse
 from starlette.routing import BaseRoute, Route, WebSocketRoute
-from starlette.types import ASGIApp, Receive, Scope, Send
 from threadpoolctl import threadpool_limits
 
-from knn_core.table.grid import MAX_BYTES
 from pages.shared.server import (
     addresses,
     assets,
     downloads,
     housekeeping,
     precompile,
+    receiving,
     rehearsal,
     socket,
 )
-from pages.shared.session import memory, visitors
-
-
-class RoomForUploads:
-    """Refuse a file that there would be no memory to hold, before any of it is kept."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("method") != "PUT":
-            return await self.app(scope, receive, send)
-        request = Request(scope, receive)
-        size = min(int(request.headers.get("content-length", MAX_BYTES)), MAX_BYTES)
-        need = 2 * size  # as it arrives, and as Streamlit copies it
-        if need > memory.free(large=True):
-            await asyncio.to_thread(memory.make_room)
-        with suppress(MemoryError), memory.reserving(need):
-            with suppress(ClientDisconnect):
-                await self.app(scope, receive, send)
-            return None
-        why = str(memory.NoRoom.for_work("Receiving the file"))
-        with suppress(ClientDisconnect):
-            async for _ in request.stream():  # a browser hears no answer until it has sent all
-                pass
-        if space := visitors.of_session(request.url.path.rpartition("/")[0].rpartition("/")[2]):
-            space.refused = why
-            space.wake()
-        return await PlainTextResponse(why, 413)(scope, receive, send)
+from pages.shared.session import memory
 
 
 @asynccontextmanager
@@ -80,7 +49,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 MIDDLEWARE = [
     Middleware(addresses.OwnAddressesOnly),
     Middleware(addresses.RelativeRedirects),
-    Middleware(RoomForUploads),
+    Middleware(receiving.RoomForUploads),
 ]
 ROUTES: list[BaseRoute] = [
     route

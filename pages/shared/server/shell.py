@@ -6,7 +6,7 @@ from streamlit.navigation.page import StreamlitPage
 from knn_core import InputError
 from pages.shared.figures import live
 from pages.shared.server import precompile
-from pages.shared.session import allocator, memory, turns, uploads, visitors
+from pages.shared.session import memory, turns, uploads, visitors
 from pages.shared.session.navigation import PAGES
 from pages.shared.session.tracking import Reads
 from pages.shared.session.workspace import Workspace
@@ -37,12 +37,10 @@ def run(page: StreamlitPage) -> None:
             space.refused = ""
     with screen.reads.recording():
         try:
-            with allocator.asking(memory.reserving):
+            with memory.within_budget("This page"):
                 page.run()
         except InputError as error:
             st.warning(text.markdown(error))
-        except MemoryError:
-            st.warning(text.markdown(memory.NoRoom.for_work("This page")))
     screen.elements = {n: each for n, each in screen.elements.items() if each is not before.get(n)}
     screen.drawn = True
     visitors.forget_old_widgets()

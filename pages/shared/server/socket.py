@@ -19,7 +19,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from knn_core.support.checks import InputError
 from pages.shared.server import downloads
 from pages.shared.server.steps import Steps
-from pages.shared.session import backup, link, visitors
+from pages.shared.session import backup, link, memory, visitors
 from pages.shared.session.screen import Edit, Element, Reply
 from pages.shared.session.tracking import Reads
 from pages.shared.session.turns import answering_edit
@@ -137,7 +137,8 @@ class Connection:
             screen.held = bool(edit.get("held"))
         element = self._element_of(edit)
         try:
-            return element.command(edit) if element and element.command else None
+            with memory.within_budget("This step"):
+                return element.command(edit) if element and element.command else None
         except InputError as error:
             return {"notice": str(error)}
 

@@ -68,7 +68,8 @@ def _handler() -> Any:
 
     @CFUNCTYPE(c_size_t, c_size_t, c_size_t)
     def allocate_large(context: int, size: int) -> int:
-        with suppress(MemoryError), _permission.get()(size):
+        # ctypes would turn any exception into an arbitrary address.
+        with suppress(BaseException), _permission.get()(size):
             if address := malloc_with_gil(context, size):
                 ctypes.memset(address, 0, size)  # a page is not measured until it is written
             return address

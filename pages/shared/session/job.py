@@ -9,13 +9,12 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from typing import Generic, TypeVar
 
 from knn_core.kernels.threads import THREADS
 from knn_core.support.checks import InputError
 from knn_core.support.progress import Progress, checkpoints
-from pages.shared.session import allocator, memory, turns
+from pages.shared.session import memory, turns
 from pages.shared.session.scheduler import Scheduler, Visitor
 from pages.shared.session.tracking import watch
 
@@ -25,6 +24,7 @@ JOB_THREAD = "knn-job"
 MOST_BEGUN = 128  # each has a thread
 NEWS = 0.25  # seconds between reports of progress to a browser
 MEASURING = 0.01  # seconds between measurements of the memory
+MOST_ATTEMPTS = 5  # or, in a busy class, work that can never fit would never be refused
 RETRY = 5  # seconds for which a refusal for want of memory stands
 
 scheduler = Scheduler(THREADS)
@@ -50,8 +50,7 @@ class Job(Generic[R]):
         self._fault: tuple[type[Exception], str] | None = None
         self._fraction = self._told = self._measured = self._checked = 0.0
         self._shown = 0
-        self._is_large = self._failed_alone = False
-        self._after: list[Job] = []  # the large jobs whose memory it waits for
+        self._usage, self._shortages, self._was_alone = memory.Usage(), 0, False
 
     @property
     def latest(self) -> R | None:
@@ -74,7 +73,7 @@ class Job(Generic[R]):
 
     @property
     def status(self) -> str:
-        waits = watch(lambda: bool(self._after))
+        waits = watch(self._waits_for_memory)
         return f"{self.label}: waiting for memory" if waits else self.label
 
     def result(self) -> R | None:
@@ -113,9 +112,7 @@ class Job(Generic[R]):
         """Do the work at once, out of turn. It cannot wait for other jobs' memory."""
         try:
             while not self._attempt(Progress()):
-                memory.make_room()
-                if self._refused_if_alone([]):
-                    break
+                pass
         except BaseException:  # such as Streamlit's, which stops the script that this is part of
             self.stopped = True
             raise
@@ -126,7 +123,7 @@ class Job(Generic[R]):
         """Whether it could use a turn."""
         if self in _begun:
             return True
-        if not all(job.over.is_set() or scheduler.is_paused(job) for job in self._after):
+        if self._waits_for_memory():
             return False
         # A job holds its memory between turns. Once half is gone, visitors run one job at a time.
         second = not self.awaited and any(job.visitors & self.visitors for job in _begun)
@@ -135,20 +132,17 @@ class Job(Generic[R]):
         return len(_begun) < MOST_BEGUN
 
     def resume(self) -> None:
-        self._checked, self._after = time.monotonic(), []
+        self._checked = time.monotonic()
         self._turn.set()
         if self not in _begun:
             _begun.add(self)
             threading.Thread(target=self._run, name=JOB_THREAD, daemon=True).start()
 
     def _run(self) -> None:
-        ended, others = False, None
+        ended = False
         try:
             with checkpoints(self._checkpoint):
                 ended = self._attempt(Progress(self._advance, self._show))
-            if not ended:
-                others = [job for job in list(_begun) if job._is_large and job is not self]
-                memory.make_room()
         except _Interrupted:
             pass
         except BaseException as error:
@@ -156,32 +150,50 @@ class Job(Generic[R]):
             self._fail(error)
         with scheduler.lock:
             _begun.discard(self)
-            if ended or self.stopped or (others is not None and self._refused_if_alone(others)):
+            if ended or self.stopped:
                 self._end()
             else:
                 scheduler.ask(self)
                 self._tell()
 
     def _attempt(self, progress: Progress) -> bool:
-        """Do the work. False if memory was short."""
+        """Do the work. False if memory was short, and it is worth another attempt."""
         assert self._work
         try:
-            with allocator.asking(self._allocating):
+            with memory.measuring(self._usage):
                 self._result = self._work(progress)
         except MemoryError:
-            self._is_large = True
-            return False
+            pass  # the traceback holds the work's arrays until this block is left
         except Exception as error:
             self._fail(error)
+            return True
+        else:
+            return True
+        return not self._prepare_to_retry()
+
+    def _prepare_to_retry(self) -> bool:
+        """After a shortage, free what can be freed. False if the work is refused instead."""
+        self._shortages += 1
+        was_alone, self._was_alone = self._was_alone, not self._other_large_jobs()
+        hopeless = self._usage.largest > memory.BUDGET or self._shortages >= MOST_ATTEMPTS
+        if hopeless or (was_alone and self._was_alone):
+            self._fail(memory.NoRoom.for_work(self.label))
+            return False
+        if self._was_alone:
+            memory.make_room()
+        else:
+            memory.give_back()
         return True
 
-    def _refused_if_alone(self, others: list["Job"]) -> bool:
-        """After a shortage, wait for the others. The second shortage with none is final."""
-        self._after = [job for job in others if job in _begun and not scheduler.is_paused(job)]
-        refused, self._failed_alone = self._failed_alone and not self._after, not self._after
-        if refused:
-            self._fail(memory.NoRoom.for_work(self.label))
-        return refused
+    def _other_large_jobs(self) -> list["Job"]:
+        """Those whose memory it could wait for. Work that is done out of turn cannot wait."""
+        others = [job for job in list(_begun) if job is not self] if self.queued else []
+        large = [job for job in others if job._shortages or job._usage.largest > memory.SMALL]
+        return [job for job in large if not scheduler.is_paused(job)]
+
+    def _waits_for_memory(self) -> bool:
+        is_retry = self._shortages > 0 and self not in _begun and not self.over.is_set()
+        return is_retry and bool(self._other_large_jobs())
 
     def _fail(self, error: BaseException) -> None:
         if isinstance(error, InputError):
@@ -192,7 +204,7 @@ class Job(Generic[R]):
 
     def _end(self) -> None:
         with scheduler.lock:
-            self._work, self._after = None, []
+            self._work = None
             self._shown += 1
             self._told = time.monotonic()
             self.over.set()
@@ -211,10 +223,6 @@ class Job(Generic[R]):
         self._shown += 1
         if self._shown == 1:
             self._tell()
-
-    def _allocating(self, size: int) -> AbstractContextManager[None]:
-        self._is_large = True
-        return memory.reserving(size)
 
     def _checkpoint(self) -> None:
         """The job cannot end its turn here: it may hold a lock, as within a `cached_property`."""

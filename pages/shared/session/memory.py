@@ -11,11 +11,14 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
 
 import psutil
 import pyarrow
 
 from knn_core.support.checks import InputError
+from pages.shared.session import allocator
 
 MB = 2**20
 SERVER = 450 * MB  # for Python, its libraries and the compiled kernels
@@ -42,6 +45,14 @@ class NoRoom(InputError):
         )
 
 
+@dataclass
+class Usage:
+    largest: int = 0  # bytes, of the arrays that some work has asked for, or of its worker
+
+
+_usage = ContextVar[Usage | None]("usage", default=None)
+
+
 def resident(process: psutil.Process) -> int:
     """Where the system tells them apart, libraries that a worker shares count only once."""
     try:
@@ -63,18 +74,42 @@ def free(large: bool) -> int:
     return SERVER + BUDGET - BUDGET // (10 if large else 20) - used()
 
 
-def check(large: bool = False) -> None:
-    if free(large) < 0:
+@contextmanager
+def measuring(usage: Usage) -> Iterator[None]:
+    """Within the block, an array that does not fit raises MemoryError."""
+    token = _usage.set(usage)
+    try:
+        with allocator.asking(_reserving):
+            yield
+    finally:
+        _usage.reset(token)
+
+
+@contextmanager
+def within_budget(label: str) -> Iterator[None]:
+    """The same for work that is not a job, and so is refused at once."""
+    try:
+        with measuring(Usage()):
+            yield
+    except MemoryError:
+        raise NoRoom.for_work(label) from None
+
+
+def check(held: int = 0, wanted: int = 0) -> None:
+    """Raise MemoryError unless work that holds so many bytes can go on, and have so many more."""
+    size = held + wanted
+    if usage := _usage.get():
+        usage.largest = max(usage.largest, size)
+    if wanted > free(large=size > SMALL):
         raise MemoryError
 
 
 @contextmanager
-def reserving(size: int) -> Iterator[None]:
-    """Count these bytes as used while they are being allocated, or raise MemoryError."""
+def _reserving(size: int) -> Iterator[None]:
+    """Count these bytes as used while they are being allocated."""
     global _reserved
     with _lock:
-        if size > free(large=size > SMALL):
-            raise MemoryError
+        check(wanted=size)
         _reserved += size
     try:
         yield

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from knn_core.support.checks import InputError
+from pages.shared.session import memory
 from pages.shared.session.tracking import Reads
 
 Edit = dict[str, Any]  # from the browser
@@ -29,7 +30,7 @@ class Part:
             return False
         before, self.reads, self.fault = self.text, Reads(), ""
         try:
-            with self.reads.recording():
+            with self.reads.recording(), memory.within_budget("This figure"):
                 self.text = to_json(self.source() if callable(self.source) else self.source)
         except InputError as error:
             self.text, self.fault = "null", str(error)

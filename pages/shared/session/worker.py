@@ -33,6 +33,7 @@ R = TypeVar("R")
 
 MOST = 4
 STARTING = 2.0  # seconds: about what a new worker takes, and so how long to wait for a busy one
+AT_REST = 150 * memory.MB  # about what a new worker holds
 WATCHING = 0.005  # seconds between measurements
 
 _lock = threading.Lock()
@@ -47,7 +48,7 @@ def call(function: Callable[..., R], *args: object) -> R:
     try:
         exchange = _pipes.submit(worker.exchange, function, args)
         while not wait([exchange], WATCHING).done:
-            memory.check(large=worker.growth > memory.SMALL)
+            memory.check(held=worker.growth)
             checkpoint()
         result, error = exchange.result()
     except BaseException:
@@ -80,7 +81,7 @@ def _take() -> "_Worker":
         with _lock:
             since = max(asked, *(each.started for each in _all), 0)
             if time.monotonic() - since > STARTING and len(_all) < MOST:
-                memory.check(large=True)
+                memory.check(wanted=AT_REST)
                 return _Worker()
 
 
