@@ -6,6 +6,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.harness import large_table
 from knn_core.table import read_table
 from tests import driver
 from tests.browser.gestures import element, finish, open_tab, slider
@@ -18,6 +19,7 @@ import pathlib, sys, time
 from knn_core import InputError
 from knn_explorer.cli import main
 from pages.shared.server import downloads
+from pages.shared.session import loading
 from pages.shared.session.canvas import Canvas
 
 folder = pathlib.Path(sys.argv.pop(1))
@@ -33,6 +35,7 @@ def delayed(function, name):
 
 Canvas.edited = delayed(Canvas.edited, "edits")
 downloads.csv_blocks = delayed(downloads.csv_blocks, "downloads")
+loading._loaded = delayed(loading._loaded, "reading")
 main()
 """
 BEYOND_PATIENCE = 10_000  # ms: longer than the browser waits for a silent socket
@@ -106,3 +109,25 @@ def test_a_slow_download_is_announced_leaves_the_page_alive_and_arrives(visit, f
     button.click()
     expect(page.get_by_text("could not be prepared. There is no room.")).to_be_visible()
     (folder / "refuse").unlink()
+
+
+@pytest.mark.parametrize("way", ["Cancel", "another table"])
+def test_a_slow_read_can_be_given_up(visit, folder, way):
+    page = visit("data")
+    (folder / "reading").touch()
+    try:
+        file = {"name": "own.csv", "mimeType": "text/csv", "buffer": large_table(200)}
+        page.locator("input[type=file]").first.set_input_files(file)
+        expect(cancel := page.get_by_role("button", name="Cancel", exact=True)).to_be_visible()
+        expect(page.get_by_role("button", name="Stop", exact=True)).to_be_hidden()
+        if way == "Cancel":
+            cancel.click()
+        else:
+            page.get_by_role("combobox", name="Data").click()
+            page.get_by_role("option", name="Iris").click()
+        expect(cancel).to_be_hidden()
+    finally:
+        (folder / "reading").unlink()
+    driver.settle(page)
+    expect(element(page, "lead")).to_contain_text("cultivar" if way == "Cancel" else "species")
+    expect(page.get_by_text("own.csv")).to_be_hidden()

@@ -84,6 +84,7 @@ def choose(table: str) -> None:
     space = workspace()
     space.unseen |= table != space.state.table and not space.in_scene
     space.refusal, space.lost = None, False
+    space.cancel_reading()
     space.change(lambda state: state.with_table(table))
 
 

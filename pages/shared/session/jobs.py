@@ -29,6 +29,7 @@ from pages.shared.session.workspace import Shelves, Workspace, workspace
 R = TypeVar("R")
 
 PATIENCE = 0.15  # seconds: work quicker than this never shows a progress bar
+LONG_WAIT = 6  # times as long as that
 KEEP, KEEP_SHARED = 8, 48  # results of each function
 SPARE, SPARE_SHARED = 8 * memory.MB, 96 * memory.MB  # in all, besides each function's latest
 
@@ -84,21 +85,32 @@ def start(
     return job
 
 
-def result(label: str, function: Callable[..., R], *args: Hashable, **options: Any) -> R:
-    """`start` a job and wait for it, with a progress bar. Only a page's script may call this."""
-    slot = st.empty()
+def result(
+    label: str,
+    function: Callable[..., R],
+    *args: Hashable,
+    cancel: Callable[[], object] | None = None,
+    **options: Any,
+) -> R:
+    """`start` a job and wait for it, with a progress bar. Only a page's script may call this.
+
+    If the wait is long, a button offers to `cancel`.
+    """
+    bar, button = st.empty(), st.empty() if cancel else None
+    ask, shown, waited = partial(start, label, function, *args, awaited=True, **options), None, 0
     with Reads().recording():  # the script follows this job by waiting, not by running again
-        ask = partial(start, label, function, *args, awaited=True, **options)
         job = ask()
         while job.stopped or not job.over.is_set():
             job = ask()
             with turns.standing_aside():
-                shown = None
                 while not job.over.wait(PATIENCE):
                     if (news := (job.fraction, f"{job.status}…")) != shown:
-                        slot.progress(*(shown := news))
+                        bar.progress(*(shown := news))
+                    if (waited := waited + 1) == LONG_WAIT and button:
+                        button.button("Cancel", on_click=cancel)
                     st.session_state.get("workspace")  # which ends this run, if a newer has begun
-        slot.empty()
+        for slot in filter(None, (bar, button)):
+            slot.empty()
         return cast(R, job.result())
 
 

@@ -21,8 +21,8 @@ from knn_core.support.checks import InputError
 from pages.shared.session import allocator
 
 MB = 2**20
-SERVER = 450 * MB  # for Python, its libraries and the compiled kernels
-BUDGET = int(os.environ.get("KNN_MEMORY_MB", 1500)) * MB
+SERVER = 550 * MB  # for Python, its libraries, the compiled kernels and one idle worker
+BUDGET = int(os.environ.get("KNN_MEMORY_MB", 1400)) * MB
 SMALL = 16 * MB
 
 workers: set[psutil.Process] = set()
@@ -41,7 +41,9 @@ class NoRoom(InputError):
     def for_work(cls, label: str) -> "NoRoom":
         return cls(
             f"{label} needs more memory than is free of the {BUDGET // MB:,} MB that all visitors "
-            "share. Use fewer rows or columns, or leave out columns with many categories."
+            "share. Reload the page later, when others may have finished. If your own table is "
+            "large, use fewer rows or columns, leave out columns with many categories, or press "
+            "Forget my file before you upload another."
         )
 
 

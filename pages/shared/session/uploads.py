@@ -12,7 +12,7 @@ from pages.shared.session.analysis import UPLOAD, USUAL_FOLDS, Analysis, File
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.loading import Loaded, load
 from pages.shared.session.state import State
-from pages.shared.session.workspace import Refusal, Workspace, workspace
+from pages.shared.session.workspace import READING, Refusal, Workspace, workspace
 
 
 def offer(file: File) -> None:
@@ -30,7 +30,7 @@ def read_waiting_file() -> None:
     again = bool(earlier and earlier.data == file.data)
     try:
         before = _read(earlier, own.analyses[UPLOAD].choices) if earlier else None
-        after = _read(file, own.analyses[UPLOAD].choices if again else Choices())
+        after = _read(file, own.analyses[UPLOAD].choices if again else Choices(), cancellable=True)
         if after.objection and after.choices.target is None:
             raise InputError(after.objection)
         good = before and UPLOAD in own.private_tables and not _refusal_to_score(before)
@@ -82,10 +82,11 @@ def forget() -> None:
     space.unseen = space.lost = False
 
 
-def _read(file: File, choices: Choices) -> Loaded:
+def _read(file: File, choices: Choices, cancellable: bool = False) -> Loaded:
     if known := data.at_hand(UPLOAD, file, choices):
         return known.with_choices(choices)
-    return jobs.result("Reading the file", load, file, choices, keep=1, lasting=True)
+    cancel = workspace().cancel_reading if cancellable else None
+    return jobs.result(READING, load, file, choices, cancel=cancel, keep=1, lasting=True)
 
 
 def _use(after: Loaded, before: Loaded | None) -> None:

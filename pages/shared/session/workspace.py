@@ -17,7 +17,7 @@ from pages.shared.session.analysis import Analysis, File
 from pages.shared.session.canvas import Canvas
 from pages.shared.session.history import History, Step
 from pages.shared.session.job import Job
-from pages.shared.session.loading import Loaded
+from pages.shared.session.loading import Loaded, load
 from pages.shared.session.scene import Scene
 from pages.shared.session.screen import Screen
 from pages.shared.session.state import State
@@ -25,6 +25,7 @@ from pages.shared.session.tracking import watch
 
 Shelves = dict[object, OrderedDict[tuple, Any]]  # for each function, its latest results
 TAKING_OVER = "taking over that picture"
+READING = "Reading the file"  # a job's label
 
 
 @dataclass(frozen=True)
@@ -182,6 +183,14 @@ class Workspace:
             self.loaded, self.results, self.widgets = {}, {}, {}
             self.had_file = False
             self._drop_transient("own")
+
+    def cancel_reading(self) -> None:
+        """Drop the file that is waiting to be read, if there is one."""
+        with self.lock:
+            if self.waiting and (job := self.jobs.pop((READING, True), None)):
+                job.release(self)
+                self.results.pop(load, None)  # which has the file in a key
+            self.waiting = None
 
     def wake(self) -> None:
         """Have the socket look for changes."""
