@@ -89,7 +89,7 @@ def result(
     label: str,
     function: Callable[..., R],
     *args: Hashable,
-    cancel: Callable[[], object] | None = None,
+    cancel: Callable[[], None] | None = None,
     **options: Any,
 ) -> R:
     """`start` a job and wait for it, with a progress bar. Only a page's script may call this.
