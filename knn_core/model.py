@@ -1,6 +1,6 @@
 """The settings that make one KNN model differ from another."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Literal
@@ -42,6 +42,9 @@ class Model:
     `feature_weights` multiply the scaled columns that they name, and 0 leaves one out. Between two
     classes, a `threshold` replaces the plain vote: the `positive` one, by default the rarer, is
     predicted when it has at least that share.
+
+    The numeric columns named in `ranked` are replaced by their ranks before they are scaled. In an
+    `adjusted` regression, each neighbour's value is corrected for how it differs from the query.
     """
 
     k: int = 5
@@ -52,6 +55,8 @@ class Model:
     feature_weights: Mapping[Any, float] = FeatureWeights()
     threshold: float | None = None
     positive: Any = None
+    adjusted: bool = False
+    ranked: Collection[Any] = ()
 
     def __post_init__(self) -> None:
         check_option("metric", self.metric, METRICS)
@@ -67,6 +72,10 @@ class Model:
             object.__setattr__(self, "positive", self.positive.item())
         if not isinstance(self.positive, Hashable):
             raise InputError(f"The positive class must be a label, not {quoted(self.positive)}.")
+        if not isinstance(self.adjusted, bool | np.bool_):
+            raise InputError(f"`adjusted` must be True or False, not {quoted(self.adjusted)}.")
+        object.__setattr__(self, "adjusted", bool(self.adjusted))
+        object.__setattr__(self, "ranked", _column_names(self.ranked))
 
     @property
     def power(self) -> int:
@@ -74,17 +83,27 @@ class Model:
         return WEIGHTS.index(self.weights)
 
     def plain(self) -> "Model":
-        """The same without what belongs to one table: its columns' weights and its threshold."""
-        if not self.feature_weights and self.threshold is None and self.positive is None:
-            return self
-        return replace(self, feature_weights={}, threshold=None, positive=None)
+        """The same without what belongs to one table: only k, the distance and the vote remain."""
+        plain = Model(self.k, self.metric, self.weights, self.ties, self.scaling)
+        return self if plain == self else plain
 
     def with_k(self, k: int) -> "Model":
         return self if k == self.k else replace(self, k=k)
 
     def record(self) -> dict[str, Any]:
         """The settings as JSON can hold them. `Model(**record)` reads them back."""
-        return {**vars(self), "feature_weights": dict(self.feature_weights)}
+        weights, ranked = dict(self.feature_weights), list(self.ranked)
+        return {**vars(self), "feature_weights": weights, "ranked": ranked}
+
+
+def _column_names(given: Any) -> tuple[Any, ...]:
+    """Each once, and sorted, so that the order in which they were given makes no other model."""
+    is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
+    names = list(given) if is_list else []
+    if not is_list or not all(isinstance(name, Hashable) for name in names):
+        raise InputError('Give the ranked columns as a list of names, such as ["income"].')
+    distinct = {name.item() if isinstance(name, np.generic) else name for name in names}
+    return tuple(sorted(distinct, key=repr))
 
 
 def _up_to(most: float, value: Any, what: str) -> float:

@@ -4,7 +4,7 @@ Everything is learnt from training rows alone. The equivalent in scikit-learn is
 `SimpleImputer` and a scaler for the numbers, and a most-frequent `SimpleImputer` and
 `OneHotEncoder(handle_unknown="ignore")` for the categories, whose 0s and 1s are not scaled.
 An ordered category counts as a number, its place in the order. `words` encodes sentences, and cells
-with several answers.
+with several answers. A ranked column is filled, then replaced by its ranks, and then scaled.
 
 A column of booleans is filled as numbers are, and scaled as if half its rows were 1: standard
 scaling doubles it, and the others leave it alone. Its own standard deviation would stretch a rare 1
@@ -12,19 +12,21 @@ far beyond any measurement. Booleans that are one category in one-hot form are n
 """
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from knn_core.model import FeatureWeights
+from knn_core.model import FeatureWeights, Model
 from knn_core.scoring.features import MISSING, Features
+from knn_core.scoring.ranks import Ranks
 from knn_core.scoring.scaler import Scaler
 from knn_core.scoring.words import WordColumn
 from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.progress import checkpoint
+from knn_core.support.wording import listed, quoted
 
 MOST_CELLS = 200_000_000  # 1.6 GB of encoded training rows
 BLOCK = 10_000  # sentences that are encoded at once
@@ -36,6 +38,7 @@ class Encoder:
     `owners` gives, for each encoded column, the place in `features.names` of the column that it
     came from. The numeric columns come first, as `scaler` has them. Last of all, each encoded
     column is multiplied by its entry in `weights`, which is its owner's in `feature_weights`.
+    `ranks` has the `ranked` columns by their places. For those, `scaler` works on ranks.
     """
 
     def __init__(
@@ -44,12 +47,15 @@ class Encoder:
         rows: Ints,
         scaling: str,
         feature_weights: Mapping[Any, float] = FeatureWeights(),
+        ranked: Collection[Any] = (),
     ) -> None:
         self.features, self.rows = features, rows
         self._medians: dict[int, float] = {}
         checkpoint()
         training = features.take(rows)
         self._fill(training.numbers)
+        self.ranks = {at: Ranks.fit(training.numbers[:, at]) for at in _places(features, ranked)}
+        self._rank(training.numbers)
         self.scaler = Scaler.fit(training.numbers, scaling)
         if features.binary:
             binary = pd.Index(features.numeric).isin(features.binary)
@@ -77,10 +83,16 @@ class Encoder:
         self.weights = features.weights(feature_weights)[self.owners]
         self.points = self._encode(training.numbers, training)
 
+    @classmethod
+    def of(cls, features: Features, rows: Ints, model: Model) -> "Encoder":
+        """With all that the model says about the columns."""
+        return cls(features, rows, model.scaling, model.feature_weights, model.ranked)
+
     def transform(self, features: Features) -> Floats:
         """Other rows of the same table, or from `Features.like`, as points."""
         numbers = features.numbers.copy()
         self._fill(numbers)
+        self._rank(numbers)
         return self._encode(numbers, features)
 
     @property
@@ -103,6 +115,10 @@ class Encoder:
                 numbers[gaps[:, column], column] = self._median(int(column))
         # A column that is empty in every training row says nothing about who is near.
         numbers[:, [column for column, median in self._medians.items() if np.isnan(median)]] = 0
+
+    def _rank(self, numbers: Floats) -> None:
+        for column, ranks in self.ranks.items():
+            numbers[:, column] = ranks.transform(numbers[:, column])
 
     def _median(self, column: int) -> float:
         """Found on demand, because most columns have no gaps and a median is slow."""
@@ -131,6 +147,16 @@ class Encoder:
                 block = vocabulary.encode(column, codes[start : start + BLOCK])
                 points[start : start + BLOCK, span] = block * self.weights[span]
         return points
+
+
+def _places(features: Features, ranked: Collection[Any]) -> list[int]:
+    """Of the columns to rank. One of 0s and 1s is in effect its own ranks already."""
+    if not ranked:
+        return []
+    named = set(ranked) - set(features.binary)
+    if unordered := [name for name in features.names[len(features.numeric) :] if name in named]:
+        raise InputError(f"Only numbers can be ranked, and not {listed(map(quoted, unordered))}.")
+    return [place for place, name in enumerate(features.numeric) if name in named]
 
 
 def encoded_width(features: Features, rows: int = sys.maxsize) -> int:

@@ -1,0 +1,60 @@
+"""Adjusted neighbours: correct each neighbour's value for how it differs from the query.
+
+A valuer takes similar houses, and adds to each price what the extra room or the older roof is
+worth. Here a ridge regression, the trend, says what the differences are worth:
+
+    adjusted value = value + trend(query) − trend(neighbour)
+
+Their average is trend(query) plus the average of the neighbours' residuals, value − trend. So an
+adjusted model is plain KNN on the residuals, with the query's trend added afterwards.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from knn_core.model import Model
+from knn_core.scoring.preparation import Encoder
+from knn_core.scoring.ridge import Ridge
+from knn_core.support.checks import Floats, InputError, Ints
+from knn_core.support.target import Target
+
+MARGIN = 0.5  # of a training range: how far beyond it the trend is followed
+
+
+@dataclass(frozen=True, eq=False)
+class Adjustment:
+    """A trend that is followed only a little beyond the training rows, so that it cannot run away.
+
+    Each column, and then the trend itself, is held within `MARGIN` of its training range. A
+    column's weight and scaling make no difference, except that a weight of 0 leaves it out.
+    """
+
+    ridge: Ridge
+    point_limits: tuple[Floats, Floats]
+    value_limits: tuple[Floats, Floats]
+
+    @classmethod
+    def fit(cls, points: Floats, values: Floats, owners: Ints | None = None) -> "Adjustment":
+        """`owners` is as an `Encoder` has it. Without it, each column stands alone."""
+        return cls(Ridge.fit(points, values, owners), _limits(points), _limits(values))
+
+    @classmethod
+    def of(cls, encoder: Encoder, target: Target, model: Model) -> "Adjustment | None":
+        """The model's adjustment, if it has one. `target` is that of the encoder's own rows."""
+        check_adjustable(model, target)
+        return cls.fit(encoder.points, target.values, encoder.owners) if model.adjusted else None
+
+    def trend(self, points: Floats) -> Floats:
+        return self.ridge.predict(points.clip(*self.point_limits)).clip(*self.value_limits)
+
+
+def check_adjustable(model: Model, target: Target) -> None:
+    if model.adjusted and target.is_classes:
+        raise InputError("Only a regression can be adjusted: a class has no value to correct.")
+
+
+def _limits(rows: Floats) -> tuple[Floats, Floats]:
+    low, high = rows.min(axis=0), rows.max(axis=0)
+    margin = MARGIN * (high - low)
+    return low - margin, high + margin
