@@ -10,6 +10,7 @@ NAMES = (
     "upload",
     "k_curve",
     "tuning",
+    "predicting",
     "live",
     "load",
     "uploads_together",

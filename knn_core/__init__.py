@@ -15,6 +15,7 @@ _NAMES = {
     "datasets": ["Dataset"],
     "estimators": ["KNNClassifier", "KNNRegressor"],
     "explanation": ["Explanation", "explain"],
+    "fitted": ["FittedModel", "fit"],
     "maps.decision": ["VoteMaps", "decision_maps", "value_maps", "vote_maps"],
     "model": ["Model"],
     "prediction": ["Predicted", "predict_table"],
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from knn_core.datasets import Dataset
     from knn_core.estimators import KNNClassifier, KNNRegressor
     from knn_core.explanation import Explanation, explain
+    from knn_core.fitted import FittedModel, fit
     from knn_core.maps.decision import VoteMaps, decision_maps, value_maps, vote_maps
     from knn_core.model import Model
     from knn_core.prediction import Predicted, predict_table
@@ -56,6 +58,7 @@ __all__ = [
     "Assessment",
     "Dataset",
     "Explanation",
+    "FittedModel",
     "InputError",
     "KCurve",
     "KDTree",
@@ -68,6 +71,7 @@ __all__ = [
     "decision_maps",
     "distance",
     "explain",
+    "fit",
     "k_curve",
     "nearest",
     "predict_table",

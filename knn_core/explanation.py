@@ -1,8 +1,8 @@
 """One prediction, taken apart: who the neighbours are, how they voted, and any tie on the way."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from knn_core.distance import rounding, tolerance
 from knn_core.kernels.vote import LEVEL, weights_of
 from knn_core.model import Model, Task
+from knn_core.scoring.adjustment import Adjustment, check_adjustable
 from knn_core.support.checks import (
     Floats,
     InputError,
@@ -66,6 +67,14 @@ class Explanation:
     rule: str  # the one of `RULES` that settled that
     distance_tie: DistanceTie | None
     positive: Any = None  # the class whose share was held to the model's threshold, if one was
+    # For a row of a table: each column's part of the distances to all the neighbours.
+    column_shares: Mapping[Any, float] = field(default_factory=dict)
+    adjustments: Floats | None = None  # in an adjusted model, what is added to each of `targets`
+
+    @property
+    def adjusted_targets(self) -> NDArray:
+        """The values that a regression averages."""
+        return self.targets if self.adjustments is None else self.targets + self.adjustments
 
     @property
     def by_tie(self) -> bool:
@@ -152,6 +161,9 @@ class Explanation:
             how = "the value of its nearest neighbour"
         elif self._on_the_query:
             how = "the average of the points at distance 0, which take all the weight"
+        if self.adjustments is not None:
+            each = "it is" if voters == 1 else "each is"
+            how += f", after {each} adjusted for how it differs"
         return f"{subject} is predicted to be {figures(self.prediction)}, {how}."
 
 
@@ -169,7 +181,17 @@ def explain(
     task: Task = "classification",
 ) -> Explanation:
     """Explain the prediction for one query. Points and query are used as given, never scaled."""
-    return Ranking(points, targets, query, model, task=task).explain(model.k)
+    if not model.adjusted:
+        return Ranking(points, targets, query, model, task=task).explain(model.k)
+    points, target = as_points(points), Target.of(targets, task)
+    check_targets(target.values, len(points), "targets")
+    check_adjustable(model, target)
+    adjustment = Adjustment.fit(points, target.values)
+    trends = adjustment.trend(points)
+    ranking = Ranking(points, target.values - trends, query, model, task=task)
+    trend = adjustment.trend(np.atleast_2d(as_numbers(query, "query's coordinates"))).item()
+    ranking.add_trend(trend, target.values, trends)
+    return ranking.explain(model.k)
 
 
 class Ranking:
@@ -212,10 +234,19 @@ class Ranking:
         self.outcomes, self.tied, self.shared = found.predicted[0], found.tied[0], found.shared[0]
         self._noise, self._numbers = noises.item(), self.target.values[self.rows]
         self.targets = self.target.names(self._numbers)
+        self._adjustments: Floats | None = None
         self._says = weights_of(self.distances, model.power, self._noise)
         # Any nearer than 1e-150, and 1/d² would overflow.
         nearest = max(self.distances[0], 1e-150) if self.distances[0] > self._noise else 1.0
         self._unit = nearest**-model.power
+
+    def add_trend(self, trend: float, values: Floats, trends: Floats) -> None:
+        """For voters that hold residuals, `values` less `trends`: add the query's own trend."""
+        self.outcomes, self.targets = self.outcomes + trend, values[self.rows]
+        differences = trend - trends[self.rows]
+        # Between equal points, a difference is only that of the order of a sum.
+        is_noise = (self.distances == 0) & np.isclose(trend, trends[self.rows], 1e-12, 0)
+        self._adjustments = np.where(is_noise, 0.0, differences)
 
     def explain(self, k: int) -> Explanation:
         k = check_k(k, len(self.outcomes))
@@ -255,6 +286,7 @@ class Ranking:
             rule=rule,
             distance_tie=tie,
             positive=None if self._threshold is None else pinned(self.model, self.target).positive,
+            adjustments=None if self._adjustments is None else self._adjustments[:stop],
         )
 
     def _level_with(self, distance: float) -> tuple[int, int]:

@@ -1,44 +1,48 @@
-"""Predictions for a table of new rows, which is read as the first table was."""
+"""Predictions for a table of new rows, with their intervals, comparables and notes."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from statistics import mode
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from knn_core.assessing import check_columns
 from knn_core.datasets import Dataset
-from knn_core.datasets.columns import Column, label_text
-from knn_core.datasets.conversions import Ticks
+from knn_core.datasets.columns import Column, check_characters, label_text
 from knn_core.datasets.features import respelt
+from knn_core.datasets.row_ids import names_of_rows
+from knn_core.fitted import FittedModel, check_shares, fit
+from knn_core.intervals import HIGH, LOW
 from knn_core.model import Model
+from knn_core.schema import Rows, decimal_of
 from knn_core.scoring.copies import copy_units
 from knn_core.scoring.features import Features
 from knn_core.scoring.measures import MEASURES, can_score, check_measure, measures_for, score_either
-from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.ranges import FAR, far_rows
-from knn_core.scoring.study import features_and_target
-from knn_core.support.checks import Bools, InputError
+from knn_core.support.checks import Bools, Floats
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
 from knn_core.support.wording import counted, listed, quoted
-from knn_core.table.precedent import Kind
-from knn_core.table.reading import File, Format, Reading, plain_name, read_file
-from knn_core.voting import Answers, Voters, positive_class
+from knn_core.table.reading import Reading, plain_name
+from knn_core.voting import Answers, positive_class
 
-MOST_SHARES = 50_000_000
+# Of all the rows' neighbours, so many are named. Each row still has the fewest, and at most the
+# largest number, so that a spreadsheet can open the download.
+MOST_COMPARABLES, FEWEST_EACH, MOST_EACH = 1_000_000, 3, 200
 
 
 @dataclass(frozen=True, eq=False)
 class Predicted:
     """One answer for each new row, in order. That of an empty row is blank."""
 
-    answers: pd.DataFrame  # the prediction first; then, for classes, the tie and each vote share
+    # The prediction first; then its interval or, for classes, the tie and each vote share.
+    answers: pd.DataFrame
     notes: tuple[str, ...]
     table: pd.DataFrame  # the new rows, as they were understood
     reading: Reading | None  # if they came from a file
+    comparables: pd.DataFrame  # each neighbour's id, value and distance, nearest first
+    interval_note: str = ""  # what the intervals rest on, or why there are none
 
     @property
     def separator(self) -> str:
@@ -49,86 +53,61 @@ class Predicted:
     @property
     def decimal(self) -> str:
         """The mark that the answers' numbers need, to match the file's own."""
-        return _decimal(self.reading) if self.reading and self.separator != "," else "."
+        return decimal_of(self.reading) if self.reading and self.separator != "," else "."
 
     def with_cells(self) -> pd.DataFrame:
-        """The table to download: the new rows' cells as they were written, then the answers."""
+        """The table to download: the cells as they were written, the answers, the comparables."""
         own = self.reading.cells if self.reading else self.table.reset_index(drop=True)
-        return pd.concat([own, self.answers], axis=1)
-
-
-def read_new_rows(dataset: Dataset, file: File, format: Format | None = None) -> Reading:
-    """Read a file as the dataset's own was. With no header, it may lack the target."""
-    return read_file(file, format, outline_for_new_rows(dataset))
-
-
-def outline_for_new_rows(dataset: Dataset) -> Reading:
-    first = dataset.reading or Reading.outline_of(dataset.X)
-    others = [name for name in first.precedent.kinds if name != dataset.target]
-    # A tick box that held 1 or nothing was read as numbers, but a new row may say "yes".
-    ticks = [str(name) for name, read in dataset.conversions.items() if isinstance(read, Ticks)]
-    kinds = {**first.precedent.kinds, **dict.fromkeys(ticks, Kind(is_numbers=False))}
-    first = replace(first, precedent=replace(first.precedent, kinds=kinds))
-    return first.outline(others, map(str, dataset.X))
+        return pd.concat([own, self.answers, self.comparables], axis=1)
 
 
 def predict_table(
     dataset: Dataset,
-    new_rows: pd.DataFrame | Reading | File,
+    new_rows: Rows,
     model: Model = Model(),  # noqa: B008
     *,
     progress: Progress = SILENT,
 ) -> Predicted:
     """Predict each new row, its columns matched by name, from every row of the dataset."""
-    reading = None
-    if not isinstance(new_rows, pd.DataFrame):
-        reading = new_rows if isinstance(new_rows, Reading) else read_new_rows(dataset, new_rows)
-    table = reading.table if reading else pd.DataFrame(new_rows)
-    if not len(table):
-        raise InputError("There are no new rows to predict.")
-    decimal = _decimal(reading or dataset.reading or Reading.outline_of(table))
-    matched, notes = dataset.match(table, decimal)
-    features, target = features_and_target(
-        dataset.X, dataset.y, dataset.task, dataset.text, dataset.multiple
-    )
-    if len(table) * len(target.labels) > MOST_SHARES:
-        raise InputError(
-            f"{len(table):,} rows with {len(target.labels):,} classes make more than the limit of "
-            f"{MOST_SHARES:,} vote shares. Predict fewer rows at a time."
-        )
-    check_columns(dataset, model)
-    encoder = Encoder(features, np.arange(len(target)), model.scaling, model.feature_weights)
-    new, asked = features.like(matched), table
-    if (empty := _empty_rows(dataset, table, new)).any():
+    steps = (part for _, part in progress.over(range(4)))
+    fitted = fit(dataset, model, progress=next(steps))
+    schema, predictor = fitted.schema, fitted.predictor
+    table, reading = schema.open(new_rows)
+    check_characters(table)
+    check_shares(len(table), len(fitted.classes))
+
+    notes: list[str] = []
+    new, asked = schema.read(reading or table, notes), table
+    if (empty := _empty_rows(dataset, fitted, new)).any():
         new, asked = new.take(np.flatnonzero(~empty)), table[~empty]
-        notes = dataset.match(asked, decimal)[1] if len(asked) else []
         notes.append(f"Left the answer blank for {counted(int(empty.sum()), 'empty row')}.")
-    k = min(model.k, len(target))
-    if k < model.k:
+    if gaps := new.missing_cells:
+        notes.append(f"Filled {counted(gaps, 'missing cell')} from the training rows.")
+    if (k := fitted.model.k) < model.k:
         notes.append(f"k = {k} is used instead of {model.k}: there are no more rows to ask.")
-    voters = Voters(encoder.points, target, model)
-    found = voters.answer(
-        encoder.transform(new), np.array([k]), progress, shares=True, positive_shares=True
-    )
-    columns = {f"predicted {dataset.target}": target.names(found.predicted[:, 0])}
-    if target.is_classes:
-        columns["tied vote"] = found.tied[:, 0]
-        for label, shares in zip(target.labels, found.shares.T, strict=True):
-            columns[f"share of {label}"] = shares
-        if tied := int(found.tied.sum()):
-            notes.append(f"{counted(tied, 'vote')} tied, and the tie rule decided.")
-    far, far_notes = far_rows(features, new, model.feature_weights)
+
+    queries = predictor.encoder.transform(new)
+    found = predictor.answer(queries, None, next(steps), shares=True, positive_shares=True)
+    columns = _answers(fitted, queries, found, notes, next(steps))
+    far, far_notes = far_rows(schema.ranges, new, model.feature_weights)
     if far.any():
         columns[FAR] = far
+    comparables = _comparables(fitted, queries, found, notes, next(steps))
     for place, name in enumerate(table.columns):
         if plain_name(name) == plain_name(dataset.target):
-            actual = _actual(dataset, target, Column(asked.iloc[:, place], decimal), notes)
-            notes += _score_notes(features, target, new, actual, found, model)
-    answers = pd.DataFrame({unused(name, table.columns): cells for name, cells in columns.items()})
-    if empty.any():
-        answers = _with_blank_rows(answers, empty)
+            given = Column(asked.iloc[:, place], decimal_of(reading or schema.outline))
+            actual = _actual(dataset, predictor.target, given, notes)
+            notes += _score_notes(dataset, fitted, new, actual, found, columns)
+
     read = (*reading.doubts, *reading.notes) if reading else ()
-    return Predicted(answers, (*far_notes, *read, *notes), table, reading)
+    return Predicted(
+        _in_place(columns, table, empty),
+        (*far_notes, *read, *notes),
+        table,
+        reading,
+        _in_place(comparables, table, empty),
+        fitted.calibration.sentence() if fitted.calibration else "",
+    )
 
 
 def unused(name: str, taken: Collection[str]) -> str:
@@ -138,40 +117,83 @@ def unused(name: str, taken: Collection[str]) -> str:
     return name
 
 
-def _decimal(reading: Reading) -> str:
-    """The mark of most columns, which a few new rows may owe to the first file."""
-    marks = [kind.mark for kind in reading.precedent.kinds.values() if kind.mark]
-    return mode(marks) if marks else reading.format.decimal or "."
+def _answers(
+    fitted: FittedModel, queries: Floats, found: Answers, notes: list[str], progress: Progress
+) -> dict[str, Any]:
+    predictor, calibration = fitted.predictor, fitted.calibration
+    predicted = predictor.target.names(found.predicted[:, 0])
+    columns = {f"predicted {fitted.target}": predicted}
+    if not calibration:
+        columns["tied vote"] = found.tied[:, 0]
+        for label, shares in zip(fitted.classes, found.shares.T, strict=True):
+            columns[f"share of {label}"] = shares
+        if tied := int(found.tied.sum()):
+            notes.append(f"{counted(tied, 'vote')} tied, and the tie rule decided.")
+    elif refusal := calibration.refusal():
+        notes.append(refusal)
+    else:
+        disagreement = predictor.disagreement(queries, np.array([fitted.model.k]), progress)
+        columns[LOW], columns[HIGH] = calibration.around(predicted, disagreement[:, 0])
+    return columns
 
 
-def _empty_rows(dataset: Dataset, table: pd.DataFrame, new: Features) -> Bools:
+def _comparables(
+    fitted: FittedModel, queries: Floats, found: Answers, notes: list[str], progress: Progress
+) -> dict[str, Any]:
+    predictor, k, target = fitted.predictor, fitted.model.k, fitted.target
+    count = min(k, MOST_EACH, max(MOST_COMPARABLES // max(len(queries), 1), FEWEST_EACH))
+    if count < k:
+        notes.append(f"The download names the nearest {count} of each row's {k:,} neighbours.")
+    distances, places = predictor.nearest(queries, count, progress)
+    values = predictor.target.names(predictor.target.values[places])
+    adjusted = predictor.adjusted_values(queries, places)
+    id_name = "row" if fitted.ids is None else fitted.ids.name
+    columns: dict[str, Any] = {}
+    for at in range(count):
+        facts = [
+            (id_name, names_of_rows(fitted.ids, fitted.rows[places[:, at]])),
+            (target, values[:, at]),
+        ]
+        if adjusted is not None:
+            facts.append((f"adjusted {target}", adjusted[:, at]))
+        for name, cells in [*facts, ("distance", distances[:, at])]:
+            columns[unused(f"neighbour {at + 1} {name}", columns)] = cells
+    if found.shared.any():  # and then the neighbours that are named do not give the answer alone
+        columns["more rows tie for the last place"] = found.shared[:, 0]
+    return columns
+
+
+def _empty_rows(dataset: Dataset, fitted: FittedModel, new: Features) -> Bools:
     """The rows whose features are all blank, unless a blank is an answer in every column.
 
     It is one where it needs no filling and the training rows have it too: an unticked box, no
     words, or a category of its own.
     """
+    blank = fitted.schema.read(pd.DataFrame(np.nan, [0], dataset.X.columns, object))
     seen_blank = all((dataset.X[name] == "").any() for name in (*dataset.text, *dataset.multiple))
-    if seen_blank and not (np.isnan(new.numbers).any() or (new.codes < 0).any()):
+    if seen_blank and not blank.missing_cells:
         return np.zeros(len(new), np.bool_)
-    nothing = pd.DataFrame(np.nan, [0], table.columns, object)
-    blank = new.like(dataset.match(nothing)[0])
-    if seen_blank and not (np.isnan(blank.numbers).any() or (blank.codes < 0).any()):
-        return np.zeros(len(new), np.bool_)
-    numbers = np.isnan(new.numbers) | (new.numbers == blank.numbers)
-    return numbers.all(axis=1) & (new.codes == blank.codes).all(axis=1)
+    empty = (np.isnan(new.numbers) | (new.numbers == blank.numbers)).all(axis=1)
+    empty &= (new.codes == blank.codes)[:, : len(new.categorical)].all(axis=1)
+    for column, codes in zip(new.worded, new.word_codes, strict=True):
+        empty &= (column.cells == "")[codes]
+    return empty
 
 
-def _with_blank_rows(answers: pd.DataFrame, empty: Bools) -> pd.DataFrame:
-    """The answers in their rows' places. Whole labels stay whole, and marks stay booleans."""
+def _in_place(columns: dict[str, Any], table: pd.DataFrame, empty: Bools) -> pd.DataFrame:
+    """Answers beside the table's rows, blank for empty ones. Whole numbers stay whole."""
+    answers = pd.DataFrame({unused(name, table.columns): cells for name, cells in columns.items()})
+    if not empty.any():
+        return answers
     places = np.where(empty, -1, np.cumsum(~empty) - 1)
-    columns = {}
-    for at, (name, cells) in enumerate(answers.items()):
-        if at and cells.dtype == bool:
-            columns[name] = cells.array.take(places, allow_fill=True, fill_value=False)
+    spread = {}
+    for (name, cells), plain in zip(answers.items(), columns, strict=True):
+        if plain in (FAR, "tied vote"):
+            spread[name] = cells.array.take(places, allow_fill=True, fill_value=False)
         else:
             nullable = cells.convert_dtypes() if cells.dtype.kind in "biu" else cells
-            columns[name] = nullable.array.take(places, allow_fill=True)
-    return pd.DataFrame(columns)
+            spread[name] = nullable.array.take(places, allow_fill=True)
+    return pd.DataFrame(spread)
 
 
 def _actual(dataset: Dataset, target: Target, given: Column, notes: list[str]) -> NDArray:
@@ -192,25 +214,30 @@ def _actual(dataset: Dataset, target: Target, given: Column, notes: list[str]) -
 
 
 def _score_notes(
-    features: Features, target: Target, new: Features, actual: NDArray, found: Answers, model: Model
+    dataset: Dataset,
+    fitted: FittedModel,
+    new: Features,
+    actual: NDArray,
+    found: Answers,
+    columns: dict[str, Any],
 ) -> list[str]:
     """The score on the new rows, where they come with answers."""
     if len(rows := np.flatnonzero(~np.isnan(actual))) < 2:
         return []
+    target = fitted.predictor.target
     truth = replace(target, values=actual[rows].astype(target.values.dtype))
     if not can_score(truth, name := measures_for(target)[0]):
         name = check_measure(None, target)
     given = found.predicted[rows], found.positive_shares[rows]
-    (result,) = score_either(truth, *given, name, positive_class(target, model))
+    (result,) = score_either(truth, *given, name, positive_class(target, fitted.model))
     note = (
         f"On the {len(rows):,} new rows that come with an answer, {MEASURES[name].name} is "
         f"{MEASURES[name].text(result)}."
     )
-    both = replace(
-        new,
-        numbers=np.vstack([features.numbers, new.numbers[rows]]),
-        codes=np.vstack([features.codes, new.codes[rows]]),
-    )
+    if LOW in columns:
+        held = ((columns[LOW] <= actual) & (actual <= columns[HIGH])).sum()
+        note += f" The intervals hold {held:,} of those answers."
+    both = Features.of(dataset.X, dataset.text, dataset.multiple).followed_by(new.take(rows))
     units = copy_units(both, replace(target, values=np.append(target.values, truth.values)))
     copies = int((units[len(target) :] < len(target)).sum())
     if copies:

@@ -8,19 +8,20 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 
-from knn_core.datasets.columns import Column, check_characters
-from knn_core.datasets.conversions import SEPARATORS, Conversion, answers_in, conversion_of
+from knn_core.datasets.columns import Column
+from knn_core.datasets.conversions import Conversion, conversion_of
 from knn_core.datasets.decisions import Decision, Doubt, decisions_of, other_targets
-from knn_core.datasets.features import BLANK, features_of, groups_of, numbers_of, respelt, target_of
+from knn_core.datasets.features import features_of, groups_of, target_of
 from knn_core.datasets.leaks import near_copies
 from knn_core.datasets.plan import Plan
 from knn_core.datasets.roles import CHOSEN
+from knn_core.datasets.row_ids import id_column, ids_of
 from knn_core.datasets.split_flags import held_out
 from knn_core.datasets.times import moments_of
 from knn_core.model import Task
 from knn_core.support.checks import Bools, Floats, InputError, Ints
-from knn_core.support.wording import counted, listed, quoted
-from knn_core.table.reading import Reading, plain_name
+from knn_core.support.wording import listed, quoted
+from knn_core.table.reading import Reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,8 @@ class Dataset:
     multiple: list[str] = field(default_factory=list)  # several answers in a cell, joined by ";"
     doubts: tuple[Doubt, ...] = ()  # other plausible readings, which `assess` scores
     target_is_guess: bool = False  # false if it was given, or its name says that it is the target
-    conversions: Mapping[Any, Conversion] = field(default_factory=dict)  # for `match`
+    conversions: Mapping[Any, Conversion] = field(default_factory=dict)  # for new rows
+    ids: pd.Series | None = None  # the table's own id column, with a cell for each row of the table
 
     @classmethod
     def from_table(
@@ -85,6 +87,7 @@ class Dataset:
         doubts = tuple(one for one in decisions if isinstance(one, Doubt))
         conversions = {n: conversion_of(plan.columns[n], plan.roles[n].choice) for n in X}
         coded = [*numeric, plan.target.choice] if plan.is_regression else numeric
+        ids = id_column(plan)
         return cls(
             X,
             y,
@@ -109,68 +112,8 @@ class Dataset:
             doubts=doubts,
             target_is_guess=not plan.target.is_certain,
             conversions={name: convert for name, convert in conversions.items() if convert},
+            ids=ids_of(ids) if ids else None,
         )
-
-    def match(self, table: pd.DataFrame, decimal: str = ".") -> tuple[pd.DataFrame, list[str]]:
-        """The features of new rows, found by name in any order, and notes on what was odd."""
-        check_characters(table)
-        table = table.loc[:, ~table.columns.duplicated()]
-        by_name = {plain_name(name): name for name in reversed(table.columns)}
-        found = {n: n if n in table.columns else by_name.get(plain_name(n)) for n in self.X.columns}
-        if absent := [quoted(name) for name, match in found.items() if match is None]:
-            raise InputError(
-                f"The new rows lack {counted(len(absent), 'column')} that the model uses: "
-                f"{listed(absent, 8)}. Columns are matched by name."
-            )
-        notes: list[str] = []
-        columns = {name: Column(table[match], decimal) for name, match in found.items()}
-        frame = pd.DataFrame({n: self.feature_of(n, one, notes) for n, one in columns.items()})
-        if gaps := int(frame.isna().to_numpy().sum()):
-            notes.append(f"Filled {counted(gaps, 'missing cell')} from the training rows.")
-        return frame, notes
-
-    def feature_of(self, name: str, column: Column, notes: list[str]) -> Any:
-        """One column of new rows, read as the feature of this name. Adds to `notes`."""
-        convert = self.conversions.get(name)
-        if name in self.numeric:
-            return numbers_of(column, self.missing_codes.get(name, ()), notes, convert)
-        if not convert:
-            return _known_labels(column, self.X[name].cat.categories, notes)
-        if name in self.multiple:
-            return _known_answers(convert(column), self.X[name], notes)
-        return convert(column)
-
-
-def _known_labels(column: Column, known: pd.Index, notes: list[str]) -> pd.Series:
-    read = respelt(column.labels.categories, known)
-    if unseen := [quoted(label) for label in read if label not in known]:
-        notes.append(
-            f"{quoted(column.name)} has values that the model has not seen, which match none of "
-            f"its categories: {listed(unseen)}."
-        )
-    blank = BLANK if BLANK in known else None  # one that the model has never seen is a gap
-    return pd.Series(np.array([*read, blank], object)[column.labels.codes], dtype="str")
-
-
-def _known_answers(cells: pd.Series, training: pd.Series, notes: list[str]) -> pd.Series:
-    """Lists of answers in the training rows' spelling, even if another mark separates them."""
-    known = {answer for cell in training.unique() for answer in answers_in(cell, ";")}
-    given = list({answer: None for cell in cells.unique() for answer in answers_in(cell, ";")})
-    read = dict(zip(given, respelt(given, known), strict=True))
-    unseen = []
-    for answer in (answer for answer in given if read[answer] not in known):
-        splits = (respelt(answers_in(answer, mark), known) for mark in SEPARATORS if mark in answer)
-        if parts := next(filter(known.issuperset, splits), None):
-            read[answer] = ";".join(parts)
-        else:
-            unseen.append(quoted(answer))
-    if unseen:
-        notes.append(
-            f"{quoted(training.name)} has answers that the model has not seen, which are left "
-            f"out: {listed(unseen)}."
-        )
-    lists = {cell: ";".join(read[a] for a in answers_in(cell, ";")) for cell in cells.unique()}
-    return cells.map(lists).astype("str")
 
 
 def _one(plan: Plan, role: str) -> Column | None:

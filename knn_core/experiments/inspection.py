@@ -1,25 +1,22 @@
 """A close look at one model: one row's neighbours, and a flat view of the rows."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from knn_core.distance import METRICS, prepare
+from knn_core.distance import METRICS
 from knn_core.experiments.reduction import principal_axes
-from knn_core.explanation import Explanation, Ranking
 from knn_core.model import Model
+from knn_core.predictor import Predictor
 from knn_core.scoring.features import Features
 from knn_core.scoring.preparation import Encoder
-from knn_core.scoring.ranges import far_rows
 from knn_core.scoring.study import Study
 from knn_core.search import nearest
 from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.progress import SILENT, Progress
-from knn_core.voting import Voters, pinned
+from knn_core.surroundings import Surroundings
 
 MOST_DRAWN = 2000
 MOST_CHECKED = 300  # rows whose neighbours are compared with the view's
@@ -44,67 +41,6 @@ def find_rows(names: pd.DataFrame, wanted: str) -> Ints:
     return pd.unique(np.array(found, np.int64))
 
 
-@dataclass(frozen=True, eq=False)
-class Inspection:
-    """One prediction. The explanation's rows are the study's, and its targets are labels."""
-
-    explanation: Explanation
-    feature_shares: Floats  # of the distances to all the neighbours, for each of `features.names`
-    features: Features  # the study's
-    query_terms: Mapping[Any, Sequence[str]]  # in each worded column that counts, the rarest first
-    far: tuple[str, ...] = ()  # for a new row, a warning on each column that is far out of range
-
-    def shared_words(self, neighbour: int) -> dict[Any, list[str]]:
-        """By column, the words or answers that the query shares with one of its neighbours."""
-        row, shared = self.explanation.rows[neighbour], {}
-        for column, codes in zip(self.features.worded, self.features.word_codes, strict=True):
-            if column.name in self.query_terms:
-                own = set(column.terms(column.cells[codes[row]]))
-                shared[column.name] = [one for one in self.query_terms[column.name] if one in own]
-        return shared
-
-
-@dataclass(frozen=True, eq=False)
-class Surroundings:
-    """One search around a row, from which its prediction at any k can be taken apart."""
-
-    query: Features
-    ranking: Ranking
-    rows: Ints  # of the study, for each of the ranking's
-    parts: Floats  # those rows × `features.names`: each feature's part of the distance
-    features: Features
-    query_terms: Mapping[Any, Sequence[str]]
-    far: tuple[str, ...] = ()
-
-    @classmethod
-    def of(cls, study: Study, query: Features, voters: Ints, model: Model) -> "Surroundings":
-        """Learn from the `voters` alone, and search as far as the model's k."""
-        encoder = Encoder(study.features, voters, model.scaling, model.feature_weights)
-        point, metric = encoder.transform(query), METRICS[model.metric]
-        among = Voters(encoder.points, study.target.take(voters), pinned(model, study.target))
-        ranking = Ranking.among(among, point, min(model.k, len(voters)))
-        found = ranking.explain(len(ranking.outcomes)).rows
-        near, point = (prepare(rows, metric.code) for rows in (encoder.points[found], point))
-        worded = zip(query.worded, query.word_codes, encoder.vocabularies, strict=True)
-        terms = {
-            column.name: vocabulary.known_terms(column, codes[0])
-            for column, codes, vocabulary in worded
-            if model.feature_weights.get(column.name, 1)
-        }
-        parts = encoder.by_column(metric.parts(near - point))
-        return cls(query, ranking, voters[found], parts, study.features, terms)
-
-    def at(self, k: int) -> Inspection:
-        one = self.ranking.explain(min(k, len(self.ranking.outcomes)))
-        rows, tie = self.rows[: len(one.rows)], one.distance_tie
-        parts = one.places @ self.parts[: len(rows)]
-        tie = tie and replace(tie, rows=rows[-len(tie.rows) :])
-        one = replace(one, rows=rows, distance_tie=tie)
-        return Inspection(
-            one, parts / (parts.sum() or 1), self.features, self.query_terms, self.far
-        )
-
-
 def around_row(study: Study, row: int, model: Model, in_fold: bool = False) -> Surroundings:
     """A row among the training rows that may vote on it: all, or those that did in its fold."""
     split = study.split
@@ -114,15 +50,8 @@ def around_row(study: Study, row: int, model: Model, in_fold: bool = False) -> S
             "No training row is earlier than this one, so there is nothing to predict it from. "
             "Choose a later row."
         )
-    return Surroundings.of(study, study.features.take(np.array([row])), voters, model)
-
-
-def around_new(study: Study, row: pd.DataFrame, model: Model) -> Surroundings:
-    """A new row among every row of the study, as in `predict_table`."""
-    query = study.features.like(row)
-    _, far = far_rows(study.features, query, model.feature_weights)
-    found = Surroundings.of(study, query, np.arange(len(study.target)), model)
-    return replace(found, far=tuple(far))
+    predictor = Predictor.learn(study.features, study.target, voters, model)
+    return Surroundings.of(predictor, study.features.take(np.array([row])), voters)
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +83,7 @@ def flat_view(
 ) -> FlatView:
     """The view along two numeric columns or, for None, the first two principal components."""
     train = study.split.train
-    encoder = Encoder(study.features, train, model.scaling, model.feature_weights)
+    encoder = Encoder.of(study.features, train, model)
     points, axes = encoder.points, np.zeros((len(encoder.owners), 2))
     origin = np.zeros(len(axes))
     if columns is None:
@@ -165,7 +94,7 @@ def flat_view(
         axes[:, : found.shape[1]] = found
         flat = (points - origin) @ axes
     else:
-        if model.feature_weights:  # a column is drawn as it is, whatever it counts for
+        if model.feature_weights or model.ranked:  # a column is drawn as it is
             encoder = Encoder(study.features, train, model.scaling)
         axes[columns, (0, 1)] = 1
         flat = encoder.points[:, list(columns)]

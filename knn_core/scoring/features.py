@@ -71,22 +71,26 @@ class Features:
             tuple(binary.delete(one_hot)),
         )
 
-    def like(self, table: pd.DataFrame) -> "Features":
-        """New rows in the same terms as these, their columns matched by name."""
-        if absent := [str(name) for name in self.names if name not in table.columns]:
-            raise InputError(f"The new rows lack these columns: {', '.join(absent)}.")
-        codes = []
-        for name, levels in zip(self.categorical, self.levels, strict=True):
-            places = levels.get_indexer(table[name].astype(object))
-            codes.append(np.where((places < 0) & table[name].notna(), UNSEEN, places))
-        numbers = _as_numbers(_ranked(table[list(self.numeric)], self.orders))
-        worded = [column.including(table[column.name]) for column in self.worded]
-        return replace(
-            self,
-            numbers=numbers,
-            codes=_side_by_side(codes + [places for _, places in worded], len(table)),
-            worded=tuple(column for column, _ in worded),
+    def followed_by(self, new: "Features") -> "Features":
+        """These rows, and then new ones that have the same columns and categories."""
+        codes, worded = new.codes.astype(np.int64), []
+        for at, (own, other) in enumerate(
+            zip(self.worded, new.worded, strict=True), len(self.levels)
+        ):
+            column, places = own.including(other.cells.to_series())
+            codes[:, at] = places[codes[:, at]]
+            worded.append(column)
+        numbers, codes = np.vstack([self.numbers, new.numbers]), np.vstack([self.codes, codes])
+        return replace(self, numbers=numbers, codes=codes, worded=tuple(worded))
+
+    def without_rows(self) -> "Features":
+        """The columns' names, kinds and categories, and no cells."""
+        empty = (pd.Series([], dtype="str", name=column.name) for column in self.worded)
+        worded = (
+            WordColumn.of(cells, one.is_text)[0]
+            for cells, one in zip(empty, self.worded, strict=True)
         )
+        return replace(self.take(np.empty(0, np.int64)), worded=tuple(worded))
 
     def take(self, rows: Ints) -> "Features":
         """A copy of some of the rows."""

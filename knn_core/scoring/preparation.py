@@ -13,6 +13,7 @@ far beyond any measurement. Booleans that are one category in one-hot form are n
 
 import sys
 from collections.abc import Collection, Iterable, Mapping
+from copy import copy
 from itertools import pairwise
 from typing import Any
 
@@ -89,11 +90,20 @@ class Encoder:
         return cls(features, rows, model.scaling, model.feature_weights, model.ranked)
 
     def transform(self, features: Features) -> Floats:
-        """Other rows of the same table, or from `Features.like`, as points."""
+        """Other rows of the same table, or new ones with the same columns, as points."""
         numbers = features.numbers.copy()
         self._fill(numbers)
         self._rank(numbers)
         return self._encode(numbers, features)
+
+    def without_rows(self) -> "Encoder":
+        """One that transforms in the same way, and keeps neither cells nor points."""
+        for column in range(len(self.features.numeric)):
+            self._median(column)
+        lean = copy(self)
+        lean.features = self.features.without_rows()
+        lean.rows, lean.points = self.rows[:0].copy(), self.points[:0].copy()
+        return lean
 
     @property
     def word_spans(self) -> list[slice]:

@@ -1,11 +1,20 @@
 """The rows that the model gets wrong, surest mistake first. Each opens its neighbours."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from knn_core.datasets import Dataset
+from knn_core.datasets.row_ids import names_of_rows
+from knn_core.intervals import HIGH, LOW, NAME, out_of_fold_intervals
+from knn_core.model import Model
+from knn_core.prediction import unused
 from knn_core.scoring.diagnosis import OutOfFold
-from knn_core.support.checks import Ints
+from knn_core.scoring.study import Study
+from knn_core.support.checks import Floats, Ints
+from knn_core.support.progress import Progress
 from knn_core.support.wording import counted, figures, quoted
 from pages.shared.figures import figure, html
 from pages.shared.session.loading import Loaded
@@ -17,11 +26,38 @@ from pages.your_data.state import EVERY_ROW, TAB, choose_row, size_of, soon
 from pages.your_data.verdict import Verdict
 
 PER_PAGE = 8
+NOT_READY = "The predictions are being worked out. Download them once their list appears."
 
 LISTING = Setting("listing-mistakes", False, of_data=True)
 CELL = Setting[tuple[int, ...]]("cell", (), lambda cell: tuple(map(int, cell)), of_data=True)
 PICKED = Setting("picked-row", -1, of_data=True)
 START = Setting[int | None]("first-mistake", None, of_data=True, linked=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Scored(OutOfFold):
+    """With each row's interval, for a regression that has enough rows."""
+
+    intervals: Floats | None
+
+    def download(self, dataset: Dataset) -> pd.DataFrame:
+        table = self.table(dataset.rows, dataset.target)
+        if self.intervals is not None:
+            table[[LOW, HIGH]] = self.intervals
+        if dataset.ids is not None:
+            name = str(dataset.ids.name)
+            table = table.rename(columns={name: unused(name, table.columns)})
+            table.insert(1, name, names_of_rows(dataset.ids, dataset.rows[self.rows]))
+        return table
+
+
+def _scored(study: Study, models: tuple[Model, ...], progress: Progress) -> Scored:
+    if study.target.is_classes:
+        return Scored(**vars(OutOfFold.of(study, models, progress)), intervals=None)
+    parts = (part for _, part in progress.over(range(2)))
+    found = OutOfFold.of(study, models, next(parts))
+    ends = out_of_fold_intervals(study, models, next(parts))
+    return Scored(**vars(found), intervals=None if np.isnan(ends).all() else ends)
 
 
 def cell(classes: int) -> tuple[int, ...] | None:
@@ -31,16 +67,16 @@ def cell(classes: int) -> tuple[int, ...] | None:
 
 
 def list_cell(actual: int, predicted: int) -> None:
-    _list(True)
+    open_list()
     CELL.set((actual, predicted))
 
 
 def list_from(row: int) -> None:
-    _list(True)
+    open_list()
     PICKED.set(int(row))
 
 
-def _list(is_open: bool) -> None:
+def open_list(is_open: bool = True) -> None:
     LISTING.set(is_open)
     for setting in (CELL, PICKED, START):
         setting.set(None)
@@ -48,13 +84,11 @@ def _list(is_open: bool) -> None:
 
 def show_buttons(loaded: Loaded, verdict: Verdict) -> None:
     def clicked(sent: str) -> Reply | None:
-        if sent == "save" and (found := _out_of_fold(verdict)):
-            table = found.table(loaded.dataset.rows, loaded.dataset.target)
-            figure.download("out-of-fold.csv", table)
+        if sent == "save" and (found := out_of_fold(verdict)):
+            figure.download("out-of-fold.csv", found.download(loaded.dataset))
             return None
-        _list(True)
-        wait = "The predictions are being worked out. Download them once their list appears."
-        return {"notice": wait} if sent == "save" else None
+        open_list()
+        return {"notice": NOT_READY} if sent == "save" else None
 
     why = "Each training row's prediction from the other folds"
     buttons = [
@@ -68,7 +102,7 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
     def content() -> html.Content:
         if not LISTING.get():
             return None
-        found = _out_of_fold(verdict)
+        found = out_of_fold(verdict)
         return _listing(loaded, found) if found else parts.waiting("Listing the rows")
 
     def clicked(sent: Any) -> None:
@@ -79,19 +113,19 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
             case {"start": int(start)}:
                 START.set(max(start, 0))
             case "close":
-                _list(False)
+                open_list(False)
 
     html.show("mistakes", content, on_click=clicked)
 
 
-def _out_of_fold(verdict: Verdict) -> OutOfFold | None:
+def out_of_fold(verdict: Verdict) -> Scored | None:
     study = verdict.study
     return soon(
-        "Listing the rows", EVERY_ROW * size_of(study), OutOfFold.of, study, verdict.fold_models()
+        "Listing the rows", EVERY_ROW * size_of(study), _scored, study, verdict.fold_models()
     )
 
 
-def _listing(loaded: Loaded, found: OutOfFold) -> html.Content:
+def _listing(loaded: Loaded, found: Scored) -> html.Content:
     target, chosen = found.target, cell(len(found.target.labels))
     places = found.mistakes(*chosen or ())
     picked = np.flatnonzero(found.rows[places] == PICKED.get())
@@ -116,7 +150,7 @@ def _listing(loaded: Loaded, found: OutOfFold) -> html.Content:
     ]
 
 
-def _table(loaded: Loaded, found: OutOfFold, places: Ints) -> html.Node:
+def _table(loaded: Loaded, found: Scored, places: Ints) -> html.Node:
     target, names = found.target, rows.names_of(loaded)[: rows.MOST_NAMES]
     predicted: list[html.Content] = [figures(value) for value in found.predicted[places]]
     sureness = [figures(error) for error in found.predicted[places] - found.actual[places]]
@@ -128,6 +162,9 @@ def _table(loaded: Loaded, found: OutOfFold, places: Ints) -> html.Node:
     for at, cells in enumerate(rows.cells_of(loaded, found.rows[places], names)):
         row = found.rows[places[at]]
         number = html.tag("mark" if row == PICKED.get() else "span", rows.row_link(loaded, row))
-        lines.append([number, actual[at], predicted[at], sureness[at], *cells])
-    heads = ["Row", "Actual", "Predicted", "Its vote" if target.is_classes else "Error", *names]
-    return html.table("The rows", heads, lines)
+        interval = [] if found.intervals is None else [rows.span(*found.intervals[places[at]])]
+        lines.append([number, actual[at], predicted[at], sureness[at], *interval, *cells])
+    heads = ["Row", "Actual", "Predicted", "Its vote" if target.is_classes else "Error"]
+    if found.intervals is not None:
+        heads.append(NAME)
+    return html.table("The rows", [*heads, *names], lines)

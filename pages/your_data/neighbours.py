@@ -7,8 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from knn_core.explanation import Explanation
+from knn_core.intervals import NAME, Calibration
 from knn_core.scoring.ranges import FAR
 from knn_core.support.wording import counted, figures
+from knn_core.surroundings import Surroundings
 from pages.shared.figures import figure, html
 from pages.shared.session.loading import Loaded
 from pages.shared.widgets.text import shortened
@@ -37,11 +39,16 @@ def show_answer(query: Query) -> None:
     loaded, target = query.loaded, query.verdict.study.target
 
     def content() -> html.Content:
-        if not (found := query.found()):
+        if not (around := query.surroundings()):
             return "Searching…"
-        subject = "the prediction for " * target.is_classes + query.name()
-        said: list[html.Content] = [html.bold(found.explanation.sentence(subject))]
-        if found.far:
+        one, basis = around.at(query.model().k), ""
+        subject = f"the prediction for {query.name()}" if target.is_classes else query.name()
+        said: list[html.Content] = [html.bold(one.sentence(subject))]
+        if not target.is_classes:
+            calibration = query.calibration()
+            said += [" ", _interval(calibration, around, one)]
+            basis = calibration.sentence() if calibration else ""
+        if around.far:
             said += [" ", html.tag("mark", FAR)]
         if query.is_sealed():
             said.append(" It is a test row, so its answer stays hidden until those are scored.")
@@ -51,14 +58,24 @@ def show_answer(query: Query) -> None:
         names = [] if TYPING.get() else rows.names_of(loaded)[: rows.MOST_NAMES]
         (cells,) = rows.cells_of(loaded, np.array([query.row()]), names)
         known = [f"{name}: {cell}" for name, cell in zip(names, cells, strict=True) if cell]
-        notes = [" · ".join(known), _in_fold(query)]
+        notes = [" · ".join(known), _in_fold(query), basis]
         return [
             html.tag("p", said),
-            [html.tag("p", one, kind="knn-warning") for one in found.far],
-            [html.tag("p", one, kind="knn-note") for one in notes if one],
+            [html.tag("p", warning, kind="knn-warning") for warning in around.far],
+            [html.tag("p", note, kind="knn-note") for note in notes if note],
         ]
 
     html.show("answer", content, on_click=query.command)
+
+
+def _interval(calibration: Calibration | None, around: Surroundings, one: Explanation) -> str:
+    if not calibration:
+        return f"Its {NAME} is being worked out…"
+    if calibration.refusal():
+        return ""
+    disagreement = around.disagreement[[one.model.k - 1]]
+    low, high = calibration.around(np.array([one.prediction]), disagreement)
+    return f"Its {NAME} is {rows.span(low.item(), high.item())}."
 
 
 def _in_fold(query: Query) -> html.Content:
@@ -74,9 +91,9 @@ def show_table(query: Query, features: int) -> None:
     loaded, dataset, target = query.loaded, query.loaded.dataset, query.verdict.study.target
 
     def content() -> html.Content:
-        if not (found := query.found()):
+        if not (around := query.surroundings()):
             return None
-        one, names = found.explanation, rows.names_of(loaded)[: rows.MOST_NAMES]
+        one, names = around.at(query.model().k), rows.names_of(loaded)[: rows.MOST_NAMES]
         weights = one.model.feature_weights
         heaviest = nlargest(features, dataset.X, key=lambda name: weights.get(name, 1))
         shown, listed = [*names, *heaviest], _listed(one)
@@ -87,16 +104,18 @@ def show_table(query: Query, features: int) -> None:
             typed = query.cells() | {name: query.written(name) for name in dataset.conversions}
             own = [rows.written(typed.get(name)) for name in shown]
         hidden = TYPING.get() or query.is_sealed()
-        title, worded = html.bold(query.name().capitalize()), list(found.query_terms)
-        own = [""] * len(worded) + own
-        lines: list[list[html.Content]] = [[title, "?" if hidden else answer, "", "", *own]]
-        for at, label in enumerate(rows.answers(target, target.values[near])):
-            share = f"{one.shares[at]:.1%}" + f" ({place})" * bool(one.places[at] < 1)
-            distance = figures(one.distances[at], 3)
-            link, words = rows.row_link(loaded, near[at]), found.shared_words(at).values()
-            lines.append([link, label, distance, share, *map(_matched, words), *cells[at]])
+        title, worded = html.bold(query.name().capitalize()), list(around.query_terms)
+        adjusting = [] if one.adjustments is None else ["Adjustment", "Adjusted"]
         matches = [f"Shared in {name}" for name in worded]
-        heads = ["Row", dataset.target, "Distance", "Vote", *matches, *shown]
+        blanks = [""] * len([*adjusting, "Distance", "Vote", *matches])
+        lines: list[list[html.Content]] = [[title, "?" if hidden else answer, *blanks, *own]]
+        for at, label in enumerate(rows.answers(target, target.values[near])):
+            share = f"{one.shares[at]:.1%}" + (f" ({place})" if one.places[at] < 1 else "")
+            words = around.shared_words(query.verdict.study.features, near[at]).values()
+            facts = [*_adjusted(one, at), figures(one.distances[at], 3), share]
+            link = rows.row_link(loaded, near[at])
+            lines.append([link, label, *facts, *map(_matched, words), *cells[at]])
+        heads = ["Row", dataset.target, *adjusting, "Distance", "Vote", *matches, *shown]
         save = parts.text_button("Save them all (CSV)", "save")
         return [
             html.table("The neighbours, nearest first", heads, lines),
@@ -105,14 +124,26 @@ def show_table(query: Query, features: int) -> None:
 
     def clicked(sent: object) -> None:
         query.command(sent)
-        if sent != "save" or not (found := query.found()):
+        if sent != "save" or not (one := query.found()):
             return
-        one, places = found.explanation, dataset.rows[found.explanation.rows]
+        places = dataset.rows[one.rows]
         facts = {"row": places + 1, "distance": one.distances, "share of the vote": one.shares}
+        if one.adjustments is not None:
+            facts["adjustment"] = one.adjustments
+            facts[f"adjusted {dataset.target}"] = one.adjusted_targets
         table = pd.concat([pd.DataFrame(facts, places), loaded.table.iloc[places]], axis=1)
         figure.download("neighbours.csv", table)
 
     html.show("neighbours", content, on_click=clicked)
+
+
+def _adjusted(one: Explanation, at: int) -> list[str]:
+    """A neighbour's adjustment and its adjusted value, with the same decimals in every row."""
+    if one.adjustments is None:
+        return []
+    size = max(np.abs(one.adjusted_targets).max(), np.abs(one.adjustments).max())
+    change, result = rows.aligned([one.adjustments[at], one.adjusted_targets[at]], size)
+    return [f"+{change}" if one.adjustments[at] > 0 else change, result]
 
 
 def _matched(words: list[str]) -> str:
@@ -148,4 +179,9 @@ def _among(query: Query) -> str:
         among = "the earlier training rows (or, for the earliest, those of the same moment)"
     elif study.grouped or study.copies:
         among += f", apart from its {'group' if study.grouped else 'copies'}"
-    return f"Found among {among}. Distances are taken after filling, scaling and any weights. "
+    said = f"Found among {among}. Distances are taken after filling, scaling and any weights. "
+    if query.model().adjusted:
+        said += (
+            "An adjustment is what a ridge regression says the two rows' differences are worth. "
+        )
+    return said

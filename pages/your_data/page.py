@@ -53,7 +53,7 @@ with frame.or_reason():
     elif tab == "Table":
         reading.show_table(loaded)
     elif tab == "Predict":
-        predict.show(loaded.dataset, verdict)
+        predict.show(loaded, verdict)
     elif verdict is None:
         defaults.show_all(loaded, ())
     elif tab == "Score":

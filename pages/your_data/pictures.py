@@ -26,7 +26,7 @@ def show(query: Query) -> None:
 
     def images() -> tuple[Floats, list[str], list[str]]:
         found = query.found()
-        near = found.explanation.rows[:MOST_PICTURES] if found else np.empty(0, np.int64)
+        near = found.rows[:MOST_PICTURES] if found else np.empty(0, np.int64)
         at = dataset.rows[np.append(query.row(), near)]
         values = table.iloc[at].iloc[:, places].to_numpy(float, copy=True)
         if TYPING.get():

@@ -1,18 +1,24 @@
-"""The Predict tab: an answer for each row of a second file, beside its own cells."""
+"""The Predict tab: an answer for each row of a second file, or else each with a blank target."""
+
+from dataclasses import replace
 
 import numpy as np
 import streamlit as st
 
 from knn_core.datasets import Dataset
-from knn_core.prediction import FAR, Predicted, outline_for_new_rows, predict_table
+from knn_core.intervals import NAME
+from knn_core.prediction import FAR, Predicted, predict_table, unused
+from knn_core.schema import Schema, outline_for_new_rows
+from knn_core.scoring.features import Features
 from knn_core.support.checks import InputError
-from knn_core.support.wording import counted, figures
+from knn_core.support.wording import counted, figures, quoted
 from knn_core.table import Reading
 from knn_core.table.grid import MAX_BYTES
 from knn_core.table.reading import read_with_cells
 from pages.shared.figures import figure, html
 from pages.shared.session import jobs, worker
 from pages.shared.session.analysis import File
+from pages.shared.session.loading import Loaded
 from pages.shared.session.screen import Reply
 from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import analysed, current_model, set_analysis, workspace
@@ -28,7 +34,9 @@ OFFERED = Setting[File | None]("offered-to-predict", None, of_data=True, linked=
 CORRECTING = Setting("correct-new-file", False, of_data=True, linked=False)
 
 
-def show(dataset: Dataset, verdict: Verdict | None) -> None:
+def show(loaded: Loaded, verdict: Verdict | None) -> None:
+    dataset = loaded.dataset
+    blanks = len(loaded.table) - len(dataset.rows)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="content", key="knn-upload-new"):
             label = "Upload rows to predict"
@@ -49,7 +57,11 @@ def show(dataset: Dataset, verdict: Verdict | None) -> None:
                 files.format_controls(offered, None, OFFERED.set, "refused-new")
                 controls.button("Dismiss", lambda: OFFERED.set(None), type="tertiary", key="new")
     if (file := _file()) and (new := _reading(dataset, file)):
-        _show_answers(dataset, file, new, verdict)
+        _show_answers(dataset, new, f"of {file.name}", files.describe(new), verdict)
+    elif blanks and not file:
+        own = jobs.result("Finding the rows with no answer", _blank_rows, loaded, keep=1)
+        whose = f"of {loaded.name} with no {quoted(dataset.target)}"
+        _show_answers(dataset, own, whose, "", verdict)
     if (
         file
         and not offered
@@ -89,11 +101,28 @@ def _reading(dataset: Dataset, file: File) -> Reading | None:
 
 def _read(dataset: Dataset, file: File) -> Reading:
     new = worker.call(read_with_cells, file.data, file.format, outline_for_new_rows(dataset))
-    dataset.match(new.table, new.format.decimal or ".")  # which refuses what cannot be predicted
+    features = Features.of(dataset.X.head(1), dataset.text, dataset.multiple)
+    Schema.of(dataset, features).read(new)  # which refuses what cannot be predicted
     return new
 
 
-def _show_answers(dataset: Dataset, file: File, new: Reading, verdict: Verdict | None) -> None:
+def _blank_rows(loaded: Loaded) -> Reading:
+    """The table's rows that have no target, with their numbers and their cells as written."""
+    table, file = loaded.table, loaded.file
+    positions = np.setdiff1d(np.arange(len(table)), loaded.dataset.rows)
+    if file:
+        whole = worker.call(read_with_cells, file.data, file.format, None)
+    else:
+        whole = replace(Reading.outline_of(table), _find_cells=table.copy)
+    cells = whole.cells.take(positions).reset_index(drop=True)
+    cells.insert(0, unused("row", table.columns), positions + 1)
+    own = table.take(positions).reset_index(drop=True)
+    return replace(whole, table=own, notes=(), doubts=(), _find_cells=cells.copy)
+
+
+def _show_answers(
+    dataset: Dataset, new: Reading, whose: str, how_read: str, verdict: Verdict | None
+) -> None:
     def predicted() -> Predicted | None:
         model = verdict.model() if verdict else current_model()
         size = EVERY_ROW * (size_of(verdict.study) if verdict else dataset.X.size)
@@ -104,7 +133,7 @@ def _show_answers(dataset: Dataset, file: File, new: Reading, verdict: Verdict |
         if not (result := predicted()):
             return parts.waiting("Predicting")
         said = (
-            f"Predicted {counted(len(result.answers), 'row')} of {file.name}, from all "
+            f"Predicted {counted(len(result.answers), 'row')} {whose}, from all "
             f"{len(dataset.y):,} rows of the data. "
         )
         notes = [
@@ -112,7 +141,7 @@ def _show_answers(dataset: Dataset, file: File, new: Reading, verdict: Verdict |
             for note in result.notes
         ]
         save = html.button("Download the predictions (CSV)", sends="save")
-        return [html.tag("p", said, save), notes, _preview(result, new)]
+        return [html.tag("p", said, save), notes, _preview(result, new, how_read)]
 
     def save(_: object) -> Reply | None:
         if not (result := predicted()):
@@ -124,28 +153,28 @@ def _show_answers(dataset: Dataset, file: File, new: Reading, verdict: Verdict |
     html.show("predictions", content, on_click=save)
 
 
-def _preview(result: Predicted, new: Reading) -> html.Content:
+def _preview(result: Predicted, new: Reading, how_read: str) -> html.Content:
     answers, own = result.answers.head(MOST_ROWS), new.cells.iloc[:MOST_ROWS, :MOST_CELLS]
     flags = answers.iloc[:, 1:].select_dtypes(bool)
-    shares = answers.iloc[:, 1:].select_dtypes(float)
-    shares = shares.iloc[:, : 0 if shares.shape[1] > MOST_SHARES else None]
     remarks = np.array([FAR if name.startswith(FAR) else "tied vote" for name in flags], object)
+    numbers = answers.iloc[:, 1:].select_dtypes(float)  # the interval's ends, or the vote shares
+    has_interval = len(numbers.columns) > 0 and numbers.columns[0].startswith(NAME)
+    shares = numbers.iloc[:, :0] if has_interval or numbers.shape[1] > MOST_SHARES else numbers
     lines = []
-    for answer, flagged, votes, cells in zip(
-        answers.iloc[:, 0], flags.to_numpy(bool), shares.to_numpy(), own.to_numpy(), strict=True
-    ):
-        said = (
-            figures(answer, 6)
-            if isinstance(answer, float) and not np.isnan(answer)
-            else rows.written(answer)
-        )
-        marked = [html.tag("mark", remark) for remark in remarks[flagged]]
-        votes = ["" if np.isnan(share) else f"{share:.0%}" for share in votes]
-        lines.append([[html.bold(said), marked], *map(rows.written, cells), *votes])
-    heads = [answers.columns[0], *own.columns, *shares.columns]
-    whole = len(result.answers) <= MOST_ROWS and own.shape[1] == new.cells.shape[1]
-    some = "The download has every row and column. " * (not whole)
+    for at, answer in enumerate(answers.iloc[:, 0]):
+        is_number = isinstance(answer, float) and not np.isnan(answer)
+        said = figures(answer, 6) if is_number else rows.written(answer)
+        marked = [html.tag("mark", remark) for remark in remarks[flags.iloc[at].to_numpy(bool)]]
+        interval = [rows.span(*numbers.iloc[at])] if has_interval else []
+        cells = [rows.written(cell) for cell in own.iloc[at : at + 1].to_numpy(object)[0]]
+        votes = ["" if np.isnan(share) else f"{share:.0%}" for share in shares.iloc[at]]
+        lines.append([[html.bold(said), marked], *interval, *cells, *votes])
+    heads = [answers.columns[0], *([NAME] if has_interval else []), *own.columns, *shares.columns]
+    download = "The download also names each row's neighbours, with their values."
+    if len(result.answers) > MOST_ROWS or own.shape[1] < new.cells.shape[1]:
+        download = "The download has every row and column, and names each row's neighbours."
+    notes = [result.interval_note if has_interval else "", download, how_read]
     return [
         html.table("The predictions", heads, lines),
-        html.tag("p", some, files.describe(new), kind="knn-note"),
+        html.tag("p", " ".join(filter(None, notes)), kind="knn-note"),
     ]

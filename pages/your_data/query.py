@@ -6,27 +6,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from knn_core.datasets import Dataset
 from knn_core.datasets.columns import Column
-from knn_core.experiments.inspection import (
-    Inspection,
-    Surroundings,
-    around_new,
-    around_row,
-    find_rows,
-)
+from knn_core.experiments.inspection import around_row, find_rows
+from knn_core.explanation import Explanation
+from knn_core.fitted import FittedModel
+from knn_core.intervals import Calibration, calibrate_for_new_rows, calibrate_on_folds
 from knn_core.model import Model
+from knn_core.schema import Schema
 from knn_core.scoring.splits import TEST
-from knn_core.scoring.study import Study
-from knn_core.support.checks import LARGEST_VALUE, InputError, Ints
+from knn_core.support.checks import InputError, Ints
 from knn_core.support.wording import counted, quoted
+from knn_core.surroundings import Surroundings
 from pages.shared.figures import html
 from pages.shared.session import jobs
 from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.study import test_revealed
 from pages.your_data import parts, rows
-from pages.your_data.state import IN_FOLD, ROW, TYPING, choose_row, size_of, soon
+from pages.your_data.state import EVERY_ROW, IN_FOLD, ROW, TYPING, choose_row, size_of, soon
 from pages.your_data.verdict import Verdict
 
 MOST_INPUTS, MOST_MATCHES = 40, 8
@@ -59,9 +56,8 @@ class Query:
         return self._fold() == TEST and not TYPING.get() and not test_revealed(self.loaded.dataset)
 
     def cells(self) -> dict[str, Any]:
-        """The typed row: numbers, categories, and None for a gap."""
-        cells = self.loaded.dataset.X.iloc[self.row()].to_dict() | self._typed().cells
-        return {name: None if pd.isna(cell) else cell for name, cell in cells.items()}
+        """The typed row: numbers, categories, other cells as written, and None for a gap."""
+        return self._typed().cells
 
     def written(self, name: str) -> str:
         """A cell of the typed row as it was typed or, until then, as the file has it."""
@@ -69,9 +65,9 @@ class Query:
         return str(TYPED.get().get(name, "" if pd.isna(own) else own))
 
     def _typed(self) -> "_Typed":
-        dataset = self.loaded.dataset
         written = tuple((name, str(cell)) for name, cell in TYPED.get().items())
-        return jobs.cached(_read_typed, dataset, written, keep=2)
+        schema = jobs.cached(Schema.of, self.loaded.dataset, self.verdict.study.features, keep=1)
+        return jobs.cached(_read_typed, self.loaded, schema, self.row(), written, keep=2)
 
     def in_fold(self) -> bool:
         """Whether it is explained from the other folds, as it was when it was scored."""
@@ -83,17 +79,34 @@ class Query:
     def _fold(self) -> int:
         return int(self.verdict.study.split.fold_of[self.row()])
 
-    def found(self) -> Inspection | None:
+    def found(self) -> Explanation | None:
+        """Its rows are places in the dataset."""
         around = self.surroundings()
         return around.at(self.model().k) if around else None
 
     def surroundings(self) -> Surroundings | None:
         """Its neighbours for every k on the slider, once they are found."""
-        study, model = self.verdict.study, self.model()
-        model, size = replace(model, k=max(model.k, self.verdict.k.high)), size_of(study)
+        study, model = self.verdict.study, self._widest_model()
+        size = size_of(study)
+        if not TYPING.get():
+            return soon("Searching", size, around_row, study, self.row(), model, self.in_fold())
+        fitted = soon("Learning", size, FittedModel.without_intervals, self.loaded.dataset, model)
+        return fitted and soon("Searching", size, _around_typed, fitted, self._typed())
+
+    def calibration(self) -> Calibration | None:
+        """For a regression's interval, once it is ready. A typed row's is that of `fit`."""
+        study, model = self.verdict.study, self._widest_model()
+        label, size, ks = "Calibrating", EVERY_ROW * size_of(study), range(1, model.k + 1)
         if TYPING.get():
-            return soon("Searching", size, _around_typed, study, tuple(self.cells().items()), model)
-        return soon("Searching", size, around_row, study, self.row(), model, self.in_fold())
+            by_k = soon(label, size, calibrate_for_new_rows, self.loaded.dataset, model, ks)
+        else:
+            by_k = soon(label, size, calibrate_on_folds, study, model, ks)
+        return by_k[self.model().k] if by_k else None
+
+    def _widest_model(self) -> Model:
+        """With the slider's largest k, so that moving it needs no new search."""
+        model = self.model()
+        return replace(model, k=max(model.k, self.verdict.k.high))
 
     def show_chooser(self) -> None:
         html.show("choose-row", self._chooser, on_click=self.command)
@@ -186,29 +199,36 @@ def _matches(loaded: Loaded, names: tuple[str, ...], wanted: str) -> tuple[Ints,
     return found, usable.searchsorted(found[np.isin(found, usable)])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Typed:
     cells: dict[str, Any]
     notes: list[str]
 
 
-def _read_typed(dataset: Dataset, written: tuple[tuple[str, str], ...]) -> _Typed:
+def _read_typed(
+    loaded: Loaded, schema: Schema, row: int, written: tuple[tuple[str, str], ...]
+) -> _Typed:
     """Each cell is read as it would be in a file. One that cannot be read is a gap."""
-    typed = _Typed({}, [])
+    dataset, notes = loaded.dataset, list[str]()
+    cells = dataset.X.iloc[row].to_dict()
+    for name in dataset.conversions:
+        cells[name] = loaded.plan.columns[name].cells.array[dataset.rows[row]]
     for name, cell in written:
-        if name not in dataset.X:
+        if name not in cells:
             continue
-        column = Column(pd.Series([cell or None], dtype="str", name=name))
+        cells[name] = cell or None
+        column = Column(pd.Series([cells[name]], dtype="str", name=name))
         try:
-            (value,) = dataset.feature_of(name, column, typed.notes)
+            if name in dataset.numeric:
+                (number,) = schema.numbers(name, column, notes)
+                cells[name] = cells[name] if name in dataset.conversions else number
         except InputError as error:
-            value = None
-            typed.notes.append(f"{error} The cell counts as empty.")
-        too_large = isinstance(value, float) and abs(value) > LARGEST_VALUE
-        typed.cells[name] = None if too_large else value
-    return typed
+            cells[name] = None
+            notes.append(f"{error} The cell counts as empty.")
+    cells = {name: None if pd.isna(cell) else cell for name, cell in cells.items()}
+    schema.read(pd.DataFrame([cells]), notes)
+    return _Typed(cells, list(dict.fromkeys(notes)))
 
 
-def _around_typed(study: Study, cells: tuple[tuple[str, Any], ...], model: Model) -> Surroundings:
-    row = {name: [np.nan if cell is None else cell] for name, cell in cells}
-    return around_new(study, pd.DataFrame(row), model)
+def _around_typed(fitted: FittedModel, typed: _Typed) -> Surroundings:
+    return fitted.surroundings(typed.cells, np.arange(len(fitted.rows)))

@@ -1,6 +1,7 @@
 """Rows of the table as people know them: by number, with their ids and names."""
 
 from collections.abc import Sequence
+from math import floor, log10
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from knn_core.datasets.identifiers import named_id
 from knn_core.datasets.roles import CONSTANT, EMPTY
 from knn_core.support.checks import Ints
 from knn_core.support.target import Target
-from knn_core.support.wording import as_given
+from knn_core.support.wording import as_given, figures
 from pages.shared.figures import html, palette
 from pages.shared.session import jobs
 from pages.shared.session.loading import Loaded
@@ -42,6 +43,20 @@ def written(cell: object) -> str:
     if isinstance(cell, float | np.floating):
         return "" if np.isnan(cell) else as_given(float(cell))
     return "" if cell is None or cell is pd.NA else text.shortened(cell, 80)
+
+
+def aligned(values: Sequence[float], size: float, digits: int = 4) -> list[str]:
+    """Numbers with the same decimals: enough to give one of this `size` so many figures."""
+    power = floor(log10(size)) if size else 0
+    if not -5 < power < 12:
+        return [figures(value, digits) for value in values]
+    decimals = max(digits - 1 - power, 0)
+    return [f"{value:z,.{decimals}f}".replace("-", "−") for value in values]
+
+
+def span(low: float, high: float) -> str:
+    """An interval in words, with enough decimals to show its width. A missing one is blank."""
+    return "" if np.isnan(low) else " to ".join(aligned([low, high], high - low or abs(high), 3))
 
 
 def row_link(loaded: Loaded, row: int) -> html.Node:

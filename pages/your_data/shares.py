@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 from numpy.typing import NDArray
 
-from knn_core.experiments.inspection import Inspection
+from knn_core.explanation import Explanation
 from knn_core.support.checks import Floats
 from pages.shared.figures import charts, figure, marks, palette
 from pages.shared.figures.live import Live
@@ -21,9 +21,11 @@ MOST_BARS, BAR_HEIGHT = 6, 26
 def show(query: Query) -> None:
     target, features = query.verdict.study.target, query.verdict.study.features.names
 
-    def votes(found: Inspection) -> NDArray:
-        one = found.explanation
+    def votes(one: Explanation) -> NDArray:
         return np.bincount(target.values[one.rows], one.shares, len(target.labels))
+
+    def distances(one: Explanation) -> Floats:
+        return np.array([one.column_shares[name] for name in features])
 
     def title() -> str:
         return f"Share of the {'squared ' * (query.model().metric == 'euclidean')}distance"
@@ -35,9 +37,7 @@ def show(query: Query) -> None:
             _show_bars("vote", "Share of the vote", "class", target.labels, colours, query, votes)
     with last:
         greys = [palette.NEUTRAL] * len(features)
-        _show_bars(
-            "distance", title, "feature", features, greys, query, lambda one: one.feature_shares
-        )
+        _show_bars("distance", title, "feature", features, greys, query, distances)
 
 
 def _show_bars(
@@ -47,7 +47,7 @@ def _show_bars(
     names: Sequence[object] | NDArray,
     colours: Sequence[str],
     query: Query,
-    shares_of: Callable[[Inspection], Floats],
+    shares_of: Callable[[Explanation], Floats],
 ) -> None:
     short = text.told_apart(names, 30)
 

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from knn_core.experiments.inspection import MOST_DRAWN
-from knn_core.support.checks import Floats, Ints
+from knn_core.intervals import HIGH, LOW
+from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.wording import figures
 from pages.shared.figures import figure, html, marks, palette, plane
 from pages.shared.figures.figure import Pointer
@@ -23,7 +24,10 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
     rows, actual = verdict.every.in_folds.rows, verdict.every.in_folds.actual.values
     shown = np.random.default_rng(0).permutation(len(rows))[:MOST_DRAWN]
     known = study.target.values[study.split.train]
-    view = View.around(np.c_[known, known])  # no average can lie outside it
+    if verdict.rules.adjusted or verdict.honest:  # only a plain average must lie among those
+        every = [one.in_folds.predicted for one in (verdict.every, verdict.honest) if one]
+        known = np.r_[known, [end for one in every for end in (one.min(), one.max())]]
+    view = View.around(np.c_[known, known])
 
     def places() -> Floats:
         return np.c_[actual, verdict().evaluation.predicted]
@@ -49,6 +53,11 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
 
     def numbers() -> pd.DataFrame:
         columns = {"actual": actual, "predicted": verdict().evaluation.predicted}
+        if not (found := mistakes.out_of_fold(verdict)):
+            mistakes.open_list()
+            raise InputError(mistakes.NOT_READY)
+        if found.intervals is not None:
+            columns[LOW], columns[HIGH] = found.intervals.T
         return pd.DataFrame({"row": dataset.rows[rows] + 1} | columns)
 
     def key() -> str:

@@ -59,7 +59,7 @@ def _show_plane(query: Query) -> None:
         return plane.axes(drawing.names, np.column_stack([box.low, box.high]))
 
     def numbers() -> pd.DataFrame:
-        near = found.explanation.rows if (found := query.found()) else view.rows[:0]
+        near = found.rows if (found := query.found()) else view.rows[:0]
         rows = np.concatenate([near, np.setdiff1d(view.rows, near)])
         cells = [dataset.rows[rows] + 1, *place_rows(rows).T, dataset.y.to_numpy()[rows]]
         table = pd.DataFrame(dict(enumerate([*cells, np.isin(rows, near)])))
@@ -160,7 +160,7 @@ def _around(
     k, around = query.model().k, query.surroundings()
     if not around or not at:
         return []
-    one, looks = around.at(k).explanation, palette.looks(drawing.labels)
+    one, looks = around.at(k), palette.looks(drawing.labels)
     some = slice(None, None, -(-len(one.rows) // plane.MOST_SPOKES))
     ends, shared = place_rows(one.rows[some]), one.places[some] < 1
     which = plane.look_of(drawing, query.verdict.study.target.values[one.rows[some]])

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn import datasets
 
-from knn_core import InputError, Model
+from knn_core import InputError, Model, predict_table
 from knn_core.datasets import BLANK, Dataset, Plan
 from knn_core.datasets.builtin import BUILTINS, builtin
 from knn_core.scoring.cross_validation import cross_validate, score_test_rows
@@ -260,11 +260,13 @@ def test_new_rows_are_matched_by_name_and_spelling():
     table = sorted_table(floor=integers(1, 4), wall=np.tile(["Brick", "Wood"], N // 2))
     dataset = Dataset.from_table(table, roles={"floor": "category"})
     new = {"Depth": [1, None], "WALL": ["wood", "Glass"], "floor": [2.0, None], "width": ["3", "x"]}
-    found, notes = dataset.match(pd.DataFrame(new).assign(other=0))
-    assert found.iloc[0].to_dict() == {"floor": "2", "wall": "Wood", "width": 3, "depth": 1}
+    result = predict_table(dataset, pd.DataFrame(new).assign(other=0))
+    plain = pd.DataFrame([{"floor": "2", "wall": "Wood", "width": 3, "depth": 1}])
+    assert result.comparables[:1].equals(predict_table(dataset, plain).comparables)
+    notes = result.notes
     assert all(word in " ".join(notes) for word in ("“Glass”", "“x”", "3 missing cells"))
     with pytest.raises(InputError, match="lack 1 column that the model uses: “width”"):
-        dataset.match(pd.DataFrame(new).drop(columns="width"))
+        predict_table(dataset, pd.DataFrame(new).drop(columns="width"))
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from knn_core import Dataset, InputError, assess, predict_table, read_table
+from knn_core import Dataset, InputError, assess, fit, predict_table, read_table
 from knn_core.datasets import BLANK, Plan
 
 N = 240
@@ -17,8 +17,15 @@ def dataset_with(cells, label=COIN, **options):
     return Dataset.from_table(table, **options)
 
 
-def matched(dataset, cells):
-    return dataset.match(pd.DataFrame({"x": cells, "noise": 0.0}))[0]["x"].tolist()
+def matched(dataset, cells, notes=None):
+    """The cells as the feature that they become."""
+    new = fit(dataset).schema.read(pd.DataFrame({"x": cells, "noise": 0.0}), notes)
+    if new.worded:
+        return new.worded[0].cells[new.word_codes[0]].tolist()
+    if new.categorical:
+        return new.levels[0][new.codes[:, 0]].tolist()
+    numbers = new.numbers[:, new.numeric.index("x")]
+    return (new.orders["x"][numbers.astype(int)] if new.orders else numbers).tolist()
 
 
 def test_a_blank_category_is_a_value_and_a_gap_among_numbers_is_not():
@@ -247,8 +254,7 @@ def test_a_column_of_times_has_one_unit_in_new_rows_too(cells, new, number):
 def test_another_value_in_a_new_row_is_no_tick(mark, other):
     dataset = dataset_with([mark if tick else None for tick in COIN])
     assert matched(dataset, [mark, "Yes", "no", None]) == [1, 1, 0, 0]
-    new, notes = dataset.match(pd.DataFrame({"x": [other], "noise": 0}))
-    assert np.isnan(new["x"][0])
+    assert np.isnan(matched(dataset, [other], notes := [])[0])
     assert f"either “{mark}” or blank, so 1 cell like “{other}”" in notes[0]
 
 
@@ -308,5 +314,5 @@ def test_new_answers_are_respelt_or_said_to_be_unknown():
     names = ["Java", "C++", "Go", "Rust"]
     dataset = dataset_with(["|".join(R.choice(names, 2, replace=False)) for _ in range(N)])
     assert matched(dataset, ["java|c++", "Java, C++", "Java|C++"]) == ["Java;C++"] * 3
-    _, notes = dataset.match(pd.DataFrame({"x": ["Go|Cobol"], "noise": 0}))
+    matched(dataset, ["Go|Cobol"], notes := [])
     assert len(notes) == 1 and notes[0].endswith("left out: “Cobol”.")

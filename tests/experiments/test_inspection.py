@@ -11,11 +11,10 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, Nearest
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from knn_core import Model
+from knn_core import Model, fit
 from knn_core.datasets import Dataset
 from knn_core.datasets.builtin import builtin
 from knn_core.experiments.inspection import (
-    around_new,
     around_row,
     find_rows,
     flat_view,
@@ -93,32 +92,25 @@ def test_a_row_is_explained_by_the_other_training_rows(metric):
     points, query = encoder.transform(X.iloc[others]), encoder.transform(X.iloc[[row]])
     (distances,), (places,) = NearestNeighbors(metric=metric).fit(points).kneighbors(query)
     found = around_row(study, row, Model(30, metric)).at(5)
-    assert list(found.explanation.rows) == [others[place] for place in places]
-    np.testing.assert_allclose(found.explanation.distances, distances)
+    assert list(found.rows) == [others[place] for place in places]
+    np.testing.assert_allclose(found.distances, distances)
     parts = (np.abs(points[places] - query) ** (2 if metric == "euclidean" else 1)).sum(axis=0)
-    np.testing.assert_allclose(found.feature_shares, [*parts[:2], parts[2:].sum()] / parts.sum())
+    np.testing.assert_allclose(
+        [*found.column_shares.values()], [*parts[:2], parts[2:].sum()] / parts.sum()
+    )
 
 
 def test_a_row_is_never_explained_by_its_own_copy():
     table = pd.DataFrame({"x": [0, 1, 3, 7] * 2, "kind": list("ABAB") * 2})
     found = around_row(Study.of(Dataset.from_table(table)), 0, Model(1, scaling="none")).at(1)
-    assert (found.explanation.prediction, list(found.explanation.distances)) == ("B", [1, 1])
+    assert (found.prediction, list(found.distances)) == ("B", [1, 1])
 
 
 def test_for_chebyshev_the_largest_gap_takes_the_whole_share():
     table = pd.DataFrame({"a": [3, 1, 50, 60], "b": [1, 2, 55, 70], "kind": list("xxyy")})
-    study, origin = Study.of(Dataset.from_table(table)), pd.DataFrame({"a": [0], "b": [0]})
-    found = around_new(study, origin, Model(2, "chebyshev", scaling="none")).at(2)
-    assert list(found.feature_shares) == [3 / 5, 2 / 5]
-
-
-def test_a_typed_row_and_a_file_get_the_same_answer():
-    new, study = mixed(10, 3)[0], Study.of(CLASSES)
-    matched = CLASSES.match(new)[0]
-    typed = [around_new(study, matched.iloc[[n]], Model()).at(5).explanation for n in range(10)]
-    assert [one.prediction for one in typed] == list(
-        predict_table(CLASSES, new, Model()).answers["predicted kind"]
-    )
+    dataset, origin = Dataset.from_table(table), pd.DataFrame({"a": [0], "b": [0]})
+    found = fit(dataset, Model(2, "chebyshev", scaling="none")).explain(origin)
+    assert found.column_shares == {"a": 3 / 5, "b": 2 / 5}
 
 
 @pytest.mark.parametrize("columns", [None, (0, 12)])
@@ -145,7 +137,7 @@ def test_a_row_in_its_fold_gets_the_answer_that_was_scored():
     study = Study.of(CLASSES)
     result = cross_validate(study, Model(3))
     found = [around_row(study, row, Model(3), in_fold=True).at(3) for row in result.rows]
-    assert [one.explanation.prediction for one in found] == [*study.target.names(result.predicted)]
+    assert [one.prediction for one in found] == [*study.target.names(result.predicted)]
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from knn_core import Dataset, InputError, Model, predict_table, read_table
+from knn_core import Dataset, InputError, Model, fit, predict_table, read_table
 from knn_core.datasets import Plan
-from knn_core.experiments.inspection import around_new
 from knn_core.prediction import FAR
-from knn_core.scoring.study import Study
 from knn_core.table import Format
 
 R = np.random.default_rng(0)
@@ -79,9 +77,9 @@ def test_only_rows_far_outside_the_training_range_are_marked():
 @pytest.mark.parametrize(("mass", "is_far"), [(3.2, True), (450, False), (90_000, True)])
 def test_a_typed_row_gets_the_warning_of_an_uploaded_one(mass, is_far):
     dataset, new = Dataset.from_table(BIRDS), pd.DataFrame({"mass": [mass], "grade": "low"})
-    typed = around_new(Study.of(dataset), new, Model()).at(5).far
+    typed = fit(dataset).surroundings(new, dataset.rows).far
     assert typed == predict_table(dataset, new).notes and bool(typed) == is_far
-    assert not around_new(Study.of(dataset), new, Model(feature_weights={"mass": 0})).far
+    assert not fit(dataset, Model(feature_weights={"mass": 0})).surroundings(new, dataset.rows).far
 
 
 @pytest.mark.parametrize(

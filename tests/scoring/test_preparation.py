@@ -19,8 +19,9 @@ def test_encoding_is_scikit_learns_fitted_on_the_training_rows(scaling):
     table = Features.of(X)
     encoder = Encoder(table, train, scaling)
     np.testing.assert_allclose(encoder.points, peer.transform(X.iloc[train]), atol=1e-12)
-    for rows in (table.take(held), table.like(X.iloc[held, ::-1])):
-        np.testing.assert_allclose(encoder.transform(rows), peer.transform(X[:30]), atol=1e-12)
+    for one in (encoder, encoder.without_rows()):
+        points = one.transform(table.take(held))
+        np.testing.assert_allclose(points, peer.transform(X[:30]), atol=1e-12)
 
 
 @pytest.mark.parametrize("scaling", SCALINGS)

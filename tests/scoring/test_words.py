@@ -14,7 +14,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from knn_core import Dataset, InputError, Model, assess, k_curve, tune
+from knn_core import Dataset, InputError, Model, assess, fit, k_curve, tune
 from knn_core.distance import METRICS
 from knn_core.experiments import dimensions, inspection, scaling
 from knn_core.scoring import words
@@ -156,14 +156,15 @@ def test_tuning_gives_the_column_one_weight_and_finds_whether_it_matters(kind):
 def test_an_explanation_names_the_shared_words_with_the_rarest_first():
     cells = ["my parcel is late", "my card is lost", "my bill is wrong", "late again"] * 2
     X = {"m": [f"{cell} n{n}" for n, cell in enumerate(cells)], "c": ["Judo;Yoga", "Chess"] * 4}
-    study = Study.of(dataset_of(X, list("abbaabba"), ["m"], ["c"]))
+    dataset = dataset_of(X, list("abbaabba"), ["m"], ["c"])
+    features, rows = Study.of(dataset).features, dataset.rows
     new = pd.DataFrame({"m": ["Is the PARCEL late?"], "c": ["Polo;Yoga"]})
-    found = inspection.around_new(study, new, Model(2)).at(2)
-    assert set(found.explanation.rows) == {0, 4}
-    assert found.shared_words(0) == {"m": ["parcel", "late", "is"], "c": ["Yoga"]}
-    assert len(found.feature_shares) == 2
-    without = inspection.around_new(study, new, Model(2, feature_weights={"c": 0})).at(2)
-    assert list(without.shared_words(0)) == ["m"]
+    found = fit(dataset, Model(2)).surroundings(new, rows)
+    assert set(found.at(2).rows) == {0, 4}
+    assert found.shared_words(features, 0) == {"m": ["parcel", "late", "is"], "c": ["Yoga"]}
+    assert len(found.at(2).column_shares) == 2
+    without = fit(dataset, Model(2, feature_weights={"c": 0})).surroundings(new, rows)
+    assert list(without.shared_words(features, 0)) == ["m"]
 
 
 ODD = {

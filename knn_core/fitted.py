@@ -1,0 +1,142 @@
+"""A model that has learnt from a dataset: it predicts, lists neighbours, explains and pickles."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from knn_core.assessing import check_columns
+from knn_core.datasets import Dataset
+from knn_core.explanation import Explanation
+from knn_core.intervals import LEVEL, Calibration, calibrate_for_new_rows
+from knn_core.model import Model, Task
+from knn_core.predictor import Predictor
+from knn_core.schema import Rows, Schema
+from knn_core.scoring.ranges import far_rows
+from knn_core.scoring.study import features_and_target
+from knn_core.support.checks import Floats, InputError, Ints
+from knn_core.support.progress import SILENT, Progress
+from knn_core.support.wording import counted, quoted
+from knn_core.surroundings import Surroundings
+
+MOST_SHARES = 50_000_000
+Row = Rows | pd.Series | Mapping[Any, Any]
+
+
+def fit(
+    dataset: Dataset,
+    model: Model = Model(),  # noqa: B008
+    *,
+    progress: Progress = SILENT,
+) -> "FittedModel":
+    """Learn from every row. A regression is also cross-validated, to calibrate its intervals."""
+    fitted = FittedModel.without_intervals(dataset, model)
+    if dataset.task == "classification":
+        return fitted
+    calibrations = calibrate_for_new_rows(dataset, model, [model.k], progress)
+    return replace(fitted, calibration=calibrations[model.k])
+
+
+@dataclass(frozen=True, eq=False)
+class FittedModel:
+    """What `fit` returns. Of the table, it keeps the encoded features, the target and the id.
+
+    New rows are a DataFrame, a path or a file's bytes. Their columns are matched by name.
+    """
+
+    target: Any  # its name
+    model: Model  # as it is used: with its positive class named, and a k that the rows can fill
+    rows: Ints = field(repr=False)  # for each row that was learnt from, its position in the table
+    ids: pd.Series | None = field(repr=False)  # the table's own id column, by those positions
+    schema: Schema = field(repr=False)
+    predictor: Predictor = field(repr=False)
+    calibration: Calibration | None = field(default=None, repr=False)
+
+    @classmethod
+    def without_intervals(cls, dataset: Dataset, model: Model) -> "FittedModel":
+        if not isinstance(dataset, Dataset):
+            raise InputError("Give a Dataset, such as Dataset.from_table(table).")
+        if not isinstance(model, Model):
+            raise InputError(f"Give a Model, such as Model(k=5), not {quoted(model)}.")
+        check_columns(dataset, model)
+        features, target = features_and_target(
+            dataset.X, dataset.y, dataset.task, dataset.text, dataset.multiple
+        )
+        predictor = Predictor.learn(features, target, np.arange(len(target)), model)
+        ids = None if dataset.ids is None else dataset.ids.take(dataset.rows)
+        schema = Schema.of(dataset, features)
+        return cls(dataset.target, predictor.model, dataset.rows, ids, schema, predictor)
+
+    @property
+    def task(self) -> Task:
+        return "classification" if self.predictor.target.is_classes else "regression"
+
+    @property
+    def classes(self) -> NDArray:
+        """The labels in sorted order, which is that of `predict_proba`. A regression has none."""
+        return self.predictor.target.labels
+
+    def predict(self, rows: Rows) -> NDArray:
+        """A label or a number for each row."""
+        found = self.predictor.answer(self._queries(rows))
+        return self.predictor.target.names(found.predicted[:, 0])
+
+    def predict_proba(self, rows: Rows) -> Floats:
+        """For each row, the share of the vote that each of `classes` has."""
+        if self.task == "regression":
+            raise InputError("A regression has no vote shares. Its `interval` says how sure it is.")
+        queries = self._queries(rows)
+        check_shares(len(queries), len(self.classes))
+        return self.predictor.answer(queries, shares=True).shares
+
+    def interval(self, rows: Rows, level: float = LEVEL) -> pd.DataFrame:
+        """For each row, the `low` and `high` between which this share of true values should lie."""
+        if not self.calibration:
+            raise InputError("Only a regression has intervals. Classes have `predict_proba`.")
+        if refusal := self.calibration.refusal(level):
+            raise InputError(refusal)
+        queries = self._queries(rows)
+        predicted = self.predictor.answer(queries).predicted[:, 0]
+        disagreement = self.predictor.disagreement(queries, np.array([self.model.k]))[:, 0]
+        low, high = self.calibration.around(predicted, disagreement, level)
+        index = rows.index if isinstance(rows, pd.DataFrame) else None
+        return pd.DataFrame({"low": low, "high": high}, index)
+
+    def neighbours(self, rows: Rows) -> pd.DataFrame:
+        """The k nearest for each `row`, nearest first: each `neighbour` and its `distance`.
+
+        Both are positions from 0, in `rows` and in the dataset's table. Of rows that tie for the
+        k-th place, the earliest are listed; `explain` has them all.
+        """
+        distances, places = self.predictor.nearest(self._queries(rows), self.model.k)
+        row = np.arange(len(places)).repeat(self.model.k)
+        neighbour = self.rows[places.ravel()]
+        return pd.DataFrame({"row": row, "neighbour": neighbour, "distance": distances.ravel()})
+
+    def explain(self, row: Row) -> Explanation:
+        """One row's prediction, taken apart. Its `rows` are positions in the dataset's table."""
+        return self.surroundings(row, self.rows).at(self.model.k)
+
+    def surroundings(self, row: Row, numbers: Ints) -> Surroundings:
+        """A search that explains any k up to the model's. It knows the rows by these `numbers`."""
+        if isinstance(row, pd.Series | Mapping):
+            row = pd.DataFrame([dict(row.items())])
+        query = self.schema.read(row)
+        if len(query) != 1:
+            raise InputError(f"One row is explained at a time, not {len(query):,}.")
+        _, far = far_rows(self.schema.ranges, query, self.model.feature_weights)
+        return replace(Surroundings.of(self.predictor, query, numbers), far=tuple(far))
+
+    def _queries(self, rows: Rows) -> Floats:
+        return self.predictor.encoder.transform(self.schema.read(rows))
+
+
+def check_shares(rows: int, classes: int) -> None:
+    if rows * classes > MOST_SHARES:
+        raise InputError(
+            f"{counted(rows, 'row')} with {classes:,} classes make more than the limit of "
+            f"{MOST_SHARES:,} vote shares. Predict fewer rows at a time."
+        )

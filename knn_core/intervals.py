@@ -1,0 +1,160 @@
+"""Prediction intervals for a regression, by conformal prediction on out-of-fold errors.
+
+Each held-out row's error is divided by a scale: the disagreement among its neighbours, plus the
+median error, so that neighbours who agree by chance do not promise an exact answer. A new row's
+interval is its prediction ± its own scale × the ratio that 90% of the held-out rows stayed within.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import ceil
+from numbers import Real
+
+import numpy as np
+
+from knn_core.model import Model
+from knn_core.predictor import Predictor
+from knn_core.scoring.cross_validation import check_ks
+from knn_core.scoring.splits import TEST, Fold, some_rows
+from knn_core.scoring.study import Labelled, Study
+from knn_core.support.checks import Floats, InputError, Ints
+from knn_core.support.progress import SILENT, Progress
+from knn_core.support.wording import counted, quoted
+
+LEVEL = 0.9
+NAME = f"{LEVEL:.0%} interval"
+LOW, HIGH = f"{NAME} low", f"{NAME} high"  # the columns of a download
+MOST_ERRORS = 6000  # which fix the share that is held to within half a percentage point
+FEW = 100  # with fewer errors or groups, that share is uncertain by over three points
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """One model's out-of-fold errors, each as a multiple of its scale."""
+
+    ratios: Floats  # rising
+    median_error: float = 1.0
+    lowest: float = -np.inf  # 0 if no known value is negative
+    forward: bool = False  # whether the errors were made from past to future
+    groups: int | None = None  # that the held-out rows belong to, under a split by group
+    failure: str = ""  # why the table could not be cross-validated
+
+    @classmethod
+    def of(cls, study: Study, errors: Floats, disagreement: Floats, groups: int) -> "Calibration":
+        median = float(np.median(errors) or errors.mean() or 1)
+        return cls(
+            np.sort(errors / (disagreement + median)),
+            median,
+            0.0 if study.target.values.min() >= 0 else -np.inf,
+            study.split.forward,
+            groups if study.grouped and not study.split.forward else None,
+        )
+
+    def refusal(self, level: float = LEVEL) -> str:
+        """Why there is no interval at this level, if there is none."""
+        if self._rank(level) <= len(self.ratios):
+            return ""
+        needed = ceil(round(level / (1 - level), 9))
+        cause = self.failure or (
+            f"It takes the errors of at least {counted(needed, 'held-out row')}, and this table "
+            f"gives {len(self.ratios):,}."
+        )
+        return f"There is no {100 * float(level):.10g}% interval. {cause}"
+
+    def around(
+        self, predicted: Floats, disagreement: Floats, level: float = LEVEL
+    ) -> tuple[Floats, Floats]:
+        """The low and the high end for each prediction."""
+        if refusal := self.refusal(level):
+            raise InputError(refusal)
+        margin = self.ratios[self._rank(level) - 1] * (disagreement + self.median_error)
+        low = np.maximum(
+            predicted - margin, np.where(predicted < self.lowest, -np.inf, self.lowest)
+        )
+        return low, predicted + margin
+
+    def sentence(self) -> str:
+        """What the usual interval rests on and when to doubt it, or why there is none."""
+        if refusal := self.refusal():
+            return refusal
+        said = (
+            f"Intervals are set to hold {LEVEL:.0%} of the values of "
+            f"{counted(len(self.ratios), 'held-out row')}, and are wider where neighbours disagree."
+        )
+        if self.forward:
+            said += " They will hold fewer if the future changes more than the past did."
+        if len(self.ratios) < FEW:
+            said += " With so few rows, the share of new rows that they hold may differ widely."
+        elif self.groups is not None and self.groups < FEW:
+            said += f" Those are from only {counted(self.groups, 'group')}: a new one may differ."
+        return said
+
+    def _rank(self, level: float) -> int:
+        """A new row's ratio is as likely to fall in any of the n + 1 gaps that the others leave."""
+        if not (isinstance(level, Real) and 0 < level < 1):
+            raise InputError(f"The level must be above 0 and below 1, not {quoted(level)}.")
+        return max(ceil(round((len(self.ratios) + 1) * float(level), 9)), 1)
+
+
+def calibrate_for_new_rows(
+    dataset: Labelled, model: Model, ks: Iterable[int], progress: Progress = SILENT
+) -> dict[int, Calibration]:
+    """By k, for a model that learns from every row: on the folds and the test rows too."""
+    try:
+        study = Study.of(dataset)
+    except InputError as error:
+        failure = f"The table cannot be cross-validated. {error}"
+        return dict.fromkeys(ks, Calibration(np.empty(0), failure=failure))
+    return _calibrate(study, [*study.split.folds(), study.split.fold(TEST)], model, ks, progress)
+
+
+def calibrate_on_folds(
+    study: Study, model: Model, ks: Iterable[int], progress: Progress = SILENT
+) -> dict[int, Calibration]:
+    """By k, for the table's own rows. The test rows are not touched."""
+    return _calibrate(study, study.split.folds(), model, ks, progress)
+
+
+def out_of_fold_intervals(
+    study: Study, models: Sequence[Model], progress: Progress = SILENT
+) -> Floats:
+    """The low and high ends (columns) for the scored training rows, under each fold's model.
+
+    They are NaN if there are too few rows.
+    """
+    folds, calibrations = study.split.folds(), dict[Model, Calibration]()
+    rows = np.sort(np.concatenate([fold.scored for fold in folds]))
+    ends = np.full((len(rows), 2), np.nan)
+    for (fold, model), part in progress.over(list(zip(folds, models, strict=True))):
+        if model not in calibrations:
+            calibrations[model] = calibrate_on_folds(study, model, [model.k], part)[model.k]
+        if not calibrations[model].refusal():
+            predicted, disagreement = _held_out(study, fold, model, np.array([model.k]))
+            found = calibrations[model].around(predicted, disagreement)
+            ends[rows.searchsorted(fold.scored)] = np.hstack(found)
+    return ends
+
+
+def _held_out(
+    study: Study, fold: Fold, model: Model, ks: Ints, progress: Progress = SILENT
+) -> tuple[Floats, Floats]:
+    """The predictions for a fold's scored rows at each k, and their neighbours' disagreement."""
+    predictor = Predictor.learn(study.features, study.target, fold.train, model)
+    queries = predictor.encoder.transform(study.features.take(fold.scored))
+    return predictor.answer(queries, ks).predicted, predictor.disagreement(queries, ks, progress)
+
+
+def _calibrate(
+    study: Study, folds: Sequence[Fold], model: Model, ks: Iterable[int], progress: Progress
+) -> dict[int, Calibration]:
+    asked = check_ks(ks)
+    rows = some_rows(np.concatenate([fold.scored for fold in folds]), MOST_ERRORS)
+    errors, disagreements = [], []
+    for fold, part in progress.over(folds):
+        if len(scored := np.intersect1d(fold.scored, rows)):
+            predicted, disagreement = _held_out(study, Fold(fold.train, scored), model, asked, part)
+            errors.append(np.abs(predicted - study.target.values[scored, None]))
+            disagreements.append(disagreement)
+    groups = len(np.unique(study.units[rows]))
+    by_k = zip(asked.tolist(), np.vstack(errors).T, np.vstack(disagreements).T, strict=True)
+    return {k: Calibration.of(study, *found, groups) for k, *found in by_k}

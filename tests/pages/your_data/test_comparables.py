@@ -1,0 +1,93 @@
+"""Intervals, comparables and adjustments on the page are those of `fit`."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from knn_core import Dataset, Model, fit, read_table
+from tests.pages.your_data.analyst import Analyst
+from tests.prediction.test_fitted import houses
+
+HOUSES = houses().round(1).assign(price=lambda table: table.price.mask(table.index % 40 == 7))
+DATASET, BLANK = Dataset.from_table(HOUSES), HOUSES[HOUSES.price.isna()]
+ENDS = ["90% interval low", "90% interval high"]
+
+
+def numbers(text):
+    return [
+        float(one.replace(",", "")) for one in re.findall(r"-?\d[\d,]*", text.replace("−", "-"))
+    ]
+
+
+def interval_in(analyst):
+    return numbers(re.search(r"90% interval is (.*?)\.", analyst.words("answer"))[1])
+
+
+def test_rows_with_a_blank_target_are_predicted_with_no_second_file():
+    analyst = Analyst(HOUSES, "Predict").slide("k", 3)
+    assert "Predicted 5 rows" in analyst.words("predictions")
+    saved, fitted = (
+        read_table(analyst.press("predictions", "Download").saved()),
+        fit(DATASET, Model(3)),
+    )
+    assert list(saved["row"]) == list(BLANK.index + 1)
+    assert list(saved["house id"]) == list(BLANK["house id"])
+    np.testing.assert_allclose(saved["predicted price"], fitted.predict(BLANK))
+    np.testing.assert_allclose(saved[ENDS], fitted.interval(BLANK))
+    nearest = fitted.neighbours(BLANK)["neighbour"][::3]
+    assert list(saved["neighbour 1 house id"]) == list(HOUSES["house id"][nearest])
+    shown = [numbers(line[1]) for line in analyst.table("predictions")]
+    np.testing.assert_allclose(shown, saved[ENDS], atol=0.5)
+    assert "Predicted 1 row of new.csv" in analyst.predict("area,age / 90,5").words("predictions")
+
+
+def test_blank_rows_are_downloaded_as_they_were_written():
+    lines = [f"{n},10;{n % 3},5;{'ab'[n > 9]}" for n in range(20)]
+    analyst = Analyst(" / ".join(["size;mass;kind", *lines, "18,20;1,50;"]), "Predict")
+    saved = analyst.press("predictions", "Download").saved().decode("utf-8-sig")
+    assert saved.splitlines()[1].startswith("21;18,20;1,50;;b;")
+
+
+@pytest.mark.parametrize("adjusted", [False, True])
+def test_a_typed_row_has_the_interval_of_a_file_at_every_k(adjusted):
+    analyst = Analyst(HOUSES, "Neighbours", adjusted=adjusted).press("choose-row", "A new row")
+    analyst.fill("choose-row", "area", "120").fill("choose-row", "age", "30")
+    for k in (2, 9):
+        ends = fit(DATASET, Model(k, adjusted=adjusted)).interval(
+            pd.DataFrame({"area": [120], "age": 30})
+        )
+        np.testing.assert_allclose(interval_in(analyst.slide("k", k)), ends.iloc[0], atol=0.5)
+
+
+def test_adjusted_neighbours_show_the_value_the_adjustment_and_the_result():
+    analyst = Analyst(HOUSES, "Neighbours", adjusted=True)
+    values, changes, results = np.transpose(
+        [[numbers(cell)[0] for cell in line[1:4]] for line in analyst.table("neighbours")[1:]]
+    )
+    np.testing.assert_allclose(values + changes, results, atol=2)
+    (predicted,) = numbers(re.search(r"predicted to be (\S+)", analyst.words("answer"))[1])
+    assert np.abs(changes).min() > 2 and results.mean() == pytest.approx(predicted, abs=1)
+    saved = read_table(analyst.press("neighbours", "Save").saved())
+    np.testing.assert_allclose(saved["price"] + saved["adjustment"], saved["adjusted price"])
+
+
+def test_out_of_fold_rows_have_their_ids_and_the_intervals_that_their_neighbours_show():
+    analyst = Analyst(HOUSES)
+    saved = read_table(analyst.press("out-of-fold", "Download").saved())
+    assert list(saved["house id"]) == list(HOUSES["house id"][saved["row"] - 1])
+    assert saved["actual price"].between(*saved[ENDS].T.to_numpy()).mean() == pytest.approx(
+        0.9, abs=0.02
+    )
+    np.testing.assert_allclose(analyst.numbers("predicted-against-actual")[ENDS], saved[ENDS])
+    worst = analyst.press("out-of-fold", "List").table("mistakes")[0]
+    expected = saved.set_index("row").loc[int(worst[0]), ENDS].to_numpy(float)
+    np.testing.assert_allclose(numbers(worst[4]), expected, atol=0.5)
+    np.testing.assert_allclose(interval_in(analyst.press("mistakes", worst[0])), expected, atol=0.5)
+
+
+def test_too_few_rows_for_an_interval_is_said_on_both_tabs():
+    analyst = Analyst(HOUSES[["area", "price"]][:8], "Neighbours")
+    assert "There is no 90% interval" in analyst.words("answer")
+    assert "There is no 90% interval" in analyst.open("Predict").words("predictions")
