@@ -17,6 +17,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import Table, ms, ratio, require
+from benchmarks.real_tables import FOLDS, MOST_ROWS, outer_folds
 from knn_core import Dataset, Model, assess, predict_table, read_table, tune
 from knn_core.datasets.builtin import BUILTINS, builtin
 from knn_core.kernels.threads import on_one_thread
@@ -25,7 +26,7 @@ from tests import peers
 from tests.driver import ROOT
 
 FILES = ROOT.parent / "shared" / "data"
-FOLDS, MOST_ROWS, NOISE = 5, 1250, 20  # so that 1,000 rows are tuned on
+NOISE = 20  # columns
 MOST_NOISY = 450  # rows: the peers are slow, so only small tables are run again with noise
 KS = (1, 3, 5, 7, 9, 11, 15, 21, 31, 51)
 GRID = {"weights": ["uniform", "distance"], "metric": ["euclidean", "manhattan"]}
@@ -91,11 +92,10 @@ def idle_categories(rows: int) -> Dataset:
     return Dataset.from_table(table.assign(y=signal > 1.2), "y", name="idle categories")
 
 
-def only(dataset: Dataset, rows: np.ndarray) -> Dataset:
-    """Some rows, all of them for training, as the peers get them: with no group or time."""
-    X, y = (part.iloc[rows].reset_index(drop=True) for part in (dataset.X, dataset.y))
-    no_test = np.zeros(len(rows), np.bool_)
-    return replace(dataset, X=X, y=y, rows=rows, groups=None, times=None, is_test=no_test)
+def grid_search(known: Dataset) -> GridSearchCV:
+    knn = KNeighborsRegressor if known.task == "regression" else KNeighborsClassifier
+    ks = [k for k in KS if k < 0.75 * len(known.y)]
+    return GridSearchCV(knn(), {"n_neighbors": ks, **GRID}, cv=KFold(FOLDS))
 
 
 def cpu_seconds(work: Callable[..., Any], *args: Any) -> tuple[float, Any]:
@@ -108,15 +108,12 @@ def contest(dataset: Dataset) -> Contest:
     knn = KNeighborsClassifier if classes else KNeighborsRegressor
     forest = RandomForestClassifier if classes else RandomForestRegressor
     measure = accuracy_score if classes else r2_score
-    rows = np.random.default_rng(1).permutation(len(dataset.y))[:MOST_ROWS]
     scores, seconds = [], []
-    for train, test in KFold(FOLDS).split(rows):
-        known, new = only(dataset, rows[train]), only(dataset, rows[test])
+    for known, new in outer_folds(dataset):
         prepare = peers.preparation(known.X).fit(known.X)
         points, queries = prepare.transform(known.X), prepare.transform(new.X)
-        ks = [k for k in KS if k < 0.75 * len(train)]
         y = known.y.to_numpy(str if classes else float)
-        grid = GridSearchCV(knn(), {"n_neighbors": ks, **GRID}, cv=KFold(FOLDS))
+        grid = grid_search(known)
         grid_seconds, _ = cpu_seconds(grid.fit, points, y)
         tuned_seconds, model = cpu_seconds(tune, known)
         fitted = knn().fit(points, y), grid, forest(random_state=0).fit(points, y)
@@ -124,8 +121,8 @@ def contest(dataset: Dataset) -> Contest:
         answers.append(predict_table(known, new.X, model).answers.iloc[:, 0].to_numpy(y.dtype))
         scores.append([measure(new.y.to_numpy(str if classes else float), one) for one in answers])
         seconds.append((grid_seconds, tuned_seconds))
-    times = np.median(seconds, axis=0)
-    return Contest(dataset.name, len(rows), pd.DataFrame(scores, columns=list(NAMES)), *times)
+    rows, times = min(len(dataset.y), MOST_ROWS), np.median(seconds, axis=0)
+    return Contest(dataset.name, rows, pd.DataFrame(scores, columns=list(NAMES)), *times)
 
 
 def report(title: str, contests: list[Contest], gain: int) -> Table:
