@@ -23,6 +23,7 @@ def split(task, **options):
     X = X.assign(size=X["size"].astype("str"), lit=X["c"] > 5)
     known = X.assign(colour=X["colour"].fillna(BLANK))
     peer = peers.pipeline(known, task, **options).fit(known[:120], y[:120])
+    X["lit"] = X["lit"].astype(int)
     return Dataset.from_table(X[:120].assign(y=y[:120]), "y"), X[120:], peer, known[120:]
 
 
