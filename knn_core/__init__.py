@@ -22,6 +22,7 @@ _NAMES = {
     "scoring.curves": ["KCurve", "k_curve"],
     "search": ["nearest"],
     "search.tree": ["KDTree"],
+    "similarity": ["similar"],
     "support.checks": ["InputError"],
     "table": ["read_table"],
 }
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from knn_core.scoring.curves import KCurve, k_curve
     from knn_core.search import nearest
     from knn_core.search.tree import KDTree
+    from knn_core.similarity import similar
     from knn_core.support.checks import InputError
     from knn_core.table import read_table
 else:
@@ -72,6 +74,7 @@ __all__ = [
     "nearest",
     "predict_table",
     "read_table",
+    "similar",
     "tune",
     "value_maps",
     "vote_maps",

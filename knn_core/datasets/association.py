@@ -29,8 +29,11 @@ def explained_share(
 ) -> float:
     """The share of the target's variance between the column's values, ranges of them, or `by`.
 
-    It is 0 if an unrelated column would explain as much with at least this chance.
+    It is 0 if an unrelated column would explain as much with at least this chance, or if there is
+    no target.
     """
+    if not draft.has_target:
+        return 0.0
     answers = answers_of(draft)
     rows = np.flatnonzero(~np.isnan(answers))
     rows = rows[random_rows(len(rows), ROWS)]

@@ -110,7 +110,7 @@ def _far_above(rising: Floats, most: int) -> Floats:
 
 def rare_spellings(draft: Draft) -> Iterator[Finding]:
     """`Draft.labels` joins them unless the column is to be taken as written."""
-    target = [] if draft.is_regression else [draft.target_column]
+    target = [draft.target_column] if draft.has_target and not draft.is_regression else []
     for column in [*target, *draft.having("category", "ordered")]:
         if not column.is_numbers and (slips := column.respelt[1]):
             changes = listed(f"{quoted(old)} as {quoted(new)}" for old, new in slips.items())

@@ -18,6 +18,7 @@ class Choices:
     shuffled: bool = False  # whether no time or group is to be guessed
     # For a column, exactly which numbers count as missing, whatever `as_written` says.
     missing: FrozenMap[Any, tuple[float, ...]] = field(default_factory=FrozenMap)
+    no_target: bool = False  # `target` and `task` are then kept for when she goes back to them
 
     def over(self, earlier: "Choices") -> "Choices":
         """These choices, and the earlier ones wherever these say nothing."""
@@ -30,6 +31,7 @@ class Choices:
             earlier.as_written | self.as_written,
             earlier.shuffled or self.shuffled,
             earlier.missing | self.missing,
+            self.no_target or (earlier.no_target and self.target is None),
         )
 
     def among(self, names: list[Any]) -> "Choices":
@@ -61,4 +63,5 @@ class Choices:
             frozenset(record.get("as_written", ())),
             bool(record.get("shuffled")),
             FrozenMap(missing),
+            bool(record.get("no_target")),
         )

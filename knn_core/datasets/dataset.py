@@ -73,6 +73,8 @@ class Dataset:
 
     @classmethod
     def from_plan(cls, plan: Plan, name: str = "table") -> "Dataset":
+        if not plan.has_target:
+            raise InputError("A dataset needs a target, and this plan has none.")
         notes: list[str] = []
         task: Task = "regression" if plan.task.choice == "regression" else "classification"
         y, rows = target_of(plan, notes)

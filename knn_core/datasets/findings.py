@@ -69,6 +69,10 @@ class Draft:
         return self.columns[name].without(self.missing_codes(name))
 
     @property
+    def has_target(self) -> bool:
+        return self.target.choice is not None
+
+    @property
     def target_column(self) -> Column:
         return self.column(self.target.choice)
 

@@ -72,7 +72,7 @@ def ids(draft: Draft) -> Iterator[Finding]:
 def _labels_left_out(draft: Draft, column: Column, evidence: str) -> Finding:
     """Labels that repeat and predict, as a postcode may, could be categories after all."""
     some = column.sample
-    if some.variety <= 1 / 3 and some.distinct <= MOST_DOUBTED_LABELS:
+    if draft.has_target and some.variety <= 1 / 3 and some.distinct <= MOST_DOUBTED_LABELS:
         # If each label has one answer, it is an id for certain.
         answers = pd.Series(answers_of(draft)).groupby(some.codes).nunique()
         if (answers > 1).mean() > 0.1 and explained_share(draft, column, by=some.codes) > 0.1:

@@ -117,7 +117,8 @@ def is_constant(column: Column) -> bool:
 
 def marginal_notes(draft: Draft) -> Iterator[Finding]:
     """Such as sums that someone typed beside a spreadsheet's table."""
-    if not draft.target_column.is_unnamed:  # or else the table has no names at all
+    named = [draft.target_column] if draft.has_target else draft.other_columns
+    if not all(column.is_unnamed for column in named):  # or else the table has no names at all
         for column in draft.features:
             if column.is_unnamed and column.filled < len(column.cells) / 10:
                 yield left_out(draft, column, "it has no name, and is nearly empty")

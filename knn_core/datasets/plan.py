@@ -12,7 +12,7 @@ from knn_core.datasets.choices import Choices
 from knn_core.datasets.columns import Column, check_characters, label_text
 from knn_core.datasets.findings import Draft, Finding
 from knn_core.datasets.kinds import plain_role
-from knn_core.datasets.roles import CHOSEN, ROLES, Guess
+from knn_core.datasets.roles import CHOSEN, NO_TARGET, ROLES, Guess
 from knn_core.datasets.rules import apply_rules
 from knn_core.datasets.targets import NoAnswers, guess_target, guess_task
 from knn_core.model import TASKS
@@ -38,9 +38,11 @@ class Defaults:
         return self.given_target or guess_target(self.columns)
 
     def draft(self, target: Any, task: str | None) -> Draft:
-        """Before any rule. Its task is guessed, unless one is given."""
+        """Before any rule. Its task is guessed, unless one is given. The target may be None."""
         others = {name: column for name, column in self.columns.items() if name != target}
-        job = Guess(task, CHOSEN) if task else guess_task(self.columns[target], [*others.values()])
+        job = Guess(task, CHOSEN)
+        if target is not None and not task:
+            job = guess_task(self.columns[target], [*others.values()])
         roles = {name: plain_role(column) for name, column in others.items()}
         return Draft(self.table, self.columns, Guess(target, ""), job, roles, {}, Choices())
 
@@ -69,12 +71,14 @@ class Plan(Draft):
         task: str | None = None,
         roles: Mapping[Any, str] | None = None,
         decimal: str | None = None,
+        *,
+        no_target: bool = False,
     ) -> "Plan":
-        """Guess whatever is not given."""
-        columns = _columns_of(table, decimal)
+        """Guess whatever is not given. With `no_target`, every column can be a feature."""
+        columns = _columns_of(table, decimal, no_target)
         for name in [*(roles or ()), *([] if target is None else [target])]:
             _check_name(name, columns)
-        choices = Choices(target, task, FrozenMap(roles or {}))
+        choices = Choices(target, task, FrozenMap(roles or {}), no_target=no_target)
         return cls.from_choices(Defaults(table, columns), choices)
 
     @classmethod
@@ -84,7 +88,8 @@ class Plan(Draft):
         if choices.task is not None:
             check_option("task", choices.task, TASKS)
         target = _target(defaults, choices)
-        draft, findings = defaults.for_target(target.choice, choices.task)
+        task = None if choices.no_target else choices.task
+        draft, findings = defaults.for_target(target.choice, task)
         # A chosen split, time or group displaces the one that was guessed.
         chosen = {n: Guess(role, CHOSEN) for n, role in choices.roles.items() if n in draft.roles}
         taken = {guess.choice for guess in chosen.values()}
@@ -109,7 +114,14 @@ class Plan(Draft):
     def with_target(self, target: Any, task: str | None = None) -> "Plan":
         """Guess again for another target or task, keeping everything else that was chosen."""
         _check_name(target, self.columns)
-        return self.from_choices(self.defaults, replace(self.choices, target=target, task=task))
+        if not self.has_target and target == self.choices.target:
+            task = task or self.choices.task
+        choices = replace(self.choices, target=target, task=task, no_target=False)
+        return self.from_choices(self.defaults, choices)
+
+    def without_target(self) -> "Plan":
+        """Predict nothing. The target that there was becomes a column like any other."""
+        return self.with_choices(Choices(no_target=True))
 
     def with_roles(self, roles: Mapping[Any, str]) -> "Plan":
         """Overrule guesses. A chosen split, time or group displaces one that was guessed."""
@@ -141,6 +153,8 @@ class Plan(Draft):
 
 
 def _target(defaults: Defaults, choices: Choices) -> Guess:
+    if choices.no_target:
+        return NO_TARGET
     if choices.target is not None:
         return Guess(choices.target, CHOSEN, is_certain=True)
     try:
@@ -159,12 +173,13 @@ def _check_name(name: Any, columns: dict[Any, Column]) -> None:
         raise InputError(f"There is no column {quoted(name)}. The columns are {known}.")
 
 
-def _columns_of(table: pd.DataFrame, decimal: str | None) -> dict[Any, Column]:
+def _columns_of(table: pd.DataFrame, decimal: str | None, no_target: bool) -> dict[Any, Column]:
     if not isinstance(table, pd.DataFrame):
         raise InputError(f"The table must be a pandas DataFrame, not a {type(table).__name__}.")
-    if table.shape[1] < 2 or not len(table):
+    if table.shape[1] < (1 if no_target else 2) or not len(table):
+        needed = "a column" if no_target else "two columns, a feature and a target"
         raise InputError(
-            "A table needs a row and two columns, a feature and a target. This one has "
+            f"A table needs a row and {needed}. This one has "
             f"{counted(len(table), 'row')} and {counted(table.shape[1], 'column')}."
         )
     check_characters(table)

@@ -21,3 +21,6 @@ class Guess:
     reason: str
     rivals: tuple[Any, ...] = ()  # for a target, the other candidates, where the reason is weak
     is_certain: bool = False  # for a target, whether it was given or its name says so
+
+
+NO_TARGET = Guess(None, CHOSEN, is_certain=True)  # no column can have None for a name

@@ -52,11 +52,22 @@ RULES: tuple[Rule, ...] = (
     # The last resort.
     kinds.only_dates,
 )
+# These are about the target or a score, and so do not run on a table that has no target.
+NEED_A_TARGET = {
+    targets.counts,
+    leaks.recodings,
+    formulas.formulas,
+    dependent_rows.time_or_group,
+    leaks.filled_for_one_class,
+    trees.exact_rules,
+}
 
 
 def apply_rules(draft: Draft) -> tuple[Finding, ...]:
     findings: list[Finding] = []
     for rule in RULES:
+        if rule in NEED_A_TARGET and not draft.has_target:
+            continue
         checkpoint()
         if found := list(rule(draft)):
             findings += found

@@ -32,7 +32,7 @@ def split_flags(draft: Draft) -> Iterator[Finding]:
         # These names also suit a job-training scheme, which would bear on the target.
         if column.words in (["train"], ["in", "training"]) and explained_share(draft, column, 0.2):
             continue
-        if not taken and _can_split(column, draft.target_column):
+        if draft.has_target and not taken and _can_split(column, draft.target_column):
             taken = True
             yield draft.finding(column, "split", held_out(column)[1], back="ignored")
         else:

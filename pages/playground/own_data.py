@@ -13,7 +13,7 @@ from pages.shared.session.history import AUTOMATIC
 from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import change_canvas, workspace
-from pages.shared.widgets import controls, data_picker, text
+from pages.shared.widgets import controls, data_picker, target_picker, text
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,12 @@ def follow_chosen_data() -> None:
     with space.commanded():
         ASKED.set(False)
         space.unseen &= space.in_scene
-        if asked and space.refusal and not space.refusal.loaded:
+        if asked and space.refusal and not _refused():
             return
-        if loaded and (asked or not space.canvas.drawing.edited):
+        if loaded and not loaded.plan.has_target:
+            said = f"The canvas needs a target to draw {loaded.name}. Choose one under Upload data."
+            st.toast(text.markdown(said))
+        elif loaded and (asked or not space.canvas.drawing.edited):
             if not asked:
                 space.begin_gesture()
                 space.history.name_gesture(AUTOMATIC)
@@ -55,9 +58,11 @@ def follow_chosen_data() -> None:
 def panel() -> None:
     data_picker.table_uploader("Upload a CSV file or a workbook", then=partial(ASKED.set, True))
     data_picker.data_picker(then=partial(ASKED.set, True))
-    if loaded := _loaded():
+    if (loaded := _loaded()) and not loaded.plan.has_target:
+        target_picker.ask_for_one("The canvas", then=partial(ASKED.set, True))
+    elif loaded:
         columns, numeric = _columns(loaded), numeric_columns(loaded.plan)
-        if (refusal := workspace().refusal) and refusal.loaded and not columns.fault:
+        if _refused() and not columns.fault:
             st.caption(text.markdown(f"The canvas can draw {loaded.name} all the same."))
         if len(columns.chosen) > 1:
             with st.container(horizontal=True):
@@ -74,9 +79,12 @@ def panel() -> None:
 
 def _loaded() -> Loaded | None:
     """The table to draw. One that was refused because it cannot be scored will do here."""
-    if (refusal := workspace().refusal) and refusal.loaded:
-        return refusal.loaded
-    return _chosen()
+    return _refused() or _chosen()
+
+
+def _refused() -> Loaded | None:
+    loaded = refusal.loaded if (refusal := workspace().refusal) else None
+    return loaded if loaded and loaded.plan.has_target else None
 
 
 def _chosen() -> Loaded | None:

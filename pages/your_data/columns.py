@@ -37,8 +37,20 @@ ORDERING = Setting("ordering", "", of_data=True, linked=False)
 
 
 def show(loaded: Loaded, verdict: Verdict | None) -> None:
-    plan, features = loaded.plan, {*loaded.dataset.X}
     left, right = st.columns([3, 2], gap="medium")
+    with left:
+        show_roles(loaded, with_weights=verdict is not None)
+    if verdict:
+        verdict.quick(verdict.rules.scaling)  # ready for the first drag
+        with right:
+            query = Query(loaded, verdict)
+            query.show_chooser()
+            neighbours.show_answer(query)
+            neighbours.show_table(query, features=0)
+
+
+def show_roles(loaded: Loaded, with_weights: bool) -> None:
+    plan, features = loaded.plan, {*loaded.prepared.X}
 
     def command(sent: Any) -> None:
         _command(plan, features, sent)
@@ -47,25 +59,18 @@ def show(loaded: Loaded, verdict: Verdict | None) -> None:
         # In the order of the tuned weights, not of those being dragged, so that no bar moves.
         tuned = search.tuned_weights()
         names = sorted(_matching(plan), key=lambda name: -tuned.get(name, -1))
-        return _table(plan, names, features if verdict and len(features) > 1 else set())
+        return _table(plan, names, features if with_weights and len(features) > 1 else set())
 
-    with left:
-        html.show("roles", lambda: _toolbar(plan), on_click=command)
-        html.show("order", lambda: _order(plan), on_click=command)
-        html.show("columns", table, on_click=command)
-        said = (
-            "A weight multiplies its column's differences, so 0 leaves it out. "
-            f"The target is {quoted(plan.target.choice)}: {plan.target.reason}. "
+    html.show("roles", lambda: _toolbar(plan), on_click=command)
+    html.show("order", lambda: _order(plan), on_click=command)
+    html.show("columns", table, on_click=command)
+    said = "A weight multiplies its column's differences, so 0 leaves it out."
+    if plan.has_target:
+        said += (
+            f" The target is {quoted(plan.target.choice)}: {plan.target.reason}. "
             f"The task is {plan.task.choice}: {plan.task.reason}."
         )
-        html.show("columns-key", said, "note")
-    if verdict:
-        verdict.quick(verdict.rules.scaling)  # ready for the first drag
-        with right:
-            query = Query(loaded, verdict)
-            query.show_chooser()
-            neighbours.show_answer(query)
-            neighbours.show_table(query, features=0)
+    html.show("columns-key", said, "note")
 
 
 def _matching(plan: Plan) -> list[str]:
@@ -90,6 +95,7 @@ def _toolbar(plan: Plan) -> html.Content:
             disabled=not ticked or (role in SPLIT_ROLES and len(ticked) > 1) or None,
         )
         for role in ROLES
+        if plan.has_target or role not in SPLIT_ROLES
     ]
     equal = parts.action("Equal weights", "equal") if weights.are_changed() else None
     said = f"Make {counted(len(ticked), 'column')}:" if ticked else "Make ticked ones:"

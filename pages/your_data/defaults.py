@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from knn_core.datasets import Dataset
+from knn_core.datasets import Dataset, Unlabelled
 from knn_core.model import Model
 from knn_core.support.wording import listed
 from pages.shared.figures import html
@@ -24,7 +24,7 @@ def show_cautions(loaded: Loaded, verdict: Verdict | None) -> None:
         lines: list[html.Content] = [
             [doubt, parts.action("Correct how it is read", "Table")] for doubt in doubts
         ]
-        lines += loaded.dataset.warnings
+        lines += loaded.dataset.warnings if loaded.plan.has_target else ()
         # These come and go with the threshold, and would move its curves under the hand.
         if verdict and not (TAB.get() == THRESHOLDS and verdict.has_threshold):
             lines += verdict().cautions
@@ -35,7 +35,7 @@ def show_cautions(loaded: Loaded, verdict: Verdict | None) -> None:
 
 def show_all(loaded: Loaded, notes: Sequence[str]) -> None:
     """The decisions and these notes, with those that bear most on the score in sight."""
-    dataset, read = loaded.dataset, loaded.reading
+    dataset, read = loaded.prepared, loaded.reading
     said = {one.sentence for one in dataset.decisions}
     weighty: list[html.Content] = []
     slight: list[html.Content] = []
@@ -61,7 +61,7 @@ def show_all(loaded: Loaded, notes: Sequence[str]) -> None:
     html.show("defaults", content, on_click=lambda at: overrule(dataset.decisions[at]))
 
 
-def describe_columns(dataset: Dataset, model: Model) -> str:
+def describe_columns(dataset: Dataset | Unlabelled, model: Model) -> str:
     """Which columns the model uses, and how."""
     columns = {
         "numeric": dataset.numeric,
@@ -73,8 +73,7 @@ def describe_columns(dataset: Dataset, model: Model) -> str:
     scaling = "no" if model.scaling == "none" else controls.described(model, "scaling").lower()
     idle = list(model.feature_weights.values()).count(0)
     features = f"feature{'s' * (dataset.X.shape[1] > 1)}" + f" ({idle:,} at weight 0)" * bool(idle)
-    return (
-        f"Uses {listed(kinds)} {features}, with {scaling} scaling, "
-        f"{controls.described(model, 'metric')} distance and "
-        f"{controls.described(model, 'weights').lower()} votes."
-    )
+    settings = [f"{scaling} scaling", f"{controls.described(model, 'metric')} distance"]
+    if isinstance(dataset, Dataset):
+        settings.append(f"{controls.described(model, 'weights').lower()} votes")
+    return f"Uses {listed(kinds)} {features}, with {listed(settings)}."

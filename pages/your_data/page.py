@@ -16,10 +16,11 @@ from pages.your_data import (
     rivals,
     score,
     search,
+    similar,
     target,
     threshold,
 )
-from pages.your_data.state import RIVALS, TAB, TABS, THRESHOLDS
+from pages.your_data.state import RIVALS, SIMILAR, TAB, TABS, TABS_WITH_NO_TARGET, THRESHOLDS
 from pages.your_data.verdict import Verdict
 
 st.html(Path(__file__).with_name("your_data.css"))
@@ -38,17 +39,25 @@ with row:
     target.choose(loaded.plan)
 
 # A table that cannot be scored can still be looked at, and put right.
-verdict = None
+has_target, verdict, comparison = loaded.plan.has_target, None, None
 with frame.or_reason():
-    verdict = Verdict.of(loaded.dataset, current_study(), row)
-    search.show_progress()
-    verdict.show()
+    if has_target:
+        verdict = Verdict.of(loaded.dataset, current_study(), row)
+        search.show_progress()
+        verdict.show()
+    else:
+        comparison = similar.Comparison.of(loaded, row)
+        comparison.show_lead()
 defaults.show_cautions(loaded, verdict)
 
 tabs = [name for name in TABS if name != THRESHOLDS or (verdict and verdict.has_threshold)]
-tab = controls.tab(TAB, tabs)
+tab = controls.tab(TAB, tabs if has_target else TABS_WITH_NO_TARGET)
 with frame.or_reason():
-    if tab == "Columns":
+    if tab == SIMILAR:
+        similar.show(loaded, comparison)
+    elif tab == "Columns" and not has_target:
+        similar.show_columns(loaded, comparison)
+    elif tab == "Columns":
         columns.show(loaded, verdict)
     elif tab == "Table":
         reading.show_table(loaded)

@@ -32,8 +32,9 @@ def pager(start: int, size: int, count: int, before: str = "") -> html.Node:
     return html.tag("p", said, kind="knn-note")
 
 
-def waiting(label: str) -> html.Node:
-    return html.tag("div", f"{label}…", html.tag("progress", aria_label=label), kind="knn-progress")
+def waiting(label: str, fraction: float | None = None) -> html.Node:
+    meter = html.tag("progress", value=fraction, aria_label=label)
+    return html.tag("div", f"{label}…", meter, kind="knn-progress")
 
 
 def text_button(label: str, sends: object, **more: Any) -> html.Node:

@@ -13,25 +13,22 @@ from knn_core.experiments.inspection import (
     Surroundings,
     around_new,
     around_row,
-    find_rows,
 )
 from knn_core.model import Model
 from knn_core.scoring.splits import TEST
 from knn_core.scoring.study import Study
-from knn_core.support.checks import LARGEST_VALUE, InputError, Ints
-from knn_core.support.wording import counted, quoted
+from knn_core.support.checks import LARGEST_VALUE, InputError
 from pages.shared.figures import html
 from pages.shared.session import jobs
 from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.study import test_revealed
-from pages.your_data import parts, rows
+from pages.your_data import finder, parts
 from pages.your_data.state import IN_FOLD, ROW, TYPING, choose_row, size_of, soon
 from pages.your_data.verdict import Verdict
 
-MOST_INPUTS, MOST_MATCHES = 40, 8
+MOST_INPUTS = 40
 
-SOUGHT = Setting("sought-row", "", of_data=True, linked=False)
 TYPED = Setting[dict[str, Any]]("typed-cells", {}, dict, of_data=True)
 FILTER = Setting("typed-columns", "", of_data=True, linked=False)
 
@@ -105,7 +102,7 @@ class Query:
             case {"typing": bool(typing)}:
                 TYPING.set(typing)
             case ["find", str(wanted)]:
-                self._find(wanted)
+                finder.find(self.loaded, wanted)
             case ["filter", str(wanted)]:
                 FILTER.set(wanted)
             case [{"cell": str(name)}, str(value)]:
@@ -115,42 +112,14 @@ class Query:
             case "copy":
                 TYPED.set(None)
 
-    def _find(self, wanted: str) -> None:
-        loaded, dataset = self.loaded, self.loaded.dataset
-        SOUGHT.set(wanted)
-        if not wanted.strip():
-            return
-        found, usable = self._matches()
-        if not len(found):
-            size = counted(len(loaded.table), "row")
-            raise InputError(
-                f"No row has the number, id or name {quoted(wanted)}. There are {size}."
-            )
-        if not len(usable):
-            raise InputError(
-                f"Row {found[0] + 1:,} is set aside: it has no {quoted(dataset.target)}."
-            )
-        choose_row(usable[0])
-
-    def _matches(self) -> tuple[Ints, Ints]:
-        names = tuple(rows.names_of(self.loaded))
-        return jobs.cached(_matches, self.loaded, names, SOUGHT.get(), keep=1)
-
     def _chooser(self) -> html.Content:
-        typing, matches = TYPING.get(), self._matches()[1] if SOUGHT.get() else ()
+        typing = TYPING.get()
         kinds = [
             html.button(label, sends={"typing": new}, aria_pressed=str(new == typing).lower())
             for label, new in (("A row of the data", False), ("A new row", True))
         ]
-        find = parts.field("find", "Find a row", SOUGHT.get(), placeholder="Number, id or name")
-        lines: list[html.Content] = [html.tag("div", kinds, find, kind="knn-row")]
-        if typing:
-            lines += self._inputs()
-        elif len(matches) > 1:
-            links = [[rows.row_link(self.loaded, row), " "] for row in matches[:MOST_MATCHES]]
-            more = "…" * (len(matches) > MOST_MATCHES)
-            lines.append(html.tag("p", f"{len(matches):,} rows match: ", links, more))
-        return lines
+        below = self._inputs() if typing else finder.other_matches(self.loaded)
+        return [html.tag("div", kinds, finder.field(), kind="knn-row"), below]
 
     def _inputs(self) -> list[html.Content]:
         dataset, cells = self.loaded.dataset, self.cells()
@@ -178,12 +147,6 @@ class Query:
                 "p", start, again, " ", narrow if len(cells) > MOST_INPUTS else "", kind="knn-note"
             ),
         ]
-
-
-def _matches(loaded: Loaded, names: tuple[str, ...], wanted: str) -> tuple[Ints, Ints]:
-    """Their places in the table, and in the dataset for those that are not set aside."""
-    found, usable = find_rows(loaded.table[list(names)], wanted), loaded.dataset.rows
-    return found, usable.searchsorted(found[np.isin(found, usable)])
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from pages.shared.session import jobs, uploads, worker
 from pages.shared.session.analysis import File
 from pages.shared.session.loading import Loaded
 from pages.shared.session.workspace import workspace
-from pages.shared.widgets import controls, data_picker, frame
+from pages.shared.widgets import controls, data_picker, frame, target_picker
 
 PREVIEW = 200
 
@@ -48,8 +48,8 @@ def show_refusal() -> None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if refusal.loaded:
-            names, label = refusal.loaded.plan.columns.keys(), "Column to predict instead"
-            controls.control(st.selectbox, label, "", uploads.use_refused, names, width=190)
+            plan, label = refusal.loaded.plan, "Column to predict instead"
+            target_picker.select(label, plan, uploads.use_refused, empty=True)
         st.markdown("Correct how that file is read:", width="content")
         read = refusal.loaded.reading if refusal.loaded else None
         format_controls(refusal.file, read, uploads.offer, "refused")

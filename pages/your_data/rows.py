@@ -27,13 +27,13 @@ def names_of(loaded: Loaded) -> list[str]:
 
 def _names(loaded: Loaded) -> list[str]:
     plan = loaded.plan
-    names = [n for n in loaded.dataset.ignored if plan.roles[n].reason not in (EMPTY, CONSTANT)]
+    names = [n for n in loaded.prepared.ignored if plan.roles[n].reason not in (EMPTY, CONSTANT)]
     return sorted(names, key=lambda n: (not named_id(plan.columns[n]), -plan.columns[n].variety))
 
 
 def cells_of(loaded: Loaded, rows: Ints, names: Sequence[str]) -> list[list[str]]:
     """Some of the dataset's rows, as the table has them."""
-    places = loaded.dataset.rows[rows]
+    places = loaded.prepared.rows[rows]
     columns = [loaded.plan.columns[name].cells.array[places] for name in names]
     return [[written(column[at]) for column in columns] for at in range(len(rows))]
 
@@ -46,7 +46,7 @@ def written(cell: object) -> str:
 
 def row_link(loaded: Loaded, row: int) -> html.Node:
     """A row's number, which sends {"row": its place in the dataset}."""
-    number = f"{loaded.dataset.rows[row] + 1:,}"
+    number = f"{loaded.prepared.rows[row] + 1:,}"
     return parts.text_button(number, {"row": int(row)}, aria_label=f"Explain row {number}")
 
 

@@ -12,6 +12,8 @@ R = TypeVar("R")
 
 THRESHOLDS, RIVALS = "ROC and threshold", "Is KNN the right tool?"
 TABS = "Score", THRESHOLDS, "Neighbours", "Columns", RIVALS, "Table", "Predict"
+SIMILAR = "Similar rows"
+TABS_WITH_NO_TARGET = SIMILAR, "Columns", "Table"
 TAB = Setting("data-tab", TABS[0])
 ROW = Setting("row", -1, of_data=True)  # its place in the table, which no change of target moves
 TYPING = Setting("new-row", False, of_data=True)
@@ -23,7 +25,7 @@ EVERY_ROW = 25  # times the work of one search, for a query from every row
 def choose_row(row: int, in_fold: bool = False) -> None:
     """By its place in the dataset."""
     IN_FOLD.set(in_fold)
-    ROW.set(int(data.current_dataset().rows[row]))
+    ROW.set(int(data.current().prepared.rows[row]))
     TYPING.set(False)
 
 

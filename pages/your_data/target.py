@@ -1,5 +1,6 @@
 """Which column to predict. While that is only a guess, the page leads with the first rows."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -8,9 +9,9 @@ from knn_core.datasets import Plan
 from knn_core.model import TASKS
 from knn_core.support.wording import counted, quoted
 from pages.shared.figures import html
-from pages.shared.session.data import change_plan
+from pages.shared.session.data import choose_target
 from pages.shared.session.loading import Loaded
-from pages.shared.widgets import controls, text
+from pages.shared.widgets import controls, target_picker, text
 from pages.your_data import parts, rows
 
 FIRST_ROWS, FIRST_COLUMNS, LAST_COLUMNS = 4, 30, 10
@@ -18,7 +19,7 @@ FIRST_ROWS, FIRST_COLUMNS, LAST_COLUMNS = 4, 30, 10
 
 def ask(loaded: Loaded) -> None:
     """The question, the first rows with the guess marked, and a button for each column."""
-    if not loaded.dataset.target_is_guess:
+    if loaded.plan.target.is_certain:
         return
     plan, guess = loaded.plan, loaded.plan.target
     names = list(plan.columns)
@@ -50,22 +51,18 @@ def ask(loaded: Loaded) -> None:
             f"Your table has {size}{some}. The score below is for a guess, "
             f"{quoted(guess.choice)}: {guess.reason}. Click another column's name, or",
             parts.action(f"Keep {quoted(guess.choice, 30)}", guess.choice),
+            parts.action(target_picker.NO_TARGET, None),
         ),
         html.table("The first rows of your table", list(map(head, shown)), lines),
     ]
-    html.show("target-question", content, on_click=_predict)
+    html.show("target-question", content, on_click=choose_target)
 
 
 def choose(plan: Plan) -> None:
     target = plan.target.choice
     st.markdown("Target", width="content")
-    for label, value, command, options, width in (
-        ("Target", target, _predict, plan.columns.keys(), 190),
-        ("Task", plan.task.choice, lambda task: _predict(target, task), TASKS, 150),
-    ):
-        look: Any = {"width": width, "label_visibility": "collapsed"}
-        controls.control(st.selectbox, label, value, command, options, **look)
-
-
-def _predict(target: str, task: str | None = None) -> None:
-    change_plan(lambda plan: plan.with_target(target, task))
+    hidden: Any = {"label_visibility": "collapsed"}
+    target_picker.select("Target", plan, choose_target, **hidden)
+    if plan.has_target:
+        change = partial(choose_target, target)
+        controls.control(st.selectbox, "Task", plan.task.choice, change, TASKS, width=150, **hidden)

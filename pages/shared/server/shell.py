@@ -7,10 +7,11 @@ from knn_core import InputError
 from pages.shared.figures import live
 from pages.shared.server import precompile
 from pages.shared.session import allocator, memory, turns, uploads, visitors
+from pages.shared.session.loading import NeedsTarget
 from pages.shared.session.navigation import PAGES
 from pages.shared.session.tracking import Reads
 from pages.shared.session.workspace import Workspace
-from pages.shared.widgets import shared_scene, text
+from pages.shared.widgets import shared_scene, target_picker, text
 
 
 @turns.in_turn()
@@ -39,6 +40,8 @@ def run(page: StreamlitPage) -> None:
         try:
             with allocator.asking(memory.reserving):
                 page.run()
+        except NeedsTarget:
+            target_picker.ask_for_one()
         except InputError as error:
             st.warning(text.markdown(error))
         except MemoryError:

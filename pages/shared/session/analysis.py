@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 
-from knn_core.datasets import Dataset
+from knn_core.datasets import Dataset, Unlabelled
 from knn_core.datasets.choices import Choices
 from knn_core.model import Model
 from knn_core.support.frozen import FrozenMap
 from knn_core.table import Format
 
 DRAWN, UPLOAD = "drawn points", "upload"
+NO_QUESTION = "", ""  # the target and task of a table with no target
 FEWEST_FOLDS, USUAL_FOLDS, MOST_FOLDS = 2, 5, 20
 
 
@@ -67,17 +68,18 @@ class Analysis:
         """Whether the model was made for this table and target."""
         return bool(self.tuned) or self.model != self.model.plain()
 
-    def with_dataset(self, before: Dataset, after: Dataset) -> "Analysis":
+    def with_dataset(self, before: Dataset | Unlabelled, after: Dataset | Unlabelled) -> "Analysis":
         """Fit the model to a new target, new roles or a new reading of the same table.
 
         A model that was made for one target is put away, and comes back with that target. So
-        does the weight of a column that goes out of use.
+        does the weight of a column that goes out of use. Any model is put away while there is no
+        target, since k then means something else.
         """
         model = replace(self.model, feature_weights=self.other_weights | self.model.feature_weights)
         tuned, others = self.tuned, dict(self.other_models)
-        old, new = (before.target, before.task), (after.target, after.task)
+        old, new = _question(before), _question(after)
         if new != old:
-            if tuned or model != model.plain():
+            if tuned or model != model.plain() or new == NO_QUESTION:
                 others[old] = model, tuned
             model, tuned = others.pop(new, (self.plain_model, None))
         weights = FrozenMap(model.feature_weights)
@@ -94,3 +96,7 @@ class Analysis:
     def with_model(self, model: Model, tuned: Tuned | None = None) -> "Analysis":
         """With a model that owes nothing to the present one."""
         return replace(self, model=model, tuned=tuned, other_weights=FrozenMap())
+
+
+def _question(table: Dataset | Unlabelled) -> tuple[str, str]:
+    return (table.target, table.task) if isinstance(table, Dataset) else NO_QUESTION

@@ -41,7 +41,10 @@ def first_state() -> State:
 
 
 def current_dataset() -> Dataset:
-    """The chosen data: the same object until it changes. Raises InputError for an empty canvas."""
+    """The chosen data: the same object until it changes.
+
+    Raises InputError for an empty canvas, and NeedsTarget while there is no target.
+    """
     return current().dataset
 
 
@@ -87,10 +90,18 @@ def choose(table: str) -> None:
     space.change(lambda state: state.with_table(table))
 
 
+def choose_target(target: str | None, task: str | None = None) -> None:
+    """None stands for no target."""
+    if target is None:
+        change_plan(Plan.without_target)
+    else:
+        change_plan(lambda plan: plan.with_target(target, task))
+
+
 def change_plan(change: Callable[[Plan], Plan]) -> None:
     """Change the target, the task or the roles. If that raises InputError, nothing changes."""
     space, before = workspace(), current()
     after = loaded(space.state.table, before.source, change(before.plan).choices)
     analysis = replace(space.state.analysis, choices=after.choices)
-    analysis = analysis.with_dataset(before.dataset, after.dataset)
+    analysis = analysis.with_dataset(before.prepared, after.prepared)
     space.change(lambda state: state.with_analysis(analysis))

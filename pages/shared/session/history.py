@@ -8,6 +8,7 @@ step takes back all that the gesture changed, the view included, and nothing els
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
+from operator import attrgetter
 from typing import Any
 
 from knn_core.support.frozen import FrozenMap
@@ -19,6 +20,7 @@ MOST_STEPS = 200
 # A page did this by itself, so it can be undone only until the visitor leaves that page.
 AUTOMATIC = "the drawing of the chosen data"
 
+_TARGET = attrgetter("target", "task", "no_target")
 _MODEL_SETTINGS = {
     "k": "k",
     "metric": "distance",
@@ -163,8 +165,7 @@ def _describe(before: State, after: State) -> str:
 def _describe_analysis(before: State, after: State) -> str:
     old, new = before.analysis, after.analysis
     changes = {
-        "the change of target": (old.choices.target, old.choices.task)
-        != (new.choices.target, new.choices.task),
+        "the change of target": _TARGET(old.choices) != _TARGET(new.choices),
         "the change to the columns": old.choices != new.choices,
         "the change of folds": old.folds != new.folds,
         "the change of the rows to predict": old.new_rows != new.new_rows,

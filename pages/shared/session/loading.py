@@ -1,12 +1,13 @@
 """From an analysis's source and choices to its dataset. Nothing here knows of a visitor."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 import pandas as pd
 
-from knn_core.datasets import Dataset, Plan
+from knn_core.datasets import Dataset, Plan, Unlabelled
 from knn_core.datasets.builtin import builtin, builtin_plan
 from knn_core.datasets.choices import Choices
 from knn_core.datasets.targets import NoAnswers
@@ -19,6 +20,10 @@ from pages.shared.session.drawing import Drawing
 Source = str | File | Drawing  # the text is a built-in dataset's name
 
 
+class NeedsTarget(InputError):
+    """Something asked for the dataset of a table that has no target."""
+
+
 @dataclass(frozen=True, eq=False)
 class Loaded:
     """A table and the dataset made of it; for a file, how it was read too."""
@@ -27,13 +32,26 @@ class Loaded:
     choices: Choices
     guessed: Plan  # before any choice
     plan: Plan
-    dataset: Dataset
+    prepared: Dataset | Unlabelled
     reading: Reading | None = None
     objection: str = ""  # why no target should be guessed for it
 
     @property
+    def dataset(self) -> Dataset:
+        """For whatever cannot do without a target. `prepared` serves the rest."""
+        if isinstance(self.prepared, Unlabelled):
+            raise NeedsTarget(f"This needs a target, a column to predict, and {self.name} has none.")
+        return self.prepared
+
+    @property
     def name(self) -> str:
-        return self.dataset.name
+        return self.prepared.name
+
+    @property
+    def is_refused(self) -> bool:
+        """Whether there is an objection that the visitor has not settled by her own choice."""
+        chosen = self.choices.no_target or self.choices.target in self.plan.columns
+        return bool(self.objection) and not chosen
 
     @property
     def table(self) -> pd.DataFrame:
@@ -64,19 +82,29 @@ def load(source: Source, choices: Choices) -> Loaded:
     reading = worker.call(read_file, source.data, source.format)
     if len(reading.table) == 1:
         raise InputError("It has only one row, which has no neighbours.")
+    return _load_file(source, choices, reading)
+
+
+def _load_file(file: File, choices: Choices, reading: Reading) -> Loaded:
+    """If the guessed target cannot work, the table is loaded in another way, with an objection.
+
+    The visitor can then choose another target, or none.
+    """
     table, decimal = reading.table, reading.format.decimal or "."
+    other_ways: list[dict[str, Any]] = [{"no_target": True}]
     try:
-        return _loaded(source, choices, Plan.of(table, decimal=decimal), source.name, reading)
-    except NoAnswers as fault:  # it can still be drawn, and another target can be chosen
+        return _loaded(file, choices, Plan.of(table, decimal=decimal), file.name, reading)
+    except NoAnswers as fault:  # with some target, it can still be drawn
         objection, has_one_class = str(fault), table[fault.column].notna().any()
-        given: Any = (
-            {"target": fault.column} if has_one_class else {"roles": {fault.column: "ignored"}}
-        )
-    try:
-        plan = Plan.of(table, decimal=decimal, **given)
-        return replace(_loaded(source, choices, plan, source.name, reading), objection=objection)
-    except InputError:
-        raise InputError(objection) from None
+        ignored = {"roles": {fault.column: "ignored"}}
+        other_ways.insert(0, {"target": fault.column} if has_one_class else ignored)
+    except InputError as error:
+        objection = str(error)
+    for given in other_ways:
+        with suppress(InputError):
+            plan = Plan.of(table, decimal=decimal, **given)
+            return replace(_loaded(file, choices, plan, file.name, reading), objection=objection)
+    raise InputError(objection)
 
 
 @cache
@@ -89,6 +117,8 @@ def _loaded(
     source: Source, choices: Choices, guessed: Plan, name: str, reading: Reading | None = None
 ) -> Loaded:
     plan = guessed.with_choices(choices)
+    if not plan.has_target:
+        return Loaded(source, choices, guessed, plan, Unlabelled.from_plan(plan, name), reading)
     dataset = Dataset.from_plan(plan, name)
     if isinstance(source, Drawing):  # classes drawn side by side are no leak
         dataset = replace(dataset, warnings=(), doubts=())

@@ -31,7 +31,7 @@ def read_waiting_file() -> None:
     try:
         before = _read(earlier, own.analyses[UPLOAD].choices) if earlier else None
         after = _read(file, own.analyses[UPLOAD].choices if again else Choices())
-        if after.objection and after.choices.target is None:
+        if after.is_refused:
             raise InputError(after.objection)
         good = before and UPLOAD in own.private_tables and not _refusal_to_score(before)
         if before and good and (cause := _refusal_to_score(after)):
@@ -46,10 +46,10 @@ def read_waiting_file() -> None:
                 _use(after, before if again and space.own.now.upload == earlier else None)
 
 
-def use_refused(target: str) -> None:
-    """Use the file that was read but refused, to predict this column."""
+def use_refused(target: str | None) -> None:
+    """Use the file that was read but refused, to predict this column or, given None, nothing."""
     if (refusal := workspace().refusal) and refusal.loaded:
-        _use(refusal.loaded.with_choices(Choices(target)), None)
+        _use(refusal.loaded.with_choices(Choices(target, no_target=target is None)), None)
 
 
 def read_file_in_use() -> None:
@@ -97,7 +97,7 @@ def _use(after: Loaded, before: Loaded | None) -> None:
     space.begin_gesture()
     if before:
         analysis = replace(space.state.analyses[UPLOAD], source=file)
-        analysis = analysis.with_dataset(before.dataset, after.dataset)
+        analysis = analysis.with_dataset(before.prepared, after.prepared)
         space.change(lambda state: state.with_analysis(analysis))
     else:
         space.change(lambda state: _with_file(state, file, after.choices))
@@ -113,6 +113,8 @@ def _with_file(state: State, file: File, choices: Choices) -> State:
 
 
 def _refusal_to_score(loaded: Loaded) -> str | None:
+    if not loaded.plan.has_target:  # it is not meant to be scored
+        return None
     try:
         jobs.result("Splitting the rows", Study.of, loaded.dataset, USUAL_FOLDS)
     except InputError as error:

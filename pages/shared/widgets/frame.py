@@ -12,9 +12,11 @@ from knn_core.support.checks import InputError
 from knn_core.support.wording import counted
 from pages.shared.figures import html
 from pages.shared.session import link
+from pages.shared.session.loading import NeedsTarget
 from pages.shared.session.screen import Reply
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import controls, text, tuned, undo
+from pages.shared.session.workspace import analysed
+from pages.shared.widgets import controls, target_picker, text, tuned, undo
 from pages.shared.widgets.data_picker import data_picker
 
 
@@ -27,9 +29,11 @@ def header(title: str, *, dataset: bool = True, drawing: bool = False) -> Iterat
             data_picker(label_visibility="collapsed")
         yield
         if dataset:
-            label = controls.with_changes("Model settings", *controls.CHOICES)
+            no_vote = analysed(lambda analysis: analysis.choices.no_target)
+            fields = ["metric", "scaling"] if no_vote else list(controls.CHOICES)
+            label = controls.with_changes("Model settings", *fields)
             with st.popover(label, icon=":material/tune:"):
-                controls.model_controls(*controls.CHOICES)
+                controls.model_controls(*fields)
         undo.buttons()
         link_button(drawing, dataset)
     if dataset:
@@ -56,6 +60,8 @@ def or_reason() -> Iterator[None]:
     """A part of a page that gives its reason, and lets the rest go on, if it cannot be drawn."""
     try:
         yield
+    except NeedsTarget:
+        target_picker.ask_for_one()
     except InputError as error:
         st.info(text.markdown(error))
 

@@ -1,0 +1,182 @@
+"""With no target: any row's most similar rows, and the rows that are least like any others."""
+
+from dataclasses import dataclass
+from heapq import nlargest
+from typing import Any
+
+import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from knn_core.model import Model
+from knn_core.similarity import Similarity, SimilarRows, largest
+from knn_core.support.checks import Ints
+from knn_core.support.wording import counted, figures
+from pages.shared.figures import html
+from pages.shared.figures.slider import Slider, k_slider
+from pages.shared.session import jobs
+from pages.shared.session.job import Job
+from pages.shared.session.loading import Loaded
+from pages.shared.session.settings import Setting
+from pages.shared.session.workspace import current_model
+from pages.your_data import columns, defaults, finder, parts, rows, similar_file
+from pages.your_data.state import ROW, TAB, choose_row, soon
+
+LARGEST_K, K_STEP = 50, 10
+MOST_KEPT = 2_000_000  # neighbours, beyond which a table is searched for no more than k needs
+MOST_FEATURES, PER_PAGE = 12, 8
+
+START = Setting("first-outlier", 0, of_data=True, linked=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """The rows, ready to be compared. Its methods are for live functions."""
+
+    loaded: Loaded
+    rules: Model  # as the script last saw them
+    similarity: Similarity
+    k: Slider[int]
+
+    @classmethod
+    def of(cls, loaded: Loaded, place: DeltaGenerator) -> "Comparison":
+        """Prepare the rows, and put the slider for k in this place."""
+        others, rules = len(loaded.table) - 1, current_model(k=1)
+        with place:
+            why = "there are no more rows" if others < LARGEST_K else "this page goes no further"
+            k = k_slider(max(min(others, LARGEST_K), 1), why)
+        # A progress bar must not move the weights from under a hand.
+        with st.container(key="knn-aside" if TAB.get() == "Columns" else "knn-waiting"):
+            ready = jobs.result("Preparing the rows", Similarity, loaded.prepared, rules, keep=1)
+        return cls(loaded, rules, ready, k)
+
+    def show_lead(self) -> None:
+        def sentence() -> str:
+            found = counted(self.k(), "most similar row")
+            among = f"the {len(self.loaded.table):,} rows of {self.loaded.name}"
+            return f"With no target, KNN finds the {found} for each of {among}."
+
+        html.lead(sentence)
+
+    def row(self) -> int:
+        return ROW.get() if 0 <= ROW.get() < len(self.loaded.table) else 0
+
+    def of_chosen_row(self) -> SimilarRows | None:
+        cells = self.similarity.points.size
+        found = soon("Searching", cells, _of_row, self.similarity, self.row(), self.k.high)
+        return found.first(self.k()) if found else None
+
+    def search_of_every_row(self) -> Job[SimilarRows]:
+        """It goes at least as far as k, and far enough that most moves of k need no new search."""
+        depth = self.k.high
+        if len(self.loaded.table) * depth > MOST_KEPT:
+            depth = min(-(-self.k() // K_STEP) * K_STEP, depth)
+        label, search = "Comparing every row", Similarity.of_every_row
+        return jobs.start(label, search, self.similarity, depth, keep=1, lazily=True)
+
+    def command(self, sent: Any) -> None:
+        match sent:
+            case {"row": int(row)}:
+                choose_row(row)
+            case ["find", str(wanted)]:
+                finder.find(self.loaded, wanted)
+            case {"start": int(start)}:
+                START.set(max(start, 0))
+            case "save":
+                similar_file.download(self.loaded, self.similarity, self.k())
+
+
+def show(loaded: Loaded, comparison: Comparison | None) -> None:
+    if comparison:
+        left, right = st.columns([6, 5], gap="medium")
+        with left:
+            _show_similar(comparison, MOST_FEATURES)
+            save = html.button("Download the similar rows of every row (CSV)", sends="save")
+            html.show("download-similar", save, on_click=comparison.command)
+        with right:
+            html.show("outliers", lambda: _outliers(comparison), on_click=comparison.command)
+    defaults.show_all(loaded, ())
+
+
+def show_columns(loaded: Loaded, comparison: Comparison | None) -> None:
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        columns.show_roles(loaded, with_weights=True)
+    if comparison:
+        with right:
+            _show_similar(comparison, features=0)
+
+
+def _of_row(similarity: Similarity, row: int, k: int) -> SimilarRows:
+    return similarity.of_rows(np.array([row]), k)
+
+
+def _show_similar(comparison: Comparison, features: int) -> None:
+    """The chosen row above its similar rows, with so many of their features, the heaviest first."""
+    loaded, weights = comparison.loaded, comparison.rules.feature_weights
+    heaviest = nlargest(features, loaded.prepared.X, key=lambda name: weights.get(name, 1))
+    shown = [*rows.names_of(loaded)[: rows.MOST_NAMES], *heaviest]
+
+    def chooser() -> html.Content:
+        title = html.bold(f"Most similar to row {comparison.row() + 1:,}")
+        return [
+            html.tag("div", title, finder.field(), kind="knn-row knn-titled"),
+            finder.other_matches(loaded),
+        ]
+
+    def table() -> html.Content:
+        if not (found := comparison.of_chosen_row()):
+            return parts.waiting("Searching")
+        row, near = comparison.row(), found.neighbours[0]
+        own, *cells = rows.cells_of(loaded, np.append(row, near), shown)
+        lines: list[list[html.Content]] = [[html.bold(f"Row {row + 1:,}"), "", *own]]
+        for other, distance, line in zip(near, found.distances[0], cells, strict=True):
+            lines.append([rows.row_link(loaded, other), figures(distance, 3), *line])
+        said = (
+            "Distances are taken after filling, scaling and any weights. Of rows that are equally "
+            "near, the earlier come first."
+        )
+        return [
+            html.table("The most similar rows, nearest first", ["Row", "Distance", *shown], lines),
+            html.tag("p", said, kind="knn-note"),
+        ]
+
+    html.show("choose-row", chooser, on_click=comparison.command)
+    html.show("similar-rows", table, on_click=comparison.command)
+
+
+def _outliers(comparison: Comparison) -> html.Content:
+    title = html.tag("div", html.bold("Outliers"), kind="knn-row knn-titled")
+    job, k = comparison.search_of_every_row(), comparison.k()
+    if not (every := job.final):
+        return [title, parts.waiting(job.status, job.fraction)]
+    means = (found := every.first(k)).mean_distances()
+    start = START.get() if START.get() < len(means) else 0
+    listed = largest(means, start + PER_PAGE)[start:]
+    nearest = "its most similar row" if k == 1 else f"its {k} most similar rows"
+    said = (
+        f"A row that is far from even {nearest} is unlike the rest of the table, so it may be "
+        "a mistake or a rare case."
+    )
+    typical = f"The median over all rows is {figures(np.median(means), 3)}. "
+    return [
+        title,
+        html.tag("p", said),
+        _table_of_outliers(comparison, found, listed),
+        parts.pager(start, PER_PAGE, len(means), typical),
+    ]
+
+
+def _table_of_outliers(comparison: Comparison, found: SimilarRows, listed: Ints) -> html.Node:
+    loaded, lines = comparison.loaded, []
+    names = rows.names_of(loaded)[: rows.MOST_NAMES]
+    for row, cells in zip(listed, rows.cells_of(loaded, listed, names), strict=True):
+        link = html.tag("mark" if row == comparison.row() else "span", rows.row_link(loaded, row))
+        difference = ""
+        if (name := comparison.similarity.differs_most_in(row, found.neighbours[row])) is not None:
+            ((cell,),) = rows.cells_of(loaded, np.array([row]), [name])
+            difference = f"{name}: {cell or 'blank'}"
+        mean = figures(found.distances[row].mean(), 3)
+        lines.append([link, mean, html.tag("span", difference, title=difference), *cells])
+    heads = ["Row", "Mean distance", "Differs most in", *names]
+    return html.table("The rows, furthest from their similar rows first", heads, lines)
