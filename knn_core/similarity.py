@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,8 @@ def similar(
     gets the usual defaults, which `roles` overrules. `model` gives the metric, the scaling, and the
     columns' weights and ranks; its own k is not used.
     """
-    cells = table if isinstance(table, pd.DataFrame) else read_table(table)
+    is_file = isinstance(table, str | bytes | PathLike) or hasattr(table, "read")
+    cells = read_table(table) if is_file else table
     unlabelled = Unlabelled.from_plan(Plan.of(cells, roles=roles, no_target=True))
     for name in (*model.feature_weights, *model.ranked):
         if name not in unlabelled.X:

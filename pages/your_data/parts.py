@@ -33,7 +33,8 @@ def pager(start: int, size: int, count: int, before: str = "") -> html.Node:
 
 
 def waiting(label: str, fraction: float | None = None) -> html.Node:
-    meter = html.tag("progress", value=fraction, aria_label=label)
+    done: Any = {} if fraction is None else {"value": fraction}
+    meter = html.tag("progress", aria_label=label, **done)
     return html.tag("div", f"{label}…", meter, kind="knn-progress")
 
 

@@ -14,12 +14,15 @@ from knn_core.support.checks import Ints
 from knn_core.support.wording import counted, figures
 from pages.shared.figures import html
 from pages.shared.figures.slider import Slider, k_slider
+from pages.shared.server import downloads
 from pages.shared.session import jobs
 from pages.shared.session.job import Job
 from pages.shared.session.loading import Loaded
+from pages.shared.session.screen import Reply
 from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import current_model
-from pages.your_data import columns, defaults, finder, parts, rows, similar_file
+from pages.your_data import columns, defaults, finder, parts, rows
+from pages.your_data.similar_file import SimilarFile
 from pages.your_data.state import ROW, TAB, choose_row, soon
 
 LARGEST_K, K_STEP = 50, 10
@@ -82,8 +85,12 @@ class Comparison:
                 finder.find(self.loaded, wanted)
             case {"start": int(start)}:
                 START.set(max(start, 0))
-            case "save":
-                similar_file.download(self.loaded, self.similarity, self.k())
+
+    def download(self, _: object) -> Reply | None:
+        if not (every := self.search_of_every_row().final):
+            return {"notice": "The rows are being compared. Download them once the outliers show."}
+        downloads.prepare("similar-rows.csv", SimilarFile(self.loaded.plan, every.first(self.k())))
+        return None
 
 
 def show(loaded: Loaded, comparison: Comparison | None) -> None:
@@ -92,7 +99,7 @@ def show(loaded: Loaded, comparison: Comparison | None) -> None:
         with left:
             _show_similar(comparison, MOST_FEATURES)
             save = html.button("Download the similar rows of every row (CSV)", sends="save")
-            html.show("download-similar", save, on_click=comparison.command)
+            html.show("download-similar", save, on_click=comparison.download)
         with right:
             html.show("outliers", lambda: _outliers(comparison), on_click=comparison.command)
     defaults.show_all(loaded, ())

@@ -5,6 +5,7 @@ from functools import partial
 
 from pages.shared.session.settings import Setting
 from pages.shared.widgets.controls import CHOICES
+from pages.shared.widgets.target_picker import NO_TARGET
 from tests.pages.playground_visitor import add
 from tests.pages.your_data.analyst import _within
 
@@ -35,6 +36,8 @@ def _of_widgets(visitor, random):
     for box in app.selectbox:
         if options := _values(box):
             yield use(box, "set_value", _pick(random, options))
+        if NO_TARGET in options and box.value != NO_TARGET:  # or a wide table would hide it
+            yield use(box, "set_value", NO_TARGET)
     for toggle in app.toggle:
         yield None if toggle.disabled else use(toggle, "set_value", not toggle.value)
     for field in app.number_input:

@@ -5,6 +5,7 @@ import os
 import numpy as np
 import pytest
 
+from pages.shared.session import data
 from pages.shared.session.navigation import PAGES
 from tests.pages.actions import actions, screen
 from tests.pages.playground_visitor import Player
@@ -17,6 +18,7 @@ STEPS = 8
 SEED = int(os.environ.get("KNN_TEST_SEED", 0))
 # What is ticked, typed into a search or paged through belongs to the tab, and is in no link.
 OF_THE_TAB = ("roles", "columns", "order", "choose-row", "mistakes", "kd-buttons", "kd-clock")
+OF_THE_TAB += ("outliers",)
 MIXED = LOANS.assign(
     leak=LOANS["class"].map({"late": "called"}),
     note=[f"{kind} payer wrote to us {n} times this year" for n, kind in enumerate(LOANS["class"])],
@@ -31,6 +33,9 @@ CASES = [(page, "iris") for page in PAGES] + [
     ("your_data", MIXED),
     ("choosing_k", "drawn points"),
 ]
+# These begin with no target.
+UNLABELLED = [("your_data", "iris"), ("your_data", MIXED), ("scaling", "wine")]
+CASES += UNLABELLED
 
 
 class Anyone(Player):
@@ -46,6 +51,8 @@ def work(state):
 def test_undo_a_reload_a_restart_and_a_link_all_agree_with_the_screen(case):
     random, (page, table) = np.random.default_rng([SEED, case]), CASES[case]
     visitor, done, steps = Anyone(page, table), [], 0
+    if case >= len(CASES) - len(UNLABELLED):
+        visitor.do(data.choose_target, None)
     while len(done) < STEPS or not steps:
         options = actions(visitor, random)
         name, act = options[random.integers(len(options))]
