@@ -27,7 +27,7 @@ def similar(
     table: pd.DataFrame | File,
     k: int = 5,
     *,
-    model: Model = Model(),
+    model: Model = Model(),  # noqa: B008
     roles: Mapping[Any, str] | None = None,
 ) -> pd.DataFrame:
     """Each row's k nearest other rows: `row`, `neighbour` and `distance`, nearest first.

@@ -40,7 +40,9 @@ class Loaded:
     def dataset(self) -> Dataset:
         """For whatever cannot do without a target. `prepared` serves the rest."""
         if isinstance(self.prepared, Unlabelled):
-            raise NeedsTarget(f"This needs a target, a column to predict, and {self.name} has none.")
+            raise NeedsTarget(
+                f"This needs a target, a column to predict, and {self.name} has none."
+            )
         return self.prepared
 
     @property

@@ -29,7 +29,9 @@ def select(
 
     shown = plan.target.choice if plan.has_target else none
     names = [none, *plan.columns]
-    controls.control(st.selectbox, label, "" if empty else shown, choose, names, width=190, **options)
+    controls.control(
+        st.selectbox, label, "" if empty else shown, choose, names, width=190, **options
+    )
 
 
 def ask_for_one(what: str = "This page", then: Callable[[], object] = lambda: None) -> None:
