@@ -23,7 +23,7 @@ def matched(dataset, cells, notes=None):
     if new.worded:
         return new.worded[0].cells[new.word_codes[0]].tolist()
     if new.categorical:
-        return new.levels[0][new.codes[:, 0]].tolist()
+        return [None if code < 0 else new.levels[0][code] for code in new.codes[:, 0]]
     numbers = new.numbers[:, new.numeric.index("x")]
     return (new.orders["x"][numbers.astype(int)] if new.orders else numbers).tolist()
 

@@ -39,7 +39,12 @@ def test_predictions_follow_her_separator_and_decimal_mark_beside_her_own_cells(
     dataset = Dataset.from_table(read_table(b"x;y\n-3,5;1,5\n5,5;2,25\n9,5;7,75\n"), "y")
     found = predict_table(dataset, b"ref;x\n1.10;-3,50\n=1+1;+5\n", Model(k=1))
     saved = safe_csv(found.with_cells(), found.separator, found.decimal)
-    assert saved.decode() == "\ufeffref;x;predicted y\r\n1.10;-3,50;1,5\r\n'=1+1;'+5;2,25\r\n"
+    assert [line.rpartition(";")[0] for line in saved.decode().split("\r\n")] == [
+        "\ufeffref;x;predicted y;neighbour 1 row;neighbour 1 y",
+        "1.10;-3,50;1,5;1;1,5",
+        "'=1+1;'+5;2,25;2;2,25",
+        "",
+    ]
     assert read_file(saved).cells["x"].tolist() == ["-3,50", "+5"]
 
 

@@ -71,7 +71,7 @@ def test_the_earliest_row_has_nothing_to_be_predicted_from():
     study = Study.from_columns(np.sin(times)[:, None], times % 2, "classification", times=times)
     with pytest.raises(InputError, match="No training row is earlier"):
         around_row(study, 0, Model())
-    assert around_row(study, 1, Model()).at(5).explanation.rows.tolist() == [0]
+    assert around_row(study, 1, Model()).at(5).rows.tolist() == [0]
 
 
 def test_given_test_rows_are_not_moved_to_their_group_and_early_ones_are_remarked_on():

@@ -193,7 +193,9 @@ def test_such_a_column_alone_goes_everywhere_that_a_study_goes(name):
     assert noisy.scores["none"][0, 0, -1] == pytest.approx(score)
     view = inspection.flat_view(study, Model(), None)
     around = inspection.around_row(study, 0, Model())
-    assert np.isfinite(view.place(around.query)).all() and "cell" in around.at(5).shared_words(0)
+    assert np.isfinite(view.place(around.query)).all() and "cell" in around.shared_words(
+        study.features, 1
+    )
     with pytest.raises(InputError, match="leave out “cell”"):
         script.write("", dataset, study, Model(), bodies.evaluation(study, "accuracy", 5, None))
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from knn_core import Dataset, Model, fit, read_table
+from pages.shared.session.workspace import set_model
 from tests.pages.your_data.analyst import Analyst
 from tests.prediction.test_fitted import houses
 
@@ -19,6 +20,10 @@ def numbers(text):
     return [
         float(one.replace(",", "")) for one in re.findall(r"-?\d[\d,]*", text.replace("−", "-"))
     ]
+
+
+def neighbours_tab(adjusted):
+    return Analyst(HOUSES, "Neighbours").do(lambda: set_model(adjusted=adjusted))
 
 
 def interval_in(analyst):
@@ -52,7 +57,7 @@ def test_blank_rows_are_downloaded_as_they_were_written():
 
 @pytest.mark.parametrize("adjusted", [False, True])
 def test_a_typed_row_has_the_interval_of_a_file_at_every_k(adjusted):
-    analyst = Analyst(HOUSES, "Neighbours", adjusted=adjusted).press("choose-row", "A new row")
+    analyst = neighbours_tab(adjusted).press("choose-row", "A new row")
     analyst.fill("choose-row", "area", "120").fill("choose-row", "age", "30")
     for k in (2, 9):
         ends = fit(DATASET, Model(k, adjusted=adjusted)).interval(
@@ -62,7 +67,7 @@ def test_a_typed_row_has_the_interval_of_a_file_at_every_k(adjusted):
 
 
 def test_adjusted_neighbours_show_the_value_the_adjustment_and_the_result():
-    analyst = Analyst(HOUSES, "Neighbours", adjusted=True)
+    analyst = neighbours_tab(adjusted=True)
     values, changes, results = np.transpose(
         [[numbers(cell)[0] for cell in line[1:4]] for line in analyst.table("neighbours")[1:]]
     )

@@ -141,7 +141,7 @@ def test_the_download_has_her_own_cells_and_separator():
     analyst.predict("ref;phone;x;note / 1.10;+0012;-2,50;=1+1 / 1.20;+0013;18;ok")
     assert analyst.table("predictions")[1][:5] == ["b", "1.20", "+0013", "18", "ok"]
     lines = analyst.press("predictions", "Download").saved().decode("utf-8-sig").splitlines()
-    assert lines[1] == "1.10;'+0012;-2,50;'=1+1;a;False;1,0;0,0"
+    assert lines[1].startswith("1.10;'+0012;-2,50;'=1+1;a;False;1,0;0,0;1;a;0,495")
 
 
 @pytest.mark.parametrize("bad", ["a,b / 1,2", b"", "x / ", "x,y / 1,2 / 3,4 / 5,6,7,8"])
