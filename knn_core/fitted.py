@@ -12,17 +12,21 @@ from knn_core.assessing import check_columns
 from knn_core.datasets import Dataset
 from knn_core.explanation import Explanation
 from knn_core.intervals import LEVEL, Calibration, calibrate_for_new_rows
+from knn_core.kernels.threads import in_parallel, on_one_thread
 from knn_core.model import Model, Task
 from knn_core.predictor import Predictor
 from knn_core.schema import Rows, Schema
+from knn_core.scoring.features import Features
 from knn_core.scoring.ranges import far_rows
 from knn_core.scoring.study import features_and_target
 from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.wording import counted, quoted
 from knn_core.surroundings import Surroundings
+from knn_core.voting import Answers
 
 MOST_SHARES = 50_000_000
+BLOCK_CELLS, FEWEST_IN_A_BLOCK = 100_000, 1024
 Row = Rows | pd.Series | Mapping[Any, Any]
 
 
@@ -81,16 +85,16 @@ class FittedModel:
 
     def predict(self, rows: Rows) -> NDArray:
         """A label or a number for each row."""
-        found = self.predictor.answer(self._queries(rows))
-        return self.predictor.target.names(found.predicted[:, 0])
+        found = self._in_blocks(self.schema.read(rows), shares=False)
+        return self.predictor.target.names(np.concatenate([one.predicted[:, 0] for one in found]))
 
     def predict_proba(self, rows: Rows) -> Floats:
         """For each row, the share of the vote that each of `classes` has."""
         if self.task == "regression":
             raise InputError("A regression has no vote shares. Its `interval` says how sure it is.")
-        queries = self._queries(rows)
-        check_shares(len(queries), len(self.classes))
-        return self.predictor.answer(queries, shares=True).shares
+        new = self.schema.read(rows)
+        check_shares(len(new), len(self.classes))
+        return np.concatenate([one.shares for one in self._in_blocks(new, shares=True)])
 
     def interval(self, rows: Rows, level: float = LEVEL) -> pd.DataFrame:
         """For each row, the `low` and `high` between which this share of true values should lie."""
@@ -129,6 +133,21 @@ class FittedModel:
             raise InputError(f"One row is explained at a time, not {len(query):,}.")
         _, far = far_rows(self.schema.ranges, query, self.model.feature_weights)
         return replace(Surroundings.of(self.predictor, query, numbers), far=tuple(far))
+
+    def _in_blocks(self, new: Features, shares: bool) -> list[Answers]:
+        """Many rows are encoded and answered a block at a time: in the cache, on every core."""
+        predictor, found = self.predictor, dict[int, Answers]()
+        size = max(BLOCK_CELLS // len(predictor.encoder.owners), FEWEST_IN_A_BLOCK)
+        if len(new) < 2 * size:
+            return [predictor.answer(predictor.encoder.transform(new), shares=shares)]
+
+        def answer(start: int, stop: int) -> None:
+            block = replace(new, numbers=new.numbers[start:stop], codes=new.codes[start:stop])
+            with on_one_thread():
+                found[start] = predictor.answer(predictor.encoder.transform(block), shares=shares)
+
+        in_parallel(answer, len(new), size)
+        return [found[start] for start in sorted(found)]
 
     def _queries(self, rows: Rows) -> Floats:
         return self.predictor.encoder.transform(self.schema.read(rows))

@@ -126,17 +126,18 @@ class Schema:
         """The numeric features, and the places of those that have still to be read one by one."""
         names, kinds = self.ranges.numeric, table.dtypes.tolist()
         plain = [at for at in self._unconverted if kinds[places[names[at]]].kind in "biuf"]
-        numbers = np.zeros((len(table), len(names)))
-        if plain:
-            block = table.take([places[names[at]] for at in plain], axis=1)
-            taken = slice(None) if len(plain) == len(names) else plain
-            numbers[:, taken] = block.to_numpy(np.float64, na_value=np.nan)
+        columns = [places[names[at]] for at in plain]
+        block = table if columns == list(range(len(kinds))) else table.take(columns, axis=1)
+        values = block.to_numpy(np.float64, na_value=np.nan)
+        highest = np.fmax(np.fmax.reduce(values), -np.fmin.reduce(values))
+        is_read = np.zeros(len(names), np.bool_)
+        is_read[plain] = ~(highest > LARGEST_VALUE)
+        if is_read.all() and not self._coded:
+            return values, []  # perhaps the caller's own array, which nothing changes
+        numbers = np.zeros((len(table), len(names)), order="F")
+        numbers[:, plain] = values
         for at, codes in self._coded:
             numbers[np.isin(numbers[:, at], codes), at] = np.nan
-        is_read = np.zeros(len(names), np.bool_)
-        is_read[plain] = True
-        if (too_large := np.abs(numbers) > LARGEST_VALUE).any():
-            is_read &= ~too_large.any(axis=0)
         return numbers, np.flatnonzero(~is_read).tolist()
 
     @cached_property
