@@ -75,7 +75,7 @@ class Readings:
 def assess(dataset: Dataset, model: Model = Model(), *, tuned: bool = False) -> DatasetAssessment:  # noqa: B008
     """Cross-validate a model under the split that fits the data. The test rows are not touched.
 
-    With `tuned`, its k, metric, weighting and feature weights are chosen afresh inside each fold.
+    With `tuned`, all that `tune` chooses is chosen afresh inside each fold.
     """
     study = _study_of(dataset)
     check_columns(dataset, model)
@@ -124,6 +124,8 @@ def _evaluate(study: Study, own: Assessments, model: Model, progress: Progress) 
     ks = own.in_folds.ks
     if own.tuned:
         return assess_tuned(study, replace(model, k=int(ks[0])), progress).in_folds
+    # A column that is a number in one reading may be a category in another.
+    model = replace(model, ranked=set(model.ranked) & set(study.features.numeric))
     return Evaluations.of(study, study.split.folds(), model, ks, progress=progress)
 
 
@@ -158,12 +160,14 @@ def tune(dataset: Dataset) -> Model:
 
 
 def check_columns(dataset: Dataset, model: Model) -> None:
-    """A weight under a misspelt name would otherwise do nothing, and say nothing."""
+    """A weight or a rank under a misspelt name would otherwise do nothing, and say nothing."""
     known = {*dataset.X.columns, *dataset.ignored}
     if unknown := [quoted(name) for name in model.feature_weights if name not in known]:
         raise InputError(
             f"The model has weights for columns that the table lacks: {listed(unknown)}."
         )
+    if unknown := [quoted(name) for name in model.ranked if name not in known]:
+        raise InputError(f"The model ranks columns that the table lacks: {listed(unknown)}.")
 
 
 def _study_of(dataset: Dataset) -> Study:

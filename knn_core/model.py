@@ -87,6 +87,11 @@ class Model:
         plain = Model(self.k, self.metric, self.weights, self.ties, self.scaling)
         return self if plain == self else plain
 
+    def check_points_suffice(self, what: str) -> None:
+        """For work on bare points, which has no table to learn ranks or an adjustment from."""
+        if self.adjusted or self.ranked:
+            raise InputError(f"{what} can neither adjust neighbours nor rank columns.")
+
     def with_k(self, k: int) -> "Model":
         return self if k == self.k else replace(self, k=k)
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
+from sklearn.linear_model import RidgeCV
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import (
@@ -55,6 +56,21 @@ def preparation(X, scaling="standard"):
         (make_pipeline(as_floats, SimpleImputer(strategy="median")), list(X.select_dtypes("bool"))),
         (make_pipeline(SimpleImputer(strategy="most_frequent"), encode), categorical),
     )
+
+
+def owners(prepared):
+    """For each column that a fitted `preparation` makes, the name of the one that it came from."""
+    *single, (_, encode, categorical) = prepared.transformers_[:4]
+    widths = map(len, encode[-1].categories_) if categorical else ()
+    spread = [name for name, width in zip(categorical, widths, strict=True) for _ in range(width)]
+    return np.array([name for *_, names in single for name in names] + spread)
+
+
+def ridge(points, values, owners):
+    """A fitted ridge regression, to which each original column brings a variance of 1."""
+    variances = pd.Series(points.var(axis=0)).groupby(owners).transform("sum").to_numpy()
+    scale = FunctionTransformer(lambda rows: rows / np.sqrt(np.where(variances, variances, 1)))
+    return make_pipeline(scale, RidgeCV(np.logspace(-3, 5, 17))).fit(points, values)
 
 
 def pipeline(X, task="classification", scaling="standard", between="passthrough", **options):

@@ -257,6 +257,8 @@ def noisy_folds(
     width: int | None = None,
 ) -> Iterator[tuple[int, int, Floats, Floats]]:
     """For each fold and each count of noise columns: their places, the points and the queries."""
+    if model.adjusted:
+        raise InputError("The experiment with noise is about distances, and adjusts no neighbour.")
     noise = _noise(draw, max(len(study.target), *SAMPLES), width or max(counts))[:, : max(counts)]
     for number, (fold, of_fold) in enumerate(progress.over(folds)):
         scaler = Scaler.fit(noise[fold.train], model.scaling)
@@ -322,5 +324,5 @@ def _fullest_fold(study: Study) -> Fold:
 
 def encode_fold(study: Study, fold: Fold, model: Model) -> tuple[Floats, Floats]:
     """The points that the fold learns from, and those that it scores."""
-    encoder = Encoder(study.features, fold.train, model.scaling, model.feature_weights)
+    encoder = Encoder.of(study.features, fold.train, model)
     return encoder.points, encoder.transform(study.features.take(fold.scored))

@@ -75,6 +75,7 @@ def contest(points: Floats, target: Target, model: Model, progress: Progress = S
     """Predict each point from the other folds: by the line, and by KNN up to the model's k."""
     from sklearn.model_selection import KFold
 
+    model.check_points_suffice("The comparison with a straight line")
     if len(points) < 2:
         raise InputError("Measuring an error takes at least two points.")
     folds = list(KFold(min(FOLDS, len(points)), shuffle=True, random_state=0).split(points))

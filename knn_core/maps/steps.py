@@ -20,6 +20,7 @@ def step_curve(
     The neighbours change only half-way between a point and the k-th one after it, so with equal
     weights those are the steps, exactly. Weights, or too many steps, call for even samples.
     """
+    model.check_points_suffice("A step curve")
     k, ordered = min(model.k, len(xs)), np.sort(xs)
     turns = np.unique((ordered[:-k] + ordered[k:]) / 2)
     even = np.linspace(low, high, FINEST // 2 if model.power or len(turns) > FINEST else 2)

@@ -9,15 +9,15 @@ Their average is trend(query) plus the average of the neighbours' residuals, val
 adjusted model is plain KNN on the residuals, with the query's trend added afterwards.
 """
 
-from dataclasses import dataclass
-
-import numpy as np
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from knn_core.model import Model
 from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.ridge import Ridge
 from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.target import Target
+from knn_core.voting import Answers
 
 MARGIN = 0.5  # of a training range: how far beyond it the trend is followed
 
@@ -47,6 +47,28 @@ class Adjustment:
 
     def trend(self, points: Floats) -> Floats:
         return self.ridge.predict(points.clip(*self.point_limits)).clip(*self.value_limits)
+
+
+class Trends(NamedTuple):
+    """The trend at a fold's training rows and at its queries. A plain model has neither."""
+
+    of_points: Floats | None = None
+    of_queries: Floats | None = None
+
+    @classmethod
+    def of(cls, adjustment: Adjustment | None, points: Floats, queries: Floats) -> "Trends":
+        return cls(adjustment.trend(points), adjustment.trend(queries)) if adjustment else cls()
+
+    def removed_from(self, known: Target) -> Target:
+        """What the neighbours average."""
+        if self.of_points is None:
+            return known
+        return replace(known, values=known.values - self.of_points)
+
+    def added_to(self, answers: Answers) -> Answers:
+        if self.of_queries is None:
+            return answers
+        return replace(answers, predicted=answers.predicted + self.of_queries[:, None])
 
 
 def check_adjustable(model: Model, target: Target) -> None:

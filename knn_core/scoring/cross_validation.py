@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knn_core.model import Model
+from knn_core.scoring.adjustment import Adjustment, Trends
 from knn_core.scoring.features import Features
 from knn_core.scoring.measures import (
     MEASURES,
@@ -44,11 +45,16 @@ def predict_folds(
     """For each fold, learn everything from its training rows, then predict its scored rows."""
     model = pinned(model, target)
     for fold, part in progress.over(folds):
-        encoder = Encoder(features, fold.train, model.scaling, model.feature_weights)
-        used = columns_in_use(encoder.weights)
-        voters = Voters(encoder.points[:, used], target.take(fold.train), model)
-        queries = encoder.transform(features.take(fold.scored))[:, used]
-        answers = voters.answer(queries, ks, part, shares, positive_shares)
+        encoder, known = Encoder.of(features, fold.train, model), target.take(fold.train)
+        queries, used = (
+            encoder.transform(features.take(fold.scored)),
+            columns_in_use(encoder.weights),
+        )
+        trends = Trends.of(Adjustment.of(encoder, known, model), encoder.points, queries)
+        voters = Voters(encoder.points[:, used], trends.removed_from(known), model)
+        answers = trends.added_to(
+            voters.answer(queries[:, used], ks, part, shares, positive_shares)
+        )
         del encoder, voters  # or two folds' points would be held at once
         yield fold, answers
 

@@ -38,6 +38,7 @@ def predict_own_points(
     Points that share a number in `units` are left out together; by default each is left out alone.
     What is left out is left out of the scaling too.
     """
+    model.check_points_suffice("Leave-one-out on points")
     n, k = len(points), check_k(model.k, len(points))
     units = np.arange(n) if units is None else np.asarray(units)
     check_targets(units, n, "units")

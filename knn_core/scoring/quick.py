@@ -1,17 +1,19 @@
 """A score that keeps up with a hand that is dragging a column's weight."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from typing import Any
 
 import numpy as np
 
 from knn_core.model import Model
+from knn_core.scoring.adjustment import Adjustment, Trends, check_adjustable
 from knn_core.scoring.assessment import headline_of
 from knn_core.scoring.cross_validation import Evaluations, columns_in_use, telling_folds
 from knn_core.scoring.measures import measures_for, sampling_strata, score_answers
 from knn_core.scoring.preparation import Encoder, encoded_width
 from knn_core.scoring.splits import Fold, some_of_each, some_rows
 from knn_core.scoring.study import Study
-from knn_core.support.checks import Floats, Ints
+from knn_core.support.checks import Bools, Floats, Ints
 from knn_core.voting import Answers, Voters, pinned, positive_class
 
 MOST_CELLS = 400_000  # of encoded training rows
@@ -22,7 +24,11 @@ FEWEST_ROWS, MOST_SCORED = 500, 2000
 class QuickScore:
     """The study's folds, encoded once: whole if they are small, and otherwise a fixed sample."""
 
-    def __init__(self, study: Study, scaling: str = "standard") -> None:
+    def __init__(
+        self, study: Study, scaling: str = "standard", ranked: Collection[Any] = ()
+    ) -> None:
+        self._prepared_for = Model(scaling=scaling, ranked=ranked)
+        self._latest_trends: tuple[bytes, list[Trends]] = b"", []
         self.measure, self._study = measures_for(study.target)[0], study
         width = encoded_width(study.features)
         folds = study.split.folds()
@@ -39,7 +45,7 @@ class QuickScore:
         ]
         self._encoded: list[tuple[Ints, Floats, Floats]] = []
         for fold in self._folds:
-            encoder = Encoder(study.features, fold.train, scaling)
+            encoder = Encoder.of(study.features, fold.train, self._prepared_for)
             queries = encoder.transform(study.features.take(fold.scored))
             self._encoded.append((encoder.owners, encoder.points, queries))
 
@@ -55,7 +61,7 @@ class QuickScore:
             )
 
     def score(self, model: Model) -> float:
-        """The mean over the folds. The model's own scaling plays no part."""
+        """The mean over the folds. The model must scale and rank as the folds were encoded."""
         target = self._study.target
         positive = positive_class(target, model)
         scores = [
@@ -75,10 +81,29 @@ class QuickScore:
 
     def _answers(self, model: Model) -> Iterator[tuple[Fold, Answers]]:
         target, model = self._study.target, pinned(model, self._study.target)
+        if Model(scaling=model.scaling, ranked=model.ranked) != self._prepared_for:
+            raise ValueError("These folds were encoded under another scaling, or with other ranks.")
+        check_adjustable(model, target)
         by_column = self._study.features.weights(model.feature_weights)
         ks = np.array([self._usable_k(model)])
-        for fold, (owners, points, queries) in zip(self._folds, self._encoded, strict=True):
+        every = self._trends(by_column > 0) if model.adjusted else [Trends()] * len(self._folds)
+        folds = zip(self._folds, self._encoded, every, strict=True)
+        for fold, (owners, points, queries), trends in folds:
             used = columns_in_use(by_column[owners])
             weights = by_column[owners][used]
-            voters = Voters(points[:, used] * weights, target.take(fold.train), model)
-            yield fold, voters.answer(queries[:, used] * weights, ks, positive_shares=True)
+            known = trends.removed_from(target.take(fold.train))
+            voters = Voters(points[:, used] * weights, known, model)
+            found = voters.answer(queries[:, used] * weights, ks, positive_shares=True)
+            yield fold, trends.added_to(found)
+
+    def _trends(self, in_use: Bools) -> list[Trends]:
+        """Each fold's. They are kept, since a dragged weight changes them only at 0."""
+        key, found = self._latest_trends
+        if key != in_use.tobytes():
+            found = []
+            for fold, (owners, points, queries) in zip(self._folds, self._encoded, strict=True):
+                values = self._study.target.values[fold.train]
+                adjustment = Adjustment.fit(points * in_use[owners], values, owners)
+                found.append(Trends.of(adjustment, points, queries))
+            self._latest_trends = in_use.tobytes(), found
+        return found

@@ -15,6 +15,7 @@ from knn_core.kernels.threads import THREADS, in_parallel
 from knn_core.scoring.cross_validation import Evaluation, telling_folds
 from knn_core.scoring.measures import MEASURES, measures_for, score, score_either
 from knn_core.scoring.preparation import Encoder, encoded_width
+from knn_core.scoring.ridge import Ridge
 from knn_core.scoring.significance import clearly_above
 from knn_core.scoring.splits import Fold, some_rows
 from knn_core.scoring.study import Study
@@ -31,8 +32,8 @@ FAR = 1e30  # a forest works in single precision, and refuses what that cannot h
 STEP = 0.04  # seconds of growing trees between reports of progress
 
 LINEAR, FOREST, SMALL_FOREST = "linear model", "random forest", "small random forest"
-# From points, their targets and queries: the chance of each class that is present, or the value.
-Predictor = Callable[[Floats, Target, Floats, Progress], Floats]
+# From encoded rows, their targets and queries: each present class's chance, or the value.
+Predictor = Callable[[Encoder, Target, Floats, Progress], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,24 +159,25 @@ def _predict_fold(
     if len(present) == 1:  # which a linear classifier refuses
         found = np.full((len(queries), 1), 1.0 if known.is_classes else present[0])
     else:
-        found = predict(encoder.points, known, queries, progress).reshape(len(queries), -1)
+        found = predict(encoder, known, queries, progress).reshape(len(queries), -1)
     if not known.is_classes:
         return found, found
     chances = found[:, present == positive].sum(axis=1, keepdims=True).round(12)
     return present[found.argmax(axis=1), None], chances
 
 
-def _linear(points: Floats, known: Target, queries: Floats, progress: Progress) -> Floats:
-    """Logistic or ridge regression."""
-    from sklearn.linear_model import LogisticRegression, Ridge
-
+def _linear(encoder: Encoder, known: Target, queries: Floats, progress: Progress) -> Floats:
+    """Logistic regression, or the ridge regression that adjusts neighbours."""
     if not known.is_classes:
-        return Ridge().fit(points, known.values).predict(queries)
-    return LogisticRegression(max_iter=1000).fit(points, known.values).predict_proba(queries)
+        return Ridge.fit(encoder.points, known.values, encoder.owners).predict(queries)
+    from sklearn.linear_model import LogisticRegression
+
+    fitted = LogisticRegression(max_iter=1000).fit(encoder.points, known.values)
+    return fitted.predict_proba(queries)
 
 
 def _forest(
-    trees: int, points: Floats, known: Target, queries: Floats, progress: Progress
+    trees: int, encoder: Encoder, known: Target, queries: Floats, progress: Progress
 ) -> Floats:
     """The default forest with seed 0, a few trees at a time, so that it can be stopped.
 
@@ -184,9 +186,10 @@ def _forest(
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     kind = RandomForestClassifier if known.is_classes else RandomForestRegressor
-    single, asked = points.astype(np.float32), queries.astype(np.float32)  # once, for all batches
+    # Converted once, for all batches.
+    single, asked = encoder.points.astype(np.float32), queries.astype(np.float32)
     # Small trees spend their time in Python, where a second thread would only wait.
-    threads = THREADS if _is_slow(points.size, known) else 1
+    threads = THREADS if _is_slow(single.size, known) else 1
     grown, batch, total = 0, 1, np.zeros(())
     sums: dict[int, Floats] = {}
 

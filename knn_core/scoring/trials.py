@@ -9,10 +9,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knn_core.distance import rounding
 from knn_core.kernels.vote import vote_rows
 from knn_core.model import WEIGHTS, Model
+from knn_core.scoring.adjustment import Adjustment
 from knn_core.scoring.cross_validation import columns_in_use
 from knn_core.scoring.measures import outranked
 from knn_core.scoring.preparation import Encoder
@@ -59,20 +61,37 @@ class Trials:
     def rows(self) -> Ints:
         return np.concatenate([fold.scored for fold in self.folds])
 
+    @cached_property
+    def trends(self) -> list[Floats]:
+        """For each fold, the trend at every row, learnt from that fold's training rows."""
+        points, values, owners = self.encoder.points, self.target.values, self.encoder.owners
+        return [
+            Adjustment.fit(points[fold.train], values[fold.train], owners).trend(points)
+            for fold in self.folds
+        ]
+
+    def targets(self, adjusted: bool) -> list[Target]:
+        """For each fold, what the neighbours vote on."""
+        if not adjusted:
+            return [self.target] * len(self.folds)
+        return [replace(self.target, values=self.target.values - trend) for trend in self.trends]
+
     def guessing(self) -> Floats:
         """The losses of an answer that ignores the features."""
         values, count = self.target.values, len(self.rows)
         sizes = np.bincount(values) if self.target.is_classes else np.zeros(0)
-        return self._losses(np.full(count, values.mean()), np.tile(sizes, (count, 1)))
+        guesses, totals = np.full(count, values.mean()), np.tile(sizes, (count, 1))
+        return self._losses(values[self.rows], guesses, totals)
 
     def best(self, weights: Floats, model: Model, progress: Progress) -> Trial:
         """Under the model's metric, and a weight for each column (columns) in each fold (rows)."""
+        folds = list(zip(self.folds, weights, self.targets(model.adjusted), strict=True))
         searched = [
             block
-            for (fold, own), part in progress.over(list(zip(self.folds, weights, strict=True)))
-            for block in self._search(fold, own[self.encoder.owners], model.metric, part)
+            for (fold, own, target), part in progress.over(folds)
+            for block in self._search(fold, own[self.encoder.owners], target, model.metric, part)
         ]
-        distances, targets, noises = map(np.concatenate, zip(*searched, strict=True))
+        distances, targets, noises, actual = map(np.concatenate, zip(*searched, strict=True))
         count, ones = len(noises), np.ones_like(targets)
         # A tie that runs past the end of a list is shared among those in it, as a sample of it.
         unseen, places, needed = np.full(count, np.inf), np.arange(count), np.empty(count, np.int64)
@@ -86,7 +105,7 @@ class Trials:
                     distances, targets, ones, unseen, noises, rules_of(voting, self.target, k, k),
                     np.array([k]), places, predicted, flags, flags, totals, needed,
                 )  # fmt: skip
-                losses.append(self._losses(predicted[:, 0], totals))
+                losses.append(self._losses(actual, predicted[:, 0], totals))
                 means.append(losses[-1].mean())
                 progress.advance(1)
                 if len(losses) - (best := means.index(min(means))) > PATIENCE:
@@ -95,20 +114,21 @@ class Trials:
         return min(found, key=lambda trial: trial.loss)
 
     def _search(
-        self, fold: Fold, weights: Floats, metric: str, progress: Progress
-    ) -> Iterator[tuple[Floats, Floats, Floats]]:
+        self, fold: Fold, weights: Floats, target: Target, metric: str, progress: Progress
+    ) -> Iterator[tuple[Floats, Floats, Floats, NDArray]]:
+        """Blocks of scored rows: their neighbours' distances and values, their noise and value."""
         used = columns_in_use(weights)
         points = self.encoder.points[:, used] * weights[used]
         index, step = Index(points[fold.train], metric), max(STEP_GAPS // points.size, 1)
         for start in range(0, len(fold.scored), step):
-            queries = points[fold.scored[start : start + step]]
+            queries = points[asked := fold.scored[start : start + step]]
             distances, places = index.query(queries, self.ks[-1])
-            yield distances, 1.0 * self.target.values[fold.train[places]], rounding(queries, metric)
+            theirs = 1.0 * target.values[fold.train[places]]
+            yield distances, theirs, rounding(queries, metric), target.values[asked]
             progress.advance(start / len(fold.scored))
 
-    def _losses(self, predicted: Floats, totals: Floats) -> Floats:
+    def _losses(self, actual: NDArray, predicted: Floats, totals: Floats) -> Floats:
         """Where a class is rare, each class counts equally, and two are judged as ROC AUC does."""
-        actual = self.target.values[self.rows]
         if not self.target.is_classes:
             return (predicted - actual) ** 2
         shares = totals / np.einsum("ij->i", totals)[:, None]

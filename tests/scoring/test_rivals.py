@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier, cross_val_score
 from sklearn.pipeline import make_pipeline
 
@@ -26,12 +26,21 @@ def test_the_rivals_are_scikit_learns_on_the_same_folds(measure, monkeypatch):
     found = rivals.score_rivals(study)
     kinds = LogisticRegression(max_iter=1000), RandomForestClassifier(7, random_state=0)
     if measure == "r2":
-        kinds = Ridge(), RandomForestRegressor(7, random_state=0)
+        kinds = None, RandomForestRegressor(7, random_state=0)
     assert found.measure == measure and not found.note
     for ours, kind in zip(found.scores.values(), kinds, strict=True):
-        peer = make_pipeline(peers.preparation(X), kind)
-        theirs = cross_val_score(peer, X, y, cv=study.split.folds(), scoring=measure)
+        if kind is None:
+            theirs = [ridge_score(X, y, *fold) for fold in study.split.folds()]
+        else:
+            peer = make_pipeline(peers.preparation(X), kind)
+            theirs = cross_val_score(peer, X, y, cv=study.split.folds(), scoring=measure)
         np.testing.assert_allclose(ours, theirs)
+
+
+def ridge_score(X, y, train, scored):
+    prepare = peers.preparation(X).fit(X.iloc[train])
+    ridge = peers.ridge(prepare.transform(X.iloc[train]), y[train], peers.owners(prepare))
+    return ridge.score(prepare.transform(X.iloc[scored]), y[scored])
 
 
 @pytest.mark.parametrize("task", ["classification", "regression"])
