@@ -15,6 +15,7 @@ import sys
 from collections.abc import Collection, Iterable, Mapping
 from copy import copy
 from itertools import pairwise
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -124,7 +125,7 @@ class Encoder:
             for column in np.flatnonzero(gaps.any(axis=0)):
                 numbers[gaps[:, column], column] = self._median(int(column))
         # A column that is empty in every training row says nothing about who is near.
-        numbers[:, [column for column, median in self._medians.items() if np.isnan(median)]] = 0
+        numbers[:, [column for column, median in self._medians.items() if isnan(median)]] = 0
 
     def _rank(self, numbers: Floats) -> None:
         for column, ranks in self.ranks.items():
