@@ -26,7 +26,7 @@ from knn_core.surroundings import Surroundings
 from knn_core.voting import Answers
 
 MOST_SHARES = 50_000_000
-BLOCK_CELLS, FEWEST_IN_A_BLOCK = 100_000, 1024
+BLOCK_CELLS, FEWEST_IN_A_BLOCK = 250_000, 1024
 Row = Rows | pd.Series | Mapping[Any, Any]
 
 
@@ -70,6 +70,7 @@ class FittedModel:
             dataset.X, dataset.y, dataset.task, dataset.text, dataset.multiple
         )
         predictor = Predictor.learn(features, target, np.arange(len(target)), model)
+        predictor = replace(predictor, encoder=predictor.encoder.without_rows())
         ids = None if dataset.ids is None else dataset.ids.take(dataset.rows)
         schema = Schema.of(dataset, features)
         return cls(dataset.target, predictor.model, dataset.rows, ids, schema, predictor)

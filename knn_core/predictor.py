@@ -22,7 +22,7 @@ FEWEST_TO_DISAGREE = Model().k  # one or two neighbours say little about how muc
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """The training rows as points, with all that was learnt from them. Their cells are not kept.
+    """The training rows as points, with all that was learnt from them.
 
     Its methods take queries from `encoder.transform`.
     """
@@ -43,7 +43,7 @@ class Predictor:
         adjustment, used = Adjustment.of(encoder, target, model), columns_in_use(encoder.weights)
         trends = adjustment.trend(encoder.points) if adjustment else None
         points = np.ascontiguousarray(encoder.points[:, used])
-        return cls(model, encoder.without_rows(), points, used, target, adjustment, trends)
+        return cls(model, encoder, points, used, target, adjustment, trends)
 
     def __getstate__(self) -> dict[str, Any]:
         # Searches are quicker to prepare again than to load, and categories make mostly zeros.
