@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from sys import maxsize
 
 import numpy as np
 import pandas as pd
@@ -22,8 +23,8 @@ from knn_core.support.checks import Ints
 
 MANY = 100_000
 # The training rows, the columns of numbers, and those of categories.
-SHAPES = ((500, 4, 0), (500, 30, 0), (10_000, 10, 0), (500, 4, 2), (10_000, 8, 4))
-TABLES = 40
+SHAPES = ((500, 4, 0), (500, 30, 0), (200, 100, 0), (10_000, 10, 0), (500, 4, 2), (10_000, 8, 4))
+TABLES = 40  # for each kind of split. Few have a time or a group, so every table is looked at
 LARGE_ENOUGH = 300  # rows, for a table's own coverage to be judged
 
 
@@ -34,7 +35,7 @@ def run() -> Iterator[Table]:
         yield Table("Intervals on real tables", note, ["Table"], [])
         return
     for part in real_tables.SETS:
-        yield from coverage(list(real_tables.chosen(folder, "regression", part, TABLES)), part)
+        yield from coverage(list(real_tables.chosen(folder, "regression", part, maxsize)), part)
 
 
 def made_up(rows: int, numbers: int, categories: int, seed: int) -> pd.DataFrame:
@@ -153,7 +154,7 @@ def coverage(datasets: list[Dataset], part: str) -> Iterator[Table]:
         ("split by group", grouped, group_folds),
     ):
         found, refused = [], []
-        for dataset in tables:
+        for dataset in tables[:TABLES]:
             try:
                 found.append(Coverage.of(dataset, folds(dataset)))
             except InputError as error:

@@ -41,13 +41,11 @@ def show_answer(query: Query) -> None:
     def content() -> html.Content:
         if not (around := query.surroundings()):
             return "Searching…"
-        one, basis = around.at(query.model().k), ""
+        one = around.at(query.model().k)
         subject = f"the prediction for {query.name()}" if target.is_classes else query.name()
         said: list[html.Content] = [html.bold(one.sentence(subject))]
         if not target.is_classes:
-            calibration = query.calibration()
-            said += [" ", _interval(calibration, around, one)]
-            basis = calibration.sentence() if calibration else ""
+            said += [" ", _interval(query.calibration(), around, one)]
         if around.far:
             said += [" ", html.tag("mark", FAR)]
         if query.is_sealed():
@@ -58,7 +56,7 @@ def show_answer(query: Query) -> None:
         names = [] if TYPING.get() else rows.names_of(loaded)[: rows.MOST_NAMES]
         (cells,) = rows.cells_of(loaded, np.array([query.row()]), names)
         known = [f"{name}: {cell}" for name, cell in zip(names, cells, strict=True) if cell]
-        notes = [" · ".join(known), _in_fold(query), basis]
+        notes = [" · ".join(known), _in_fold(query)]
         return [
             html.tag("p", said),
             [html.tag("p", warning, kind="knn-warning") for warning in around.far],
@@ -71,8 +69,8 @@ def show_answer(query: Query) -> None:
 def _interval(calibration: Calibration | None, around: Surroundings, one: Explanation) -> str:
     if not calibration:
         return f"Its {NAME} is being worked out…"
-    if calibration.refusal():
-        return ""
+    if refusal := calibration.refusal():
+        return refusal
     disagreement = around.disagreement[[one.model.k - 1]]
     low, high = calibration.around(np.array([one.prediction]), disagreement)
     return f"Its {NAME} is {rows.span(low.item(), high.item())}."
@@ -119,7 +117,7 @@ def show_table(query: Query, features: int) -> None:
         save = parts.text_button("Save them all (CSV)", "save")
         return [
             html.table("The neighbours, nearest first", heads, lines),
-            html.tag("p", _unlisted(one), _among(query), save, kind="knn-note"),
+            html.tag("p", _unlisted(one), _among(query), _method(query), save, kind="knn-note"),
         ]
 
     def clicked(sent: object) -> None:
@@ -179,9 +177,16 @@ def _among(query: Query) -> str:
         among = "the earlier training rows (or, for the earliest, those of the same moment)"
     elif study.grouped or study.copies:
         among += f", apart from its {'group' if study.grouped else 'copies'}"
-    said = f"Found among {among}. Distances are taken after filling, scaling and any weights. "
+    return f"Found among {among}. Distances are taken after filling, scaling and any weights. "
+
+
+def _method(query: Query) -> str:
+    """Where a regression's adjustments and interval come from."""
+    if query.verdict.study.target.is_classes:
+        return ""
+    said, calibration = "", query.calibration()
     if query.model().adjusted:
         said += (
             "An adjustment is what a ridge regression says the two rows' differences are worth. "
         )
-    return said
+    return f"{said}{calibration.sentence()} " if calibration and not calibration.refusal() else said

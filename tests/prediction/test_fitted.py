@@ -69,6 +69,17 @@ def test_rows_get_the_same_answer_alone_together_and_from_a_file(tmp_path):
     )
 
 
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_many_rows_are_answered_in_blocks_and_keep_their_order(task, monkeypatch):
+    monkeypatch.setattr("knn_core.fitted.BLOCK_CELLS", 1)
+    monkeypatch.setattr("knn_core.fitted.FEWEST_IN_A_BLOCK", 3)
+    dataset, new, peer, same = split(task)
+    fitted = fit(dataset)
+    assert fitted.predict(new).tolist() == pytest.approx(peer.predict(same).tolist())
+    if task == "classification":
+        np.testing.assert_allclose(fitted.predict_proba(new), peer.predict_proba(same))
+
+
 def test_predicting_leaves_the_callers_rows_as_they_were():
     table = houses().assign(area=lambda t: t.area.mask(t.index < 5, -9999))
     new = table[["area", "age"]].copy()
