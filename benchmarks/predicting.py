@@ -140,7 +140,8 @@ def group_folds(dataset: Dataset) -> list[tuple[Dataset, Dataset]]:
 
 
 def _with_own_split(dataset: Dataset, known: Ints, new: Ints) -> tuple[Dataset, Dataset]:
-    groups, times = (None if one is None else one[known] for one in (dataset.groups, dataset.times))
+    groups = None if dataset.groups is None else dataset.groups[known]
+    times = None if dataset.times is None else dataset.times[known]
     own = replace(only(dataset, known), groups=groups, times=times, is_test=None)
     return own, only(dataset, new)
 

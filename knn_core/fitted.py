@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ from knn_core.voting import Answers
 
 MOST_SHARES = 50_000_000
 BLOCK_CELLS, FEWEST_IN_A_BLOCK = 250_000, 1024
-Row = Rows | pd.Series | Mapping[Any, Any]
+Row: TypeAlias = Rows | pd.Series | Mapping[Any, Any]
 
 
 def fit(

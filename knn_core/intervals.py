@@ -102,10 +102,11 @@ def calibrate_for_new_rows(
     """By k, for a model that learns from every row: on the folds and the test rows too."""
     try:
         study = Study.of(dataset)
+        folds = [*study.split.folds(), study.split.fold(TEST)]
+        return _calibrate(study, folds, model, ks, progress)
     except InputError as error:
         failure = f"The table cannot be cross-validated. {error}"
         return dict.fromkeys(ks, Calibration(np.empty(0), failure=failure))
-    return _calibrate(study, [*study.split.folds(), study.split.fold(TEST)], model, ks, progress)
 
 
 def calibrate_on_folds(
@@ -157,4 +158,4 @@ def _calibrate(
             disagreements.append(disagreement)
     groups = len(np.unique(study.units[rows]))
     by_k = zip(asked.tolist(), np.vstack(errors).T, np.vstack(disagreements).T, strict=True)
-    return {k: Calibration.of(study, *found, groups) for k, *found in by_k}
+    return {k: Calibration.of(study, own, spread, groups) for k, own, spread in by_k}

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import mode
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from knn_core.support.wording import counted, listed, quoted
 from knn_core.table.precedent import Kind
 from knn_core.table.reading import File, Reading, plain_name, read_file
 
-Rows = pd.DataFrame | Reading | File
+Rows: TypeAlias = pd.DataFrame | Reading | File
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +106,7 @@ class Schema:
             else:
                 numbers[:, at] = self.numbers(name, _column(cells, decimal), notes)
 
-        codes, worded = np.empty((len(table), known.codes.shape[1]), np.int32), []
+        codes, worded = np.empty((len(table), known.codes.shape[1]), np.int64), []
         for at, name in enumerate(known.categorical):
             codes[:, at] = _codes(table.iloc[:, places[name]], self._levels[name], notes)
         for at, words in enumerate(known.worded, len(known.categorical)):

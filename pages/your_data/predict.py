@@ -161,13 +161,14 @@ def _preview(result: Predicted, new: Reading, how_read: str) -> html.Content:
     has_interval = len(numbers.columns) > 0 and numbers.columns[0].startswith(NAME)
     shares = numbers.iloc[:, :0] if has_interval or numbers.shape[1] > MOST_SHARES else numbers
     lines = []
-    for at, answer in enumerate(answers.iloc[:, 0]):
+    columns = answers.iloc[:, 0], flags.to_numpy(bool), numbers.to_numpy(), own.to_numpy(object)
+    for answer, flagged, values, written in zip(*columns, strict=True):
         is_number = isinstance(answer, float) and not np.isnan(answer)
         said = figures(answer, 6) if is_number else rows.written(answer)
-        marked = [html.tag("mark", remark) for remark in remarks[flags.iloc[at].to_numpy(bool)]]
-        interval = [rows.span(*numbers.iloc[at])] if has_interval else []
-        cells = [rows.written(cell) for cell in own.iloc[at : at + 1].to_numpy(object)[0]]
-        votes = ["" if np.isnan(share) else f"{share:.0%}" for share in shares.iloc[at]]
+        marked = [html.tag("mark", remark) for remark in remarks[flagged]]
+        interval = [rows.span(*values)] if has_interval else []
+        cells = map(rows.written, written)
+        votes = ["" if np.isnan(share) else f"{share:.0%}" for share in values[: shares.shape[1]]]
         lines.append([[html.bold(said), marked], *interval, *cells, *votes])
     heads = [answers.columns[0], *([NAME] if has_interval else []), *own.columns, *shares.columns]
     download = "The download also names each row's neighbours, with their values."

@@ -89,7 +89,7 @@ class Query:
         if not TYPING.get():
             return soon("Searching", size, around_row, study, self.row(), model, self.in_fold())
         fitted = soon("Learning", size, FittedModel.without_intervals, self.loaded.dataset, model)
-        return fitted and soon("Searching", size, _around_typed, fitted, self._typed())
+        return soon("Searching", size, _around_typed, fitted, self._typed()) if fitted else None
 
     def calibration(self) -> Calibration | None:
         """For a regression's interval, once it is ready. A typed row's is that of `fit`."""
