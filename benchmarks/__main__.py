@@ -10,6 +10,7 @@ NAMES = (
     "upload",
     "k_curve",
     "tuning",
+    "accuracy",
     "live",
     "load",
     "uploads_together",

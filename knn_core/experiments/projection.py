@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from knn_core.experiments.reduction import relevance
 from knn_core.model import Model
+from knn_core.scoring.correlation import relevance
 from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.scaler import Scaler, scale
 from knn_core.scoring.study import Study

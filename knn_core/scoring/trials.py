@@ -26,6 +26,7 @@ from knn_core.support.target import Target
 from knn_core.voting import rules_of
 
 KS = (1, 3, 5, 7, 11, 15, 21, 31, 45, 65, 95, 141, 211, 301)  # odd, to spare two classes a tie
+REGRESSION_KS = (1, 2, *KS[1:])
 PATIENCE = 3  # values of k past the best so far, after which larger ones are not tried
 STEP_GAPS = 40_000_000  # measured between reports of progress
 
@@ -55,7 +56,8 @@ class Trials:
     def ks(self) -> list[int]:
         """The best k grows more slowly than the rows: four times their root is ample."""
         rows = min(len(fold.train) for fold in self.folds)
-        return [k for k in KS if k <= max(min(4 * rows**0.5, rows / 2), 1)]
+        ladder = KS if self.target.is_classes else REGRESSION_KS
+        return [k for k in ladder if k <= max(min(4 * rows**0.5, rows / 2), 1)]
 
     @cached_property
     def rows(self) -> Ints:
@@ -85,11 +87,22 @@ class Trials:
 
     def best(self, weights: Floats, model: Model, progress: Progress) -> Trial:
         """Under the model's metric, and a weight for each column (columns) in each fold (rows)."""
+        return self._best_of(weights, model, self.ks, WEIGHTS, progress)
+
+    def plain(self, model: Model, progress: Progress) -> Trial:
+        """The model as it is, with equal weights for the columns, and a k that the folds allow."""
+        ones = np.ones((len(self.folds), len(self.encoder.features.names)))
+        return self._best_of(ones, model, [min(model.k, self.ks[-1])], [model.weights], progress)
+
+    def _best_of(
+        self, weights: Floats, model: Model, ks: list[int], votes: Sequence[str], progress: Progress
+    ) -> Trial:
+        deepest = replace(model, k=ks[-1])
         folds = list(zip(self.folds, weights, self.targets(model.adjusted), strict=True))
         searched = [
             block
             for (fold, own, target), part in progress.over(folds)
-            for block in self._search(fold, own[self.encoder.owners], target, model.metric, part)
+            for block in self._search(fold, own[self.encoder.owners], target, deepest, part)
         ]
         distances, targets, noises, actual = map(np.concatenate, zip(*searched, strict=True))
         count, ones = len(noises), np.ones_like(targets)
@@ -97,9 +110,9 @@ class Trials:
         unseen, places, needed = np.full(count, np.inf), np.arange(count), np.empty(count, np.int64)
         predicted, flags = np.empty((count, 1)), np.empty((count, 1), np.bool_)
         found: list[Trial] = []
-        for name in WEIGHTS:
+        for name in votes:
             voting, losses, means = replace(model, weights=name), list[Floats](), list[float]()
-            for k in self.ks:
+            for k in ks:
                 totals = np.zeros((count, len(self.target.labels)))
                 vote_rows(
                     distances, targets, ones, unseen, noises, rules_of(voting, self.target, k, k),
@@ -110,19 +123,19 @@ class Trials:
                 progress.advance(1)
                 if len(losses) - (best := means.index(min(means))) > PATIENCE:
                     break
-            found.append(Trial(replace(voting, k=self.ks[best]), losses[best]))
+            found.append(Trial(replace(voting, k=ks[best]), losses[best]))
         return min(found, key=lambda trial: trial.loss)
 
     def _search(
-        self, fold: Fold, weights: Floats, target: Target, metric: str, progress: Progress
+        self, fold: Fold, weights: Floats, target: Target, model: Model, progress: Progress
     ) -> Iterator[tuple[Floats, Floats, Floats, NDArray]]:
         """Blocks of scored rows: their neighbours' distances and values, their noise and value."""
-        used = columns_in_use(weights)
+        used, metric = columns_in_use(weights), model.metric
         points = self.encoder.points[:, used] * weights[used]
         index, step = Index(points[fold.train], metric), max(STEP_GAPS // points.size, 1)
         for start in range(0, len(fold.scored), step):
             queries = points[asked := fold.scored[start : start + step]]
-            distances, places = index.query(queries, self.ks[-1])
+            distances, places = index.query(queries, model.k)
             theirs = 1.0 * target.values[fold.train[places]]
             yield distances, theirs, rounding(queries, metric), target.values[asked]
             progress.advance(start / len(fold.scored))

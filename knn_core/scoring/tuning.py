@@ -1,35 +1,43 @@
-"""The best model for some training rows: k, the metric, the vote's weights and each column's.
+"""The best model for some training rows: k, the metric, the vote's weights and each column's,
+which columns to rank, and whether to adjust the neighbours.
 
-The rows are cut into folds of the study's own kind. Columns' weights are learnt without each fold
-and tried on it, so they have no unfair advantage over equal weights. If they win by more than
+The rows are cut into folds of the study's own kind. Columns' weights and the adjustment are learnt
+without each fold and tried on it, so they have no unfair advantage. If weights win by more than
 luck, and the features clearly tell something, the model gets their average, which is steadier.
+Whatever wins must also beat the plain model, with k = 5, or that is kept.
 """
 
 from dataclasses import replace
-from functools import partial
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from knn_core.model import Model
+from knn_core.scoring.correlation import relevance
 from knn_core.scoring.measures import measures_for, sampling_strata
 from knn_core.scoring.preparation import Encoder, encoded_width
+from knn_core.scoring.ranks import Ranks
 from knn_core.scoring.relevance import Learner
-from knn_core.scoring.significance import clearly_above
+from knn_core.scoring.scaler import scale
+from knn_core.scoring.significance import LEVEL, clearly_above
 from knn_core.scoring.splits import Fold, moments, some_of_each, some_rows, split_rows
 from knn_core.scoring.study import Study
 from knn_core.scoring.trials import Trial, Trials
 from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.progress import SILENT, Progress
+from knn_core.support.target import Target
 
 FOLDS = 5
 PERIODS = 18  # three to each fold of time, so that even the earliest has a past within it
 FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 1000, 20_000, 1_000_000  # in the sample of a large table
 MOST_SCORED, MOST_LEARNT = 3000, 2000
-# Learnt weights must clearly beat guessing. Against equal weights, the level is that of the
-# one-standard-error rule, which favours the simpler model.
-ONE_STANDARD_ERROR = 0.16
+# Levels of `clearly_above`, for a lead of so many standard errors. Its own is about two.
+ONE_STANDARD_ERROR, HALF_A_STANDARD_ERROR = 0.16, 0.31
+SHORT = 100  # rows: on fewer, or on fewer than two for each column, the best trial is often lucky
+METRICS_TRIED = "euclidean", "manhattan"
+SKEWED = 1  # the skewness beyond which a column is usually called highly skewed
+LIGHTEST = 0.01  # in an adjusted model, where 0 would take a column out of the trend as well
 LOSS = attrgetter("loss")
 
 
@@ -37,14 +45,15 @@ class Shape(NamedTuple):
     """How far learnt weights are trusted."""
 
     floor: float  # below this part of the largest, a weight becomes 0
-    power: float  # under 1, it draws the weights towards each other
+    power: float  # under 1, it draws the weights towards each other, and over 1 apart
 
     def of(self, weights: Floats) -> Floats:
         weights = weights / weights.max(axis=-1, keepdims=True)
         return np.where(weights < self.floor, 0, weights**self.power)
 
 
-SHAPES = (Shape(0.1, 1), Shape(0.03, 0.5))  # for tables where few columns matter, or most do
+# For tables where few columns matter, where most do, and where one outweighs the rest.
+SHAPES = (Shape(0.1, 1), Shape(0.03, 0.5), Shape(0.1, 2))
 
 
 def tune_study(study: Study, progress: Progress = SILENT) -> Model:
@@ -58,46 +67,78 @@ def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILEN
     rows, names = some_rows(rows, int(most)), study.features.names
     target, units = study.target.take(rows), study.units[rows]
     times = None if study.times is None else study.times[rows]
-    start = replace(start, feature_weights=dict.fromkeys(names, 1.0))
+    kept = {name: getattr(start, name) for name in ("ties", "scaling", "threshold", "positive")}
+    start = Model(feature_weights=dict.fromkeys(names, 1.0), **kept)
     try:
         split = split_rows(target, units, FOLDS, 0, np.zeros(len(rows), np.bool_), False, times)
     except InputError:  # too few rows to compare anything
-        return replace(start, k=min(Model().k, len(rows)))
+        return replace(start, k=min(start.k, len(rows)))
 
-    measure, encoder = measures_for(study.target)[0], Encoder(study.features, rows, start.scaling)
+    measure = measures_for(study.target)[0]
     strata = sampling_strata(target, measure)
     folds = [
         Fold(train, some_of_each(scored, strata, MOST_SCORED // FOLDS))
         for train, scored in split.folds()
     ]
-    trials = Trials(encoder, target, folds, measure)
-    steps = (part for _, part in progress.over(range(3 + len(folds) + len(SHAPES))))
+    trials = Trials(Encoder.of(study.features, rows, start), target, folds, measure)
+    most_trials = len(SHAPES) + (5 if target.is_classes else 7)
+    steps = (part for _, part in progress.over(range(most_trials + len(folds))))
 
-    def attempt(weights: Floats, metric: str) -> Trial:
-        return trials.best(weights, replace(start, metric=metric), next(steps))
+    def attempt(weights: Floats, model: Model, **changes: Any) -> Trial:
+        return trials.best(weights, replace(model, **changes), next(steps))
 
-    ones = np.ones((len(folds), len(names)))
-    equal = min(attempt(ones, "euclidean"), attempt(ones, "manhattan"), key=LOSS)
+    def beats(trial: Trial, losses: Floats, level: float = LEVEL) -> bool:
+        return clearly_above(losses, trial.losses, 0, level, units[trials.rows])
+
+    plain, ones = trials.plain(start, next(steps)), np.ones((len(folds), len(names)))
+    equal = min((attempt(ones, start, metric=name) for name in METRICS_TRIED), key=LOSS)
+    if not target.is_classes:
+        equal = min(equal, attempt(ones, equal.model, adjusted=True), key=LOSS)
+    if skewed := worth_ranking(trials.encoder, target):
+        model = replace(equal.model, ranked=skewed)
+        of_ranks = replace(trials, encoder=Encoder.of(study.features, rows, model))
+        if beats(ranked := of_ranks.best(ones, model, next(steps)), equal.losses):
+            trials, equal = of_ranks, ranked
     progress.show(equal.model)
 
     keys = units if times is None else _periods(times)
-    learner = Learner.of(encoder, target, keys, split.forward)
+    learner = Learner.of(trials.encoder, target, keys, split.forward)
     samples = [some_of_each(fold.train, strata, MOST_LEARNT) for fold in folds]
-    learnt = np.array([learner.weights(sample, next(steps)) for sample in samples])
+    pairs = zip(trials.targets(equal.model.adjusted), samples, strict=True)
+    learnt = np.array([replace(learner, target=own).weights(s, next(steps)) for own, s in pairs])
     # The weights are learnt for Manhattan distance, but under it a sentence's many small gaps add
     # up to those of several columns.
     has_text = any(column.is_text for column in study.features.worded)
-    first, second = ("euclidean", "manhattan") if has_text else ("manhattan", "euclidean")
-    tried = {shape: attempt(shape.of(learnt), first) for shape in SHAPES}
+    first, second = METRICS_TRIED if has_text else METRICS_TRIED[::-1]
+    tried = {shape: attempt(shape.of(learnt), equal.model, metric=first) for shape in SHAPES}
     shape = min(SHAPES, key=lambda shape: tried[shape].loss)
-    best = min(attempt(shape.of(learnt), second), tried[shape], key=LOSS)
-    worse = partial(clearly_above, others=best.losses, test_to_train=0, units=units[trials.rows])
-    if not (worse(equal.losses, level=ONE_STANDARD_ERROR) and worse(trials.guessing())):
-        return equal.model
-    mean = np.average(learnt, axis=0, weights=[len(sample) for sample in samples])
-    return replace(
-        best.model, feature_weights=dict(zip(names, shape.of(mean).round(2), strict=True))
-    )
+    weights = shape.of(learnt)
+    best = min(attempt(weights, equal.model, metric=second), tried[shape], key=LOSS)
+    if not target.is_classes:
+        best = min(best, attempt(weights, best.model, adjusted=not best.model.adjusted), key=LOSS)
+
+    if beats(best, equal.losses, HALF_A_STANDARD_ERROR) and beats(best, trials.guessing()):
+        mean = shape.of(np.average(learnt, axis=0, weights=[len(sample) for sample in samples]))
+        mean = mean.round(2).clip(LIGHTEST if best.model.adjusted else 0)
+        model = replace(best.model, feature_weights=dict(zip(names, mean, strict=True)))
+    else:
+        best, model = equal, equal.model
+    level = LEVEL if len(rows) < max(SHORT, 2 * len(names)) else ONE_STANDARD_ERROR
+    return model if beats(best, plain.losses, level) else plain.model
+
+
+def worth_ranking(encoder: Encoder, target: Target) -> list[Any]:
+    """The skewed columns whose ranks say more about the target than their values do."""
+    features = encoder.features
+    columns = scale(encoder.points[:, : len(features.numeric)], "standard")
+    skews = np.einsum("ij,ij,ij->j", columns, columns, columns) / len(columns)
+    found = []
+    for place in np.flatnonzero(np.abs(skews) > SKEWED):
+        ranks, values = Ranks.fit(columns[:, place]), columns[:, place]
+        if len(ranks.values) > 2:  # or ranking would change nothing
+            of_values, of_ranks = relevance(np.c_[values, ranks.transform(values)], target)
+            found += [features.numeric[place]] if of_ranks > of_values else []
+    return found
 
 
 def _periods(times: Floats) -> Ints:

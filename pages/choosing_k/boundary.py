@@ -15,7 +15,7 @@ from pages.shared.figures import html, plane, projected, steps
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import controls, frame
+from pages.shared.widgets import controls, frame, tuned
 
 AXES = {name: Setting(f"boundary-{name}", "", of_data=True) for name in ("Across", "Up")}
 ONE_FEATURE = Setting("one-feature", False, of_data=True)
@@ -23,7 +23,9 @@ ONE_FEATURE = Setting("one-feature", False, of_data=True)
 
 def show(dataset: Dataset, study: Study, rules: Model, choices: Choices, k: Slider[int]) -> None:
     usual = jobs.result("Choosing two features", suggest_columns, study).telling
-    plain = " The picture has no column weights and no threshold." * (rules != rules.plain())
+    omitted = [tuned.left_out(rules, "the picture")]
+    if rules.feature_weights or rules.threshold is not None:
+        omitted.insert(0, "The picture has no column weights and no threshold.")
     rules = rules.plain()
     picture, row = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
     with row:
@@ -48,7 +50,7 @@ def show(dataset: Dataset, study: Study, rules: Model, choices: Choices, k: Slid
                 f" The curve is for all {len(study.features.names):,} features. On {which} alone, "
                 f"{measure.name} is {measure.text(curve.at(min(k(), curve.ks[-1])))}."
             )
-        return f"{said}{plain} {projected.sample_note(study, projection)}"
+        return " ".join(filter(None, [said, *omitted, projected.sample_note(study, projection)]))
 
     with picture:
         (steps if len(columns) == 1 else plane).show(

@@ -169,5 +169,9 @@ def notes(study: Study, sample: Study, model: Model) -> Iterator[str]:
         yield f"This page uses a sample of {used:,} of the {rows:,} training rows."
     if any(weight != 1 for weight in model.feature_weights.values()):
         yield "KNN uses your column weights, and 1 for each noise column. The line uses none."
+    if model.ranked:
+        yield "KNN uses the ranks of the columns that you ranked. The line uses their values."
+    if model.adjusted:
+        yield "Your neighbours are not adjusted here, as that would mix the line into KNN's score."
     if model.threshold is not None:
         yield "Your threshold is left out here, so that KNN and the line are scored alike."

@@ -26,7 +26,7 @@ with st.container(), frame.or_reason():
     dataset, study = current_dataset(), current_study()
     sample = jobs.cached(noise_sample, study)
     chosen = current_model(k=min(LARGEST_K, sample.split.largest_k))
-    model = replace(chosen, threshold=None, positive=None)
+    model = replace(chosen, threshold=None, positive=None, adjusted=False)
 
     left, right = frame.pinned().columns(2, gap="medium")
     with left:

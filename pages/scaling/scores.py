@@ -18,7 +18,7 @@ from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.job import Job
-from pages.shared.widgets import controls
+from pages.shared.widgets import controls, tuned
 
 NAMES = controls.CHOICES["scaling"][1]
 COLOURS = dict(zip(SCALINGS, map(palette.colour, (5, 8, 2, 4)), strict=True))
@@ -108,6 +108,8 @@ def departures(model: Model) -> Iterator[str]:
         yield "Your model is set to Raw, so this page compares it with standard scaling."
     if any(weight != 1 for weight in model.feature_weights.values()):
         yield "Your column weights are left out here, so scaling alone sets each feature's say."
+    if said := tuned.left_out(model, "this page"):
+        yield said
     if model.threshold is not None:
         yield "Your threshold is left out here: the class with most votes wins."
 

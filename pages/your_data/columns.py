@@ -1,4 +1,4 @@
-"""The Columns tab: each column's weight, and its role, of which many are changed at a time."""
+"""The Columns tab: each column's weight, ranking and role, and whether neighbours are adjusted."""
 
 from typing import Any
 
@@ -9,9 +9,11 @@ from knn_core.datasets.roles import ROLES, SPLIT_ROLES
 from knn_core.support.checks import InputError
 from knn_core.support.wording import counted, quoted
 from pages.shared.figures import html
+from pages.shared.session.analysis import rankable
 from pages.shared.session.data import change_plan
 from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
+from pages.shared.session.workspace import current_model, set_model
 from pages.your_data import neighbours, parts, rows, search, weights
 from pages.your_data.query import Query
 from pages.your_data.verdict import Verdict
@@ -38,29 +40,33 @@ ORDERING = Setting("ordering", "", of_data=True, linked=False)
 
 def show(loaded: Loaded, verdict: Verdict | None) -> None:
     plan, features = loaded.plan, {*loaded.dataset.X}
+    numbers = {*rankable(loaded.dataset)} if verdict else set()
     left, right = st.columns([3, 2], gap="medium")
 
     def command(sent: Any) -> None:
-        _command(plan, features, sent)
+        _command(plan, features, numbers, sent)
 
     def table() -> html.Content:
         # In the order of the tuned weights, not of those being dragged, so that no bar moves.
         tuned = search.tuned_weights()
         names = sorted(_matching(plan), key=lambda name: -tuned.get(name, -1))
-        return _table(plan, names, features if verdict and len(features) > 1 else set())
+        return _table(plan, names, features if verdict and len(features) > 1 else set(), numbers)
 
     with left:
+        if verdict and plan.is_regression:
+            html.show("adjust", _adjustment, on_click=command)
         html.show("roles", lambda: _toolbar(plan), on_click=command)
         html.show("order", lambda: _order(plan), on_click=command)
         html.show("columns", table, on_click=command)
         said = (
-            "A weight multiplies its column's differences, so 0 leaves it out. "
+            "A weight multiplies its column's differences, so 0 leaves it out. Ranking replaces "
+            "its values by their places in order, so that a few huge ones count for less. "
             f"The target is {quoted(plan.target.choice)}: {plan.target.reason}. "
             f"The task is {plan.task.choice}: {plan.task.reason}."
         )
         html.show("columns-key", said, "note")
     if verdict:
-        verdict.quick(verdict.rules.scaling)  # ready for the first drag
+        verdict.quick(verdict.rules)  # ready for the first drag
         with right:
             query = Query(loaded, verdict)
             query.show_chooser()
@@ -76,6 +82,17 @@ def _matching(plan: Plan) -> list[str]:
 def _ticked(plan: Plan) -> list[str]:
     ticked = TICKED.get()
     return [name for name in plan.roles if name in ticked]
+
+
+def _box(sends: object, label: str, checked: bool) -> html.Node:
+    return parts.field(sends, label, "", type="checkbox", checked=checked)
+
+
+def _adjustment() -> html.Content:
+    label = "Adjust the neighbours"
+    why = " Corrects each one's value for how it differs from the row, by a ridge regression."
+    box = _box("adjust", label, current_model(k=1).adjusted)
+    return [html.tag("label", box, f" {label}."), html.tag("span", why, kind="knn-note")]
 
 
 def _toolbar(plan: Plan) -> html.Content:
@@ -99,24 +116,23 @@ def _toolbar(plan: Plan) -> html.Content:
     ]
 
 
-def _table(plan: Plan, names: list[str], weighed: set[str]) -> html.Content:
-    ticked, amounts = TICKED.get(), weights.current()
+def _table(plan: Plan, names: list[str], weighed: set[str], numbers: set[str]) -> html.Content:
+    ticked, amounts, ranked = TICKED.get(), weights.current(), current_model(k=1).ranked
     start = START.get() if START.get() < len(names) else 0
-
-    def box(sends: object, label: str, checked: bool) -> html.Node:
-        return parts.field(sends, label, "", type="checkbox", checked=checked)
 
     lines = [
         [
-            html.tag("label", box({"tick": name}, name, name in ticked), name, kind="knn-name"),
+            html.tag("label", _box({"tick": name}, name, name in ticked), name, kind="knn-name"),
             weights.bar(name, amounts.get(name, 1.0)) if name in weighed else "",
+            _box({"rank": name}, f"Rank {name}", name in ranked) if name in numbers else "",
             _role(plan, name),
             html.tag("span", said := _about(plan, name), title=said, kind="knn-note"),
         ]
         for name in names[start : start + PER_PAGE]
     ]
-    every = box("all", "Tick all", bool(names) and ticked.issuperset(names))
-    heads = [html.tag("label", every, f" {counted(len(names), 'column')}"), "Weight", "Role", "Why"]
+    every = _box("all", "Tick all", bool(names) and ticked.issuperset(names))
+    first = html.tag("label", every, f" {counted(len(names), 'column')}")
+    heads = [first, "Weight", "Rank", "Role", "Why"]
     return [html.table("The columns", heads, lines), parts.pager(start, PER_PAGE, len(names))]
 
 
@@ -159,10 +175,15 @@ def _order(plan: Plan) -> html.Content:
     ]
 
 
-def _command(plan: Plan, features: set[str], sent: Any) -> None:
+def _command(plan: Plan, features: set[str], numbers: set[str], sent: Any) -> None:
     match sent:
         case [{"weigh": str(name)}, str(value)] if name in features:
             weights.drag(name, value)
+        case [{"rank": str(name)}, bool(on)] if name in numbers:
+            ranked = {*current_model().ranked}
+            set_model(ranked=ranked | {name} if on else ranked - {name})
+        case ["adjust", bool(on)] if plan.is_regression:
+            set_model(adjusted=on)
         case "equal":
             weights.change(features, 1)
         case ["filter", str(wanted)]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from knn_core.datasets import Dataset
 from knn_core.model import Model
-from knn_core.support.wording import listed
+from knn_core.support.wording import listed, quoted
 from pages.shared.figures import html
 from pages.shared.session.loading import Loaded
 from pages.shared.session.workspace import current_model
@@ -73,8 +73,16 @@ def describe_columns(dataset: Dataset, model: Model) -> str:
     scaling = "no" if model.scaling == "none" else controls.described(model, "scaling").lower()
     idle = list(model.feature_weights.values()).count(0)
     features = f"feature{'s' * (dataset.X.shape[1] > 1)}" + f" ({idle:,} at weight 0)" * bool(idle)
-    return (
+    said = [
         f"Uses {listed(kinds)} {features}, with {scaling} scaling, "
         f"{controls.described(model, 'metric')} distance and "
         f"{controls.described(model, 'weights').lower()} votes."
-    )
+    ]
+    if model.ranked:
+        said.append(f"Ranks replace the values of {listed(map(quoted, model.ranked))}.")
+    if model.adjusted:
+        said.append(
+            "Each neighbour's value is adjusted for how it differs from the row, by a ridge "
+            "regression."
+        )
+    return " ".join(said)

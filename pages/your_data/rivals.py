@@ -78,6 +78,8 @@ def show(verdict: Verdict) -> None:
         "them up, each times a weight. The random forest averages 100 decision trees. A difference "
         "counts only if it is steady from fold to fold."
     )
+    if verdict.rules.adjusted:
+        key += " Your KNN adjusts its neighbours with a ridge regression, so it combines the two."
     html.show("rivals-key", key, "note")
 
 

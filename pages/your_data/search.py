@@ -10,7 +10,7 @@ from pages.shared.figures import html
 from pages.shared.session import tuning
 from pages.shared.session.tuning import LABEL
 from pages.shared.session.workspace import analysed
-from pages.shared.widgets import controls
+from pages.shared.widgets import controls, tuned
 from pages.your_data import parts
 
 
@@ -20,15 +20,17 @@ def is_running() -> bool:
 
 def tuned_weights() -> dict[str, float]:
     """The columns' weights as tuning chose them, if the model was tuned."""
-    tuned = analysed(lambda analysis: analysis.tuned)
-    return dict(tuned.model.feature_weights.items()) if tuned else {}
+    chosen = analysed(lambda analysis: analysis.tuned)
+    return dict(chosen.model.feature_weights.items()) if chosen else {}
 
 
 def show_button(dataset: Dataset, study: Study) -> None:
     def content() -> html.Content:
         if is_running():
             return html.button("Stop", sends="stop", kind="knn-button knn-search")
-        why = "Chooses k, the distance, the vote's weights and a weight for each column."
+        why = "Chooses k, the distance, the vote's weights, and each column's weight and ranking."
+        if not study.target.is_classes:
+            why += " It also decides whether to adjust the neighbours."
         return html.button(
             "Find the best model", sends="start", kind="knn-button knn-search", title=why
         )
@@ -86,4 +88,5 @@ def described(model: Model) -> str:
     if len(set(weights)) > 1:
         columns = f"weights for {sum(map(bool, weights)):,} of {counted(len(weights), 'column')}"
     metric, votes = (controls.described(model, field) for field in ("metric", "weights"))
-    return listed([f"k = {model.k}", f"{metric} distance", f"{votes.lower()} votes", columns])
+    facts = [f"k = {model.k}", f"{metric} distance", f"{votes.lower()} votes", columns]
+    return listed([*facts, *tuned.ranks_and_adjustment(model)], 6)

@@ -119,8 +119,8 @@ class Verdict:
         own, default = scores[k - 1], scores[min(Model().k, len(scores)) - 1]
         return bool(default + 1e-12 < own >= scores[:: 1 + k % 2].max() - 1e-12)
 
-    def quick(self, scaling: str) -> QuickScore:
-        return jobs.cached(_quick, self.study, scaling, keep=1)
+    def quick(self, model: Model) -> QuickScore:
+        return jobs.cached(QuickScore, self.study, model.scaling, model.ranked, keep=1)
 
     @property
     def has_threshold(self) -> bool:
@@ -144,7 +144,7 @@ class Verdict:
             if job and not job.done:
                 doubts.append(parts.waiting(job.label))
         else:  # as while a weight is held: the script has yet to score this model at every k
-            quick = self.quick(model.scaling)
+            quick = self.quick(model)
             said, asides = quick.headline(model), [quick.note]
         if self.is_flattered():
             said = f"A score that may flatter: w{said[1:]}"
@@ -162,10 +162,6 @@ class Verdict:
         if search.is_running() or analysed(lambda analysis: analysis.tuned) != self.tuned:
             return f"{said} The honest score is on its way."
         return f"{said} For an honest score, find the best model or score the test rows."
-
-
-def _quick(study: Study, scaling: str) -> QuickScore:
-    return QuickScore(study, scaling)
 
 
 def _reach() -> int:

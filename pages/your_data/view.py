@@ -18,7 +18,7 @@ from pages.shared.figures.marks import Mark
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing, Place, View, pair
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import controls, frame
+from pages.shared.widgets import controls, frame, tuned
 from pages.your_data.query import Query
 from pages.your_data.state import choose_row
 
@@ -150,6 +150,8 @@ def _show_steps(query: Query) -> None:
         "The steps are what all the training rows predict. A row is explained without its own "
         "vote, so it can lie off them. Click any point to explain it. "
     )
+    if omitted := tuned.left_out(verdict.rules, "this curve"):
+        said = f"{omitted} Click any point to explain it. "
     html.show("view-key", said + projected.sample_note(study, projection), "note")
 
 

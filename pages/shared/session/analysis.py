@@ -45,6 +45,7 @@ class Analysis:
     other_models: FrozenMap[tuple[str, str], tuple[Model, Tuned | None]] = field(
         default_factory=FrozenMap
     )
+    other_ranked: frozenset[str] = frozenset()  # columns to rank when they are numbers in use again
 
     @property
     def table(self) -> str:
@@ -71,9 +72,13 @@ class Analysis:
         """Fit the model to a new target, new roles or a new reading of the same table.
 
         A model that was made for one target is put away, and comes back with that target. So
-        does the weight of a column that goes out of use.
+        do the weight and the ranking of a column that goes out of use.
         """
-        model = replace(self.model, feature_weights=self.other_weights | self.model.feature_weights)
+        model = replace(
+            self.model,
+            feature_weights=self.other_weights | self.model.feature_weights,
+            ranked={*self.other_ranked, *self.model.ranked},
+        )
         tuned, others = self.tuned, dict(self.other_models)
         old, new = (before.target, before.task), (after.target, after.task)
         if new != old:
@@ -83,14 +88,24 @@ class Analysis:
         weights = FrozenMap(model.feature_weights)
         if not any(weights.get(name, 1) for name in after.X):  # no distance would be left
             weights = weights.only(weights.keys() - set(after.X))
+        ranked = frozenset(model.ranked).intersection(rankable(after))
         return replace(
             self,
-            model=replace(model, feature_weights=weights.only(after.X)),
+            model=replace(model, feature_weights=weights.only(after.X), ranked=ranked),
             tuned=tuned,
             other_weights=weights.only(weights.keys() - set(after.X)),
             other_models=FrozenMap(others),
+            other_ranked=frozenset(model.ranked) - ranked,
         )
 
     def with_model(self, model: Model, tuned: Tuned | None = None) -> "Analysis":
         """With a model that owes nothing to the present one."""
-        return replace(self, model=model, tuned=tuned, other_weights=FrozenMap())
+        return replace(
+            self, model=model, tuned=tuned, other_weights=FrozenMap(), other_ranked=frozenset()
+        )
+
+
+def rankable(dataset: Dataset) -> list[str]:
+    """The features whose values have an order, and can be more than two."""
+    kinds = dataset.X.dtypes.items()
+    return [name for name, kind in kinds if kind.kind == "f" or getattr(kind, "ordered", False)]

@@ -27,6 +27,8 @@ _MODEL_SETTINGS = {
     "scaling": "scaling",
     "feature_weights": "the columns' weights",
     "threshold": "threshold",
+    "adjusted": "the neighbours' adjustment",
+    "ranked": "the ranked columns",
 }
 
 

@@ -93,6 +93,7 @@ def _of_analysis(analysis: Analysis) -> Record:
         "model": analysis.model.record(),
         "tuned": _of_tuned(analysis.tuned),
         "other_weights": dict(analysis.other_weights),
+        "other_ranked": sorted(analysis.other_ranked),
         "other_models": [
             [*question, model.record(), _of_tuned(tuned)]
             for question, (model, tuned) in analysis.other_models.items()
@@ -119,7 +120,8 @@ def _analysis_from(table: str, record: Record) -> Analysis:
     folds = min(max(int(record["folds"]), FEWEST_FOLDS), MOST_FOLDS)
     model, tuned = _model_from(record["model"]), _tuned_from(record["tuned"])
     weights = FeatureWeights.of(record["other_weights"])
-    return Analysis(source, choices, folds, model, tuned, None, weights, FrozenMap(others))
+    ranked = frozenset(_names_from(record.get("other_ranked", [])))
+    return Analysis(source, choices, folds, model, tuned, None, weights, FrozenMap(others), ranked)
 
 
 def _of_tuned(tuned: Tuned | None) -> Record | None:
@@ -142,7 +144,14 @@ def _tuned_from(record: Record | None) -> Tuned | None:
 
 
 def _model_from(record: Record) -> Model:
+    _names_from(record.get("ranked", []))
     return replace(Model(**record), k=check_k(record["k"], 2**31))
+
+
+def _names_from(names: Any) -> list[str]:
+    if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
+        raise ValueError
+    return names
 
 
 def of_drawing(drawing: Drawing) -> Record:

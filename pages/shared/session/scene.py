@@ -53,9 +53,10 @@ class Scene:
             earlier = own.analyses.get(theirs.table, Analysis())
             analysis = replace(theirs.analysis, new_rows=earlier.new_rows)
             owners.add(theirs.table)
-        else:  # the table keeps its weights and its threshold
+        else:  # the table keeps what was set for it alone
             model, kept = theirs.analysis.model, own.analysis.model
-            specific = {name: getattr(kept, name) for name in ("feature_weights", "threshold")}
+            names = "feature_weights", "threshold", "adjusted", "ranked"
+            specific = {name: getattr(kept, name) for name in names}
             analysis = replace(own.analysis, model=replace(model, **specific))
         settings = own.settings.only(key for key in own.settings if key[0] not in owners)
         shown = theirs.settings.only(key for key in theirs.settings if key[0] in owners)

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from knn_core.support.wording import listed
+from knn_core.model import Model
+from knn_core.support.wording import counted, listed, quoted
 from pages.shared.figures import html, live
 from pages.shared.session import tuning
 from pages.shared.session.workspace import analysed, current_model, workspace
@@ -12,6 +13,20 @@ from pages.shared.widgets.controls import described
 def in_use() -> bool:
     """Whether the model was tuned, though it may have been changed since."""
     return analysed(lambda analysis: analysis.tuned is not None)
+
+
+def ranks_and_adjustment(model: Model) -> list[str]:
+    """Each that the model has, as an item for a list."""
+    names, found = [quoted(name) for name in model.ranked], []
+    if names:
+        found.append(f"ranks for {names[0] if len(names) == 1 else counted(len(names), 'column')}")
+    return [*found, "adjusted neighbours"] if model.adjusted else found
+
+
+def left_out(model: Model, where: str) -> str:
+    """A sentence for a figure that neither ranks nor adjusts, if the model does."""
+    found = ranks_and_adjustment(model)
+    return f"Your model has {listed(found)}, which {where} does not use." if found else ""
 
 
 def notice() -> None:
@@ -30,6 +45,7 @@ def notice() -> None:
         if any(weight != 1 for weight in weights):
             dropped = f" ({weights.count(0):,} left out)" * (0 in weights)
             facts.append(f"a weight for each column{dropped}")
+        facts += ranks_and_adjustment(model)
         if model.threshold is not None:
             facts.append(f"a threshold of {model.threshold:.3f}")
         # A line that came during a drag could move the figure under the hand.
