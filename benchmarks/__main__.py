@@ -11,6 +11,7 @@ NAMES = (
     "k_curve",
     "tuning",
     "accuracy",
+    "predicting",
     "live",
     "load",
     "uploads_together",

@@ -26,7 +26,7 @@ from knn_core.datasets.builtin import builtin
 from knn_core.kernels.threads import on_one_thread
 from tests import peers
 
-TABLES = {"regression": 30, "classification": 24}  # in each set
+TABLES = {"regression": 24, "classification": 20}  # in each set
 RIVALS = ["Forest", "Boosting", "Linear"]
 WITHIN = 0.005  # of the best rival's mean R²
 

@@ -15,6 +15,7 @@ _NAMES = {
     "datasets": ["Dataset"],
     "estimators": ["KNNClassifier", "KNNRegressor"],
     "explanation": ["Explanation", "explain"],
+    "fitted": ["FittedModel", "fit"],
     "maps.decision": ["VoteMaps", "decision_maps", "value_maps", "vote_maps"],
     "model": ["Model"],
     "prediction": ["Predicted", "predict_table"],
@@ -22,6 +23,7 @@ _NAMES = {
     "scoring.curves": ["KCurve", "k_curve"],
     "search": ["nearest"],
     "search.tree": ["KDTree"],
+    "similarity": ["similar"],
     "support.checks": ["InputError"],
     "table": ["read_table"],
 }
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
     from knn_core.datasets import Dataset
     from knn_core.estimators import KNNClassifier, KNNRegressor
     from knn_core.explanation import Explanation, explain
+    from knn_core.fitted import FittedModel, fit
     from knn_core.maps.decision import VoteMaps, decision_maps, value_maps, vote_maps
     from knn_core.model import Model
     from knn_core.prediction import Predicted, predict_table
@@ -38,6 +41,7 @@ if TYPE_CHECKING:
     from knn_core.scoring.curves import KCurve, k_curve
     from knn_core.search import nearest
     from knn_core.search.tree import KDTree
+    from knn_core.similarity import similar
     from knn_core.support.checks import InputError
     from knn_core.table import read_table
 else:
@@ -56,6 +60,7 @@ __all__ = [
     "Assessment",
     "Dataset",
     "Explanation",
+    "FittedModel",
     "InputError",
     "KCurve",
     "KDTree",
@@ -68,10 +73,12 @@ __all__ = [
     "decision_maps",
     "distance",
     "explain",
+    "fit",
     "k_curve",
     "nearest",
     "predict_table",
     "read_table",
+    "similar",
     "tune",
     "value_maps",
     "vote_maps",

@@ -39,9 +39,21 @@ ORDERING = Setting("ordering", "", of_data=True, linked=False)
 
 
 def show(loaded: Loaded, verdict: Verdict | None) -> None:
-    plan, features = loaded.plan, {*loaded.dataset.X}
-    numbers = {*rankable(loaded.dataset)} if verdict else set()
     left, right = st.columns([3, 2], gap="medium")
+    with left:
+        show_roles(loaded, with_weights=verdict is not None)
+    if verdict:
+        verdict.quick(verdict.rules)  # ready for the first drag
+        with right:
+            query = Query(loaded, verdict)
+            query.show_chooser()
+            neighbours.show_answer(query)
+            neighbours.show_table(query, features=0)
+
+
+def show_roles(loaded: Loaded, with_weights: bool) -> None:
+    plan, features = loaded.plan, {*loaded.prepared.X}
+    numbers = {*rankable(loaded.prepared)} if with_weights else set()
 
     def command(sent: Any) -> None:
         _command(plan, features, numbers, sent)
@@ -50,28 +62,23 @@ def show(loaded: Loaded, verdict: Verdict | None) -> None:
         # In the order of the tuned weights, not of those being dragged, so that no bar moves.
         tuned = search.tuned_weights()
         names = sorted(_matching(plan), key=lambda name: -tuned.get(name, -1))
-        return _table(plan, names, features if verdict and len(features) > 1 else set(), numbers)
+        return _table(plan, names, features if with_weights and len(features) > 1 else set(), numbers)
 
-    with left:
-        if verdict and plan.is_regression:
-            html.show("adjust", _adjustment, on_click=command)
-        html.show("roles", lambda: _toolbar(plan), on_click=command)
-        html.show("order", lambda: _order(plan), on_click=command)
-        html.show("columns", table, on_click=command)
-        said = (
-            "A weight multiplies its column's differences, so 0 leaves it out. Ranking replaces "
-            "its values by their places in order, so that a few huge ones count for less. "
-            f"The target is {quoted(plan.target.choice)}: {plan.target.reason}. "
+    if with_weights and plan.has_target and plan.is_regression:
+        html.show("adjust", _adjustment, on_click=command)
+    html.show("roles", lambda: _toolbar(plan), on_click=command)
+    html.show("order", lambda: _order(plan), on_click=command)
+    html.show("columns", table, on_click=command)
+    said = (
+        "A weight multiplies its column's differences, so 0 leaves it out. Ranking replaces its "
+        "values by their places in order, so that a few huge ones count for less."
+    )
+    if plan.has_target:
+        said += (
+            f" The target is {quoted(plan.target.choice)}: {plan.target.reason}. "
             f"The task is {plan.task.choice}: {plan.task.reason}."
         )
-        html.show("columns-key", said, "note")
-    if verdict:
-        verdict.quick(verdict.rules)  # ready for the first drag
-        with right:
-            query = Query(loaded, verdict)
-            query.show_chooser()
-            neighbours.show_answer(query)
-            neighbours.show_table(query, features=0)
+    html.show("columns-key", said, "note")
 
 
 def _matching(plan: Plan) -> list[str]:
@@ -107,6 +114,7 @@ def _toolbar(plan: Plan) -> html.Content:
             disabled=not ticked or (role in SPLIT_ROLES and len(ticked) > 1) or None,
         )
         for role in ROLES
+        if plan.has_target or role not in SPLIT_ROLES
     ]
     equal = parts.action("Equal weights", "equal") if weights.are_changed() else None
     said = f"Make {counted(len(ticked), 'column')}:" if ticked else "Make ticked ones:"
@@ -182,7 +190,7 @@ def _command(plan: Plan, features: set[str], numbers: set[str], sent: Any) -> No
         case [{"rank": str(name)}, bool(on)] if name in numbers:
             ranked = {*current_model().ranked}
             set_model(ranked=ranked | {name} if on else ranked - {name})
-        case ["adjust", bool(on)] if plan.is_regression:
+        case ["adjust", bool(on)] if plan.has_target and plan.is_regression:
             set_model(adjusted=on)
         case "equal":
             weights.change(features, 1)
