@@ -181,6 +181,8 @@ def explain(
     task: Task = "classification",
 ) -> Explanation:
     """Explain the prediction for one query. Points and query are used as given, never scaled."""
+    if model.ranked:
+        raise InputError("Points are used as given. To rank columns, use fit(...).explain(row).")
     if not model.adjusted:
         return Ranking(points, targets, query, model, task=task).explain(model.k)
     points, target = as_points(points), Target.of(targets, task)

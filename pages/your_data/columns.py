@@ -62,7 +62,9 @@ def show_roles(loaded: Loaded, with_weights: bool) -> None:
         # In the order of the tuned weights, not of those being dragged, so that no bar moves.
         tuned = search.tuned_weights()
         names = sorted(_matching(plan), key=lambda name: -tuned.get(name, -1))
-        return _table(plan, names, features if with_weights and len(features) > 1 else set(), numbers)
+        return _table(
+            plan, names, features if with_weights and len(features) > 1 else set(), numbers
+        )
 
     if with_weights and plan.has_target and plan.is_regression:
         html.show("adjust", _adjustment, on_click=command)

@@ -5,6 +5,7 @@ from knn_core.model import Model
 from knn_core.scoring.assessment import Tuning
 from knn_core.scoring.measures import MEASURES
 from knn_core.scoring.study import Study
+from knn_core.scoring.tuning import LIGHTEST
 from knn_core.support.wording import counted, listed, quoted
 from pages.shared.figures import html
 from pages.shared.session import tuning
@@ -79,6 +80,12 @@ def heaviest() -> html.Content:
         return "The search found no clear reason to weigh one column above another."
     used = sorted(filter(weights.get, weights), key=lambda name: -weights[name])
     said = f"From the heaviest, the search kept {listed(map(quoted, used), 4)}."
+    if analysed(lambda analysis: analysis.tuned and analysis.tuned.model.adjusted):
+        telling = [quoted(name) for name in used if weights[name] > LIGHTEST]
+        said = (
+            "The adjustment allows for each column's straight-line effect, so a column with a "
+            f"small weight may still matter. Neighbours are chosen by {listed(telling, 4)}."
+        )
     return [said, parts.action("See the weights", "Columns")]
 
 

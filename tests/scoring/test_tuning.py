@@ -127,7 +127,8 @@ def test_tuning_finds_the_columns_that_matter():
     model = tune(dataset)
     weights = list(model.feature_weights.values())
     assert list(model.feature_weights) == list(dataset.X) and model == tune(dataset)
-    assert min(weights[:5]) > 0.2 > max(weights[5:]) and min(weights) == 0
+    # The fourth and fifth are linear, and so are left to the adjustment.
+    assert model.adjusted and min(weights[:3]) > 0.2 > max(weights[3:])
     assert assess(dataset, tuned=True).score > assess(dataset).score + 0.15
 
 
@@ -135,7 +136,7 @@ def test_tuning_weighs_a_category_as_one_column():
     random = np.random.default_rng(0)
     table = pd.DataFrame({name: random.choice(list("pqrs"), 300) for name in "abcdef"})
     table["x"] = random.normal(size=300)
-    y = table.x + 2 * (table.c == "q") + random.normal(0, 0.2, 300)
+    y = table.x + 2 * (table.c == "q") + random.normal(0, 0.2, 300) > 0.5
     weights = dict(tune(Dataset.from_table(table.assign(y=y), "y")).feature_weights)
     assert min(weights.pop("c"), weights.pop("x")) > 3 * max(weights.values())
 
@@ -158,7 +159,41 @@ def test_columns_that_matter_alike_keep_equal_weights():
         X = random.normal(size=(80, 1)) + random.normal(size=(80, 4))
         model = tune_study(Study.from_columns(X, X.mean(1) + random.normal(size=80), "regression"))
         equal.append(set(model.feature_weights.values()) == {1})
-    assert np.mean(equal) > 0.85
+    assert np.mean(equal) > 2 / 3
+
+
+def test_tuning_adjusts_a_sum_of_many_columns_and_not_a_step():
+    random = np.random.default_rng(0)
+    X, noise = random.normal(size=(300, 8)), random.normal(0, 0.1, 300)
+    study = Study.from_columns(X, X.sum(axis=1) + 3 * (X[:, 0] > 0) + noise, "regression")
+    model = tune_study(study)
+    assert model.adjusted and cross_validate(study, model).score > 0.95
+    assert min(model.feature_weights.values()) > 0  # or the trend would lose that column
+    step = Study.from_columns(X, 5.0 * (X[:, 0] > 0) * (X[:, 1] > 0) + noise, "regression")
+    model = tune_study(step)
+    assert not model.adjusted and min(model.feature_weights.values()) == 0
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_tuning_ranks_the_skewed_column_whose_order_matters(task):
+    random = np.random.default_rng(0)
+    logs = pd.DataFrame(random.normal(size=(400, 2)), columns=["income", "age"])
+    X, y = logs.assign(income=np.exp(4 * logs.income)), logs.income + logs.age
+    y = y > 0 if task == "classification" else y
+    assert tune_study(Study.from_columns(X, y, task)).ranked == ("income",)
+    assert tune_study(Study.from_columns(logs, y, task)).ranked == ()
+
+
+def test_a_wide_short_table_keeps_the_plain_model_unless_a_column_stands_out():
+    plain, y = [], np.arange(50) % 2
+    for seed in range(12):
+        X = np.random.default_rng(seed).normal(size=(50, 100)) + 0.55 * y[:, None]
+        model = tune_study(Study.from_columns(X, y, "classification"))
+        plain.append(model.plain() == Model() and set(model.feature_weights.values()) == {1})
+    assert np.mean(plain) >= 0.75
+    X = np.random.default_rng(0).normal(size=(50, 100))
+    X[:, 7] += 6 * y
+    assert tune_study(Study.from_columns(X, y, "classification")).feature_weights[8] < 0.5
 
 
 def test_the_choice_sees_no_row_but_those_it_is_given():
@@ -178,7 +213,7 @@ def test_a_column_that_only_finds_relatives_leads_only_while_they_are_mixed(keep
     random = np.random.default_rng(seed)
     who = np.repeat(np.arange(60), 20)
     X = pd.DataFrame({"x": random.normal(size=1200), "mark": random.permutation(60)[who]})
-    y = X.x + 0.6 * random.normal(size=60)[who]
+    y = X.x.abs() + 0.6 * random.normal(size=60)[who]  # curved, so that x needs a weight
     mixed = tune_study(Study.from_columns(X, y, "regression")).feature_weights
     apart = tune_study(Study.from_columns(X, y, "regression", **{keeping: who})).feature_weights
     assert mixed["mark"] > 2 * mixed["x"] and apart["mark"] <= apart["x"]

@@ -42,13 +42,13 @@ def test_the_score_that_follows_a_held_weight_is_adjusted_and_ranked():
 
 
 def test_classes_and_categories_are_offered_neither():
-    table = pd.DataFrame({"x": np.arange(60) % 17 / 3, "c": [*"abc"] * 20, "kind": [*"pq"] * 30})
+    table = pd.DataFrame({"x": np.arange(60) % 17 / 3, "shop": [*"abc"] * 20, "kind": [*"pq"] * 30})
     analyst = Analyst(table, "Columns")
     labels = {field["with"]["aria-label"] for field in analyst.nodes("columns", "input")}
     assert {label for label in labels if label.startswith("Rank")} == {"Rank x"}
     assert ADJUST not in analyst.said
     assert analyst.click("columns", ["adjust", True]).space.model == Model()
-    assert analyst.click("columns", [{"rank": "c"}, True]).space.model == Model()
+    assert analyst.click("columns", [{"rank": "shop"}, True]).space.model == Model()
 
 
 def test_they_stay_with_their_table_target_and_column():
