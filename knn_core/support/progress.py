@@ -26,6 +26,10 @@ class Progress:
             yield step, self._share(place, len(steps))
             self.advance((place + 1) / len(steps))
 
+    def between(self, start: float, end: float) -> "Progress":
+        """For the step that takes the work from one fraction to another."""
+        return Progress(lambda done: self.advance(start + (end - start) * done))
+
     def _share(self, place: int, count: int) -> "Progress":
         return Progress(lambda done: self.advance((place + done) / count))
 

@@ -1,12 +1,13 @@
-"""Tables that a visitor saves. A job writes each file, and her tab then fetches it, once.
+"""Files that a visitor saves. A job writes each file, and her tab then fetches it, once.
 
 A file is held in memory, compressed. It belongs to its job, so it goes whenever the visitor's jobs
 do: with her table, with Forget my file, or with her tab.
 """
 
 import zlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
+from typing import Protocol
 from weakref import WeakSet
 
 import pandas as pd
@@ -27,6 +28,13 @@ GZIP = 16 + zlib.MAX_WBITS
 Blocks = list[bytes]
 
 
+class Download(Protocol):
+    """All that a file is written from. It is a job's argument, so it must be hashable."""
+
+    def blocks(self, progress: Progress) -> Iterator[bytes]:
+        """The file, a part at a time."""
+
+
 @dataclass(frozen=True, eq=False)
 class Csv:
     """A table and how to write it. Unlike a DataFrame, it can be a job's argument."""
@@ -35,20 +43,22 @@ class Csv:
     separator: str
     decimal: str
 
+    def blocks(self, progress: Progress) -> Iterator[bytes]:
+        for text, done in csv_blocks(self.table, self.separator, self.decimal):
+            yield text
+            progress.advance(done)
 
-def prepare(name: str, csv: Csv) -> None:
+
+def prepare(name: str, download: Download) -> None:
     """Begin to write a file, in place of any earlier one of this name."""
-    jobs.start(PREPARING + name, _write, csv, lasting=True)
+    jobs.start(PREPARING + name, _write, download, lasting=True)
     # Nobody will ask for the same result again, so it must not outlive the download.
     workspace().results.pop(_write, None)
 
 
-def _write(csv: Csv, progress: Progress = SILENT) -> Blocks:
-    packer, blocks = zlib.compressobj(1, wbits=GZIP), Blocks()
-    for text, done in csv_blocks(csv.table, csv.separator, csv.decimal):
-        blocks.append(packer.compress(text))
-        progress.advance(done)
-    return [*blocks, packer.flush()]
+def _write(download: Download, progress: Progress = SILENT) -> Blocks:
+    packer = zlib.compressobj(1, wbits=GZIP)
+    return [*map(packer.compress, download.blocks(progress)), packer.flush()]
 
 
 def _jobs_of(space: Workspace) -> dict[str, Job[Blocks]]:
@@ -121,4 +131,4 @@ async def serve(request: Request) -> Response:
         "Cache-Control": "no-store",
         "X-Accel-Buffering": "no",  # or nginx would put a large file on its disk
     }
-    return StreamingResponse(body(), headers=headers, media_type="text/csv")
+    return StreamingResponse(body(), headers=headers, media_type="application/octet-stream")
