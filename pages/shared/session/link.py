@@ -54,6 +54,13 @@ def open_link(text: str) -> None:
         space.adopt(scene, "the opening of the link")
 
 
+def scene_of(whole: record.Record, version: str, page: str) -> Scene:
+    """From the record of a scene and its drawing, in any of the versions."""
+    if version != VERSIONS[-1]:
+        whole = migrations.from_version_2(whole, page)
+    return record.scene_from(whole, whole["drawing"])
+
+
 def read_link(text: str, page: str) -> Scene:
     """The scene in a link whose address is that of this page."""
     too_large = InputError(f"This link is too large: a link holds up to {MOST_LINKED} points.")
@@ -72,9 +79,7 @@ def read_link(text: str, page: str) -> Scene:
     if inflate.unconsumed_tail or points > MOST_LINKED:
         raise too_large
     with record.checked():
-        if version != VERSIONS[-1]:
-            whole = migrations.from_version_2(whole, page)
-        scene = record.scene_from(whole, whole["drawing"])
+        scene = scene_of(whole, version, page)
     if UPLOAD in scene.state.private_tables:
         raise InputError("This link is for a file that the server no longer starts with.")
     if scene.page != page:  # the address was edited, and a question cannot be asked here

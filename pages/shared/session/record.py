@@ -39,17 +39,17 @@ Record = dict[str, Any]
 
 
 @contextmanager
-def checked() -> Iterator[None]:
+def checked(message: str = DAMAGED) -> Iterator[None]:
     """Whatever goes wrong in reading a record means that it is damaged."""
     try:
         yield
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
-        raise InputError(DAMAGED) from None
+        raise InputError(message) from None
 
 
-def of_scene(scene: Scene) -> Record:
+def of_scene(scene: Scene, private_too: bool = False) -> Record:
     """All but the drawing, which is large and changes seldom, and so is written apart."""
-    return vars(scene) | {"state": of_state(scene.state)}
+    return vars(scene) | {"state": of_state(scene.state, private_too)}
 
 
 def scene_from(record: Record, drawing: Record | None) -> Scene:
@@ -57,9 +57,9 @@ def scene_from(record: Record, drawing: Record | None) -> Scene:
     return Scene(str(record["page"]), str(record["figure"]), state, *map(bool, shows))
 
 
-def of_state(state: State) -> Record:
-    """All but the drawing. Of an upload it holds nothing, not even a column's name."""
-    state, canvas = state.without_private_tables(), state.canvas
+def of_state(state: State, private_too: bool = False) -> Record:
+    """All but the drawing. Unless asked, it holds nothing of an upload, not even a name."""
+    state, canvas = state if private_too else state.without_private_tables(), state.canvas
     return {
         "table": state.table,
         "analyses": {table: _of_analysis(one) for table, one in state.analyses.items()},

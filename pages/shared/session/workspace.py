@@ -146,7 +146,7 @@ class Workspace:
             if (shared := self.shared) and shared.is_worked_on:
                 self.own.offer(shared.as_it_is.laid_over, TAKING_OVER, shared.scene.page)
             self.shared = None
-        self._drop_transient("scene")
+        self.drop_transient("scene")
 
     def adopt(self, scene: Scene, name: str) -> None:
         """Make what a scene shows the visitor's own, as one step of this name."""
@@ -168,10 +168,10 @@ class Workspace:
         if isinstance(old, File) and isinstance(new, File) and old.data == new.data:
             return
         if old != new:
-            self._drop_transient(self.table_scope)
+            self.drop_transient(self.table_scope)
             self.stop_jobs(lasting_too=not self.in_scene)
 
-    def _drop_transient(self, scope: str) -> None:
+    def drop_transient(self, scope: str) -> None:
         self.transient = {key: one for key, one in self.transient.items() if key[0] != scope}
 
     def start_again(self, state: State) -> None:
@@ -181,7 +181,7 @@ class Workspace:
             self.own, self.waiting, self.refusal = History(state), None, None
             self.loaded, self.results, self.widgets = {}, {}, {}
             self.had_file = False
-            self._drop_transient("own")
+            self.drop_transient("own")
 
     def wake(self) -> None:
         """Have the socket look for changes."""
