@@ -14,6 +14,7 @@ from knn_core.table.delimited import ENCODINGS, SEPARATORS
 from knn_core.table.values import DECIMAL_MARKS
 from knn_core.table.workbook import is_workbook, sheet_names
 from pages.shared.figures import figure, html
+from pages.shared.project.opening import is_project
 from pages.shared.session import jobs, uploads, worker
 from pages.shared.session.analysis import File
 from pages.shared.session.loading import Loaded
@@ -50,9 +51,10 @@ def show_refusal() -> None:
         if refusal.loaded:
             plan, label = refusal.loaded.plan, "Column to predict instead"
             target_picker.select(label, plan, uploads.use_refused, empty=True)
-        st.markdown("Correct how that file is read:", width="content")
-        read = refusal.loaded.reading if refusal.loaded else None
-        format_controls(refusal.file, read, uploads.offer, "refused")
+        if not is_project(refusal.file):
+            st.markdown("Correct how that file is read:", width="content")
+            read = refusal.loaded.reading if refusal.loaded else None
+            format_controls(refusal.file, read, uploads.offer, "refused")
         controls.button("Dismiss", dismiss, type="tertiary")
 
 

@@ -5,6 +5,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from knn_core import InputError
 from pages.shared.figures import live
+from pages.shared.project import opening
 from pages.shared.server import precompile
 from pages.shared.session import allocator, memory, turns, uploads, visitors
 from pages.shared.session.loading import NeedsTarget
@@ -24,6 +25,7 @@ def run(page: StreamlitPage) -> None:
     _join_tab(space.token)
     with st.container(key="knn-alerts"):
         precompile.wait_for("the decision maps")
+        opening.open_waiting_project()
         uploads.read_waiting_file()
         uploads.read_file_in_use()
         with screen.reads.recording():

@@ -1,0 +1,76 @@
+"""Opening a project. Nothing changes until all of it has been read and its table has loaded."""
+
+from dataclasses import dataclass
+
+from knn_core.support.checks import InputError
+from knn_core.support.progress import SILENT, Progress
+from knn_core.table.grid import MAX_BYTES
+from pages.shared.project import archive, contents
+from pages.shared.project.contents import Project
+from pages.shared.session import data, jobs, tuning, uploads
+from pages.shared.session.analysis import File
+from pages.shared.session.loading import Loaded, load
+from pages.shared.session.workspace import Refusal, workspace
+
+
+@dataclass(frozen=True)
+class ProjectFile(File):
+    """A file that was given as a project, whatever it turns out to be."""
+
+
+def offer(file: File) -> None:
+    """Have a project opened when the page next runs."""
+    uploads.offer(ProjectFile(file.name, file.data))
+
+
+def is_project(file: File) -> bool:
+    named = file.name.lower().endswith(archive.ENDING)
+    return isinstance(file, ProjectFile) or named or archive.starts_as_project(file.data)
+
+
+def open_waiting_project() -> None:
+    """If the file on offer is a project, open it or keep the reason why it cannot be opened."""
+    space = workspace()
+    if (file := space.waiting) is None or not is_project(file):
+        return
+    found: tuple[Project, Loaded] | Refusal
+    try:
+        project = jobs.result("Opening the project", _read, file, keep=1, lasting=True)
+        found = project, _load(project)
+    except InputError as error:
+        found = Refusal(ProjectFile(file.name, b""), str(error))
+    with space.commanded():
+        if space.waiting is file:
+            space.waiting = None
+            space.results.pop(_read, None)  # whose key holds the file
+            if isinstance(found, Refusal):
+                space.refusal = found
+            else:
+                _use(*found)
+
+
+def _read(file: File, progress: Progress = SILENT) -> Project:
+    return contents.read(file.data, progress)
+
+
+def _load(project: Project) -> Loaded:
+    source, choices = data.recipe(project.state)
+    try:
+        if known := data.at_hand(project.state.table, source, choices):
+            return known.with_choices(choices)
+        return jobs.result("Reading the file", load, source, choices, keep=1, lasting=True)
+    except InputError as error:
+        raise InputError(f"The table in the project cannot be used. {error}") from None
+
+
+def _use(project: Project, loaded: Loaded) -> None:
+    space, state = workspace(), project.state
+    if space.in_scene or (space.shared and space.shared.scene.has_table):  # which would hide it
+        space.close_scene()
+    tuning.stop()  # or its model would replace the project's
+    space.adopt(project, "the opening of the project")
+    space.drop_transient("own")
+    space.own.limit_old_files(MAX_BYTES)
+    space.loaded[state.table], space.results = loaded, {}
+    space.refusal, space.lost = None, False
+    space.had_file |= bool(state.files or state.private_tables)
