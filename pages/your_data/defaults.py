@@ -33,17 +33,25 @@ def show_cautions(loaded: Loaded, verdict: Verdict | None) -> None:
     html.show("cautions", content, "warning", TAB.set)
 
 
+def everything_done(loaded: Loaded, notes: Sequence[str]) -> list[tuple[str, int | None]]:
+    """The decisions, each with its place, and the notes. What bears most on the score is first."""
+    dataset, read = loaded.prepared, loaded.reading
+    said = {one.sentence for one in dataset.decisions}
+    weighty: list[tuple[str, int | None]] = []
+    slight: list[tuple[str, int | None]] = []
+    for at, one in enumerate(dataset.decisions):
+        (slight if one.kind in ("role", "left out") else weighty).append((one.sentence, at))
+    plain = dict.fromkeys([*(read.notes if read else ()), *dataset.notes, *notes])
+    return [*weighty, *((note, None) for note in plain if note not in said), *slight]
+
+
 def show_all(loaded: Loaded, notes: Sequence[str]) -> None:
     """The decisions and these notes, with those that bear most on the score in sight."""
     dataset, read = loaded.prepared, loaded.reading
-    said = {one.sentence for one in dataset.decisions}
-    weighty: list[html.Content] = []
-    slight: list[html.Content] = []
-    for at, one in enumerate(dataset.decisions):
-        line = [one.sentence, parts.action(one.label, at)]
-        (slight if one.kind in ("role", "left out") else weighty).append(line)
-    plain = dict.fromkeys([*(read.notes if read else ()), *dataset.notes, *notes])
-    lines = [*weighty, *(note for note in plain if note not in said), *slight]
+    lines: list[html.Content] = [
+        sentence if at is None else [sentence, parts.action(dataset.decisions[at].label, at)]
+        for sentence, at in everything_done(loaded, notes)
+    ]
     lines.append(describe_columns(dataset, current_model(k=1)))
     items = [html.tag("li", line) for line in lines]
 

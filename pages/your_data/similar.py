@@ -70,12 +70,14 @@ class Comparison:
         return found.first(self.k()) if found else None
 
     def search_of_every_row(self) -> Job[SimilarRows]:
-        """It goes at least as far as k, and far enough that most moves of k need no new search."""
-        depth = self.k.high
-        if len(self.loaded.table) * depth > MOST_KEPT:
-            depth = min(-(-self.k() // K_STEP) * K_STEP, depth)
         label, search = "Comparing every row", Similarity.of_every_row
-        return jobs.start(label, search, self.similarity, depth, keep=1, lazily=True)
+        return jobs.start(label, search, self.similarity, self.depth(), keep=1, lazily=True)
+
+    def depth(self) -> int:
+        """At least k, and enough that most moves of k need no new search of every row."""
+        if len(self.loaded.table) * self.k.high <= MOST_KEPT:
+            return self.k.high
+        return min(-(-self.k() // K_STEP) * K_STEP, self.k.high)
 
     def command(self, sent: Any) -> None:
         match sent:
@@ -118,11 +120,17 @@ def _of_row(similarity: Similarity, row: int, k: int) -> SimilarRows:
     return similarity.of_rows(np.array([row]), k)
 
 
+def columns_to_show(loaded: Loaded, model: Model, features: int) -> list[str]:
+    """Those that name a row, and then so many features, the heaviest first."""
+    weights = model.feature_weights
+    heaviest = nlargest(features, loaded.prepared.X, key=lambda name: weights.get(name, 1))
+    return [*rows.names_of(loaded)[: rows.MOST_NAMES], *heaviest]
+
+
 def _show_similar(comparison: Comparison, features: int) -> None:
     """The chosen row above its similar rows, with so many of their features, the heaviest first."""
-    loaded, weights = comparison.loaded, comparison.rules.feature_weights
-    heaviest = nlargest(features, loaded.prepared.X, key=lambda name: weights.get(name, 1))
-    shown = [*rows.names_of(loaded)[: rows.MOST_NAMES], *heaviest]
+    loaded = comparison.loaded
+    shown = columns_to_show(loaded, comparison.rules, features)
 
     def chooser() -> html.Content:
         title = html.bold(f"Most similar to row {comparison.row() + 1:,}")
@@ -176,14 +184,22 @@ def _outliers(comparison: Comparison) -> html.Content:
 
 def _table_of_outliers(comparison: Comparison, found: SimilarRows, listed: Ints) -> html.Node:
     loaded, lines = comparison.loaded, []
-    names = rows.names_of(loaded)[: rows.MOST_NAMES]
-    for row, cells in zip(listed, rows.cells_of(loaded, listed, names), strict=True):
+    heads, described = describe_outliers(loaded, comparison.similarity, found, listed)
+    for row, (mean, difference, *cells) in zip(listed, described, strict=True):
         link = html.tag("mark" if row == comparison.row() else "span", rows.row_link(loaded, row))
+        lines.append([link, mean, html.tag("span", difference, title=difference), *cells])
+    return html.table("The rows, furthest from their similar rows first", heads, lines)
+
+
+def describe_outliers(
+    loaded: Loaded, similarity: Similarity, found: SimilarRows, listed: Ints
+) -> tuple[list[str], list[list[str]]]:
+    """The heads of a table, and for each row all that follows its number."""
+    names, lines = rows.names_of(loaded)[: rows.MOST_NAMES], []
+    for row, cells in zip(listed, rows.cells_of(loaded, listed, names), strict=True):
         difference = ""
-        if (name := comparison.similarity.differs_most_in(row, found.neighbours[row])) is not None:
+        if (name := similarity.differs_most_in(row, found.neighbours[row])) is not None:
             ((cell,),) = rows.cells_of(loaded, np.array([row]), [name])
             difference = f"{name}: {cell or 'blank'}"
-        mean = figures(found.distances[row].mean(), 3)
-        lines.append([link, mean, html.tag("span", difference, title=difference), *cells])
-    heads = ["Row", "Mean distance", "Differs most in", *names]
-    return html.table("The rows, furthest from their similar rows first", heads, lines)
+        lines.append([figures(found.distances[row].mean(), 3), difference, *cells])
+    return ["Row", "Mean distance", "Differs most in", *names], lines

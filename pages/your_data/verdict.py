@@ -76,14 +76,21 @@ class Verdict:
         return (self.honest, tuning.model.k) if tuning and self.honest else (self.every, k)
 
     def _other_readings(self) -> Job[Readings] | None:
-        """Each is scored as the model on the screen is: tuned afresh, or under the same rules."""
         if not self.dataset.doubts:
             return None
+        own, model = self.way_of_scoring()
+        label = CHECKING if own is self.every else f"{CHECKING}, tuned in the same way"
+        return jobs.start(label, assess_doubts, self.dataset, own, model, keep=3)
+
+    def way_of_scoring(self) -> tuple[Assessments, Model]:
+        """The assessments on the screen, and the model with which to score other readings alike."""
         if (tuning := self.tuning()) and self.honest:
-            start = Model(ties=tuning.model.ties, scaling=tuning.model.scaling)
-            label = f"{CHECKING}, tuned in the same way"
-            return jobs.start(label, assess_doubts, self.dataset, self.honest, start, keep=3)
-        return jobs.start(CHECKING, assess_doubts, self.dataset, self.every, self.rules, keep=3)
+            return self.honest, Model(ties=tuning.model.ties, scaling=tuning.model.scaling)
+        return self.every, self.rules
+
+    def is_up_to_date(self) -> bool:
+        """Whether the script has scored the model on the screen."""
+        return bool(self.tuning()) or replace(self.model(), k=1, threshold=None) == self.rules
 
     def tuning(self) -> Tuned | None:
         """How the model was tuned, if that was scored and the model has not been changed since."""
@@ -132,7 +139,7 @@ class Verdict:
 
     def _headline(self) -> html.Content:
         model, asides, doubts = self.model(), list[str](), list[html.Content]()
-        if self.tuning() or replace(model, k=1, threshold=None) == self.rules:
+        if self.is_up_to_date():
             (own, k), job = self._scored(), self._other_readings()
             readings = (job and job.final) or Readings(own, ())
             assessment = readings.at(k, model.threshold)
@@ -152,13 +159,19 @@ class Verdict:
         note = html.tag("small", " ".join(asides), kind="knn-note") if any(asides) else None
         return [said, doubts, note]
 
-    def _honest(self) -> str:
+    def why_flattered(self) -> str:
         said = "The settings were chosen on these same rows."
         if not (tuned.in_use() or weights.are_changed()):
             said = "This k scores best on these rows, which is partly luck."
         if honest := self._honest_assessment():
             score = MEASURES[honest.evaluation.measure].text(honest.score)
             return f"{said} Tuned afresh in each fold, KNN scores {score}."
+        return said
+
+    def _honest(self) -> str:
+        said = self.why_flattered()
+        if self._honest_assessment():
+            return said
         if search.is_running() or analysed(lambda analysis: analysis.tuned) != self.tuned:
             return f"{said} The honest score is on its way."
         return f"{said} For an honest score, find the best model or score the test rows."

@@ -3,10 +3,9 @@
 import math
 from collections.abc import Iterable
 
-from knn_core.support.wording import figures
 from pages.shared.figures import html
 from pages.shared.session.workspace import current_model, set_model
-from pages.shared.widgets import tuned
+from pages.shared.widgets import text, tuned
 from pages.your_data import parts
 
 LONGEST, STEP = 2.0, 0.05
@@ -23,7 +22,7 @@ def are_changed() -> bool:
 
 def bar(name: str, weight: float) -> html.Node:
     """A change sends the pair of {"weigh": name} and the new weight."""
-    said = f"{weight:.2f}" if weight >= 0.005 or not weight else figures(weight, 1)
+    said = text.weight(weight)
     more = {"type": "range", "min": 0, "max": LONGEST, "step": STEP, "aria_valuetext": said}
     filled = f"--filled:{min(weight / LONGEST, 1):.1%}"
     field = parts.field({"weigh": name}, f"Weight of {name}", weight, None, style=filled, **more)

@@ -99,6 +99,16 @@ def result(label: str, function: Callable[..., R], *args: Hashable, **options: A
         return cast(R, job.result())
 
 
+def finished(function: Callable[..., R], *args: Hashable) -> R | None:
+    """The result of a job that has already ended with one. Nothing is started."""
+    with _lock:
+        shelves = _shared if _is_public(args) else workspace().results
+        job = shelves.get(function, OrderedDict()).get((False, *args))
+    with suppress(InputError, RuntimeError):
+        return job.final if job else None
+    return None
+
+
 def drop_spare_results(spaces: list[Workspace]) -> None:
     with _lock:
         _trim(_shared, 0, set())

@@ -65,6 +65,11 @@ def peeking_note(dataset: Dataset) -> str:
     )
 
 
+def count_looks() -> int:
+    """With how many different settings this table's test rows have been scored."""
+    return len(_looks())
+
+
 def _looks() -> list[str]:
     """A digest of each model and dataset with which this table's test rows were scored.
 

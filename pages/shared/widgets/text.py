@@ -12,6 +12,8 @@ from itertools import groupby
 from operator import itemgetter
 from os.path import commonprefix
 
+from knn_core.support.wording import figures
+
 # Streamlit finds links, :emoji: and arrows in text after escapes are resolved, so a backslash
 # does not stop them. An empty directive between the characters does, and shows nothing.
 _FOUND_LATE = re.compile(r"(?<=:)(?=\S)|(?=@)|(?<=[wW]{3})(?=\.)|(?<=[-<>~])(?=[-=>])")
@@ -27,6 +29,11 @@ def markdown(value: object) -> str:
 def plotly(value: object) -> str:
     """`value` as it must be written in a Plotly title, legend, tick or hover."""
     return html.escape(str(value), quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def weight(value: float) -> str:
+    """A column's weight. A tiny one is not shown as 0, which would leave the column out."""
+    return f"{value:.2f}" if value >= 0.005 or not value else figures(value, 1)
 
 
 def shortened(value: object, most: int) -> str:
