@@ -10,6 +10,7 @@ from pages.shared.widgets import controls, data_picker, frame
 from pages.your_data import (
     columns,
     defaults,
+    handover,
     neighbours,
     predict,
     reading,
@@ -28,6 +29,7 @@ with frame.header("Your data"):
     with st.container(width="content", key="knn-upload"):
         data_picker.uploader("table", "Upload a table", uploads.offer, label_visibility="collapsed")
     data_picker.forget_button()
+    report_place = handover.show()
 with st.container(key="knn-refusal"):
     reading.show_refusal()
 
@@ -48,6 +50,7 @@ with frame.or_reason():
     else:
         comparison = similar.Comparison.of(loaded, row)
         comparison.show_lead()
+handover.offer_report(report_place, verdict or comparison)
 defaults.show_cautions(loaded, verdict)
 
 tabs = [name for name in TABS if name != THRESHOLDS or (verdict and verdict.has_threshold)]

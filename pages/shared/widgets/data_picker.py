@@ -56,15 +56,20 @@ def forget_button() -> None:
         controls.button("Forget my file", uploads.forget, icon=":material/delete:", help=why)
 
 
+def uploads_so_far(name: str) -> int:
+    """How many files the uploader of this name has taken in this session."""
+    return st.session_state.get("uploads", {}).get(name, 0)
+
+
 def uploader(name: str, label: str, command: Callable[[File], object], **options: Any) -> None:
     """An uploader that hands over each file once, and is then empty again."""
     rounds = st.session_state.setdefault("uploads", {})
-    key = f"upload-{name}-{rounds.get(name, 0)}"
+    key = f"upload-{name}-{uploads_so_far(name)}"
 
     def take() -> None:
         # A second run can bring the same file, which by then has been removed.
         if isinstance(given := st.session_state[key], UploadedFile):
-            rounds[name] = rounds.get(name, 0) + 1
+            rounds[name] = uploads_so_far(name) + 1
             controls.send(command, File(given.name, given.getvalue()))
             # Streamlit would keep every file until the session ends.
             context = get_script_run_ctx()

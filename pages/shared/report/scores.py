@@ -1,0 +1,102 @@
+"""The report on a model that predicts a target."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from knn_core.assessing import Readings, assess_doubts
+from knn_core.model import Model
+from knn_core.scoring.assessment import Assessments
+from knn_core.scoring.cross_validation import Evaluation, score_test_rows
+from knn_core.scoring.measures import MEASURES, rare_classes
+from knn_core.scoring.rivals import Rivals, score_rivals
+from knn_core.support.progress import Progress
+from knn_core.support.wording import quoted
+from pages.shared.figures import roc, scatter
+from pages.shared.figures.matrix import Matrix
+from pages.shared.report import document, pictures
+from pages.shared.report.document import Table
+from pages.shared.report.overview import Overview
+from pages.shared.widgets import text
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreReport:
+    """All that the screen shows, and what is needed to compute the rest as the screen would."""
+
+    overview: Overview
+    every: Assessments  # the model's other settings at every k
+    own: Assessments  # that give the headline: `every`, or those of the tuned models
+    other_readings: Readings | Model  # if they are not yet scored, the model to score them with
+    rivals: Rivals | None  # if they have been scored
+    optimism: str  # why the score may be too high, if the model was chosen on the scored rows
+    is_tested: bool  # whether the visitor has scored the test rows with this very model
+    looks: int  # with how many models she has scored them
+
+    def blocks(self, progress: Progress) -> Iterator[bytes]:
+        study, model = self.own.study, self.overview.model
+        readings, rivals = self.other_readings, self.rivals
+        if isinstance(readings, Model):
+            dataset = self.overview.loaded.dataset
+            readings = assess_doubts(dataset, self.own, readings, progress.between(0, 0.2))
+        rivals = rivals or score_rivals(study, progress.between(0.2, 0.8))
+        test = None
+        if self.is_tested:
+            test = score_test_rows(study, model, progress=progress.between(0.8, 0.9))
+        assessment = self.own.at(model.k, model.threshold)
+        result, rivals = assessment.evaluation, rivals.at(model.threshold)
+        yield document.render(
+            "scores.html",
+            report=self,
+            overview=self.overview,
+            model=model,
+            study=study,
+            assessment=assessment,
+            result=result,
+            measure=MEASURES[result.measure],
+            doubts=[doubt.sentence for doubt in readings.at(model.k, model.threshold).doubts],
+            test=test,
+            rivals=rivals,
+            folds=_folds(result, rivals),
+            comparison=pictures.of_rivals(self.every.in_folds, result, rivals),
+            by_k=pictures.of_every_k(self.every.in_folds, model, progress.between(0.9, 1)),
+            **(self._of_classes(result) if study.target.is_classes else self._of_values(result)),
+        )
+
+    def _of_classes(self, result: Evaluation) -> dict[str, Any]:
+        target = self.own.study.target
+        matrix = Matrix.of(target.labels, result.actual)
+        found: dict[str, Any] = {
+            "errors": pictures.of_confusion(matrix, result),
+            "errors_note": matrix.note,
+            "right": int((result.actual == result.predicted).sum()),
+            "rare": target.labels[rare_classes(target)].tolist(),
+            "curves": [],
+        }
+        if result.positive is not None:
+            label = quoted(text.told_apart(target.labels, 24)[result.positive])
+            rates = roc.Rates.of(result, result.positive)
+            found["curves"] = pictures.of_thresholds(result, rates)
+            found["positive"] = label
+            found["rates"] = rates.sentence(label, self.overview.model.threshold)
+        return found
+
+    def _of_values(self, result: Evaluation) -> dict[str, Any]:
+        return {
+            "errors": pictures.of_values(self.own.study, result),
+            "errors_note": scatter.sample_note(len(result.rows)),
+            "mean_error": scatter.mean_error(result),
+            "curves": [],
+        }
+
+
+def _folds(result: Evaluation, rivals: Rivals) -> Table:
+    """Each model's score in each fold that could be scored."""
+    written = MEASURES[result.measure].text
+    scores = {"KNN": result.scores, **rivals.scores, "baseline": result.baselines}
+    by_fold = np.column_stack([*scores.values()])
+    lines = [[f"Fold {n}", *map(written, line)] for n, line in enumerate(by_fold, 1)]
+    lines.append(["Mean", *(written(folds.mean()) for folds in scores.values())])
+    return Table(["", *(name[0].upper() + name[1:] for name in scores)], lines)

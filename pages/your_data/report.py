@@ -1,0 +1,64 @@
+"""What the screen shows, gathered for a report. The job that writes it has no workspace to ask."""
+
+from collections.abc import Sequence
+
+from knn_core.assessing import assess_doubts
+from knn_core.model import Model
+from knn_core.scoring.rivals import score_rivals
+from knn_core.similarity import Similarity
+from knn_core.support.checks import InputError
+from pages.shared.report.overview import Overview
+from pages.shared.report.scores import ScoreReport
+from pages.shared.server.downloads import Download
+from pages.shared.session import jobs
+from pages.shared.session.loading import Loaded
+from pages.shared.session.study import count_looks, test_revealed
+from pages.shared.session.workspace import current_model
+from pages.your_data import defaults, reading
+from pages.your_data.similar import Comparison
+from pages.your_data.similar_report import SimilarReport
+from pages.your_data.verdict import Verdict
+
+CHANGING = "The page is still catching up with your last change. Ask for the report again."
+
+
+def of(loaded: Loaded, result: Verdict | Comparison) -> Download:
+    if isinstance(result, Comparison):
+        return _of_similar_rows(loaded, result)
+    return _of_scores(loaded, result)
+
+
+def _of_scores(loaded: Loaded, verdict: Verdict) -> ScoreReport:
+    model = verdict.model()
+    if verdict.dataset is not loaded.prepared or not verdict.is_up_to_date():
+        raise InputError(CHANGING)
+    own, start = verdict.way_of_scoring()
+    return ScoreReport(
+        _overview(loaded, model, verdict.study.notes),
+        verdict.every,
+        own,
+        other_readings=jobs.finished(assess_doubts, verdict.dataset, own, start) or start,
+        rivals=jobs.finished(score_rivals, verdict.study),
+        optimism=verdict.why_flattered() if verdict.is_flattered() else "",
+        is_tested=bool(len(verdict.study.split.test)) and test_revealed(verdict.dataset),
+        looks=count_looks(),
+    )
+
+
+def _of_similar_rows(loaded: Loaded, comparison: Comparison) -> SimilarReport:
+    if comparison.loaded is not loaded or comparison.rules != current_model(k=1):
+        raise InputError(CHANGING)
+    overview = _overview(loaded, current_model(comparison.k()), ())
+    found = jobs.finished(Similarity.of_every_row, comparison.similarity, comparison.depth())
+    return SimilarReport(overview, comparison.similarity, comparison.row(), found)
+
+
+def _overview(loaded: Loaded, model: Model, notes: Sequence[str]) -> Overview:
+    read, warnings = loaded.reading, loaded.dataset.warnings if loaded.plan.has_target else ()
+    return Overview(
+        loaded,
+        model,
+        reading.describe(read) if read else "",
+        defaults=tuple(sentence for sentence, _ in defaults.everything_done(loaded, notes)),
+        cautions=(*(read.doubts if read else ()), *warnings),
+    )
