@@ -18,7 +18,7 @@ from knn_core.search.index import Index
 from knn_core.support.checks import Floats, InputError, Ints, check_k
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.wording import counted, quoted
-from knn_core.table.reading import File, read_table
+from knn_core.table.reading import File, read_file
 
 BLOCK_ROWS = 2048  # that are searched for between two reports of progress
 
@@ -37,7 +37,7 @@ def similar(
     columns' weights and ranks; its own k is not used.
     """
     is_file = isinstance(table, str | bytes | PathLike) or hasattr(table, "read")
-    cells = read_table(table) if is_file else table
+    cells = read_file(table, one_column=True).table if is_file else table
     unlabelled = Unlabelled.from_plan(Plan.of(cells, roles=roles, no_target=True))
     for name in (*model.feature_weights, *model.ranked):
         if name not in unlabelled.X:

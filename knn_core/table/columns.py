@@ -12,8 +12,15 @@ from knn_core.table.layout import ROW_NAMES, Layout
 from knn_core.table.precedent import Precedent
 from knn_core.table.values import Written
 
+ONLY_ONE = (
+    "The file has only one column. To predict, KNN needs at least two, a feature and a target, "
+    "separated by commas, semicolons, tabs, pipes or spaces."
+)
 
-def find_columns(grid: Grid, layout: Layout, precedent: Precedent | None) -> Written:
+
+def find_columns(
+    grid: Grid, layout: Layout, precedent: Precedent | None, one_column: bool
+) -> Written:
     """The rows of data in each column that holds anything or has a name."""
     rows, notes = layout.body, [*grid.notes, *layout.notes]
     unbroken = rows[-1] - rows[0] + 1 == len(rows)
@@ -22,11 +29,8 @@ def find_columns(grid: Grid, layout: Layout, precedent: Precedent | None) -> Wri
     used = [at for at, name in enumerate(layout.names) if has_cells[at] or name]
     filled = [at for at in used if has_cells[at]]
     doubts = [*grid.doubts, *_uncomputed(grid, layout, filled, precedent)]
-    if len(filled) < 2 and precedent is None:
-        raise InputError(
-            "The file has only one column. KNN needs at least two, a feature and a target, "
-            "separated by commas, semicolons, tabs, pipes or spaces."
-        )
+    if len(filled) < (1 if one_column else 2) and precedent is None:
+        raise InputError(ONLY_ONE)
     if not used:
         raise InputError("The file has column names but no rows of data.")
 

@@ -111,15 +111,21 @@ def read_table(source: File, format: Format | None = None) -> pd.DataFrame:
     return read_file(source, format).table
 
 
-def read_file(source: File, format: Format | None = None, like: Reading | None = None) -> Reading:
+def read_file(
+    source: File,
+    format: Format | None = None,
+    like: Reading | None = None,
+    one_column: bool = False,
+) -> Reading:
     """Read a table and say how.
 
     New rows for a table are read `like` it: with its encoding, decimal marks, units and kinds of
-    column, and with no row set aside on a guess. One row or one column is then enough.
+    column, and with no row set aside on a guess. One row or one column is then enough. So is
+    `one_column` where that is asked for, as it is for a table that need have no target.
     """
     data, asked = _bytes_of(source), format or Format()
     like = like.outline(*like.precedent.orders) if like else None  # or `cells` would keep it whole
-    written, found, sheets, layout = _find_written(data, asked, like)
+    written, found, sheets, layout = _find_written(data, asked, like, one_column)
     columns, kinds, decimal = typed(
         written, found.separator, asked.decimal, like.precedent if like else None
     )
@@ -160,12 +166,12 @@ def _joined(columns: dict[str, pd.Series]) -> pd.DataFrame:
 
 
 def _cells_of(data: bytes, asked: Format, like: Reading | None) -> pd.DataFrame:
-    columns = _find_written(data, asked, like)[0].columns
+    columns = _find_written(data, asked, like, one_column=True)[0].columns
     return pd.DataFrame({name: pd.Series(as_text(c), dtype="str") for name, c in columns.items()})
 
 
 def _find_written(
-    data: bytes, asked: Format, like: Reading | None
+    data: bytes, asked: Format, like: Reading | None, one_column: bool
 ) -> tuple[Written, Format, tuple[str, ...], Layout]:
     precedent = like.precedent if like else None
     grid, found, sheets = _open(data, asked, like)
@@ -173,7 +179,7 @@ def _find_written(
     with workbook.naming_sheets(found.sheet, sheets):
         layout = find_layout(grid, asked.header, precedent)
         check_shape(len(layout.body), 0, spare_rows=0)
-        return find_columns(grid, layout, precedent), found, sheets, layout
+        return find_columns(grid, layout, precedent, one_column), found, sheets, layout
 
 
 def _open(data: bytes, asked: Format, like: Reading | None) -> tuple[Grid, Format, tuple[str, ...]]:

@@ -102,6 +102,7 @@ def test_a_file_and_any_index_give_positions_from_zero():
     found = similar(table)
     assert found.equals(similar(table.set_axis(table["owner"])))
     assert found.equals(similar(table.to_csv(index=False).encode()))
+    assert similar(b"mass\n1.5\n9\n2\n", 1)["neighbour"].tolist() == [2, 2, 0]
 
 
 def test_roles_and_weights_overrule_the_defaults():

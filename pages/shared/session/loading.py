@@ -2,9 +2,10 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from knn_core.datasets import Dataset, Plan, Unlabelled
@@ -13,6 +14,7 @@ from knn_core.datasets.choices import Choices
 from knn_core.datasets.targets import NoAnswers
 from knn_core.support.checks import InputError
 from knn_core.table import Reading, read_file
+from knn_core.table.columns import ONLY_ONE
 from pages.shared.session import worker
 from pages.shared.session.analysis import File
 from pages.shared.session.drawing import Drawing
@@ -81,7 +83,7 @@ def load(source: Source, choices: Choices) -> Loaded:
         task = "classification" if source.labels else "regression"
         plan = Plan.of(source.table, target, task, dict.fromkeys(features, "numeric"))
         return _loaded(source, choices, plan, "the drawn points")
-    reading = worker.call(read_file, source.data, source.format)
+    reading = worker.call(partial(read_file, one_column=True), source.data, source.format)
     if len(reading.table) == 1:
         raise InputError("It has only one row, which has no neighbours.")
     return _load_file(source, choices, reading)
@@ -95,6 +97,8 @@ def _load_file(file: File, choices: Choices, reading: Reading) -> Loaded:
     table, decimal = reading.table, reading.format.decimal or "."
     other_ways: list[dict[str, Any]] = [{"no_target": True}]
     try:
+        if np.count_nonzero(table.count()) < 2:
+            raise InputError(ONLY_ONE)
         return _loaded(file, choices, Plan.of(table, decimal=decimal), file.name, reading)
     except NoAnswers as fault:  # with some target, it can still be drawn
         objection, has_one_class = str(fault), table[fault.column].notna().any()

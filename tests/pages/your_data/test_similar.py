@@ -112,9 +112,17 @@ def test_a_column_that_is_called_no_target_can_still_be_predicted():
         SHOPS.assign(label="open"),
         SHOPS[["shop id", "sales"]],
         SHOPS[["sales"]].assign(label=None),
-        SHOPS.assign(label=["open"] * 119 + ["shut"]),
+        SHOPS[["sales"]],
+        SHOPS.assign(label=["open", "shut"] + [None] * 118),
     ],
-    ids=["empty", "one value", "no other feature", "empty beside one feature", "cannot be scored"],
+    ids=[
+        "empty",
+        "one value",
+        "no other feature",
+        "empty beside one",
+        "one column",
+        "cannot be scored",
+    ],
 )
 def test_a_file_that_is_refused_for_its_target_can_be_used_with_none(table):
     analyst = Analyst(SHOPS).upload(table, "refused.csv")
