@@ -11,6 +11,7 @@ NAMES = (
     "k_curve",
     "tuning",
     "predicting",
+    "similar",
     "live",
     "load",
     "uploads_together",

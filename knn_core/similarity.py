@@ -1,8 +1,9 @@
 """The rows that are most like each row, in a table that has no target."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from os import PathLike
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from knn_core.support.progress import SILENT, Progress
 from knn_core.support.wording import counted, quoted
 from knn_core.table.reading import File, read_file
 
-BLOCK_ROWS = 2048  # that are searched for between two reports of progress
+FIRST_BLOCK, QUICK = 1024, 0.1  # rows, and the seconds within which a block is quick
 
 
 def similar(
@@ -92,8 +93,7 @@ class Similarity:
         kept = rows[pd.Series(groups).groupby(groups).cumcount().to_numpy() <= k]
         index = self._index if len(kept) == len(rows) else Index(self.points[kept], self.metric)
         distances, found = np.empty((len(firsts), k + 1)), np.empty((len(firsts), k + 1), np.int64)
-        for start, _ in progress.over(range(0, len(firsts), BLOCK_ROWS)):
-            block = slice(start, start + BLOCK_ROWS)
+        for block in _blocks(len(firsts), progress):
             distances[block], places = index.query(self.points[firsts[block]], k + 1)
             found[block] = kept[places]
         if len(firsts) < len(rows):
@@ -118,6 +118,18 @@ def largest(values: Floats, count: int) -> Ints:
     count = min(count, len(values))
     candidates = np.flatnonzero(values >= np.partition(values, -count)[-count])
     return candidates[np.argsort(-values[candidates], kind="stable")[:count]]
+
+
+def _blocks(count: int, progress: Progress) -> Iterator[slice]:
+    """They double while they are quick: a large one is searched faster, but cannot be stopped."""
+    start, size = 0, FIRST_BLOCK
+    while start < count:
+        began = perf_counter()
+        yield slice(start, start + size)
+        start += size
+        if perf_counter() - began < QUICK:
+            size *= 2
+        progress.advance(min(start / count, 1))
 
 
 def _without_themselves(rows: Ints, found: Ints, distances: Floats) -> SimilarRows:

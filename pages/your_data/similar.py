@@ -30,6 +30,8 @@ MOST_KEPT = 2_000_000  # neighbours, beyond which a table is searched for no mor
 MOST_FEATURES, PER_PAGE = 12, 8
 
 START = Setting("first-outlier", 0, of_data=True, linked=False)
+# The largest k for which every row has been searched, which serves any smaller k too.
+SEARCHED = Setting("searched-k", 0, of_data=True, linked=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,13 +73,16 @@ class Comparison:
 
     def search_of_every_row(self) -> Job[SimilarRows]:
         label, search = "Comparing every row", Similarity.of_every_row
-        return jobs.start(label, search, self.similarity, self.depth(), keep=1, lazily=True)
+        job = jobs.start(label, search, self.similarity, depth := self.depth(), keep=1, lazily=True)
+        if job.final:
+            SEARCHED.set(depth)
+        return job
 
     def depth(self) -> int:
         """At least k, and enough that most moves of k need no new search of every row."""
         if len(self.loaded.table) * self.k.high <= MOST_KEPT:
             return self.k.high
-        return min(-(-self.k() // K_STEP) * K_STEP, self.k.high)
+        return min(max(-(-self.k() // K_STEP) * K_STEP, SEARCHED.get()), self.k.high)
 
     def command(self, sent: Any) -> None:
         match sent:

@@ -49,8 +49,9 @@ def ask(loaded: Loaded) -> None:
         html.tag(
             "p",
             f"Your table has {size}{some}. The score below is for a guess, "
-            f"{quoted(guess.choice)}: {guess.reason}. Click another column's name, or",
+            f"{quoted(guess.choice)}: {guess.reason}. Click another column's name,",
             parts.action(f"Keep {quoted(guess.choice, 30)}", guess.choice),
+            " or, to find similar rows,",
             parts.action(target_picker.NO_TARGET, None),
         ),
         html.table("The first rows of your table", list(map(head, shown)), lines),

@@ -181,3 +181,27 @@ def test_tuning_a_threshold_and_a_mistake(visit):
     first.click()
     expect(element(page, "answer")).to_contain_text(f"row {row} is")
     expect(element(page, "answer")).to_contain_text("below the threshold of 100%")
+
+
+def test_with_no_target_similar_rows_follow_the_slider_and_can_be_downloaded(visit):
+    page = visit("data")
+    choose(page, "Target", "No target")
+    lines = element(page, "similar-rows").locator("tbody tr")
+    expect(lines).to_have_count(6)
+    page.locator('input[type=range][aria-label="k"]').fill("3")
+    expect(lines).to_have_count(4)
+
+    points = np.c_[StandardScaler().fit_transform(X), np.eye(3)[Y]]
+    distances = np.linalg.norm(points[:, None] - points, axis=2)
+    furthest = np.sort(distances)[:, 1:4].mean(axis=1).argmax()
+    element(page, "outliers").get_by_role("button").first.click()
+    expect(element(page, "choose-row")).to_contain_text(f"row {furthest + 1}")
+    saved = download(page, page.get_by_role("button", name="Download the similar rows"))
+    assert [*pd.read_csv(io.BytesIO(saved))["neighbour 3 row"] - 1] == [*distances.argsort()[:, 3]]
+
+    page.reload()
+    expect(lines).to_have_count(4)
+    driver.go_to(page, "Scaling")
+    expect(page.get_by_text("This page needs a target")).to_be_visible()
+    choose(page, "Target", "cultivar")
+    expect(slider(page)).to_have_value("5")

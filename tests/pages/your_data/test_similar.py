@@ -62,6 +62,9 @@ def test_outliers_are_listed_by_their_mean_distance_and_open_their_similar_rows(
     for k in (1, 23, 5):
         order = np.argsort(-nearest(k)[0].mean(axis=1))
         assert listed(analyst.slide("k", k), "outliers") == [*order[:8]]
+    analyst.at_once({"element": "slider-k", "value": 12, "held": True, "number": 98})
+    assert listed(analyst, "outliers") == [*np.argsort(-nearest(12)[0].mean(axis=1))[:8]]
+    analyst.send({"element": "slider-k", "value": 5, "number": 99})
     assert analyst.table("outliers")[0][::2] == ["42", "staff: 140", "Shop <b>41</b>"]
     assert listed(analyst.press("outliers", "42")) == [*nearest(5)[1][41]]
     assert listed(analyst.press("outliers", "Next"), "outliers") == [*order[8:16]]
