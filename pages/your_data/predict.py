@@ -59,7 +59,7 @@ def show(loaded: Loaded, verdict: Verdict | None) -> None:
     if (file := _file()) and (new := _reading(dataset, file)):
         _show_answers(dataset, new, f"of {file.name}", files.describe(new), verdict)
     elif blanks and not file:
-        own = jobs.result("Finding the rows with no answer", _blank_rows, loaded, keep=1)
+        own = jobs.result("Finding the rows with no answer", blank_rows, loaded, keep=1)
         whose = f"of {loaded.name} with no {quoted(dataset.target)}"
         _show_answers(dataset, own, whose, "", verdict)
     if (
@@ -86,27 +86,27 @@ def _keep(file: File) -> None:
 def _remove() -> None:
     set_analysis(new_rows=None)
     OFFERED.set(None)
-    for function in (_read, predict_table):
+    for function in (read_new_rows, predict_table):
         workspace().results.pop(function, None)
 
 
 def _reading(dataset: Dataset, file: File) -> Reading | None:
     """The file's rows or, with the reason on the page, None."""
     try:
-        return jobs.result("Reading the new rows", _read, dataset, file, keep=2)
+        return jobs.result("Reading the new rows", read_new_rows, dataset, file, keep=2)
     except InputError as error:
         st.error(text.markdown(f"Could not predict {file.name}. {error}"))
         return None
 
 
-def _read(dataset: Dataset, file: File) -> Reading:
+def read_new_rows(dataset: Dataset, file: File) -> Reading:
     new = worker.call(read_with_cells, file.data, file.format, outline_for_new_rows(dataset))
     features = Features.of(dataset.X.head(1), dataset.text, dataset.multiple)
     Schema.of(dataset, features).read(new)  # which refuses what cannot be predicted
     return new
 
 
-def _blank_rows(loaded: Loaded) -> Reading:
+def blank_rows(loaded: Loaded) -> Reading:
     """The table's rows that have no target, with their numbers and their cells as written."""
     table, file = loaded.table, loaded.file
     positions = np.setdiff1d(np.arange(len(table)), loaded.dataset.rows)
@@ -153,8 +153,8 @@ def _show_answers(
     html.show("predictions", content, on_click=save)
 
 
-def _preview(result: Predicted, new: Reading, how_read: str) -> html.Content:
-    answers, own = result.answers.head(MOST_ROWS), new.cells.iloc[:MOST_ROWS, :MOST_CELLS]
+def first_answers(result: Predicted, new: Reading, most_cells: int = MOST_CELLS) -> html.Node:
+    answers, own = result.answers.head(MOST_ROWS), new.cells.iloc[:MOST_ROWS, :most_cells]
     flags = answers.iloc[:, 1:].select_dtypes(bool)
     remarks = np.array([FAR if name.startswith(FAR) else "tied vote" for name in flags], object)
     numbers = answers.iloc[:, 1:].select_dtypes(float)  # the interval's ends, or the vote shares
@@ -170,11 +170,19 @@ def _preview(result: Predicted, new: Reading, how_read: str) -> html.Content:
         votes = ["" if np.isnan(share) else f"{share:.0%}" for share in shares.iloc[at]]
         lines.append([[html.bold(said), marked], *interval, *cells, *votes])
     heads = [answers.columns[0], *([NAME] if has_interval else []), *own.columns, *shares.columns]
+    return html.table("The predictions", heads, lines)
+
+
+def _preview(result: Predicted, new: Reading, how_read: str) -> html.Content:
     download = "The download also names each row's neighbours, with their values."
-    if len(result.answers) > MOST_ROWS or own.shape[1] < new.cells.shape[1]:
+    if len(result.answers) > MOST_ROWS or new.cells.shape[1] > MOST_CELLS:
         download = "The download has every row and column, and names each row's neighbours."
-    notes = [result.interval_note if has_interval else "", download, how_read]
+    notes = [
+        "" if result.interval_note in result.notes else result.interval_note,
+        download,
+        how_read,
+    ]
     return [
-        html.table("The predictions", heads, lines),
+        first_answers(result, new),
         html.tag("p", " ".join(filter(None, notes)), kind="knn-note"),
     ]

@@ -3,14 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from knn_core.experiments.inspection import MOST_DRAWN
 from knn_core.intervals import HIGH, LOW
 from knn_core.support.checks import Floats, InputError, Ints
-from knn_core.support.wording import figures
-from pages.shared.figures import figure, html, marks, palette, plane
+from pages.shared.figures import figure, html, marks, scatter
 from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
-from pages.shared.session.drawing import Place, View, pair
+from pages.shared.session.drawing import Place, pair
 from pages.shared.session.loading import Loaded
 from pages.your_data import mistakes
 from pages.your_data.verdict import Verdict
@@ -22,12 +20,8 @@ HEIGHT = 300
 def show(loaded: Loaded, verdict: Verdict) -> None:
     dataset, study = loaded.dataset, verdict.study
     rows, actual = verdict.every.in_folds.rows, verdict.every.in_folds.actual.values
-    shown = np.random.default_rng(0).permutation(len(rows))[:MOST_DRAWN]
-    known = study.target.values[study.split.train]
-    if verdict.rules.adjusted or verdict.honest:  # only a plain average must lie among those
-        every = [one.in_folds.predicted for one in (verdict.every, verdict.honest) if one]
-        known = np.r_[known, [end for one in every for end in (one.min(), one.max())]]
-    view = View.around(np.c_[known, known])
+    shown = scatter.sample(len(rows))
+    view = scatter.view_of(study, *(one.in_folds for one in (verdict.every, verdict.honest) if one))
 
     def places() -> Floats:
         return np.c_[actual, verdict().evaluation.predicted]
@@ -36,9 +30,8 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
         return np.flatnonzero(rows == mistakes.PICKED.get())
 
     def drawn() -> list[Mark]:
-        every = places().round(2 - int(np.log10(view.steps[0])))
-        dots = marks.dots(every[shown], [palette.look(0)])
-        return [dots, marks.rings(every[picked()], width=2.5)]
+        every = places()
+        return [scatter.dots(every[shown], view), marks.rings(every[picked()], width=2.5)]
 
     def handle() -> Place:
         """The picked point, or else the worst."""
@@ -61,20 +54,18 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
         return pd.DataFrame({"row": dataset.rows[rows] + 1} | columns)
 
     def key() -> str:
-        error = figures(np.ptp(places(), axis=1).mean(), 3)
-        some = f" The picture shows a sample of {len(shown):,} of the {len(rows):,} rows."
+        error = scatter.mean_error(verdict().evaluation)
         return (
             f"A perfect prediction lies on the dashed line; the mean absolute error is {error}. "
-            "Click a far point to list it among the worst." + some * (len(shown) < len(rows))
-        )
+            f"Click a far point to list it among the worst. {scatter.sample_note(len(rows))}"
+        ).strip()
 
-    names = [f"{side} {dataset.target}" for side in ("Actual", "Predicted")]
     figure.show(
         "predicted-against-actual",
-        plane.axes(names, np.column_stack([view.low, view.high])),
-        title="Predicted against actual",
+        scatter.chart(dataset.target, view),
+        title=scatter.TITLE,
         alt=lambda: f"Predicted against actual values at k = {verdict.k()}",
-        points=[marks.path([view.low, view.high], palette.NEUTRAL, 1.5, dash=True)],
+        points=[scatter.diagonal(view)],
         marks=drawn,
         pointer=point,
         handle=handle,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from knn_core.experiments.inspection import MOST_DRAWN
-from knn_core.scoring.cross_validation import Evaluation
+from knn_core.scoring.cross_validation import Evaluation, Evaluations
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats, Ints
 from knn_core.support.wording import figures
@@ -15,9 +15,10 @@ from pages.shared.session.drawing import View
 TITLE = "Predicted against actual"
 
 
-def view_of(study: Study, predicted: Floats) -> View:
+def view_of(study: Study, *scored: Evaluation | Evaluations) -> View:
     """No average lies outside the training rows' values, but an adjusted prediction can."""
-    values = np.append(study.target.values[study.split.train], [predicted.min(), predicted.max()])
+    ends = [end for one in scored for end in (one.predicted.min(), one.predicted.max())]
+    values = np.append(study.target.values[study.split.train], ends)
     return View.around(np.c_[values, values])
 
 

@@ -28,7 +28,7 @@ def of_confusion(matrix: Matrix, result: Evaluation) -> Figure:
 
 
 def of_values(study: Study, result: Evaluation) -> Figure:
-    view = scatter.view_of(study, result.predicted)
+    view = scatter.view_of(study, result)
     places = np.c_[result.actual, result.predicted][scatter.sample(len(result.rows))]
     drawn = [scatter.diagonal(view), scatter.dots(places, view)]
     chart, alt = scatter.chart(study.target_name, view), "Predicted against actual values"

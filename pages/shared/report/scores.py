@@ -1,25 +1,38 @@
 """The report on a model that predicts a target."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from knn_core.assessing import Readings, assess_doubts
+from knn_core.intervals import LEVEL, out_of_fold_intervals
 from knn_core.model import Model
 from knn_core.scoring.assessment import Assessments
 from knn_core.scoring.cross_validation import Evaluation, score_test_rows
 from knn_core.scoring.measures import MEASURES, rare_classes
 from knn_core.scoring.rivals import Rivals, score_rivals
 from knn_core.support.progress import Progress
-from knn_core.support.wording import quoted
+from knn_core.support.wording import figures, quoted
 from pages.shared.figures import roc, scatter
+from pages.shared.figures.html import Node
 from pages.shared.figures.matrix import Matrix
 from pages.shared.report import document, pictures
 from pages.shared.report.document import Table
 from pages.shared.report.overview import Overview
 from pages.shared.widgets import text
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """The answers for new rows. They name no neighbours, which may be test rows."""
+
+    whose: str  # which follows "rows"
+    notes: tuple[str, ...]  # or the reason why they could not be predicted
+    count: int = 0
+    listed: int = 0
+    table: Node | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +42,13 @@ class ScoreReport:
     overview: Overview
     every: Assessments  # the model's other settings at every k
     own: Assessments  # that give the headline: `every`, or those of the tuned models
+    fold_models: tuple[Model, ...]
     other_readings: Readings | Model  # if they are not yet scored, the model to score them with
     rivals: Rivals | None  # if they have been scored
     optimism: str  # why the score may be too high, if the model was chosen on the scored rows
     is_tested: bool  # whether the visitor has scored the test rows with this very model
     looks: int  # with how many models she has scored them
+    predict: Callable[[Progress], Predictions | None]
 
     def blocks(self, progress: Progress) -> Iterator[bytes]:
         study, model = self.own.study, self.overview.model
@@ -41,12 +56,17 @@ class ScoreReport:
         if isinstance(readings, Model):
             dataset = self.overview.loaded.dataset
             readings = assess_doubts(dataset, self.own, readings, progress.between(0, 0.2))
-        rivals = rivals or score_rivals(study, progress.between(0.2, 0.8))
+        rivals = rivals or score_rivals(study, progress.between(0.2, 0.7))
         test = None
         if self.is_tested:
-            test = score_test_rows(study, model, progress=progress.between(0.8, 0.9))
+            test = score_test_rows(study, model, progress=progress.between(0.7, 0.75))
+        predictions = self.predict(progress.between(0.75, 0.85))
         assessment = self.own.at(model.k, model.threshold)
         result, rivals = assessment.evaluation, rivals.at(model.threshold)
+        if study.target.is_classes:
+            particulars = self._of_classes(result)
+        else:
+            particulars = self._of_values(result, progress.between(0.85, 0.95))
         yield document.render(
             "scores.html",
             report=self,
@@ -58,11 +78,12 @@ class ScoreReport:
             measure=MEASURES[result.measure],
             doubts=[doubt.sentence for doubt in readings.at(model.k, model.threshold).doubts],
             test=test,
+            predictions=predictions,
             rivals=rivals,
             folds=_folds(result, rivals),
             comparison=pictures.of_rivals(self.every.in_folds, result, rivals),
-            by_k=pictures.of_every_k(self.every.in_folds, model, progress.between(0.9, 1)),
-            **(self._of_classes(result) if study.target.is_classes else self._of_values(result)),
+            by_k=pictures.of_every_k(self.every.in_folds, model, progress.between(0.95, 1)),
+            **particulars,
         )
 
     def _of_classes(self, result: Evaluation) -> dict[str, Any]:
@@ -83,10 +104,14 @@ class ScoreReport:
             found["rates"] = rates.sentence(label, self.overview.model.threshold)
         return found
 
-    def _of_values(self, result: Evaluation) -> dict[str, Any]:
+    def _of_values(self, result: Evaluation, progress: Progress) -> dict[str, Any]:
+        widths = np.diff(out_of_fold_intervals(self.own.study, self.fold_models, progress))
+        widths = widths[~np.isnan(widths)]
         return {
             "errors": pictures.of_values(self.own.study, result),
             "errors_note": scatter.sample_note(len(result.rows)),
+            "level": f"{LEVEL:.0%}",
+            "median_width": figures(np.median(widths), 3) if len(widths) else "",
             "mean_error": scatter.mean_error(result),
             "curves": [],
         }

@@ -106,7 +106,7 @@ def test_a_project_opens_on_the_same_screen_as_one_step(case):
     reader.upload(saved(author), "renamed.bin")  # by the ordinary upload box
     assert reader.space.state.analysis == author.space.state.analysis
     assert screen(reader) == screen(author) != shown
-    assert [reader.space.own.to_undo.name, *reader.space.own.past][0].endswith("of the project")
+    assert reader.space.own.to_undo.name == "the opening of the project"
     assert reader.undo().space.state == before and not reader.space.own.to_undo
     assert screen(reader.undo("redo")) == screen(author)
 
@@ -143,7 +143,10 @@ FAULTS = {
     "a table": (lambda _: b"a,b\n1,2\n3,4\n", "not a KNN Explorer project"),
     "another zip": (lambda _: zipped({"a.txt": "a"}), "not a KNN Explorer project"),
     "truncated": (lambda good: good[: len(good) // 2], "is incomplete"),
-    "one bit": (lambda good: flipped(good, 2000), "table.csv is not as it was saved"),
+    "one bit": (
+        lambda good: flipped(good, good.index(b"table.csv") + 200),
+        "table.csv is not as it was saved",
+    ),
     "no table": (
         lambda good: zipped({archive.CONTENTS: members(good)[archive.CONTENTS]}),
         "table.csv is missing",
@@ -193,7 +196,7 @@ def test_no_damage_to_a_byte_is_taken_for_another_project(project):
             assert "project" in str(error)
 
 
-def test_a_project_that_could_not_be_opened_is_not_saved(project, monkeypatch):
+def test_a_project_that_could_not_be_opened_is_not_saved(monkeypatch):
     monkeypatch.setattr(archive, "MAX_CONTENTS", 100)
     analyst = Analyst().use("Save the project")
     assert "wine.knn could not be prepared" in analyst.replies.pop()["notice"]
