@@ -29,7 +29,6 @@ with frame.header("Your data"):
     with st.container(width="content", key="knn-upload"):
         data_picker.uploader("table", "Upload a table", uploads.offer, label_visibility="collapsed")
     data_picker.forget_button()
-    report_place = handover.show()
 with st.container(key="knn-refusal"):
     reading.show_refusal()
 
@@ -50,7 +49,8 @@ with frame.or_reason():
     else:
         comparison = similar.Comparison.of(loaded, row)
         comparison.show_lead()
-handover.offer_report(report_place, verdict or comparison)
+with row:
+    handover.show(verdict or comparison)
 defaults.show_cautions(loaded, verdict)
 
 tabs = [name for name in TABS if name != THRESHOLDS or (verdict and verdict.has_threshold)]

@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import unescape
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -64,6 +65,14 @@ class _Axis:
         ticks = _Axis(self.given, 0, WIDTH).ticks
         return LETTER * self.font * max((len(said) for _, said in ticks), default=0)
 
+    @property
+    def is_crowded(self) -> bool:
+        """Whether any two ticks' words would touch if they were written along the axis."""
+        return any(
+            abs(b - a) < LETTER * self.font * (len(first) + len(second)) / 2 + 4
+            for (a, first), (b, second) in pairwise(self.ticks)
+        )
+
     def _round_values(self) -> Floats:
         low, high = sorted(self.given["range"])
         least = (high - low) / MOST_TICKS
@@ -79,8 +88,7 @@ def draw(chart: Chart, marks: Sequence[Mark], alt: str, height: int, width: int 
     across, up, margin = _Axis(layout["xaxis"]), _Axis(layout["yaxis"]), layout["margin"]
     left = max(margin["l"], up.longest_tick + (34 if up.title else 12))
     x = _Axis(across.given, left, width - max(margin["r"], across.longest_tick / 2))
-    gaps = np.diff([pixel for pixel, _ in x.ticks])
-    slanted = bool(len(gaps)) and gaps.min() < x.longest_tick + 4
+    slanted = x.is_crowded
     bottom = max(margin["b"], 0.87 * x.longest_tick + 38) if slanted else margin["b"]
     y = _Axis(up.given, height - bottom, max(margin["t"], 8))
     box = {"x": x.start, "y": y.end, "width": x.end - x.start, "height": y.start - y.end}
