@@ -10,7 +10,11 @@ NAMES = (
     "upload",
     "k_curve",
     "tuning",
+<<<<<<< HEAD
     "accuracy",
+=======
+    "predicting",
+>>>>>>> model
     "live",
     "load",
     "uploads_together",

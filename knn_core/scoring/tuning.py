@@ -32,9 +32,8 @@ FOLDS = 5
 PERIODS = 18  # three to each fold of time, so that even the earliest has a past within it
 FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 1000, 20_000, 1_000_000  # in the sample of a large table
 MOST_SCORED, MOST_LEARNT = 3000, 2000
-# Levels of `clearly_above`, for a lead of so many standard errors. Its own is about two.
-ONE_STANDARD_ERROR, HALF_A_STANDARD_ERROR = 0.16, 0.31
-SHORT = 100  # rows: on fewer, or on fewer than two for each column, the best trial is often lucky
+HALF_A_STANDARD_ERROR = 0.31  # as a level of `clearly_above`, whose own asks for about two
+ROWS_TO_A_COLUMN = 3  # with fewer, the best of many trials is often only the luckiest
 METRICS_TRIED = "euclidean", "manhattan"
 SKEWED = 1  # the skewness beyond which a column is usually called highly skewed
 LIGHTEST = 0.01  # in an adjusted model, where 0 would take a column out of the trend as well
@@ -123,7 +122,7 @@ def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILEN
         model = replace(best.model, feature_weights=dict(zip(names, mean, strict=True)))
     else:
         best, model = equal, equal.model
-    level = LEVEL if len(rows) < max(SHORT, 2 * len(names)) else ONE_STANDARD_ERROR
+    level = LEVEL if len(rows) < ROWS_TO_A_COLUMN * len(names) else HALF_A_STANDARD_ERROR
     return model if beats(best, plain.losses, level) else plain.model
 
 

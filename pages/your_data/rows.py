@@ -1,6 +1,7 @@
 """Rows of the table as people know them: by number, with their ids and names."""
 
 from collections.abc import Sequence
+from math import floor, log10
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from knn_core.datasets.identifiers import named_id
 from knn_core.datasets.roles import CONSTANT, EMPTY
 from knn_core.support.checks import Ints
 from knn_core.support.target import Target
-from knn_core.support.wording import as_given
+from knn_core.support.wording import as_given, figures
 from pages.shared.figures import html, palette
 from pages.shared.session import jobs
 from pages.shared.session.loading import Loaded
@@ -27,13 +28,13 @@ def names_of(loaded: Loaded) -> list[str]:
 
 def _names(loaded: Loaded) -> list[str]:
     plan = loaded.plan
-    names = [n for n in loaded.dataset.ignored if plan.roles[n].reason not in (EMPTY, CONSTANT)]
+    names = [n for n in loaded.prepared.ignored if plan.roles[n].reason not in (EMPTY, CONSTANT)]
     return sorted(names, key=lambda n: (not named_id(plan.columns[n]), -plan.columns[n].variety))
 
 
 def cells_of(loaded: Loaded, rows: Ints, names: Sequence[str]) -> list[list[str]]:
     """Some of the dataset's rows, as the table has them."""
-    places = loaded.dataset.rows[rows]
+    places = loaded.prepared.rows[rows]
     columns = [loaded.plan.columns[name].cells.array[places] for name in names]
     return [[written(column[at]) for column in columns] for at in range(len(rows))]
 
@@ -44,9 +45,23 @@ def written(cell: object) -> str:
     return "" if cell is None or cell is pd.NA else text.shortened(cell, 80)
 
 
+def aligned(values: Sequence[float], size: float, digits: int = 4) -> list[str]:
+    """Numbers with the same decimals: enough to give one of this `size` so many figures."""
+    power = floor(log10(size)) if size else 0
+    if not -5 < power < 12:
+        return [figures(value, digits) for value in values]
+    decimals = max(digits - 1 - power, 0)
+    return [f"{value:z,.{decimals}f}".replace("-", "−") for value in values]
+
+
+def span(low: float, high: float) -> str:
+    """An interval in words, with enough decimals to show its width. A missing one is blank."""
+    return "" if np.isnan(low) else " to ".join(aligned([low, high], high - low or abs(high), 3))
+
+
 def row_link(loaded: Loaded, row: int) -> html.Node:
     """A row's number, which sends {"row": its place in the dataset}."""
-    number = f"{loaded.dataset.rows[row] + 1:,}"
+    number = f"{loaded.prepared.rows[row] + 1:,}"
     return parts.text_button(number, {"row": int(row)}, aria_label=f"Explain row {number}")
 
 
