@@ -43,7 +43,10 @@ def show(verdict: Verdict) -> None:
         numbers=numbers,
         height=comparison.HEIGHT,
     )
-    html.show("rivals-key", comparison.KEY, "note")
+    key = comparison.KEY
+    if verdict.rules.adjusted:
+        key += " Your KNN adjusts its neighbours with a ridge regression, so it combines the two."
+    html.show("rivals-key", key, "note")
 
 
 def _threshold_note(verdict: Verdict) -> str:
