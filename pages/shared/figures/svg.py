@@ -91,13 +91,18 @@ def draw(chart: Chart, marks: Sequence[Mark], alt: str, height: int, width: int 
     slanted = x.is_crowded
     bottom = max(margin["b"], 0.87 * x.longest_tick + 38) if slanted else margin["b"]
     y = _Axis(up.given, height - bottom, max(margin["t"], 8))
-    box = {"x": x.start, "y": y.end, "width": x.end - x.start, "height": y.start - y.end}
+    box: dict[str, Any] = {
+        "x": x.start,
+        "y": y.end,
+        "width": x.end - x.start,
+        "height": y.start - y.end,
+    }
     shapes = [node for mark in marks if mark["type"] != "text" for node in _shapes(mark, x, y)]
     return tag(
         "svg",
         list(_axes(x, y, slanted, height)),
         # An inner picture clips what it holds. As on the screen, only words may leave the axes.
-        tag("svg", shapes, viewBox=" ".join(map(str, box.values())), **box),
+        tag("svg", shapes, viewBox=" ".join(map(str, box.values())), aria_hidden="true", **box),
         [node for mark in marks if mark["type"] == "text" for node in _words(mark, x, y)],
         viewBox=f"0 0 {width} {height}",
         width=width,
@@ -160,7 +165,10 @@ def _stroke(mark: Mark) -> dict[str, Any]:
 def _words(mark: Mark, x: _Axis, y: _Axis) -> Iterator[Node]:
     (right, up), size = mark.get("shift", (0, 0)), mark.get("size", 14)
     anchor = {"left": "start", "center": "middle", "right": "end"}[mark.get("align", "center")]
-    look = {"fill": _colour(mark["colour"]), "font_weight": 700 if mark.get("bold") else 400}
+    look: dict[str, Any] = {
+        "fill": _colour(mark["colour"]),
+        "font_weight": 700 if mark.get("bold") else 400,
+    }
     for said, a, b in zip(mark["words"], x.pixels(mark["x"]), y.pixels(mark["y"]), strict=True):
         yield _text(said, a + right, b - up, size, anchor, **look)
 

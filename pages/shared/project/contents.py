@@ -116,7 +116,6 @@ def _empty_file(described: Record) -> File:
 
 
 def _path(member: str, file_name: str) -> str:
-    """With the file's ending, so that it opens when it is unpacked, but not its name: a name could
-    lead an unpacking program to another folder."""
+    """With the file's ending but not its name, which could lead to another folder when unpacked."""
     ending = PurePath(file_name).suffix
     return member + (ending if ending[1:].isalnum() and ending.isascii() else "")

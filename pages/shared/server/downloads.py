@@ -5,7 +5,7 @@ do: with her table, with Forget my file, or with her tab.
 """
 
 import zlib
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Hashable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 from weakref import WeakSet
@@ -28,7 +28,7 @@ GZIP = 16 + zlib.MAX_WBITS
 Blocks = list[bytes]
 
 
-class Download(Protocol):
+class Download(Hashable, Protocol):
     """All that a file is written from. It is a job's argument, so it must be hashable."""
 
     def blocks(self, progress: Progress) -> Iterator[bytes]:
