@@ -116,6 +116,6 @@ def _empty_file(described: Record) -> File:
 
 
 def _path(member: str, file_name: str) -> str:
-    """With the file's ending but not its name, which could lead to another folder when unpacked."""
+    """With the file's ending. Its name, when unpacked, could lead to another folder."""
     ending = PurePath(file_name).suffix
     return member + (ending if ending[1:].isalnum() and ending.isascii() else "")
