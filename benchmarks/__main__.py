@@ -12,7 +12,6 @@ NAMES = (
     "tuning",
     "accuracy",
     "predicting",
-    "similar",
     "live",
     "load",
     "uploads_together",

@@ -81,12 +81,10 @@ def describe_columns(dataset: Dataset | Unlabelled, model: Model) -> str:
     scaling = "no" if model.scaling == "none" else controls.described(model, "scaling").lower()
     idle = list(model.feature_weights.values()).count(0)
     features = f"feature{'s' * (dataset.X.shape[1] > 1)}" + f" ({idle:,} at weight 0)" * bool(idle)
-<<<<<<< HEAD
-    said = [
-        f"Uses {listed(kinds)} {features}, with {scaling} scaling, "
-        f"{controls.described(model, 'metric')} distance and "
-        f"{controls.described(model, 'weights').lower()} votes."
-    ]
+    settings = [f"{scaling} scaling", f"{controls.described(model, 'metric')} distance"]
+    if isinstance(dataset, Dataset):
+        settings.append(f"{controls.described(model, 'weights').lower()} votes")
+    said = [f"Uses {listed(kinds)} {features}, with {listed(settings)}."]
     if model.ranked:
         said.append(f"Ranks replace the values of {listed(map(quoted, model.ranked))}.")
     if model.adjusted:
@@ -95,9 +93,3 @@ def describe_columns(dataset: Dataset | Unlabelled, model: Model) -> str:
             "regression."
         )
     return " ".join(said)
-=======
-    settings = [f"{scaling} scaling", f"{controls.described(model, 'metric')} distance"]
-    if isinstance(dataset, Dataset):
-        settings.append(f"{controls.described(model, 'weights').lower()} votes")
-    return f"Uses {listed(kinds)} {features}, with {listed(settings)}."
->>>>>>> model

@@ -73,12 +73,8 @@ class Analysis:
         """Fit the model to a new target, new roles or a new reading of the same table.
 
         A model that was made for one target is put away, and comes back with that target. So
-<<<<<<< HEAD
-        do the weight and the ranking of a column that goes out of use.
-=======
-        does the weight of a column that goes out of use. Any model is put away while there is no
-        target, since k then means something else.
->>>>>>> model
+        do the weight and the ranking of a column that goes out of use. Any model is put away while
+        there is no target, since k then means something else.
         """
         model = replace(
             self.model,
@@ -106,20 +102,16 @@ class Analysis:
 
     def with_model(self, model: Model, tuned: Tuned | None = None) -> "Analysis":
         """With a model that owes nothing to the present one."""
-<<<<<<< HEAD
         return replace(
             self, model=model, tuned=tuned, other_weights=FrozenMap(), other_ranked=frozenset()
         )
 
 
-def rankable(dataset: Dataset) -> list[str]:
+def rankable(dataset: Dataset | Unlabelled) -> list[str]:
     """The features whose values have an order, and can be more than two."""
     kinds = dataset.X.dtypes.items()
     return [name for name, kind in kinds if kind.kind == "f" or getattr(kind, "ordered", False)]
-=======
-        return replace(self, model=model, tuned=tuned, other_weights=FrozenMap())
 
 
 def _question(table: Dataset | Unlabelled) -> tuple[str, str]:
     return (table.target, table.task) if isinstance(table, Dataset) else NO_QUESTION
->>>>>>> model
