@@ -12,6 +12,7 @@ NAMES = (
     "tuning",
     "accuracy",
     "predicting",
+    "similar",
     "live",
     "load",
     "uploads_together",
