@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from knn_core.datasets import Dataset
+from knn_core.datasets import Dataset, Unlabelled
 from knn_core.model import Model
-from knn_core.support.wording import listed
+from knn_core.support.wording import listed, quoted
 from pages.shared.figures import html
 from pages.shared.session.loading import Loaded
 from pages.shared.session.workspace import current_model
@@ -24,7 +24,7 @@ def show_cautions(loaded: Loaded, verdict: Verdict | None) -> None:
         lines: list[html.Content] = [
             [doubt, parts.action("Correct how it is read", "Table")] for doubt in doubts
         ]
-        lines += loaded.dataset.warnings
+        lines += loaded.dataset.warnings if loaded.plan.has_target else ()
         # These come and go with the threshold, and would move its curves under the hand.
         if verdict and not (TAB.get() == THRESHOLDS and verdict.has_threshold):
             lines += verdict().cautions
@@ -33,17 +33,25 @@ def show_cautions(loaded: Loaded, verdict: Verdict | None) -> None:
     html.show("cautions", content, "warning", TAB.set)
 
 
+def everything_done(loaded: Loaded, notes: Sequence[str]) -> list[tuple[str, int | None]]:
+    """The decisions, each with its place, and the notes. What bears most on the score is first."""
+    dataset, read = loaded.prepared, loaded.reading
+    said = {one.sentence for one in dataset.decisions}
+    weighty: list[tuple[str, int | None]] = []
+    slight: list[tuple[str, int | None]] = []
+    for at, one in enumerate(dataset.decisions):
+        (slight if one.kind in ("role", "left out") else weighty).append((one.sentence, at))
+    plain = dict.fromkeys([*(read.notes if read else ()), *dataset.notes, *notes])
+    return [*weighty, *((note, None) for note in plain if note not in said), *slight]
+
+
 def show_all(loaded: Loaded, notes: Sequence[str]) -> None:
     """The decisions and these notes, with those that bear most on the score in sight."""
-    dataset, read = loaded.dataset, loaded.reading
-    said = {one.sentence for one in dataset.decisions}
-    weighty: list[html.Content] = []
-    slight: list[html.Content] = []
-    for at, one in enumerate(dataset.decisions):
-        line = [one.sentence, parts.action(one.label, at)]
-        (slight if one.kind in ("role", "left out") else weighty).append(line)
-    plain = dict.fromkeys([*(read.notes if read else ()), *dataset.notes, *notes])
-    lines = [*weighty, *(note for note in plain if note not in said), *slight]
+    dataset, read = loaded.prepared, loaded.reading
+    lines: list[html.Content] = [
+        sentence if at is None else [sentence, parts.action(dataset.decisions[at].label, at)]
+        for sentence, at in everything_done(loaded, notes)
+    ]
     lines.append(describe_columns(dataset, current_model(k=1)))
     items = [html.tag("li", line) for line in lines]
 
@@ -61,7 +69,7 @@ def show_all(loaded: Loaded, notes: Sequence[str]) -> None:
     html.show("defaults", content, on_click=lambda at: overrule(dataset.decisions[at]))
 
 
-def describe_columns(dataset: Dataset, model: Model) -> str:
+def describe_columns(dataset: Dataset | Unlabelled, model: Model) -> str:
     """Which columns the model uses, and how."""
     columns = {
         "numeric": dataset.numeric,
@@ -73,8 +81,15 @@ def describe_columns(dataset: Dataset, model: Model) -> str:
     scaling = "no" if model.scaling == "none" else controls.described(model, "scaling").lower()
     idle = list(model.feature_weights.values()).count(0)
     features = f"feature{'s' * (dataset.X.shape[1] > 1)}" + f" ({idle:,} at weight 0)" * bool(idle)
-    return (
-        f"Uses {listed(kinds)} {features}, with {scaling} scaling, "
-        f"{controls.described(model, 'metric')} distance and "
-        f"{controls.described(model, 'weights').lower()} votes."
-    )
+    settings = [f"{scaling} scaling", f"{controls.described(model, 'metric')} distance"]
+    if isinstance(dataset, Dataset):
+        settings.append(f"{controls.described(model, 'weights').lower()} votes")
+    said = [f"Uses {listed(kinds)} {features}, with {listed(settings)}."]
+    if model.ranked:
+        said.append(f"Ranks replace the values of {listed(map(quoted, model.ranked))}.")
+    if model.adjusted:
+        said.append(
+            "Each neighbour's value is adjusted for how it differs from the row, by a ridge "
+            "regression."
+        )
+    return " ".join(said)

@@ -14,11 +14,12 @@ from knn_core.table.delimited import ENCODINGS, SEPARATORS
 from knn_core.table.values import DECIMAL_MARKS
 from knn_core.table.workbook import is_workbook, sheet_names
 from pages.shared.figures import figure, html
+from pages.shared.project.opening import is_project
 from pages.shared.session import jobs, uploads, worker
 from pages.shared.session.analysis import File
 from pages.shared.session.loading import Loaded
 from pages.shared.session.workspace import workspace
-from pages.shared.widgets import controls, data_picker, frame
+from pages.shared.widgets import controls, data_picker, frame, target_picker
 
 PREVIEW = 200
 
@@ -48,11 +49,12 @@ def show_refusal() -> None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if refusal.loaded:
-            names, label = refusal.loaded.plan.columns.keys(), "Column to predict instead"
-            controls.control(st.selectbox, label, "", uploads.use_refused, names, width=190)
-        st.markdown("Correct how that file is read:", width="content")
-        read = refusal.loaded.reading if refusal.loaded else None
-        format_controls(refusal.file, read, uploads.offer, "refused")
+            plan, label = refusal.loaded.plan, "Column to predict instead"
+            target_picker.select(label, plan, uploads.use_refused, empty=True)
+        if not is_project(refusal.file):
+            st.markdown("Correct how that file is read:", width="content")
+            read = refusal.loaded.reading if refusal.loaded else None
+            format_controls(refusal.file, read, uploads.offer, "refused")
         controls.button("Dismiss", dismiss, type="tertiary")
 
 

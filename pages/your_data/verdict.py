@@ -76,14 +76,21 @@ class Verdict:
         return (self.honest, tuning.model.k) if tuning and self.honest else (self.every, k)
 
     def _other_readings(self) -> Job[Readings] | None:
-        """Each is scored as the model on the screen is: tuned afresh, or under the same rules."""
         if not self.dataset.doubts:
             return None
+        own, model = self.way_of_scoring()
+        label = CHECKING if own is self.every else f"{CHECKING}, tuned in the same way"
+        return jobs.start(label, assess_doubts, self.dataset, own, model, keep=3)
+
+    def way_of_scoring(self) -> tuple[Assessments, Model]:
+        """The assessments on the screen, and the model with which to score other readings alike."""
         if (tuning := self.tuning()) and self.honest:
-            start = Model(ties=tuning.model.ties, scaling=tuning.model.scaling)
-            label = f"{CHECKING}, tuned in the same way"
-            return jobs.start(label, assess_doubts, self.dataset, self.honest, start, keep=3)
-        return jobs.start(CHECKING, assess_doubts, self.dataset, self.every, self.rules, keep=3)
+            return self.honest, Model(ties=tuning.model.ties, scaling=tuning.model.scaling)
+        return self.every, self.rules
+
+    def is_up_to_date(self) -> bool:
+        """Whether the script has scored the model on the screen."""
+        return bool(self.tuning()) or replace(self.model(), k=1, threshold=None) == self.rules
 
     def tuning(self) -> Tuned | None:
         """How the model was tuned, if that was scored and the model has not been changed since."""
@@ -119,8 +126,8 @@ class Verdict:
         own, default = scores[k - 1], scores[min(Model().k, len(scores)) - 1]
         return bool(default + 1e-12 < own >= scores[:: 1 + k % 2].max() - 1e-12)
 
-    def quick(self, scaling: str) -> QuickScore:
-        return jobs.cached(_quick, self.study, scaling, keep=1)
+    def quick(self, model: Model) -> QuickScore:
+        return jobs.cached(QuickScore, self.study, model.scaling, model.ranked, keep=1)
 
     @property
     def has_threshold(self) -> bool:
@@ -132,7 +139,7 @@ class Verdict:
 
     def _headline(self) -> html.Content:
         model, asides, doubts = self.model(), list[str](), list[html.Content]()
-        if self.tuning() or replace(model, k=1, threshold=None) == self.rules:
+        if self.is_up_to_date():
             (own, k), job = self._scored(), self._other_readings()
             readings = (job and job.final) or Readings(own, ())
             assessment = readings.at(k, model.threshold)
@@ -144,7 +151,7 @@ class Verdict:
             if job and not job.done:
                 doubts.append(parts.waiting(job.label))
         else:  # as while a weight is held: the script has yet to score this model at every k
-            quick = self.quick(model.scaling)
+            quick = self.quick(model)
             said, asides = quick.headline(model), [quick.note]
         if self.is_flattered():
             said = f"A score that may flatter: w{said[1:]}"
@@ -152,20 +159,22 @@ class Verdict:
         note = html.tag("small", " ".join(asides), kind="knn-note") if any(asides) else None
         return [said, doubts, note]
 
-    def _honest(self) -> str:
+    def why_flattered(self) -> str:
         said = "The settings were chosen on these same rows."
         if not (tuned.in_use() or weights.are_changed()):
             said = "This k scores best on these rows, which is partly luck."
         if honest := self._honest_assessment():
             score = MEASURES[honest.evaluation.measure].text(honest.score)
             return f"{said} Tuned afresh in each fold, KNN scores {score}."
+        return said
+
+    def _honest(self) -> str:
+        said = self.why_flattered()
+        if self._honest_assessment():
+            return said
         if search.is_running() or analysed(lambda analysis: analysis.tuned) != self.tuned:
             return f"{said} The honest score is on its way."
         return f"{said} For an honest score, find the best model or score the test rows."
-
-
-def _quick(study: Study, scaling: str) -> QuickScore:
-    return QuickScore(study, scaling)
 
 
 def _reach() -> int:

@@ -18,7 +18,7 @@ from pages.shared.figures.marks import Mark
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing, Place, View, pair
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import controls, frame
+from pages.shared.widgets import controls, frame, tuned
 from pages.your_data.query import Query
 from pages.your_data.state import choose_row
 
@@ -59,7 +59,7 @@ def _show_plane(query: Query) -> None:
         return plane.axes(drawing.names, np.column_stack([box.low, box.high]))
 
     def numbers() -> pd.DataFrame:
-        near = found.explanation.rows if (found := query.found()) else view.rows[:0]
+        near = found.rows if (found := query.found()) else view.rows[:0]
         rows = np.concatenate([near, np.setdiff1d(view.rows, near)])
         cells = [dataset.rows[rows] + 1, *place_rows(rows).T, dataset.y.to_numpy()[rows]]
         table = pd.DataFrame(dict(enumerate([*cells, np.isin(rows, near)])))
@@ -150,6 +150,8 @@ def _show_steps(query: Query) -> None:
         "The steps are what all the training rows predict. A row is explained without its own "
         "vote, so it can lie off them. Click any point to explain it. "
     )
+    if omitted := tuned.left_out(verdict.rules, "this curve"):
+        said = f"{omitted} Click any point to explain it. "
     html.show("view-key", said + projected.sample_note(study, projection), "note")
 
 
@@ -160,7 +162,7 @@ def _around(
     k, around = query.model().k, query.surroundings()
     if not around or not at:
         return []
-    one, looks = around.at(k).explanation, palette.looks(drawing.labels)
+    one, looks = around.at(k), palette.looks(drawing.labels)
     some = slice(None, None, -(-len(one.rows) // plane.MOST_SPOKES))
     ends, shared = place_rows(one.rows[some]), one.places[some] < 1
     which = plane.look_of(drawing, query.verdict.study.target.values[one.rows[some]])

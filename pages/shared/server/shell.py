@@ -5,12 +5,14 @@ from streamlit.navigation.page import StreamlitPage
 
 from knn_core import InputError
 from pages.shared.figures import live
+from pages.shared.project import opening
 from pages.shared.server import precompile
 from pages.shared.session import memory, turns, uploads, visitors
+from pages.shared.session.loading import NeedsTarget
 from pages.shared.session.navigation import PAGES
 from pages.shared.session.tracking import Reads
 from pages.shared.session.workspace import Workspace
-from pages.shared.widgets import shared_scene, text
+from pages.shared.widgets import shared_scene, target_picker, text
 
 
 @turns.in_turn()
@@ -23,6 +25,7 @@ def run(page: StreamlitPage) -> None:
     _join_tab(space.token)
     with st.container(key="knn-alerts"):
         precompile.wait_for("the decision maps")
+        opening.open_waiting_project()
         uploads.read_waiting_file()
         uploads.read_file_in_use()
         with screen.reads.recording():
@@ -39,6 +42,8 @@ def run(page: StreamlitPage) -> None:
         try:
             with memory.within_budget("This page"):
                 page.run()
+        except NeedsTarget:
+            target_picker.ask_for_one()
         except InputError as error:
             st.warning(text.markdown(error))
     screen.elements = {n: each for n, each in screen.elements.items() if each is not before.get(n)}
