@@ -14,8 +14,16 @@ _NAMES = {
     "assessing": ["assess", "tune"],
     "datasets": ["Dataset"],
     "estimators": ["KNNClassifier", "KNNRegressor"],
+    "experiments.summaries": [
+        "held_out_score",
+        "k_scores",
+        "noise_scores",
+        "raw_shares",
+        "scaling_scores",
+    ],
     "explanation": ["Explanation", "explain"],
     "fitted": ["FittedModel", "fit"],
+    "loading": ["load_dataset"],
     "maps.decision": ["VoteMaps", "decision_maps", "value_maps", "vote_maps"],
     "model": ["Model"],
     "prediction": ["Predicted", "predict_table"],
@@ -32,8 +40,16 @@ if TYPE_CHECKING:
     from knn_core.assessing import assess, tune
     from knn_core.datasets import Dataset
     from knn_core.estimators import KNNClassifier, KNNRegressor
+    from knn_core.experiments.summaries import (
+        held_out_score,
+        k_scores,
+        noise_scores,
+        raw_shares,
+        scaling_scores,
+    )
     from knn_core.explanation import Explanation, explain
     from knn_core.fitted import FittedModel, fit
+    from knn_core.loading import load_dataset
     from knn_core.maps.decision import VoteMaps, decision_maps, value_maps, vote_maps
     from knn_core.model import Model
     from knn_core.prediction import Predicted, predict_table
@@ -74,10 +90,16 @@ __all__ = [
     "distance",
     "explain",
     "fit",
+    "held_out_score",
     "k_curve",
+    "k_scores",
+    "load_dataset",
     "nearest",
+    "noise_scores",
     "predict_table",
+    "raw_shares",
     "read_table",
+    "scaling_scores",
     "similar",
     "tune",
     "value_maps",

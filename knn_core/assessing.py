@@ -72,12 +72,18 @@ class Readings:
         return DatasetAssessment(**vars(replace(own, headline=headline)), doubts=tuple(doubts))
 
 
-def assess(dataset: Dataset, model: Model = Model(), *, tuned: bool = False) -> DatasetAssessment:  # noqa: B008
+def assess(
+    dataset: Dataset,
+    model: Model = Model(),  # noqa: B008
+    *,
+    tuned: bool = False,
+    folds: int = 5,
+) -> DatasetAssessment:
     """Cross-validate a model under the split that fits the data. The test rows are not touched.
 
     With `tuned`, all that `tune` chooses is chosen afresh inside each fold.
     """
-    study = _study_of(dataset)
+    study = _study_of(dataset, folds)
     check_columns(dataset, model)
     own = assess_tuned(study, model) if tuned else assess_ks(study, model, [model.k])
     return assess_doubts(dataset, own, model).at(model.k)
@@ -154,9 +160,12 @@ def _row_scores(result: Evaluation) -> Floats:
     return right * len(right) / np.bincount(result.actual)[result.actual]
 
 
-def tune(dataset: Dataset) -> Model:
-    """The best model found on the training rows, with a weight for every column."""
-    return tune_study(_study_of(dataset))
+def tune(dataset: Dataset, start: Model = Model()) -> Model:  # noqa: B008
+    """The best model found on the training rows, with a weight for every column.
+
+    The scaling, tie rule and threshold of `start` are kept.
+    """
+    return tune_study(_study_of(dataset), start=start)
 
 
 def check_columns(dataset: Dataset, model: Model) -> None:
@@ -170,7 +179,7 @@ def check_columns(dataset: Dataset, model: Model) -> None:
         raise InputError(f"The model ranks columns that the table lacks: {listed(unknown)}.")
 
 
-def _study_of(dataset: Dataset) -> Study:
+def _study_of(dataset: Dataset, folds: int = 5) -> Study:
     if not isinstance(dataset, Dataset):
         raise InputError("Give a Dataset, such as Dataset.from_table(table).")
-    return Study.of(dataset)
+    return Study.of(dataset, folds)

@@ -206,6 +206,7 @@ def line_with_noise(
     counts: Sequence[int] = NOISE_COLUMNS,
     draws: int = DRAWS,
     progress: Progress = SILENT,
+    width: int | None = None,
 ) -> Floats:
     """A straight line's score, by draw and count, on the rows, folds and noise of `add_noise`."""
     study = noise_sample(study)
@@ -213,7 +214,7 @@ def line_with_noise(
     scores = np.zeros((draws, len(counts)))
     for draw, of_draw in progress.over(range(draws)):
         for number, place, points, queries in noisy_folds(
-            study, folds, Model(), counts, draw, of_draw
+            study, folds, Model(), counts, draw, of_draw, width
         ):
             known, actual = (study.target.take(rows) for rows in folds[number])
             predicted = StraightLine.fit(points, known).predict(queries)

@@ -118,6 +118,13 @@ class Unscaled:
     shares: Floats
 
 
+def in_units(study: Study, column: int, factor: float) -> Study:
+    """The same rows and folds, with the numeric column at this place multiplied by `factor`."""
+    numbers = study.features.numbers.copy()
+    numbers[:, column] *= factor
+    return replace(study, features=replace(study.features, numbers=numbers))
+
+
 def change_units(
     study: Study,
     model: Model,
@@ -130,8 +137,6 @@ def change_units(
 
     Scaled features need no such experiment, since every scaling divides the factor out again.
     """
-    numbers = study.features.numbers.copy()
-    numbers[:, column] *= factor
-    study = replace(study, features=replace(study.features, numbers=numbers))
+    study = in_units(study, column, factor)
     curve = leading_curve(study, replace(model, scaling="none"), ks, progress)
     return Unscaled(curve, distance_shares(study, "none", model.metric))

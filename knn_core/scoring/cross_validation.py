@@ -266,7 +266,7 @@ class Evaluations:
             baseline_errors=self.baseline_errors,
             test_to_train=self.test_to_train,
             distance_ties=int(self.distance_ties[place]),
-            notes=(note,) * (used < k) + self.notes,
+            notes=(note, *self.notes) if used < k else self.notes,
             shares=shares,
             positive=None if shares is None else self.positive,
         )

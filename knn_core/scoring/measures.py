@@ -26,7 +26,11 @@ class Measure:
 
     def text(self, score: float) -> str:
         """A score as pages and exported scripts print it, whatever the order of its sum."""
-        return format(round(float(score), 12) if self.format.endswith("f") else score, self.format)
+        return format(self.settled(score), self.format)
+
+    def settled(self, score: float) -> float:
+        """Without the last digits, by which a score such as 0.9625 could round either way."""
+        return round(float(score), 12) if self.format.endswith("f") else float(score)
 
     @property
     def title(self) -> str:

@@ -55,9 +55,9 @@ class Shape(NamedTuple):
 SHAPES = (Shape(0.1, 1), Shape(0.03, 0.5), Shape(0.1, 2))
 
 
-def tune_study(study: Study, progress: Progress = SILENT) -> Model:
+def tune_study(study: Study, progress: Progress = SILENT, start: Model = Model()) -> Model:  # noqa: B008
     """The best model found on the training rows. The best so far is shown to `progress`."""
-    return tune_rows(study, study.split.train, Model(), progress)
+    return tune_rows(study, study.split.train, start, progress)
 
 
 def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILENT) -> Model:
