@@ -1,88 +1,97 @@
-"""Running exported scripts, and the lines that they must print to agree with the pages."""
+"""Running what a page exports, as a student would: in a folder that holds the saved files."""
 
 import contextlib
 import io
+import json
+import re
 import tempfile
 import warnings
 from pathlib import Path
 from unittest.mock import patch
 
-import numpy as np
-import pandas as pd
-
-from knn_core import Dataset
-from knn_core.scoring.assessment import assess_ks
-from knn_core.scoring.cross_validation import score_test_rows
-from knn_core.scoring.measures import MEASURES, measures_for
-from knn_core.scoring.study import Study
-from pages.shared.export import bodies
-from pages.shared.export.downloads import safe_csv
-from pages.shared.export.script import write
+from pages.shared.export import section
+from pages.shared.session.settings import Setting
 
 
-def run(script, *arguments):
-    """What a script prints in a folder that holds its data, and the names that it leaves."""
-    code, names, out = getattr(script, "code", script), {"__name__": "__main__"}, io.StringIO()
-    assert "import knn_core" not in code and "from knn_core" not in code
+def run(code, files=(), arguments=()):
+    """What a script, or a list of cells, prints."""
+    names, out = {"__name__": "__main__"}, io.StringIO()
     with (
         tempfile.TemporaryDirectory() as folder,
         contextlib.chdir(folder),
         contextlib.redirect_stdout(out),
-        patch("sys.argv", ["script.py", *map(str, arguments)]),
-        warnings.catch_warnings(),
+        patch("sys.argv", ["script.py", *arguments]),
+        warnings.catch_warnings(action="ignore"),
     ):
-        warnings.filterwarnings("ignore", module="sklearn.metrics")  # of classes that a fold lacks
-        if code is not script and script.source.needs_csv:
-            Path(f"{script.name}.csv").write_bytes(safe_csv(script.source.table()))
-        exec(compile(code, "exported", "exec"), names)
-    return out.getvalue(), names
+        for name, content in dict(files).items():
+            Path(name).write_bytes(content)
+        for cell in [code] if isinstance(code, str) else code:
+            exec(compile(cell, "exported", "exec"), names)
+    return out.getvalue()
 
 
-def check_evaluation(dataset, model, folds=5):
-    """Hold the script of Your data to `assess`, and to the test score."""
-    study = Study.of(dataset, folds)
-    found, measure = assess_ks(study, model, [model.k]).at(model.k), measures_for(study.target)[0]
-    scored, text = found.evaluation, MEASURES[measure].text
-    body = bodies.evaluation(study, measure, model.k, model.k)
-    script = write("A test", dataset, study, model, body)
-    out, names = run(script)
-    assert np.allclose(names["scores"], scored.scores, rtol=1e-9, atol=1e-12)
-    assert f": {text(found.score)} +/- {text(scored.spread)}\n" in out
-    assert f"Baseline: {text(found.baseline)}\n" in out
-    if found.block_score is None:
-        assert "blocks" not in out
-    else:
-        assert f"consecutive rows: {text(found.block_score)}\n" in out
-    if study.target.is_classes:
-        counts = np.zeros([len(study.target.labels)] * 2, int)
-        np.add.at(counts, (scored.actual, scored.predicted), 1)
-        assert str(counts) in out
-    if len(study.split.test):
-        tested = score_test_rows(study, model)
-        assert out.endswith(f"at k = {tested.k}: {text(tested.score)}\n")
-    return script
+def run_both(program, files, new=None):
+    """What the script prints, which the notebook must print too. `new` is a file to predict."""
+    files = {**files, **({"new.csv": new} if new else {})}
+    if program.in_file:
+        files[f"{program.name}.json"] = program.settings.encode()
+    printed = run(program.script, files, ["new.csv"] if new else [])
+    cells = json.loads(program.notebook)["cells"]
+    code = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
+    # A kernel has arguments of its own.
+    assert run(code, files, ["-f", "kernel.json"]) == printed
+    return printed
 
 
-def tie_heavy(seed, kind="two", rows=90, **roles):
-    """Ratings, flags, ordered words and categories, with gaps and a code for missing."""
-    random = np.random.default_rng(seed)
-    table = pd.DataFrame(
-        {
-            "rating": random.choice([0.1, 0.3, 0.5, 0.7, -9999], rows, p=[0.24] * 4 + [0.04]),
-            "year": random.integers(2001, 2004, rows),
-            "flag": random.integers(0, 2, rows),
-            "level": random.choice(["low", "medium", "high"], rows),
-            "colour": random.choice(["red", "green", "blue", None], rows, p=[0.3] * 3 + [0.1]),
-        }
-    )
-    signal = table["flag"] + (table["level"] == "high") + random.normal(0, 0.7, rows)
-    cuts = {"two": [0.4], "rare": [0.87], "three": [0.3, 0.7]}.get(kind)
-    if cuts:
-        table["y"] = np.array([*"bac"])[np.digitize(signal, np.quantile(signal, cuts))]
-    else:
-        table["y"] = signal.round(1)
-    for name, role in roles.items():
-        table[name] = np.arange(rows) // 3 if role != "split" else ["test", "train"] * (rows // 2)
-    roles |= {"rating": "numeric", "year": "numeric"}
-    task = "classification" if cuts else "regression"
-    return Dataset.from_table(table, "y", task=task, roles=roles)
+def scores_in(printed):
+    return dict(line.rsplit(": ", 1) for line in printed.splitlines())
+
+
+def numbers_in(words):
+    return re.findall(r"-?\d+\.\d{3}\b", words)
+
+
+def opened(visitor, name, form):
+    """The program that a page's section shows in this form."""
+    shown, show = [], section._show_files
+
+    def spy(own, program, *rest):
+        shown.extend([program] if own == name else [])
+        show(own, program, *rest)
+
+    with patch.object(section, "_show_files", spy):
+        with visitor.space.commanded():
+            Setting(f"knn_{name}_form", "", linked=False).set(form)
+        visitor.do(Setting(f"knn_{name}", False, linked=False).set, True)
+    assert shown[-1].script.strip() in [block.value.strip() for block in visitor.app.code]
+    return shown[-1]
+
+
+def check_length(program, most):
+    lines = program.script.splitlines()
+    assert len(lines) <= most and max(map(len, lines)) <= 88, program.script
+
+
+def plain(visitor, name, most=40):
+    """The scores that the plain form prints, once they are held to what the page says of them."""
+    program, files = opened(visitor, name, section.PLAIN), {}
+    check_length(program, most)
+    assert "knn_core" not in program.script + program.notebook
+    if f"data-{name}" in visitor.space.screen.elements:
+        files[program.values["csv"]] = visitor.click(f"data-{name}", "save").saved()
+    scores, said = scores_in(run_both(program, files)), visitor.words(f"prints-{name}")
+    promised = visitor.space.jobs[f"Running the script of {program.title.split(',')[0]}", False]
+    assert promised.result().printed == scores
+    for label in promised.result().differing:
+        assert f"{label} {scores[label]} " in " ".join(said.split())
+    return scores
+
+
+def library(visitor, name, new=None):
+    """What the form with `knn_core` prints, beside the visitor's own file."""
+    program, source = opened(visitor, name, section.LIBRARY), visitor.space.state.analysis.source
+    check_length(program, 15)
+    files = {} if isinstance(source, str) else {source.name: source.data}
+    if f"data-{name}" in visitor.space.screen.elements:
+        files["drawn_points.csv"] = visitor.click(f"data-{name}", "save").saved()
+    return run_both(program, files, new)

@@ -4,13 +4,13 @@ import streamlit as st
 
 from knn_core.scoring.curves import validation_curves
 from pages.choosing_k import boundary, curve, peeking
-from pages.shared import export
-from pages.shared.export import bodies
+from pages.choosing_k.exported import ChoosingK
+from pages.shared.export.section import export_code
 from pages.shared.figures import html
 from pages.shared.figures.slider import k_slider
 from pages.shared.session import jobs
 from pages.shared.session.data import current_dataset
-from pages.shared.session.study import current_study, test_revealed
+from pages.shared.session.study import FOLDS, current_study, test_revealed
 from pages.shared.session.workspace import current_model
 from pages.shared.widgets import classic, frame
 
@@ -40,12 +40,12 @@ with right, frame.or_reason():
 
 peeking.show(study, rules, choices)
 frame.notes([frame.describe_split(study), *study.notes, *every.notes])
-export.show(
-    "Choosing k",
-    dataset,
-    study,
-    lambda: bodies.choosing_k(
-        study, shown.measure, shown.ks.tolist(), k() if test_revealed(dataset) else None
-    ),
-    prints="the training and cross-validated curves, and any test score,",
-)
+
+
+def experiment() -> ChoosingK:
+    drawn = shown.measure, choices.ks, shown.best_k
+    tested = test_revealed(dataset) and bool(len(study.split.test))
+    return ChoosingK(dataset, study, FOLDS.get(), rules.with_k(k()), *drawn, tested)
+
+
+export_code("choosing_k", experiment)

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import streamlit as st
 
-from knn_core.experiments.dimensions import contrast, noise_sample
+from knn_core.experiments.dimensions import NOISE_COLUMNS, contrast, noise_sample
 from pages.dimensions import concentration, curves, noise, remedies, strangers
-from pages.shared import export
-from pages.shared.export import bodies
+from pages.dimensions.exported import Dimensions
+from pages.shared.export.section import export_code
 from pages.shared.figures.slider import fold_k_slider
 from pages.shared.session import jobs
 from pages.shared.session.data import current_dataset
-from pages.shared.session.study import current_study
+from pages.shared.session.study import FOLDS, current_study
 from pages.shared.session.workspace import current_model
 from pages.shared.widgets import frame
 
@@ -54,12 +54,11 @@ with st.container(), frame.or_reason():
 st.header("Why: distances concentrate", anchor=False)
 concentration.show(current_model(k=1).metric, name, own)
 
+
+def experiment() -> Dimensions:
+    added = NOISE_COLUMNS[curves.PLACE()], keep, draws.first.narrowest
+    return Dimensions(dataset, sample, FOLDS.get(), model.with_k(k()), *added)
+
+
 if own:
-    export.show(
-        "Noise columns",
-        dataset,
-        sample,
-        lambda: bodies.noise(replace(draws.knn, k=k(), keep=keep)),
-        prints="KNN's mean scores with noise, and with each remedy,",
-        model=model,
-    )
+    export_code("noise_columns", experiment)

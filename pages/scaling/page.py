@@ -5,14 +5,13 @@ from dataclasses import replace
 import streamlit as st
 
 from knn_core.experiments.scaling import compare_scalings, compare_shares
-from knn_core.scoring.measures import measures_for
 from pages.scaling import neighbourhoods, scores, shares, units
-from pages.shared import export
-from pages.shared.export import bodies
+from pages.scaling.exported import Scaling
+from pages.shared.export.section import export_code
 from pages.shared.figures.slider import fold_k_slider
 from pages.shared.session import jobs
 from pages.shared.session.data import current_dataset
-from pages.shared.session.study import current_study
+from pages.shared.session.study import FOLDS, current_study
 from pages.shared.session.workspace import current_model
 from pages.shared.widgets import classic, frame
 
@@ -57,13 +56,11 @@ with right:
     shares.show(results, k)
 
 frame.notes([frame.describe_split(study), *study.notes])
-export.show(
-    "Scaling",
-    dataset,
-    study,
-    lambda: bodies.scalings(
-        study, measures_for(study.target)[0], k(), list(results.curves), rules.metric == "euclidean"
-    ),
-    prints="each scaling's score, in the data's own units,",
-    model=scaled,
-)
+
+
+def experiment() -> Scaling:
+    changed = results.changed and (study.features.numeric[columns[0]], units.factor())
+    return Scaling(dataset, study, FOLDS.get(), replace(rules, k=k()), changed or None)
+
+
+export_code("scaling", experiment)

@@ -7,8 +7,7 @@ import streamlit as st
 from knn_core.scoring.cross_validation import score_test_rows
 from knn_core.scoring.measures import MEASURES, rare_classes
 from knn_core.support.wording import counted, listed, quoted
-from pages.shared import export
-from pages.shared.export import bodies
+from pages.shared.export.section import export_code
 from pages.shared.figures import html
 from pages.shared.session import jobs
 from pages.shared.session.analysis import FEWEST_FOLDS, MOST_FOLDS
@@ -16,8 +15,9 @@ from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.study import FOLDS, peeking_note, reveal_test, test_revealed
 from pages.shared.session.workspace import set_model
-from pages.shared.widgets import controls, frame, tuned
+from pages.shared.widgets import controls, frame
 from pages.your_data import confusion, defaults, mistakes, parts, search, values
+from pages.your_data.exported import YourData
 from pages.your_data.state import TAB, THRESHOLDS
 from pages.your_data.verdict import FURTHEST_K, LARGEST_K, Verdict
 
@@ -39,7 +39,7 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
         defaults.show_all(loaded, study.notes)
         _show_test(verdict)
     _show_folds(verdict)
-    _show_export(loaded, verdict)
+    export_code("your_data", lambda: _experiment(verdict))
 
 
 def _show_pointers(verdict: Verdict) -> None:
@@ -125,22 +125,8 @@ def _show_folds(verdict: Verdict) -> None:
                 controls.control(st.number_input, label, setting.get(), setting.set, **limits)
 
 
-def _show_export(loaded: Loaded, verdict: Verdict) -> None:
-    study, measure = verdict.study, verdict.every.in_folds.measure
-
-    def body() -> bodies.Body:
-        model, is_tuned = verdict.model(), bool(verdict.tuning())
-        if is_tuned and not study.features.worded:  # for which there is no script
-            scores = verdict.every.at(model.k, model.threshold).score, verdict().score
-            final, honest = map(MEASURES[measure].text, scores)
-            st.markdown(
-                f"The script does not tune afresh in each fold, as the honest score of {honest} "
-                f"did. It scores the final model on the rows it was tuned on, and gets {final}."
-            )
-        tested = model.k if test_revealed(verdict.dataset) else None
-        return bodies.evaluation(
-            study, measure, model.k, tested, is_tuned or verdict.is_flattered()
-        )
-
-    prints = "the final model's scores" if tuned.in_use() else "the scores above"
-    export.show("Your data", loaded.dataset, study, body, prints)
+def _experiment(verdict: Verdict) -> YourData:
+    dataset, study = verdict.dataset, verdict.study
+    tested = test_revealed(dataset) and bool(len(study.split.test))
+    honest = verdict().score if verdict.tuning() else None
+    return YourData(dataset, study, FOLDS.get(), verdict.model(), tested, honest)

@@ -14,7 +14,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from knn_core import Dataset, InputError, Model, assess, fit, k_curve, tune
+from knn_core import Dataset, Model, assess, fit, k_curve, tune
 from knn_core.distance import METRICS
 from knn_core.experiments import dimensions, inspection, scaling
 from knn_core.scoring import words
@@ -23,7 +23,6 @@ from knn_core.scoring.preparation import Encoder, encoded_width
 from knn_core.scoring.quick import QuickScore
 from knn_core.scoring.rivals import score_rivals
 from knn_core.scoring.study import Study
-from pages.shared.export import bodies, script
 
 
 def dataset_of(X, y, text=(), multiple=()):
@@ -196,8 +195,6 @@ def test_such_a_column_alone_goes_everywhere_that_a_study_goes(name):
     assert np.isfinite(view.place(around.query)).all() and "cell" in around.shared_words(
         study.features, 1
     )
-    with pytest.raises(InputError, match="leave out “cell”"):
-        script.write("", dataset, study, Model(), bodies.evaluation(study, "accuracy", 5, None))
 
 
 @pytest.mark.parametrize(

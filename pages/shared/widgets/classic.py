@@ -6,8 +6,8 @@ import streamlit as st
 from knn_core.datasets.builtin import builtin
 from knn_core.experiments.classic import FIRST_K, classic_experiment
 from knn_core.model import Model
-from pages.shared import export
-from pages.shared.export import bodies
+from pages.shared.export.classic import Classic
+from pages.shared.export.section import export_code
 from pages.shared.session import data, jobs
 from pages.shared.session.analysis import Analysis
 from pages.shared.session.settings import Setting
@@ -70,4 +70,4 @@ def panel() -> None:
         )
         scores = {f"k = {k}": f"{mean:.3f}" for k, mean in zip(curve.ks, curve.mean, strict=True)}
         st.table(pd.DataFrame(scores, ["Cross-validated"]), border="horizontal")
-        export.show("The classic wine experiment", dataset, study, bodies.classic, model=Model())
+        export_code("classic", lambda: Classic(dataset, study, FOLDS.default, Model()))

@@ -1,6 +1,5 @@
 """Tuning, weights, rivals, thresholds and mistakes."""
 
-import re
 import threading
 
 import numpy as np
@@ -17,7 +16,6 @@ from knn_core import Model, assess, tune
 from knn_core.datasets import Dataset
 from knn_core.scoring import assessment
 from knn_core.table import read_table
-from pages.shared.session.settings import Setting
 from pages.your_data.state import RIVALS, THRESHOLDS
 from tests import scripts
 from tests.driver import ROOT
@@ -192,23 +190,9 @@ def test_a_rare_class_is_scored_by_auc_and_everything_obeys_its_threshold():
 def test_the_exported_script_obeys_the_weights_and_the_threshold():
     analyst = Analyst("breast cancer", "Columns", k=9).fill("columns", "Weight of mean area", "0")
     analyst.open(THRESHOLDS).slide("threshold", 0.2).open("Score").press("test", "Score")
-    analyst.do(Setting("knn_your_data", False, linked=False).set, True)
-    printed, _ = scripts.run(analyst.app.code[0].value)
-    assert f"accuracy: {analyst.score:.3f}" in printed
-    assert str(analyst.numbers("confusion-matrix").iloc[:, 1:3].to_numpy()) in printed
-    assert f"at k = 9 {printed.split()[-1]}" in analyst.words("test")
-
-
-def test_a_tuned_models_script_prints_the_score_that_the_page_says_it_will():
-    analyst = Analyst().press("search", "Find")
-    analyst.do(Setting("knn_your_data", False, linked=False).set, True)
-    printed, _ = scripts.run(analyst.app.code[0].value)
-    score = re.search(r"Cross-validated accuracy: (\S+)", printed)[1]
-    assert float(score) != analyst.score and "the scores above" not in analyst.said
-    assert (
-        f"honest score of {analyst.score:.3f}" in analyst.said and f"gets {score}" in analyst.said
-    )
-    assert "flatter" in analyst.slide("k", 2).app.code[0].value
+    scores = scripts.plain(analyst, "your_data")
+    assert scores["Cross-validated accuracy"] == f"{analyst.score:.3f}"
+    assert f"at k = 9 {scores['Test accuracy']}" in analyst.words("test")
 
 
 def test_a_cell_lists_its_rows_surest_first_and_each_opens_the_neighbours_that_voted():
