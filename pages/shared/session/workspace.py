@@ -17,7 +17,7 @@ from pages.shared.session.analysis import Analysis, File
 from pages.shared.session.canvas import Canvas
 from pages.shared.session.history import History, Step
 from pages.shared.session.job import Job
-from pages.shared.session.loading import Loaded
+from pages.shared.session.loading import Loaded, load
 from pages.shared.session.scene import Scene
 from pages.shared.session.screen import Screen
 from pages.shared.session.state import State
@@ -25,6 +25,7 @@ from pages.shared.session.tracking import watch
 
 Shelves = dict[object, OrderedDict[tuple, Any]]  # for each function, its latest results
 TAKING_OVER = "taking over that picture"
+READING = "Reading the file"  # a job's label
 
 
 @dataclass(frozen=True)
@@ -146,7 +147,7 @@ class Workspace:
             if (shared := self.shared) and shared.is_worked_on:
                 self.own.offer(shared.as_it_is.laid_over, TAKING_OVER, shared.scene.page)
             self.shared = None
-        self._drop_transient("scene")
+        self.drop_transient("scene")
 
     def adopt(self, scene: Scene, name: str) -> None:
         """Make what a scene shows the visitor's own, as one step of this name."""
@@ -168,10 +169,10 @@ class Workspace:
         if isinstance(old, File) and isinstance(new, File) and old.data == new.data:
             return
         if old != new:
-            self._drop_transient(self.table_scope)
+            self.drop_transient(self.table_scope)
             self.stop_jobs(lasting_too=not self.in_scene)
 
-    def _drop_transient(self, scope: str) -> None:
+    def drop_transient(self, scope: str) -> None:
         self.transient = {key: one for key, one in self.transient.items() if key[0] != scope}
 
     def start_again(self, state: State) -> None:
@@ -181,7 +182,15 @@ class Workspace:
             self.own, self.waiting, self.refusal = History(state), None, None
             self.loaded, self.results, self.widgets = {}, {}, {}
             self.had_file = False
-            self._drop_transient("own")
+            self.drop_transient("own")
+
+    def cancel_reading(self) -> None:
+        """Drop the file that is waiting to be read, if there is one."""
+        with self.lock:
+            if self.waiting and (job := self.jobs.pop((READING, True), None)):
+                job.release(self)
+                self.results.pop(load, None)  # which has the file in a key
+            self.waiting = None
 
     def wake(self) -> None:
         """Have the socket look for changes."""
