@@ -71,7 +71,7 @@ def test_a_column_keeps_its_role_and_its_weight_while_it_is_the_target_or_ignore
     assert not analyst.space.model.feature_weights
     assert analyst.use("Target", "age").space.model == Model()
     assert analyst.use("Target", "class").words("lead") == said
-    assert ["age", "", "ignored"] in [line[:3] for line in analyst.table("columns")]
+    assert ["age", "", "", "ignored"] in [line[:4] for line in analyst.table("columns")]
     analyst.fill("columns", "age", True).press("roles", "numeric")
     assert analyst.space.model == Model(feature_weights={"age": 0.5}, threshold=0.2)
 

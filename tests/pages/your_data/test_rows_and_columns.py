@@ -153,7 +153,7 @@ def test_many_roles_are_changed_at_once_among_very_many_columns():
     analyst = Analyst(table.assign(label=list("ab" * 6)), "Columns")
     assert analyst.press("columns", "Next").table("columns")[0][0] == "gene 30"
     analyst.fill("roles", "Find columns", "NOISE").fill("columns", "Tick all", True)
-    assert {line[2] for line in analyst.press("roles", "ignored").table("columns")} == {"ignored"}
+    assert {line[3] for line in analyst.press("roles", "ignored").table("columns")} == {"ignored"}
     assert "Uses 150 numeric features" in analyst.open("Score").said
 
 
