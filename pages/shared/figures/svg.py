@@ -88,8 +88,8 @@ def draw(chart: Chart, marks: Sequence[Mark], alt: str, height: int, width: int 
     across, up, margin = _Axis(layout["xaxis"]), _Axis(layout["yaxis"]), layout["margin"]
     left = max(margin["l"], up.longest_tick + (34 if up.title else 12))
     x = _Axis(across.given, left, width - max(margin["r"], across.longest_tick / 2))
-    slanted = x.is_crowded
-    bottom = max(margin["b"], 0.87 * x.longest_tick + 38) if slanted else margin["b"]
+    turned = x.is_crowded
+    bottom = max(margin["b"], x.longest_tick + 38) if turned else margin["b"]
     y = _Axis(up.given, height - bottom, max(margin["t"], 8))
     box: dict[str, Any] = {
         "x": x.start,
@@ -100,7 +100,7 @@ def draw(chart: Chart, marks: Sequence[Mark], alt: str, height: int, width: int 
     shapes = [node for mark in marks if mark["type"] != "text" for node in _shapes(mark, x, y)]
     return tag(
         "svg",
-        list(_axes(x, y, slanted, height)),
+        list(_axes(x, y, turned, height)),
         # An inner picture clips what it holds. As on the screen, only words may leave the axes.
         tag("svg", shapes, viewBox=" ".join(map(str, box.values())), aria_hidden="true", **box),
         [node for mark in marks if mark["type"] == "text" for node in _words(mark, x, y)],
@@ -111,12 +111,12 @@ def draw(chart: Chart, marks: Sequence[Mark], alt: str, height: int, width: int 
     )
 
 
-def _axes(x: _Axis, y: _Axis, slanted: bool, height: int) -> Iterator[Node]:
+def _axes(x: _Axis, y: _Axis, turned: bool, height: int) -> Iterator[Node]:
     grid = ""
     for pixel, said in x.ticks:
         grid += f"M{pixel},{y.start}V{y.end}" if x.given.get("showgrid", True) else ""
-        if slanted:
-            yield _text(said, pixel, y.start + 8, x.font, "end", turn=-60)
+        if turned:
+            yield _text(said, pixel, y.start + 8, x.font, "end", turn=-90)
         else:
             yield _text(said, pixel, y.start + 13, x.font)
     for pixel, said in y.ticks:

@@ -15,6 +15,7 @@ from pages.shared.figures.matrix import Matrix
 from pages.shared.report.document import Figure
 
 HEIGHT = 270
+TALLEST = 700  # which leaves room on a page for the figure's paragraph
 NARROW = 320  # the width of a figure that stands beside another
 BINS = 40
 BLUE = palette.colour(0)
@@ -23,7 +24,7 @@ BLUE = palette.colour(0)
 def of_confusion(matrix: Matrix, result: Evaluation) -> Figure:
     drawn = [matrix.heads(), *matrix.cells(result)]
     alt = "The confusion matrix, with recall and precision"
-    height = matrix.height + 7 * len(matrix.shown)  # a page is taller than a screen
+    height = min(matrix.height + 7 * len(matrix.shown), TALLEST)
     return Figure("Confusion matrix", svg.draw(matrix.chart(), drawn, alt, height))
 
 

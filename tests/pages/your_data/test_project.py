@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from knn_core import InputError
+from knn_core import InputError, Model
 from knn_core.table import Format
 from pages.shared.project import archive, contents, opening
 from pages.shared.session import data, tuning, uploads
@@ -229,3 +229,25 @@ def test_a_search_under_way_does_not_replace_the_model_of_a_project():
     analyst.upload(own, "iris.knn")
     assert analyst.space.model == replace(analyst.space.model.plain(), k=3)
     assert not analyst.space.state.analysis.tuned and not analyst.words("searching")
+
+
+def test_a_stored_project_of_version_1_keeps_its_files_its_tuning_and_its_other_model():
+    analyst = Analyst().upload((STORED / "version-1-houses.knn").read_bytes())
+    analysis = analyst.space.state.analysis
+    assert (analysis.source.name, analysis.source.format) == (
+        "Häuser.csv",
+        Format(";", ",", header=2),
+    )
+    weights = {"area": 1, "age": 1, "zone": 1}
+    assert analysis.model == Model(31, weights="distance", feature_weights=weights, adjusted=True)
+    assert analyst.words("lead").startswith("Tuned afresh in each fold, KNN predicts “price”")
+    assert (analysis.folds, analyst.score) == (3, 0.979)
+    assert analyst.table("predictions")[0][0] == "548.062"
+    assert analyst.do(data.choose_target, "zone").space.model.feature_weights == {"age": 0.25}
+
+
+def test_a_stored_project_of_version_1_keeps_its_drawn_points_and_its_threshold():
+    analyst = Analyst().upload((STORED / "version-1-drawn.knn").read_bytes())
+    assert (len(analyst.space.canvas.drawing), analyst.score) == (100, 0.943)
+    assert analyst.space.model == Model(7, threshold=0.3)
+    assert "has 30% of the vote" in analyst.words("threshold")
