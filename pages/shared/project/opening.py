@@ -10,7 +10,7 @@ from pages.shared.project.contents import Project
 from pages.shared.session import data, jobs, tuning, uploads
 from pages.shared.session.analysis import File
 from pages.shared.session.loading import Loaded, load
-from pages.shared.session.workspace import Refusal, workspace
+from pages.shared.session.workspace import READING, Refusal, workspace
 
 
 @dataclass(frozen=True)
@@ -36,13 +36,14 @@ def open_waiting_project() -> None:
     found: tuple[Project, Loaded] | Refusal
     try:
         project = jobs.result("Opening the project", _read, file, keep=1, lasting=True)
+        space.results.pop(_read, None)  # or a cancelled reading would leave the files behind
         found = project, _load(project)
     except InputError as error:
+        space.results.pop(_read, None)  # whose key holds the file
         found = Refusal(ProjectFile(file.name, b""), str(error))
     with space.commanded():
         if space.waiting is file:
             space.waiting = None
-            space.results.pop(_read, None)  # whose key holds the file
             if isinstance(found, Refusal):
                 space.refusal = found
             else:
@@ -58,7 +59,8 @@ def _load(project: Project) -> Loaded:
     try:
         if known := data.at_hand(project.state.table, source, choices):
             return known.with_choices(choices)
-        return jobs.result("Reading the file", load, source, choices, keep=1, lasting=True)
+        cancel = workspace().cancel_reading
+        return jobs.result(READING, load, source, choices, cancel=cancel, keep=1, lasting=True)
     except InputError as error:
         raise InputError(f"The table in the project cannot be used. {error}") from None
 
