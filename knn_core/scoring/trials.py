@@ -140,7 +140,7 @@ class Trials:
             yield distances, theirs, rounding(queries, metric), target.values[asked]
             progress.advance(start / len(fold.scored))
 
-    def _losses(self, actual: NDArray, predicted: Floats, totals: Floats) -> Floats:
+    def _losses(self, actual: NDArray, predicted: Floats, totals: NDArray) -> Floats:
         """Where a class is rare, each class counts equally, and two are judged as ROC AUC does."""
         if not self.target.is_classes:
             return (predicted - actual) ** 2

@@ -120,7 +120,7 @@ class Verdict:
         return bool(default + 1e-12 < own >= scores[:: 1 + k % 2].max() - 1e-12)
 
     def quick(self, model: Model) -> QuickScore:
-        return jobs.cached(QuickScore, self.study, model.scaling, model.ranked, keep=1)
+        return jobs.cached(QuickScore, self.study, model.scaling, tuple(model.ranked), keep=1)
 
     @property
     def has_threshold(self) -> bool:
