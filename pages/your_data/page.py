@@ -10,6 +10,7 @@ from pages.shared.widgets import controls, data_picker, frame
 from pages.your_data import (
     columns,
     defaults,
+    handover,
     neighbours,
     predict,
     reading,
@@ -48,6 +49,8 @@ with frame.or_reason():
     else:
         comparison = similar.Comparison.of(loaded, row)
         comparison.show_lead()
+with row:
+    handover.show(verdict or comparison)
 defaults.show_cautions(loaded, verdict)
 
 tabs = [name for name in TABS if name != THRESHOLDS or (verdict and verdict.has_threshold)]
