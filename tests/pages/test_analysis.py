@@ -3,6 +3,7 @@
 import gc
 import json
 import pickle
+import re
 from dataclasses import replace
 from types import FunctionType, ModuleType
 
@@ -107,7 +108,7 @@ def test_the_rivals_are_held_to_her_threshold():
 def test_a_second_file_is_one_undo_from_the_first_and_all_the_work_on_it():
     analyst = with_own_model()
     before, said = analyst.space.state, analyst.said
-    assert "late" not in analyst.upload(LOANS.replace({"late": "no"}), "b.csv").said
+    assert not re.search(r"\blate\b", analyst.upload(LOANS.replace({"late": "no"}), "b.csv").said)
     assert analyst.undo().space.state == before and analyst.said == said
 
 
