@@ -18,12 +18,15 @@ pytestmark = pytest.mark.slow
 
 # The command, with a thread that keeps saying what is alive. It collects nothing itself.
 WATCHED = """
-import json, pathlib, sys, threading, time, weakref
+import json, os, pathlib, sys, threading, time, weakref
 from knn_explorer.cli import main
-from pages.shared.session import analysis, job, visitors
+from pages.shared.session import analysis, job, memory, visitors
 
 files, made = weakref.WeakSet(), analysis.File.__init__
 analysis.File.__init__ = lambda file, *args, **named: made(file, *args, **named) or files.add(file)
+
+if free := os.environ.get("FREE_MB"):
+    memory.free = lambda large: int(free) * memory.MB
 
 # Housekeeping must outlast a fault.
 def fail_once():
@@ -88,7 +91,7 @@ def test_a_file_goes_when_it_is_forgotten_or_its_tab_has_long_been_closed(tmp_pa
 def test_work_stops_with_its_tab_and_a_file_with_no_room_is_refused_as_it_comes(tmp_path):
     async def visit(server, alive):
         client = await with_a_file(server, large_table(10_000))
-        await client.upload(b"1,2\n" * 25_000_000)
+        await client.upload(b"1,2\n" * 10_000_000)
         assert any("Receiving the file needs more memory" in said for said in client.alerts)
         assert alive("files") == 1
 
@@ -98,5 +101,5 @@ def test_work_stops_with_its_tab_and_a_file_with_no_room_is_refused_as_it_comes(
         await asyncio.sleep(2)
         assert not alive("running")
 
-    with watched(tmp_path, KNN_MEMORY_MB="200") as running:
+    with watched(tmp_path, FREE_MB="30") as running:
         asyncio.run(visit(*running))

@@ -18,8 +18,8 @@ HEIGHT = 260
 TITLE = "Each bar is the mean of its dots, the folds"
 KEY = (
     "The baseline ignores the features. The linear model (logistic or ridge regression) adds "
-    "them up, each times a weight. The full random forest averages 100 decision trees. A difference "
-    "counts only if it is steady from fold to fold."
+    "them up, each times a weight. The full random forest averages 100 decision trees. A "
+    "difference counts only if it is steady from fold to fold."
 )
 
 
