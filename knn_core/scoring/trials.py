@@ -20,7 +20,7 @@ from knn_core.scoring.measures import outranked
 from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.splits import Fold
 from knn_core.search import Index
-from knn_core.support.checks import Floats, Ints
+from knn_core.support.checks import Bools, Floats, Ints
 from knn_core.support.progress import Progress
 from knn_core.support.target import Target
 from knn_core.voting import rules_of
@@ -37,6 +37,7 @@ class Trial:
 
     model: Model
     losses: Floats
+    mistakes: Bools  # of classes, whether the vote was wrong
 
     @cached_property
     def loss(self) -> float:
@@ -112,6 +113,7 @@ class Trials:
         found: list[Trial] = []
         for name in votes:
             voting, losses, means = replace(model, weights=name), list[Floats](), list[float]()
+            mistakes = list[Bools]()
             for k in ks:
                 totals = np.zeros((count, len(self.target.labels)))
                 vote_rows(
@@ -119,11 +121,12 @@ class Trials:
                     np.array([k]), places, predicted, flags, flags, totals, needed,
                 )  # fmt: skip
                 losses.append(self._losses(actual, predicted[:, 0], totals))
+                mistakes.append(predicted[:, 0] != actual)
                 means.append(losses[-1].mean())
                 progress.advance(1)
                 if len(losses) - (best := means.index(min(means))) > PATIENCE:
                     break
-            found.append(Trial(replace(voting, k=ks[best]), losses[best]))
+            found.append(Trial(replace(voting, k=ks[best]), losses[best], mistakes[best]))
         return min(found, key=lambda trial: trial.loss)
 
     def _search(

@@ -122,8 +122,13 @@ def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILEN
         model = replace(best.model, feature_weights=dict(zip(names, mean, strict=True)))
     else:
         best, model = equal, equal.model
-    level = LEVEL if len(rows) < ROWS_TO_A_COLUMN * len(names) else HALF_A_STANDARD_ERROR
-    return model if beats(best, plain.losses, level) else plain.model
+    if len(rows) >= ROWS_TO_A_COLUMN * len(names):
+        return model if beats(best, plain.losses, HALF_A_STANDARD_ERROR) else plain.model
+    # Among so many columns every vote is close, and a model can be surer without being more right.
+    more_right = measure != "accuracy" or clearly_above(
+        plain.mistakes, best.mistakes, 0, LEVEL, units[trials.rows]
+    )
+    return model if more_right and beats(best, plain.losses) else plain.model
 
 
 def worth_ranking(encoder: Encoder, target: Target) -> list[Any]:
