@@ -33,7 +33,7 @@ def run(page: StreamlitPage) -> None:
         if space.lost:
             st.warning(
                 "Your file is gone: the server was restarted, or this tab was closed or away for "
-                "too long. Upload it again to go on with it."
+                "too long. Upload it again, or open its project, to go on with it."
             )
         if space.refused:
             st.error(text.markdown(f"{space.refused} Nothing was changed."))
