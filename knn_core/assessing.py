@@ -4,11 +4,14 @@ Where the table has another plausible reading, a `Doubt`, that is scored too. If
 clearly differ, the headline gives both.
 """
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from knn_core.arguments import check_arguments
 from knn_core.datasets import Dataset, Doubt
 from knn_core.model import Model
 from knn_core.scoring.assessment import Assessment, Assessments, assess_ks, assess_tuned
@@ -19,7 +22,6 @@ from knn_core.scoring.study import Study
 from knn_core.scoring.tuning import tune_study
 from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.progress import SILENT, Progress
-from knn_core.support.wording import listed, quoted
 
 MOST_DOUBTS = 3  # that are scored, since each takes as long as the dataset's own reading
 SMALLEST_DIFFERENCE = 0.05  # in accuracy, AUC or R², that belongs in a headline
@@ -83,21 +85,28 @@ def assess(
 
     With `tuned`, all that `tune` chooses is chosen afresh inside each fold.
     """
-    study = _study_of(dataset, folds)
-    check_columns(dataset, model)
-    own = assess_tuned(study, model) if tuned else assess_ks(study, model, [model.k])
-    return assess_doubts(dataset, own, model).at(model.k)
+    check_arguments(dataset, model)
+    study, left_out = Study.of(dataset, folds), _left_out(model)
+    if tuned:
+        own = assess_tuned(study, model, left_out=left_out)
+    else:
+        own = assess_ks(study, model, [model.k])
+    return assess_doubts(dataset, own, model, left_out=left_out).at(model.k)
 
 
 def assess_doubts(
-    dataset: Dataset, own: Assessments, model: Model, progress: Progress = SILENT
+    dataset: Dataset,
+    own: Assessments,
+    model: Model,
+    progress: Progress = SILENT,
+    left_out: Collection[Any] = (),
 ) -> Readings:
     """Score each other reading as `own` was scored: at the same k, or tuned afresh in each fold."""
     others = []
     for doubt, part in progress.over(dataset.doubts[:MOST_DOUBTS]):
         with suppress(InputError):  # a reading that cannot be scored is not a plausible one
             other, study = _other_reading(doubt, dataset, own.study)
-            found = _evaluate(study, own, model, part)
+            found = _evaluate(study, own, model, part, left_out)
             if found.measure == own.in_folds.measure:
                 rows = dataset.rows[own.in_folds.rows], other.rows[found.rows]
                 _, own_places, places = np.intersect1d(*rows, return_indices=True)
@@ -126,10 +135,14 @@ def _other_reading(doubt: Doubt, dataset: Dataset, own: Study) -> tuple[Dataset,
     return other, Study.of(other, own.split.n_folds)
 
 
-def _evaluate(study: Study, own: Assessments, model: Model, progress: Progress) -> Evaluations:
+def _evaluate(
+    study: Study, own: Assessments, model: Model, progress: Progress, left_out: Collection[Any]
+) -> Evaluations:
     ks = own.in_folds.ks
     if own.tuned:
-        return assess_tuned(study, replace(model, k=int(ks[0])), progress).in_folds
+        return assess_tuned(
+            study, replace(model, k=int(ks[0])), progress, left_out=left_out
+        ).in_folds
     # A column that is a number in one reading may be a category in another.
     model = replace(model, ranked=set(model.ranked) & set(study.features.numeric))
     return Evaluations.of(study, study.split.folds(), model, ks, progress=progress)
@@ -163,23 +176,11 @@ def _row_scores(result: Evaluation) -> Floats:
 def tune(dataset: Dataset, start: Model = Model()) -> Model:  # noqa: B008
     """The best model found on the training rows, with a weight for every column.
 
-    The scaling, tie rule and threshold of `start` are kept.
+    The scaling, tie rule and threshold of `start` are kept, and so is any weight of 0.
     """
-    return tune_study(_study_of(dataset), start=start)
+    check_arguments(dataset, start)
+    return tune_study(Study.of(dataset), start=start, left_out=_left_out(start))
 
 
-def check_columns(dataset: Dataset, model: Model) -> None:
-    """A weight or a rank under a misspelt name would otherwise do nothing, and say nothing."""
-    known = {*dataset.X.columns, *dataset.ignored}
-    if unknown := [quoted(name) for name in model.feature_weights if name not in known]:
-        raise InputError(
-            f"The model has weights for columns that the table lacks: {listed(unknown)}."
-        )
-    if unknown := [quoted(name) for name in model.ranked if name not in known]:
-        raise InputError(f"The model ranks columns that the table lacks: {listed(unknown)}.")
-
-
-def _study_of(dataset: Dataset, folds: int = 5) -> Study:
-    if not isinstance(dataset, Dataset):
-        raise InputError("Give a Dataset, such as Dataset.from_table(table).")
-    return Study.of(dataset, folds)
+def _left_out(model: Model) -> set[Any]:
+    return {name for name, weight in model.feature_weights.items() if not weight}

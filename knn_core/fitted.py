@@ -1,14 +1,13 @@
 """A model that has learnt from a dataset: it predicts, lists neighbours, explains and pickles."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from knn_core.assessing import check_columns
+from knn_core.arguments import check_arguments
 from knn_core.datasets import Dataset
 from knn_core.explanation import Explanation
 from knn_core.intervals import LEVEL, Calibration, calibrate_for_new_rows
@@ -19,15 +18,15 @@ from knn_core.schema import Rows, Schema
 from knn_core.scoring.features import Features
 from knn_core.scoring.ranges import far_rows
 from knn_core.scoring.study import features_and_target
+from knn_core.similarity import SimilarRows
 from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.progress import SILENT, Progress
-from knn_core.support.wording import counted, quoted
+from knn_core.support.wording import counted
 from knn_core.surroundings import Surroundings
 from knn_core.voting import Answers
 
 MOST_SHARES = 50_000_000
 BLOCK_CELLS, FEWEST_IN_A_BLOCK = 250_000, 1024
-Row: TypeAlias = Rows | pd.Series | Mapping[Any, Any]
 
 
 def fit(
@@ -48,32 +47,28 @@ def fit(
 class FittedModel:
     """What `fit` returns. Of the table, it keeps the encoded features, the target and the id.
 
-    New rows are a DataFrame, a path or a file's bytes. Their columns are matched by name.
+    New rows are a DataFrame, a path or a file's bytes, or one row as a dict or a Series. Their
+    columns are matched by name.
     """
 
     target: Any  # its name
     model: Model  # as it is used: with its positive class named, and a k that the rows can fill
     rows: Ints = field(repr=False)  # for each row that was learnt from, its position in the table
-    ids: pd.Series | None = field(repr=False)  # the table's own id column, by those positions
+    ids: pd.Series | None = field(repr=False)  # the table's own id column, whole
     schema: Schema = field(repr=False)
     predictor: Predictor = field(repr=False)
     calibration: Calibration | None = field(default=None, repr=False)
 
     @classmethod
     def without_intervals(cls, dataset: Dataset, model: Model) -> "FittedModel":
-        if not isinstance(dataset, Dataset):
-            raise InputError("Give a Dataset, such as Dataset.from_table(table).")
-        if not isinstance(model, Model):
-            raise InputError(f"Give a Model, such as Model(k=5), not {quoted(model)}.")
-        check_columns(dataset, model)
+        check_arguments(dataset, model)
         features, target = features_and_target(
             dataset.X, dataset.y, dataset.task, dataset.text, dataset.multiple
         )
         predictor = Predictor.learn(features, target, np.arange(len(target)), model)
         predictor = replace(predictor, encoder=predictor.encoder.without_rows())
-        ids = None if dataset.ids is None else dataset.ids.take(dataset.rows)
         schema = Schema.of(dataset, features)
-        return cls(dataset.target, predictor.model, dataset.rows, ids, schema, predictor)
+        return cls(dataset.target, predictor.model, dataset.rows, dataset.ids, schema, predictor)
 
     @property
     def task(self) -> Task:
@@ -105,10 +100,17 @@ class FittedModel:
             raise InputError(refusal)
         queries = self._queries(rows)
         predicted = self.predictor.answer(queries).predicted[:, 0]
-        disagreement = self.predictor.disagreement(queries, np.array([self.model.k]))[:, 0]
-        low, high = self.calibration.around(predicted, disagreement, level)
+        low, high = self.interval_ends(queries, predicted, level)
         index = rows.index if isinstance(rows, pd.DataFrame) else None
         return pd.DataFrame({"low": low, "high": high}, index)
+
+    def interval_ends(
+        self, queries: Floats, predicted: Floats, level: float = LEVEL, progress: Progress = SILENT
+    ) -> tuple[Floats, Floats]:
+        """The same for rows that are already encoded and predicted."""
+        assert self.calibration
+        disagreement = self.predictor.disagreement(queries, np.array([self.model.k]), progress)
+        return self.calibration.around(predicted, disagreement[:, 0], level)
 
     def neighbours(self, rows: Rows) -> pd.DataFrame:
         """The k nearest for each `row`, nearest first: each `neighbour` and its `distance`.
@@ -117,18 +119,14 @@ class FittedModel:
         k-th place, the earliest are listed; `explain` has them all.
         """
         distances, places = self.predictor.nearest(self._queries(rows), self.model.k)
-        row = np.arange(len(places)).repeat(self.model.k)
-        neighbour = self.rows[places.ravel()]
-        return pd.DataFrame({"row": row, "neighbour": neighbour, "distance": distances.ravel()})
+        return SimilarRows(np.arange(len(places)), self.rows[places], distances).table()
 
-    def explain(self, row: Row) -> Explanation:
+    def explain(self, row: Rows) -> Explanation:
         """One row's prediction, taken apart. Its `rows` are positions in the dataset's table."""
         return self.surroundings(row, self.rows).at(self.model.k)
 
-    def surroundings(self, row: Row, numbers: Ints) -> Surroundings:
+    def surroundings(self, row: Rows, numbers: Ints) -> Surroundings:
         """A search that explains any k up to the model's. It knows the rows by these `numbers`."""
-        if isinstance(row, pd.Series | Mapping):
-            row = pd.DataFrame([dict(row.items())])
         query = self.schema.read(row)
         if len(query) != 1:
             raise InputError(f"One row is explained at a time, not {len(query):,}.")

@@ -40,12 +40,15 @@ class Calibration:
     failure: str = ""  # why the table could not be cross-validated
 
     @classmethod
-    def of(cls, study: Study, errors: Floats, disagreement: Floats, groups: int) -> "Calibration":
+    def of(
+        cls, study: Study, errors: Floats, disagreement: Floats, groups: int, known: Floats
+    ) -> "Calibration":
+        """`known` are the target's values in the rows that may be looked at."""
         median = float(np.median(errors) or errors.mean() or 1)
         return cls(
             np.sort(errors / (disagreement + median)),
             median,
-            0.0 if study.target.values.min() >= 0 else -np.inf,
+            0.0 if known.min() >= 0 else -np.inf,
             study.split.forward,
             groups if study.grouped and not study.split.forward else None,
         )
@@ -64,14 +67,12 @@ class Calibration:
     def around(
         self, predicted: Floats, disagreement: Floats, level: float = LEVEL
     ) -> tuple[Floats, Floats]:
-        """The low and the high end for each prediction."""
+        """The low and the high end for each prediction. One below `lowest` counts as `lowest`."""
         if refusal := self.refusal(level):
             raise InputError(refusal)
         margin = self.ratios[self._rank(level) - 1] * (disagreement + self.median_error)
-        low = np.maximum(
-            predicted - margin, np.where(predicted < self.lowest, -np.inf, self.lowest)
-        )
-        return low, predicted + margin
+        centre = np.maximum(predicted, self.lowest)  # an adjusted prediction can be lower
+        return np.maximum(centre - margin, self.lowest), centre + margin
 
     def sentence(self) -> str:
         """What the usual interval rests on and when to doubt it, or why there is none."""
@@ -103,7 +104,7 @@ def calibrate_for_new_rows(
     try:
         study = Study.of(dataset)
         folds = [*study.split.folds(), study.split.fold(TEST)]
-        return _calibrate(study, folds, model, ks, progress)
+        return _calibrate(study, folds, study.target.values, model, ks, progress)
     except InputError as error:
         failure = f"The table cannot be cross-validated. {error}"
         return dict.fromkeys(ks, Calibration(np.empty(0), failure=failure))
@@ -113,7 +114,8 @@ def calibrate_on_folds(
     study: Study, model: Model, ks: Iterable[int], progress: Progress = SILENT
 ) -> dict[int, Calibration]:
     """By k, for the table's own rows. The test rows are not touched."""
-    return _calibrate(study, study.split.folds(), model, ks, progress)
+    known = study.target.values[study.split.train]
+    return _calibrate(study, study.split.folds(), known, model, ks, progress)
 
 
 def out_of_fold_intervals(
@@ -146,7 +148,12 @@ def _held_out(
 
 
 def _calibrate(
-    study: Study, folds: Sequence[Fold], model: Model, ks: Iterable[int], progress: Progress
+    study: Study,
+    folds: Sequence[Fold],
+    known: Floats,
+    model: Model,
+    ks: Iterable[int],
+    progress: Progress,
 ) -> dict[int, Calibration]:
     asked = check_ks(ks)
     rows = some_rows(np.concatenate([fold.scored for fold in folds]), MOST_ERRORS)
@@ -158,4 +165,4 @@ def _calibrate(
             disagreements.append(disagreement)
     groups = len(np.unique(study.units[rows]))
     by_k = zip(asked.tolist(), np.vstack(errors).T, np.vstack(disagreements).T, strict=True)
-    return {k: Calibration.of(study, own, spread, groups) for k, own, spread in by_k}
+    return {k: Calibration.of(study, own, spread, groups, known) for k, own, spread in by_k}

@@ -1,6 +1,8 @@
 """A file becomes a `Dataset` in one call, with every choice that the app offers on the way."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import fields
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,7 @@ from knn_core.datasets.builtin import BUILTINS, builtin_plan
 from knn_core.datasets.choices import Choices
 from knn_core.datasets.columns import label_text
 from knn_core.model import Task
-from knn_core.support.checks import InputError
+from knn_core.support.checks import InputError, check_option
 from knn_core.support.frozen import FrozenMap
 from knn_core.support.wording import listed, quoted
 from knn_core.table.reading import File, Format, read_file
@@ -34,15 +36,21 @@ def load_dataset(
     for a gap in it. No cell of a column in `as_written` is taken for a code or a slip. With
     `shuffled`, no time or group is guessed. `format` has the fields of a `Format`.
     """
-    ordered = {name: tuple(map(label_text, order)) for name, order in (orders or {}).items()}
+    for option in format:
+        check_option("option for the file", option, [field.name for field in fields(Format)])
+    ordered = {
+        name: tuple(map(label_text, order))
+        for name, order in _lists(orders, "orders", '{"size": ["small", "large"]}').items()
+    }
+    codes = _lists(missing, "missing", '{"age": [-1]}', Real)
     choices = Choices(
         target,
         task,
         FrozenMap({**dict.fromkeys(ordered, "ordered"), **(roles or {})}),
         FrozenMap(ordered),
-        frozenset(as_written),
+        frozenset(_list(as_written, "as_written", '["age"]', Hashable)),
         shuffled,
-        FrozenMap({name: tuple(map(float, codes)) for name, codes in (missing or {}).items()}),
+        FrozenMap({name: tuple(map(float, some)) for name, some in codes.items()}),
     )
     if isinstance(source, str) and source in BUILTINS:
         plan, name = builtin_plan(source), source
@@ -54,3 +62,19 @@ def load_dataset(
     if unknown := [quoted(one) for one in named if one is not None and one not in plan.columns]:
         raise InputError(f"The table lacks these columns: {listed(unknown)}.")
     return Dataset.from_plan(plan.with_choices(choices), name)
+
+
+def _lists(given: Any, option: str, example: str, kind: type = object) -> dict[Any, list[Any]]:
+    """A list for each column that is named."""
+    if not isinstance(given, Mapping | None):
+        raise InputError(f"Give `{option}` by column name, such as {example}.")
+    return {name: _list(items, option, example, kind) for name, items in (given or {}).items()}
+
+
+def _list(given: Any, option: str, example: str, kind: type) -> list[Any]:
+    """A string is refused, since it would be taken for a list of its letters."""
+    is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+    items = list(given) if is_list else []
+    if not is_list or not all(isinstance(item, kind) for item in items):
+        raise InputError(f"`{option}` takes a list, such as {example}, not {quoted(given)}.")
+    return items

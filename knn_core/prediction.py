@@ -132,8 +132,7 @@ def _answers(
     elif refusal := calibration.refusal():
         notes.append(refusal)
     else:
-        disagreement = predictor.disagreement(queries, np.array([fitted.model.k]), progress)
-        columns[LOW], columns[HIGH] = calibration.around(predicted, disagreement[:, 0])
+        columns[LOW], columns[HIGH] = fitted.interval_ends(queries, predicted, progress=progress)
     return columns
 
 

@@ -10,17 +10,17 @@ import numpy as np
 import pandas as pd
 
 from knn_core.datasets import BLANK, Dataset
-from knn_core.datasets.columns import Column, check_characters, label_text
+from knn_core.datasets.columns import Column, check_characters, label_text, spelling
 from knn_core.datasets.conversions import SEPARATORS, Conversion, Ticks, answers_in
-from knn_core.datasets.features import numbers_of, respelt
+from knn_core.datasets.features import TRUTHS, numbers_of, respelt
 from knn_core.scoring.features import MISSING, UNSEEN, Features
 from knn_core.scoring.words import WordColumn
 from knn_core.support.checks import LARGEST_VALUE, Floats, InputError, Ints
 from knn_core.support.wording import counted, listed, quoted
 from knn_core.table.precedent import Kind
-from knn_core.table.reading import File, Reading, plain_name, read_file
+from knn_core.table.reading import File, Reading, is_file, plain_name, read_file
 
-Rows: TypeAlias = pd.DataFrame | Reading | File
+Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[Any, Any] | Reading | File
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,14 @@ class Schema:
     def open(self, rows: Rows) -> tuple[pd.DataFrame, Reading | None]:
         """The rows as a table and, if they came from a file, how it was read."""
         reading = None
-        if not isinstance(rows, pd.DataFrame):
+        if isinstance(rows, pd.Series | Mapping):
+            rows = pd.DataFrame([dict(rows.items())])
+        elif not isinstance(rows, pd.DataFrame):
+            if not (isinstance(rows, Reading) or is_file(rows)):
+                raise InputError(
+                    "Give the new rows as a DataFrame, a path or a file's bytes, or one row as a "
+                    "dict or a Series. Their columns are matched by name."
+                )
             reading = rows if isinstance(rows, Reading) else read_file(rows, None, self.outline)
             rows = reading.table
         if not len(rows):
@@ -61,9 +68,12 @@ class Schema:
         """The features of new rows, found by name in any order. What was odd is added to `notes`.
 
         Columns of plain numbers are taken as one block, and known labels are looked up, so rows
-        that need no conversion cost little.
+        that need no conversion cost little. A file's empty lines are no rows, as in `read_table`,
+        but a `Reading` keeps them, so that a download lines up with its file.
         """
         table, reading = self.open(rows)
+        if reading and reading.empty_rows and is_file(rows):
+            table = table.drop(index=table.index[list(reading.empty_rows)])
         said = [] if notes is None else notes
         try:
             return self._features(table, decimal_of(reading) if reading else self.decimal, said)
@@ -88,6 +98,8 @@ class Schema:
     def numbers(self, name: Any, column: Column, notes: list[str]) -> Floats:
         """One column of new rows, read as the numeric feature of this name."""
         codes, convert = self.missing_codes.get(name, ()), self.conversions.get(name)
+        if name in self.ranges.binary and not convert and len(column.strays):
+            column = Column(column.cells.astype(object).map(_as_digit), column.decimal)
         return numbers_of(column, codes, notes, convert)
 
     @cached_property
@@ -191,6 +203,12 @@ def _column(cells: pd.Series, decimal: str) -> Column:
     if cells.dtype == object:
         _distinct(cells := cells.infer_objects())  # which refuses lists
     return Column(cells, decimal)
+
+
+def _as_digit(cell: Any) -> Any:
+    """True and False as a column of 1s and 0s would have them. Other cells stay as they are."""
+    truth = TRUTHS.get(spelling(str(cell)))
+    return cell if truth is None else str(truth)
 
 
 def _codes(cells: pd.Series, known: dict[str, int], notes: list[str]) -> Ints:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from os import PathLike
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from knn_core.arguments import check_model
 from knn_core.datasets import Plan, Unlabelled
 from knn_core.distance import METRICS, metric_code, prepare
 from knn_core.kernels.identical import identical_rows
@@ -18,8 +18,8 @@ from knn_core.scoring.preparation import Encoder
 from knn_core.search.index import Index
 from knn_core.support.checks import Floats, InputError, Ints, check_k
 from knn_core.support.progress import SILENT, Progress
-from knn_core.support.wording import counted, quoted
-from knn_core.table.reading import File, read_file
+from knn_core.support.wording import counted
+from knn_core.table.reading import File, is_file, read_file
 
 FIRST_BLOCK, QUICK = 1024, 0.1  # rows, and the seconds within which a block is quick
 
@@ -37,12 +37,11 @@ def similar(
     gets the usual defaults, which `roles` overrules. `model` gives the metric, the scaling, and the
     columns' weights and ranks; its own k is not used.
     """
-    is_file = isinstance(table, str | bytes | PathLike) or hasattr(table, "read")
-    cells = read_file(table, one_column=True).table if is_file else table
+    cells = read_file(table, one_column=True).table if is_file(table) else table
     unlabelled = Unlabelled.from_plan(Plan.of(cells, roles=roles, no_target=True))
-    for name in (*model.feature_weights, *model.ranked):
-        if name not in unlabelled.X:
-            raise InputError(f"The model names {quoted(name)}, which is not one of the features.")
+    check_model(unlabelled, model)
+    if model.adjusted:
+        raise InputError("Similar rows cannot be adjusted: there is no target to correct.")
     return Similarity(unlabelled, model).of_every_row(k).table()
 
 

@@ -14,6 +14,8 @@ from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.wording import counted, listed, quoted
 
 BLANK = "(blank)"  # the category of an empty cell
+# The ways in which programs write the two values of a boolean.
+TRUTHS = {"false": 0, "0": 0, "0.0": 0, "true": 1, "1": 1, "1.0": 1}
 
 
 def target_of(plan: Draft, notes: list[str]) -> tuple[pd.Series, Ints]:
@@ -79,6 +81,9 @@ def respelt(labels: Iterable[str], known: Iterable[str]) -> list[str]:
     spellings: dict[str, list[str]] = {}
     for label in known:
         spellings.setdefault(spelling(label), []).append(label)
+    for pair in (("false", "true"), ("0", "1")):
+        if spellings.keys() <= {*pair, spelling(BLANK)}:
+            spellings |= {form: spellings.get(pair[truth], []) for form, truth in TRUTHS.items()}
     alike = [(label, spellings.get(spelling(label), [])) for label in labels]
     return [found[0] if len(found) == 1 else label for label, found in alike]
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from knn_core.arguments import check_arguments
 from knn_core.datasets import Dataset
 from knn_core.experiments import dimensions, scaling
 from knn_core.model import Model
@@ -26,6 +27,7 @@ def held_out_score(
     dataset: Dataset, model: Model, measure: str | None = None, progress: Progress = SILENT
 ) -> float:
     """The score on the test rows, of a model that has learnt from all the training rows."""
+    check_arguments(dataset, model)
     result = score_test_rows(Study.of(dataset), model, measure, progress)
     return MEASURES[result.measure].settled(result.score)
 
@@ -39,6 +41,7 @@ def k_scores(
     progress: Progress = SILENT,
 ) -> pd.DataFrame:
     """A row for each k: the training score, the cross-validated one, and that one's spread."""
+    check_arguments(dataset, model)
     study = Study.of(dataset, folds)
     measure = check_measure(measure or measures_for(study.target)[0], study.target)
     steps = (part for _, part in progress.over(range(2)))
@@ -56,6 +59,7 @@ def scaling_scores(
     progress: Progress = SILENT,
 ) -> pd.DataFrame:
     """A row for each scaling. Other `units` change only the first, as a scaling undoes them."""
+    check_arguments(dataset, model)
     study, ks = Study.of(dataset, folds), [model.k]
     steps = (part for _, part in progress.over(range(2)))
     curves = dict(scaling.compare_scalings(study, model, ks, Progress(next(steps).advance)).curves)
@@ -69,6 +73,7 @@ def scaling_scores(
 
 def raw_shares(dataset: Dataset, model: Model, units: Units | None = None) -> pd.Series:
     """Each feature's share of the unscaled distance between training rows, the largest first."""
+    check_arguments(dataset, model)
     study = Study.of(dataset)
     if units:
         study = scaling.in_units(study, _place(study, units[0]), units[1])
@@ -87,7 +92,9 @@ def noise_scores(
     """A row for each count of noise columns: the mean scores of KNN, a linear model and remedies.
 
     Each remedy cuts the columns down to `keep`. Like the linear model, KNN has no threshold here.
+    Nor are its neighbours adjusted, which would make it partly the linear model.
     """
+    check_arguments(dataset, model)
     study, counts = Study.of(dataset, folds), tuple(counts)
     keep = dimensions.usual_keep(study) if keep is None else check_k(keep, np.iinfo(np.int64).max)
     model = replace(model, threshold=None, positive=None, adjusted=False)

@@ -1,6 +1,6 @@
 """The verdict on a model: its score, what to compare that with, and what could mislead."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -113,6 +113,7 @@ def assess_tuned(
     progress: Progress = SILENT,
     on_fold: Callable[[Model, list[float]], None] | None = None,
     known: Sequence[Model] = (),
+    left_out: Collection[Any] = (),
 ) -> Assessments:
     """Tune afresh in each fold. Results are filed under the k of `start`, whatever was chosen."""
     target, measure = study.target, measures_for(study.target)[0]
@@ -123,7 +124,7 @@ def assess_tuned(
             if len(models) < len(known):
                 model = known[len(models)]
             else:
-                model = tune_rows(study, fold.train, start, Progress(part.advance))
+                model = tune_rows(study, fold.train, start, Progress(part.advance), left_out)
             models.append(model)
             ks, waiting = np.array([model.k]), Progress(lambda _, part=part: part.advance(1))  # type: ignore[misc]
             ((_, found),) = predict_folds(

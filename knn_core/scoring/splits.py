@@ -117,6 +117,8 @@ def split_rows(
 
     No unit is divided, unless the rows have times.
     """
+    if not isinstance(folds, int | np.integer):
+        raise InputError(f"The number of folds must be a whole number, not {folds!r}.")
     if folds < 2:
         raise InputError(f"Cross-validation needs at least 2 folds, not {folds}.")
     units = pd.factorize(units)[0] if times is None else np.arange(len(units))

@@ -93,7 +93,11 @@ class Trials:
     def plain(self, model: Model, progress: Progress) -> Trial:
         """The model as it is, with equal weights for the columns, and a k that the folds allow."""
         ones = np.ones((len(self.folds), len(self.encoder.features.names)))
-        return self._best_of(ones, model, [min(model.k, self.ks[-1])], [model.weights], progress)
+        return self.exactly(ones, model.with_k(min(model.k, self.ks[-1])), progress)
+
+    def exactly(self, weights: Floats, model: Model, progress: Progress) -> Trial:
+        """With the model's own k and weighting of the vote."""
+        return self._best_of(weights, model, [model.k], [model.weights], progress)
 
     def _best_of(
         self, weights: Floats, model: Model, ks: list[int], votes: Sequence[str], progress: Progress

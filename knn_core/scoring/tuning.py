@@ -7,6 +7,7 @@ luck, and the features clearly tell something, the model gets their average, whi
 Whatever wins must also beat the plain model, with k = 5, or that is kept.
 """
 
+from collections.abc import Collection
 from dataclasses import replace
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -55,19 +56,34 @@ class Shape(NamedTuple):
 SHAPES = (Shape(0.1, 1), Shape(0.03, 0.5), Shape(0.1, 2))
 
 
-def tune_study(study: Study, progress: Progress = SILENT, start: Model = Model()) -> Model:  # noqa: B008
+def tune_study(
+    study: Study,
+    progress: Progress = SILENT,
+    start: Model = Model(),  # noqa: B008
+    left_out: Collection[Any] = (),
+) -> Model:
     """The best model found on the training rows. The best so far is shown to `progress`."""
-    return tune_rows(study, study.split.train, start, progress)
+    return tune_rows(study, study.split.train, start, progress, left_out)
 
 
-def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILENT) -> Model:
-    """Choose from these rows alone. The scaling, tie rule and threshold of `start` are kept."""
+def tune_rows(
+    study: Study,
+    rows: Ints,
+    start: Model,
+    progress: Progress = SILENT,
+    left_out: Collection[Any] = (),
+) -> Model:
+    """Choose from these rows alone. The scaling, tie rule and threshold of `start` are kept.
+
+    The columns that are `left_out` get a weight of 0, and no trial sees them.
+    """
     most = np.clip(MOST_CELLS // encoded_width(study.features), FEWEST_ROWS, MOST_ROWS)
     rows, names = some_rows(rows, int(most)), study.features.names
     target, units = study.target.take(rows), study.units[rows]
     times = None if study.times is None else study.times[rows]
     kept = {name: getattr(start, name) for name in ("ties", "scaling", "threshold", "positive")}
-    start = Model(feature_weights=dict.fromkeys(names, 1.0), **kept)
+    allowed = np.array([name not in left_out for name in names], np.float64)
+    start = Model(feature_weights=dict(zip(names, allowed, strict=True)), **kept)
     try:
         split = split_rows(target, units, FOLDS, 0, np.zeros(len(rows), np.bool_), False, times)
     except InputError:  # too few rows to compare anything
@@ -80,7 +96,7 @@ def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILEN
         for train, scored in split.folds()
     ]
     trials = Trials(Encoder.of(study.features, rows, start), target, folds, measure)
-    most_trials = len(SHAPES) + (5 if target.is_classes else 7)
+    most_trials = len(SHAPES) + (5 if target.is_classes else 8)
     steps = (part for _, part in progress.over(range(most_trials + len(folds))))
 
     def attempt(weights: Floats, model: Model, **changes: Any) -> Trial:
@@ -101,7 +117,8 @@ def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILEN
     progress.show(equal.model)
 
     keys = units if times is None else _periods(times)
-    learner = Learner.of(trials.encoder, target, keys, split.forward)
+    standard, factors = _standardised(trials.encoder, equal.model)
+    learner = Learner.of(standard, target, keys, split.forward)
     samples = [some_of_each(fold.train, strata, MOST_LEARNT) for fold in folds]
     pairs = zip(trials.targets(equal.model.adjusted), samples, strict=True)
     learnt = np.array([replace(learner, target=own).weights(s, next(steps)) for own, s in pairs])
@@ -109,17 +126,23 @@ def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILEN
     # up to those of several columns.
     has_text = any(column.is_text for column in study.features.worded)
     first, second = METRICS_TRIED if has_text else METRICS_TRIED[::-1]
-    tried = {shape: attempt(shape.of(learnt), equal.model, metric=first) for shape in SHAPES}
+    tried = {
+        shape: attempt(shape.of(learnt) * factors, equal.model, metric=first) for shape in SHAPES
+    }
     shape = min(SHAPES, key=lambda shape: tried[shape].loss)
-    weights = shape.of(learnt)
+    weights = shape.of(learnt) * factors
     best = min(attempt(weights, equal.model, metric=second), tried[shape], key=LOSS)
     if not target.is_classes:
         best = min(best, attempt(weights, best.model, adjusted=not best.model.adjusted), key=LOSS)
+    lightest = LIGHTEST if best.model.adjusted else 0
+    if lightest and not weights.all():  # the model will have no weight of 0, so it is tried so
+        best = trials.exactly(shape.of(learnt).clip(lightest) * factors, best.model, next(steps))
 
     if beats(best, equal.losses, HALF_A_STANDARD_ERROR) and beats(best, trials.guessing()):
         mean = shape.of(np.average(learnt, axis=0, weights=[len(sample) for sample in samples]))
-        mean = mean.round(2).clip(LIGHTEST if best.model.adjusted else 0)
-        model = replace(best.model, feature_weights=dict(zip(names, mean, strict=True)))
+        mean = mean.round(2).clip(lightest) * factors * allowed
+        rounded = [float(f"{weight:.3g}") for weight in mean / mean.max()]
+        model = replace(best.model, feature_weights=dict(zip(names, rounded, strict=True)))
     else:
         best, model = equal, equal.model
     if len(rows) >= ROWS_TO_A_COLUMN * len(names):
@@ -129,6 +152,19 @@ def tune_rows(study: Study, rows: Ints, start: Model, progress: Progress = SILEN
         plain.mistakes, best.mistakes, 0, LEVEL, units[trials.rows]
     )
     return model if more_right and beats(best, plain.losses) else plain.model
+
+
+def _standardised(encoder: Encoder, model: Model) -> tuple[Encoder, Floats]:
+    """The rows under standard scaling, and the weights that give the model's own the same spreads.
+
+    Weights are learnt, floored and rounded on the former, where a small one means a small say.
+    """
+    factors = np.ones(len(encoder.features.names))
+    if model.scaling == "standard":
+        return encoder, factors
+    standard = Encoder.of(encoder.features, encoder.rows, replace(model, scaling="standard"))
+    factors[: len(encoder.features.numeric)] = encoder.scaler.spread / standard.scaler.spread
+    return standard, factors
 
 
 def worth_ranking(encoder: Encoder, target: Target) -> list[Any]:

@@ -65,6 +65,7 @@ class Reading:
     declared: frozenset[str]  # the columns whose type the file gave, which is not to be guessed
     precedent: Precedent = field(repr=False)
     _find_cells: Callable[[], pd.DataFrame] = field(repr=False)
+    empty_rows: tuple[int, ...] = ()  # the places of those with no cell filled, among new rows
 
     @cached_property
     def cells(self) -> pd.DataFrame:
@@ -81,7 +82,11 @@ class Reading:
         )
         precedent = replace(self.precedent, orders=tuple(map(tuple, orders)))
         return replace(
-            self, table=table, precedent=precedent, _find_cells=partial(table.astype, "str")
+            self,
+            table=table,
+            precedent=precedent,
+            empty_rows=(),
+            _find_cells=partial(table.astype, "str"),
         )
 
     @classmethod
@@ -104,6 +109,10 @@ class Reading:
         format, empty = Format(**carried.get("format", {})), pd.DataFrame(columns=list(kinds))
         declared = frozenset(carried.get("declared", ())).intersection(kinds)
         return cls(empty, format, (), (), (), 0, declared, precedent, empty.copy)
+
+
+def is_file(source: object) -> bool:
+    return isinstance(source, str | bytes | PathLike) or hasattr(source, "read")
 
 
 def read_table(source: File, format: Format | None = None) -> pd.DataFrame:
@@ -143,6 +152,7 @@ def read_file(
         frozenset(written.declared),
         Precedent(kinds, layout.header > 0, found.separator, has_empty_columns, layout.aside),
         partial(_cells_of, data, asked, like),
+        tuple(layout.empty.nonzero()[0].tolist()),
     )
     outline = {"format": asdict(reading.format), "precedent": asdict(reading.precedent)}
     table.attrs[ATTRIBUTE] = json.dumps(outline | {"declared": reading.declared}, default=sorted)

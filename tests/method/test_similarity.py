@@ -175,6 +175,8 @@ def test_the_largest_values_come_first_and_equal_ones_in_order(count):
         (HOUSES[["owner", "country"]], {}, "No column is left"),
         (HOUSES, {"roles": {"rooms": "numeric"}}, "no column “rooms”"),
         (HOUSES, {"model": Model(feature_weights={"rooms": 2})}, "“rooms”"),
+        (HOUSES, {"model": Model(adjusted=True)}, "cannot be adjusted"),
+        (HOUSES, {"model": None}, "Give a Model"),
         (HOUSES.to_numpy(), {}, "DataFrame"),
     ],
 )

@@ -80,11 +80,42 @@ def test_many_rows_are_answered_in_blocks_and_keep_their_order(task, monkeypatch
         np.testing.assert_allclose(fitted.predict_proba(new), peer.predict_proba(same))
 
 
-def test_predicting_leaves_the_callers_rows_as_they_were():
-    table = houses().assign(area=lambda t: t.area.mask(t.index < 5, -9999))
-    new = table[["area", "age"]].copy()
-    fit(Dataset.from_table(table)).predict(new)
-    assert new.equals(table[["area", "age"]])
+@pytest.mark.parametrize("code", [np.nan, -9999])  # only with no code is the caller's array shared
+def test_predicting_leaves_the_callers_rows_as_they_were(code):
+    table = houses().assign(area=lambda t: t.area.mask(t.index < 5, code))
+    fitted, cells = fit(Dataset.from_table(table)), table[["area", "age"]].to_numpy(copy=True)
+    new = pd.DataFrame(cells, columns=["area", "age"], copy=False)
+    assert np.shares_memory(fitted.schema.read(new).numbers, cells) == np.isnan(code)
+    fitted.predict(new)
+    np.testing.assert_array_equal(cells, table[["area", "age"]])
+
+
+def test_a_files_empty_lines_are_no_rows():
+    table = houses()
+    fitted, lines = fit(Dataset.from_table(table)), table[:4].to_csv(index=False).splitlines()
+    file = "\n".join([*lines[:2], "", lines[2], ",,,", *lines[3:], "NA,NA,NA,NA"]).encode()
+    rows = read_table(file)
+    assert len(rows) == 5
+    np.testing.assert_allclose(fitted.predict(file), fitted.predict(rows))
+    pd.testing.assert_frame_equal(fitted.neighbours(file), fitted.neighbours(rows))
+
+
+def test_one_row_may_be_a_dict_or_a_series():
+    table = houses()
+    fitted = fit(Dataset.from_table(table))
+    for row in (table.iloc[0], table.iloc[0].to_dict()):
+        assert fitted.predict(row) == fitted.predict(table[:1])
+        assert fitted.interval(row).equals(fitted.interval(table[:1]))
+
+
+@pytest.mark.parametrize("first", [bool, int])
+@pytest.mark.parametrize("later", [bool, int, float, str])
+def test_true_and_false_match_one_and_zero(first, later):
+    table = houses().assign(garden=lambda t: t.index % 2 == 0)
+    known, new = table.astype({"garden": first}), table.astype({"garden": later})
+    fitted = fit(Dataset.from_table(known, "price"))
+    for rows in (new, new.to_csv(index=False).encode()):
+        np.testing.assert_allclose(fitted.predict(rows), fitted.predict(known))
 
 
 def test_neighbours_are_positions_in_the_table_even_after_rows_with_no_target():
@@ -92,6 +123,7 @@ def test_neighbours_are_positions_in_the_table_even_after_rows_with_no_target():
     fitted, new = fit(Dataset.from_table(table), Model(1)), table.iloc[[4, 101]]
     assert list(fitted.neighbours(new)["neighbour"]) == [4, 101]
     assert list(fitted.explain(new[1:]).rows) == [101]
+    assert list(fitted.ids.iloc[[4, 101]]) == list(new["house id"])
 
 
 def test_an_adjusted_model_is_ridge_regression_plus_knn_on_its_residuals():
@@ -190,7 +222,7 @@ def test_a_pickle_does_not_grow_with_a_category_or_a_doubt():
         (lambda m, t: m.predict(t[:0]), "no new rows"),
         (lambda m, t: m.predict(t.assign(age="old")), "holds no numbers"),
         (lambda m, t: m.predict(t.assign(age=[[1]] * len(t))), "not a list"),
-        (lambda m, t: m.predict(t.to_numpy()), "Give a"),
+        (lambda m, t: m.predict(t.to_numpy()), "as a DataFrame"),
         (lambda m, t: m.predict_proba(t), "no vote shares"),
         (lambda m, t: m.explain(t), "One row is explained at a time"),
         (lambda m, t: m.interval(t, 90), "above 0 and below 1"),

@@ -7,6 +7,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 
 from knn_core import Dataset, InputError, Model, fit, predict_table
+from knn_core.intervals import out_of_fold_intervals
 from knn_core.scoring.splits import TEST
 from knn_core.scoring.study import Study
 
@@ -108,6 +109,25 @@ def test_an_interval_stops_at_zero_if_no_known_value_is_negative():
         for one in (table, table.assign(y=table.y**2))
     ]
     assert lows[0] < lows[1] == 0
+
+
+def test_a_negative_adjusted_prediction_has_an_interval_from_zero():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(500, 3)), columns=list("abc"))
+    table["y"] = 100 * np.exp(table.a)
+    fitted = fit(Dataset.from_table(table, "y"), Model(15, adjusted=True))
+    below = table[fitted.predict(table) < 0]
+    ends = fitted.interval(below)
+    assert len(below) and (ends.low == 0).all() and (ends.high > below.y).all()
+
+
+def test_out_of_fold_intervals_do_not_depend_on_a_test_rows_value():
+    table = noisier_to_the_right(300, 0).assign(y=lambda t: t.y**2)
+    study = Study.of(Dataset.from_table(table, "y"))
+    table.loc[study.split.test[0], "y"] = -0.5
+    changed = Study.of(Dataset.from_table(table, "y"))
+    before, after = (out_of_fold_intervals(one, [Model()] * 5) for one in (study, changed))
+    assert before.min() == 0
+    np.testing.assert_array_equal(before, after)
 
 
 def test_a_large_offset_does_not_drown_the_disagreement():

@@ -132,7 +132,7 @@ def test_unknown_labels_are_named_and_the_others_scored():
 
 @pytest.mark.parametrize(
     ("rows", "cause"),
-    [(BIRDS[:0], "no new rows"), (b"mass\n1\n", "lack 1 column"), ([[1, 2]], "Give a path")],
+    [(BIRDS[:0], "no new rows"), (b"mass\n1\n", "lack 1 column"), ([[1, 2]], "as a DataFrame")],
 )
 def test_new_rows_that_cannot_be_predicted_are_refused(rows, cause):
     with pytest.raises(InputError, match=cause):

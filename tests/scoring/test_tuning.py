@@ -132,6 +132,31 @@ def test_tuning_finds_the_columns_that_matter():
     assert assess(dataset, tuned=True).score > assess(dataset).score + 0.15
 
 
+@pytest.mark.parametrize("column", ["noise", "a"])
+def test_without_scaling_a_columns_units_do_not_spoil_the_tuned_model(column):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(400, 4)), columns=["a", "b", "c", "noise"])
+    table["y"] = 2 * np.sin(2 * table.a) + 2 * table.b + random.normal(0, 0.1, 400)
+    table[column] *= 10_000
+    dataset = Dataset.from_table(table, "y")
+    model = tune(dataset, Model(scaling="none"))
+    assert model.scaling == "none" and max(model.feature_weights.values()) == 1
+    assert assess(dataset, model).score > 0.95
+
+
+def test_a_column_that_the_start_leaves_out_stays_out():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(200, 4)), columns=["a", "b", "c", "y"])
+    table["leak"] = table.y + random.normal(0, 0.05, 200)
+    start = Model(feature_weights={"leak": 0})
+    dataset = Dataset.from_table(table, "y", roles={"leak": "numeric"})
+    assert assess(dataset, start, tuned=True).score < 0.1 < 0.9 < assess(dataset, tuned=True).score
+    assert tune(dataset, start).feature_weights["leak"] == 0
+    table["y"] += 3 * table.a.abs() + 3 * table.b
+    model = tune(Dataset.from_table(table, "y", roles={"leak": "numeric"}), start)
+    assert model.adjusted and model.feature_weights["leak"] == 0 < model.feature_weights["c"]
+
+
 def test_tuning_weighs_a_category_as_one_column():
     random = np.random.default_rng(0)
     table = pd.DataFrame({name: random.choice(list("pqrs"), 300) for name in "abcdef"})
