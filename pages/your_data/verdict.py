@@ -57,7 +57,9 @@ class Verdict:
             ks = range(1, k.high + 1)
             every = jobs.result("Cross-validating", assess_ks, study, rules, ks, keep=3)
             chosen, honest = analysed(lambda analysis: analysis.tuned), None
-            if chosen and chosen.fold_models and chosen.fingerprint == fingerprint(dataset, study):
+            # A search that was stopped leaves no folds' models, and a record may have too few.
+            is_whole = chosen and len(chosen.fold_models) >= study.split.n_folds
+            if chosen and is_whole and chosen.fingerprint == fingerprint(dataset, study):
                 given = study, chosen.model.k, chosen.fold_models
                 honest = jobs.result("Scoring the tuned model", assess_fold_models, *given)
             verdict = cls(dataset, study, rules, every, k, chosen, honest)

@@ -13,10 +13,10 @@ import pytest
 from knn_core import InputError, Model, plain
 from knn_core.datasets.generated import Sample
 from pages.playground.shown import CELLS, RIVAL
-from pages.shared.session import link, record
+from pages.shared.session import backup, link, record
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.drawing import BLANKS, Drawing
-from pages.shared.session.workspace import change_canvas
+from pages.shared.session.workspace import Workspace, change_canvas
 from tests.pages.playground_visitor import Player, add
 from tests.stored import VERSION_1
 from tests.visitor import Visitor
@@ -165,3 +165,22 @@ def test_a_guess_at_a_number_is_compared_with_the_average():
 def test_no_answer_goes_with_the_page_since_a_link_may_follow_it():
     player = Visitor("playground")
     assert player.part("playground", "answer") is player.part("playground", "map") is None
+
+
+@pytest.mark.parametrize("value", [[[]] * 50_000, "a\ud800"], ids=["large", "half a character"])
+def test_a_link_and_a_backup_refuse_a_setting_that_could_not_be_kept(value):
+    def state(setting):
+        return record.of_state(Workspace().state) | {"settings": [["wine", "unknown", setting]]}
+
+    def open_link(setting):
+        scene = {"page": "scaling", "figure": "", "has_table": True, "has_canvas": False}
+        whole = scene | {"state": state(setting), "drawing": None}
+        link.read_link(link.VERSIONS[-1] + packed(whole)[1:], "scaling")
+
+    def restore(setting):
+        backup.restore(Workspace(), {"own": state(setting), "drawing": None})
+
+    for read in (open_link, restore):
+        read("harmless")
+        with pytest.raises(InputError, match="damaged"):
+            read(value)

@@ -5,13 +5,13 @@ anything is unpacked.
 """
 
 import io
-import json
 import zipfile
 from collections.abc import Mapping
 
 from knn_core.support.checks import InputError
 from knn_core.support.progress import SILENT, Progress
 from knn_core.table.grid import DAMAGE, MAX_BYTES, check_bytes
+from pages.shared.session import record
 from pages.shared.session.record import Record
 from pages.shared.session.screen import to_json
 
@@ -38,6 +38,7 @@ def pack(contents: Record, files: Mapping[str, bytes], progress: Progress = SILE
     """Raises InputError in place of writing a project that could not be opened."""
     members, packed = {CONTENTS: to_json(contents).encode(), **files}, io.BytesIO()
     _check_sizes({name: len(data) for name, data in members.items()})
+    _check_values(members[CONTENTS])
     done, total = 0, sum(map(len, members.values()))
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, data in members.items():
@@ -70,11 +71,9 @@ class Archive:
             raise InputError(unlisted)
 
     def contents(self) -> Record:
-        data = self.read(CONTENTS)
-        try:
-            return dict(json.loads(data))
-        except (TypeError, ValueError, RecursionError):
-            raise InputError(DAMAGED.format(f"its part {CONTENTS} is not valid JSON")) from None
+        _check_values(data := self.read(CONTENTS))
+        with record.checked(DAMAGED.format(f"its part {CONTENTS} is not valid JSON text")):
+            return record.parse(data)
 
     def read(self, name: str, progress: Progress = SILENT) -> bytes:
         if name not in self._zip.namelist():
@@ -91,6 +90,13 @@ class Archive:
         except DAMAGE:
             raise InputError(DAMAGED.format(f"its part {name} is not as it was saved")) from None
         return unpacked.getvalue()
+
+
+def _check_values(contents: bytes) -> None:
+    if record.count_values(contents) > record.MOST_VALUES:
+        raise InputError(
+            f"The project's settings are larger than the limit of {record.MOST_VALUES:,} values."
+        )
 
 
 def _check_sizes(sizes: Mapping[str, int]) -> None:

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 from knn_core.support.checks import InputError
 from knn_core.support.progress import SILENT, Progress
-from knn_core.table.grid import MAX_BYTES
 from pages.shared.project import archive, contents
 from pages.shared.project.contents import Project
 from pages.shared.session import data, jobs, tuning, uploads
 from pages.shared.session.analysis import File
 from pages.shared.session.loading import Loaded, load
-from pages.shared.session.workspace import READING, Refusal, workspace
+from pages.shared.session.workspace import OPENING_PROJECT, READING, Refusal, workspace
 
 
 @dataclass(frozen=True)
@@ -35,15 +34,13 @@ def open_waiting_project() -> None:
         return
     found: tuple[Project, Loaded] | Refusal
     try:
-        project = jobs.result("Opening the project", _read, file, keep=1, lasting=True)
-        space.results.pop(_read, None)  # or a cancelled reading would leave the files behind
+        project = jobs.result(OPENING_PROJECT, _read, file, keep=1, lasting=True)
         found = project, _load(project)
     except InputError as error:
-        space.results.pop(_read, None)  # whose key holds the file
         found = Refusal(ProjectFile(file.name, b""), str(error))
     with space.commanded():
         if space.waiting is file:
-            space.waiting = None
+            space.end_reading()
             if isinstance(found, Refusal):
                 space.refusal = found
             else:
@@ -66,13 +63,8 @@ def _load(project: Project) -> Loaded:
 
 
 def _use(project: Project, loaded: Loaded) -> None:
-    space, state = workspace(), project.state
-    if space.in_scene or (space.shared and space.shared.scene.has_table):  # which would hide it
-        space.close_scene()
-    tuning.stop()  # or its model would replace the project's
-    space.adopt(project, "the opening of the project")
-    space.drop_transient("own")
-    space.own.limit_old_files(MAX_BYTES)
-    space.loaded[state.table], space.results = loaded, {}
-    space.refusal, space.lost = None, False
-    space.had_file |= bool(state.files or state.private_tables)
+    space = workspace()
+    with uploads.replacing_data(loaded):
+        tuning.stop()  # or its model would replace the project's
+        space.adopt(project, "the opening of the project")
+        space.drop_transient("own")

@@ -5,7 +5,6 @@ deflated, in URL-safe base 64.
 """
 
 import base64
-import json
 import zlib
 from dataclasses import replace
 
@@ -72,7 +71,7 @@ def read_link(text: str, page: str) -> Scene:
     try:
         inflate = zlib.decompressobj()
         packed = inflate.decompress(base64.urlsafe_b64decode(body + "=="), LONGEST_INFLATED)
-        whole = json.loads(packed) if inflate.eof and version in VERSIONS else {}
+        whole = record.parse(packed) if inflate.eof and version in VERSIONS else {}
         points = len((whole.get("drawing") or {}).get("x", ()))
     except (AttributeError, TypeError, ValueError, zlib.error, RecursionError):
         raise InputError(record.DAMAGED) from None

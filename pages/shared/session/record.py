@@ -4,6 +4,7 @@ Links hold these records and must open for ever, so a change here needs a new ve
 migration in `migrations.py`. A record may come from anywhere: reading one checks all of it.
 """
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
@@ -35,6 +36,10 @@ from pages.shared.session.state import Question, State
 
 DAMAGED = "This link is damaged, perhaps cut short when it was copied. Ask for it again."
 
+# A few bytes of JSON can take a hundred in memory, so its length is too weak a limit.
+MOST_VALUES = 500_000  # enough for the weights of 20,000 columns in the models of 20 folds
+MOST_IN_SETTINGS, LONGEST_SETTINGS = 20_000, 2_000_000  # values and characters
+
 Record = dict[str, Any]
 
 
@@ -43,8 +48,26 @@ def checked(message: str = DAMAGED) -> Iterator[None]:
     """Whatever goes wrong in reading a record means that it is damaged."""
     try:
         yield
-    except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError):
         raise InputError(message) from None
+
+
+def count_values(text: bytes) -> int:
+    """At least as many as this JSON holds, without parsing it. A list or an object counts twice."""
+    return 1 + text.count(b",") + 2 * (text.count(b"[") + text.count(b"{"))
+
+
+def parse(text: bytes) -> Record:
+    """JSON from anywhere. Raises one of the errors that `checked` catches."""
+    if count_values(text) > MOST_VALUES:
+        raise ValueError
+    return check_text(dict(json.loads(text)))
+
+
+def check_text(record: Record) -> Record:
+    """JSON can hold half of a surrogate pair, which no page or file could then be written with."""
+    json.dumps(record, ensure_ascii=False).encode()
+    return record
 
 
 def of_scene(scene: Scene, private_too: bool = False) -> Record:
@@ -81,8 +104,16 @@ def state_from(record: Record, drawing: Record | None) -> State:
         FrozenMap(analyses),
         canvas,
         Question(*(str(asked[part]) for part in ("figure", "text", "outcome"))) if asked else None,
-        FrozenMap(((str(table), str(name)), value) for table, name, value in record["settings"]),
+        _settings_from(record["settings"]),
     )
+
+
+def _settings_from(settings: list) -> FrozenMap[tuple[str, str], Any]:
+    """Each value is kept as it is until its page reads it, so only their size can be checked."""
+    text = json.dumps(settings).encode()
+    if len(text) > LONGEST_SETTINGS or count_values(text) > MOST_IN_SETTINGS:
+        raise ValueError
+    return FrozenMap(((str(table), str(name)), value) for table, name, value in settings)
 
 
 def _of_analysis(analysis: Analysis) -> Record:

@@ -1,6 +1,7 @@
 """A visitor's file: how it arrives, is read again, and is forgotten. It stays in memory."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from knn_core.datasets.choices import Choices
@@ -12,7 +13,7 @@ from pages.shared.session.analysis import UPLOAD, USUAL_FOLDS, Analysis, File
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.loading import Loaded, load
 from pages.shared.session.state import State
-from pages.shared.session.workspace import READING, Refusal, Workspace, workspace
+from pages.shared.session.workspace import CHECKING, READING, Refusal, Workspace, workspace
 
 
 def offer(file: File) -> None:
@@ -40,7 +41,7 @@ def read_waiting_file() -> None:
         after, space.refusal = None, Refusal(file, str(error), after)
     with space.commanded():
         if space.waiting is file:
-            space.waiting = None
+            space.end_reading()
             if after:
                 # The earlier upload may have been undone while this one was being read.
                 _use(after, before if again and space.own.now.upload == earlier else None)
@@ -89,23 +90,33 @@ def _read(file: File, choices: Choices, cancellable: bool = False) -> Loaded:
     return jobs.result(READING, load, file, choices, cancel=cancel, keep=1, lasting=True)
 
 
+@contextmanager
+def replacing_data(loaded: Loaded) -> Iterator[None]:
+    """Surrounds the change of state by which an upload or a project becomes the chosen data."""
+    space = workspace()
+    if space.in_scene or (space.shared and space.shared.scene.has_table):  # which would hide it
+        space.close_scene()
+    yield
+    state = space.own.now
+    space.own.limit_old_files(MAX_BYTES)
+    space.loaded[state.table], space.results = loaded, {}
+    space.refusal, space.lost = None, False
+    space.had_file |= bool(state.files or state.private_tables)
+
+
 def _use(after: Loaded, before: Loaded | None) -> None:
     """A file that was read `before` keeps its analysis. Any other takes the earlier one's place."""
     space, file = workspace(), after.file
     assert file
-    if space.in_scene or (space.shared and space.shared.scene.has_table):  # which would hide it
-        space.close_scene()
-    space.begin_gesture()
-    if before:
-        analysis = replace(space.state.analyses[UPLOAD], source=file)
-        analysis = analysis.with_dataset(before.prepared, after.prepared)
-        space.change(lambda state: state.with_analysis(analysis))
-    else:
-        space.change(lambda state: _with_file(state, file, after.choices))
-    space.own.limit_old_files(MAX_BYTES)
-    space.loaded[UPLOAD], space.results = after, {}
-    space.refusal, space.lost, space.unseen = None, False, True
-    space.had_file |= file.private
+    with replacing_data(after):
+        space.begin_gesture()
+        if before:
+            analysis = replace(space.state.analyses[UPLOAD], source=file)
+            analysis = analysis.with_dataset(before.prepared, after.prepared)
+            space.change(lambda state: state.with_analysis(analysis))
+        else:
+            space.change(lambda state: _with_file(state, file, after.choices))
+        space.unseen = True
 
 
 def _with_file(state: State, file: File, choices: Choices) -> State:
@@ -117,7 +128,7 @@ def _refusal_to_score(loaded: Loaded) -> str | None:
     if not loaded.plan.has_target:  # it is not meant to be scored
         return None
     try:
-        jobs.result("Splitting the rows", Study.of, loaded.dataset, USUAL_FOLDS)
+        jobs.result(CHECKING, Study.of, loaded.dataset, USUAL_FOLDS)
     except InputError as error:
         return str(error)
     return None

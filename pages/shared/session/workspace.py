@@ -17,7 +17,7 @@ from pages.shared.session.analysis import Analysis, File
 from pages.shared.session.canvas import Canvas
 from pages.shared.session.history import History, Step
 from pages.shared.session.job import Job
-from pages.shared.session.loading import Loaded, load
+from pages.shared.session.loading import Loaded
 from pages.shared.session.scene import Scene
 from pages.shared.session.screen import Screen
 from pages.shared.session.state import State
@@ -25,7 +25,8 @@ from pages.shared.session.tracking import watch
 
 Shelves = dict[object, OrderedDict[tuple, Any]]  # for each function, its latest results
 TAKING_OVER = "taking over that picture"
-READING = "Reading the file"  # a job's label
+# The labels of the jobs that take in a file.
+OPENING_PROJECT, READING, CHECKING = "Opening the project", "Reading the file", "Checking the rows"
 
 
 @dataclass(frozen=True)
@@ -187,10 +188,20 @@ class Workspace:
     def cancel_reading(self) -> None:
         """Drop the file that is waiting to be read, if there is one."""
         with self.lock:
-            if self.waiting and (job := self.jobs.pop((READING, True), None)):
-                job.release(self)
-                self.results.pop(load, None)  # which has the file in a key
+            if self.waiting:
+                self.end_reading()
+
+    def end_reading(self) -> None:
+        """Let go of the waiting file, and of the jobs whose results or arguments would keep it."""
+        labels = OPENING_PROJECT, READING, CHECKING
+        with self.lock:
             self.waiting = None
+            for label, lasting in list(self.jobs):
+                if label in labels and (job := self.jobs.pop((label, lasting), None)):
+                    job.release(self)
+            for shelf in list(self.results.values()):
+                for key in [key for key, job in list(shelf.items()) if job.label in labels]:
+                    shelf.pop(key, None)
 
     def wake(self) -> None:
         """Have the socket look for changes."""

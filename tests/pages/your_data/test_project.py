@@ -3,6 +3,7 @@
 import gc
 import io
 import json
+import tracemalloc
 import weakref
 import zipfile
 from dataclasses import replace
@@ -138,7 +139,20 @@ def analysis_of(record):
     return record["scene"]["state"]["analyses"]["upload"]
 
 
+def with_setting(value):
+    def add(record):
+        record["scene"]["state"]["settings"].append(["upload", "unknown", value])
+
+    return lambda good: edited(good, add)
+
+
 FAULTS = {
+    "a large setting": (with_setting([[]] * 50_000), "settings are not valid"),
+    "half a character in a name": (
+        lambda good: edited(good, lambda r: r["files"]["table"].update(name="a\ud800.csv")),
+        "not valid JSON text",
+    ),
+    "half a character in a key": (with_setting({"\udfff": 1}), "not valid JSON text"),
     "empty": (lambda _: b"", "The file is empty"),
     "a table": (lambda _: b"a,b\n1,2\n3,4\n", "not a KNN Explorer project"),
     "another zip": (lambda _: zipped({"a.txt": "a"}), "not a KNN Explorer project"),
@@ -183,6 +197,40 @@ def test_a_bad_project_is_refused_with_the_cause_and_loses_nothing(fault, projec
     at_work.do(opening.offer, File("work.zip", spoil(project)))
     assert cause in at_work.said and "Correct how that file is read" not in at_work.said
     assert (history.now, history.to_undo, history.to_redo, at_work.words("lead")) == before
+
+
+def test_a_small_project_of_very_many_values_is_refused_before_they_are_made(project):
+    swollen = with_setting([[]] * 1_500_000)(project)
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match="limit of 500,000 values"):
+            contents.read(swollen)
+        assert tracemalloc.get_traced_memory()[1] < 30 * 2**20  # the lists would take 100 MB
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("kind", ["project", "unreadable", "unscorable"])
+def test_nothing_of_a_refused_file_is_kept_once_it_is_dismissed(kind, project):
+    secret = b"secret,y\n1.5,a\n2.5,b\n" if kind == "unscorable" else b"secret\n"
+    given = zipped(members(project) | {"table.csv": secret}) if kind == "project" else secret
+    analyst = Analyst(loans()).upload(given, "refused.csv")
+    assert "Could not use refused.csv" in analyst.said
+    analyst.use("Dismiss").load("your_data")
+    gc.collect()
+    for one in gc.get_objects():
+        assert not (type(one) in (File, opening.ProjectFile) and one.data in (secret, given))
+        assert not (type(one) is pd.DataFrame and "secret" in one)
+
+
+def test_too_few_models_for_the_folds_give_no_honest_score_and_still_a_report():
+    short = edited(
+        (STORED / "version-1-houses.knn").read_bytes(),
+        lambda record: analysis_of(record)["tuned"]["fold_models"].pop(),
+    )
+    analyst = Analyst().upload(short, "short.knn")
+    assert analyst.words("lead").startswith("A score that may flatter")
+    assert b"chosen on these same rows" in analyst.use("Download the report").saved()
 
 
 def test_no_damage_to_a_byte_is_taken_for_another_project(project):
