@@ -1,5 +1,6 @@
 """What a tab keeps of its workspace, so that it can hand it back to a restarted server."""
 
+import json
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -33,7 +34,7 @@ def parts(space: Workspace) -> dict[str, Callable[[], object]]:
 def restore(space: Workspace, kept: Record) -> None:
     """Put those parts into a new workspace. Raises InputError, and changes nothing, if damaged."""
     with record.checked():
-        record.check_text(kept)
+        kept = record.parse(json.dumps(kept).encode())  # which has the limits of any record
         if "own" not in kept:  # the tab was open while the server was upgraded from 2.0.0
             kept = kept | {"own": migrations.from_version_2(kept, "playground")["state"]}
         own = record.state_from(kept["own"], kept["drawing"]).without_private_tables()

@@ -61,11 +61,8 @@ def parse(text: bytes) -> Record:
     """JSON from anywhere. Raises one of the errors that `checked` catches."""
     if count_values(text) > MOST_VALUES:
         raise ValueError
-    return check_text(dict(json.loads(text)))
-
-
-def check_text(record: Record) -> Record:
-    """JSON can hold half of a surrogate pair, which no page or file could then be written with."""
+    record = dict(json.loads(text))
+    # JSON can hold half of a surrogate pair, with which no page or file could be written.
     json.dumps(record, ensure_ascii=False).encode()
     return record
 
