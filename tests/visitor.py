@@ -145,7 +145,7 @@ class Visitor:
 
     def saved(self):
         """The file that the last reply announced."""
-        blocks = downloads.take(self.space, self.replies.pop()["download"])
+        blocks = downloads.take(self.space, self.replies.pop()["number"])
         return gzip.decompress(b"".join(blocks))
 
     def words(self, element):

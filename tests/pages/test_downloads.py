@@ -63,11 +63,11 @@ def test_a_table_of_many_blocks_is_written_as_pandas_writes_it_whole():
         assert safe_csv(some, ";", ",") == whole.encode("utf-8-sig")
 
 
-def fetch(token, name):
+def fetch(token, number):
     """The file, or the status with which it is refused."""
 
     async def ask():
-        scope = {"type": "http", "query_string": f"name={name}".encode()}
+        scope = {"type": "http", "query_string": f"number={number}".encode()}
         request = Request(scope | {"headers": [(b"x-knn-token", token.encode())]})
         if (response := await downloads.serve(request)).status_code != 200:
             return response.status_code
@@ -83,11 +83,26 @@ def test_only_its_visitor_can_fetch_a_download_and_then_it_is_gone(monkeypatch):
         figure.download("own.csv", table)
     reporter, table = downloads.Reporter(space), weakref.ref(table)
     assert eventually(lambda: all(job.done for job in space.jobs.values()))
-    assert reporter.update() == [{"download": "own.csv"}] and reporter.update() == []
-    assert fetch(other.token, "own.csv") == fetch("", "own.csv") == 404
-    assert fetch(space.token, "own.csv").decode("utf-8-sig") == "x\r\n1\r\n2\r\n"
-    assert fetch(space.token, "own.csv") == 404
+    (reply,) = reporter.update()
+    assert reply["download"] == "own.csv" and reporter.update() == []
+    assert fetch(other.token, reply["number"]) == fetch("", reply["number"]) == 404
+    assert fetch(space.token, reply["number"]).decode("utf-8-sig") == "x\r\n1\r\n2\r\n"
+    assert fetch(space.token, reply["number"]) == 404
     assert eventually(lambda: gc.collect() >= 0 and table() is None)
+
+
+def test_each_announced_file_can_be_fetched_after_another_click_but_few_are_kept(monkeypatch):
+    space, replies = Workspace(), []
+    monkeypatch.setattr(visitors, "find", {space.token: space}.get)
+    reporter = downloads.Reporter(space)
+    for click in "abcde":
+        with space.commanded():
+            figure.download("own.csv", pd.DataFrame(columns=[click]))
+        assert eventually(lambda: all(job.done for job in space.jobs.values()))
+        replies += reporter.update()
+    oldest, *files = (fetch(space.token, reply["number"]) for reply in replies)
+    assert [file.decode("utf-8-sig").strip() for file in files] == [*"bcde"]
+    assert oldest == 404 and not space.jobs
 
 
 def test_a_download_goes_with_a_forgotten_file_and_she_is_told(monkeypatch):
@@ -100,4 +115,4 @@ def test_a_download_goes_with_a_forgotten_file_and_she_is_told(monkeypatch):
     space.start_again(State())
     may_go_on.set()
     assert "own.csv was stopped" in reporter.update()[0]["notice"]
-    assert not reporter.preparing and downloads.take(space, "own.csv") is None
+    assert not reporter.preparing and not space.jobs

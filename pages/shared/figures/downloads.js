@@ -7,13 +7,14 @@ const words = element("span");
 const bar = element("progress", { ariaLabel: "Download" });
 export const status = element("div", { className: "knn-notice knn-downloads", role: "status" });
 let preparing = {};
-const fetching = new Set();
+const fetching = new Map(); // each file's name, by its number
 
 function draw() {
-  const [name, fraction] = Object.entries(preparing)[0] ?? [...fetching];
+  const [name, fraction] = Object.entries(preparing)[0] ?? [...fetching.values()];
   if (!name) return status.replaceChildren();
   const names = Object.keys(preparing).join(" and ");
-  write(words, names ? `Preparing ${names}…` : `Downloading ${[...fetching].join(" and ")}…`);
+  const arriving = [...new Set(fetching.values())].join(" and ");
+  write(words, names ? `Preparing ${names}…` : `Downloading ${arriving}…`);
   if (names) bar.value = fraction;
   else bar.removeAttribute("value");
   if (!status.firstChild) status.append(words, bar);
@@ -26,9 +27,9 @@ export function showProgress(fractions) {
 }
 
 /** Fetch a file that is ready, and save it. Rejects if it does not arrive whole. */
-export async function download(name) {
-  const address = new URL(`knn/download?${new URLSearchParams({ name })}`, connection.base);
-  fetching.add(name);
+export async function download(name, number) {
+  const address = new URL(`knn/download?${new URLSearchParams({ number })}`, connection.base);
+  fetching.set(number, name);
   draw();
   try {
     const response = await fetch(address, { headers: { "X-KNN-Token": connection.token } });
@@ -38,7 +39,7 @@ export async function download(name) {
     const why = error instanceof TypeError ? "The connection was lost." : error.message;
     throw new Error(`${name} could not be downloaded. ${why} Try again.`, { cause: error });
   } finally {
-    fetching.delete(name);
+    fetching.delete(number);
     draw();
   }
 }

@@ -77,10 +77,10 @@ const listener = {
     receive(message, (record) => {
       if (message.frames.tab) backup.keep(record);
       showProgress(message.preparing);
-      for (const { notice: words, link, download: file } of message.replies) {
+      for (const { notice: words, link, download: file, number } of message.replies) {
         if (words) say(words);
         if (link) showLink(link);
-        if (file) download(file).catch((error) => say(error.message));
+        if (file) download(file, number).catch((error) => say(error.message));
       }
       if (message.rerun) ask();
     }),

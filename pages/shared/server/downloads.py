@@ -4,11 +4,12 @@ A file is held in memory, compressed. It belongs to its job, so it goes whenever
 do: with her table, with Forget my file, or with her tab.
 """
 
+import itertools
 import zlib
 from collections.abc import AsyncIterator, Hashable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
-from weakref import WeakSet
+from weakref import WeakKeyDictionary, WeakSet
 
 import pandas as pd
 from starlette.requests import Request
@@ -24,8 +25,12 @@ from pages.shared.session.workspace import Workspace, workspace
 
 PREPARING = "Preparing the download "  # a job's label is this and the file's name
 GZIP = 16 + zlib.MAX_WBITS
+MOST_UNFETCHED = 3  # earlier files of one name, which a tab that lost its connection never fetches
 
 Blocks = list[bytes]
+
+# A tab fetches a file by its number, since two quick clicks make two files of one name.
+_numbers, _counter = WeakKeyDictionary[Job, int](), itertools.count(1)
 
 
 class Download(Hashable, Protocol):
@@ -50,10 +55,16 @@ class Csv:
 
 
 def prepare(name: str, download: Download) -> None:
-    """Begin to write a file, in place of any earlier one of this name."""
-    jobs.start(PREPARING + name, _write, download, lasting=True)
+    """Begin to write a file, in place of any unfinished one of this name."""
+    space, label = workspace(), PREPARING + name
+    if (earlier := space.jobs.get((label, True))) and earlier.over.is_set():
+        # The tab may be about to fetch it.
+        space.jobs[f"{label} ({_numbers[earlier]})", True] = space.jobs.pop((label, True))
+        for old in [job for job in _jobs_of(space) if job.label == label][:-MOST_UNFETCHED]:
+            _remove(space, old)
+    _numbers[jobs.start(label, _write, download, lasting=True)] = next(_counter)
     # Nobody will ask for the same result again, so it must not outlive the download.
-    workspace().results.pop(_write, None)
+    space.results.pop(_write, None)
 
 
 def _write(download: Download, progress: Progress = SILENT) -> Blocks:
@@ -61,14 +72,17 @@ def _write(download: Download, progress: Progress = SILENT) -> Blocks:
     return [*map(packer.compress, download.blocks(progress)), packer.flush()]
 
 
-def _jobs_of(space: Workspace) -> dict[str, Job[Blocks]]:
-    found = [job for job in list(space.jobs.values()) if job.label.startswith(PREPARING)]
-    return {job.label.removeprefix(PREPARING): job for job in found}
+def _jobs_of(space: Workspace) -> list[Job[Blocks]]:
+    return [job for job in list(space.jobs.values()) if job in _numbers]
+
+
+def _name_of(job: Job) -> str:
+    return job.label.removeprefix(PREPARING)
 
 
 def _remove(space: Workspace, job: Job) -> None:
-    if space.jobs.get((job.label, True)) is job:
-        space.jobs.pop((job.label, True), None)
+    for key in [key for key, one in list(space.jobs.items()) if one is job]:
+        space.jobs.pop(key, None)
 
 
 class Reporter:
@@ -84,15 +98,15 @@ class Reporter:
         current = _jobs_of(self.space)
         replies: list[Reply] = [
             {"notice": f"The download of {name} was stopped, because the data changed."}
-            for name in self.preparing.keys() - current.keys()
+            for name in self.preparing.keys() - set(map(_name_of, current))
         ]
         self.preparing = {}
-        for name, job in current.items():
+        for job in current:
             if not job.done:
-                self.preparing[name] = job.fraction
+                self.preparing[_name_of(job)] = job.fraction
             elif job not in self._announced:
                 self._announced.add(job)
-                replies.append(self._outcome(name, job))
+                replies.append(self._outcome(_name_of(job), job))
         return replies
 
     def _outcome(self, name: str, job: Job) -> Reply:
@@ -101,13 +115,14 @@ class Reporter:
         except (InputError, RuntimeError) as error:
             _remove(self.space, job)
             return {"notice": f"{name} could not be prepared. {error}"}
-        return {"download": name}
+        return {"download": name, "number": str(_numbers[job])}
 
 
-def take(space: Workspace, name: str) -> Blocks | None:
+def take(space: Workspace, number: str) -> Blocks | None:
     """The file in gzip's format, if it is ready. The server then holds it no longer."""
+    job = next((job for job in _jobs_of(space) if str(_numbers[job]) == number), None)
     try:
-        blocks = job.final if (job := _jobs_of(space).get(name)) else None
+        blocks = job.final if job else None
     except (InputError, RuntimeError):  # the socket gives the reason
         return None
     if job and blocks:
@@ -118,7 +133,7 @@ def take(space: Workspace, name: str) -> Blocks | None:
 async def serve(request: Request) -> Response:
     # The token is not in the address, which logs and the browser's list of downloads would keep.
     space = visitors.find(request.headers.get("x-knn-token", ""))
-    if not space or not (blocks := take(space, request.query_params.get("name", ""))):
+    if not space or not (blocks := take(space, request.query_params.get("number", ""))):
         return Response(status_code=404, headers={"Cache-Control": "no-store"})
 
     async def body() -> AsyncIterator[bytes]:

@@ -213,7 +213,7 @@ def test_users_text_stays_text(target):
 def test_a_table_that_cannot_be_scored_has_no_report_but_can_be_saved():
     analyst = Analyst("x,kind / 1,a / 2,b")
     assert "There is no report" in analyst.said
-    assert analyst.use("Save the project").replies.pop() == {"download": "table.knn"}
+    assert analyst.use("Save the project").replies.pop()["download"] == "table.knn"
 
 
 def test_svg_puts_a_mark_where_its_axes_say():
