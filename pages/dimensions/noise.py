@@ -17,7 +17,7 @@ from knn_core.experiments.dimensions import (
 from knn_core.model import Model
 from knn_core.scoring.measures import MEASURES
 from knn_core.scoring.study import Study
-from knn_core.support.checks import Floats
+from knn_core.support.checks import Floats, InputError
 from knn_core.support.wording import counted
 from pages.dimensions import curves
 from pages.dimensions.curves import PLACE, Line
@@ -87,7 +87,11 @@ def show_lead(name: str, sample: Study, model: Model, k: Slider[int]) -> None:
             preview = _sentence(name, found, None, chosen.k, count)
 
     def content() -> str:
-        if not (result := first.final):
+        try:
+            result = first.final
+        except InputError:  # the script waits for the same job, and gives the cause
+            return preview
+        if not result:
             return preview
         draws = Draws.after(result, sample, model)
         return _sentence(name, draws.knn, draws.rival.latest, k(), NOISE_COLUMNS[PLACE()])

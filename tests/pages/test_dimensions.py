@@ -16,6 +16,7 @@ from knn_core.scoring.study import Study
 from pages.dimensions import noise
 from pages.dimensions.remedies import KEEP
 from pages.shared.figures import html
+from pages.shared.session import memory
 from tests.visitor import Visitor
 
 SPLIT = Study.of(builtin("wine")).split
@@ -126,3 +127,22 @@ def test_no_setting_is_overridden_in_silence():
     visitor = Visitor("dimensions", k=500, threshold=0.3)
     for words in ("k is 500 elsewhere", "k = 99", "threshold is left out"):
         assert words in visitor.said
+
+
+def test_a_refusal_for_want_of_memory_is_given_once(monkeypatch):
+    has_headline, lead = threading.Event(), html.lead
+
+    def refuse(*_):
+        has_headline.wait(30)
+        raise memory.NoRoom.for_work(noise.ADDING)
+
+    refuse.__qualname__ = "refuse"  # a job must seem to be from the top level of a module
+    monkeypatch.setattr(noise, "add_noise", refuse)
+    monkeypatch.setattr(html, "lead", lambda words: (lead(words), has_headline.set()))
+    visitor = Visitor("dimensions", "iris")
+    parts = [part for one in visitor.space.screen.elements.values() for part in one.parts.values()]
+    for part in parts:
+        part.refresh()
+    boxes = [box.value for box in (*visitor.app.info, *visitor.app.warning)]
+    boxes += [part.fault for part in parts if part.fault]
+    assert len(boxes) == 1 and "needs more memory" in boxes[0]
