@@ -134,7 +134,7 @@ def _show_answers(
             return parts.waiting("Predicting")
         said = (
             f"Predicted {counted(len(result.answers), 'row')} {whose}, from all "
-            f"{len(dataset.y):,} rows of the data. "
+            f"{len(dataset.y):,} rows of the data, test rows included. "
         )
         notes = [
             html.tag("p", note, kind="knn-warning" if "far outside" in note else "knn-note")
@@ -178,6 +178,7 @@ def _preview(result: Predicted, new: Reading, how_read: str) -> html.Content:
     download = "The download also names each row's neighbours, with their values."
     if len(result.answers) > MOST_ROWS or new.cells.shape[1] > MOST_CELLS:
         download = "The download has every row and column, and names each row's neighbours."
+    download += " A neighbour may be a test row, whose answer the download then shows."
     notes = [
         "" if result.interval_note in result.notes else result.interval_note,
         download,

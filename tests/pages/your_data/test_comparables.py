@@ -33,6 +33,7 @@ def interval_in(analyst):
 def test_rows_with_a_blank_target_are_predicted_with_no_second_file():
     analyst = Analyst(HOUSES, "Predict").slide("k", 3)
     assert "Predicted 5 rows" in analyst.words("predictions")
+    assert "test rows included" in analyst.words("predictions")
     saved, fitted = (
         read_table(analyst.press("predictions", "Download").saved()),
         fit(DATASET, Model(3)),
