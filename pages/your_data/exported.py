@@ -60,6 +60,16 @@ class YourData(Experiment):
         )
         return ([] if self.honest_score is None else [tuning]) + super().differences(parts)
 
+    @property
+    def promise(self) -> str:
+        if self.honest_score is None:
+            return super().promise
+        return (
+            "This tunes the model again. It prints the screen's numbers if the model was tuned by "
+            "this release of KNN Explorer. A project or a link keeps the models that it was saved "
+            "with, and another release may choose others."
+        )
+
     def library(self) -> list[Cell]:
         loading, options = self.loading(), f"model{self.folds_option}"
         if self.honest_score is not None:

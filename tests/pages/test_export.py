@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from knn_core import Dataset, InputError, Model, fit, load_dataset, read_table
+from knn_core.datasets.builtin import builtin
 from knn_core.distance import METRICS
 from knn_core.model import SCALINGS, WEIGHTS
 from knn_core.scoring import splits
@@ -182,10 +183,20 @@ def test_a_running_script_can_be_stopped():
     def stop(_):
         raise KeyboardInterrupt
 
-    study = Study.of(wine := load_dataset("wine"))
+    study = Study.of(wine := builtin("wine"))
     experiment, cleaned = YourData(wine, study, 5, Model()), Cleaned.of(study)
+    program = forms.plain_form(experiment, cleaned)
+    assert "csv" not in program.placeholders  # or writing it would stop before the script ran
     with pytest.raises(KeyboardInterrupt):
-        running.printed_by(forms.plain_form(experiment, cleaned), cleaned, Progress(stop))
+        running.printed_by(program, cleaned, Progress(stop))
+
+
+def test_columns_named_noise_stay_apart_from_the_noise_that_is_added():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(60, 4)))
+    table.columns = ["noise", "=noise", "@noise", "noise 2"]
+    dataset = Dataset.from_table(table.assign(y=random.choice(["a", "b"], 60)), "y")
+    assert not checked(Dimensions, dataset, Model(), 5, 2, 4).differing
 
 
 def test_a_fold_of_one_class_and_a_column_that_starts_late_are_scored():
@@ -308,6 +319,7 @@ def test_a_tuned_model_is_tuned_again_or_says_which_score_it_prints(name, thresh
     headline, tested = library(analyst, "your_data").splitlines()
     assert headline in analyst.words("lead") and headline.startswith("Tuned afresh")
     assert tested.split()[-1] in analyst.words("test")
+    assert "another release may choose" in analyst.said and "exactly the screen" not in analyst.said
     printed, *_ = plain(analyst, "your_data").values()
     assert analyst.table("prints-your_data")[0][1:] == [printed, f"{analyst.score:.3f}"]
     assert "cannot tune afresh" in analyst.said
@@ -333,6 +345,14 @@ def test_drawn_points_come_with_their_own_file():
     analyst = Analyst().draw(drawing).do(data.choose, DRAWN)
     assert library(analyst, "your_data").strip() in analyst.words("lead")
     assert list(plain(analyst, "your_data").values()) == [f"{analyst.score:.3f}"]
+
+
+def test_drawn_classes_named_by_numbers_settle_tied_votes_as_their_file_does():
+    random = np.random.default_rng(0)
+    points, classes = random.normal(size=(60, 2)), random.integers(0, 2, 60).astype(float)
+    analyst = Analyst().draw(Drawing(points, classes, ("2", "10"))).do(data.choose, DRAWN)
+    assert library(analyst.slide("k", 4), "your_data").strip()[1:] in analyst.words("lead")
+    assert "exactly the screen's numbers" in analyst.said
 
 
 def test_scaling_follows_a_changed_unit():

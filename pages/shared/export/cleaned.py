@@ -63,11 +63,11 @@ class Cleaned:
         """The file's name for each feature, and last for the target."""
         names, taken = {}, set(TAKEN)
         for own in (*self.study.features.names, self.study.target_name):
-            name = first = _simple(str(own))
+            name = first = _unlike_noise(_simple(str(own)))
             number = 1
             while name in taken:
                 number += 1
-                name = f"{first} {number}"
+                name = _unlike_noise(f"{first} {number}")
             names[own] = name
             taken.add(name)
         return names
@@ -92,10 +92,15 @@ class Cleaned:
 
 
 def _simple(name: str) -> str:
-    """Short, on one line, and neither a formula nor the name of a column of noise."""
+    """Short, on one line, and not a formula."""
     name = "".join(letter if letter.isprintable() else " " for letter in name)
     name = re.sub("_+", "_", " ".join(name.split())).lstrip("'=+-@ ")[:LONGEST_NAME].strip()
-    return name.replace(" ", "_") if re.fullmatch(r"noise( \d+)?", name) else name or "column"
+    return name or "column"
+
+
+def _unlike_noise(name: str) -> str:
+    """The script of Dimensions adds columns named "noise 0", "noise 1" and so on."""
+    return name.replace(" ", "_") if re.fullmatch(r"noise \d+", name) else name
 
 
 def _as_text(labels: Iterable[object], prefix: str) -> list[str]:

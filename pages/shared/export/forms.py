@@ -53,6 +53,11 @@ class Experiment(ABC):
         """The code with `knn_core`. It may load the table with `$file` and `$choices`."""
 
     @property
+    def promise(self) -> str:
+        """What the code with `knn_core` will print."""
+        return "This prints exactly the screen's numbers."
+
+    @property
     def measure(self) -> str:
         return measures_for(self.study.target)[0]
 

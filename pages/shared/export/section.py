@@ -84,7 +84,7 @@ def _described(outcome: Outcome) -> html.Content:
 def _show_library(name: str, experiment: Experiment) -> None:
     loaded = data.current()
     program = forms.library_form(experiment, loaded)
-    said = ["This prints exactly the screen's numbers. It needs KNN Explorer installed."]
+    said = [experiment.promise, "It needs KNN Explorer installed."]
     if loaded.file:
         said.append(f"Save it in the same folder as {text.markdown(loaded.name)}.")
     if experiment.predicts:

@@ -11,6 +11,7 @@ import pandas as pd
 from knn_core.datasets import Dataset, Plan, Unlabelled
 from knn_core.datasets.builtin import builtin, builtin_plan
 from knn_core.datasets.choices import Choices
+from knn_core.datasets.columns import label_text
 from knn_core.datasets.targets import NoAnswers
 from knn_core.support.checks import InputError
 from knn_core.table import Reading, read_file
@@ -81,12 +82,23 @@ def load(source: Source, choices: Choices) -> Loaded:
             raise InputError("There are no drawn points. Add some in the playground.")
         *features, target = source.table.columns
         task = "classification" if source.labels else "regression"
-        plan = Plan.of(source.table, target, task, dict.fromkeys(features, "numeric"))
+        plan = Plan.of(_table_of(source), target, task, dict.fromkeys(features, "numeric"))
         return _loaded(source, choices, plan, "the drawn points")
     reading = worker.call(partial(read_file, one_column=True), source.data, source.format)
     if len(reading.table) == 1:
         raise InputError("It has only one row, which has no neighbours.")
     return _load_file(source, choices, reading)
+
+
+def _table_of(drawing: Drawing) -> pd.DataFrame:
+    """Classes named by numbers are numbers, as in a file. Their order settles tied votes."""
+    table, target = drawing.table, drawing.names[-1]
+    numbers = pd.to_numeric(pd.Series(drawing.labels, dtype=object), errors="coerce")
+    are_numbers = drawing.labels and np.isfinite(numbers).all()
+    if are_numbers and tuple(map(label_text, numbers)) == drawing.labels:
+        table = table.copy()
+        table[target] = numbers.to_numpy()[drawing.numbers]
+    return table
 
 
 def _load_file(file: File, choices: Choices, reading: Reading) -> Loaded:
