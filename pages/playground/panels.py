@@ -12,10 +12,9 @@ from knn_core.datasets.generated import Sample
 from pages.playground import answer, shown
 from pages.playground.scores import Scores
 from pages.playground.shown import CELLS, RIVAL, seen
-from pages.shared.export.downloads import download_numbers
-from pages.shared.figures import plane
+from pages.shared.figures import figure, html, plane
 from pages.shared.session.drawing import MOST_ROWS, Drawing
-from pages.shared.session.workspace import change_canvas, workspace
+from pages.shared.session.workspace import change_canvas
 from pages.shared.widgets import controls
 from pages.shared.widgets.controls import control
 
@@ -91,21 +90,23 @@ def settings() -> None:
 
 
 def downloads() -> None:
-    space = workspace()  # read on the click, since a new k or query does not rerun the page
+    files = {
+        "points.csv": ("Points (CSV)", lambda: shown.drawing().table),
+        "neighbours.csv": ("Neighbours (CSV)", _neighbours),
+        "scores-by-k.csv": ("Scores by k (CSV)", _scores),
+    }
+    buttons = [html.button(label, sends=name) for name, (label, _) in files.items()]
+    row = html.tag("div", buttons, style="display:flex;flex-wrap:wrap;gap:0.5rem")
+    html.show("downloads", row, on_click=lambda name: figure.download(name, files[name][1]()))
 
-    def scores() -> pd.DataFrame:
-        with space.commanded():
-            drawing, model = shown.drawing(), shown.rules(shown.depth())
-        return Scores.of(drawing, model).table() if len(drawing) else drawing.table
 
-    def neighbours() -> pd.DataFrame:
-        with space.commanded():
-            if not (k := shown.k()):
-                return shown.drawing().table
-            one = answer.rank(shown.drawing(), seen("query"), shown.rules(k)).explain(k)
-            return plane.neighbour_table(shown.drawing(), one)
+def _scores() -> pd.DataFrame:
+    drawing, model = shown.drawing(), shown.rules(shown.depth())
+    return Scores.of(drawing, model).table() if len(drawing) else drawing.table
 
-    with st.container(horizontal=True, gap="medium"):
-        download_numbers(lambda: space.canvas.drawing.table, "points", "Points (CSV)")
-        download_numbers(neighbours, "neighbours", "Neighbours (CSV)")
-        download_numbers(scores, "scores-by-k", "Scores by k (CSV)")
+
+def _neighbours() -> pd.DataFrame:
+    if not (k := shown.k()):
+        return shown.drawing().table
+    one = answer.rank(shown.drawing(), seen("query"), shown.rules(k)).explain(k)
+    return plane.neighbour_table(shown.drawing(), one)

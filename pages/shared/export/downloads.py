@@ -2,10 +2,9 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import pandas as pd
-import streamlit as st
 
 # A spreadsheet runs text that starts like a formula, unless an apostrophe comes first. Text that
 # already looks guarded gets one more, so that removing one always restores the original.
@@ -48,19 +47,3 @@ def csv_blocks(table: pd.DataFrame, separator: str, decimal: str) -> Iterator[tu
         )
         mark = b"" if start else codecs.BOM_UTF8
         yield mark + text.encode(), min(start + size, rows) / rows
-
-
-def download_numbers(
-    numbers: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str
-) -> None:
-    """A quiet button that saves a table. A callable is called on the click, in a thread."""
-    st.download_button(
-        label,
-        lambda: safe_csv(numbers() if callable(numbers) else numbers),
-        file_name=f"{name}.csv",
-        mime="text/csv",
-        key=f"download-{name}",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
-    )
