@@ -10,7 +10,7 @@ from pages.shared.figures import html
 from pages.shared.figures.slider import k_slider
 from pages.shared.session import jobs
 from pages.shared.session.data import current_dataset
-from pages.shared.session.study import FOLDS, current_study, test_revealed
+from pages.shared.session.study import FOLDS, current_study, is_tested
 from pages.shared.session.workspace import current_model
 from pages.shared.widgets import classic, frame
 
@@ -44,7 +44,7 @@ frame.notes([frame.describe_split(study), *study.notes, *every.notes])
 
 def experiment() -> ChoosingK:
     drawn = shown.measure, choices.ks, shown.best_k
-    tested = test_revealed(dataset) and bool(len(study.split.test))
+    tested = is_tested(dataset, study)
     return ChoosingK(dataset, study, FOLDS.get(), rules.with_k(k()), *drawn, tested)
 
 

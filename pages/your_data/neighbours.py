@@ -1,7 +1,5 @@
 """The Neighbours tab: one row, who its neighbours are, and what made them near."""
 
-from heapq import nlargest
-
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -16,6 +14,7 @@ from pages.shared.session.loading import Loaded
 from pages.shared.widgets.text import shortened
 from pages.your_data import parts, pictures, rows, search, shares, view
 from pages.your_data.query import Query
+from pages.your_data.similar import columns_to_show
 from pages.your_data.state import TYPING
 from pages.your_data.verdict import Verdict
 
@@ -91,10 +90,8 @@ def show_table(query: Query, features: int) -> None:
     def content() -> html.Content:
         if not (around := query.surroundings()):
             return None
-        one, names = around.at(query.model().k), rows.names_of(loaded)[: rows.MOST_NAMES]
-        weights = one.model.feature_weights
-        heaviest = nlargest(features, dataset.X, key=lambda name: weights.get(name, 1))
-        shown, listed = [*names, *heaviest], _listed(one)
+        one = around.at(query.model().k)
+        shown, listed = columns_to_show(loaded, one.model, features), _listed(one)
         near, place = one.rows[:listed], f"{one.places[-1]:.2g} of a place"
         own, *cells = rows.cells_of(loaded, np.append(query.row(), near), shown)
         answer = rows.answers(target, target.values[[query.row()]])

@@ -17,7 +17,7 @@ from pages.shared.server.downloads import Download
 from pages.shared.session import jobs
 from pages.shared.session.analysis import File
 from pages.shared.session.loading import Loaded
-from pages.shared.session.study import count_looks, test_revealed
+from pages.shared.session.study import count_looks, is_tested
 from pages.shared.session.workspace import current_model, workspace
 from pages.your_data import defaults, predict, reading
 from pages.your_data.similar import Comparison
@@ -47,7 +47,7 @@ def _of_scores(loaded: Loaded, verdict: Verdict) -> ScoreReport:
         other_readings=jobs.finished(assess_doubts, verdict.dataset, own, start) or start,
         rivals=jobs.finished(score_rivals, verdict.study),
         optimism=verdict.why_flattered() if verdict.is_flattered() else "",
-        is_tested=bool(len(verdict.study.split.test)) and test_revealed(verdict.dataset),
+        is_tested=is_tested(verdict.dataset, verdict.study),
         looks=count_looks(),
         predict=partial(_predict, loaded, workspace().state.analysis.new_rows, model),
     )

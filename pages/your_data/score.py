@@ -13,7 +13,7 @@ from pages.shared.session import jobs
 from pages.shared.session.analysis import FEWEST_FOLDS, MOST_FOLDS
 from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
-from pages.shared.session.study import FOLDS, peeking_note, reveal_test, test_revealed
+from pages.shared.session.study import FOLDS, is_tested, peeking_note, reveal_test, test_revealed
 from pages.shared.session.workspace import set_model
 from pages.shared.widgets import controls, frame
 from pages.your_data import confusion, defaults, mistakes, parts, search, values
@@ -127,6 +127,6 @@ def _show_folds(verdict: Verdict) -> None:
 
 def _experiment(verdict: Verdict) -> YourData:
     dataset, study = verdict.dataset, verdict.study
-    tested = test_revealed(dataset) and bool(len(study.split.test))
+    tested = is_tested(dataset, study)
     honest = verdict().score if verdict.tuning() else None
     return YourData(dataset, study, FOLDS.get(), verdict.model(), tested, honest)

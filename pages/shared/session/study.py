@@ -53,6 +53,11 @@ def test_revealed(dataset: Dataset) -> bool:
     return bool(looks := _looks()) and _look(dataset) in looks
 
 
+def is_tested(dataset: Dataset, study: Study) -> bool:
+    """Whether there is a test score to show: there are test rows, and it was asked for."""
+    return test_revealed(dataset) and bool(len(study.split.test))
+
+
 def peeking_note(dataset: Dataset) -> str:
     """A caution, once this table's test rows have been scored with other settings."""
     if (looks := len(_looks())) == 1 and not test_revealed(dataset):
