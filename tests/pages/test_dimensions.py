@@ -57,6 +57,7 @@ def test_the_headline_comes_before_the_curves_and_says_that_it_may_change(monkey
         assert shown.wait(60)
         return add_noise(*args, progress=progress)
 
+    after_the_lead.__qualname__ = "after_the_lead"  # or it is refused as a closure
     monkeypatch.setattr(html, "lead", lead)
     monkeypatch.setattr(noise, "add_noise", after_the_lead)
     final, knn = Visitor("dimensions", k=3).words("lead"), KNeighborsClassifier(3)

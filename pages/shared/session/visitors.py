@@ -25,6 +25,7 @@ MOST_ABSENT = 60  # of those with no upload, whose tabs can hand back all but th
 class _Visitor:
     space: Workspace
     session: str  # Streamlit's, of which each load of the tab has a new one
+    widgets: dict[str, Any]  # Streamlit's record of that session's, with their callbacks
     seen: float = field(default_factory=time.monotonic)
     ran: float = field(default_factory=time.monotonic)  # when its script last began
     away: bool = False
@@ -36,7 +37,7 @@ class _Visitor:
 
 
 _visitors: dict[str, _Visitor] = {}
-_ended: list[str] = []  # sessions to close, which only the server's own thread may do
+_ended: list[_Visitor] = []  # with sessions to close, which only the server's own thread may do
 
 
 def find(token: str) -> Workspace | None:
@@ -65,19 +66,24 @@ def arrive() -> Workspace:
             History(data.first_state()), unseen=bool(data.first_file())
         )
     space, context = workspace(), get_script_run_ctx()
-    _visitors[space.token] = _Visitor(space, context.session_id if context else "")
+    _visitors[space.token] = _Visitor(space, context.session_id if context else "", _widgets())
     return space
 
 
 def forget_old_widgets() -> None:
     """Streamlit keeps the callback of every widget that it has shown, and so the data in that."""
     if context := get_script_run_ctx():
-        known = context.session_state._state._new_widget_state.widget_metadata
+        known = _widgets()
         old = known.keys() - context.shared.widget_ids_this_run.snapshot()
         st.session_state.get("workspace")  # which ends this run, if a newer one has begun
         for widget in old:
             if "knn-tab" not in widget:  # its triggers have ids of their own
                 known.pop(widget, None)
+
+
+def _widgets() -> dict[str, Any]:
+    context = get_script_run_ctx()
+    return context.session_state._state._new_widget_state.widget_metadata if context else {}
 
 
 def resume(kept: dict[str, Any]) -> None:
@@ -89,7 +95,7 @@ def resume(kept: dict[str, Any]) -> None:
     if visitor and visitor.space is space:
         return
     if visitor and not kept.get("reopened"):
-        _ended.append(visitor.session)
+        _ended.append(visitor)
         _visitors.pop(space.token, None)
         space.stop_jobs()
         st.session_state.workspace = visitor.space
@@ -105,7 +111,9 @@ def close_ended_sessions() -> int:
     """Only the server's own thread may call this. Gives how many there were."""
     count = len(_ended)
     for _ in range(count):
-        runtime.get_instance().close_session(_ended.pop(0))
+        visitor = _ended.pop(0)
+        runtime.get_instance().close_session(visitor.session)
+        visitor.widgets.clear()  # Streamlit's loop can keep the last session that it served
     return count
 
 
@@ -142,7 +150,7 @@ def _forget(visitor: _Visitor) -> None:
     space = visitor.space
     if _visitors.get(space.token) is visitor:  # or it has just come back
         _visitors.pop(space.token, None)
-        _ended.append(visitor.session)
+        _ended.append(visitor)
         # Streamlit may be slow to let go of the workspace, so that is emptied.
         space.shared = None
         space.start_again(State())
