@@ -20,8 +20,10 @@ pytestmark = pytest.mark.slow
 WATCHED = """
 import json, os, pathlib, sys, threading, time, weakref
 from knn_explorer.cli import main
+from pages.shared.server import rehearsal
 from pages.shared.session import analysis, job, memory, visitors
 
+rehearsal.QUIET = 10**9  # its jobs and results would be counted
 files, made = weakref.WeakSet(), analysis.File.__init__
 analysis.File.__init__ = lambda file, *args, **named: made(file, *args, **named) or files.add(file)
 
