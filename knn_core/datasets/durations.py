@@ -9,8 +9,11 @@ from knn_core.support.checks import Floats
 
 _CLOCK = r"(?i)^(\d+):([0-5]\d(?:[.,]\d+)?)(?::([0-5]\d(?:[.,]\d+)?))?(?: ?([ap])m)?$"
 _UNIT = r"(d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?)"
-_SPAN = rf"(?i)^((\d+(\.\d+)? ?{_UNIT} ?){{2,}}|\d+ ?h ?[0-5]\d|PT([\d.]+[HMS])+)$"
-_DAYS_AND_CLOCK = r"^\d+ days?,? \d+:\d\d:\d\d"
+_NUMBER = r"\d+(\.\d+)?"
+_SPAN = rf"(?i)^(({_NUMBER} ?{_UNIT} ?){{2,}}|\d+ ?h ?[0-5]\d|PT({_NUMBER}[HMS])+)$"
+_DAYS_AND_CLOCK = r"(?i)^\d+ days?,? \d+:[0-5]\d:[0-5]\d(\.\d+)?$"
+# A cell like 45m is a time among other times, but a column of them may be metres.
+_ONE_UNIT = rf"(?i)^{_NUMBER} ?{_UNIT}$"
 NOTATIONS = (_CLOCK, _SPAN, _DAYS_AND_CLOCK)
 MINUTE, HOUR = 60, 3600
 
@@ -48,12 +51,16 @@ class Clock:
 
 def _parse(texts: pd.Series) -> tuple[pd.Series, pd.Series]:
     """Times like 9:15 in the unit of their second part, and all other times in seconds."""
+    texts = texts.str.strip().str.replace(r"\s+", " ", regex=True)
     parts = texts.str.replace(",", ".").str.extract(_CLOCK)
     first, second, third = (parts[place].astype(float) for place in range(3))
     first = first.mask(parts[3].notna(), first % 12 + 12 * parts[3].isin(["p", "P"]))
     states_unit = third.notna() | parts[3].notna()
     seconds = (HOUR * first + MINUTE * second + third.fillna(0)).where(states_unit)
-    words = texts[first.isna() & pd.to_numeric(texts, errors="coerce").isna()]
+    # pandas skips letters that it does not expect, and would read 0:1o:00 as one minute.
+    words = texts[
+        texts.str.match(_SPAN) | texts.str.match(_DAYS_AND_CLOCK) | texts.str.match(_ONE_UNIT)
+    ]
     words = words.str.lower().str.removeprefix("pt")
     words = words.str.replace(r"(hr|min|sec)s", r"\1", regex=True)
     spans = pd.to_timedelta(words.str.replace(r"(h ?\d\d)$", r"\1m", regex=True), errors="coerce")

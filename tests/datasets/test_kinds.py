@@ -86,6 +86,23 @@ def test_a_duration_is_a_number_of_seconds(write):
     assert matched(dataset, [write(3725)]) == matched(dataset, [3725]) == [3725]
 
 
+@pytest.mark.parametrize(
+    "typo", ["0:1o:00", "0:10:0o", "0:1 0:00", "0:75:00", "1h 3 0m", "0 days 00:10:00x", "PT1.2.3H"]
+)
+def test_a_mistyped_duration_is_a_gap_with_a_note(typo):
+    cells = [f"0:{n % 60:02}:{n % 7:02}" for n in range(N)]
+    dataset, notes = dataset_with([typo, *cells[1:]]), []
+    assert np.isnan(dataset.X["x"][0]) and f"1 cell like “{typo}”" in dataset.notes[0]
+    read = matched(dataset_with(cells), [typo, "0:10:00"], notes)
+    assert np.isnan(read[0]) and read[1] == 600 and f"1 cell like “{typo}”" in notes[0]
+
+
+def test_a_duration_may_have_one_unit_or_spare_spaces():
+    dataset = dataset_with([f"{n // 60}h {n % 60}m" for n in range(N)])
+    cells = ["45m", "2 hours", "1.5h", " 0:10:00 ", "1h  5m", "1 day, 0:00:01.5"]
+    assert matched(dataset, cells) == [2700, 7200, 5400, 600, 3900, 86401.5]
+
+
 def test_times_of_day_keep_their_order_across_noon():
     clock = ["12:30 AM", "9:15 am", "12:05 PM", "1:00 pm"]
     assert dataset_with(clock * (N // 4)).X["x"][:4].tolist() == [30, 555, 725, 780]
