@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from knn_core.datasets import Dataset, Unlabelled
+from knn_core.datasets import BLANK, Dataset, Unlabelled
 from knn_core.model import Model
-from knn_core.support.wording import listed, quoted
+from knn_core.support.wording import counted, listed, quoted
 from pages.shared.figures import html
+from pages.shared.session import jobs
 from pages.shared.session.loading import Loaded
 from pages.shared.session.workspace import current_model
 from pages.shared.widgets import controls
@@ -41,8 +42,30 @@ def everything_done(loaded: Loaded, notes: Sequence[str]) -> list[tuple[str, int
     slight: list[tuple[str, int | None]] = []
     for at, one in enumerate(dataset.decisions):
         (slight if one.kind in ("role", "left out") else weighty).append((one.sentence, at))
-    plain = dict.fromkeys([*(read.notes if read else ()), *dataset.notes, *notes])
+    blanks = jobs.cached(_treatment_of_blanks, dataset, keep=1)
+    plain = dict.fromkeys([*(read.notes if read else ()), *dataset.notes, *notes, *blanks])
     return [*weighty, *((note, None) for note in plain if note not in said), *slight]
+
+
+def _treatment_of_blanks(dataset: Dataset | Unlabelled) -> list[str]:
+    """With a target, gaps are filled afresh in each fold, and the study's own note says so."""
+    X, said = dataset.X, []
+    treatments = [
+        (dataset.categorical, BLANK, f"a blank is a category of its own, {quoted(BLANK)}"),
+        (dataset.text, "", "a blank counts as text with no words"),
+        (dataset.multiple, "", "a blank counts as a list with no answers"),
+    ]
+    for names, blank, treatment in treatments:
+        counts = {name: count for name in names if (count := int((X[name] == blank).sum()))}
+        if counts:
+            cells = counted(sum(counts.values()), "cell")
+            said.append(f"In {listed(map(quoted, counts))}, {treatment} ({cells}).")
+    if isinstance(dataset, Unlabelled) and (gaps := X.isna().sum()).any():
+        said.append(
+            f"Filled {counted(int(gaps.sum()), 'missing cell')}, in "
+            f"{listed(map(quoted, gaps.index[gaps > 0]))}, with the median of the column."
+        )
+    return said
 
 
 def show_all(loaded: Loaded, notes: Sequence[str]) -> None:

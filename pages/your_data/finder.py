@@ -1,7 +1,5 @@
 """Finding a row by its number, id or name."""
 
-import numpy as np
-
 from knn_core.experiments.inspection import find_rows
 from knn_core.support.checks import InputError, Ints
 from knn_core.support.wording import counted, quoted
@@ -10,7 +8,7 @@ from pages.shared.session import jobs
 from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
 from pages.your_data import parts, rows
-from pages.your_data.state import choose_row
+from pages.your_data.state import choose_table_row
 
 MOST_MATCHES = 8
 
@@ -27,31 +25,30 @@ def find(loaded: Loaded, wanted: str) -> None:
     SOUGHT.set(wanted)
     if not wanted.strip():
         return
-    found, usable = _sought(loaded)
-    if not len(found):
+    if not len(found := _sought(loaded)):
         size = counted(len(loaded.table), "row")
         raise InputError(f"No row has the number, id or name {quoted(wanted)}. There are {size}.")
-    if not len(usable):
-        target = quoted(loaded.dataset.target)
-        raise InputError(f"Row {found[0] + 1:,} is set aside: it has no {target}.")
-    choose_row(usable[0])
+    choose_table_row(int(found[0]))
 
 
 def other_matches(loaded: Loaded) -> html.Content:
-    """Links to the rows that match, if there are several."""
-    matches = _sought(loaded)[1] if SOUGHT.get() else ()
+    """Links to the rows that match, if there are several. Each sends {"place": in the table}."""
+    matches = _sought(loaded) if SOUGHT.get() else ()
     if len(matches) < 2:
         return None
-    links = [[rows.row_link(loaded, row), " "] for row in matches[:MOST_MATCHES]]
+    links = [[_link(int(place)), " "] for place in matches[:MOST_MATCHES]]
     more = "…" if len(matches) > MOST_MATCHES else ""
     return html.tag("p", f"{len(matches):,} rows match: ", links, more)
 
 
-def _sought(loaded: Loaded) -> tuple[Ints, Ints]:
+def _link(place: int) -> html.Node:
+    number = f"{place + 1:,}"
+    return parts.text_button(number, {"place": place}, aria_label=f"Explain row {number}")
+
+
+def _sought(loaded: Loaded) -> Ints:
     return jobs.cached(_matches, loaded, tuple(rows.names_of(loaded)), SOUGHT.get(), keep=1)
 
 
-def _matches(loaded: Loaded, names: tuple[str, ...], wanted: str) -> tuple[Ints, Ints]:
-    """Their places in the table, and in the dataset for those that are not set aside."""
-    found, usable = find_rows(loaded.table[list(names)], wanted), loaded.prepared.rows
-    return found, usable.searchsorted(found[np.isin(found, usable)])
+def _matches(loaded: Loaded, names: tuple[str, ...], wanted: str) -> Ints:
+    return find_rows(loaded.table[list(names)], wanted)

@@ -7,14 +7,13 @@ import streamlit as st
 from knn_core.explanation import Explanation
 from knn_core.intervals import NAME, Calibration
 from knn_core.scoring.ranges import FAR
-from knn_core.support.wording import counted, figures
+from knn_core.support.wording import counted, figures, quoted
 from knn_core.surroundings import Surroundings
 from pages.shared.figures import figure, html
 from pages.shared.session.loading import Loaded
 from pages.shared.widgets.text import shortened
 from pages.your_data import parts, pictures, rows, search, shares, view
 from pages.your_data.query import Query
-from pages.your_data.similar import columns_to_show
 from pages.your_data.state import TYPING
 from pages.your_data.verdict import Verdict
 
@@ -52,8 +51,10 @@ def show_answer(query: Query) -> None:
         elif not TYPING.get():
             actual = rows.answers(target, target.values[[query.row()]])
             said += [" In the data it is ", html.tag("span", actual, ".", kind="knn-whole")]
-        names = [] if TYPING.get() else rows.names_of(loaded)[: rows.MOST_NAMES]
-        (cells,) = rows.cells_of(loaded, np.array([query.row()]), names)
+        elif query.is_in_table():
+            said.append(f" In the data it has no {quoted(loaded.dataset.target)}.")
+        names = rows.names_of(loaded)[: rows.MOST_NAMES] if query.is_in_table() else []
+        cells = [rows.written(query.own_cell(name)) for name in names]
         known = [f"{name}: {cell}" for name, cell in zip(names, cells, strict=True) if cell]
         notes = [" · ".join(known), _in_fold(query)]
         return [
@@ -91,11 +92,13 @@ def show_table(query: Query, features: int) -> None:
         if not (around := query.surroundings()):
             return None
         one = around.at(query.model().k)
-        shown, listed = columns_to_show(loaded, one.model, features), _listed(one)
+        shown, listed = rows.columns_to_show(loaded, one.model, features), _listed(one)
         near, place = one.rows[:listed], f"{one.places[-1]:.2g} of a place"
-        own, *cells = rows.cells_of(loaded, np.append(query.row(), near), shown)
+        cells = rows.cells_of(loaded, near, shown)
         answer = rows.answers(target, target.values[[query.row()]])
-        if TYPING.get():
+        if query.is_in_table():
+            own = [rows.written(query.own_cell(name)) for name in shown]
+        else:
             typed = query.cells() | {name: query.written(name) for name in dataset.conversions}
             own = [rows.written(typed.get(name)) for name in shown]
         hidden = TYPING.get() or query.is_sealed()

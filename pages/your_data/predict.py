@@ -1,5 +1,6 @@
 """The Predict tab: an answer for each row of a second file, or else each with a blank target."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,14 +8,17 @@ import streamlit as st
 
 from knn_core.datasets import Dataset
 from knn_core.intervals import NAME
+from knn_core.model import Model
 from knn_core.prediction import FAR, Predicted, predict_table, unused
 from knn_core.schema import Schema, outline_for_new_rows
 from knn_core.scoring.features import Features
 from knn_core.support.checks import InputError
-from knn_core.support.wording import counted, figures, quoted
+from knn_core.support.target import Target
+from knn_core.support.wording import counted, figures, listed, quoted
 from knn_core.table import Reading
 from knn_core.table.grid import MAX_BYTES
 from knn_core.table.reading import read_with_cells
+from knn_core.voting import positive_class
 from pages.shared.figures import figure, html
 from pages.shared.session import jobs, worker
 from pages.shared.session.analysis import File
@@ -123,11 +127,13 @@ def blank_rows(loaded: Loaded) -> Reading:
 def _show_answers(
     dataset: Dataset, new: Reading, whose: str, how_read: str, verdict: Verdict | None
 ) -> None:
+    def model() -> Model:
+        return verdict.model() if verdict else current_model()
+
     def predicted() -> Predicted | None:
-        model = verdict.model() if verdict else current_model()
         size = EVERY_ROW * (size_of(verdict.study) if verdict else dataset.X.size)
         size += EVERY_ROW * new.table.size
-        return soon("Predicting", size, predict_table, dataset, new, model)
+        return soon("Predicting", size, predict_table, dataset, new, model())
 
     def content() -> html.Content:
         if not (result := predicted()):
@@ -135,6 +141,7 @@ def _show_answers(
         said = (
             f"Predicted {counted(len(result.answers), 'row')} {whose}, from all "
             f"{len(dataset.y):,} rows of the data, test rows included. "
+            f"{_threshold(dataset, model())}"
         )
         notes = [
             html.tag("p", note, kind="knn-warning" if "far outside" in note else "knn-note")
@@ -153,7 +160,33 @@ def _show_answers(
     html.show("predictions", content, on_click=save)
 
 
-def first_answers(result: Predicted, new: Reading, most_cells: int = MOST_CELLS) -> html.Node:
+def _threshold(dataset: Dataset, model: Model) -> str:
+    """Why an answer may not be the class with most of the vote."""
+    if model.threshold is None:
+        return ""
+    target = jobs.cached(_target, dataset, keep=1)
+    if len(target.labels) != 2:
+        return ""
+    label = quoted(target.labels[positive_class(target, model)])
+    return (
+        f"With your threshold, the answer is {label} whenever that has at least "
+        f"{100 * model.threshold:.4g}% of the vote. "
+    )
+
+
+def _target(dataset: Dataset) -> Target:
+    return Target.of(dataset.y, dataset.task)
+
+
+def first_answers(
+    result: Predicted,
+    new: Reading,
+    most_cells: int = MOST_CELLS,
+    far_columns: Mapping[int, Sequence[str]] | None = None,
+    more: Mapping[str, Sequence[str]] | None = None,
+) -> html.Node:
+    """`far_columns` says in which columns a row is far, and `more` has further columns to show."""
+    far_columns, more = far_columns or {}, more or {}
     answers, own = result.answers.head(MOST_ROWS), new.cells.iloc[:MOST_ROWS, :most_cells]
     flags = answers.iloc[:, 1:].select_dtypes(bool)
     remarks = np.array([FAR if name.startswith(FAR) else "tied vote" for name in flags], object)
@@ -162,16 +195,18 @@ def first_answers(result: Predicted, new: Reading, most_cells: int = MOST_CELLS)
     shares = numbers.iloc[:, :0] if has_interval or numbers.shape[1] > MOST_SHARES else numbers
     lines = []
     columns = answers.iloc[:, 0], flags.to_numpy(bool), numbers.to_numpy(), own.to_numpy(object)
-    for answer, flagged, values, written in zip(*columns, strict=True):
+    for row, (answer, flagged, values, written) in enumerate(zip(*columns, strict=True)):
         is_number = isinstance(answer, float) and not np.isnan(answer)
         said = figures(answer, 6) if is_number else rows.written(answer)
-        marked = [html.tag("mark", remark) for remark in remarks[flagged]]
+        far = f"{FAR} in {listed(map(quoted, far_columns[row]), 3)}" if row in far_columns else FAR
+        marked = [html.tag("mark", far if remark == FAR else remark) for remark in remarks[flagged]]
         interval = [rows.span(*values)] if has_interval else []
         cells = map(rows.written, written)
         votes = ["" if np.isnan(share) else f"{share:.0%}" for share in values[: shares.shape[1]]]
-        lines.append([[html.bold(said), marked], *interval, *cells, *votes])
+        further = [column[row] for column in more.values()]
+        lines.append([[html.bold(said), marked], *interval, *cells, *votes, *further])
     heads = [answers.columns[0], *([NAME] if has_interval else []), *own.columns, *shares.columns]
-    return html.table("The predictions", heads, lines)
+    return html.table("The predictions", [*heads, *more], lines)
 
 
 def _preview(result: Predicted, new: Reading, how_read: str) -> html.Content:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from knn_core.datasets.columns import Column
+from knn_core.datasets.features import features_of
 from knn_core.experiments.inspection import around_row
 from knn_core.explanation import Explanation
 from knn_core.fitted import FittedModel
@@ -15,6 +16,7 @@ from knn_core.model import Model
 from knn_core.schema import Schema
 from knn_core.scoring.splits import TEST
 from knn_core.support.checks import InputError
+from knn_core.support.wording import quoted
 from knn_core.surroundings import Surroundings
 from pages.shared.figures import html
 from pages.shared.session import jobs
@@ -22,12 +24,21 @@ from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.study import test_revealed
 from pages.your_data import finder, parts
-from pages.your_data.state import EVERY_ROW, IN_FOLD, ROW, TYPING, choose_row, size_of, soon
+from pages.your_data.state import (
+    EVERY_ROW,
+    IN_FOLD,
+    ROW,
+    TYPED,
+    TYPING,
+    choose_row,
+    choose_table_row,
+    size_of,
+    soon,
+)
 from pages.your_data.verdict import Verdict
 
 MOST_INPUTS = 40
 
-TYPED = Setting[dict[str, Any]]("typed-cells", {}, dict, of_data=True)
 FILTER = Setting("typed-columns", "", of_data=True, linked=False)
 
 
@@ -39,15 +50,31 @@ class Query:
     verdict: Verdict
 
     def row(self) -> int:
-        """The chosen row, from which a typed one starts too."""
+        """The chosen row's place in the dataset or, if it has no target, a training row's."""
         usable, folds = self.loaded.dataset.rows, self.verdict.study.split.fold_of
         row = int(usable.searchsorted(min(max(ROW.get(), -1), usable[-1])))
         return row if usable[row] == ROW.get() else int((folds >= 0).argmax())
 
+    def place(self) -> int:
+        """The place in the table of the row that is explained, or from which a typed one starts."""
+        if TYPING.get() and 0 <= ROW.get() < len(self.loaded.table):
+            return ROW.get()
+        return int(self.loaded.dataset.rows[self.row()])
+
+    def lacks_target(self) -> bool:
+        """Whether the row at `place` has no target, and so can be explained only as a new row."""
+        return bool(self.place() != self.loaded.dataset.rows[self.row()])
+
+    def is_in_table(self) -> bool:
+        """Whether it is the table's own row, and so has its number and names."""
+        return not TYPING.get() or (self.lacks_target() and not TYPED.get())
+
     def name(self) -> str:
-        return (
-            "the new row" if TYPING.get() else f"row {self.loaded.dataset.rows[self.row()] + 1:,}"
-        )
+        return f"row {self.place() + 1:,}" if self.is_in_table() else "the new row"
+
+    def own_cell(self, name: str) -> Any:
+        """As the table has it, in the row at `place`."""
+        return self.loaded.plan.columns[name].cells.array[self.place()]
 
     def is_sealed(self) -> bool:
         """Whether it is a test row, whose answer is not to be seen yet."""
@@ -59,13 +86,13 @@ class Query:
 
     def written(self, name: str) -> str:
         """A cell of the typed row as it was typed or, until then, as the file has it."""
-        own = self.loaded.plan.columns[name].cells.array[self.loaded.dataset.rows[self.row()]]
+        own = self.own_cell(name)
         return str(TYPED.get().get(name, "" if pd.isna(own) else own))
 
     def _typed(self) -> "_Typed":
         written = tuple((name, str(cell)) for name, cell in TYPED.get().items())
         schema = jobs.cached(Schema.of, self.loaded.dataset, self.verdict.study.features, keep=1)
-        return jobs.cached(_read_typed, self.loaded, schema, self.row(), written, keep=2)
+        return jobs.cached(_read_typed, self.loaded, schema, self.place(), written, keep=2)
 
     def in_fold(self) -> bool:
         """Whether it is explained from the other folds, as it was when it was scored."""
@@ -113,6 +140,8 @@ class Query:
         match sent:
             case {"row": int(row)}:
                 choose_row(row)
+            case {"place": int(place)}:
+                choose_table_row(place)
             case {"typing": bool(typing)}:
                 TYPING.set(typing)
             case ["find", str(wanted)]:
@@ -150,7 +179,8 @@ class Query:
                 value = "" if cell is None else f"{cell:.12g}"
                 field = parts.field(sends, name, value, type="number", step="any")
             fields.append(html.tag("label", html.tag("span", name, title=name), field))
-        start = f"It starts as row {dataset.rows[self.row()] + 1:,}. An empty cell is filled. "
+        lack = f", which has no {quoted(dataset.target)}" if self.lacks_target() else ""
+        start = f"It starts as row {self.place() + 1:,}{lack}. An empty cell is filled. "
         again = parts.text_button("Start again", "copy") if TYPED.get() else ""
         hint = {"placeholder": f"Find among {len(cells):,} columns"}
         narrow = parts.field("filter", "Find a column", FILTER.get(), **hint)
@@ -169,14 +199,22 @@ class _Typed:
     notes: list[str]
 
 
+def _starting_cells(loaded: Loaded, place: int) -> dict[str, Any]:
+    """The features of a row of the table. Those that are converted stay as they were written."""
+    dataset = loaded.dataset
+    X = dataset.X[dataset.rows == place]
+    if X.empty:
+        X = features_of(loaded.plan, np.array([place]), [])
+    written = {name: loaded.plan.columns[name].cells.array[place] for name in dataset.conversions}
+    return X.iloc[0].to_dict() | written
+
+
 def _read_typed(
-    loaded: Loaded, schema: Schema, row: int, written: tuple[tuple[str, str], ...]
+    loaded: Loaded, schema: Schema, place: int, written: tuple[tuple[str, str], ...]
 ) -> _Typed:
     """Each cell is read as it would be in a file. One that cannot be read is a gap."""
     dataset, notes = loaded.dataset, list[str]()
-    cells = dataset.X.iloc[row].to_dict()
-    for name in dataset.conversions:
-        cells[name] = loaded.plan.columns[name].cells.array[dataset.rows[row]]
+    cells = dict(jobs.cached(_starting_cells, loaded, place, keep=1))
     for name, cell in written:
         if name not in cells:
             continue

@@ -3,14 +3,21 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
+
 from knn_core.assessing import assess_doubts
+from knn_core.datasets import Dataset
 from knn_core.model import Model
-from knn_core.prediction import predict_table
+from knn_core.prediction import Predicted, predict_table
+from knn_core.schema import Schema
+from knn_core.scoring.features import Features
+from knn_core.scoring.ranges import FAR, far_rows
 from knn_core.scoring.rivals import score_rivals
 from knn_core.similarity import Similarity
 from knn_core.support.checks import InputError
 from knn_core.support.progress import Progress
 from knn_core.support.wording import quoted
+from knn_core.table import Reading
 from pages.shared.report.overview import Overview
 from pages.shared.report.scores import Predictions, ScoreReport
 from pages.shared.server.downloads import Download
@@ -19,12 +26,13 @@ from pages.shared.session.analysis import File
 from pages.shared.session.loading import Loaded
 from pages.shared.session.study import count_looks, is_tested
 from pages.shared.session.workspace import current_model, workspace
-from pages.your_data import defaults, predict, reading
+from pages.your_data import defaults, predict, reading, rows
 from pages.your_data.similar import Comparison
 from pages.your_data.similar_report import SimilarReport
 from pages.your_data.verdict import Verdict
 
 MOST_CELLS = 3  # of each predicted row, which is what fits across a page beside its answer
+MOST_NEAREST = 5
 CHANGING = "The page is still catching up with your last change. Ask for the report again."
 
 
@@ -49,12 +57,14 @@ def _of_scores(loaded: Loaded, verdict: Verdict) -> ScoreReport:
         optimism=verdict.why_flattered() if verdict.is_flattered() else "",
         is_tested=is_tested(verdict.dataset, verdict.study),
         looks=count_looks(),
-        predict=partial(_predict, loaded, workspace().state.analysis.new_rows, model),
+        predict=partial(
+            _predict, loaded, verdict.study.features, workspace().state.analysis.new_rows, model
+        ),
     )
 
 
 def _predict(
-    loaded: Loaded, file: File | None, model: Model, progress: Progress
+    loaded: Loaded, features: Features, file: File | None, model: Model, progress: Progress
 ) -> Predictions | None:
     """What the Predict tab shows: the rows of a second file, or else those with a blank target."""
     dataset = loaded.dataset
@@ -67,8 +77,38 @@ def _predict(
     except InputError as error:
         return Predictions(whose, (str(error),))
     notes = tuple(filter(None, dict.fromkeys([*result.notes, result.interval_note])))
-    count, table = len(result.answers), predict.first_answers(result, new, MOST_CELLS)
+    count, far = len(result.answers), _far_columns(dataset, features, new, model, result)
+    table = predict.first_answers(result, new, MOST_CELLS, far, _nearest(dataset, result))
     return Predictions(whose, notes, count, min(count, predict.MOST_ROWS), table)
+
+
+def _nearest(dataset: Dataset, result: Predicted) -> dict[str, list[str]]:
+    """A column that names each listed row's neighbours. Their values may be test answers."""
+    comparables = result.comparables.head(predict.MOST_ROWS)
+    ids: dict[str, str] = {}  # of the columns for each neighbour, the first has its id
+    for name in comparables:
+        if name.startswith("neighbour "):
+            ids.setdefault(name.split()[1], name)
+    named = comparables[list(ids.values())[:MOST_NEAREST]].to_numpy(object)
+    head = f"Nearest cases, by {'row' if dataset.ids is None else dataset.ids.name}"
+    return {head: [", ".join(filter(None, map(rows.written, line))) for line in named]}
+
+
+def _far_columns(
+    dataset: Dataset, features: Features, new: Reading, model: Model, result: Predicted
+) -> dict[int, list[str]]:
+    """For each row that is marked as far from the training rows, the columns in which it is."""
+    found: dict[int, list[str]] = {}
+    if not any(name.startswith(FAR) for name in result.answers):
+        return found
+    schema = Schema.of(dataset, features)
+    answered = np.flatnonzero(result.answers.iloc[:, 0].notna())
+    asked = schema.read(new).take(answered)
+    for at, name in enumerate(features.numeric):
+        far, _ = far_rows(schema.ranges.only([at]), asked.only([at]), model.feature_weights)
+        for row in answered[far & (answered < predict.MOST_ROWS)].tolist():
+            found.setdefault(row, []).append(name)
+    return found
 
 
 def _of_similar_rows(loaded: Loaded, comparison: Comparison) -> SimilarReport:

@@ -1,6 +1,7 @@
 """Rows of the table as people know them: by number, with their ids and names."""
 
 from collections.abc import Sequence
+from heapq import nlargest
 from math import floor, log10
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from knn_core.datasets.identifiers import named_id
 from knn_core.datasets.roles import CONSTANT, EMPTY
+from knn_core.model import Model
 from knn_core.support.checks import Ints
 from knn_core.support.target import Target
 from knn_core.support.wording import as_given, figures
@@ -30,6 +32,13 @@ def _names(loaded: Loaded) -> list[str]:
     plan = loaded.plan
     names = [n for n in loaded.prepared.ignored if plan.roles[n].reason not in (EMPTY, CONSTANT)]
     return sorted(names, key=lambda n: (not named_id(plan.columns[n]), -plan.columns[n].variety))
+
+
+def columns_to_show(loaded: Loaded, model: Model, features: int) -> list[str]:
+    """Those that name a row, and then so many features, the heaviest first."""
+    weights = model.feature_weights
+    heaviest = nlargest(features, loaded.prepared.X, key=lambda name: weights.get(name, 1))
+    return [*names_of(loaded)[:MOST_NAMES], *heaviest]
 
 
 def cells_of(loaded: Loaded, rows: Ints, names: Sequence[str]) -> list[list[str]]:
@@ -66,9 +75,9 @@ def row_link(loaded: Loaded, row: int) -> html.Node:
 
 
 def answers(target: Target, values: NDArray) -> list[html.Content]:
-    """Classes with their markers, or numbers."""
+    """Classes with their markers, or numbers with their thousands marked, as predictions are."""
     if not target.is_classes:
-        return [written(value) for value in values]
+        return [f"{value:z,.12g}".replace("-", "−") for value in values]
     looks, names = palette.looks(target.labels), jobs.cached(_short_labels, target)
     return [
         html.tag("span", html.swatch(looks[at]), names[at], title=str(target.labels[at]))

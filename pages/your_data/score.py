@@ -47,7 +47,7 @@ def _show_pointers(verdict: Verdict) -> None:
 
     def content() -> html.Content:
         own = "Here each fold's rows are predicted by a model that was tuned without them."
-        lines = own * bool(verdict.tuning()), _rare(verdict), search.heaviest()
+        lines = own * bool(verdict.tuning()), _rare(verdict), search.heaviest(verdict.study)
         return [html.tag("p", line) for line in lines if line]
 
     html.show("pointers", content, on_click=TAB.set)

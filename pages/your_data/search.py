@@ -4,11 +4,12 @@ from knn_core.datasets import Dataset
 from knn_core.model import Model
 from knn_core.scoring.assessment import Tuning
 from knn_core.scoring.measures import MEASURES
+from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.study import Study
 from knn_core.scoring.tuning import LIGHTEST
 from knn_core.support.wording import counted, listed, quoted
 from pages.shared.figures import html
-from pages.shared.session import tuning
+from pages.shared.session import jobs, tuning
 from pages.shared.session.tuning import LABEL
 from pages.shared.session.workspace import analysed
 from pages.shared.widgets import controls, tuned
@@ -72,21 +73,42 @@ def _so_far(study: Study, so_far: Tuning | None) -> str:
     )
 
 
-def heaviest() -> html.Content:
+def heaviest(study: Study) -> html.Content:
     """What the search made of the columns. Its button sends the name of their tab."""
-    if not (weights := tuned_weights()):
+    if not (chosen := analysed(lambda analysis: analysis.tuned)) or not tuned_weights():
         return None
-    if len(set(weights.values())) < 2:
+    if len(set(tuned_weights().values())) < 2:
         return "The search found no clear reason to weigh one column above another."
+    weights = jobs.cached(standard_weights, study, chosen.model, keep=1)
     used = sorted(filter(weights.get, weights), key=lambda name: -weights[name])
     said = f"From the heaviest, the search kept {listed(map(quoted, used), 4)}."
-    if analysed(lambda analysis: analysis.tuned and analysis.tuned.model.adjusted):
-        telling = [quoted(name) for name in used if weights[name] > LIGHTEST]
+    if chosen.model.adjusted:
+        # The search's next weight is twice the lightest, and both have since been rounded.
+        telling = [quoted(name) for name in used if weights[name] > 1.5 * LIGHTEST]
         said = (
             "The adjustment allows for each column's straight-line effect, so a column with a "
             f"small weight may still matter. Neighbours are chosen by {listed(telling, 4)}."
         )
     return [said, parts.action("See the weights", "Columns")]
+
+
+def standard_weights(study: Study, model: Model) -> dict[str, float]:
+    """The weights that would do the same under standard scaling, as shares of the heaviest.
+
+    Under any other scaling, a weight also makes up for its column's spread.
+    """
+    weights, features = dict(model.feature_weights.items()), study.features
+    if model.scaling != "standard" and features.numeric:
+        numeric = features.only(list(range(len(features.numeric))))
+        ranked = [name for name in model.ranked if name in features.numeric]
+        own, standard = (
+            Encoder(numeric, study.split.train, scaling, ranked=ranked).scaler.spread
+            for scaling in (model.scaling, "standard")
+        )
+        factors = dict(zip(features.numeric, standard / own, strict=True))
+        weights = {name: weight * factors.get(name, 1) for name, weight in weights.items()}
+    most = max(weights.values())
+    return {name: weight / most for name, weight in weights.items()}
 
 
 def described(model: Model) -> str:

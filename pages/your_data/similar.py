@@ -1,7 +1,6 @@
 """With no target: any row's most similar rows, and the rows that are least like any others."""
 
 from dataclasses import dataclass
-from heapq import nlargest
 from typing import Any
 
 import numpy as np
@@ -23,7 +22,7 @@ from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import current_model
 from pages.your_data import columns, defaults, finder, parts, rows
 from pages.your_data.similar_file import SimilarFile
-from pages.your_data.state import ROW, TAB, choose_row, soon
+from pages.your_data.state import ROW, TAB, choose_row, choose_table_row, soon
 
 LARGEST_K, K_STEP = 50, 10
 MOST_KEPT = 2_000_000  # neighbours, beyond which a table is searched for no more than k needs
@@ -88,6 +87,8 @@ class Comparison:
         match sent:
             case {"row": int(row)}:
                 choose_row(row)
+            case {"place": int(place)}:
+                choose_table_row(place)
             case ["find", str(wanted)]:
                 finder.find(self.loaded, wanted)
             case {"start": int(start)}:
@@ -125,17 +126,10 @@ def _of_row(similarity: Similarity, row: int, k: int) -> SimilarRows:
     return similarity.of_rows(np.array([row]), k)
 
 
-def columns_to_show(loaded: Loaded, model: Model, features: int) -> list[str]:
-    """Those that name a row, and then so many features, the heaviest first."""
-    weights = model.feature_weights
-    heaviest = nlargest(features, loaded.prepared.X, key=lambda name: weights.get(name, 1))
-    return [*rows.names_of(loaded)[: rows.MOST_NAMES], *heaviest]
-
-
 def _show_similar(comparison: Comparison, features: int) -> None:
     """The chosen row above its similar rows, with so many of their features, the heaviest first."""
     loaded = comparison.loaded
-    shown = columns_to_show(loaded, comparison.rules, features)
+    shown = rows.columns_to_show(loaded, comparison.rules, features)
 
     def chooser() -> html.Content:
         title = html.bold(f"Most similar to row {comparison.row() + 1:,}")

@@ -50,7 +50,7 @@ class SimilarReport:
 
     def _example(self, found: SimilarRows) -> Table:
         loaded, listed = self.overview.loaded, np.append(self.row, found.neighbours[self.row])
-        names = similar.columns_to_show(loaded, self.overview.model, MOST_CELLS)[:MOST_CELLS]
+        names = rows.columns_to_show(loaded, self.overview.model, MOST_CELLS)[:MOST_CELLS]
         distances = ["", *(figures(distance, 3) for distance in found.distances[self.row])]
         lines = zip(listed, distances, rows.cells_of(loaded, listed, names), strict=True)
         return Table(

@@ -1,7 +1,7 @@
 """What several tabs of this page share: the open tab, the chosen row, and what is quick."""
 
 from collections.abc import Callable, Hashable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from knn_core.scoring.preparation import encoded_width
 from knn_core.scoring.study import Study
@@ -17,6 +17,7 @@ TABS_WITH_NO_TARGET = SIMILAR, "Columns", "Table"
 TAB = Setting("data-tab", TABS[0])
 ROW = Setting("row", -1, of_data=True)  # its place in the table, which no change of target moves
 TYPING = Setting("new-row", False, of_data=True)
+TYPED = Setting[dict[str, Any]]("typed-cells", {}, dict, of_data=True)
 IN_FOLD = Setting("in-fold", False, of_data=True)  # the row is explained as it was scored
 QUICK_CELLS = 500_000  # cells that can be searched while a hand waits
 EVERY_ROW = 25  # times the work of one search, for a query from every row
@@ -27,6 +28,16 @@ def choose_row(row: int, in_fold: bool = False) -> None:
     IN_FOLD.set(in_fold)
     ROW.set(int(data.current().prepared.rows[row]))
     TYPING.set(False)
+
+
+def choose_table_row(place: int) -> None:
+    """By its place in the table. One with no target becomes the new row, with its own cells."""
+    is_new = place not in data.current().prepared.rows
+    IN_FOLD.set(False)
+    ROW.set(place)
+    TYPING.set(is_new)
+    if is_new:
+        TYPED.set(None)
 
 
 def size_of(study: Study) -> int:

@@ -16,10 +16,15 @@ NAMES = ("baseline", "KNN", LINEAR, FOREST)
 COLOURS = (palette.NEUTRAL, *map(palette.colour, range(len(NAMES) - 1)))
 HEIGHT = 260
 TITLE = "Each bar is the mean of its dots, the folds"
+WHAT_COUNTS = (
+    "A difference counts only if its mean over the folds is large compared with how much it varies "
+    "between them (a corrected t-test). So a lead in every fold may not be enough, and two models "
+    "that cannot be told apart need not be equal."
+)
 KEY = (
     "The baseline ignores the features. The linear model (logistic or ridge regression) adds "
-    "them up, each times a weight. The full random forest averages 100 decision trees. A "
-    "difference counts only if it is steady from fold to fold."
+    "them up, each times a weight. The full random forest averages 100 decision trees. "
+    f"{WHAT_COUNTS}"
 )
 
 

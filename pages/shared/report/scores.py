@@ -15,7 +15,7 @@ from knn_core.scoring.measures import MEASURES, rare_classes
 from knn_core.scoring.rivals import Rivals, score_rivals
 from knn_core.support.progress import Progress
 from knn_core.support.wording import figures, quoted
-from pages.shared.figures import roc, scatter
+from pages.shared.figures import comparison, roc, scatter
 from pages.shared.figures.html import Node
 from pages.shared.figures.matrix import Matrix
 from pages.shared.report import document, pictures
@@ -26,7 +26,7 @@ from pages.shared.widgets import text
 
 @dataclass(frozen=True)
 class Predictions:
-    """The answers for new rows. They name no neighbours, which may be test rows."""
+    """The answers for new rows. Their neighbours may be test rows, so only ids are given."""
 
     whose: str  # which follows "rows"
     notes: tuple[str, ...]  # or the reason why they could not be predicted
@@ -80,6 +80,7 @@ class ScoreReport:
             test=test,
             predictions=predictions,
             rivals=rivals,
+            what_counts=comparison.WHAT_COUNTS,
             folds=_folds(result, rivals),
             comparison=pictures.of_rivals(self.every.in_folds, result, rivals),
             by_k=pictures.of_every_k(self.every.in_folds, model, progress.between(0.95, 1)),

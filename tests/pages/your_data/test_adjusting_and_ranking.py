@@ -91,6 +91,17 @@ def test_tuning_adjusts_a_linear_table_and_keeps_its_honest_score_over_a_restart
     assert analyst.restarted().words("lead") == analyst.words("lead")
 
 
+@pytest.mark.parametrize("scaling", ["standard", "none", "minmax"])
+def test_the_columns_that_choose_neighbours_do_not_depend_on_their_units(scaling):
+    random = np.random.default_rng(0)
+    curved, straight = random.uniform(-1, 1, 300), random.normal(size=(300, 6))
+    price = 3 * np.cos(5 * curved) + straight.sum(axis=1) + random.normal(0, 0.1, 300)
+    table = pd.DataFrame(straight, columns=[*"abcdef"]).assign(curved=1e4 * curved, price=price)
+    analyst = Analyst(table.round(4), scaling=scaling).press("search", "Find")
+    assert analyst.space.model.adjusted and analyst.space.model.scaling == scaling
+    assert "Neighbours are chosen by “curved”." in analyst.words("pointers")
+
+
 @pytest.mark.parametrize(
     ("page", "said"),
     [

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from knn_core import Dataset, Model, fit, read_table
+from pages.shared.session import data
 from pages.shared.session.workspace import set_model
 from tests.pages.your_data.analyst import Analyst
 from tests.prediction.test_fitted import houses
@@ -47,6 +48,48 @@ def test_rows_with_a_blank_target_are_predicted_with_no_second_file():
     shown = [numbers(line[1]) for line in analyst.table("predictions")]
     np.testing.assert_allclose(shown, saved[ENDS], atol=0.5)
     assert "Predicted 1 row of new.csv" in analyst.predict("area,age / 90,5").words("predictions")
+
+
+@pytest.mark.parametrize("adjusted", [False, True])
+def test_a_row_with_a_blank_target_is_found_and_explained_as_a_new_row(adjusted):
+    analyst = neighbours_tab(adjusted).press("choose-row", "A new row")
+    row, fitted = BLANK[1:2], fit(DATASET, Model(adjusted=adjusted))
+    (name,) = row["house id"]
+    analyst.fill("choose-row", "area", "999").fill("choose-row", "Find a row", str(name))
+    said = analyst.words("answer")
+    assert "row 48" in said.lower() and f"house id: {name}" in said and "no “price”" in said
+    predicted = numbers(re.search(r"predicted to be (\S+)", said)[1])[0]
+    assert predicted == pytest.approx(fitted.predict(row)[0], abs=1)
+    np.testing.assert_allclose(interval_in(analyst), fitted.interval(row).iloc[0], atol=0.5)
+    own, *near = analyst.table("neighbours")
+    assert own[:2] == ["Row 48", "?"] and str(name) in own
+    assert [int(line[0]) - 1 for line in near] == list(fitted.neighbours(row)["neighbour"])
+    assert ("Adjustment" in analyst.words("neighbours")) == adjusted
+    assert analyst.fill("choose-row", "age", "3").table("neighbours")[0][0] == "The new row"
+    assert "starts as row 48, which has no “price”" in analyst.words("choose-row")
+
+
+def test_a_found_row_with_categories_times_and_gaps_has_the_answer_of_the_predict_tab():
+    table = HOUSES.assign(
+        zone=["north", None, "south", "east"] * 50, walk=[f"0:{n % 53:02}:30" for n in range(200)]
+    )
+    table.loc[47, ["zone", "age"]] = None
+    analyst = Analyst(table, "Predict").do(data.choose_target, "price")
+    expected = [numbers(line[0])[0] for line in analyst.table("predictions")[:2]]
+    for number, answer in zip(("8", "48"), expected, strict=True):
+        said = analyst.open("Neighbours").fill("choose-row", "Find a row", number).words("answer")
+        predicted = numbers(re.search(r"predicted to be (\S+)", said)[1])[0]
+        assert predicted == pytest.approx(answer, abs=1)
+    said = analyst.fill("choose-row", "walk", "0:1o:00").words("choose-row")
+    assert "“0:1o:00”. The cell counts as empty." in said
+
+
+def test_known_values_have_their_thousands_marked_as_predictions_do():
+    table = HOUSES.assign(price=HOUSES.price.round() + 500_000)
+    analyst = Analyst(table, "Neighbours")
+    own, first = analyst.table("neighbours")[:2]
+    assert first[1] == f"{table.price[int(first[0]) - 1]:,.0f}"
+    assert "," in own[1] and own[1] in analyst.words("answer")
 
 
 def test_blank_rows_are_downloaded_as_they_were_written():

@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from knn_core.datasets.builtin import builtin
+from knn_core.scoring.significance import clearly_above
 from pages.shared.figures import charts, marks, svg
 from pages.shared.session import data
 from pages.shared.session.analysis import DRAWN
@@ -182,10 +183,52 @@ def test_settings_that_were_chosen_on_the_scored_rows_are_declared():
 def test_new_rows_have_the_screens_predictions_and_intervals():
     analyst = corrected_with_new_rows()
     rows = Report(analyst).rows
-    assert [row[:5] for row in analyst.table("predictions")] == rows[-5:]
+    assert [row[:5] for row in analyst.table("predictions")] == [r[:5] for r in rows[-5:]]
     assert rows[-6][:2] == ["predicted price", "90% interval"]
     blank = houses().assign(price=lambda table: table.price.where(table.index > 1))
     assert "for the 2 rows with no “price”" in Report(Analyst(blank)).said
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_predicted_rows_name_their_nearest_cases_and_the_columns_that_are_far(has_ids):
+    table = houses().drop(columns=["zone"] if has_ids else ["zone", "house id"])
+    new = b"area,age\n91.3,20.4\n,\n9000,20.4\n91.3,900\n9000,900\n"
+    head, *lines = Report(Analyst(table, k=3).predict(new)).rows[-6:]
+    X = table[["area", "age"]]
+    nearest = (((X - [91.3, 20.4]) / X.std()) ** 2).sum(axis=1).nsmallest(3).index
+    names = table["house id"][nearest] if has_ids else map(str, nearest + 1)
+    assert head[-1] == f"Nearest cases, by {'house id' if has_ids else 'row'}"
+    assert [line[-1] for line in lines[:2]] == [", ".join(names), ""]
+    far = [line[0].partition("training data in ")[2] for line in lines]
+    assert far == ["", "", "“area”", "“age”", "“area” and “age”"]
+
+
+def test_a_threshold_is_not_credited_to_the_search_and_is_given_beside_predictions():
+    analyst, new = Analyst(loans(), THRESHOLDS).click("search", "start"), b"debt,income\n30,50"
+    assert "choose the threshold" not in Report(analyst).said
+    assert "threshold" not in analyst.predict(new).words("predictions")
+    said = Report(analyst.open(THRESHOLDS).slide("threshold", 0.3)).said
+    assert "Nor did it choose the threshold" in said and "These settings were chosen" not in said
+    said = analyst.open("Predict").words("predictions")
+    assert "the answer is “late” whenever that has at least 30% of the vote" in said
+
+
+@pytest.mark.parametrize("target", ["price", None])
+def test_the_treatment_of_blanks_is_among_the_decisions(target):
+    table = houses().assign(
+        zone=lambda t: t.zone.mask(t.index < 7), age=lambda t: t.age.mask(t.index % 40 == 9)
+    )
+    analyst = Analyst(table).do(data.choose_target, target)
+    for said in (analyst.words("defaults"), Report(analyst).said):
+        assert "In “zone”, a blank is a category of its own, “(blank)” (7 cells)." in said
+        assert said.count("Filled ") == 1 and re.search("Filled 3 missing cells[^.]*median", said)
+
+
+def test_a_lead_in_every_fold_may_not_count_and_the_page_and_report_say_so():
+    assert not clearly_above([0.01, 0.2, 0.03, 0.13, 0.02], 0, test_to_train=0.25)
+    analyst = Analyst("iris", RIVALS)
+    for said in (analyst.words("rivals-key"), Report(analyst).said):
+        assert "a lead in every fold may not be enough" in said and "steady" not in said
 
 
 def test_a_table_with_no_target_has_the_screens_outliers_and_similar_rows():

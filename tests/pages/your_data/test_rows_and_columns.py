@@ -62,7 +62,8 @@ def test_the_chosen_row_and_the_matches_outlast_a_target_that_sets_rows_aside():
     analyst.fill("choose-row", "Find a row", "person 7").press("choose-row", "73")
     assert "11 rows match" in analyst.words("choose-row")
     assert "row 73" in analyst.use("Target", "c").words("answer").lower()
-    assert "10 rows match" in analyst.words("choose-row")
+    assert "11 rows match" in analyst.words("choose-row")  # one of which has no target
+    assert "In the data it has no “c”" in analyst.press("choose-row", "8").words("answer")
 
 
 def test_long_names_that_differ_only_in_the_middle_are_told_apart():
@@ -87,10 +88,11 @@ def test_a_name_that_is_missing_is_not_mentioned():
     assert "id: 5009" in said and "name" not in said
 
 
-def test_a_row_that_cannot_be_shown_says_why():
+def test_any_row_can_be_found_and_a_number_beyond_them_is_refused():
     analyst = Analyst(labelled(["a", "a", "a", "", "b", "b", "b"]), "Neighbours")
-    for wanted, why in (("4", "Row 4 is set aside"), ("8", "There are 7 rows")):
-        assert why in analyst.fill("choose-row", "Find a row", wanted).replies.pop()["notice"]
+    notice = analyst.fill("choose-row", "Find a row", "8").replies.pop()["notice"]
+    assert "There are 7 rows" in notice
+    assert "it has no “kind”" in analyst.fill("choose-row", "Find a row", "4").words("answer")
     assert "row 5 is" in analyst.fill("choose-row", "Find a row", "5").words("answer")
 
 
