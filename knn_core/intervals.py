@@ -80,7 +80,8 @@ class Calibration:
             return refusal
         said = (
             f"Intervals are set to hold {LEVEL:.0%} of the values of "
-            f"{counted(len(self.ratios), 'held-out row')}, and are wider where neighbours disagree."
+            f"{counted(len(self.ratios), 'row')}, each predicted by a model that had not seen it. "
+            "They are wider where neighbours disagree."
         )
         if self.forward:
             said += " They will hold fewer if the future changes more than the past did."

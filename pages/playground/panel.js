@@ -63,7 +63,9 @@ export class Panel {
       ({ target }) => (gesture = target.matches("textarea") && Math.random()),
     );
     // Every letter is sent, so that a link made at any moment holds what is on screen.
-    card.addEventListener("input", card.onchange);
+    card.addEventListener("input", ({ target }) => {
+      if (target.matches("textarea")) target.dispatchEvent(new Event("change", { bubbles: true }));
+    });
     this.question = element("div", { className: "knn-question", hidden: true }, card);
     this.vote = element("div", { className: "knn-vote" }, this.votes, this.average);
     this.answer = element("div", { className: "knn-answer" }, this.sentence, this.vote);

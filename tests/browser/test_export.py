@@ -16,6 +16,7 @@ def test_the_saved_files_print_the_raw_score_in_the_sliders_units(visit, shared_
     driver.go_to(page, "Scaling")
     page.get_by_role("button", name="÷ 1,000").click()
     finish(page)
+    expect(element(page, "scores")).to_contain_text(re.compile(r"(\d\.\d{3}±.*){4}", re.S))
     shown = re.findall(r"(?<!± )\b\d\.\d{3}", element(page, "scores").inner_text())
     page.get_by_text("Export code").click()
     expect(element(page, "prints-scaling")).to_contain_text("4 scores, each the same")

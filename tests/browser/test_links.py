@@ -18,7 +18,7 @@ def test_a_files_words_stay_text_and_stay_out_of_links_and_storage(visit):
     expect(page.locator(".knn-chip")).to_have_text(labels)
     expect(playground.plot.locator(".xtitle, .ytitle")).to_have_text(list(rows))
     playground.press("Share as a link")
-    expect(page.locator(".knn-notice")).to_contain_text("never includes an uploaded file")
+    expect(page.locator(".knn-notice[role=alert]")).to_contain_text("never includes an uploaded file")
     driver.go_to(page, "Choosing k")
     assert "Größe" not in page.evaluate("JSON.stringify(sessionStorage)")
 
@@ -84,5 +84,5 @@ def test_a_stored_link_opens_and_a_damaged_one_says_so(visit):
     playground.shows(points=6, k=4)
     for text, cause in [(VERSION_1[:-9], "damaged"), ("1." + "A" * 200_000, "too large")]:
         playground.page.evaluate("text => { location.hash = 'scene=' + text }", text)
-        expect(playground.page.locator(".knn-notice")).to_contain_text(cause)
+        expect(playground.page.locator(".knn-notice[role=alert]")).to_contain_text(cause)
     playground.shows(points=6)

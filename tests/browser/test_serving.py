@@ -90,7 +90,7 @@ def test_with_streamlit_run(visit):
 def test_a_restarted_server_loses_no_point_not_even_one_placed_meanwhile(visit):
     with driver.serve() as server:
         playground = works(visit(server.url))
-    expect(playground.page.locator(".knn-notice")).to_contain_text("Reconnecting")
+    expect(playground.page.locator(".knn-notice[role=alert]")).to_contain_text("Reconnecting")
     playground.plot.press("Enter")
     playground.shows(dots=102, points=101)
     with driver.serve(port=server.port):

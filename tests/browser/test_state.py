@@ -86,7 +86,7 @@ def test_one_undo_serves_every_page_by_its_button_or_by_the_keyboard(visit):
     page.keyboard.press("Control+z")
     expect(element(page, "lead")).to_contain_text("On wine, k = 5 ")
     page.keyboard.press("Control+z")
-    expect(page.locator(".knn-notice")).to_contain_text("the points, on the Playground page")
+    expect(page.locator(".knn-notice[role=alert]")).to_contain_text("the points, on the Playground page")
     driver.go_to(page, "Playground")
     playground.shows(points=100)
     playground.press("Redo")
@@ -175,7 +175,7 @@ def test_points_placed_while_the_server_is_down_survive_a_reload_and_count_once(
         playground = Playground(page := visit(server.url))
         playground.click(1, 6)
         playground.shows(points=101)
-    expect(page.locator(".knn-notice")).to_contain_text("Your points are safe")
+    expect(page.locator(".knn-notice[role=alert]")).to_contain_text("Your points are safe")
     playground.click(2, 6.5)
     playground.click(9, 1)
     with pytest.raises(Error, match="REFUSED"):

@@ -135,7 +135,7 @@ def test_a_sheet_and_roles_can_be_chosen(visit):
     choose(page, "Sheet", "small")
     expect(headline(page)).to_contain_text("“small kind”")
     tab(page, "Columns")
-    page.get_by_role("checkbox", name="z").check()
+    page.get_by_role("checkbox", name="z", exact=True).check()
     page.get_by_role("button", name="ignored").click()
     expect(element(page, "columns").get_by_role("row").last).to_contain_text("ignored")
     expect(page.get_by_role("checkbox", name="z")).not_to_be_checked()
