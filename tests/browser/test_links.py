@@ -18,7 +18,9 @@ def test_a_files_words_stay_text_and_stay_out_of_links_and_storage(visit):
     expect(page.locator(".knn-chip")).to_have_text(labels)
     expect(playground.plot.locator(".xtitle, .ytitle")).to_have_text(list(rows))
     playground.press("Share as a link")
-    expect(page.locator(".knn-notice[role=alert]")).to_contain_text("never includes an uploaded file")
+    expect(page.locator(".knn-notice[role=alert]")).to_contain_text(
+        "never includes an uploaded file"
+    )
     driver.go_to(page, "Choosing k")
     assert "Größe" not in page.evaluate("JSON.stringify(sessionStorage)")
 

@@ -86,7 +86,9 @@ def test_one_undo_serves_every_page_by_its_button_or_by_the_keyboard(visit):
     page.keyboard.press("Control+z")
     expect(element(page, "lead")).to_contain_text("On wine, k = 5 ")
     page.keyboard.press("Control+z")
-    expect(page.locator(".knn-notice[role=alert]")).to_contain_text("the points, on the Playground page")
+    expect(page.locator(".knn-notice[role=alert]")).to_contain_text(
+        "the points, on the Playground page"
+    )
     driver.go_to(page, "Playground")
     playground.shows(points=100)
     playground.press("Redo")
