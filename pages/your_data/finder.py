@@ -8,7 +8,7 @@ from pages.shared.session import jobs
 from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
 from pages.your_data import parts, rows
-from pages.your_data.state import choose_table_row
+from pages.your_data.state import choose_row, choose_table_row
 
 MOST_MATCHES = 8
 
@@ -16,11 +16,22 @@ SOUGHT = Setting("sought-row", "", of_data=True, linked=False)
 
 
 def field() -> html.Node:
-    """A change sends the pair of "find" and the text, which is for `find`."""
+    """A change sends the pair of "find" and the text, which is for `command`."""
     return parts.field("find", "Find a row", SOUGHT.get(), placeholder="Number, id or name")
 
 
-def find(loaded: Loaded, wanted: str) -> None:
+def command(loaded: Loaded, sent: object) -> None:
+    """Choose the row that a click or the field asks for."""
+    match sent:
+        case {"row": int(row)}:
+            choose_row(row)
+        case {"place": int(place)}:
+            choose_table_row(place)
+        case ["find", str(wanted)]:
+            _find(loaded, wanted)
+
+
+def _find(loaded: Loaded, wanted: str) -> None:
     """Choose the first row that matches."""
     SOUGHT.set(wanted)
     if not wanted.strip():

@@ -30,8 +30,6 @@ from pages.your_data.state import (
     ROW,
     TYPED,
     TYPING,
-    choose_row,
-    choose_table_row,
     size_of,
     soon,
 )
@@ -138,14 +136,8 @@ class Query:
 
     def command(self, sent: Any) -> None:
         match sent:
-            case {"row": int(row)}:
-                choose_row(row)
-            case {"place": int(place)}:
-                choose_table_row(place)
             case {"typing": bool(typing)}:
                 TYPING.set(typing)
-            case ["find", str(wanted)]:
-                finder.find(self.loaded, wanted)
             case ["filter", str(wanted)]:
                 FILTER.set(wanted)
             case [{"cell": str(name)}, str(value)]:
@@ -154,6 +146,8 @@ class Query:
                 IN_FOLD.set(False)
             case "copy":
                 TYPED.set(None)
+            case _:
+                finder.command(self.loaded, sent)
 
     def _chooser(self) -> html.Content:
         typing = TYPING.get()

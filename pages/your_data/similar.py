@@ -22,7 +22,7 @@ from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import current_model
 from pages.your_data import columns, defaults, finder, parts, rows
 from pages.your_data.similar_file import SimilarFile
-from pages.your_data.state import ROW, TAB, choose_row, choose_table_row, soon
+from pages.your_data.state import ROW, TAB, soon
 
 LARGEST_K, K_STEP = 50, 10
 MOST_KEPT = 2_000_000  # neighbours, beyond which a table is searched for no more than k needs
@@ -85,14 +85,10 @@ class Comparison:
 
     def command(self, sent: Any) -> None:
         match sent:
-            case {"row": int(row)}:
-                choose_row(row)
-            case {"place": int(place)}:
-                choose_table_row(place)
-            case ["find", str(wanted)]:
-                finder.find(self.loaded, wanted)
             case {"start": int(start)}:
                 START.set(max(start, 0))
+            case _:
+                finder.command(self.loaded, sent)
 
     def download(self, _: object) -> Reply | None:
         if not (every := self.search_of_every_row().final):
