@@ -1,4 +1,4 @@
-"""Why many dimensions hurt: distances concentrate, and noise drowns the columns that matter."""
+"""Why many dimensions hurt: noise drowns the columns that matter."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -24,72 +24,10 @@ from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
 from knn_core.voting import Neighbours, Voters, decide, pinned
 
-DIMENSIONS = (
-    *(1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80),
-    *(100, 120, 150, 200, 250, 300, 400, 500, 600, 800, 1000),
-)
-POINTS, QUERIES = 500, 40
-BIN_EDGES = np.arange(78) / 25.5  # in multiples of the mean distance, which is mid-bin
-
 NOISE_COLUMNS = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500)
 DRAWS = 5
 REMEDIES = ("none", "selection", "pca")
 SAMPLES, MOST_CELLS = (1000, 500, 250, 120), 1_500_000  # rows, and rows × encoded columns
-
-
-def cube_edge(share: float, dimensions: float) -> float:
-    """The edge of a cube that holds a share of points spread evenly through the unit cube."""
-    return share ** (1 / dimensions)
-
-
-def nearest_in_ball(points: int, dimensions: int) -> float:
-    """The median distance from the centre of the unit ball to the nearest of uniform points."""
-    return (1 - 0.5 ** (1 / points)) ** (1 / dimensions)
-
-
-@dataclass(frozen=True, eq=False)
-class Concentration:
-    """Distances from random queries to random points in a cube: one row per dimension."""
-
-    dimensions: Ints
-    histograms: Floats  # the share of distances in each bin of `BIN_EDGES`
-    ratios: Floats  # nearest / farthest, for each query
-
-
-def concentration(
-    metric: str = "euclidean",
-    dimensions: Sequence[int] = DIMENSIONS,
-    seed: int = 0,
-    progress: Progress = SILENT,
-) -> Concentration:
-    """Measure every distance from `QUERIES` points to `POINTS` others, in more and more columns."""
-    # About the origin, so that under cosine the directions are spread evenly too.
-    cloud = np.random.default_rng(seed).uniform(-0.5, 0.5, (POINTS + QUERIES, max(dimensions)))
-    histograms, ratios = [], []
-    for count, _ in progress.over(dimensions):
-        distances = nearest(cloud[:POINTS, :count], cloud[POINTS:, :count], POINTS, metric)[0]
-        histograms.append(np.histogram(distances / distances.mean(), BIN_EDGES)[0] / distances.size)
-        ratios.append(distances[:, 0] / distances[:, -1])
-    return Concentration(np.array(dimensions), np.array(histograms), np.array(ratios))
-
-
-@dataclass(frozen=True)
-class Contrast:
-    """How near the nearest row is in real data, as a share of the distance to the farthest."""
-
-    dimensions: int
-    rows: int
-    ratio: float  # the mean over the rows of one fold, measured against the other folds
-
-
-def contrast(study: Study, model: Model) -> Contrast:
-    """The same measurement on a study, on about as many rows as `concentration` has points."""
-    study = study.training_sample(POINTS * study.split.n_folds // (study.split.n_folds - 1))
-    points, queries = encode_fold(study, _fullest_fold(study), model)
-    distances, _ = nearest(points, queries, len(points), model.metric)
-    near, far = distances[:, 0], distances[:, -1]
-    ratios = np.divide(near, far, out=np.ones(len(far)), where=far > 0)
-    return Contrast(points.shape[1], len(points), float(ratios.mean()))
 
 
 def noise_sample(study: Study) -> Study:
@@ -236,7 +174,7 @@ class FollowedRow:
 def follow_row(study: Study, model: Model, which: int, progress: Progress = SILENT) -> FollowedRow:
     """Any whole number picks a row. Its neighbours are found for every k up to the model's."""
     study = noise_sample(study)
-    train, scored = _fullest_fold(study)
+    train, scored = fullest_fold(study)
     fold = Fold(train, np.random.default_rng(0).permutation(scored)[[which % len(scored)]])
     model = replace(pinned(model, study.target), k=min(model.k, len(train)))
     known = study.target.take(train)
@@ -318,7 +256,7 @@ def _below(ranks: NDArray[np.integer], k: int) -> Ints:
     return np.bincount(ranks[ranks < k], minlength=k).cumsum()
 
 
-def _fullest_fold(study: Study) -> Fold:
+def fullest_fold(study: Study) -> Fold:
     """The first fold or, in time, the last, which has the most rows before it."""
     return study.split.fold(study.split.n_folds - 1 if study.split.forward else 0)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from knn_core.experiments.dimensions import (
+from knn_core.experiments.concentration import (
     BIN_EDGES,
     DIMENSIONS,
     POINTS,

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from knn_core.experiments.dimensions import NOISE_COLUMNS, contrast, noise_sample
+from knn_core.experiments.concentration import contrast
+from knn_core.experiments.dimensions import NOISE_COLUMNS, noise_sample
 from pages.dimensions import concentration, curves, noise, remedies, strangers
 from pages.dimensions.exported import Dimensions
 from pages.shared.export.section import export_code

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from knn_core import Model, plain
-from knn_core.experiments.dimensions import DIMENSIONS
+from knn_core.experiments.concentration import DIMENSIONS
 from knn_core.experiments.projection import Projection
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats

@@ -12,14 +12,11 @@ from sklearn.preprocessing import StandardScaler
 
 from knn_core import InputError, Model, plain
 from knn_core.datasets.builtin import builtin
+from knn_core.experiments.concentration import POINTS, QUERIES, concentration, contrast
 from knn_core.experiments.dimensions import (
     MOST_CELLS,
     NOISE_COLUMNS,
-    POINTS,
-    QUERIES,
     add_noise,
-    concentration,
-    contrast,
     follow_row,
     line_with_noise,
     noise_sample,

@@ -8,7 +8,7 @@ from sklearn.model_selection import train_test_split
 from knn_core import Dataset, Model, nearest, read_table
 from knn_core.datasets.builtin import builtin
 from knn_core.experiments.classic import classic_experiment
-from knn_core.experiments.dimensions import cube_edge, nearest_in_ball
+from knn_core.experiments.concentration import cube_edge, nearest_in_ball
 from knn_core.scoring.cross_validation import score_test_rows
 from knn_core.scoring.curves import training_curves, validation_curves
 from knn_core.scoring.study import Study

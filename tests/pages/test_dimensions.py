@@ -11,7 +11,8 @@ from sklearn.preprocessing import StandardScaler
 
 from knn_core import plain
 from knn_core.datasets.builtin import builtin
-from knn_core.experiments.dimensions import DIMENSIONS, DRAWS, NOISE_COLUMNS, add_noise
+from knn_core.experiments.concentration import DIMENSIONS
+from knn_core.experiments.dimensions import DRAWS, NOISE_COLUMNS, add_noise
 from knn_core.scoring.study import Study
 from pages.dimensions import noise
 from pages.dimensions.remedies import KEEP
