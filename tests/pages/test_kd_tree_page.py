@@ -19,7 +19,7 @@ from knn_core.search.trace import cells_of, trace
 from knn_core.search.tree import Tree
 from pages.kd_tree import pictures, races, story
 from pages.kd_tree.cloud import Cloud, DrawnTree, data_cloud
-from pages.shared.session import link
+from pages.shared.session import jobs, link
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.drawing import Drawing
 from tests import oracle
@@ -125,6 +125,7 @@ def test_the_sentence_on_dimensions_follows_the_timings(tree_seconds, said):
 
 @pytest.fixture(autouse=True)
 def short_races(monkeypatch):
+    monkeypatch.setattr(jobs, "_shared", {})  # or later tests would be given these short results
     monkeypatch.setattr(races, "SIZES", ((100, 2), (200, 2), (400, 2)))
     monkeypatch.setattr(races, "DIMENSIONS", ((200, 2), (200, 8)))
 
