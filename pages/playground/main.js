@@ -42,6 +42,17 @@ class Playground {
     dockPanels(frame, this.panel.answer, signal);
   }
 
+  // These are read from the parts, which a reply changes at once. A copy made at the last frame
+  // would be out of date for a key that is pressed between the reply and the next frame.
+
+  get state() {
+    return this.parts?.state;
+  }
+
+  get drawing() {
+    return this.parts?.drawing;
+  }
+
   destroy() {
     this.mounted.abort();
     this.plot.destroy();
@@ -199,7 +210,7 @@ class Playground {
 
   draw(parts, changed) {
     const { drawing, state, answers, track, overlays, mistakes, scores } = parts;
-    Object.assign(this, { drawing, state });
+    this.parts = parts;
     const { plot, panel, lifted, brush } = this;
     this.root.classList.toggle("knn-hiding", state.hidden);
     this.root.classList.toggle("knn-locked", state.locked);

@@ -198,6 +198,25 @@ def test_the_keyboard_alone_draws_and_the_result_is_announced(worked):
     worked.shows(points=5)
 
 
+def test_a_key_between_a_reply_and_the_next_frame_starts_from_that_reply(worked):
+    worked.plot.evaluate(
+        """async (plot) => {
+            const isConnection = ({ name }) => name.endsWith("/connection.js");
+            const address = performance.getEntriesByType("resource").find(isConnection).name;
+            const { connection } = await import(address);
+            const [usual, frames] = [requestAnimationFrame, []];
+            window.requestAnimationFrame = (draw) => frames.push(draw);
+            for (const key of ["ArrowUp", "ArrowLeft"]) {
+                plot.dispatchEvent(new KeyboardEvent("keydown", { key, shiftKey: true }));
+                while (connection.pending.length) await new Promise((go) => setTimeout(go, 10));
+            }
+            window.requestAnimationFrame = usual;
+            frames.forEach((draw) => usual(draw));
+        }"""
+    )
+    worked.shows(query="2,4")
+
+
 def test_a_finger_places_and_drags_on_a_phone(visit):
     playground = Playground(visit(viewport=driver.PHONE, has_touch=True, is_mobile=True))
     page, before = playground.page, playground.points
@@ -223,6 +242,7 @@ def test_a_typed_point_reaches_the_canvas_and_the_downloads(worked):
     assert pd.read_csv(saved(worked, "Points (CSV)"))["x"].tolist() == [2.75, 2, 4, 5, 4]
     assert pd.read_csv(saved(worked, "Neighbours (CSV)"))["distance"][0] == 1
     assert pd.read_csv(saved(worked, "Scores by k (CSV)"))["training accuracy"][0] == 1
+    worked.press("Figure menu")
     assert len(Image.open(saved(worked, "Save as image")).getcolors(10**6)) > 50
 
 
