@@ -140,7 +140,7 @@ class Visitor:
         return [mark for mark in self.part(figure, layer) if mark["type"] == kind]
 
     def numbers(self, figure):
-        """The table that the button in the figure's corner saves."""
+        """The table that the figure's menu saves."""
         return pd.read_csv(BytesIO(self.send({"element": figure, "op": "save"}).saved()))
 
     def saved(self):
@@ -165,6 +165,7 @@ class Visitor:
             app.caption,
         )
         still = " ".join(element.value for elements in kinds for element in elements)
+        still = re.sub(r"\[([^][]*)\]\(#term-[\w-]+\)", r"\1", still)
         words = [re.sub(r"\\(.)|\*\*|:red\[\]", lambda found: found[1] or "", still)]
         words += [self.words(name) for name, each in live.items() if "content" in each.parts]
         words += [self.part(name, "note") for name, each in live.items() if "note" in each.parts]
@@ -185,7 +186,7 @@ def _as_file(table, name="table.csv"):
 
 
 def _words(nodes):
-    inline = lambda node: node.get("tag") in ("strong", "em", None)  # noqa: E731
+    inline = lambda node: node.get("tag") in ("strong", "em", "a", "bdi", None)  # noqa: E731
     return "".join(
         node if isinstance(node, str) else _words(node.get("holds", ())) + " " * (not inline(node))
         for node in nodes or ()

@@ -31,4 +31,4 @@ live_canvas.show()
 if not guessing and (table := controls.section("Points as a table, and downloads", TABLE)):
     with table:
         editor.point_table()
-        panels.downloads()
+        panels.download_buttons()

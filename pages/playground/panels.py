@@ -12,7 +12,8 @@ from knn_core.datasets.generated import Sample
 from pages.playground import answer, shown
 from pages.playground.scores import Scores
 from pages.playground.shown import CELLS, RIVAL, seen
-from pages.shared.figures import figure, html, plane
+from pages.shared.figures import html, plane
+from pages.shared.server import downloads
 from pages.shared.session.drawing import MOST_ROWS, Drawing
 from pages.shared.session.workspace import change_canvas
 from pages.shared.widgets import controls
@@ -89,7 +90,7 @@ def settings() -> None:
     )
 
 
-def downloads() -> None:
+def download_buttons() -> None:
     files = {
         "points.csv": ("Points (CSV)", lambda: shown.drawing().table),
         "neighbours.csv": ("Neighbours (CSV)", _neighbours),
@@ -97,7 +98,7 @@ def downloads() -> None:
     }
     buttons = [html.button(label, sends=name) for name, (label, _) in files.items()]
     row = html.tag("div", buttons, style="display:flex;flex-wrap:wrap;gap:0.5rem")
-    html.show("downloads", row, on_click=lambda name: figure.download(name, files[name][1]()))
+    html.show("downloads", row, on_click=lambda name: downloads.save_csv(name, files[name][1]()))
 
 
 def _scores() -> pd.DataFrame:

@@ -1,8 +1,8 @@
 // What a click places, and the tools. A student who may not edit sees a legend in their place.
 
-import { CAMERA } from "../shared/figures/figure.js";
 import { onSlide } from "../shared/figures/gesture.js";
 import { element, icon, swatch } from "../shared/figures/html.js";
+import { menu } from "../shared/figures/menu.js";
 
 const ICONS = {
   add: "M6 4l13 7-6 2-3 6z",
@@ -57,7 +57,7 @@ export class Toolbar {
           app.edit({ op: "clear" });
         }),
       ),
-      icon(CAMERA, "Save as image", () => app.saveImage()),
+      menu(() => [["Save as image", () => app.saveImage()]]),
     );
     this.use("add");
   }

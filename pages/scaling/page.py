@@ -17,7 +17,7 @@ from pages.shared.widgets import classic, frame
 
 LARGEST_K = 100
 
-with frame.header("Scaling"):
+with frame.header("Scaling", "Do the units of the features change what KNN predicts?"):
     options = st.popover("Features", icon=":material/swap_horiz:")
     classic.button()
 

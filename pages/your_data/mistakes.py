@@ -16,7 +16,8 @@ from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats, Ints
 from knn_core.support.progress import Progress
 from knn_core.support.wording import counted, figures, quoted
-from pages.shared.figures import figure, html
+from pages.shared.figures import html
+from pages.shared.server import downloads
 from pages.shared.session.loading import Loaded
 from pages.shared.session.screen import Reply
 from pages.shared.session.settings import Setting
@@ -85,7 +86,7 @@ def open_list(is_open: bool = True) -> None:
 def show_buttons(loaded: Loaded, verdict: Verdict) -> None:
     def clicked(sent: str) -> Reply | None:
         if sent == "save" and (found := out_of_fold(verdict)):
-            figure.download("out-of-fold.csv", found.download(loaded.dataset))
+            downloads.save_csv("out-of-fold.csv", found.download(loaded.dataset))
             return None
         open_list()
         return {"notice": NOT_READY} if sent == "save" else None

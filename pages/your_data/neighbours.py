@@ -9,7 +9,8 @@ from knn_core.intervals import NAME, Calibration
 from knn_core.scoring.ranges import FAR
 from knn_core.support.wording import counted, figures, quoted
 from knn_core.surroundings import Surroundings
-from pages.shared.figures import figure, html
+from pages.shared.figures import html
+from pages.shared.server import downloads
 from pages.shared.session.loading import Loaded
 from pages.shared.widgets.text import shortened
 from pages.your_data import parts, pictures, rows, search, shares, view
@@ -130,7 +131,7 @@ def show_table(query: Query, features: int) -> None:
             facts["adjustment"] = one.adjustments
             facts[f"adjusted {dataset.target}"] = one.adjusted_targets
         table = pd.concat([pd.DataFrame(facts, places), loaded.table.iloc[places]], axis=1)
-        figure.download("neighbours.csv", table)
+        downloads.save_csv("neighbours.csv", table)
 
     html.show("neighbours", content, on_click=clicked)
 

@@ -19,7 +19,8 @@ from knn_core.table import Reading
 from knn_core.table.grid import MAX_BYTES
 from knn_core.table.reading import read_with_cells
 from knn_core.voting import positive_class
-from pages.shared.figures import figure, html
+from pages.shared.figures import html
+from pages.shared.server import downloads
 from pages.shared.session import jobs, worker
 from pages.shared.session.analysis import File
 from pages.shared.session.loading import Loaded
@@ -154,7 +155,7 @@ def _show_answers(
         if not (result := predicted()):
             return {"notice": "The predictions are being worked out. Download them when they show."}
         table = result.with_cells()
-        figure.download("predictions.csv", table, result.separator, result.decimal)
+        downloads.save_csv("predictions.csv", table, result.separator, result.decimal)
         return None
 
     html.show("predictions", content, on_click=save)

@@ -13,8 +13,9 @@ from knn_core.table import Format, Reading
 from knn_core.table.delimited import ENCODINGS, SEPARATORS
 from knn_core.table.values import DECIMAL_MARKS
 from knn_core.table.workbook import is_workbook, sheet_names
-from pages.shared.figures import figure, html
+from pages.shared.figures import html
 from pages.shared.project.opening import is_project
+from pages.shared.server import downloads
 from pages.shared.session import jobs, uploads, worker
 from pages.shared.session.analysis import File
 from pages.shared.session.loading import Loaded
@@ -68,7 +69,7 @@ def show_table(loaded: Loaded) -> None:
     st.dataframe(start, placeholder="", height=320, alt="The table as it was read")
     frame.notes([f"The first {PREVIEW} of {len(table):,} rows." * (len(table) > PREVIEW)])
     save = html.button("Download the table (CSV)", sends="save")
-    html.show("download-table", save, on_click=lambda _: figure.download("table.csv", table))
+    html.show("download-table", save, on_click=lambda _: downloads.save_csv("table.csv", table))
 
 
 def format_controls(

@@ -9,7 +9,8 @@ from pages.shared.export import forms
 from pages.shared.export.cleaned import Cleaned
 from pages.shared.export.forms import DRAWN_FILE, PLAIN_LINES, Experiment, Outcome
 from pages.shared.export.program import Program
-from pages.shared.figures import figure, html
+from pages.shared.figures import html
+from pages.shared.server import downloads
 from pages.shared.session import data, jobs
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
@@ -125,6 +126,6 @@ def _show_files(
             html.show(
                 f"data-{name}",
                 html.button(label, sends="save", style="font-size:0.875rem"),
-                on_click=lambda _: figure.download(file_name, table()),
+                on_click=lambda _: downloads.save_csv(file_name, table()),
                 width="content",
             )

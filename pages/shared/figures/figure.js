@@ -1,7 +1,8 @@
-// A figure declared in Python: a plot, its legend, the buttons in its corner, and the pointer.
+// A figure declared in Python: a plot, its legend, its menu, and the pointer.
 
 import { onGesture } from "./gesture.js";
-import { element, icon, patch } from "./html.js";
+import { element, patch } from "./html.js";
+import { menu, numberActions } from "./menu.js";
 import { Plot } from "./plot.js";
 
 export const ARROWS = {
@@ -10,8 +11,6 @@ export const ARROWS = {
   ArrowUp: [0, 1],
   ArrowDown: [0, -1],
 };
-export const CAMERA = "M4 8h4l2-3h4l2 3h4v11H4zM12 10a3 3 0 100 6 3 3 0 000-6";
-const DOWNLOAD = "M12 4v11M7 10l5 5 5-5M5 19h14";
 
 function listen(plot, send, current) {
   const { frame } = plot;
@@ -71,12 +70,13 @@ export default function mount(root, { Plotly, send }) {
   const key = element("div", { className: "knn-legend" });
   const grip = element("div", { className: "knn-handle", hidden: true });
   const plot = new Plot(frame, Plotly, placeGrip);
-  const image = icon(CAMERA, "Save as image", () =>
-    plot.save(parts.can.name, parts.title, parts.legend),
-  );
-  const numbers = icon(DOWNLOAD, "Save the numbers (CSV)", () => send({ op: "save" }));
+  const numbers = element("div", { className: "knn-numbers" });
+  const actions = () => [
+    ...(parts.can.save ? numberActions(parts.numbers, send) : []),
+    ["Save as image", () => plot.save(parts.can.name, parts.title, parts.legend)],
+  ];
   frame.append(grip);
-  root.append(element("div", { className: "knn-corner" }, key, image, numbers), frame);
+  root.append(element("div", { className: "knn-corner" }, key, menu(actions)), frame, numbers);
   root.className = "knn-figure";
   root.role = "figure";
   root.dataset.testid = "plot";
@@ -92,7 +92,6 @@ export default function mount(root, { Plotly, send }) {
   }
 
   function describe({ can, title, legend, handle }) {
-    numbers.hidden = !can.save;
     root.dataset.name = can.name;
     frame.style.setProperty("--height", `${can.height}px`);
     frame.classList.toggle("knn-drag", can.drag);
@@ -116,6 +115,7 @@ export default function mount(root, { Plotly, send }) {
       parts = latest;
       if (["can", "title", "legend"].some((part) => changed.has(part))) describe(parts);
       if (changed.has("chart")) plot.drawChart(parts.chart);
+      if (changed.has("numbers")) patch(numbers, parts.numbers);
       if (changed.has("map")) plot.drawMap(parts.map);
       for (const name of ["points", "marks"])
         if (changed.has(name)) plot.drawLayer(name, parts[name]);

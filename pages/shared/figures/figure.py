@@ -9,8 +9,8 @@ import pandas as pd
 from pages.shared.figures import live
 from pages.shared.figures.live import Live
 from pages.shared.figures.marks import Mark
+from pages.shared.figures.numbers import Numbers
 from pages.shared.figures.palette import Look
-from pages.shared.server import downloads
 from pages.shared.session.drawing import Place, place
 from pages.shared.session.screen import Edit
 from pages.shared.widgets import text
@@ -54,7 +54,7 @@ def show(
     vertical_drag: bool = True,
     pen: bool = False,
 ) -> None:
-    """Draw a figure, with buttons in its corner that save it, and its `numbers`, under its name.
+    """Draw a figure, with a menu that saves it as an image, and shows or saves its `numbers`.
 
     From the bottom up, the layers are `map`, `chart`, `points` and `marks`. Each is redrawn only
     when it changes, and Plotly takes three frames, so `chart` should not follow a hand.
@@ -64,10 +64,12 @@ def show(
     and edits nothing, unless the figure is for a `pen`.
     """
 
+    table = None if numbers is None else Numbers(name, numbers)
+
     def command(edit: Edit) -> None:
-        if edit["op"] == "save" and numbers is not None:
-            download(f"{name}.csv", live.now(numbers))
-        elif edit["op"] == "hover" and hover:
+        if table and table.obey(edit):
+            return
+        if edit["op"] == "hover" and hover:
             hover(edit["at"] and place(edit["at"]))
         elif pointer:
             at, start, pixel, (across, up) = (
@@ -80,15 +82,11 @@ def show(
         names = text.told_apart((words for _, words in given), LONGEST_ENTRY)
         return [(look, name, words) for (look, words), name in zip(given, names, strict=True)]
 
+    rows = table.content if table else []
     can = {"name": name, "save": numbers is not None, "height": height, "hover": bool(hover)}
     can |= {"drag": bool(pointer), "vertical": vertical_drag, "pen": pen}
     parts = {"chart": chart, "map": map, "points": points, "marks": marks, "legend": entries}
-    words = {"alt": alt, "title": title, "handle": handle, "can": can}
+    words = {"alt": alt, "title": title, "handle": handle, "can": can, "numbers": rows}
     live.element(
         name, "shared/figures/figure.js", parts | words, command, plotly=True, room=height + 30
     )
-
-
-def download(file_name: str, table: pd.DataFrame, separator: str = ",", decimal: str = ".") -> None:
-    """Have the browser save a table as CSV, when a job has written it. Call this from a command."""
-    downloads.prepare(file_name, downloads.Csv(table, separator, decimal))

@@ -1,5 +1,6 @@
 // Words and tables from Python, patched into the page in place. Every string becomes a text node.
 
+import { announce } from "./announcer.js";
 import { onSlide } from "./gesture.js";
 import { SYMBOLS } from "./symbols.js";
 
@@ -96,14 +97,18 @@ export default function mount(root, { send }) {
     if (document.querySelector(".knn-held")) root.style.minHeight = `${root.offsetHeight}px`;
   });
   growth.observe(root);
+  let drawn = false;
   return {
-    draw({ content, style }, changed) {
+    draw({ content, style, announced }, changed) {
       root.className = `knn-${style}`;
       root.role = { lead: "heading", warning: "alert" }[style] ?? null;
       root.ariaLevel = style === "lead" ? 2 : null;
       if (!document.querySelector(".knn-held")) root.style.minHeight = "";
       root.parentElement.classList.toggle("knn-empty", !content.length);
+      const before = root.textContent;
       patch(root, content);
+      if (announced && drawn && root.textContent !== before) announce(root);
+      drawn = true;
       if (style === "lead" && changed.size)
         root.dataset.drawn = Number(root.dataset.drawn ?? 0) + 1;
     },

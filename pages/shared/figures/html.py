@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, TypeAlias
 
+from pages.shared import glossary
 from pages.shared.figures import live, palette
 from pages.shared.figures.live import Live
 from pages.shared.session.job import Job
@@ -11,6 +12,7 @@ from pages.shared.session.screen import Edit, Reply, to_json
 Node: TypeAlias = str | dict[str, Any]
 Content: TypeAlias = "Node | Sequence[Content] | None"
 Style = Literal["lead", "body", "note", "warning"]
+PROSE = ("p", "strong", "em", "span", "small", "div", "ul", "ol", "li")  # where terms are defined
 
 
 def tag(name: str, *content: Content, kind: str = "", **attributes: object) -> Node:
@@ -60,29 +62,33 @@ def show(
     content: Live[Content],
     style: Style = "body",
     on_click: Callable[[Any], Reply | None] | None = None,
+    announced: bool = False,
     **layout: Any,
 ) -> None:
     """Put content on the page. With none, the element takes no room.
 
     A field (an `input` or a `select`) that has `data_sends` calls `on_click` when it is changed,
-    with a pair: that, and its new value.
+    with a pair: that, and its new value. A screen reader reads out changes that are `announced`.
     """
 
     def command(edit: Edit) -> Reply | None:
         return on_click(edit["sent"]) if on_click else None
 
-    parts = {"content": lambda: _nodes(live.now(content)), "style": style}
+    def nodes() -> list[Node]:
+        return with_definitions(live.now(content))
+
+    parts = {"content": nodes, "style": style, "announced": announced}
     live.element(name, "shared/figures/html.js", parts, command, **layout)
 
 
 def lead(sentence: Live[Content]) -> None:
     """The one sentence that gives a page's result."""
-    show("lead", sentence, "lead")
+    show("lead", sentence, "lead", announced=True)
 
 
 def finding(name: str, sentence: Callable[[], Content]) -> None:
     """The sentence that gives one figure's result."""
-    show(name, lambda: bold(sentence()))
+    show(name, lambda: bold(sentence()), announced=True)
 
 
 def progress(job: Job) -> None:
@@ -95,6 +101,26 @@ def progress(job: Job) -> None:
         return tag("div", f"{job.status}…", meter, kind="knn-progress")
 
     show(f"progress-{job.label}", content, "note")
+
+
+def literal(*content: Content) -> Node:
+    """Someone's own words, such as a column's name, in which no term is defined."""
+    return tag("bdi", *content)
+
+
+def with_definitions(content: Content) -> list[Node]:
+    """The content, with the first use of each of the glossary's terms linked to its definition."""
+    defined: set[glossary.Term] = set()
+
+    def link(node: Node) -> Content:
+        if isinstance(node, str):
+            pieces = glossary.pieces(node, defined)
+            return [tag("a", words, href=term.address) if term else words for words, term in pieces]
+        if node.get("tag") in PROSE:
+            return node | {"holds": _nodes([link(part) for part in node["holds"]])}
+        return node
+
+    return _nodes([link(node) for node in _nodes(content)])
 
 
 def _nodes(content: Content) -> list[Node]:

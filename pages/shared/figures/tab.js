@@ -1,8 +1,10 @@
 // The tab itself: it finds its workspace again after a reload, hands its backup to a restarted
 // server, opens links, and shows Python's replies.
 
+import { announcements } from "./announcer.js";
 import { backup } from "./backup.js";
 import { connection } from "./connection.js";
+import { tooltip, useGlossary } from "./definitions.js";
 import { download, showProgress, status } from "./downloads.js";
 import { element } from "./html.js";
 import { receive } from "./live.js";
@@ -87,10 +89,11 @@ const listener = {
 };
 
 export default function mount(root, tools) {
-  root.append(status, notice);
+  root.append(status, notice, tooltip, announcements);
   trigger = tools.trigger;
   return {
-    update({ token, answered }) {
+    update({ token, answered, glossary }) {
+      useGlossary(glossary);
       const resumed = request?.resume && request.id === answered;
       const { kept } = backup;
       const known = token === connection.token || (token === kept.token && !kept.reopened);

@@ -147,3 +147,8 @@ async def serve(request: Request) -> Response:
         "X-Accel-Buffering": "no",  # or nginx would put a large file on its disk
     }
     return StreamingResponse(body(), headers=headers, media_type="application/octet-stream")
+
+
+def save_csv(file_name: str, table: pd.DataFrame, separator: str = ",", decimal: str = ".") -> None:
+    """Have the browser save a table as CSV, when a job has written it. Call this from a command."""
+    prepare(file_name, Csv(table, separator, decimal))

@@ -4,6 +4,7 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from knn_core import InputError
+from pages.shared import glossary
 from pages.shared.figures import live
 from pages.shared.project import opening
 from pages.shared.server import precompile
@@ -81,4 +82,5 @@ def _join_tab(token: str) -> None:
             st.session_state.answered = request.get("id")
 
     told = {"token": token, "answered": st.session_state.get("answered")}
+    told["glossary"] = {term.address: (term.name, term.definition) for term in glossary.TERMS}
     live.mount("tab", "shared/figures/tab.js", told, on_request_change=answer)

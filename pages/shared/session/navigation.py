@@ -10,7 +10,7 @@ class Page(NamedTuple):
 
 PAGES = {
     "playground": Page("Playground", ""),
-    "lesson": Page("Lesson", "lesson"),
+    "lesson": Page("Lesson: start here", "lesson"),
     "your_data": Page("Your data", "data"),
     "scaling": Page("Scaling", "scaling"),
     "choosing_k": Page("Choosing k", "choosing-k"),

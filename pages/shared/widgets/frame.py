@@ -16,15 +16,33 @@ from pages.shared.session.loading import NeedsTarget
 from pages.shared.session.screen import Reply
 from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import analysed
-from pages.shared.widgets import controls, target_picker, text, tuned, undo
+from pages.shared.widgets import controls, prose, target_picker, text, tuned, undo
 from pages.shared.widgets.data_picker import data_picker
 
 
 @contextmanager
-def header(title: str, *, dataset: bool = True, drawing: bool = False) -> Iterator[None]:
-    """One row: the title, the data, the block's own controls, the settings, Undo and a link."""
+def heading(title: str, question: str) -> Iterator[None]:
+    """The page's title and the question that it answers, and beside them the block's controls."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="knn-header"):
-        st.title(title, anchor=False, width="stretch")
+        with st.container(gap=None, key="knn-title"):
+            st.title(title, anchor=False)
+            prose.paragraph(question)
+        with st.container(
+            horizontal=True,
+            vertical_alignment="center",
+            gap="xsmall",
+            width="content",
+            key="knn-tools",
+        ):
+            yield
+
+
+@contextmanager
+def header(
+    title: str, question: str = "", *, dataset: bool = True, drawing: bool = False
+) -> Iterator[None]:
+    """A heading with the usual controls: the data, the block's own, the settings, Undo, a link."""
+    with heading(title, question):
         if dataset:
             data_picker(label_visibility="collapsed")
         yield
@@ -43,6 +61,14 @@ def header(title: str, *, dataset: bool = True, drawing: bool = False) -> Iterat
 def pinned() -> DeltaGenerator:
     """For a page's sliders. On a phone they stay in view, above whichever picture they move."""
     return st.container(key="knn-pinned")
+
+
+def main_figure() -> DeltaGenerator:
+    """For the page's one main figure. Call it, like `pinned`, outside any other container.
+
+    In a low window, as at 200% zoom, it moves up to follow the title and the pinned sliders.
+    """
+    return st.container(key="knn-main")
 
 
 def link_button(drawing: bool, dataset: bool, figure: str = "") -> None:
@@ -88,4 +114,4 @@ def describe_split(study: Study) -> str:
 def notes(lines: Iterable[str]) -> None:
     """Plain notes from `knn_core`, as small print."""
     if escaped := [text.markdown(line) for line in dict.fromkeys(lines) if line]:
-        st.caption("  \n".join(escaped))
+        prose.caption("  \n".join(escaped))

@@ -1,0 +1,21 @@
+// Tells a screen reader the results that have changed, once they have stopped changing.
+
+const PAUSE = 400; // ms
+
+export const announcements = Object.assign(document.createElement("div"), {
+  className: "knn-announcements",
+  role: "status",
+});
+const waiting = new Set();
+let timer;
+
+/** Have this element's words read aloud, as they are after the pause. */
+export function announce(holder) {
+  waiting.add(holder);
+  clearTimeout(timer);
+  timer = setTimeout(() => {
+    const shown = [...waiting].filter((each) => each.isConnected);
+    announcements.textContent = shown.map((each) => each.innerText).join(" ");
+    waiting.clear();
+  }, PAUSE);
+}
