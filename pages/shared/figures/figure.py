@@ -7,6 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from pages.shared.figures import live
+from pages.shared.figures.html import Node
 from pages.shared.figures.live import Live
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.numbers import Numbers
@@ -82,7 +83,7 @@ def show(
         names = text.told_apart((words for _, words in given), LONGEST_ENTRY)
         return [(look, name, words) for (look, words), name in zip(given, names, strict=True)]
 
-    rows = table.content if table else []
+    rows: Live[list[Node]] = table.content if table else []
     can = {"name": name, "save": numbers is not None, "height": height, "hover": bool(hover)}
     can |= {"drag": bool(pointer), "vertical": vertical_drag, "pen": pen}
     parts = {"chart": chart, "map": map, "points": points, "marks": marks, "legend": entries}

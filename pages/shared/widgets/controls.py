@@ -23,12 +23,15 @@ T = TypeVar("T")
 
 # Each of the model's settings: its label, and its options as people read them.
 CHOICES = {
-    "metric": ("Distance", {name: name.capitalize() for name in METRICS}),
-    "weights": ("Weights", {"uniform": "Equal", "distance": "1/d", "distance_squared": "1/d²"}),
+    "metric": ("Distance metric", {name: name.capitalize() for name in METRICS}),
+    "weights": (
+        "Vote weights",
+        {"uniform": "Equal", "distance": "1/d", "distance_squared": "1/d²"},
+    ),
     "ties": ("Tie rule", {"first": "First label", "nearest": "Nearest class"}),
     "scaling": (
         "Scaling",
-        {"none": "Raw", "standard": "Standard", "minmax": "Min-max", "robust": "Robust"},
+        {"none": "Unscaled", "standard": "Standard", "minmax": "Min-max", "robust": "Robust"},
     ),
 }
 
@@ -95,10 +98,16 @@ def toggle(label: str, setting: Setting[bool], **more: Any) -> bool:
     return control(st.toggle, label, setting.get(), setting.set, name=setting.name, **more)
 
 
-def tab(setting: Setting[str], labels: Sequence[str]) -> str:
-    """A row of tabs, and the one that is open. Its content simply comes next on the page."""
-    chosen = setting.get() if setting.get() in labels else labels[0]
-    st.tabs(labels, default=chosen, **_owned(setting.name, chosen, setting.set, labels))
+def tab(setting: Setting[str], tabs: Sequence[str] | Mapping[str, str]) -> str:
+    """A row of tabs, and the one that is open. Its content simply comes next on the page.
+
+    Tabs that are a mapping are stored by its keys, and shown by its values.
+    """
+    labels = dict(tabs) if isinstance(tabs, Mapping) else {name: name for name in tabs}
+    keys = {label: key for key, label in labels.items()}
+    chosen = setting.get() if setting.get() in labels else next(iter(labels))
+    owned = _owned(setting.name, labels[chosen], lambda label: setting.set(keys[label]), [*keys])
+    st.tabs([*keys], default=labels[chosen], **owned)
     return chosen
 
 
