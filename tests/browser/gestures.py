@@ -1,5 +1,7 @@
 """A visitor's gestures on any page, for the browser tests and the benchmarks."""
 
+from collections.abc import Iterator
+
 from playwright.sync_api import Locator, Page, expect
 
 from tests import driver
@@ -90,3 +92,17 @@ def drag_pixels(
         screen.send("Input.dispatchTouchEvent", touch)
     if let_go:
         screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def every_view(page: Page) -> Iterator[str]:
+    """Open each of the page's tabs, and every section in it. Yields the tab's name, if any."""
+    finish(page)
+    for tab in page.get_by_role("tab").all_inner_texts() or [""]:
+        if tab:
+            page.get_by_role("tab", name=tab, exact=True).click()
+            finish(page)
+        closed = page.locator("details:not([open]) > summary:visible")
+        while closed.count():
+            closed.first.click()
+            finish(page)
+        yield tab

@@ -25,13 +25,9 @@ BLANK = """plots => plots.flatMap((plot) => {
 
 
 def blank_figures(page):
-    """On this page and in each of its tabs. Also gives the number of figures that were seen."""
-    gestures.finish(page)
+    """In every tab and section of this page. Also gives the number of figures that were seen."""
     blank, seen = [], 0
-    for tab in page.get_by_role("tab").all_inner_texts() or [None]:
-        if tab:
-            gestures.open_tab(page, tab)
-            gestures.finish(page)
+    for _ in gestures.every_view(page):
         plots = page.locator(".knn-plot:visible")
         blank += plots.evaluate_all(BLANK)
         seen += plots.count()

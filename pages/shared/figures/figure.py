@@ -58,7 +58,7 @@ def show(
     """Draw a figure, with a menu that saves it as an image, and shows or saves its `numbers`.
 
     From the bottom up, the layers are `map`, `chart`, `points` and `marks`. Each is redrawn only
-    when it changes, and Plotly takes three frames, so `chart` should not follow a hand.
+    when it changes, and Plotly takes three frames, so `chart` should not change during a drag.
 
     `handle` is the place of what `pointer` drags: arrow keys start there and, with `vertical_drag`,
     a finger can take it in any direction. Otherwise a finger that moves up or down scrolls the page

@@ -56,7 +56,7 @@ export function patch(parent, nodes) {
     for (const name of Object.keys({ ...child.had, ...node.with })) {
       const value = node.with[name];
       const own = name === "value" || name === "checked";
-      // A field is the hand's while it is held, or typed in.
+      // A field keeps the user's value while it is dragged, or typed in.
       if (own && child.matches(".knn-held, textarea:focus")) continue;
       if (value === child.had[name] && !(own && !child.matches(":focus"))) continue;
       if (own) child[name] = value ?? "";

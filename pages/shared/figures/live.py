@@ -1,4 +1,4 @@
-"""Put a live element on the page: a figure, a slider or some words that follow the hand.
+"""Put a live element on the page: a figure, a slider or some words that follow a drag.
 
 An element's parts are values, or functions of no arguments. A function is called now, for the first
 picture, and again by the socket whenever a setting or a job that it read has changed. It must be

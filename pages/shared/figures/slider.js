@@ -1,4 +1,4 @@
-// A slider. Its thumb is the hand's until Python has caught up.
+// A slider. Its thumb shows the user's latest value until Python has applied that.
 
 import { connection, keepLater } from "./connection.js";
 import { onSlide } from "./gesture.js";

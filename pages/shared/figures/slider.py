@@ -90,11 +90,11 @@ class Slider(Generic[N]):
         return type(self.step)(round(self.low + steps * self.step, 12))
 
 
-def k_slider(most: int, why: str = "this page goes no further") -> Slider[int]:
+def k_slider(most: int, why: str = "this page has no larger k") -> Slider[int]:
     """The model's k. If that is above `most`, the slider says so, and `why`."""
 
     def note() -> str:
-        return f"k is {K.get():,} elsewhere, but {why}." if K.get() > most else ""
+        return f"You chose k = {K.get():,}, but {why}." if K.get() > most else ""
 
     return Slider("k", K, 1, most, 1).show(note=note)
 
@@ -103,4 +103,4 @@ def fold_k_slider(most: int, split: Split) -> Slider[int]:
     """The same, on a page that cross-validates, where the folds may be what limits it."""
     if most < split.largest_k:
         return k_slider(most)
-    return k_slider(split.largest_k, "a fold has no more rows")
+    return k_slider(split.largest_k, "the training folds have too few rows for it")

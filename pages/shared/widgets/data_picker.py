@@ -21,7 +21,8 @@ def data_picker(then: Callable[[], object] = lambda: None, **options: Any) -> No
     names = {name: name.capitalize() for name in (*BUILTINS, DRAWN)}
     space = workspace()
     if upload := watch(lambda: space.state.upload):
-        names = {UPLOAD: upload.name + " (your file)" * (upload.name in names.values())} | names
+        is_taken = upload.name in names.values()
+        names = {UPLOAD: f"{upload.name} (your file)" if is_taken else upload.name} | names
 
     def choose(name: str) -> None:
         data.choose(name)
@@ -44,7 +45,8 @@ def table_uploader(label: str, then: Callable[[], object] = lambda: None, **opti
 def refusal_notice() -> Refusal | None:
     """Why the latest file was refused, if it was."""
     if refusal := workspace().refusal:
-        said = f"Could not use {refusal.file.name}. {refusal.message} Your data is unchanged."
+        name = refusal.file.name
+        said = f"The file {name} could not be used. {refusal.message} Your data is unchanged."
         st.error(text.markdown(said))
     return refusal
 
@@ -52,7 +54,7 @@ def refusal_notice() -> Refusal | None:
 def forget_button() -> None:
     space = workspace()
     if watch(lambda: uploads.holds_any(space)):
-        why = "Removes your files, all that was made from them and the Undo history, at once."
+        why = "Removes your files, every result that was made from them, and the Undo history."
         controls.button("Forget my file", uploads.forget, icon=":material/delete:", help=why)
 
 

@@ -9,7 +9,6 @@ from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.scoring.study import Study
 from knn_core.support.checks import InputError
-from knn_core.support.wording import counted
 from pages.shared.figures import html
 from pages.shared.session import link
 from pages.shared.session.loading import NeedsTarget
@@ -107,8 +106,8 @@ def pick_columns(
 def describe_split(study: Study) -> str:
     """A short sentence on how the rows are divided."""
     split = study.split
-    held = f"; {len(split.test):,} more are held out for testing" if len(split.test) else ""
-    return f"{counted(len(split.train), 'training row')} in {split.n_folds} folds{held}."
+    held = f" Another {len(split.test):,} rows are test rows." if len(split.test) else ""
+    return f"The {len(split.train):,} training rows are divided into {split.n_folds} folds.{held}"
 
 
 def notes(lines: Iterable[str]) -> None:

@@ -12,7 +12,7 @@ def notice() -> None:
     what = "a shared question" if space.state.question else "an example from the lesson"
 
     def content() -> html.Content:
-        why = "Puts it in place of your own, which Undo brings back."
+        why = "Replaces your own work with this. Undo brings your own work back."
         keep = html.button("Keep this as my own", sends="keep", kind="knn-link", title=why)
         said = [
             html.tag("span", f"This is {what}. Your own work is unchanged."),

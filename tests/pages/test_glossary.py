@@ -1,0 +1,41 @@
+import re
+
+import pytest
+
+from pages.shared import glossary
+from pages.shared.figures import html
+from pages.shared.widgets import prose, text
+
+
+def linked(markdown):
+    return re.findall(r"\[([^][]+)\]\(#term-([\w-]+)\)", prose.with_definitions(markdown))
+
+
+def test_no_two_terms_share_a_form_or_an_address():
+    forms = [form.lower() for term in glossary.TERMS for form in (term.name, *term.other_forms)]
+    assert len(set(forms)) == len(forms)
+    assert len({term.address for term in glossary.TERMS}) == len(glossary.TERMS)
+
+
+@pytest.mark.parametrize(
+    ("markdown", "expected"),
+    [
+        ("Folds, a fold and a folder.", [("Folds", "fold")]),
+        ("**Training accuracy** is high.", [("Training accuracy", "training-accuracy")]),
+        ("The “recall” column, `recall`, $recall$ and [recall](lesson).", []),
+        (text.markdown("It is cross-validated."), [(r"cross\-validated", "cross-validation")]),
+        (text.markdown("class_0 and five-fold"), []),
+    ],
+)
+def test_the_first_use_of_a_term_in_prose_is_linked(markdown, expected):
+    assert linked(markdown) == expected
+    assert (
+        re.sub(r"\[([^][]+)\]\(#term-[\w-]+\)", r"\1", prose.with_definitions(markdown)) == markdown
+    )
+
+
+def test_live_words_define_terms_but_not_in_names_buttons_or_tables():
+    untouched = [html.literal("recall"), html.button("recall", sends=0), html.tag("td", "recall")]
+    nodes = html.with_definitions([untouched, html.bold("Its recall is"), "recall"])
+    term = html.tag("a", "recall", href="#term-recall")
+    assert nodes == [*untouched, html.bold("Its ", term, " is"), "recall"]
