@@ -234,6 +234,7 @@ TERMS = (
     Term("greedy search", "A search that always takes the step that looks best now."),
 )
 
+BY_ADDRESS = {term.address: (term.name, term.definition) for term in TERMS}  # for the browser
 _BY_FORM = {
     form.lower(): term for term in TERMS for form in (term.name, f"{term.name}s", *term.other_forms)
 }

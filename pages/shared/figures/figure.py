@@ -1,6 +1,6 @@
 """The one figure: Plotly draws what stands still, and marks are drawn over it for what moves."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -13,12 +13,14 @@ from pages.shared.figures.marks import Mark
 from pages.shared.figures.numbers import Numbers
 from pages.shared.figures.palette import Look
 from pages.shared.session.drawing import Place, place
-from pages.shared.session.screen import Edit
+from pages.shared.session.questions import Prediction
+from pages.shared.session.screen import Edit, Exhibit
 from pages.shared.widgets import text
 
 Chart = dict[str, Any]  # a Plotly figure: its "data" and its "layout"
 Legend = Sequence[tuple[Look | None, str]]  # words with no look are a heading
 LONGEST_ENTRY = 26  # characters
+QUESTION_OPEN = "The data of the question. Its result is hidden until the question is answered."
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,9 @@ def show(
     height: int = 360,
     vertical_drag: bool = True,
     pen: bool = False,
+    beside: Sequence[str] = (),
+    data_only: Mapping[str, object] | None = None,
+    prediction: Callable[[], Prediction | None] = lambda: None,
 ) -> None:
     """Draw a figure, with a menu that saves it as an image, and shows or saves its `numbers`.
 
@@ -63,6 +68,8 @@ def show(
     `handle` is the place of what `pointer` drags: arrow keys start there and, with `vertical_drag`,
     a finger can take it in any direction. Otherwise a finger that moves up or down scrolls the page
     and edits nothing, unless the figure is for a `pen`.
+
+    The last three options are for showing the figure alone: see `Exhibit`.
     """
 
     table = None if numbers is None else Numbers(name, numbers)
@@ -88,6 +95,8 @@ def show(
     can |= {"drag": bool(pointer), "vertical": vertical_drag, "pen": pen}
     parts = {"chart": chart, "map": map, "points": points, "marks": marks, "legend": entries}
     words = {"alt": alt, "title": title, "handle": handle, "can": can, "numbers": rows}
-    live.element(
-        name, "shared/figures/figure.js", parts | words, command, plotly=True, room=height + 30
-    )
+    hidden = {"map": None, "marks": [], "numbers": [], "handle": None, "alt": QUESTION_OPEN}
+    concealed = None if data_only is None else {**hidden, **data_only}
+    exhibit = Exhibit(lambda: live.now(title), tuple(beside), concealed, prediction)
+    options: Any = {"plotly": True, "room": height + 30, "exhibit": exhibit}
+    live.element(name, "shared/figures/figure.js", parts | words, command, **options)

@@ -42,10 +42,15 @@ export function save(name, content) {
 export function patch(parent, nodes) {
   while (parent.childNodes.length > nodes.length) parent.lastChild.remove();
   nodes.forEach((node, at) => {
-    const kind = node.tag ?? (node.swatch ? "swatch" : "text");
+    // An element with another `data-key` is replaced, so that it keeps nothing that was typed.
+    const kind = node.tag
+      ? `${node.tag} ${node.with["data-key"]}`
+      : node.swatch
+        ? "swatch"
+        : "text";
     let child = parent.childNodes[at];
     if (child?.kind !== kind) {
-      const made = node.tag ? element(kind) : node.swatch ? swatch(node.swatch) : new Text();
+      const made = node.tag ? element(node.tag) : node.swatch ? swatch(node.swatch) : new Text();
       if (child) child.replaceWith(made);
       else parent.append(made);
       child = Object.assign(made, { kind, had: {} });
@@ -73,7 +78,7 @@ export default function mount(root, { send }) {
   const sent = (target) => JSON.parse(target.dataset.sends);
   root.onclick = ({ target }) => {
     const button = target.closest("button[data-sends]");
-    if (!button) return;
+    if (!button || (button.dataset.confirm && !confirm(button.dataset.confirm))) return;
     // A tap on a phone leaves the focus in a field, whose change would then never be sent.
     root.querySelector("input:focus")?.blur();
     send({ sent: sent(button) });
@@ -82,7 +87,13 @@ export default function mount(root, { send }) {
     const value = field.type === "checkbox" ? field.checked : field.value;
     send({ sent: [sent(field), value], held });
   };
-  root.addEventListener("change", ({ target }) => target.type === "range" || tell(target));
+  root.addEventListener("change", ({ target }) => {
+    if (target.dataset.sends && target.type !== "range") tell(target);
+  });
+  root.onsubmit = (event) => {
+    event.preventDefault();
+    send({ sent: [sent(event.target), Object.fromEntries(new FormData(event.target))] });
+  };
   onSlide(root, tell);
 
   function shortcut(event) {

@@ -15,7 +15,7 @@ Style = Literal["lead", "body", "note", "warning"]
 PROSE = ("p", "strong", "em", "span", "small", "div", "ul", "ol", "li")  # where terms are defined
 
 
-def tag(name: str, *content: Content, kind: str = "", **attributes: object) -> Node:
+def tag(name: str, /, *content: Content, kind: str = "", **attributes: object) -> Node:
     """An HTML element. `kind` is its class, and `aria_label` is written aria-label."""
     named = {key.replace("_", "-"): value for key, value in attributes.items()}
     return {
@@ -37,6 +37,12 @@ def swatch(look: palette.Look) -> Node:
 def button(*content: Content, sends: object, kind: str = "knn-button", **more: object) -> Node:
     """A click on it calls its element's `on_click` with `sends`: anything that JSON holds."""
     return tag("button", *content, kind=kind, type="button", data_sends=to_json(sends), **more)
+
+
+def form(*fields: Content, submit: str, sends: object, **more: object) -> Node:
+    """Enter or its button calls `on_click` with a pair: `sends`, and its fields' values by name."""
+    button = tag("button", submit, kind="knn-button", type="submit")
+    return tag("form", fields, button, kind="knn-form", data_sends=to_json(sends), **more)
 
 
 def stat(label: Content, value: str, note: str = "") -> Node:
@@ -78,7 +84,8 @@ def show(
         return with_definitions(live.now(content))
 
     parts = {"content": nodes, "style": style, "announced": announced}
-    live.element(name, "shared/figures/html.js", parts, command, **layout)
+    role: Any = "control" if on_click and not announced else "words"
+    live.element(name, "shared/figures/html.js", parts, command, role=role, **layout)
 
 
 def lead(sentence: Live[Content]) -> None:

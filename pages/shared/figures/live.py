@@ -9,12 +9,12 @@ changed), destroy()}`. `tools` holds `Plotly`, and `send(edit)` for the element'
 """
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import streamlit as st
 
 from pages.shared.server import assets
-from pages.shared.session.screen import Command, Element
+from pages.shared.session.screen import Command, Element, Exhibit
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import workspace
 
@@ -33,13 +33,19 @@ def element(
     css: str | None = None,
     plotly: bool = False,
     room: int = 0,
+    role: Literal["words", "control"] = "control",
+    exhibit: Exhibit | None = None,
     **layout: Any,
 ) -> None:
     """Show `pages/{module}`, under a name that is unique on the page, in `room` pixels at first."""
-    made = Element(parts, command)
-    frame, space = made.frame(), workspace()
+    files = {"module": module, "css": css, "plotly": plotly, "role": "figure" if exhibit else role}
+    made, space = Element(parts, command, files, exhibit), workspace()
+    if space.screen.on_stage:  # which computes only the elements that it shows
+        space.screen.elements[name] = made
+        return
+    frame = made.frame()
     space.screen.elements[name] = made
-    mount(name, module, {"frame": frame, "css": css, "plotly": plotly, "room": room}, **layout)
+    mount(name, module, files | {"frame": frame, "room": room}, **layout)
     space.wake()
 
 

@@ -5,23 +5,13 @@ import { announcements } from "./announcer.js";
 import { backup } from "./backup.js";
 import { connection } from "./connection.js";
 import { tooltip, useGlossary } from "./definitions.js";
-import { download, showProgress, status } from "./downloads.js";
-import { element } from "./html.js";
+import { status } from "./downloads.js";
 import { receive } from "./live.js";
+import { notice, showOnline, showReplies } from "./notices.js";
 
 const LINK = "#scene=";
 const [FIRST_RETRY, LONGEST_RETRY] = [1000, 8000]; // ms
-const notice = element("div", { className: "knn-notice", role: "alert" });
-let [trigger, request, retry, offline, wasOffline] = [];
-
-export function say(...contents) {
-  const properties = { type: "button", ariaLabel: "Dismiss", onclick: () => say() };
-  const close = contents.length ? [element("button", properties, "×")] : [];
-  notice.replaceChildren(...contents, ...close);
-  offline = false;
-}
-addEventListener("keydown", ({ key }) => offline || key !== "Escape" || say());
-addEventListener("pointerdown", ({ target }) => offline || notice.contains(target) || say());
+let [trigger, request, retry, wasOffline] = [];
 
 addEventListener("keydown", (event) => {
   const fields = "textarea, input:not([type=range], [type=checkbox]), [data-testid=stDataFrame]";
@@ -31,18 +21,6 @@ addEventListener("keydown", (event) => {
   connection.edit({ element: "tab", op });
 });
 
-function showLink(link) {
-  const value = new URL(location.pathname + LINK + link, location.href).href;
-  const field = element("input", { value, readOnly: true, ariaLabel: "Link to this picture" });
-  const words = element("span", {}, "Copy this link:");
-  say(words, field);
-  field.select();
-  navigator.clipboard?.writeText(value).then(
-    () => (words.textContent = "Link copied:"),
-    () => {}, // not allowed: the link is selected, ready to copy
-  );
-}
-
 function openLink() {
   if (!location.hash.startsWith(LINK)) return;
   // Python refuses a link far shorter than this; the cut only spares the socket.
@@ -51,7 +29,6 @@ function openLink() {
   history.replaceState(history.state, "", location.pathname + location.search);
 }
 addEventListener("hashchange", openLink);
-addEventListener("popstate", () => offline || say());
 
 /** Have the page run again, perhaps to `resume`. Streamlit can lose this, so it is repeated. */
 function ask(resume) {
@@ -70,20 +47,14 @@ const listener = {
   // Streamlit reconnects to a new server by itself, but runs nothing until asked.
   lost: () => request || ask(),
   online(online) {
-    if (online && offline) say();
+    showOnline(online, "Reconnecting. Your points are safe.");
     if (online && wasOffline) ask(); // jobs stop while a tab is away
-    if (!online && !offline) say("Reconnecting. Your points are safe.");
-    offline = wasOffline = !online;
+    wasOffline = !online;
   },
   message: (message) =>
     receive(message, (record) => {
       if (message.frames.tab) backup.keep(record);
-      showProgress(message.preparing);
-      for (const { notice: words, link, download: file, number } of message.replies) {
-        if (words) say(words);
-        if (link) showLink(link);
-        if (file) download(file, number).catch((error) => say(error.message));
-      }
+      showReplies(message);
       if (message.rerun) ask();
     }),
 };

@@ -15,7 +15,7 @@ FILES = {
     "plotly.min.js": Path(plotly.__file__).parent / "package_data" / "plotly.min.js",
     **{
         path.relative_to(PAGES).as_posix(): path
-        for kind in ("js", "css")
+        for kind in ("js", "css", "svg")
         for path in sorted(PAGES.rglob(f"*.{kind}"))
     },
 }

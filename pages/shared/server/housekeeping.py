@@ -6,7 +6,7 @@ import time
 
 from streamlit import runtime
 
-from pages.shared.server import precompile
+from pages.shared.server import precompile, viewing
 from pages.shared.session import memory, visitors, worker
 from pages.shared.session.job import scheduler
 
@@ -39,6 +39,7 @@ async def run() -> None:
 
     async def forget() -> None:
         visitors.forget_the_absent()
+        viewing.forget_the_absent()
 
     async def prepare_worker() -> None:
         if precompile.is_done():

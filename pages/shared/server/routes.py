@@ -22,6 +22,7 @@ from pages.shared.server import (
     receiving,
     rehearsal,
     socket,
+    viewing,
 )
 from pages.shared.session import memory
 
@@ -49,6 +50,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 MIDDLEWARE = [
     Middleware(addresses.OwnAddressesOnly),
     Middleware(addresses.RelativeRedirects),
+    Middleware(viewing.ViewerPages),
     Middleware(receiving.RoomForUploads),
 ]
 ROUTES: list[BaseRoute] = [
@@ -57,6 +59,7 @@ ROUTES: list[BaseRoute] = [
     for route in (
         Route(prefix + "/knn/assets/{version}/{name:path}", assets.serve),
         Route(prefix + "/knn/download", downloads.serve),
+        Route(prefix + "/knn/view", viewing.begin, methods=["POST"]),
         WebSocketRoute(prefix + "/knn/live/{token}", socket.serve),
     )
 ]

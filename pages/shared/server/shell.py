@@ -82,5 +82,5 @@ def _join_tab(token: str) -> None:
             st.session_state.answered = request.get("id")
 
     told = {"token": token, "answered": st.session_state.get("answered")}
-    told["glossary"] = {term.address: (term.name, term.definition) for term in glossary.TERMS}
+    told["glossary"] = glossary.BY_ADDRESS
     live.mount("tab", "shared/figures/tab.js", told, on_request_change=answer)

@@ -17,9 +17,11 @@ from weakref import WeakSet
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from knn_core.support.checks import InputError
-from pages.shared.server import downloads
+from pages.shared.classroom.viewer import Viewer
+from pages.shared.server import downloads, viewing
 from pages.shared.server.steps import Steps
 from pages.shared.session import backup, link, memory, visitors
+from pages.shared.session.record import DAMAGE
 from pages.shared.session.screen import Edit, Element, Reply
 from pages.shared.session.tracking import Reads
 from pages.shared.session.turns import answering_edit
@@ -31,7 +33,6 @@ HEARTBEAT = 2  # seconds between signs of life while an answer is slow
 NO_SESSION = 4404  # a close code: the server has restarted, or the session has expired
 LONGEST_MESSAGE = 2_000_000
 TAB = "tab"  # the element that stands for the whole tab
-_MALFORMED = AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError
 
 _steps = Steps()
 
@@ -39,8 +40,8 @@ _steps = Steps()
 class Connection:
     """One browser's line to its workspace."""
 
-    def __init__(self, space: Workspace, browser: str) -> None:
-        self.space, self.browser = space, browser
+    def __init__(self, space: Workspace, browser: str, viewer: Viewer | None = None) -> None:
+        self.space, self.browser, self.viewer = space, browser, viewer
         self.status: dict[str, object] = {}  # in the latest message
         self.hidden: set[str] = set()  # elements out of view, which wait for a pause
         self._sent: dict[str, object] = {}  # the elements that this socket has sent whole
@@ -48,7 +49,7 @@ class Connection:
         self._rerun_for = WeakSet[Reads]()  # or they would keep a file that has been forgotten
         self._edits = deque[Edit]()  # that have come and are not yet applied
         self._gesture: object = None  # the browser's name for the latest one, if it gave one
-        self._tab = Element(backup.parts(space), self._command)
+        self._tab = Element(viewer.parts() if viewer else backup.parts(space), self._command)
 
     def step(self, texts: list[str], paused: bool) -> str | None:
         """Apply the edits that have come, and say what has changed, if anything has."""
@@ -56,6 +57,8 @@ class Connection:
         with space.commanded(), answering_edit() if texts else nullcontext():
             replies = [reply for reply in self._receive(texts) if reply]
             screen.quiet = paused and not screen.held
+            if self.viewer:
+                self.viewer.update()
             finished = {job for job in list(space.jobs.values()) if job.over.is_set()}
             elements = screen.elements | ({} if screen.held else {TAB: self._tab})
             frames = {
@@ -108,7 +111,7 @@ class Connection:
                 if len(text) > LONGEST_MESSAGE:
                     raise ValueError
                 self._edits += [dict(edit) for edit in json.loads(text)]
-            except _MALFORMED:
+            except DAMAGE:
                 yield _not_understood()
         while self._edits:
             try:
@@ -116,7 +119,7 @@ class Connection:
                 if not (self._element_of(self._edits[0]) or self.space.screen.drawn):
                     return
                 reply = self._apply(self._edits[0])
-            except _MALFORMED:
+            except DAMAGE:
                 reply = _not_understood()
             self._edits.popleft()
             yield reply
@@ -135,6 +138,8 @@ class Connection:
             if not (screen.held or (before and before == self._gesture)):
                 self.space.begin_gesture()
             screen.held = bool(edit.get("held"))
+        if self.viewer and not self.viewer.accepts(edit):
+            return None
         element = self._element_of(edit)
         try:
             with memory.within_budget("This step"):
@@ -252,9 +257,10 @@ class _Line:
 
 
 async def serve(socket: WebSocket) -> None:
-    space = visitors.find(socket.path_params["token"])
+    token, browser = socket.path_params["token"], socket.query_params.get("browser", "")
+    space = visitors.find(token)
     await socket.accept()
     if space is None:
         await socket.close(NO_SESSION)
     else:
-        await _Line(socket, Connection(space, socket.query_params.get("browser", ""))).run()
+        await _Line(socket, Connection(space, browser, viewing.find(token))).run()

@@ -159,6 +159,8 @@ def _describe(before: State, after: State) -> str:
         return "the choice of data"
     if before.canvas.drawing is not after.canvas.drawing:
         return "the change to the points"
+    if before.scenes != after.scenes:
+        return "the change to the list of scenes"
     if _wording(before) != _wording(after):
         return "the change to the question"
     return "" if before.analyses is after.analyses else _describe_analysis(before, after)

@@ -34,11 +34,27 @@ def make_link(figure: str, table: bool, canvas: bool) -> str:
         )
     points = record.of_drawing(drawing) if scene.has_canvas else None
     written = to_json(record.of_scene(scene) | {"drawing": points}).encode()
-    body = base64.urlsafe_b64encode(zlib.compress(written, 9)).decode().rstrip("=")
-    text = f"{VERSIONS[-1]}.{body}"
+    text = f"{VERSIONS[-1]}.{packed(written)}"
     if len(text) > LONGEST or len(written) > LONGEST_INFLATED:
         raise InputError("This model has settings for too many columns to fit in a link.")
     return text
+
+
+def packed(content: bytes) -> str:
+    """Deflated, in the letters that an address can hold."""
+    return base64.urlsafe_b64encode(zlib.compress(content, 9)).decode().rstrip("=")
+
+
+def unpacked(text: str, most: int) -> bytes | None:
+    """What was `packed`, or None if that is over so many bytes. ValueError if it is damaged."""
+    inflate = zlib.decompressobj()
+    try:
+        content = inflate.decompress(base64.urlsafe_b64decode(text + "=="), most)
+    except zlib.error as error:
+        raise ValueError from error
+    if not (inflate.eof or inflate.unconsumed_tail):
+        raise ValueError
+    return content if inflate.eof else None
 
 
 def open_link(text: str) -> None:
@@ -68,14 +84,11 @@ def read_link(text: str, page: str) -> Scene:
     version, dot, body = text.partition(".")
     if dot and version.isdecimal() and version not in VERSIONS:
         raise InputError("This link comes from a newer KNN Explorer. Update this one to open it.")
-    try:
-        inflate = zlib.decompressobj()
-        packed = inflate.decompress(base64.urlsafe_b64decode(body + "=="), LONGEST_INFLATED)
-        whole = record.parse(packed) if inflate.eof and version in VERSIONS else {}
+    with record.checked():
+        content = unpacked(body, LONGEST_INFLATED)
+        whole = record.parse(content) if content and version in VERSIONS else {}
         points = len((whole.get("drawing") or {}).get("x", ()))
-    except (AttributeError, TypeError, ValueError, zlib.error, RecursionError):
-        raise InputError(record.DAMAGED) from None
-    if inflate.unconsumed_tail or points > MOST_LINKED:
+    if content is None or points > MOST_LINKED:
         raise too_large
     with record.checked():
         scene = scene_of(whole, version, page)

@@ -32,6 +32,7 @@ from pages.shared.session.analysis import (
 from pages.shared.session.canvas import MISTAKES, OPENING, Canvas
 from pages.shared.session.drawing import MOST_POINTS, Drawing, View, place
 from pages.shared.session.scene import Scene
+from pages.shared.session.slides import SlideList
 from pages.shared.session.state import Question, State
 
 DAMAGED = "This link is damaged, perhaps cut short when it was copied. Ask for it again."
@@ -41,6 +42,7 @@ MOST_VALUES = 500_000  # enough for the weights of 20,000 columns in the models 
 MOST_IN_SETTINGS, LONGEST_SETTINGS = 20_000, 2_000_000  # values and characters
 
 Record = dict[str, Any]
+DAMAGE = AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError
 
 
 @contextmanager
@@ -48,7 +50,7 @@ def checked(message: str = DAMAGED) -> Iterator[None]:
     """Whatever goes wrong in reading a record means that it is damaged."""
     try:
         yield
-    except (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError):
+    except DAMAGE:
         raise InputError(message) from None
 
 
@@ -85,6 +87,7 @@ def of_state(state: State, private_too: bool = False) -> Record:
         "analyses": {table: _of_analysis(one) for table, one in state.analyses.items()},
         "canvas": {"query": canvas.query, "bayes": canvas.bayes, "mistakes": canvas.mistakes},
         "question": state.question and asdict(state.question),
+        "scenes": state.scenes.record() if state.scenes != SlideList() else None,
         "settings": [[*key, value] for key, value in state.settings.items()],
     }
 
@@ -101,6 +104,7 @@ def state_from(record: Record, drawing: Record | None) -> State:
         FrozenMap(analyses),
         canvas,
         Question(*(str(asked[part]) for part in ("figure", "text", "outcome"))) if asked else None,
+        SlideList.from_record(record["scenes"]) if record.get("scenes") else SlideList(),
         _settings_from(record["settings"]),
     )
 

@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 
 from knn_core.support.checks import InputError
+from knn_core.support.frozen import FrozenMap
 from pages.shared.session import memory
+from pages.shared.session.questions import Prediction
 from pages.shared.session.tracking import Reads
 
 Edit = dict[str, Any]  # from the browser
@@ -37,15 +39,43 @@ class Part:
         return self.text != before
 
 
+@dataclass(frozen=True)
+class Exhibit:
+    """What makes an element a figure that can be shown alone, on a stage."""
+
+    title: Callable[[], str]
+    beside: tuple[str, ...] = ()  # the names of its controls, its result and any partner figure
+    # Parts to use in place of its own, so that it shows the data and no result. With None, it
+    # would give the result away, and is left out while a question is open.
+    data_only: Mapping[str, object] | None = None
+    prediction: Callable[[], Prediction | None] = lambda: None  # for its query, if it has one
+
+
 class Element:
     """A figure, slider or sentence: its parts, and what to do with the browser's edits to it."""
 
-    def __init__(self, parts: Mapping[str, object], command: Command | None = None) -> None:
+    def __init__(
+        self,
+        parts: Mapping[str, object],
+        command: Command | None = None,
+        files: Mapping[str, object] = FrozenMap(),
+        exhibit: Exhibit | None = None,
+    ) -> None:
+        self.files, self.exhibit = files, exhibit  # `files` tells the browser how to mount it
         self.parts, self.command = {name: Part(part) for name, part in parts.items()}, command
         # By this the browser tells one run's element from the next, even across a restart.
         self.born = time.time_ns() // 1000
         self.moved_on = False  # from the first frame, which goes with the page
         self._marks: dict[str, object] = {}
+
+    def concealed(self) -> "Element | None":
+        """What may be shown of it while a question is open."""
+        if not self.exhibit:
+            return self
+        if self.exhibit.data_only is None:
+            return None
+        sources = {name: part.source for name, part in self.parts.items()}
+        return Element({**sources, **self.exhibit.data_only}, files=self.files)
 
     def frame(self, whole: bool = False) -> dict[str, Any] | None:
         """What has changed since the last frame, if anything has."""
@@ -67,6 +97,7 @@ class Screen:
     drawn: bool = False  # a page's script has run to its end, so its elements can take edits
     elements: dict[str, Element] = field(default_factory=dict)
     reads: Reads = field(default_factory=Reads)  # of the page's script itself
+    on_stage: bool = False  # a viewer shows one figure of the page, with no Streamlit session
     held: bool = False  # something is being dragged
     editors: int = 1  # visitors of the whole server who were editing at the latest edit
     quiet: bool = True  # nothing is, and nothing has been edited for a moment

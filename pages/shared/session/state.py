@@ -9,6 +9,7 @@ from knn_core.model import Model
 from knn_core.support.frozen import FrozenMap
 from pages.shared.session.analysis import DRAWN, UPLOAD, Analysis, File
 from pages.shared.session.canvas import OPENING, Canvas
+from pages.shared.session.slides import SlideList
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class State:
     )
     canvas: Canvas = OPENING
     question: Question | None = None
+    scenes: SlideList = SlideList()  # the teacher's list
     # By the page or the table that they belong to, and by name: see `Setting`.
     settings: FrozenMap[tuple[str, str], Any] = field(default_factory=FrozenMap)
 

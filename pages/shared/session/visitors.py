@@ -37,11 +37,12 @@ class _Visitor:
 
 
 _visitors: dict[str, _Visitor] = {}
+viewing_spaces: dict[str, Workspace] = {}  # of the tabs that show one scene, with no session
 _ended: list[_Visitor] = []  # with sessions to close, which only the server's own thread may do
 
 
 def find(token: str) -> Workspace | None:
-    return visitor.space if (visitor := _visitors.get(token)) else None
+    return visitor.space if (visitor := _visitors.get(token)) else viewing_spaces.get(token)
 
 
 def of_session(session: str) -> Workspace | None:

@@ -1,0 +1,167 @@
+"""The teacher's tab, which presents a list of scenes. Only it can move, reveal or end its room."""
+
+import ipaddress
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+from urllib.parse import urlsplit
+
+import segno
+
+from knn_core.support.wording import counted
+from pages.shared.classroom import cards, previews, rooms
+from pages.shared.classroom.rooms import Poll
+from pages.shared.classroom.viewer import Showing, Viewer
+from pages.shared.figures import html
+from pages.shared.figures.html import Content, tag
+from pages.shared.session.questions import AnswerKey
+from pages.shared.session.slides import SlideList
+from pages.shared.session.tracking import watch
+
+AHEAD = 2  # scenes that are prepared before he reaches them
+
+
+class Teacher(Viewer):
+    def __init__(self, scenes: SlideList, home: str, saved: dict[str, Any]) -> None:
+        """`home` is the app's address, as his browser knows it."""
+        self.scenes, self.home = scenes, home
+        self.shows_address = bool(saved.get("shows_address", True))
+        self._open(saved)
+        super().__init__()
+        self.room.teachers.add(self.space)
+
+    def _open(self, saved: dict[str, Any]) -> None:
+        code, key = str(saved.get("code", "")), str(saved.get("key", ""))
+        self.room, is_new = rooms.open_room(self.scenes, code, key)
+        self._go_to(int(saved.get("place", 0)) if is_new else self.room.place)
+
+    def showing(self) -> Showing:
+        place = watch(lambda: self.room.place)
+        slide = self.room.scenes.slides[place]
+        is_revealed = watch(lambda: self.room.polls[place].is_revealed)
+        return Showing(place, slide, bool(slide.question) and not is_revealed)
+
+    def saved(self) -> dict[str, Any]:
+        room = self.room
+        own = {"place": room.place, "shows_address": self.shows_address}
+        return own | ({"code": room.code, "key": room.key} if self._is_open() else {})
+
+    def bar(self) -> Content:
+        place, scenes = self.showing().place, self.room.scenes
+        if not self._is_open():
+            actions = [html.button("Start a new class", sends=["start"])]
+        else:
+            joined = counted(watch(lambda: self.room.present), "student")
+            expanded = "true" if watch(lambda: self.shows_address) else "false"
+            actions = [
+                html.button(f"Join address ({joined})", sends=["address"], aria_expanded=expanded),
+                html.button("End the class", sends=["end"], data_confirm=_END),
+            ]
+        return cards.title(scenes, place), tag("nav", actions, cards.arrows(scenes, place))
+
+    def panel(self) -> Content:
+        if not self._is_open():
+            status = tag("p", "The class has ended. Students no longer see your scenes.")
+        else:
+            status = self._invitation() if watch(lambda: self.shows_address) else None
+        return self._question(), status
+
+    def click(self, sent: Any) -> None:
+        room = self.room
+        match sent:
+            case ["step", int(step)]:
+                self._go_to(room.place + step)
+            case ["reveal", int(place)]:
+                room.change_poll(place, lambda poll: replace(poll, is_revealed=True))
+            case ["again", int(place)]:
+                room.change_poll(place, lambda _: Poll())
+            case ["texts", int(place), bool(show)]:
+                room.change_poll(place, lambda poll: _with_texts(poll, show))
+            case ["address"]:
+                self.shows_address = not self.shows_address
+            case ["end"]:
+                room.end()
+            case ["start"] if not self._is_open():
+                self._open({"place": room.place})
+                self.room.teachers.add(self.space)
+                self.shows_address = True
+            case _:
+                raise ValueError(sent)
+
+    def _is_open(self) -> bool:
+        return watch(lambda: rooms.find(self.room.code) is self.room)
+
+    def _go_to(self, place: int) -> None:
+        room = self.room
+        room.go_to(place)
+        for slide in room.scenes.slides[room.place :][: AHEAD + 1]:
+            previews.request(slide.page, slide.link)
+
+    def _invitation(self) -> Content:
+        address = f"{self.home}join/{watch(lambda: self.room.code)}"
+        warning = (
+            "Students cannot reach this address, because it means “this computer”. Start the app "
+            "with --host 0.0.0.0, and open it by this computer's address on the network."
+        )
+        return tag(
+            "section",
+            tag("img", src=_qr_code(address), alt="A QR code of the address"),
+            tag("p", "Join at ", tag("code", address.removeprefix("http://"))),
+            tag("p", warning, kind="knn-warning") if _is_local(address) else None,
+            kind="knn-invitation",
+        )
+
+    def _question(self) -> Content:
+        shown, key = self.showing(), self.answer_key()
+        if not (shown.slide.question and key):
+            return None
+        place = shown.place
+        poll: Poll = watch(lambda: self.room.polls[place])
+        if poll.is_revealed:
+            action = html.button("Ask again", sends=["again", place], data_confirm=_AGAIN)
+        else:
+            action = html.button("Reveal the answer", sends=["reveal", place])
+        return tag(
+            "section",
+            cards.asked(shown.slide.question),
+            cards.tally(key, poll.answers.values(), poll.is_revealed),
+            cards.outcome(key, None) if poll.is_revealed else None,
+            tag("p", action),
+            _free_answers(key, poll, place),
+        )
+
+
+_END = "End the class for everyone? Its answers are then deleted."
+_AGAIN = "Ask this question again? Its answers so far are then deleted."
+
+
+def _free_answers(key: AnswerKey, poll: Poll, place: int) -> Content:
+    """His screen may be projected, so he must ask even to read them there."""
+    if not (key.takes_text and poll.answers):
+        return None
+    if poll.shown_texts:
+        hide = html.button("Hide the answers", sends=["texts", place, False])
+        return cards.texts(poll.shown_texts), tag("p", hide)
+    summary = tag("summary", "Read the answers on this screen only")
+    reading = tag("details", summary, cards.texts(sorted(poll.answers.values())), data_key=place)
+    show = html.button("Show the answers to the class", sends=["texts", place, True])
+    return reading, tag("p", show)
+
+
+def _with_texts(poll: Poll, show: bool) -> Poll:
+    """Sorted, so that the order tells nothing of who wrote them. Later answers are not added."""
+    return replace(poll, shown_texts=tuple(sorted(poll.answers.values())) if show else ())
+
+
+@lru_cache(rooms.MOST_ROOMS)
+def _qr_code(address: str) -> str:
+    return segno.make_qr(address, error="m").svg_data_uri(light="white", omitsize=True)
+
+
+def _is_local(address: str) -> bool:
+    name = urlsplit(address).hostname or ""
+    try:
+        number = ipaddress.ip_address(name)
+    except ValueError:
+        return name.rpartition(".")[2] == "localhost"
+    return number.is_loopback or number.is_unspecified

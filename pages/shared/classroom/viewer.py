@@ -1,0 +1,178 @@
+"""One tab that shows a scene on a stage, with no Streamlit session.
+
+It shows the scene's shared preview until the visitor touches it, and then her own live copy.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from knn_core.support.checks import InputError
+from pages.shared.classroom import previews, staging
+from pages.shared.classroom.previews import Preview
+from pages.shared.figures import html
+from pages.shared.figures.html import Content
+from pages.shared.session.history import History
+from pages.shared.session.questions import AnswerKey
+from pages.shared.session.screen import Edit, Reply, Screen
+from pages.shared.session.slides import Slide
+from pages.shared.session.tracking import Reads, watch
+from pages.shared.session.workspace import Workspace
+
+REGIONS = ("bar", "panel")  # above the stage, and beside it
+
+
+@dataclass(frozen=True)
+class Showing:
+    place: int  # in its list
+    slide: Slide
+    is_concealed: bool = False  # its question has not been answered
+
+
+class Viewer:
+    """A subclass says what is shown, what surrounds it, and what its buttons do."""
+
+    def __init__(self) -> None:
+        self.space = Workspace(screen=Screen(on_stage=True, drawn=True))
+        self.preview: Preview | None = None  # of what is shown, once it is ready
+        self.on_stage: Showing | None = None
+        self._stage: dict[str, Any] = {}
+        self._is_live = False
+        self._histories: dict[int, History] = {}  # of the scenes that she has touched
+        with self.space.commanded():
+            for region, content in zip(REGIONS, (self.bar, self.panel), strict=True):
+                html.show(f"viewer-{region}", content, on_click=self.click)
+        self.surroundings = dict(self.space.screen.elements)
+
+    def showing(self) -> Showing | None:
+        raise NotImplementedError
+
+    def bar(self) -> Content:
+        return None
+
+    def panel(self) -> Content:
+        return None
+
+    def click(self, sent: Any) -> Reply | None:
+        raise ValueError(sent)
+
+    def saved(self) -> dict[str, Any]:
+        """What the browser keeps, and hands back after a reload or a restart."""
+        return {}
+
+    def answer_key(self) -> AnswerKey | None:
+        """For the question that is shown, once its scene is ready."""
+        shown, preview = watch(lambda: (self.on_stage, self.preview))
+        if not (shown and shown.slide.question and preview) or preview.fault:
+            return None
+        return AnswerKey.of(shown.slide.question, preview.prediction)
+
+    def parts(self) -> dict[str, Callable[[], object]]:
+        """What the tab itself is sent."""
+
+        def surroundings() -> dict[str, object]:
+            named = zip(REGIONS, self.surroundings.items(), strict=True)
+            return {region: staging.entry(*element) for region, element in named}
+
+        return {
+            "surroundings": surroundings,
+            "stage": lambda: watch(lambda: self._stage),
+            "saved": lambda: watch(self.saved),
+        }
+
+    def update(self) -> None:
+        """Bring the stage up to date. The socket calls this before it looks for changes."""
+        screen = self.space.screen
+        with Reads().recording():
+            wanted = self.showing()
+        if wanted != self.on_stage or not self._stage:
+            self._turn_to(wanted)
+        if wanted and not self.preview:
+            self._show_preview(wanted)
+        elif self._is_live and screen.quiet and screen.reads.stale:
+            self._run()
+
+    def accepts(self, edit: Edit) -> bool:
+        """Whether to apply an edit. One with a number is a gesture, and not the tab's own report."""
+        if edit["element"] in self.surroundings:
+            return True
+        if edit["element"] == "tab":
+            return edit["op"] == "hidden" or (self._is_live and edit["op"] in ("undo", "redo"))
+        return self._go_live() if "number" in edit else self._is_live
+
+    def _go_live(self) -> bool:
+        """Make the visitor's own copy of the scene, and say whether she may change it."""
+        shown = self.on_stage
+        if not (shown and self.preview) or shown.is_concealed or self.preview.fault:
+            return False
+        if not self._is_live:
+            state = previews.scene_of(shown.slide.page, shown.slide.link).state
+            self.space.own = self._histories.setdefault(shown.place, History(state))
+            self._is_live = True
+            self._run()
+        return True
+
+    def forget_changes(self) -> None:
+        """Show every scene as its author saved it."""
+        self._histories.clear()
+        self._stage = {}
+
+    def _turn_to(self, wanted: Showing | None) -> None:
+        space, screen = self.space, self.space.screen
+        space.stop_jobs(lasting_too=False)
+        space.transient.clear()
+        self.on_stage, self.preview, self._is_live = wanted, None, False
+        screen.page, screen.held = wanted.slide.page if wanted else "", False
+        screen.elements, screen.reads = dict(self.surroundings), Reads()
+        self._put_on_stage([], "Preparing the figure…" if wanted else "")
+        if wanted:
+            future = previews.request(wanted.slide.page, wanted.slide.link)
+            if not future.done():
+                future.add_done_callback(lambda _: space.wake())
+
+    def _show_preview(self, shown: Showing) -> None:
+        future = previews.request(shown.slide.page, shown.slide.link)
+        if not future.done():
+            return
+        preview = self.preview = future.result()
+        question = shown.slide.question
+        if not (shown.is_concealed and question):
+            self._put_on_stage(preview.whole, preview.fault)
+            if shown.place in self._histories:
+                self._go_live()
+        elif question.shows_figure:
+            self._put_on_stage(preview.without_words, preview.fault)
+        else:
+            has_figure = any(entry["role"] == "figure" for entry in preview.data_only)
+            note = "" if has_figure else "The figure will be shown with the answer."
+            self._put_on_stage(preview.data_only, preview.fault or note)
+
+    def _run(self) -> None:
+        assert self.on_stage and self.preview
+        try:
+            elements = staging.staged_elements(self.space, self.preview.whole[0]["name"])
+        except InputError as error:
+            self._put_on_stage(self._stage["entries"], str(error))
+            return
+        self.space.screen.elements = self.surroundings | elements
+        self._put_on_stage([staging.entry(name, each) for name, each in elements.items()])
+
+    def _put_on_stage(self, entries: list[staging.Entry], note: str = "") -> None:
+        shown = self.on_stage
+        self._stage = {
+            "scene": shown and f"{shown.place} {shown.is_concealed}",
+            "locked": bool(shown and shown.is_concealed),
+            "entries": entries,
+            "note": note,
+        }
+
+
+class Embedded(Viewer):
+    """One figure and its controls, and nothing else."""
+
+    def __init__(self, page: str, link: str) -> None:
+        self._only = Showing(0, Slide("", page, link))
+        super().__init__()
+
+    def showing(self) -> Showing:
+        return self._only

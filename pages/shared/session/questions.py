@@ -1,0 +1,152 @@
+"""A teacher's question about a figure, and how an answer to it is read and marked."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from knn_core.support.checks import InputError
+from knn_core.support.wording import as_given, figures
+
+KINDS = {
+    "choices": "My own choices",
+    "number": "A number",
+    "query": "The query's prediction",
+    "text": "Free text",
+}
+LONGEST_QUESTION, LONGEST_CHOICE, LONGEST_ANSWER = 300, 80, 280  # characters
+MOST_CHOICES = 8
+
+
+@dataclass(frozen=True)
+class Question:
+    """It hides a figure's result until it has been answered. It may be unfinished: see `fault`."""
+
+    kind: str = "choices"
+    text: str = ""
+    choices: tuple[str, ...] = ()
+    correct_choice: int | None = None  # None for a poll
+    correct_number: float | None = None
+    tolerance: float = 0.0
+    shows_figure: bool = False  # whether the whole figure is shown with it, and not only its data
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Question":
+        """Raises one of the errors that `record.checked` catches."""
+        choice, number = record["correct_choice"], record["correct_number"]
+        question = cls(
+            str(record["kind"]),
+            str(record["text"]),
+            tuple(map(str, record["choices"])),
+            None if choice is None else int(choice),
+            None if number is None else float(number),
+            float(record["tolerance"]),
+            bool(record["shows_figure"]),
+        )
+        if not (
+            question.kind in KINDS
+            and len(question.text) <= LONGEST_QUESTION
+            and len(question.choices) <= MOST_CHOICES
+            and all(len(choice) <= LONGEST_CHOICE for choice in question.choices)
+            and question.correct_choice in (None, *range(len(question.choices)))
+            and math.isfinite(question.correct_number or 0)
+            and 0 <= question.tolerance < math.inf
+        ):
+            raise ValueError
+        return question
+
+    @property
+    def fault(self) -> str:
+        """What must be written before it can be asked, if anything."""
+        if not self.text.strip():
+            return "The question has no text."
+        if self.kind == "choices" and len(self.choices) < 2:
+            return "The question needs at least two choices."
+        if self.kind == "choices" and len(set(self.choices)) < len(self.choices):
+            return "Two of the question's choices are the same."
+        if self.kind == "number" and self.correct_number is None:
+            return "The question needs its correct number."
+        return ""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """What a figure's model predicts for its query."""
+
+    classes: tuple[str, ...]  # none, for a regression
+    value: str | float
+
+
+@dataclass(frozen=True)
+class AnswerKey:
+    """Which answers a question takes, and which are correct. An answer is always text."""
+
+    choices: tuple[str, ...] = ()
+    correct: str | float | None = None
+    tolerance: float = 0.0
+
+    @classmethod
+    def of(cls, question: Question, prediction: Prediction | None) -> "AnswerKey":
+        match question.kind:
+            case "choices":
+                place = question.correct_choice
+                return cls(question.choices, None if place is None else question.choices[place])
+            case "number":
+                return cls((), question.correct_number, question.tolerance)
+            case "query" if prediction and isinstance(prediction.value, str):
+                return cls(prediction.classes, prediction.value)
+            case "query" if prediction:
+                # The screen rounds the prediction, and that number must count as correct.
+                shown = _number(figures(float(prediction.value)).replace(",", ""))
+                return cls((), shown, question.tolerance)
+            case "query":
+                raise InputError("This figure has no query, so it has no prediction to ask for.")
+        return cls()
+
+    @property
+    def takes_number(self) -> bool:
+        return isinstance(self.correct, float)
+
+    @property
+    def takes_text(self) -> bool:
+        return not (self.choices or self.takes_number)
+
+    def read(self, typed: str) -> str:
+        """The answer as it is stored and counted. Raises InputError if the question refuses it."""
+        if self.choices:
+            if typed not in self.choices:
+                raise InputError("That is not one of the choices.")
+            return typed
+        if len(typed) > LONGEST_ANSWER:
+            raise InputError(f"An answer can have up to {LONGEST_ANSWER} characters.")
+        if not (words := " ".join(typed.encode(errors="replace").decode().split())):
+            raise InputError("Type your answer first.")
+        return as_given(_number(words)) if self.takes_number else words
+
+    def is_correct(self, answer: str) -> bool | None:
+        """None if the question has no correct answer."""
+        if isinstance(self.correct, float):
+            # In decimal, because in binary 0.4 is a little more than 0.1 away from 0.3.
+            given, correct, tolerance = (
+                Decimal(repr(value)) for value in (_number(answer), self.correct, self.tolerance)
+            )
+            return abs(given - correct) <= tolerance
+        return None if self.correct is None else answer == self.correct
+
+    @property
+    def written(self) -> str:
+        """The correct answer as it is shown, or nothing."""
+        if not isinstance(self.correct, float):
+            return self.correct or ""
+        number = as_given(self.correct)
+        return f"{number} ± {as_given(self.tolerance)}" if self.tolerance else number
+
+
+def _number(typed: str) -> float:
+    try:
+        value = float(typed.replace("−", "-"))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise InputError("Type a number with a decimal point and no other marks, such as 0.75.")
+    return value

@@ -1,0 +1,52 @@
+"""A teacher's list of scenes, for a lecture or a homework.
+
+A slide holds its scene as the text of a link, so it opens wherever and whenever that link does.
+"""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from knn_core.support.checks import InputError
+from pages.shared.session.navigation import PAGES
+from pages.shared.session.questions import Question
+
+MOST_SLIDES = 60
+LONGEST_TITLE = 120  # characters
+LONGEST_LINKS = 400_000  # characters in all, since an address can hold the whole list
+
+
+@dataclass(frozen=True)
+class Slide:
+    title: str
+    page: str  # its folder
+    link: str  # what follows `#scene=`
+    question: Question | None = None
+
+
+@dataclass(frozen=True)
+class SlideList:
+    title: str = ""
+    slides: tuple[Slide, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.slides) > MOST_SLIDES:
+            raise InputError(f"A list can have up to {MOST_SLIDES} scenes.")
+        if sum(len(slide.link) for slide in self.slides) > LONGEST_LINKS:
+            raise InputError("The scenes of this list have too many points. Make two lists.")
+        if any(len(each.title) > LONGEST_TITLE for each in (self, *self.slides)):
+            raise InputError(f"A title can have up to {LONGEST_TITLE} characters.")
+
+    def record(self) -> dict[str, Any]:
+        return {"title": self.title, "scenes": [asdict(slide) for slide in self.slides]}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "SlideList":
+        """Raises one of the errors that `record.checked` catches."""
+        return cls(str(record["title"]), tuple(map(_slide_from, record["scenes"])))
+
+
+def _slide_from(record: dict[str, Any]) -> Slide:
+    if record["page"] not in PAGES:
+        raise ValueError
+    question = Question.from_record(record["question"]) if record["question"] else None
+    return Slide(str(record["title"]), record["page"], str(record["link"]), question)
