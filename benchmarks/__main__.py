@@ -15,6 +15,7 @@ NAMES = (
     "similar",
     "live",
     "load",
+    "lecture",
     "uploads_together",
     "fairness",
     "budget",

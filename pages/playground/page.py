@@ -24,7 +24,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         with st.popover("Settings"):
             panels.settings()
     question.button()
-    frame.link_button(drawing=True, dataset=False, figure=question.FIGURE)
+    frame.link_button(drawing=True, dataset=False)
 
 live_canvas.show()
 

@@ -60,8 +60,9 @@ def pixel(plot: Locator, place: Place) -> Place:
     return plot.locator(".knn-graph").evaluate(
         """(graph, [x, y]) => {
             const { xaxis, yaxis } = graph._fullLayout;
-            const { left, top } = graph.getBoundingClientRect();
-            return [left + xaxis._offset + xaxis.c2p(x), top + yaxis._offset + yaxis.c2p(y)];
+            const { left, top, width } = graph.getBoundingClientRect();
+            const along = (axis, at) => ((axis._offset + axis.c2p(at)) * width) / graph.offsetWidth;
+            return [left + along(xaxis, x), top + along(yaxis, y)];
         }""",
         place,
     )

@@ -43,8 +43,8 @@ def answer_form(key: AnswerKey, place: int, own: str | None) -> Content:
             for each in key.choices
         ]
         return tag("div", buttons, kind="knn-answers", role="group", aria_label="Your answer")
-    limits = {"type": "number", "step": "any"} if key.takes_number else {"type": "text"}
-    field = {"aria_label": "Your answer", "maxlength": LONGEST_ANSWER, "autocomplete": "off"}
+    limits: Any = {"type": "number", "step": "any"} if key.takes_number else {"type": "text"}
+    field: Any = {"aria_label": "Your answer", "maxlength": LONGEST_ANSWER, "autocomplete": "off"}
     return html.form(
         tag("input", name="answer", **field, **limits),
         submit="Send",

@@ -24,7 +24,7 @@ class Homework(Viewer):
     def __init__(self, scenes: SlideList, saved: dict[str, Any]) -> None:
         self.scenes = scenes
         self.asked = [place for place, slide in enumerate(scenes.slides) if slide.question]
-        self.answers = FrozenMap[int, str]()
+        self.answers, self.place = FrozenMap[int, str](), 0
         for place, answer in saved.get("answers", []):
             with suppress(InputError):  # it was not stored by this page
                 if place in self.asked:

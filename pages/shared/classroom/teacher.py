@@ -60,6 +60,7 @@ class Teacher(Viewer):
         return cards.title(scenes, place), tag("nav", actions, cards.arrows(scenes, place))
 
     def panel(self) -> Content:
+        status: Content
         if not self._is_open():
             status = tag("p", "The class has ended. Students no longer see your scenes.")
         else:

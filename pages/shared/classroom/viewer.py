@@ -93,7 +93,7 @@ class Viewer:
             self._run()
 
     def accepts(self, edit: Edit) -> bool:
-        """Whether to apply an edit. One with a number is a gesture, and not the tab's own report."""
+        """Whether to apply an edit. Only a gesture has a number: the rest are reports."""
         if edit["element"] in self.surroundings:
             return True
         if edit["element"] == "tab":

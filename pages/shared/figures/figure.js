@@ -2,7 +2,8 @@
 
 import { onGesture } from "./gesture.js";
 import { element, patch } from "./html.js";
-import { menu, numberActions } from "./menu.js";
+import { sources } from "./image.js";
+import { menu, numberActions, sceneActions } from "./menu.js";
 import { Plot } from "./plot.js";
 
 export const ARROWS = {
@@ -71,10 +72,12 @@ export default function mount(root, { Plotly, send }) {
   const grip = element("div", { className: "knn-handle", hidden: true });
   const plot = new Plot(frame, Plotly, placeGrip);
   const numbers = element("div", { className: "knn-numbers" });
+  const name = root.parentElement.dataset.element;
   const actions = () => [
+    ...sceneActions([name, ...parts.can.beside], send),
     ...(parts.can.save ? numberActions(parts.numbers, send) : []),
-    ["Save as image", () => plot.save(parts.can.name, parts.title, parts.legend)],
   ];
+  sources.set(name, () => ({ plot, legend: parts.legend }));
   frame.append(grip);
   root.append(element("div", { className: "knn-corner" }, key, menu(actions)), frame, numbers);
   root.className = "knn-figure";
@@ -87,7 +90,7 @@ export default function mount(root, { Plotly, send }) {
     if (!grip.hidden)
       grip.style.translate = plot
         .to(...parts.handle)
-        .map((at) => `${at}px`)
+        .map((at) => `${at * plot.zoom}px`)
         .join(" ");
   }
 

@@ -59,6 +59,7 @@ def show(
     beside: Sequence[str] = (),
     data_only: Mapping[str, object] | None = None,
     prediction: Callable[[], Prediction | None] = lambda: None,
+    about: Live[Sequence[str]] = (),
 ) -> None:
     """Draw a figure, with a menu that saves it as an image, and shows or saves its `numbers`.
 
@@ -69,7 +70,7 @@ def show(
     a finger can take it in any direction. Otherwise a finger that moves up or down scrolls the page
     and edits nothing, unless the figure is for a `pen`.
 
-    The last three options are for showing the figure alone: see `Exhibit`.
+    The last four options are for showing the figure alone: see `Exhibit`.
     """
 
     table = None if numbers is None else Numbers(name, numbers)
@@ -92,11 +93,13 @@ def show(
 
     rows: Live[list[Node]] = table.content if table else []
     can = {"name": name, "save": numbers is not None, "height": height, "hover": bool(hover)}
-    can |= {"drag": bool(pointer), "vertical": vertical_drag, "pen": pen}
+    can |= {"drag": bool(pointer), "vertical": vertical_drag, "pen": pen, "beside": beside}
     parts = {"chart": chart, "map": map, "points": points, "marks": marks, "legend": entries}
     words = {"alt": alt, "title": title, "handle": handle, "can": can, "numbers": rows}
-    hidden = {"map": None, "marks": [], "numbers": [], "handle": None, "alt": QUESTION_OPEN}
+    hidden: Any = {"map": None, "marks": [], "numbers": [], "handle": None, "alt": QUESTION_OPEN}
     concealed = None if data_only is None else {**hidden, **data_only}
-    exhibit = Exhibit(lambda: live.now(title), tuple(beside), concealed, prediction)
+    exhibit = Exhibit(
+        lambda: live.now(title), tuple(beside), concealed, prediction, lambda: live.now(about)
+    )
     options: Any = {"plotly": True, "room": height + 30, "exhibit": exhibit}
     live.element(name, "shared/figures/figure.js", parts | words, command, **options)

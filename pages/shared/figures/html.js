@@ -80,15 +80,21 @@ export default function mount(root, { send }) {
     const button = target.closest("button[data-sends]");
     if (!button || (button.dataset.confirm && !confirm(button.dataset.confirm))) return;
     // A tap on a phone leaves the focus in a field, whose change would then never be sent.
-    root.querySelector("input:focus")?.blur();
+    root.querySelector(":is(input, textarea):focus")?.blur();
     send({ sent: sent(button) });
   };
   const tell = (field, held = false) => {
     const value = field.type === "checkbox" ? field.checked : field.value;
     send({ sent: [sent(field), value], held });
   };
+  async function tellFile(field) {
+    const [file] = field.files;
+    if (file) send({ sent: [sent(field), await file.slice(0, field.dataset.most).text()] });
+    field.value = "";
+  }
   root.addEventListener("change", ({ target }) => {
-    if (target.dataset.sends && target.type !== "range") tell(target);
+    if (target.type === "file") tellFile(target);
+    else if (target.dataset.sends && target.type !== "range") tell(target);
   });
   root.onsubmit = (event) => {
     event.preventDefault();

@@ -22,7 +22,7 @@ function load(tag, attributes) {
   return shared.files.get(address);
 }
 
-async function start(mount, parent, { name, folder, module, css, plotly }) {
+async function start(mount, parent, { name, folder, module, css, plotly, role }) {
   const address = (file) => new URL(folder + file, base).href;
   const style = (file) => file && load("link", { rel: "stylesheet", href: address(file) });
   const [{ attach }, own] = await Promise.all([
@@ -30,11 +30,13 @@ async function start(mount, parent, { name, folder, module, css, plotly }) {
     import(address(module)),
     plotly && load("script", { src: address("plotly.min.js") }),
     style("shared/figures/live.css"),
+    style("shared/figures/stage.css"),
     style(css),
   ]);
   if (mount.gone) return;
   const trigger = (...value) => mount.latest.setTriggerValue(...value);
   const tools = { base, Plotly: window.Plotly, trigger };
+  mount.root.dataset.role = role;
   mount.view = attach(name, mount.root, own.default, tools);
   mount.view.update(mount.latest.data);
 }

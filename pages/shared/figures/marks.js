@@ -20,14 +20,14 @@ export function dotSize(count, width) {
   return crowding <= 30 ? 7 : crowding <= 400 ? 4.6 : crowding <= 2000 ? 3.5 : 2.5;
 }
 
-function sprite(colour, symbol, radius, edge) {
-  const key = [colour, symbol, radius, edge, devicePixelRatio].join();
+function sprite(colour, symbol, radius, edge, density) {
+  const key = [colour, symbol, radius, edge, density].join();
   if (!sprites.has(key)) {
-    const pixels = Math.ceil((radius * 3.4 + 2) * devicePixelRatio);
+    const pixels = Math.ceil((radius * 3.4 + 2) * density);
     const pen = element("canvas", { width: pixels, height: pixels }).getContext("2d");
     const outline = new Path2D(SYMBOLS[symbol]);
     pen.translate(pixels / 2, pixels / 2);
-    pen.scale(radius * devicePixelRatio, radius * devicePixelRatio);
+    pen.scale(radius * density, radius * density);
     const lineWidth = (radius > 4 ? 2 : 1.2) / radius;
     Object.assign(pen, { lineWidth, lineJoin: "round", strokeStyle: edge, fillStyle: colour });
     pen.stroke(outline);
@@ -121,12 +121,13 @@ const DRAW = {
   },
   dots(pen, { x, y, looks, which, size }, { to, box, theme }) {
     const radius = size ?? dotSize(x.length, box.width);
-    const made = [];
-    const make = ([colour, symbol]) => sprite(theme[colour] ?? colour, symbol, radius, theme.paper);
+    const [made, density] = [[], pen.getTransform().a];
+    const make = ([colour, symbol]) =>
+      sprite(theme[colour] ?? colour, symbol, radius, theme.paper, density);
     x.forEach((across, at) => {
       const look = which?.[at] ?? 0;
       const image = (made[look] ??= make(looks[look]));
-      const [[left, top], side] = [to(across, y[at]), image.width / devicePixelRatio];
+      const [[left, top], side] = [to(across, y[at]), image.width / density];
       pen.drawImage(image, left - side / 2, top - side / 2, side, side);
     });
   },

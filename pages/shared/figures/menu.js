@@ -1,5 +1,6 @@
 // The one menu of a figure: a button, and a list of actions that opens below it.
 
+import { enlarge, fillScreen } from "./enlarge.js";
 import { element, icon } from "./html.js";
 
 const DOTS = "M5 11.5v1M12 11.5v1M19 11.5v1";
@@ -47,6 +48,22 @@ export function menu(actions) {
   };
   setOpen(false);
   return root;
+}
+
+/** The actions on the figure itself. `names` are its own, and then those of its companions. */
+export function sceneActions(names, send) {
+  const share = (how) => () => send({ op: "share", how });
+  const image = ["Save as image", share("image")];
+  if (document.body.dataset.mode) return [["Full screen", fillScreen], image]; // it is on a stage
+  if (document.querySelector(".knn-enlarged")) return [image];
+  return [
+    ["Enlarge", () => enlarge(names)],
+    ["Copy a link to it", share("link")],
+    ["Embed it in a web page", share("embed")],
+    ["Add to my list of scenes", share("add")],
+    ["Ask a question about it", share("ask")],
+    image,
+  ];
 }
 
 /** The actions on a figure's numbers. `table` holds them if they are shown. */

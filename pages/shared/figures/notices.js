@@ -1,7 +1,10 @@
 // The one notice at the foot of the window, and what it says for each of Python's replies.
 
+import { connection } from "./connection.js";
 import { download, showProgress } from "./downloads.js";
+import { scrollTo } from "./enlarge.js";
 import { element } from "./html.js";
+import { saveImage } from "./image.js";
 
 export const notice = element("div", { className: "knn-notice", role: "alert" });
 let offline = false;
@@ -23,23 +26,46 @@ export function showOnline(online, words) {
   offline = !online;
 }
 
-function showLink(link) {
-  const value = new URL(`${location.pathname}#scene=${link}`, location.href).href;
-  const field = element("input", { value, readOnly: true, ariaLabel: "Link to this picture" });
-  const words = element("span", {}, "Copy this link:");
+function offerCopy(value, ariaLabel, what) {
+  const field = element("input", { value, readOnly: true, ariaLabel });
+  const words = element("span", {}, `Copy this ${what}:`);
   say(words, field);
   field.select();
   navigator.clipboard?.writeText(value).then(
-    () => (words.textContent = "Link copied:"),
-    () => {}, // not allowed: the link is selected, ready to copy
+    () => (words.textContent = `The ${what} is copied:`),
+    () => {}, // not allowed: the text is selected, ready to copy
   );
 }
 
+const here = (ending) => new URL(location.pathname + ending, location.href).href;
+const inApp = (address) => new URL(address, connection.base).href;
+
+function frameFor(link, title) {
+  const src = here(`?embed=true#scene=${link}`);
+  const frame = element("iframe", { src, title, width: 900, height: 560, allow: "fullscreen" });
+  frame.style.cssText = "max-width: 100%; border: 0";
+  return frame.outerHTML;
+}
+
+function openTab(href) {
+  if (window.open(href, "_blank")) return;
+  say(element("a", { href, target: "_blank" }, "Open the presentation"));
+}
+
+// What to do with each field of a reply.
+const REPLIES = {
+  notice: (words) => say(words),
+  link: (link) => offerCopy(here(`#scene=${link}`), "Link to this picture", "link"),
+  embed: (link, { title }) => offerCopy(frameFor(link, title), "Code to embed", "code"),
+  address: (address) => offerCopy(inApp(address), "Link for students", "link"),
+  open: (address) => openTab(inApp(address)),
+  scroll_to: scrollTo,
+  image: (name, { title, subtitle }) => saveImage(name, title, subtitle),
+  download: (file, { number }) => download(file, number).catch((error) => say(error.message)),
+};
+
 export function showReplies({ preparing, replies }) {
   showProgress(preparing);
-  for (const { notice: words, link, download: file, number } of replies) {
-    if (words) say(words);
-    if (link) showLink(link);
-    if (file) download(file, number).catch((error) => say(error.message));
-  }
+  for (const reply of replies)
+    for (const [field, value] of Object.entries(reply)) if (value) REPLIES[field]?.(value, reply);
 }

@@ -1,7 +1,7 @@
 // A plot in four layers: the map, Plotly's figure, the points, and the marks on top. Each is
 // redrawn only when it changes.
 
-import { element, save } from "./html.js";
+import { element } from "./html.js";
 import { draw, paint, themeOf } from "./marks.js";
 
 const GRID = "rgba(125,134,150,0.2)";
@@ -25,7 +25,7 @@ function template({ text, paper, font: family }) {
 export class Plot {
   /** `moved` hears when the axes have a new place on the screen. */
   constructor(frame, Plotly, moved = () => {}) {
-    Object.assign(this, { frame, Plotly, moved, layers: { points: [], marks: [] } });
+    Object.assign(this, { frame, Plotly, moved, zoom: 1, layers: { points: [], marks: [] } });
     this.canvases = Object.fromEntries(
       ["map", "points", "marks"].map((n) => [n, element("canvas")]),
     );
@@ -45,12 +45,14 @@ export class Plot {
     this.Plotly.purge(this.graph);
   }
 
+  /** In the plot's own pixels. On a large stage, each is `zoom` of the screen's. */
   size() {
-    return [this.frame.clientWidth, this.frame.clientHeight];
+    this.zoom = Number(getComputedStyle(this.frame).getPropertyValue("--zoom")) || 1;
+    return [this.frame.clientWidth, this.frame.clientHeight].map((side) => side / this.zoom);
   }
 
   drawChart(chart) {
-    if (chart !== this.chart || this.frame.clientWidth !== this.fittedWidth)
+    if (chart !== this.chart || this.size()[0] !== this.fittedWidth)
       this.frame.style.removeProperty("--needed");
     const [width, height] = this.size();
     Object.assign(this, { chart, theme: themeOf(this.frame), drawnSize: `${[width, height]}` });
@@ -61,9 +63,11 @@ export class Plot {
     layout.legend = { ...layout.legend, uirevision: true };
     const options = { displayModeBar: false, staticPlot: !data.length || !layout.hovermode };
     const fresh = !this.graph.on;
-    this.Plotly.react(this.graph, data, layout, options).then(() => this.measure());
+    this.graph.style.transform = this.zoom === 1 ? "" : `scale(${this.zoom})`;
+    const drawn = this.Plotly.react(this.graph, data, layout, options).then(() => this.measure());
     if (fresh) this.graph.on("plotly_afterplot", () => this.measure());
     this.measure();
+    return drawn;
   }
 
   measure() {
@@ -76,10 +80,11 @@ export class Plot {
     Object.assign(this, { box, to, axes: [x, y] });
     if (key === this.measured) return;
     this.measured = key;
-    const [width, height] = this.size().map((side) => side * devicePixelRatio);
+    const density = this.density ?? devicePixelRatio * this.zoom;
+    const [width, height] = this.size().map((side) => side * density);
     for (const name of ["points", "marks"]) {
       Object.assign(this.canvases[name], { width, height });
-      this.canvases[name].getContext("2d").scale(devicePixelRatio, devicePixelRatio);
+      this.canvases[name].getContext("2d").scale(density, density);
       this.drawLayer(name, this.layers[name]);
     }
     this.drawMap(this.map);
@@ -93,7 +98,7 @@ export class Plot {
     const [width, height] = this.size();
     this.fittedWidth = width;
     style.setProperty("--needed", `${Math.ceil(this.graph._fullLayout.height - spare)}px`);
-    return this.frame.clientHeight !== height;
+    return this.size()[1] !== height;
   }
 
   drawMap(map) {
@@ -102,7 +107,7 @@ export class Plot {
     canvas.hidden = !(map && this.box);
     if (canvas.hidden) return;
     paint(canvas, map, this.theme);
-    const { left, top, width, height } = this.box;
+    const [left, top, width, height] = Object.values(this.box).map((side) => side * this.zoom);
     const place = `left:${left}px;top:${top}px;width:${width}px;height:${height}px`;
     if (place !== canvas.place) canvas.style.cssText = canvas.place = place;
   }
@@ -113,8 +118,8 @@ export class Plot {
     if (!this.box) return;
     const canvas = this.canvases[name];
     const pen = canvas.getContext("2d");
-    if (!added)
-      pen.clearRect(0, 0, canvas.width / devicePixelRatio, canvas.height / devicePixelRatio);
+    const density = pen.getTransform().a;
+    if (!added) pen.clearRect(0, 0, canvas.width / density, canvas.height / density);
     canvas.hidden = !marks.length;
     draw(pen, added ?? marks, this);
   }
@@ -122,7 +127,7 @@ export class Plot {
   /** Where a pointer is, in pixels, kept within the axes. */
   pixelsOf({ clientX, clientY }) {
     const { left, top } = this.frame.getBoundingClientRect();
-    return this.within([clientX - left, clientY - top]);
+    return this.within([(clientX - left) / this.zoom, (clientY - top) / this.zoom]);
   }
 
   within([x, y]) {
@@ -132,35 +137,5 @@ export class Plot {
 
   toData([x, y]) {
     return [this.axes[0].p2c(x - this.box.left), this.axes[1].p2c(y - this.box.top)];
-  }
-
-  /** Save all the layers as one image, under a title and a legend of [look, words]. */
-  async save(name, title, legend) {
-    const [[width, height], { theme, box }] = [this.size(), this];
-    const chart = new Image();
-    chart.src = await this.Plotly.toImage(this.graph, { format: "png", width, height, scale: 2 });
-    await chart.decode();
-    const pen = element("canvas").getContext("2d");
-    pen.font = `14px ${theme.font}`;
-    const key = [];
-    let [x, y] = [box.left, 14];
-    for (const [look, words] of [...(title ? [[null, title]] : []), ...legend]) {
-      const room = pen.measureText(words).width + (look ? 32 : 16);
-      if (x + room > width && x > box.left) [x, y] = [box.left, y + 20];
-      if (look) key.push({ type: "dots", x: [x + 5], y: [y], looks: [look], size: 5 });
-      const at = { x: [x + (look ? 15 : 0)], y: [y] };
-      key.push({ type: "text", ...at, words: [words], colour: "text", align: "left" });
-      x += room;
-    }
-    const drop = key.length ? y + 14 : 0;
-    Object.assign(pen.canvas, { width: 2 * width, height: 2 * (height + drop) });
-    pen.scale(2, 2);
-    pen.fillStyle = theme.paper;
-    pen.fillRect(0, 0, width, height + drop);
-    draw(pen, key, { to: (...at) => at, box: { left: 0, top: 0, width, height: drop }, theme });
-    const { map, points, marks } = this.canvases;
-    if (!map.hidden) pen.drawImage(map, box.left, box.top + drop, box.width, box.height);
-    for (const layer of [chart, points, marks]) pen.drawImage(layer, 0, drop, width, height);
-    pen.canvas.toBlob((blob) => save(`${name}.png`, blob));
   }
 }

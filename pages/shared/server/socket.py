@@ -18,6 +18,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from knn_core.support.checks import InputError
 from pages.shared.classroom.viewer import Viewer
+from pages.shared.figures import sharing
 from pages.shared.server import downloads, viewing
 from pages.shared.server.steps import Steps
 from pages.shared.session import backup, link, memory, visitors
@@ -43,7 +44,6 @@ class Connection:
     def __init__(self, space: Workspace, browser: str, viewer: Viewer | None = None) -> None:
         self.space, self.browser, self.viewer = space, browser, viewer
         self.status: dict[str, object] = {}  # in the latest message
-        self.hidden: set[str] = set()  # elements out of view, which wait for a pause
         self._sent: dict[str, object] = {}  # the elements that this socket has sent whole
         self._downloads = downloads.Reporter(space)
         self._rerun_for = WeakSet[Reads]()  # or they would keep a file that has been forgotten
@@ -64,7 +64,7 @@ class Connection:
             frames = {
                 name: frame
                 for name, element in elements.items()
-                if (paused or name not in self.hidden) and (frame := self._frame(name, element))
+                if (paused or name not in screen.hidden) and (frame := self._frame(name, element))
             }
             replies += self._downloads.update()
             reads = screen.reads
@@ -143,6 +143,8 @@ class Connection:
         element = self._element_of(edit)
         try:
             with memory.within_budget("This step"):
+                if element and element.exhibit and edit.get("op") == sharing.OPERATION:
+                    return sharing.obey(edit["element"], edit)
                 return element.command(edit) if element and element.command else None
         except InputError as error:
             return {"notice": str(error)}
@@ -150,9 +152,9 @@ class Connection:
     def _command(self, edit: Edit) -> Reply | None:
         match edit["op"]:
             case "hidden":
-                self.hidden = set(edit["names"])
+                self.space.screen.hidden = set(edit["names"])
             case "open":
-                link.open_link(edit["link"])
+                return link.open_link(edit["link"])
             case "undo" | "redo" as way:
                 return undo.command(way)
             case _:

@@ -166,7 +166,4 @@ def _scenes_in(name: str, text: str) -> SlideList:
     scenes = list_file.from_address(text) if name == "#list" else SlideList()
     if not scenes.slides:
         raise InputError("This address holds no scenes. It may have been cut short when copied.")
-    for number, slide in enumerate(scenes.slides, 1):
-        if slide.question and slide.question.fault:
-            raise InputError(f"Scene {number} is unfinished. {slide.question.fault}")
-    return scenes
+    return scenes.finished()

@@ -11,9 +11,9 @@ from dataclasses import replace
 from knn_core.datasets.choices import Choices
 from knn_core.support.checks import InputError
 from pages.shared.session import data, migrations, record
-from pages.shared.session.analysis import UPLOAD
+from pages.shared.session.analysis import DRAWN, UPLOAD
 from pages.shared.session.scene import Scene
-from pages.shared.session.screen import to_json
+from pages.shared.session.screen import Reply, to_json
 from pages.shared.session.workspace import workspace
 
 VERSIONS = ("1", "2", "3")
@@ -22,10 +22,18 @@ LONGEST = 40_000  # characters; 500 points of 17 digits each take about 18,000
 LONGEST_INFLATED = 1_000_000
 
 
-def make_link(figure: str, table: bool, canvas: bool) -> str:
-    """What follows `#scene=` in a link to a figure of the table, the canvas or neither."""
+def make_link(figure: str, portable: bool = False) -> str:
+    """What follows `#scene=` in a link to a figure. A `portable` link opens on any server."""
     space = workspace()
-    scene = Scene.of(space.state, space.screen.page, figure, table, canvas)
+    state, screen = space.state, space.screen
+    shows_canvas = screen.has_canvas or (screen.has_table and state.table == DRAWN)
+    shows_upload = screen.has_table and state.table == UPLOAD
+    if portable and (shows_upload or (shows_canvas and state.canvas.drawing.private)):
+        raise InputError(
+            "This figure shows an uploaded file, so it cannot go into a list or a class: those "
+            "never include a file. Choose built-in data, or draw points in the playground."
+        )
+    scene = Scene.of(state, screen.page, figure, screen.has_table, screen.has_canvas)
     drawing = scene.state.canvas.drawing
     if len(drawing) > MOST_LINKED:
         raise InputError(
@@ -57,7 +65,7 @@ def unpacked(text: str, most: int) -> bytes | None:
     return content if inflate.eof else None
 
 
-def open_link(text: str) -> None:
+def open_link(text: str) -> Reply:
     """A question is shown beside the visitor's own work. Any other link is a step in that work."""
     space = workspace()
     scene = read_link(text, space.screen.page)
@@ -67,6 +75,7 @@ def open_link(text: str) -> None:
         space.open_scene(scene)
     else:
         space.adopt(scene, "the opening of the link")
+    return {"scroll_to": scene.figure}
 
 
 def scene_of(whole: record.Record, version: str, page: str) -> Scene:

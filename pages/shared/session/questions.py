@@ -15,7 +15,7 @@ KINDS = {
     "text": "Free text",
 }
 LONGEST_QUESTION, LONGEST_CHOICE, LONGEST_ANSWER = 300, 80, 280  # characters
-MOST_CHOICES = 8
+MOST_CHOICES, LONGEST_TYPED_CHOICES = 8, 2000
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,8 @@ class Question:
         if not (
             question.kind in KINDS
             and len(question.text) <= LONGEST_QUESTION
-            and len(question.choices) <= MOST_CHOICES
-            and all(len(choice) <= LONGEST_CHOICE for choice in question.choices)
+            and len("\n".join(question.choices)) <= LONGEST_TYPED_CHOICES
+            and all(question.choices)
             and question.correct_choice in (None, *range(len(question.choices)))
             and math.isfinite(question.correct_number or 0)
             and 0 <= question.tolerance < math.inf
@@ -60,8 +60,10 @@ class Question:
         """What must be written before it can be asked, if anything."""
         if not self.text.strip():
             return "The question has no text."
-        if self.kind == "choices" and len(self.choices) < 2:
-            return "The question needs at least two choices."
+        if self.kind == "choices" and not 2 <= len(self.choices) <= MOST_CHOICES:
+            return f"The question needs from 2 to {MOST_CHOICES} choices."
+        if self.kind == "choices" and max(map(len, self.choices)) > LONGEST_CHOICE:
+            return f"A choice can have up to {LONGEST_CHOICE} characters."
         if self.kind == "choices" and len(set(self.choices)) < len(self.choices):
             return "Two of the question's choices are the same."
         if self.kind == "number" and self.correct_number is None:
@@ -97,7 +99,7 @@ class AnswerKey:
                 return cls(prediction.classes, prediction.value)
             case "query" if prediction:
                 # The screen rounds the prediction, and that number must count as correct.
-                shown = _number(figures(float(prediction.value)).replace(",", ""))
+                shown = read_number(figures(float(prediction.value)).replace(",", ""))
                 return cls((), shown, question.tolerance)
             case "query":
                 raise InputError("This figure has no query, so it has no prediction to ask for.")
@@ -121,14 +123,15 @@ class AnswerKey:
             raise InputError(f"An answer can have up to {LONGEST_ANSWER} characters.")
         if not (words := " ".join(typed.encode(errors="replace").decode().split())):
             raise InputError("Type your answer first.")
-        return as_given(_number(words)) if self.takes_number else words
+        return as_given(read_number(words)) if self.takes_number else words
 
     def is_correct(self, answer: str) -> bool | None:
         """None if the question has no correct answer."""
         if isinstance(self.correct, float):
             # In decimal, because in binary 0.4 is a little more than 0.1 away from 0.3.
             given, correct, tolerance = (
-                Decimal(repr(value)) for value in (_number(answer), self.correct, self.tolerance)
+                Decimal(repr(value))
+                for value in (read_number(answer), self.correct, self.tolerance)
             )
             return abs(given - correct) <= tolerance
         return None if self.correct is None else answer == self.correct
@@ -142,7 +145,7 @@ class AnswerKey:
         return f"{number} ± {as_given(self.tolerance)}" if self.tolerance else number
 
 
-def _number(typed: str) -> float:
+def read_number(typed: str) -> float:
     try:
         value = float(typed.replace("−", "-"))
     except ValueError:

@@ -3,7 +3,7 @@
 import json
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -49,6 +49,8 @@ class Exhibit:
     # would give the result away, and is left out while a question is open.
     data_only: Mapping[str, object] | None = None
     prediction: Callable[[], Prediction | None] = lambda: None  # for its query, if it has one
+    # Its data's name and then its settings, besides its sliders. By default, the chosen table's.
+    about: Callable[[], Sequence[str]] = tuple
 
 
 class Element:
@@ -97,6 +99,9 @@ class Screen:
     drawn: bool = False  # a page's script has run to its end, so its elements can take edits
     elements: dict[str, Element] = field(default_factory=dict)
     reads: Reads = field(default_factory=Reads)  # of the page's script itself
+    has_table: bool = False  # whether the page shows the chosen table, so that its links hold that
+    has_canvas: bool = False
+    hidden: set[str] = field(default_factory=set)  # elements out of view, which wait for a pause
     on_stage: bool = False  # a viewer shows one figure of the page, with no Streamlit session
     held: bool = False  # something is being dragged
     editors: int = 1  # visitors of the whole server who were editing at the latest edit

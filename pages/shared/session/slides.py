@@ -33,8 +33,15 @@ class SlideList:
             raise InputError(f"A list can have up to {MOST_SLIDES} scenes.")
         if sum(len(slide.link) for slide in self.slides) > LONGEST_LINKS:
             raise InputError("The scenes of this list have too many points. Make two lists.")
-        if any(len(each.title) > LONGEST_TITLE for each in (self, *self.slides)):
+        if max(map(len, [self.title, *(slide.title for slide in self.slides)])) > LONGEST_TITLE:
             raise InputError(f"A title can have up to {LONGEST_TITLE} characters.")
+
+    def finished(self) -> "SlideList":
+        """Itself, if every question can be asked. Otherwise InputError names the first fault."""
+        for number, slide in enumerate(self.slides, 1):
+            if slide.question and slide.question.fault:
+                raise InputError(f"Scene {number} is unfinished. {slide.question.fault}")
+        return self
 
     def record(self) -> dict[str, Any]:
         return {"title": self.title, "scenes": [asdict(slide) for slide in self.slides]}

@@ -29,7 +29,7 @@ class State:
     )
     canvas: Canvas = OPENING
     question: Question | None = None
-    scenes: SlideList = SlideList()  # the teacher's list
+    scenes: SlideList = field(default_factory=SlideList)  # the teacher's list
     # By the page or the table that they belong to, and by name: see `Setting`.
     settings: FrozenMap[tuple[str, str], Any] = field(default_factory=FrozenMap)
 

@@ -9,12 +9,13 @@ from streamlit.delta_generator import DeltaGenerator
 
 from knn_core.scoring.study import Study
 from knn_core.support.checks import InputError
+from pages.shared.classroom import list_panel
 from pages.shared.figures import html
 from pages.shared.session import link
 from pages.shared.session.loading import NeedsTarget
 from pages.shared.session.screen import Reply
 from pages.shared.session.settings import Setting
-from pages.shared.session.workspace import analysed
+from pages.shared.session.workspace import analysed, workspace
 from pages.shared.widgets import controls, prose, target_picker, text, tuned, undo
 from pages.shared.widgets.data_picker import data_picker
 
@@ -70,14 +71,19 @@ def main_figure() -> DeltaGenerator:
     return st.container(key="knn-main")
 
 
-def link_button(drawing: bool, dataset: bool, figure: str = "") -> None:
-    """Makes a link to a figure or the page, with the canvas's drawing, the chosen data or both."""
+def link_button(drawing: bool, dataset: bool) -> None:
+    """Link and Teach. The page's scenes hold the canvas's drawing, the chosen data or both."""
+    screen = workspace().screen
+    screen.has_canvas, screen.has_table = drawing, dataset
     face = html.button("Link", sends=None, aria_label="Share as a link", title="Share as a link")
 
     def clicked(_: object) -> Reply:
-        return {"link": link.make_link(figure, dataset, drawing)}
+        figures = (name for name, element in screen.elements.items() if element.exhibit)
+        in_view = next((name for name in figures if name not in screen.hidden), "")
+        return {"link": link.make_link(in_view)}
 
     html.show("link", face, on_click=clicked, width="content")
+    list_panel.show()
 
 
 @contextmanager

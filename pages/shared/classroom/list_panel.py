@@ -1,0 +1,154 @@
+"""The panel behind the button Teach: the list of scenes, and the ways to use and keep it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from knn_core.support.checks import InputError
+from knn_core.support.progress import Progress
+from pages.shared.classroom import list_file, question_editor
+from pages.shared.figures import html
+from pages.shared.figures.html import Content, tag
+from pages.shared.server import downloads
+from pages.shared.session import scene_list
+from pages.shared.session.navigation import PAGES
+from pages.shared.session.scene_list import EDITING, OPEN
+from pages.shared.session.screen import Reply, to_json
+from pages.shared.session.slides import LONGEST_TITLE, Slide, SlideList
+
+EXAMPLES = {"lecture": "a 50-minute lecture", "homework": "a homework"}
+FOLDER = Path(__file__).parent / "examples"
+HOW = (
+    "Make a list of scenes for a lecture or a homework. On any page, open a figure's menu (⋯) and "
+    "choose “Add to my list of scenes” or “Ask a question about it”."
+)
+
+
+@dataclass(frozen=True)
+class _File:
+    scenes: SlideList
+
+    def blocks(self, progress: Progress) -> Iterator[bytes]:
+        yield list_file.written(self.scenes)
+
+
+def show() -> None:
+    """The button and, while that is pressed, the panel."""
+    html.show("teach", _content, on_click=_click, width="content")
+
+
+def _content() -> Content:
+    scenes, is_open = scene_list.current(), OPEN.get()
+    label = f"Teach ({len(scenes.slides)})" if scenes.slides else "Teach"
+    button = html.button(label, sends=["toggle"], aria_expanded="true" if is_open else "false")
+    if not is_open:
+        return button
+    close = html.button("Close", sends=["toggle"], aria_keyshortcuts="Escape")
+    top = tag("header", tag("h2", "Your list of scenes"), close)
+    body = _list(scenes) if scenes.slides else tag("p", HOW)
+    named: Any = {"kind": "knn-scene-list", "aria_label": "Your list of scenes"}
+    return button, tag("section", top, body, _files(scenes), **named)
+
+
+def _list(scenes: SlideList) -> Content:
+    uses = [
+        html.button("Present", sends=["present"], kind="knn-button knn-primary"),
+        html.button("Homework link", sends=["homework", None]),
+    ]
+    items = [_item(place, slide, len(scenes.slides)) for place, slide in enumerate(scenes.slides)]
+    title = tag("label", "Title of the list", _title(scenes.title, None))
+    return tag("p", uses, kind="knn-actions"), title, tag("ol", items)
+
+
+def _title(title: str, place: int | None, **more: Any) -> Content:
+    sends = to_json(["title", place])
+    return tag("input", value=title, maxlength=LONGEST_TITLE, data_sends=sends, **more)
+
+
+def _item(place: int, slide: Slide, count: int) -> Content:
+    def action(label: str, *sends: object, enabled: bool = True, **more: Any) -> Content:
+        disabled = None if enabled else ""
+        return html.button(label, sends=sends, kind="knn-link", disabled=disabled, **more)
+
+    is_editing, question = EDITING.get() == place, slide.question
+    address = f"./{PAGES[slide.page].path}#scene={slide.link}"
+    actions = [
+        action(
+            "Edit the question" if question else "Add a question",
+            "edit",
+            None if is_editing else place,
+            aria_expanded="true" if is_editing else "false",
+        ),
+        tag("a", "Open", href=address, target="_blank", kind="knn-link"),
+        action("Link", "homework", place) if question else None,
+        action("Up", "move", place, -1, enabled=place > 0),
+        action("Down", "move", place, 1, enabled=place < count - 1),
+        action("Remove", "remove", place),
+    ]
+    editor = question_editor.fields(place, question) if is_editing else None
+    summary = tag("p", html.literal(question.text)) if question and not is_editing else None
+    fault = tag("p", question.fault, kind="knn-warning") if question and question.fault else None
+    title = _title(slide.title, place, aria_label=f"Title of scene {place + 1}")
+    return tag("li", title, tag("p", actions, kind="knn-actions"), summary, editor, fault)
+
+
+def _files(scenes: SlideList) -> Content:
+    save = html.button("Save the list", sends=["save"]) if scenes.slides else None
+    field = {"data_sends": to_json(["open"]), "data_most": list_file.LARGEST + 1}
+    chooser = tag("label", "Open a saved list", tag("input", type="file", accept=".json", **field))
+    examples = [
+        html.button(f"Open {words}", sends=["example", name], kind="knn-link")
+        for name, words in EXAMPLES.items()
+    ]
+    return tag(
+        "footer", tag("p", save), chooser, tag("p", "Examples:", examples, kind="knn-actions")
+    )
+
+
+def _click(sent: Any) -> Reply | None:
+    scenes = scene_list.current()
+    match sent:
+        case ["toggle"]:
+            OPEN.set(not OPEN.get())
+        case ["edit", int() | None as place]:
+            EDITING.set(place)
+        case [["title", None], str(title)]:
+            scene_list.put(replace(scenes, title=title))
+        case [["title", int(place)], str(title)]:
+            scene_list.change(place, title=title)
+        case [["question", int(place), str(name)], value]:
+            question = question_editor.edited(scenes.slides[place], name, value)
+            scene_list.change(place, question=question)
+        case ["move", int(place), int(step)]:
+            scene_list.move(place, step)
+            EDITING.set(None)
+        case ["remove", int(place)]:
+            scene_list.remove(place)
+            EDITING.set(None)
+        case ["present"]:
+            return {"open": f"present#list={list_file.for_address(scenes.finished())}"}
+        case ["homework", int() | None as place]:
+            chosen = scenes if place is None else replace(scenes, slides=(scenes.slides[place],))
+            return {"address": f"homework#list={list_file.for_address(chosen.finished())}"}
+        case ["save"]:
+            downloads.prepare("scenes.json", _File(scenes))
+        case [["open"], str(content)]:
+            return _open(content.encode(errors="replace"))
+        case ["example", str(name)] if name in EXAMPLES:
+            return _open((FOLDER / f"{name}.json").read_bytes())
+        case _:
+            raise ValueError(sent)
+    return None
+
+
+def _open(content: bytes) -> Reply | None:
+    had_scenes = bool(scene_list.current().slides)
+    try:
+        scene_list.put(list_file.read(content))
+    except InputError as error:
+        raise InputError(f"{error} Your list is unchanged.") from None
+    EDITING.set(None)
+    return (
+        {"notice": "This list has replaced yours. Undo brings yours back."} if had_scenes else None
+    )
