@@ -1,0 +1,81 @@
+"""A viewer's tab with no browser: its socket is spoken to directly."""
+
+import gzip
+import json
+
+from pages.shared.classroom import previews
+from pages.shared.server import downloads
+from pages.shared.server.socket import Connection
+from tests.visitor import _words
+
+
+class Tab:
+    def __init__(self, viewer):
+        self.viewer, self.replies, self.parts, self.sent = viewer, [], {}, 0
+        self.socket = Connection(viewer.space, "test", viewer)
+        self.received = ""  # every message, as it was sent
+        self.send()
+
+    def send(self, *edits):
+        """Send edits as the browser does, and wait for all that follows."""
+        numbered = [{"number": self.sent + n} | edit for n, edit in enumerate(edits, 1)]
+        self.sent += len(edits)
+        texts = [json.dumps(numbered)]
+        while True:
+            working = [job for job in self.viewer.space.jobs.values() if job.queued and not job.done]
+            text = self.socket.step(texts, paused=True)
+            shown, texts = self.viewer.on_stage, []
+            is_waiting = shown and not self.viewer.preview
+            if is_waiting:
+                previews.request(shown.slide.page, shown.slide.link).result(120)
+            assert all(job.over.wait(120) for job in working)
+            if text:
+                self._take(text)
+            elif not (working or is_waiting):
+                return self
+
+    def _take(self, text):
+        self.received += text
+        message = json.loads(text)
+        self.replies += message["replies"]
+        for name, frame in message["frames"].items():
+            parts = {part: json.loads(value) for part, value in frame["parts"].items()}
+            self.parts.setdefault(name, {}).update(parts)
+            if name == "tab":
+                entries = parts.get("stage", {}).get("entries", [])
+                for entry in [*entries, *parts.get("surroundings", {}).values()]:
+                    first = entry["frame"]["parts"].items()
+                    self.parts[entry["name"]] = {part: json.loads(value) for part, value in first}
+
+    def press(self, *sent):
+        return self.send({"element": "viewer-bar", "sent": sent})
+
+    def answer(self, place, typed):
+        return self.press(["answer", place], {"answer": typed})
+
+    def slide(self, setting, value):
+        return self.send({"element": f"slider-{setting}", "value": value})
+
+    @property
+    def stage(self):
+        """The parts of each element that is on the stage now."""
+        entries = self.send().parts["tab"]["stage"]["entries"]
+        return {entry["name"]: self.parts[entry["name"]] for entry in entries}
+
+    @property
+    def saved(self):
+        return self.send().parts["tab"]["saved"]
+
+    @property
+    def said(self):
+        """The words around the stage."""
+        regions = (self.send().parts[f"viewer-{region}"]["content"] for region in ("bar", "panel"))
+        return " ".join(" ".join(map(_words, regions)).split())
+
+    @property
+    def notice(self):
+        return self.replies.pop()["notice"]
+
+    def download(self):
+        blocks = downloads.take(self.viewer.space, self.replies.pop()["number"])
+        return gzip.decompress(b"".join(blocks))
