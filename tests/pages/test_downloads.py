@@ -13,12 +13,12 @@ from starlette.requests import Request
 
 from knn_core import Dataset, Model, predict_table, read_table
 from knn_core.table import read_file
-from pages.shared.export.downloads import safe_csv
 from pages.shared.figures import figure
 from pages.shared.server import downloads
 from pages.shared.session import visitors
 from pages.shared.session.state import State
 from pages.shared.session.workspace import Workspace
+from tests.csv_files import safe_csv
 from tests.pages.test_jobs import eventually
 
 FORMULAS = ["+5", "=1+1", "@home", "-", "-1+1", "-3.5*A1", "-e", "'=1", "'-3.5"]

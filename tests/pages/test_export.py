@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from knn_core import Dataset, InputError, Model, fit, load_dataset, read_table
-from knn_core.datasets.builtin import builtin
+from knn_core.datasets.builtin import readable_builtin
 from knn_core.distance import METRICS
 from knn_core.model import SCALINGS, WEIGHTS
 from knn_core.scoring import splits
@@ -24,7 +24,6 @@ from pages.dimensions.exported import Dimensions
 from pages.scaling.exported import Scaling
 from pages.shared.export import forms, running, section
 from pages.shared.export.cleaned import Cleaned
-from pages.shared.export.downloads import safe_csv
 from pages.shared.export.layout import literal, wrapped
 from pages.shared.session import data, uploads
 from pages.shared.session.analysis import DRAWN, File
@@ -33,6 +32,7 @@ from pages.shared.session.study import FOLDS
 from pages.shared.session.workspace import set_model
 from pages.your_data.exported import YourData
 from tests import scripts
+from tests.csv_files import safe_csv
 from tests.pages.your_data.analyst import Analyst
 from tests.scripts import library, numbers_in, plain
 from tests.visitor import Visitor
@@ -183,7 +183,7 @@ def test_a_running_script_can_be_stopped():
     def stop(_):
         raise KeyboardInterrupt
 
-    study = Study.of(wine := builtin("wine"))
+    study = Study.of(wine := readable_builtin("wine"))
     experiment, cleaned = YourData(wine, study, 5, Model()), Cleaned.of(study)
     program = forms.plain_form(experiment, cleaned)
     assert "csv" not in program.placeholders  # or writing it would stop before the script ran
@@ -256,6 +256,21 @@ def test_a_built_in_dataset_needs_no_file_and_prints_its_headline(name):
     assert "data-your_data" not in analyst.space.screen.elements
     headline, tested = library(analyst, "your_data").splitlines()
     assert headline in analyst.words("lead") and tested.endswith(scores[1])
+
+
+def test_the_penguins_come_with_a_file_because_scikit_learn_lacks_them():
+    analyst = Analyst("penguins")
+    assert list(plain(analyst, "your_data").values()) == [f"{analyst.score:.3f}"]
+    assert library(analyst, "your_data").strip() in analyst.words("lead")
+
+
+def test_both_forms_find_the_features_whose_names_were_made_readable():
+    weights = {"blood pressure": 2, "log triglycerides": 3, "sex": 0.5}
+    analyst = Analyst("diabetes", feature_weights=weights)
+    assert list(plain(analyst, "your_data").values()) == [f"{analyst.score:.3f}"]
+    assert "data-your_data" not in analyst.space.screen.elements
+    assert library(analyst, "your_data").strip() in analyst.words("lead")
+    assert not checked(Scaling, readable_builtin("wine"), Model(), ("malic acid", 1000)).differing
 
 
 def test_where_ties_make_it_differ_the_page_says_what_it_will_print():

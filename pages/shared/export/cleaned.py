@@ -1,13 +1,13 @@
 """The cleaned CSV: a study's rows as the app understood them, with each row's fold.
 
-Ticks, durations and ordered words are numbers in it, and codes for missing are gaps. Nothing in it
-is learnt from the rows, and it is written so that `pd.read_csv` needs no options.
+Tick boxes, durations and ordered words become numbers, and codes for missing values become empty
+cells. Nothing in it is learnt from the rows. It is written so that `pd.read_csv` needs no options.
 """
 
 import hashlib
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from io import StringIO
 
@@ -30,10 +30,12 @@ class Cleaned:
 
     study: Study
     digest: str  # differs between any two tables or splits
-    gaps: frozenset[str]  # the features that have any
+    incomplete: frozenset[str]  # the features that have missing values
     has_empty_column: bool  # in the training rows of some fold
-    fewest_words: int  # that any column of sentences has there
-    most_words: int  # that any has in all
+    fewest_words: int  # the smallest vocabulary of a text column, in any fold's training rows
+    most_words: int  # the largest such vocabulary
+    # For a script that loads the data from scikit-learn: its name for each renamed column.
+    original_names: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, study: Study) -> "Cleaned":
@@ -42,7 +44,7 @@ class Cleaned:
         digest = hashlib.sha256(repr([words, [list(c.cells) for c in features.worded]]).encode())
         for array in (features.numbers, features.codes, study.target.values, split.fold_of):
             digest.update(np.ascontiguousarray(array).data.cast("B") if array.size else b"")
-        gaps, learnt = np.isnan(features.numbers), [fold.train for fold in split.folds()]
+        missing, learnt = np.isnan(features.numbers), [fold.train for fold in split.folds()]
         sizes = [
             len(np.unique(column.counts[codes[rows]].indices))
             for column, codes in zip(features.worded, features.word_codes, strict=True)
@@ -52,18 +54,18 @@ class Cleaned:
         return cls(
             study,
             digest.hexdigest()[:6],
-            frozenset(features.numeric[place] for place in np.flatnonzero(gaps.any(axis=0))),
-            any(gaps[rows].all(axis=0).any() for rows in learnt),
+            frozenset(features.numeric[place] for place in np.flatnonzero(missing.any(axis=0))),
+            any(missing[rows].all(axis=0).any() for rows in learnt),
             min(sizes, default=0),
             max(sizes, default=0),
         )
 
     @cached_property
     def names(self) -> dict[object, str]:
-        """The file's name for each feature, and last for the target."""
+        """The script's name for each feature, and last for the target."""
         names, taken = {}, set(TAKEN)
         for own in (*self.study.features.names, self.study.target_name):
-            name = first = _unlike_noise(_simple(str(own)))
+            name = first = _unlike_noise(_simple(self.original_names.get(own, str(own))))
             number = 1
             while name in taken:
                 number += 1
@@ -92,7 +94,7 @@ class Cleaned:
 
 
 def _simple(name: str) -> str:
-    """Short, on one line, and not a formula."""
+    """The name, made short, on one line, and unlike a spreadsheet's formula."""
     name = "".join(letter if letter.isprintable() else " " for letter in name)
     name = re.sub("_+", "_", " ".join(name.split())).lstrip("'=+-@ ")[:LONGEST_NAME].strip()
     return name or "column"
@@ -115,7 +117,7 @@ def _as_text(labels: Iterable[object], prefix: str) -> list[str]:
 
 
 def _as_terms(column: WordColumn) -> list[str]:
-    """Each cell's words or answers. Its last mark keeps a cell from being read as a gap."""
+    """Each cell's words or answers. A final mark stops pandas from reading a cell as missing."""
     if column.is_text:
         return [" ".join(column.terms(cell)) + " ." for cell in column.cells]
     cells = ("".join(f"{term};" for term in column.terms(cell)) for cell in column.cells)

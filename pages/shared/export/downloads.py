@@ -16,21 +16,17 @@ BLOCK_CELLS, FEWEST_ROWS = 10_000, 200
 
 
 def guarded(cell: object) -> object:
-    """A cell as a download holds it."""
+    """The cell, with an apostrophe in front if a spreadsheet would run it as a formula."""
     runs = isinstance(cell, str) and _FORMULA.match(cell) and not _NEGATIVE_NUMBER.fullmatch(cell)
     return f"'{cell}" if runs else cell
 
 
-def safe_csv(table: pd.DataFrame, separator: str = ",", decimal: str = ".") -> bytes:
-    """`table` as CSV, with the byte order mark by which Excel knows UTF-8.
-
-    The decimal mark is for columns of numbers: text keeps its own.
-    """
-    return b"".join(block for block, _ in csv_blocks(table, separator, decimal))
-
-
 def csv_blocks(table: pd.DataFrame, separator: str, decimal: str) -> Iterator[tuple[bytes, float]]:
-    """`safe_csv` some rows at a time, each block with the fraction that is then written."""
+    """`table` as CSV, in blocks of rows. Each block comes with the fraction written so far.
+
+    The file starts with the byte order mark by which Excel recognises UTF-8. The decimal mark
+    applies only to columns of numbers.
+    """
     table = table.rename(columns=guarded)
     texts = [place for place, kind in enumerate(table.dtypes) if kind.kind in "OSU"]
     for place, kind in enumerate(table.dtypes):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from knn_core.datasets import Dataset
-from knn_core.datasets.builtin import BUILTINS
+from knn_core.datasets.builtin import BUILTINS, Renaming
 from knn_core.datasets.choices import Choices
 from knn_core.model import Model
 from knn_core.scoring.measures import MEASURES, measures_for
@@ -111,8 +111,12 @@ class Outcome:
 
 
 def plain_form(experiment: Experiment, cleaned: Cleaned) -> Program:
+    needs_csv = experiment.parts(cleaned).needs_csv
+    if not needs_csv:
+        renamed = Renaming.of(experiment.dataset).columns
+        cleaned = replace(cleaned, original_names={new: old for old, new in renamed.items()})
     parts = experiment.parts(cleaned)
-    name = _name(experiment, cleaned.digest if parts.needs_csv else "")
+    name = _name(experiment, cleaned.digest if needs_csv else "")
     title = f"{experiment.title}, in plain scikit-learn"
     values = parts.values | experiment.values(cleaned) | {"csv": f"{name}.csv"}
     versions = experiment.plain(parts)

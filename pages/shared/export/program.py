@@ -13,7 +13,7 @@ from itertools import pairwise
 from string import Template
 from typing import Any
 
-from knn_core.datasets.builtin import BUILTINS
+from knn_core.datasets.builtin import LOADERS
 from pages.shared.export.layout import WIDTH, Keywords, literal, wrapped
 
 SHORT = 30  # characters: a literal this short always stays in the code
@@ -26,7 +26,7 @@ NAMES = {
     "scaling_scores tune",
     "sklearn.base": "clone",
     "sklearn.compose": "ColumnTransformer make_column_transformer",
-    "sklearn.datasets": " ".join(f"load_{name.replace(' ', '_')}" for name in BUILTINS),
+    "sklearn.datasets": " ".join(LOADERS.values()),
     "sklearn.decomposition": "PCA TruncatedSVD",
     "sklearn.feature_extraction.text": "CountVectorizer TfidfVectorizer",
     "sklearn.feature_selection": "SelectKBest f_classif f_regression",

@@ -14,7 +14,7 @@ from knn_core.support.checks import InputError
 from knn_core.table.grid import MAX_BYTES
 from pages.shared.session import jobs
 from pages.shared.session.analysis import DRAWN, Analysis, File
-from pages.shared.session.loading import Loaded, Source, as_it_comes, load
+from pages.shared.session.loading import Loaded, Source, load, load_builtin
 from pages.shared.session.state import State
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import workspace
@@ -69,7 +69,7 @@ def loaded(table: str, source: Source, choices: Choices) -> Loaded:
 
 def at_hand(table: str, source: Source, choices: Choices) -> Loaded | None:
     """This source as it was last loaded, or as everyone has it, so that it need not be read."""
-    everyones = as_it_comes(table) if table in BUILTINS else _first
+    everyones = load_builtin(table) if table in BUILTINS else _first
     if everyones:
         jobs.publish(everyones.dataset)
     own = workspace().loaded.get(table)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from knn_core.datasets import Dataset, Plan, Unlabelled
-from knn_core.datasets.builtin import builtin, builtin_plan
+from knn_core.datasets.builtin import builtin_plan, readable_builtin
 from knn_core.datasets.choices import Choices
 from knn_core.datasets.columns import label_text
 from knn_core.datasets.targets import NoAnswers
@@ -76,7 +76,7 @@ class Loaded:
 
 def load(source: Source, choices: Choices) -> Loaded:
     if isinstance(source, str):
-        return as_it_comes(source).with_choices(choices)
+        return load_builtin(source).with_choices(choices)
     if isinstance(source, Drawing):
         if not len(source):
             raise InputError("There are no drawn points. Add some in the playground.")
@@ -126,9 +126,9 @@ def _load_file(file: File, choices: Choices, reading: Reading) -> Loaded:
 
 
 @cache
-def as_it_comes(name: str) -> Loaded:
+def load_builtin(name: str) -> Loaded:
     """A built-in dataset, which everyone shares."""
-    return Loaded(name, Choices(), builtin_plan(name), builtin_plan(name), builtin(name))
+    return Loaded(name, Choices(), builtin_plan(name), builtin_plan(name), readable_builtin(name))
 
 
 def _loaded(
