@@ -32,7 +32,7 @@ def call(*command: str, quiet: bool = False) -> None:
 
 
 def venv_is_usable() -> bool:
-    """Whether `.venv` runs, has pip, is of this very Python and was made for this folder."""
+    """Whether `.venv` runs, has pip, and was made by this Python for this folder."""
     if PROJECT.exists() and PROJECT.read_bytes() != bytes(ROOT):
         return False
     check = "import pip, sys; sys.exit(sys.version != sys.argv[1])"
@@ -45,7 +45,7 @@ def venv_is_usable() -> bool:
 
 def make_venv() -> None:
     if HOME.exists():
-        print("Rebuilding .venv: it is broken, or was made by another Python or elsewhere.")
+        print("Rebuilding .venv: it is broken, or was made by another Python or in another folder.")
         try:
             shutil.rmtree(HOME)  # unlike venv's own `clear`, this never empties a link's target
         except OSError as error:

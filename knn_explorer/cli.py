@@ -64,7 +64,8 @@ def host_name(text: str) -> str:
     """Streamlit compares names alone, so one with a scheme, a port or a path would never match."""
     if not re.fullmatch(r"\*|(\*\.)?[\w.-]+|[\da-fA-F]*(:[\da-fA-F.]*){2,}", text, re.ASCII):
         raise argparse.ArgumentTypeError(
-            f"{text!r} is not a host name such as school.example, in ASCII, with no scheme or port"
+            f"{text!r} is not a host name. Write one like school.example, in ASCII, with no "
+            "scheme or port"
         )
     return text
 
@@ -74,17 +75,27 @@ def parser() -> argparse.ArgumentParser:
         prog="knn-explorer", description="Start KNN Explorer and open it in a browser."
     )
     add = command.add_argument
-    add("file", nargs="?", type=Path, metavar="FILE", help="a table that every visitor starts with")
-    add("--port", type=port_number, default=8501, help="default: %(default)s")
-    add("--host", default=LOOPBACK[0], help="default: %(default)s; 0.0.0.0 lets a class in")
-    add("--prefix", default="", metavar="PATH", help="serve under this path, as behind a proxy")
+    add("file", nargs="?", type=Path, metavar="FILE", help="a table that all visitors start with")
+    add("--port", type=port_number, default=8501, help="the port to use (default: %(default)s)")
+    add(
+        "--host",
+        default=LOOPBACK[0],
+        help="the address to listen on (default: %(default)s); use 0.0.0.0 to let other computers "
+        "connect",
+    )
+    add(
+        "--prefix",
+        default="",
+        metavar="PATH",
+        help="serve the app under this URL path, for example behind a proxy",
+    )
     add(
         "--allow-host",
         type=host_name,
         action="append",
         default=[],
         metavar="NAME",
-        help="also answer to this host name; may be repeated",
+        help="also accept requests for this host name; you can repeat this option",
     )
     add("--no-browser", action="store_true", help="do not open a browser")
     add("--version", action="version", version=f"%(prog)s {version('knn-explorer')}")
@@ -94,8 +105,8 @@ def parser() -> argparse.ArgumentParser:
 def announce(server: uvicorn.Server, url: str, browse: bool) -> None:
     while not server.started:
         time.sleep(0.02)
-    print(f"KNN Explorer is at {url} (Ctrl+C stops it)", flush=True)
-    # Without a display, webbrowser would start a text browser in this very terminal.
+    print(f"KNN Explorer is at {url} (press Ctrl+C to stop it)", flush=True)
+    # Without a display, webbrowser would start a text browser in this terminal.
     if browse and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ)):
         webbrowser.open(url)
 

@@ -334,7 +334,7 @@ def test_a_tuned_model_is_tuned_again_or_says_which_score_it_prints(name, thresh
     headline, tested = library(analyst, "your_data").splitlines()
     assert headline in analyst.words("lead") and headline.startswith("Tuned afresh")
     assert tested.split()[-1] in analyst.words("test")
-    assert "another release may choose" in analyst.said and "exactly the screen" not in analyst.said
+    assert "another release may choose" in analyst.said and "exactly the same" not in analyst.said
     printed, *_ = plain(analyst, "your_data").values()
     assert analyst.table("prints-your_data")[0][1:] == [printed, f"{analyst.score:.3f}"]
     assert "cannot tune afresh" in analyst.said
@@ -349,7 +349,7 @@ def test_settings_too_long_for_the_code_go_in_a_file():
         "your_data", table.assign(target=["a", "b"] * 40), {}, feature_weights=weights
     )
     assert list(plain(analyst, "your_data").values()) == [f"{analyst.score:.3f}"]
-    assert "is in Settings" in analyst.said
+    assert "are in the Settings file" in analyst.said
     assert library(analyst, "your_data").strip()[1:] in analyst.words("lead")
 
 
@@ -367,7 +367,7 @@ def test_drawn_classes_named_by_numbers_settle_tied_votes_as_their_file_does():
     points, classes = random.normal(size=(60, 2)), random.integers(0, 2, 60).astype(float)
     analyst = Analyst().draw(Drawing(points, classes, ("2", "10"))).do(data.choose, DRAWN)
     assert library(analyst.slide("k", 4), "your_data").strip()[1:] in analyst.words("lead")
-    assert "exactly the screen's numbers" in analyst.said
+    assert "exactly the same numbers" in analyst.said
 
 
 def test_scaling_follows_a_changed_unit():

@@ -187,7 +187,7 @@ def test_scripts_take_turns_but_none_holds_up_the_rest_by_waiting(monkeypatch):
     def script(_):
         with turns.in_turn():
             work()
-            with turns.standing_aside():
+            with turns.letting_others_run():
                 together.wait(30)
             work()
 

@@ -20,10 +20,10 @@ pytestmark = pytest.mark.slow
 WATCHED = """
 import json, os, pathlib, sys, threading, time, weakref
 from knn_explorer.cli import main
-from pages.shared.server import rehearsal
+from pages.shared.server import cache_warmup
 from pages.shared.session import analysis, job, memory, visitors
 
-rehearsal.QUIET = 10**9  # its jobs and results would be counted
+cache_warmup.QUIET = 10**9  # its jobs and results would be counted
 files, made = weakref.WeakSet(), analysis.File.__init__
 analysis.File.__init__ = lambda file, *args, **named: made(file, *args, **named) or files.add(file)
 
@@ -32,10 +32,10 @@ if free := os.environ.get("FREE_MB"):
 
 # Housekeeping must outlast a fault.
 def fail_once():
-    visitors.forget_the_absent = forget
+    visitors.forget_closed_tabs = forget
     raise RuntimeError("A fault that the test made")
 
-forget, visitors.forget_the_absent = visitors.forget_the_absent, fail_once
+forget, visitors.forget_closed_tabs = visitors.forget_closed_tabs, fail_once
 
 def report(path):
     while True:

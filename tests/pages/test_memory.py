@@ -59,7 +59,7 @@ def outcome(work, *args):
     ids=["one array", "several", "pandas", "scikit-learn"],
 )
 def test_arrays_beyond_the_budget_are_refused_before_they_are_allocated(work):
-    with pytest.raises(InputError, match="Work needs more memory than is free of the 300 MB"):
+    with pytest.raises(InputError, match=r"Work needs more memory than is free.*share 300 MB"):
         outcome(work)
     with Workspace().commanded(), pytest.raises(InputError, match="needs more memory"):
         cached(work)

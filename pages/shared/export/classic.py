@@ -9,9 +9,11 @@ from pages.shared.export.forms import Experiment
 from pages.shared.export.pipeline import Parts
 from pages.shared.export.program import Cell
 
-SCALING, CHOOSING = "Test raw features against standardised ones", "Choose k, and test that k"
+SCALING = "Compare the test accuracy without scaling and with standard scaling"
+CHOOSING = "Choose k by cross-validation, and then find its test accuracy"
 PLAIN_SCALING = f"""\
-for name, scaler in [("Raw", "passthrough"), ("Standardised", StandardScaler())]:
+scalers = {{"Unscaled": "passthrough", "Standard scaling": StandardScaler()}}
+for name, scaler in scalers.items():
     model = make_pipeline(scaler, KNeighborsClassifier({FIRST_K})).fit(X, y)
     print(f"{{name}}, test accuracy: {{model.score(X_test, y_test):.3f}}")"""
 PLAIN_CHOOSING = f"""\
@@ -19,10 +21,10 @@ means = {{}}
 for k in {list(CLASSIC_KS)}:
     model = make_pipeline(StandardScaler(), KNeighborsClassifier(k))
     means[k] = cross_val_score(model, X, y, cv=folds).mean()
-    print(f"k = {{k}}, cross-validated: {{means[k]:.3f}}")
+    print(f"k = {{k}}, cross-validated accuracy: {{means[k]:.3f}}")
 best = max(means, key=means.get)
 model = make_pipeline(StandardScaler(), KNeighborsClassifier(best)).fit(X, y)
-print(f"k = {{best}}, test: {{model.score(X_test, y_test):.3f}}")"""
+print(f"k = {{best}}, test accuracy: {{model.score(X_test, y_test):.3f}}")"""
 LIBRARY_SCALING = f"""\
 data = load_dataset($file)
 for scaling in ["none", "standard"]:
@@ -31,7 +33,7 @@ LIBRARY_CHOOSING = f"""\
 scores = k_scores(data, Model(), {list(CLASSIC_KS)})["cross-validated"]
 print(scores.to_string(float_format="{{:.3f}}".format))
 best = scores.idxmax()
-print(f"k = {{best}}, test: {{held_out_score(data, Model(best)):.3f}}")"""
+print(f"k = {{best}}, test accuracy: {{held_out_score(data, Model(best)):.3f}}")"""
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,10 @@ class Classic(Experiment):
 
     def on_screen(self, progress: Progress) -> dict[str, str]:
         result = classic_experiment(self.study)
-        scores = {f"k = {k}, cross-validated": result.curve.at(k) for k in CLASSIC_KS}
-        scores["Raw, test accuracy"] = result.raw
-        scores["Standardised, test accuracy"] = result.standardised
-        scores[f"k = {result.curve.best_k}, test"] = result.final
+        scores = {f"k = {k}, cross-validated accuracy": result.curve.at(k) for k in CLASSIC_KS}
+        scores["Unscaled, test accuracy"] = result.raw
+        scores["Standard scaling, test accuracy"] = result.standardised
+        scores[f"k = {result.curve.best_k}, test accuracy"] = result.final
         return {label: self.text(score) for label, score in scores.items()}
 
     def library(self) -> list[Cell]:

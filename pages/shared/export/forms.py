@@ -27,14 +27,14 @@ DRAWN_FILE = "drawn_points.csv"
 
 @dataclass(frozen=True)
 class Experiment(ABC):
-    """What a page shows, as a value that a job can take. Each page has a kind of its own."""
+    """What a page shows, as a value that a job can take. Each page has its own subclass."""
 
     title: ClassVar[str]
     predicts: ClassVar[bool] = False  # whether the form with `knn_core` takes a file of new rows
 
     dataset: Dataset
     study: Study
-    folds: int  # as they were asked for
+    folds: int  # the number that the visitor asked for
     model: Model
 
     @abstractmethod
@@ -55,7 +55,7 @@ class Experiment(ABC):
     @property
     def promise(self) -> str:
         """What the code with `knn_core` will print."""
-        return "This prints exactly the screen's numbers."
+        return "This script prints exactly the same numbers as the app."
 
     @property
     def measure(self) -> str:
@@ -65,7 +65,7 @@ class Experiment(ABC):
         return Parts(self.dataset, cleaned, self.model, self.measure)
 
     def values(self, cleaned: Cleaned | None) -> dict[str, Any]:
-        """What its own placeholders stand for, in the plain form if there is `cleaned` data."""
+        """The values of its own placeholders. `cleaned` is given only for the plain form."""
         return {}
 
     def differences(self, parts: Parts) -> list[str]:
@@ -73,7 +73,7 @@ class Experiment(ABC):
 
     @property
     def measure_name(self) -> str:
-        return MEASURES[self.measure].name.replace("²", "2")  # a console may have no ²
+        return MEASURES[self.measure].name.replace("²", "2")  # some consoles cannot print ²
 
     def field(self, score: str) -> str:
         """The field of an f-string that prints a score as the screen does."""
@@ -126,15 +126,15 @@ def plain_form(experiment: Experiment, cleaned: Cleaned) -> Program:
 
 
 def outcome(experiment: Experiment, cleaned: Cleaned, progress: Progress = SILENT) -> Outcome:
-    """Run the very code that is exported, and set its numbers beside the app's."""
-    quietly = Progress(lambda _: progress.advance(0))
+    """Run the exported code, and compare its numbers with the app's."""
+    stoppable = Progress(lambda _: progress.advance(0))
     try:
-        out = printed_by(plain_form(experiment, cleaned), cleaned, quietly)
-    except (ValueError, TypeError, AttributeError) as error:  # as scikit-learn refuses data
+        out = printed_by(plain_form(experiment, cleaned), cleaned, stoppable)
+    except (ValueError, TypeError, AttributeError) as error:  # how scikit-learn rejects data
         return Outcome({}, {}, [], str(error).strip().partition("\n")[0])
     printed = dict(line.rsplit(": ", 1) for line in out.splitlines())
     differences = experiment.differences(experiment.parts(cleaned))
-    return Outcome(printed, experiment.on_screen(quietly), differences)
+    return Outcome(printed, experiment.on_screen(stoppable), differences)
 
 
 def library_form(experiment: Experiment, loaded: Loaded) -> Program:
@@ -154,7 +154,7 @@ def library_form(experiment: Experiment, loaded: Loaded) -> Program:
 
 
 def keywords_of(model: Model, with_k: bool = True) -> Keywords:
-    """Its settings that are not as usual."""
+    """The model's settings that differ from the defaults, as keyword arguments."""
     weights = {name: weight for name, weight in model.feature_weights.items() if weight != 1}
     changes = _changes(replace(model, feature_weights=weights).record(), Model().record())
     changes.pop("k", None)
@@ -166,6 +166,6 @@ def _changes(record: dict[str, Any], usual: dict[str, Any]) -> dict[str, Any]:
 
 
 def _name(experiment: Experiment, ending: str) -> str:
-    """It has only the letters and digits of the table's name, so it is safe in code."""
+    """The files' name. It keeps only letters and digits, so it is safe to write in code."""
     table = re.sub(r"\.\w{1,7}$", "", experiment.dataset.name)[:16]
     return "_".join(re.findall(r"[a-z0-9]+", f"knn {experiment.title} {table} {ending}".lower()))

@@ -18,7 +18,7 @@ from pages.shared.export.layout import WIDTH, Keywords, literal, wrapped
 
 SHORT = 30  # characters: a literal this short always stays in the code
 
-# What the code may use. It imports those that it names.
+# The names that exported code may use. A script imports only those that it does use.
 STANDARD = {"json": "import json", "sys": "import sys", "os": "import os"}
 MODULES = {"np": "import numpy as np", "pd": "import pandas as pd"}
 NAMES = {
@@ -41,9 +41,9 @@ NAMES = {
     "QuantileTransformer RobustScaler StandardScaler",
 }
 _MODULE_OF = {name: module for module, names in NAMES.items() for name in names.split()}
-# The modules that code names so seldom that `module.Name` costs fewer lines than its own import.
-_SELDOM = {name for name in NAMES if name.count(".") == 1}
-_SELDOM -= {"sklearn.pipeline", "sklearn.preprocessing"}
+# Modules that are used so rarely that `module.Name` costs fewer lines than its own import.
+_RARELY_USED = {name for name in NAMES if name.count(".") == 1}
+_RARELY_USED -= {"sklearn.pipeline", "sklearn.preprocessing"}
 # One of those names where it is called or passed, and not as a method or a word in a string.
 _USE = re.compile(rf"(?<![.\w])(?<!def )({'|'.join(_MODULE_OF)})(?=[(,)])")
 
@@ -63,7 +63,7 @@ class Program:
     title: str
     cells: Sequence[Cell]
     values: Mapping[str, Any]  # by placeholder
-    omission: str = ""  # a sentence on what it leaves out to be short
+    omission: str = ""  # a sentence that says what was left out to keep it short
     in_file: tuple[str, ...] = ()  # the values that it reads from its JSON file
     has_headings: bool = True  # as a script's comments
     modules: frozenset[str] = frozenset()  # that it imports whole, all on one line
@@ -122,14 +122,14 @@ class Program:
         return _imports(code, frozenset()), Template(code).substitute(look_ups)
 
     def layouts(self) -> Iterator["Program"]:
-        """The same program in ever fewer lines."""
+        """Layouts of the same program, each shorter than the one before."""
         sizes = {name: len(literal(self.values[name])) for name in self.placeholders}
         long = sorted((name for name in sizes if sizes[name] > SHORT), key=lambda n: -sizes[n])
         for count in range(len(long) + 1):
             program = replace(self, in_file=tuple(long[:count]))
             yield program
             yield replace(program, has_headings=False)
-            yield replace(program, has_headings=False, modules=frozenset(_SELDOM))
+            yield replace(program, has_headings=False, modules=frozenset(_RARELY_USED))
 
     def _look_up(self, name: str) -> str:
         stars = "**" if isinstance(self.values[name], Keywords) else ""
@@ -155,7 +155,7 @@ class Program:
 
 
 def within(most_lines: int, programs: Sequence[Program]) -> Program:
-    """The first layout that fits, of the first program that has one, or else the shortest."""
+    """The first layout that fits in `most_lines`, trying the programs in order, or the shortest."""
     tried = []
     for program in (layout for version in programs for layout in version.layouts()):
         lines = program.script.splitlines()

@@ -17,9 +17,9 @@ from pages.shared.export.cleaned import Cleaned
 from pages.shared.export.downloads import csv_blocks
 from pages.shared.export.program import Program
 
-BLOCK_WORK = 300_000_000  # queries × points × columns, between a job's chances to give way
+BLOCK_WORK = 300_000_000  # queries × points × columns, between two reports of progress
 
-# These remark on a visitor's data, such as a constant column, which is no matter for the log.
+# These warnings are about a visitor's data, such as a constant column, and need not be logged.
 warnings.filterwarnings("ignore", module=r"sklearn\.(feature_selection|metrics)\.")
 
 
@@ -34,7 +34,7 @@ def printed_by(program: Program, cleaned: Cleaned, progress: Progress) -> str:
     names: dict[str, Any] = {"settings": settings, "print": partial(print, file=out)}
     imports, code = program.without_values()
     exec(imports, names)
-    # It would otherwise take any error, even a want of memory, for a fold with no score.
+    # By default it turns any error, even a lack of memory, into a fold with no score.
     names["cross_val_score"] = partial(names["cross_val_score"], error_score="raise")
     for name in names.keys() & {"KNeighborsClassifier", "KNeighborsRegressor"}:
         names[name] = _reporting(names[name], progress)

@@ -14,19 +14,20 @@ from pages.shared.server import downloads
 from pages.shared.session import data, jobs
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import controls, text
+from pages.shared.widgets import controls, prose, text
 
 PLAIN, LIBRARY = "Plain scikit-learn", "With knn_core"
+USE_LIBRARY = f"To get the same numbers as the app, choose “{LIBRARY}”."
 
 
 def export_code(name: str, experiment: Callable[[], Experiment]) -> None:
-    """`experiment` is called only while the section is open. `name` is the section's own."""
+    """`experiment` is called only while the section is open. `name` identifies the section."""
     is_open = Setting(f"knn_{name}", False, linked=False)
     if not (section := controls.section("Export code", is_open, icon=":material/code:")):
         return
     with section:
         form = controls.choose(
-            "Form of the code",
+            "Kind of code",
             Setting(f"knn_{name}_form", PLAIN, linked=False),
             (PLAIN, LIBRARY),
             widget=st.segmented_control,
@@ -38,22 +39,22 @@ def export_code(name: str, experiment: Callable[[], Experiment]) -> None:
 def _show_plain(name: str, experiment: Experiment) -> None:
     cleaned = jobs.result("Writing the script", Cleaned.of, experiment.study)
     program = forms.plain_form(experiment, cleaned)
-    said = ["This needs only scikit-learn and pandas.", program.omission]
+    sentences = ["This script needs only scikit-learn and pandas.", program.omission]
     if program.length > PLAIN_LINES:
-        said.append(
-            f"It takes more than {PLAIN_LINES} lines, because each kind of column and each of the "
-            "model's settings needs a step of its own."
+        sentences.append(
+            f"It has more than {PLAIN_LINES} lines, because each kind of feature and each model "
+            "setting needs its own step."
         )
     if "csv" in program.placeholders:
-        said.append("Save the files in one folder.")
-        _show_files(name, program, said, "Cleaned data", program.values["csv"], cleaned.table)
+        sentences.append("Save the files in one folder.")
+        _show_files(name, program, sentences, "Cleaned data", program.values["csv"], cleaned.table)
     else:
-        _show_files(name, program, said)
+        _show_files(name, program, sentences)
 
     def content() -> html.Content:
         label = f"Running the script of {experiment.title}"
         job = jobs.start(label, forms.outcome, experiment, cleaned, lazily=True)
-        return _described(job.final) if job.final else "Running it, to see what it will print…"
+        return _described(job.final) if job.final else "Running the script to check its output…"
 
     html.show(f"prints-{name}", content)
     st.code(program.script, "python")
@@ -62,49 +63,52 @@ def _show_plain(name: str, experiment: Experiment) -> None:
 def _described(outcome: Outcome) -> html.Content:
     if outcome.failure:
         return (
-            f"Plain scikit-learn cannot score this model on these rows: “{outcome.failure}”. "
-            f"For the screen's numbers, choose “{LIBRARY}”."
+            f"Plain scikit-learn cannot score this model on these rows. It reports: "
+            f"“{outcome.failure}”. {USE_LIBRARY}"
         )
     if not outcome.differing:
         (label, score), *others = outcome.printed.items()
         if others:
-            return f"It will print {len(outcome.printed)} scores, each the same as the app's."
-        return f"It will print “{label}: {score}”, as on the screen."
+            return (
+                f"The script will print {len(outcome.printed)} scores, each the same as in the app."
+            )
+        return f"The script will print “{label}: {score}”. The app shows the same score."
     rows = [
         (label, outcome.printed[label], outcome.on_screen.get(label, "no score"))
         for label in outcome.differing
     ]
-    rest = "Its other scores are the app's. " if len(rows) < len(outcome.printed) else ""
-    why = f"{rest}{' '.join(outcome.differences)} For the screen's numbers, choose “{LIBRARY}”."
+    notes = [*outcome.differences, USE_LIBRARY]
+    if len(rows) < len(outcome.printed):
+        notes.insert(0, "The script's other scores are the same as in the app.")
     return [
-        html.table("Scores that differ", ["Score", "It will print", "The app"], rows),
-        html.tag("p", why, kind="knn-note"),
+        html.table("Scores that differ", ["Score", "In the script", "In the app"], rows),
+        html.tag("p", " ".join(notes), kind="knn-note"),
     ]
 
 
 def _show_library(name: str, experiment: Experiment) -> None:
     loaded = data.current()
     program = forms.library_form(experiment, loaded)
-    said = [experiment.promise, "It needs KNN Explorer installed."]
+    sentences = [experiment.promise, "To run it, you must install KNN Explorer."]
     if loaded.file:
-        said.append(f"Save it in the same folder as {text.markdown(loaded.name)}.")
+        sentences.append(f"Save it in the same folder as {text.markdown(loaded.name)}.")
     if experiment.predicts:
-        said.append(
-            f"To predict a file of new rows, run `python {program.name}.py new.csv`, or put "
-            "`new.csv` beside the notebook."
+        sentences.append(
+            f"To predict a file of new rows, run `python {program.name}.py new.csv`. For the "
+            "notebook, put `new.csv` in the same folder."
         )
     if isinstance(loaded.source, Drawing):
-        said.append("Save the files in one folder.")
-        _show_files(name, program, said, "Drawn points", DRAWN_FILE, lambda: loaded.table)
+        sentences.append("Save the files in one folder.")
+        _show_files(name, program, sentences, "Drawn points", DRAWN_FILE, lambda: loaded.table)
     else:
-        _show_files(name, program, said)
+        _show_files(name, program, sentences)
     st.code(program.script, "python")
 
 
 def _show_files(
     name: str,
     program: Program,
-    said: list[str],
+    sentences: list[str],
     label: str = "",
     file_name: str = "",
     table: Callable[[], pd.DataFrame] | None = None,
@@ -115,9 +119,12 @@ def _show_files(
         ("Notebook", program.notebook, "ipynb", "application/x-ipynb+json"),
     ]
     if program.in_file:
-        said = [*said, "What is too long for the code is in Settings, which must be beside it."]
+        sentences = [
+            *sentences,
+            "Long values are in the Settings file. Save it in the same folder.",
+        ]
         files.append(("Settings", program.settings, "json", "application/json"))
-    st.caption(" ".join(filter(None, said)))
+    prose.caption(" ".join(filter(None, sentences)))
     with st.container(horizontal=True, vertical_alignment="center"):
         for title, content, ending, kind in files:
             file, key = f"{program.name}.{ending}", f"{ending}-{name}"

@@ -21,8 +21,8 @@ MAX_CONTENTS = 16 * 2**20  # bytes
 MOST_MEMBERS = 10_000  # generous, since the members of a workbook in the project are counted too
 BLOCK = 2**20  # bytes between reports of progress
 
-FOREIGN = f"It is not a KNN Explorer project. A project's name ends in {ENDING}."
-TRUNCATED = "The project is incomplete, perhaps because its download or copying was interrupted."
+NOT_A_PROJECT = f"It is not a KNN Explorer project. A project's name ends in {ENDING}."
+TRUNCATED = "The project is incomplete. Perhaps its download was interrupted."
 DAMAGED = "The project is damaged: {}."
 
 _MEMBER, _LISTING, _END = b"PK\x03\x04", b"PK\x01\x02", b"PK\x05\x06"  # zip's signatures
@@ -35,7 +35,7 @@ def starts_as_project(data: bytes) -> bool:
 
 
 def pack(contents: Record, files: Mapping[str, bytes], progress: Progress = SILENT) -> bytes:
-    """Raises InputError in place of writing a project that could not be opened."""
+    """The archive's bytes. Raises InputError if the project would be too large to open again."""
     members, packed = {CONTENTS: to_json(contents).encode(), **files}, io.BytesIO()
     _check_sizes({name: len(data) for name, data in members.items()})
     _check_values(members[CONTENTS])
@@ -58,9 +58,11 @@ class Archive:
         if not data:
             raise InputError("The file is empty.")
         is_project = starts_as_project(data)
-        unlisted = DAMAGED.format("its list of parts is unreadable") if is_project else FOREIGN
-        if data.count(_LISTING) > MOST_MEMBERS:  # merely to list them would take long
-            raise InputError(FOREIGN)
+        unlisted = (
+            DAMAGED.format("its list of parts is unreadable") if is_project else NOT_A_PROJECT
+        )
+        if data.count(_LISTING) > MOST_MEMBERS:  # even listing the members would be slow
+            raise InputError(NOT_A_PROJECT)
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(data))
         except DAMAGE:
@@ -103,5 +105,6 @@ def _check_sizes(sizes: Mapping[str, int]) -> None:
     for name, size in sizes.items():
         if size > (limit := MAX_CONTENTS if name == CONTENTS else MAX_BYTES):
             raise InputError(
-                f"Unpacked, the project's part {name} is larger than the limit of {limit >> 20} MB."
+                f"The project's part {name} is larger than the limit of {limit >> 20} MB when it "
+                "is unpacked."
             )

@@ -24,7 +24,7 @@ PAGE = "your_data"
 # The fields of an analysis that may hold a file, and the member of the archive for each.
 MEMBERS = {"source": "table", "new_rows": "rows-to-predict"}
 
-NEWER = "The project was saved by a newer KNN Explorer. Update this one to open it."
+NEWER = "The project was saved by a newer KNN Explorer. Update KNN Explorer to open it."
 INVALID = archive.DAMAGED.format("its settings are not valid")
 
 
@@ -46,7 +46,7 @@ class Project(Scene):
 
     def laid_over(self, own: State) -> State:
         mine, theirs = own.upload, self.state.upload
-        if mine and theirs and mine.data != theirs.data:  # her looks were at other test rows
+        if mine and theirs and mine.data != theirs.data:  # so its test rows are different
             own = own.without_table(UPLOAD)
         return super().laid_over(own).with_analysis(self.state.analysis)
 
@@ -116,6 +116,6 @@ def _empty_file(described: Record) -> File:
 
 
 def _path(member: str, file_name: str) -> str:
-    """With the file's ending. Its name, when unpacked, could lead to another folder."""
+    """The member's name with the file's ending. The file's own name could be an unsafe path."""
     ending = PurePath(file_name).suffix
     return member + (ending if ending[1:].isalnum() and ending.isascii() else "")

@@ -28,7 +28,7 @@ def is_project(file: File) -> bool:
 
 
 def open_waiting_project() -> None:
-    """If the file on offer is a project, open it or keep the reason why it cannot be opened."""
+    """If the waiting file is a project, open it or keep the reason why it cannot be opened."""
     space = workspace()
     if (file := space.waiting) is None or not is_project(file):
         return
@@ -54,7 +54,7 @@ def _read(file: File, progress: Progress = SILENT) -> Project:
 def _load(project: Project) -> Loaded:
     source, choices = data.recipe(project.state)
     try:
-        if known := data.at_hand(project.state.table, source, choices):
+        if known := data.already_loaded(project.state.table, source, choices):
             return known.with_choices(choices)
         cancel = workspace().cancel_reading
         return jobs.result(READING, load, source, choices, cancel=cancel, keep=1, lasting=True)

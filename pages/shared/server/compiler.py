@@ -1,8 +1,8 @@
 """On the first start, a second process compiles kernels, so that two cores share the work.
 
-It hands over the machine code through numba's cache. It only saves time: the server runs every
-step itself afterwards, and so compiles whatever the other process did not. This file imports
-little, so that the process can begin at once.
+The machine code reaches the server through numba's cache. This only saves time: the server runs
+every step itself afterwards, and so compiles whatever the other process did not. This file
+imports little, so that the process can begin at once.
 """
 
 import gc
@@ -48,11 +48,11 @@ STEPS: dict[str, Callable[[], object]] = {
     "the maps for every k": lambda: knn_core.vote_maps(_POINTS, _CLASSES, [0], [0], 2),
     "the leave-one-out scores": _leave_one_out,
     "the file reader": lambda: knn_core.read_table(b"a,b\n1,2\n3,4"),
-    "the cells": _voronoi_cells,
+    "the Voronoi cells": _voronoi_cells,
     "the distances": lambda: knn_core.distance([0], [1]),
     "the neighbour search": warm_up,
 }
-_HANDED_OVER = list(STEPS)[1:]
+_IN_SECOND_PROCESS = list(STEPS)[1:]
 
 
 @cache
@@ -76,11 +76,11 @@ def start() -> subprocess.Popen[bytes] | None:
 def run(step: str) -> None:
     """Make a step's kernels ready in the server. Run the steps in order, and each only once."""
     process = start()
-    if process and process.stdout and step in _HANDED_OVER:
+    if process and process.stdout and step in _IN_SECOND_PROCESS:
         # A page that needs this step then waits for it, and does not compile it a second time.
         with global_compiler_lock:
             process.stdout.readline()  # or the end of the output, if the process has failed
-        if step == _HANDED_OVER[-1]:
+        if step == _IN_SECOND_PROCESS[-1]:
             process.communicate()
     STEPS[step]()
 
@@ -89,7 +89,7 @@ def _compile() -> None:
     """Write a line as each step is finished."""
     threading.Thread(target=_exit_with_the_server, daemon=True).start()
     gc.disable()  # collections would take an eighth of the time
-    for step in _HANDED_OVER:
+    for step in _IN_SECOND_PROCESS:
         STEPS[step]()
         os.write(sys.stdout.fileno(), b"\n")
     os._exit(0)  # without the collection that Python makes as it ends

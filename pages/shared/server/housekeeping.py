@@ -14,8 +14,8 @@ TICK = 0.25  # seconds
 GROWTH = 64 * memory.MB  # after which freed memory is worth giving back
 
 
-class _Tidying:
-    """Gives memory back once a file or a visitor has gone, or large work has ended."""
+class _MemoryReclaimer:
+    """Returns freed memory to the system after a file or visitor goes, or large work ends."""
 
     def __init__(self) -> None:
         self._uploads, self._due, self._level = set[int](), list[float](), memory.used()
@@ -25,7 +25,7 @@ class _Tidying:
         closed = visitors.close_ended_sessions()
         grown = not scheduler.running and memory.used() > self._level + GROWTH
         if before - self._uploads or (not self._due and (closed or grown)):
-            # Twice, since a script or a job may take a moment to let go.
+            # Twice, since a script or a job may take a moment to release its data.
             self._due = [self._due[0] if self._due else now + 0.5, now + 3]
         if self._due and now > self._due[0]:
             self._due.pop(0)
@@ -35,10 +35,10 @@ class _Tidying:
 
 
 async def run() -> None:
-    tidying, logged = _Tidying(), set[str]()
+    reclaimer, logged = _MemoryReclaimer(), set[str]()
 
     async def forget() -> None:
-        visitors.forget_the_absent()
+        visitors.forget_closed_tabs()
 
     async def prepare_worker() -> None:
         if precompile.is_done():
@@ -46,9 +46,9 @@ async def run() -> None:
 
     while True:
         await asyncio.sleep(TICK)
-        for chore in (forget, tidying.step, prepare_worker):
+        for task in (forget, reclaimer.step, prepare_worker):
             try:
-                await chore()
+                await task()
             except Exception as error:  # uploads would otherwise be kept for ever
                 if repr(error) not in logged:
                     logged.add(repr(error))

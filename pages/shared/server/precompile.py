@@ -21,7 +21,7 @@ def begin() -> None:
             try:
                 allocator.prepare()
                 compiler.run(step)
-            except Exception:  # the page that needs this step will meet the fault itself
+            except Exception:  # the page that needs this step will raise the error itself
                 logging.getLogger(__name__).exception("Warming up failed")
             done.set()
 
@@ -38,8 +38,8 @@ def wait_for(last: str) -> None:
     steps = list(STEPS).index(last) + 1
     slot = st.empty()
     for place, name in enumerate(list(STEPS)[:steps]):
-        words = f"Compiling {name} for this computer. Only the first start needs this."
-        with nullcontext() if _done[place].is_set() else turns.standing_aside():
+        words = f"Preparing {name} for this computer. Only the first start needs this."
+        with nullcontext() if _done[place].is_set() else turns.letting_others_run():
             while not _done[place].wait(0.6):
                 slot.progress((place + 0.5) / steps, words)
     slot.empty()

@@ -40,7 +40,7 @@ class RoomForUploads:
 
 
 async def _receive(request: Request, chunks: deque[bytes]) -> str:
-    """Keep the body in `chunks`, or say why not. A browser hears nothing until it has sent all."""
+    """Store the body in `chunks`, or return why not. A browser reads no reply before the end."""
     size, refusal = 0, ""
     async for chunk in request.stream():
         size += len(chunk)

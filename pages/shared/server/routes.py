@@ -16,11 +16,11 @@ from threadpoolctl import threadpool_limits
 from pages.shared.server import (
     addresses,
     assets,
+    cache_warmup,
     downloads,
     housekeeping,
     precompile,
     receiving,
-    rehearsal,
     socket,
 )
 from pages.shared.session import memory
@@ -39,8 +39,8 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     # scikit-learn says this of every fit to a table of many small classes.
     warnings.filterwarnings("ignore", "The number of unique classes is greater than")
     precompile.begin()
-    chores = housekeeping.run(), rehearsal.visit_every_page()
-    tasks = [asyncio.create_task(chore) for chore in chores]
+    background = housekeeping.run(), cache_warmup.visit_every_page()
+    tasks = [asyncio.create_task(coroutine) for coroutine in background]
     yield
     for task in tasks:
         task.cancel()

@@ -27,7 +27,7 @@ from pages.shared.session.workspace import Workspace, change_canvas
 from pages.shared.widgets import undo
 
 PAUSE = 0.12  # seconds of quiet before work that can wait is begun
-HEARTBEAT = 2  # seconds between signs of life while an answer is slow
+HEARTBEAT = 2  # seconds between heartbeats while a reply is slow
 NO_SESSION = 4404  # a close code: the server has restarted, or the session has expired
 LONGEST_MESSAGE = 2_000_000
 TAB = "tab"  # the element that stands for the whole tab
@@ -37,7 +37,7 @@ _steps = Steps()
 
 
 class Connection:
-    """One browser's line to its workspace."""
+    """One browser's connection to its workspace."""
 
     def __init__(self, space: Workspace, browser: str) -> None:
         self.space, self.browser = space, browser
@@ -93,13 +93,13 @@ class Connection:
         whole, self._sent[name] = name not in self._sent and element.moved_on, True
         try:
             return element.frame(whole)
-        except Exception:  # one broken figure must not take the others with it
+        except Exception:  # one broken figure must not stop the others
             logging.getLogger(__name__).exception("A figure failed")
             self.space.screen.elements.pop(name, None)
             return {
                 "born": element.born,
                 "parts": {},
-                "fault": "This figure failed. Reload the page.",
+                "fault": "This figure could not be drawn. Reload the page.",
             }
 
     def _receive(self, texts: list[str]) -> Iterator[Reply | None]:
@@ -157,7 +157,7 @@ class Connection:
 
 def _not_understood() -> Reply:
     logging.getLogger(__name__).info("An edit failed", exc_info=True)
-    return {"notice": "An edit was not understood. Reload the page."}
+    return {"notice": "Your last change was not understood. Reload the page."}
 
 
 def _outdated(space: Workspace) -> bool:
@@ -165,7 +165,7 @@ def _outdated(space: Workspace) -> bool:
     return bool(space.refused) or space.screen.reads.stale
 
 
-class _Line:
+class _Transport:
     """Carries one connection's messages, and decides when it takes a step."""
 
     def __init__(self, socket: WebSocket, connection: Connection) -> None:
@@ -257,4 +257,4 @@ async def serve(socket: WebSocket) -> None:
     if space is None:
         await socket.close(NO_SESSION)
     else:
-        await _Line(socket, Connection(space, socket.query_params.get("browser", ""))).run()
+        await _Transport(socket, Connection(space, socket.query_params.get("browser", ""))).run()

@@ -1,7 +1,7 @@
-"""How the sockets' steps share the processor: one at a time, in the order in which they came.
+"""Runs the sockets' steps one at a time, in order of arrival. A step answers one tab's edits.
 
-Steps need the GIL, so many at once would finish no sooner, and would waste time in passing it
-round. A slow step goes on beside the later ones, so that one visitor's figure delays no other's.
+Steps need the GIL, so running many at once would finish no sooner, and would waste time on thread
+switches. After 10 ms the next step starts anyway, so that one slow figure delays no other visitor.
 """
 
 import asyncio
@@ -29,7 +29,7 @@ class Steps:
         self._edited = OrderedDict[int, float]()  # when each visitor last did, earliest first
 
     async def run(self, step: Callable[[], R]) -> R:
-        """`step()`, on a thread, when its turn comes."""
+        """Run `step()` on a thread, after the steps that arrived before it."""
         await self._turn.acquire()
         loop, has_turn = asyncio.get_running_loop(), True
 
@@ -48,7 +48,7 @@ class Steps:
 
     @asynccontextmanager
     async def in_background(self) -> AsyncIterator[None]:
-        """Around a step that no edit caused, so that an edit waits for one such, not for thirty."""
+        """Wrap a step that no edit caused. These queue apart, so an edit waits for at most one."""
         acquired = False
         with suppress(TimeoutError):
             async with asyncio.timeout(LONGEST_WAIT):

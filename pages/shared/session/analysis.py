@@ -9,7 +9,7 @@ from knn_core.support.frozen import FrozenMap
 from knn_core.table import Format
 
 DRAWN, UPLOAD = "drawn points", "upload"
-NO_QUESTION = "", ""  # the target and task of a table with no target
+NO_TARGET = "", ""  # the target and task of a table with no target
 FEWEST_FOLDS, USUAL_FOLDS, MOST_FOLDS = 2, 5, 20
 
 
@@ -28,7 +28,7 @@ class Tuned:
     model: Model  # as it was chosen, with no threshold
     start: Model  # the plain model that it replaced
     fingerprint: str = ""  # of the rows, columns and folds on which it was chosen
-    fold_models: tuple[Model, ...] = ()  # chosen afresh in each fold, which gives the honest score
+    fold_models: tuple[Model, ...] = ()  # chosen afresh in each fold, for nested cross-validation
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Analysis:
 
     @property
     def files(self) -> list[File]:
-        """Those that only this visitor has."""
+        """The files that only this visitor has."""
         files = self.source, self.new_rows
         return [file for file in files if isinstance(file, File) and file.private]
 
@@ -72,8 +72,8 @@ class Analysis:
     def with_dataset(self, before: Dataset | Unlabelled, after: Dataset | Unlabelled) -> "Analysis":
         """Fit the model to a new target, new roles or a new reading of the same table.
 
-        A model that was made for one target is put away, and comes back with that target. So
-        do the weight and the ranking of a column that goes out of use. Any model is put away while
+        A model that was made for one target is stored, and restored with that target. So are
+        the weight and the ranking of a column that is no longer used. Any model is stored while
         there is no target, since k then means something else.
         """
         model = replace(
@@ -82,9 +82,9 @@ class Analysis:
             ranked={*self.other_ranked, *self.model.ranked},
         )
         tuned, others = self.tuned, dict(self.other_models)
-        old, new = _question(before), _question(after)
+        old, new = _target_and_task(before), _target_and_task(after)
         if new != old:
-            if tuned or model != model.plain() or new == NO_QUESTION:
+            if tuned or model != model.plain() or new == NO_TARGET:
                 others[old] = model, tuned
             model, tuned = others.pop(new, (self.plain_model, None))
         weights = FrozenMap(model.feature_weights)
@@ -101,7 +101,7 @@ class Analysis:
         )
 
     def with_model(self, model: Model, tuned: Tuned | None = None) -> "Analysis":
-        """With a model that owes nothing to the present one."""
+        """This analysis with a new model. Nothing is kept from the present model."""
         return replace(
             self, model=model, tuned=tuned, other_weights=FrozenMap(), other_ranked=frozenset()
         )
@@ -113,5 +113,5 @@ def rankable(dataset: Dataset | Unlabelled) -> list[str]:
     return [name for name, kind in kinds if kind.kind == "f" or getattr(kind, "ordered", False)]
 
 
-def _question(table: Dataset | Unlabelled) -> tuple[str, str]:
-    return (table.target, table.task) if isinstance(table, Dataset) else NO_QUESTION
+def _target_and_task(table: Dataset | Unlabelled) -> tuple[str, str]:
+    return (table.target, table.task) if isinstance(table, Dataset) else NO_TARGET

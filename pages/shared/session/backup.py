@@ -1,4 +1,4 @@
-"""What a tab keeps of its workspace, so that it can hand it back to a restarted server."""
+"""What a tab keeps of its workspace, so that it can restore it on a restarted server."""
 
 import json
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from pages.shared.session.workspace import Workspace
 
 
 def parts(space: Workspace) -> dict[str, Callable[[], object]]:
-    """Each is sent only when it has changed."""
+    """The parts of the backup. Each is sent to the tab only when it has changed."""
 
     def scene() -> Scene | None:
         return shared.as_it_is if (shared := space.shared) else None

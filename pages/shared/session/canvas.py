@@ -57,7 +57,7 @@ class Canvas:
         drawing, new = self.drawing, _places(points)
         targets = np.full(len(new), as_numbers(target, "value"))
         if drawing.labels and target not in range(len(drawing.labels)):
-            raise InputError("That class is not on the canvas.")
+            raise InputError("This plot does not have that class.")
         both = np.vstack([drawing.places, new]), np.append(drawing.targets, targets)
         return self.showing(drawing.with_places(*both))
 

@@ -60,20 +60,20 @@ def recipe(state: State) -> tuple[Source, Choices]:
 
 
 def loaded(table: str, source: Source, choices: Choices) -> Loaded:
-    """What a table's source gives under these choices, made from what is at hand if it can be."""
-    known = at_hand(table, source, choices)
+    """What a table's source gives under these choices, reusing a loaded table if possible."""
+    known = already_loaded(table, source, choices)
     found = known.with_choices(choices) if known else load(source, choices)
     workspace().loaded[table] = found
     return found
 
 
-def at_hand(table: str, source: Source, choices: Choices) -> Loaded | None:
-    """This source as it was last loaded, or as everyone has it, so that it need not be read."""
-    everyones = load_builtin(table) if table in BUILTINS else _first
-    if everyones:
-        jobs.publish(everyones.dataset)
+def already_loaded(table: str, source: Source, choices: Choices) -> Loaded | None:
+    """The visitor's last load of this source, or the shared one. It saves reading the source."""
+    shared = load_builtin(table) if table in BUILTINS else _first
+    if shared:
+        jobs.publish(shared.dataset)
     own = workspace().loaded.get(table)
-    order = (everyones, own) if choices == Choices() else (own, everyones)
+    order = (shared, own) if choices == Choices() else (own, shared)
     return next((one for one in order if one and one.source == source), None)
 
 

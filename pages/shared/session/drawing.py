@@ -25,7 +25,7 @@ Place = tuple[float, float]
 
 @dataclass(frozen=True)
 class View:
-    """The least that the plot must show."""
+    """The smallest region that the plot must show."""
 
     low: Place = (0.0, 0.0)
     high: Place = (generated.WIDTH, generated.HEIGHT)
@@ -80,7 +80,7 @@ class View:
 
 
 def place(numbers: Any) -> Place:
-    """Two numbers that came from outside."""
+    """Two checked coordinates, from untrusted input."""
     x, y = as_numbers(numbers, "coordinates").reshape(2).tolist()
     return x, y
 
@@ -159,7 +159,7 @@ class Drawing:
 
     def with_points(self, points: Floats, targets: Floats) -> "Drawing":
         if len(points) > MOST_POINTS:
-            raise InputError(f"The canvas holds at most {MOST_POINTS:,} points.")
+            raise InputError(f"The plot can hold at most {MOST_POINTS:,} points.")
         return replace(self, points=points, targets=targets, edited=True)
 
     @cached_property
@@ -180,7 +180,7 @@ class Drawing:
 
     @cached_property
     def numbers(self) -> NDArray:
-        """The targets as the method wants them: whole numbers if they are classes."""
+        """The targets as numbers for KNN. They are integers if they stand for classes."""
         return self.targets.astype(np.int64) if self.labels else self.targets
 
     @cached_property
@@ -199,7 +199,9 @@ class Drawing:
     @property
     def kind(self) -> str:
         """One of `BLANKS`."""
-        return "classes" if self.labels else "line" if self.on_line else "values"
+        if self.labels:
+            return "classes"
+        return "line" if self.on_line else "values"
 
 
 BLANKS = {

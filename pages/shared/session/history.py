@@ -23,14 +23,14 @@ AUTOMATIC = "the drawing of the chosen data"
 _TARGET = attrgetter("target", "task", "no_target")
 _MODEL_SETTINGS = {
     "k": "k",
-    "metric": "distance",
-    "weights": "the vote's weights",
+    "metric": "distance metric",
+    "weights": "vote weights",
     "ties": "tie rule",
     "scaling": "scaling",
-    "feature_weights": "the columns' weights",
+    "feature_weights": "feature weights",
     "threshold": "threshold",
-    "adjusted": "the neighbours' adjustment",
-    "ranked": "the ranked columns",
+    "adjusted": "neighbour adjustment",
+    "ranked": "ranked features",
 }
 
 
@@ -53,7 +53,7 @@ class History:
         """End the latest gesture. All the changes from now until the next are undone together."""
         if step := self._unfinished():
             self.past.append(step)
-            if step.name != AUTOMATIC:  # merely opening a page must not lose what Redo holds
+            if step.name != AUTOMATIC:  # opening a page must not clear the steps to redo
                 self.future.clear()
         if self.past and self.past[-1].name == AUTOMATIC and self.past[-1].page != page:
             self.past.pop()
@@ -93,7 +93,7 @@ class History:
         return {file for state in self.states() for file in state.files}
 
     def rewrite(self, change: Callable[[State], State]) -> None:
-        """Change every state alike, which makes no step."""
+        """Apply one change to every stored state. This does not add a step."""
 
         def changed(step: Step) -> Step:
             return replace(step, before=change(step.before), after=change(step.after))
@@ -124,33 +124,33 @@ class History:
         if not source:
             return None
         step: Step = source.pop()
-        state = _taken_back(self.now, step.before, step.after)
+        state = _reverted(self.now, step.before, step.after)
         sink.append(replace(step, before=self.now, after=state))
         self.now = self._start = state
         return step
 
 
-def _taken_back(now: Any, before: Any, after: Any) -> Any:
+def _reverted(now: Any, before: Any, after: Any) -> Any:
     """`now`, in which each part that changed from `before` to `after` is as it was before."""
     if before is after or before == after:
         return now
     if isinstance(now, State | Canvas):
         parts = ((part.name, (now, before, after)) for part in fields(now))
-        back = {name: _taken_back(*(getattr(one, name) for one in all_)) for name, all_ in parts}
+        back = {name: _reverted(*(getattr(one, name) for one in all_)) for name, all_ in parts}
         return replace(now, **back)
     if isinstance(now, FrozenMap):
         keys = dict.fromkeys([*before, *now])
-        back = {key: _taken_back(now.get(key), before.get(key), after.get(key)) for key in keys}
+        back = {key: _reverted(now.get(key), before.get(key), after.get(key)) for key in keys}
         return FrozenMap(item for item in back.items() if item[1] is not None)
     return before
 
 
-def _wording(state: State) -> str | None:
+def _question_text(state: State) -> str | None:
     return state.question.text if state.question else None
 
 
 def _describe(before: State, after: State) -> str:
-    """What a gesture did to the work, or nothing if it changed only the view."""
+    """What a gesture did to the work, or an empty string if it changed only the view."""
     old_file, new_file = before.upload, after.upload
     if old_file != new_file:
         same_file = old_file and new_file and old_file.data == new_file.data
@@ -159,7 +159,7 @@ def _describe(before: State, after: State) -> str:
         return "the choice of data"
     if before.canvas.drawing is not after.canvas.drawing:
         return "the change to the points"
-    if _wording(before) != _wording(after):
+    if _question_text(before) != _question_text(after):
         return "the change to the question"
     return "" if before.analyses is after.analyses else _describe_analysis(before, after)
 
@@ -169,8 +169,8 @@ def _describe_analysis(before: State, after: State) -> str:
     changes = {
         "the change of target": _TARGET(old.choices) != _TARGET(new.choices),
         "the change to the columns": old.choices != new.choices,
-        "the change of folds": old.folds != new.folds,
-        "the change of the rows to predict": old.new_rows != new.new_rows,
+        "the change to the number of folds": old.folds != new.folds,
+        "the change to the rows to predict": old.new_rows != new.new_rows,
         "the tuning": old.tuned != new.tuned and bool(new.tuned),
         **{
             f"the change of {words}": getattr(old.model, name) != getattr(new.model, name)

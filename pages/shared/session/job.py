@@ -1,8 +1,8 @@
 """One piece of long work: its thread, its progress, and what happens when memory is short.
 
-A job runs in the turns that the scheduler gives it. Whenever it reports progress, it can be stopped
-or made to wait. If memory is short, it lets go of all that it has, and begins again once the other
-large jobs have ended. If memory is short even then, it is refused.
+A job runs in the time slices that the scheduler gives it. Whenever it reports progress, it can be
+stopped or paused. If memory is short, it frees all its memory, and starts again after the other
+large jobs have ended. If memory is still short then, the job is refused.
 """
 
 import logging
@@ -22,10 +22,10 @@ R = TypeVar("R")
 
 JOB_THREAD = "knn-job"
 MOST_BEGUN = 128  # each has a thread
-NEWS = 0.25  # seconds between reports of progress to a browser
-MEASURING = 0.01  # seconds between measurements of the memory
-MOST_ATTEMPTS = 5  # or, in a busy class, work that can never fit would never be refused
-RETRY = 5  # seconds for which a refusal for want of memory stands
+REPORT_INTERVAL = 0.25  # seconds between reports of progress to a browser
+MEASURE_INTERVAL = 0.01  # seconds between measurements of the memory
+MOST_ATTEMPTS = 5  # without a limit, a busy server would retry work that can never fit for ever
+RETRY = 5  # seconds for which a job that ran out of memory is not retried
 
 scheduler = Scheduler(THREADS)
 _begun: set["Job"] = set()  # those with a thread, and so with working memory
@@ -36,7 +36,7 @@ class _Interrupted(BaseException):
 
 
 class Job(Generic[R]):
-    """Some work, and how far it has got. A figure or a script that reads that follows it."""
+    """Some work and its progress. A figure or script that reads these updates when they change."""
 
     def __init__(self, label: str, work: Callable[[Progress], R]) -> None:
         self.label = label
@@ -47,8 +47,8 @@ class Job(Generic[R]):
         self._turn = threading.Event()
         self._result: R | None = None
         # Not the error itself, whose traceback would hold the work's arrays, and its readers'.
-        self._fault: tuple[type[Exception], str] | None = None
-        self._fraction = self._told = self._measured = self._checked = 0.0
+        self._error: tuple[type[Exception], str] | None = None
+        self._fraction = self._notified = self._measured = self._checked = 0.0
         self._shown = 0
         self._usage, self._shortages, self._was_alone = memory.Usage(), 0, False
 
@@ -77,9 +77,9 @@ class Job(Generic[R]):
         return f"{self.label}: waiting for memory" if waits else self.label
 
     def result(self) -> R | None:
-        """What there is now. The caller does not follow it."""
-        if self._fault:
-            raise self._fault[0](self._fault[1])
+        """The current result. Unlike `latest`, it does not make the caller update."""
+        if self._error:
+            raise self._error[0](self._error[1])
         return self._result
 
     def join(self, visitor: Visitor | None) -> bool:
@@ -87,8 +87,8 @@ class Job(Generic[R]):
         with scheduler.lock:
             if visitor and not self.over.is_set():
                 self.visitors |= {visitor}
-            refused = self._fault and self._fault[0] is memory.NoRoom
-            return not (self.stopped or (refused and time.monotonic() - self._told > RETRY))
+            refused = self._error and self._error[0] is memory.NoRoom
+            return not (self.stopped or (refused and time.monotonic() - self._notified > RETRY))
 
     def submit(self) -> None:
         with scheduler.lock:
@@ -109,7 +109,7 @@ class Job(Generic[R]):
                 self._end()
 
     def run_here(self) -> None:
-        """Do the work at once, out of turn. It cannot wait for other jobs' memory."""
+        """Do the work now, without the scheduler. It cannot wait for other jobs' memory."""
         try:
             while not self._attempt(Progress()):
                 pass
@@ -154,7 +154,7 @@ class Job(Generic[R]):
                 self._end()
             else:
                 scheduler.ask(self)
-                self._tell()
+                self._notify()
 
     def _attempt(self, progress: Progress) -> bool:
         """Do the work. False if memory was short, and it is worth another attempt."""
@@ -186,7 +186,7 @@ class Job(Generic[R]):
         return True
 
     def _other_large_jobs(self) -> list["Job"]:
-        """Those whose memory it could wait for. Work that is done out of turn cannot wait."""
+        """The jobs whose memory it could wait for. Work outside the scheduler cannot wait."""
         others = [job for job in list(_begun) if job is not self] if self.queued else []
         large = [job for job in others if job._shortages or job._usage.largest > memory.SMALL]
         return [job for job in large if not scheduler.is_paused(job)]
@@ -197,24 +197,24 @@ class Job(Generic[R]):
 
     def _fail(self, error: BaseException) -> None:
         if isinstance(error, InputError):
-            self._fault = type(error), str(error)
+            self._error = type(error), str(error)
         else:
             logging.getLogger(__name__).error("%s failed", self.label, exc_info=error)
-            self._fault = RuntimeError, f"{self.label} failed: {error!r}"
+            self._error = RuntimeError, f"{self.label} failed: {error!r}"
 
     def _end(self) -> None:
         with scheduler.lock:
             self._work = None
             self._shown += 1
-            self._told = time.monotonic()
+            self._notified = time.monotonic()
             self.over.set()
             if self.queued:
                 scheduler.leave(self)
-            self._tell()
+            self._notify()
             self.visitors = frozenset()
 
-    def _tell(self) -> None:
-        self._told = time.monotonic()
+    def _notify(self) -> None:
+        self._notified = time.monotonic()
         for visitor in self.visitors:
             visitor.wake()
 
@@ -222,18 +222,18 @@ class Job(Generic[R]):
         self._result = result  # type: ignore[assignment]
         self._shown += 1
         if self._shown == 1:
-            self._tell()
+            self._notify()
 
     def _checkpoint(self) -> None:
         """The job cannot end its turn here: it may hold a lock, as within a `cached_property`."""
         if self.stopped or scheduler.is_paused(self):
             raise _Interrupted
-        self._attend()
+        self._check_memory_and_yield()
 
     def _advance(self, fraction: float) -> None:
         moved, self._fraction = fraction != self._fraction, fraction
-        if moved and time.monotonic() - self._told > NEWS:
-            self._tell()
+        if moved and time.monotonic() - self._notified > REPORT_INTERVAL:
+            self._notify()
         if scheduler.is_turn_over(self):
             with scheduler.lock:
                 if not self.stopped:
@@ -242,13 +242,13 @@ class Job(Generic[R]):
             self._turn.wait()
         if self.stopped:
             raise _Interrupted
-        self._attend()
+        self._check_memory_and_yield()
 
-    def _attend(self) -> None:
+    def _check_memory_and_yield(self) -> None:
         """Measure the memory, and let edits go first."""
         now = time.monotonic()
-        if now - self._measured > MEASURING:
+        if now - self._measured > MEASURE_INTERVAL:
             self._measured = now
             memory.check()
-        turns.wait_for_edits(3 * (now - self._checked))  # which leaves a job 25% of its time
+        turns.wait_for_edits(3 * (now - self._checked))  # a job still gets 25% of the time
         self._checked = time.monotonic()

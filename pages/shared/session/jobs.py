@@ -24,23 +24,23 @@ from pages.shared.session import memory, turns
 from pages.shared.session.job import JOB_THREAD, Job
 from pages.shared.session.sizes import size_of
 from pages.shared.session.tracking import Reads, watch
-from pages.shared.session.workspace import Shelves, Workspace, workspace
+from pages.shared.session.workspace import ResultCaches, Workspace, workspace
 
 R = TypeVar("R")
 
 PATIENCE = 0.15  # seconds: work quicker than this never shows a progress bar
-LONG_WAIT = 6  # times as long as that
+LONG_WAIT = 6  # multiples of PATIENCE, after which a Cancel button appears
 KEEP, KEEP_SHARED = 8, 48  # results of each function
 SPARE, SPARE_SHARED = 8 * memory.MB, 96 * memory.MB  # in all, besides each function's latest
 
 _lock = threading.RLock()
-_shared: Shelves = {}
+_shared: ResultCaches = {}
 _public: WeakSet[Any] = WeakSet()
 _sizes = WeakKeyDictionary[Job, int]()
 
 
 def publish(thing: R) -> R:
-    """Say that everyone may have this, and so whatever is computed from it."""
+    """Mark an object as public. Results that are computed from it are then shared by everyone."""
     with _lock, suppress(TypeError):  # what cannot be weakly held is never taken for public
         _public.add(thing)
     return thing
@@ -56,7 +56,7 @@ def cached(function: Callable[..., R], *args: Hashable, keep: int = KEEP) -> R:
             with Reads().recording():
                 job.run_here()
         job.over.wait()
-        if not job.stopped:  # with the script of another visitor, who asked first
+        if not job.stopped:  # it stops if the visitor who asked first leaves the page
             return cast(R, job.result())
 
 
@@ -102,10 +102,10 @@ def result(
         job = ask()
         while job.stopped or not job.over.is_set():
             job = ask()
-            with turns.standing_aside():
+            with turns.letting_others_run():
                 while not job.over.wait(PATIENCE):
-                    if (news := (job.fraction, f"{job.status}…")) != shown:
-                        bar.progress(*(shown := news))
+                    if (status := (job.fraction, f"{job.status}…")) != shown:
+                        bar.progress(*(shown := status))
                     if (waited := waited + 1) == LONG_WAIT and button:
                         button.button("Cancel", on_click=cancel)
                     st.session_state.get("workspace")  # which ends this run, if a newer has begun
@@ -117,8 +117,8 @@ def result(
 def finished(function: Callable[..., R], *args: Hashable) -> R | None:
     """The result of a job that has already ended with one. Nothing is started."""
     with _lock:
-        shelves = _shared if _is_public(args) else workspace().results
-        job = shelves.get(function, OrderedDict()).get((False, *args))
+        caches = _shared if _is_public(args) else workspace().results
+        job = caches.get(function, OrderedDict()).get((False, *args))
     with suppress(InputError, RuntimeError):
         return job.final if job else None
     return None
@@ -138,19 +138,19 @@ def _find(
     _check_is_named(function)
     with _lock:
         owner = None if _is_public(args) else space or workspace()
-        shelves = owner.results if owner else _shared
-        shelf = shelves.setdefault(function, OrderedDict())
+        caches = owner.results if owner else _shared
+        results = caches.setdefault(function, OrderedDict())
         key = space is None, *args
-        if new := not (key in shelf and shelf[key].join(space)):
-            shelf[key] = Job(label, partial(_call, function, args, owner is None))
-            shelf[key].join(space)
-        shelf.move_to_end(key)
-        job = shelf[key]
+        if new := not (key in results and results[key].join(space)):
+            results[key] = Job(label, partial(_call, function, args, owner is None))
+            results[key].join(space)
+        results.move_to_end(key)
+        job = results[key]
         if new:
-            for old in list(shelf)[: -(keep if owner else KEEP_SHARED)]:
-                _drop(shelves, shelf, old)
+            for old in list(results)[: -(keep if owner else KEEP_SHARED)]:
+                _drop(caches, results, old)
             in_use = set(owner.jobs.values()) if owner else set()
-            _trim(shelves, SPARE if owner else SPARE_SHARED, in_use)
+            _trim(caches, SPARE if owner else SPARE_SHARED, in_use)
         return job, new
 
 
@@ -178,30 +178,31 @@ def _call(function: Callable[..., R], args: tuple, public: bool, progress: Progr
     return value
 
 
-def _trim(shelves: Shelves, room: int, in_use: set[Job]) -> None:
+def _trim(caches: ResultCaches, room: int, in_use: set[Job]) -> None:
     """Drop the largest results until the spare ones fit."""
     spare = [
-        (_size(job, key), shelf, key)
-        for shelf in list(shelves.values())
-        for key, job in list(shelf.items())[:-1]
+        (_size(job, key), results, key)
+        for results in list(caches.values())
+        for key, job in list(results.items())[:-1]
         if job not in in_use
     ]
     total = sum(size for size, _, _ in spare)
-    for size, shelf, key in sorted(spare, key=lambda each: -each[0]) if total > room else ():
-        if total > room:
-            total -= size
-            _drop(shelves, shelf, key)
+    for size, results, key in sorted(spare, key=lambda each: -each[0]):
+        if total <= room:
+            break
+        total -= size
+        _drop(caches, results, key)
 
 
-def _drop(shelves: Shelves, shelf: OrderedDict[tuple, Job], key: tuple) -> None:
-    """Drop a result, unless it is on its way, and those made from it, whose keys would keep it."""
-    if not (job := shelf.get(key)) or (job.queued and not job.over.is_set()):
+def _drop(caches: ResultCaches, results: OrderedDict[tuple, Job], key: tuple) -> None:
+    """Drop a result, unless its job is running. Also drop the results whose keys refer to it."""
+    if not (job := results.get(key)) or (job.queued and not job.over.is_set()):
         return
-    del shelf[key]
+    del results[key]
     if _size(job, key) > memory.MB:
-        for other in list(shelves.values()):
+        for other in list(caches.values()):
             for made in [key for key in other if any(arg is job.result() for arg in key[1:])]:
-                _drop(shelves, other, made)
+                _drop(caches, other, made)
 
 
 def _size(job: Job, key: tuple) -> int:

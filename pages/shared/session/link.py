@@ -30,14 +30,14 @@ def make_link(figure: str, table: bool, canvas: bool) -> str:
     if len(drawing) > MOST_LINKED:
         raise InputError(
             f"A link holds up to {MOST_LINKED} points, and there are {len(drawing):,}. "
-            "Erase some, or save them as CSV."
+            "Erase some points, or save them as a CSV file."
         )
     points = record.of_drawing(drawing) if scene.has_canvas else None
     written = to_json(record.of_scene(scene) | {"drawing": points}).encode()
     body = base64.urlsafe_b64encode(zlib.compress(written, 9)).decode().rstrip("=")
     text = f"{VERSIONS[-1]}.{body}"
     if len(text) > LONGEST or len(written) > LONGEST_INFLATED:
-        raise InputError("This model has settings for too many columns to fit in a link.")
+        raise InputError("This model does not fit in a link: it has settings for too many columns.")
     return text
 
 
@@ -46,7 +46,9 @@ def open_link(text: str) -> None:
     space = workspace()
     scene = read_link(text, space.screen.page)
     if scene.state.analysis.choices != Choices():
-        data.loaded(scene.state.table, *data.recipe(scene.state))  # refused now, if it must be
+        data.loaded(
+            scene.state.table, *data.recipe(scene.state)
+        )  # raises if the choices are invalid
     if scene.state.question:
         space.open_scene(scene)
     else:
@@ -54,7 +56,7 @@ def open_link(text: str) -> None:
 
 
 def scene_of(whole: record.Record, version: str, page: str) -> Scene:
-    """From the record of a scene and its drawing, in any of the versions."""
+    """The scene in a record of any version. The record includes the drawing."""
     if version != VERSIONS[-1]:
         whole = migrations.from_version_2(whole, page)
     return record.scene_from(whole, whole["drawing"])
@@ -67,7 +69,7 @@ def read_link(text: str, page: str) -> Scene:
         raise too_large
     version, dot, body = text.partition(".")
     if dot and version.isdecimal() and version not in VERSIONS:
-        raise InputError("This link comes from a newer KNN Explorer. Update this one to open it.")
+        raise InputError("This link needs a newer KNN Explorer. Update KNN Explorer to open it.")
     try:
         inflate = zlib.decompressobj()
         packed = inflate.decompress(base64.urlsafe_b64decode(body + "=="), LONGEST_INFLATED)
@@ -80,7 +82,7 @@ def read_link(text: str, page: str) -> Scene:
     with record.checked():
         scene = scene_of(whole, version, page)
     if UPLOAD in scene.state.private_tables:
-        raise InputError("This link is for a file that the server no longer starts with.")
+        raise InputError("This link needs a file that the server no longer has.")
     if scene.page != page:  # the address was edited, and a question cannot be asked here
         scene = replace(scene, page=page, figure="", state=replace(scene.state, question=None))
     return scene

@@ -1,4 +1,4 @@
-"""From an analysis's source and choices to its dataset. Nothing here knows of a visitor."""
+"""Makes a dataset from an analysis's source and choices. Nothing here depends on a visitor."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -41,10 +41,10 @@ class Loaded:
 
     @property
     def dataset(self) -> Dataset:
-        """For whatever cannot do without a target. `prepared` serves the rest."""
+        """The dataset, for code that needs a target. Other code can use `prepared`."""
         if isinstance(self.prepared, Unlabelled):
             raise NeedsTarget(
-                f"This needs a target, a column to predict, and {self.name} has none."
+                f"This step needs a target (a column to predict), but {self.name} has no target."
             )
         return self.prepared
 
@@ -86,7 +86,7 @@ def load(source: Source, choices: Choices) -> Loaded:
         return _loaded(source, choices, plan, "the drawn points")
     reading = worker.call(partial(read_file, one_column=True), source.data, source.format)
     if len(reading.table) == 1:
-        raise InputError("It has only one row, which has no neighbours.")
+        raise InputError("It has only one row. KNN needs at least two rows.")
     return _load_file(source, choices, reading)
 
 
@@ -138,6 +138,6 @@ def _loaded(
     if not plan.has_target:
         return Loaded(source, choices, guessed, plan, Unlabelled.from_plan(plan, name), reading)
     dataset = Dataset.from_plan(plan, name)
-    if isinstance(source, Drawing):  # classes drawn side by side are no leak
+    if isinstance(source, Drawing):  # well-separated drawn classes are not data leakage
         dataset = replace(dataset, warnings=(), doubts=())
     return Loaded(source, choices, guessed, plan, dataset, reading)

@@ -26,7 +26,7 @@ BUDGET = int(os.environ.get("KNN_MEMORY_MB", 1400)) * MB
 SMALL = 16 * MB
 
 workers: set[psutil.Process] = set()
-on_shortage: list[Callable[[], object]] = []  # each lets go of what can be spared
+on_shortage: list[Callable[[], object]] = []  # each frees memory that is not essential
 
 _M_ARENA_MAX = -8
 _server = psutil.Process()
@@ -35,15 +35,15 @@ _reserved = 0
 
 
 class NoRoom(InputError):
-    """The cause may pass, so the same work can be asked for again."""
+    """There is not enough free memory now. The same work may succeed later."""
 
     @classmethod
     def for_work(cls, label: str) -> "NoRoom":
         return cls(
-            f"{label} needs more memory than is free of the {BUDGET // MB:,} MB that all visitors "
-            "share. Reload the page later, when others may have finished. If your own table is "
-            "large, use fewer rows or columns, leave out columns with many categories, or press "
-            "Forget my file before you upload another."
+            f"{label} needs more memory than is free. All visitors share {BUDGET // MB:,} MB, so "
+            "try to reload the page later. If your table is large, use fewer rows or columns, or "
+            "leave out columns with many categories. You can also press “Forget my file” before "
+            "you upload another file."
         )
 
 
@@ -56,7 +56,7 @@ _usage = ContextVar[Usage | None]("usage", default=None)
 
 
 def resident(process: psutil.Process) -> int:
-    """Where the system tells them apart, libraries that a worker shares count only once."""
+    """A process's resident memory. If the system reports shared libraries, they count once."""
     try:
         found = process.memory_info()
     except psutil.NoSuchProcess:
@@ -69,9 +69,10 @@ def used() -> int:
 
 
 def free(large: bool) -> int:
-    """Large work must leave a tenth of the budget, so that small work can go on beside it.
+    """The bytes that work may still use.
 
-    Half of that is left in any case, for whatever grows between two measurements.
+    Large work must leave a tenth of the budget, so that small work can continue. Small work must
+    leave a twentieth, for memory that grows between two measurements.
     """
     return SERVER + BUDGET - BUDGET // (10 if large else 20) - used()
 
@@ -89,7 +90,7 @@ def measuring(usage: Usage) -> Iterator[None]:
 
 @contextmanager
 def within_budget(label: str) -> Iterator[None]:
-    """The same for work that is not a job, and so is refused at once."""
+    """Like `measuring`, for work that is not a job. A shortage raises NoRoom at once."""
     try:
         with measuring(Usage()):
             yield
@@ -121,8 +122,8 @@ def _reserving(size: int) -> Iterator[None]:
 
 
 def make_room() -> None:
-    for let_go in on_shortage:
-        let_go()
+    for release in on_shortage:
+        release()
     give_back()
 
 

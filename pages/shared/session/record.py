@@ -34,7 +34,7 @@ from pages.shared.session.drawing import MOST_POINTS, Drawing, View, place
 from pages.shared.session.scene import Scene
 from pages.shared.session.state import Question, State
 
-DAMAGED = "This link is damaged, perhaps cut short when it was copied. Ask for it again."
+DAMAGED = "This link is damaged. Perhaps only part of it was copied. Ask for the link again."
 
 # A few bytes of JSON can take a hundred in memory, so its length is too weak a limit.
 MOST_VALUES = 500_000  # enough for the weights of 20,000 columns in the models of 20 folds
@@ -53,12 +53,12 @@ def checked(message: str = DAMAGED) -> Iterator[None]:
 
 
 def count_values(text: bytes) -> int:
-    """At least as many as this JSON holds, without parsing it. A list or an object counts twice."""
+    """An upper bound on the number of values in this JSON. A list or an object counts twice."""
     return 1 + text.count(b",") + 2 * (text.count(b"[") + text.count(b"{"))
 
 
 def parse(text: bytes) -> Record:
-    """JSON from anywhere. Raises one of the errors that `checked` catches."""
+    """Parse untrusted JSON. Raises one of the errors that `checked` catches."""
     if count_values(text) > MOST_VALUES:
         raise ValueError
     record = dict(json.loads(text))
@@ -68,7 +68,7 @@ def parse(text: bytes) -> Record:
 
 
 def of_scene(scene: Scene, private_too: bool = False) -> Record:
-    """All but the drawing, which is large and changes seldom, and so is written apart."""
+    """The scene without its drawing, which is large, rarely changes, and is written apart."""
     return vars(scene) | {"state": of_state(scene.state, private_too)}
 
 
@@ -78,7 +78,7 @@ def scene_from(record: Record, drawing: Record | None) -> Scene:
 
 
 def of_state(state: State, private_too: bool = False) -> Record:
-    """All but the drawing. Unless asked, it holds nothing of an upload, not even a name."""
+    """The state without its drawing. By default it holds nothing of an upload, even a name."""
     state, canvas = state if private_too else state.without_private_tables(), state.canvas
     return {
         "table": state.table,

@@ -10,7 +10,8 @@ from pages.shared.session.analysis import DRAWN, Analysis
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.state import State
 
-LOOKS = "test-looks"  # the setting that lists the times that the test rows were scored
+# The stored name of the setting that lists each time that the test rows were scored.
+TEST_EVALUATIONS = "test-looks"
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,14 @@ class Scene:
 
     @classmethod
     def of(cls, state: State, page: str, figure: str, table: bool, canvas: bool) -> "Scene":
-        """Just the part of a visitor's state that a figure shows, which must be no upload."""
+        """The part of a visitor's state that a figure shows. It must not come from an upload."""
         canvas = canvas or (table and state.table == DRAWN)
         if (canvas and DRAWN in state.private_tables) or (
             table and state.table in state.private_tables
         ):
             raise InputError(
-                "A link never includes an uploaded file, and what is on screen comes from one. "
-                "Share the file itself instead."
+                "A link never includes an uploaded file, and this picture uses one. "
+                "Share the file instead."
             )
         analysis = replace(state.analysis, new_rows=None, other_models=FrozenMap())
         if not table:
@@ -45,7 +46,7 @@ class Scene:
         return cls(page, figure, shown, table, canvas)
 
     def laid_over(self, own: State) -> State:
-        """A visitor's own state, with all that this scene shows in place of its like."""
+        """The visitor's own state, with each part that this scene shows replaced by the scene's."""
         theirs, owners = self.state, {self.page}
         if self.has_canvas:
             own = replace(own.with_canvas(theirs.canvas), question=None)
@@ -60,8 +61,8 @@ class Scene:
             analysis = replace(own.analysis, model=replace(model, **specific))
         settings = own.settings.only(key for key in own.settings if key[0] not in owners)
         shown = theirs.settings.only(key for key in theirs.settings if key[0] in owners)
-        looks = theirs.table, LOOKS
-        seen: Any = own.settings.get(looks), shown.get(looks, [])
-        if self.has_table and all(isinstance(one, list) for one in seen):  # no look is taken back
-            shown |= {looks: list(dict.fromkeys(map(str, chain(*seen))))}
+        key = theirs.table, TEST_EVALUATIONS
+        seen: Any = own.settings.get(key), shown.get(key, [])
+        if self.has_table and all(isinstance(one, list) for one in seen):  # keep both lists
+            shown |= {key: list(dict.fromkeys(map(str, chain(*seen))))}
         return replace(own.with_analysis(analysis), settings=settings | shown)

@@ -1,8 +1,8 @@
-"""Which jobs run now. Every visitor gets an equal share of the processor's time.
+"""Decides which jobs run now. Every visitor gets an equal share of the processor's time.
 
-As many jobs run at once as there are cores, each for a short turn. The method is fair queueing:
-the next turn goes to the visitor who has been served least. Time is charged to visitors and not to
-jobs, so nobody gains by starting many jobs, or by stopping one and starting it again.
+As many jobs run at once as there are cores, each for one short time slice, called a turn. The
+method is fair queueing: the next turn goes to the visitor who has had the least time. Time is
+charged to visitors, not to jobs, so nobody gains by starting many jobs or by restarting one.
 """
 
 import threading
@@ -38,13 +38,13 @@ class Scheduler:
         self.running: dict[Task, tuple[float, tuple[Visitor, ...]]] = {}  # since when, for whom
         self._away: set[Visitor] = set()
         self._served = WeakKeyDictionary[Visitor, float]()
-        self._fair = 0.0  # the service of an imaginary visitor who has always had her share
+        self._virtual_time = 0.0  # virtual time: what a visitor with an exactly fair share has had
 
     def ask(self, task: Task) -> None:
         """End the task's turn, if it has one, and have it wait for the next."""
         with self.lock:
             for visitor in set(task.visitors) - self._active():  # idle time is not saved up
-                self._served[visitor] = max(self._service(visitor), self._fair)
+                self._served[visitor] = max(self._service(visitor), self._virtual_time)
             self.waiting[task] = 0 if task in self.running else HEAD_START
             self._charge(task)
             self._dispatch()
@@ -73,8 +73,8 @@ class Scheduler:
             return any(visitor not in task.visitors for task in self.running)
 
     def _service(self, visitor: Visitor) -> float:
-        served = self._served.get(visitor, self._fair)
-        return max(served, self._fair - MOST_OWED)
+        served = self._served.get(visitor, self._virtual_time)
+        return max(served, self._virtual_time - MOST_OWED)
 
     def _active(self) -> set[Visitor]:
         return {one for task in (*self.running, *self.waiting) for one in task.visitors}
@@ -87,8 +87,8 @@ class Scheduler:
         seconds = time.monotonic() - since
         for visitor in visitors:
             served = self._service(visitor) + seconds / len(visitors)
-            self._served[visitor] = min(served, self._fair + MOST_OWED)
-        self._fair += seconds / max(len(active.union(visitors) - self._away), 1)
+            self._served[visitor] = min(served, self._virtual_time + MOST_OWED)
+        self._virtual_time += seconds / max(len(active.union(visitors) - self._away), 1)
 
     def _dispatch(self) -> None:
         now = time.monotonic()
@@ -105,5 +105,5 @@ class Scheduler:
             task.resume()
 
     def _rank(self, task: Task) -> float:
-        service = min(map(self._service, task.visitors), default=self._fair)
+        service = min(map(self._service, task.visitors), default=self._virtual_time)
         return service - self.waiting[task] - (AWAITED if task.awaited else 0)

@@ -69,11 +69,11 @@ class Screen:
     reads: Reads = field(default_factory=Reads)  # of the page's script itself
     held: bool = False  # something is being dragged
     editors: int = 1  # visitors of the whole server who were editing at the latest edit
-    quiet: bool = True  # nothing is, and nothing has been edited for a moment
+    quiet: bool = True  # nothing is being dragged, and nothing has been edited for a moment
 
 
 def to_json(value: object) -> str:
-    """JSON, with arrays as lists. A gap in an array is null, since JSON has no NaN."""
+    """JSON, with arrays as lists. A missing value in an array is null, since JSON has no NaN."""
     try:
         return json.dumps(value, default=_plain, allow_nan=False, separators=(",", ":"))
     except ValueError:

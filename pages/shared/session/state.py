@@ -47,12 +47,12 @@ class State:
 
     @property
     def files(self) -> list[File]:
-        """Those that only this visitor has."""
+        """The files that only this visitor has."""
         return [file for analysis in self.analyses.values() for file in analysis.files]
 
     @property
     def private_tables(self) -> set[str]:
-        """Those whose cells, column names and labels come from the visitor's file."""
+        """The tables whose cells, column names and labels come from the visitor's file."""
         private = {UPLOAD: self.upload and self.upload.private, DRAWN: self.canvas.drawing.private}
         return {table for table, is_private in private.items() if is_private}
 
@@ -66,10 +66,10 @@ class State:
         return replace(self, analyses=changed)
 
     def with_table(self, table: str) -> "State":
-        """Go to a table, or back to it. Unless it has a model of its own, this one follows."""
-        return self._turned_to(table, self.analysis.plain_model)
+        """Switch to a table. It gets the present model, unless it has a model of its own."""
+        return self._switched_to(table, self.analysis.plain_model)
 
-    def _turned_to(self, table: str, model: Model) -> "State":
+    def _switched_to(self, table: str, model: Model) -> "State":
         analysis = self.analyses.get(table) or Analysis(table)
         return self.with_analysis(
             analysis if analysis.has_own_model else replace(analysis, model=model)
@@ -84,7 +84,7 @@ class State:
         )
         if table != self.table:
             return state
-        return state._turned_to(instead, self.analysis.plain_model)
+        return state._switched_to(instead, self.analysis.plain_model)
 
     def with_canvas(self, canvas: Canvas) -> "State":
         """Points from another starting set or file are another table, with a new analysis."""

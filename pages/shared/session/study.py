@@ -10,12 +10,12 @@ from knn_core.datasets import Dataset
 from knn_core.scoring.study import Study
 from pages.shared.session import data, jobs
 from pages.shared.session.analysis import USUAL_FOLDS
-from pages.shared.session.scene import LOOKS
+from pages.shared.session.scene import TEST_EVALUATIONS
 from pages.shared.session.settings import Setting
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import analysed, current_model, set_analysis, workspace
 
-MOST_LOOKS = 100
+MOST_EVALUATIONS = 100
 
 
 class _Folds(Setting[int]):
@@ -26,7 +26,7 @@ class _Folds(Setting[int]):
         set_analysis(folds=value or self.default)
 
 
-FOLDS = _Folds("folds", USUAL_FOLDS)  # the analysis's
+FOLDS = _Folds("folds", USUAL_FOLDS)  # stored in the analysis
 
 
 def current_study() -> Study:
@@ -35,22 +35,26 @@ def current_study() -> Study:
 
 
 def fingerprint(dataset: Dataset, study: Study) -> str:
-    """It is the same for the same rows, columns and folds, however their file was read."""
+    """A digest of the rows, columns and folds. It does not depend on how the file was read."""
     return _digest(_of_dataset(dataset), study.split.fold_of.tobytes())
 
 
 def reveal_test(dataset: Dataset) -> None:
     """Ask for the test score of the current columns and settings."""
     space = workspace()
-    space.own.begin_gesture(space.screen.page)  # apart from any change of k, which can be undone
+    space.own.begin_gesture(space.screen.page)  # so that an earlier change of k stays a step
     if not test_revealed(dataset):
-        looks = {(space.state.table, LOOKS): [*_looks(), _look(dataset)][-MOST_LOOKS:]}
-        space.own.now = replace(space.own.now, settings=space.own.now.settings | looks)
+        evaluations = {
+            (space.state.table, TEST_EVALUATIONS): [*_evaluations(), _evaluation(dataset)][
+                -MOST_EVALUATIONS:
+            ]
+        }
+        space.own.now = replace(space.own.now, settings=space.own.now.settings | evaluations)
 
 
 def test_revealed(dataset: Dataset) -> bool:
-    """Whether the visitor has asked for the test score of these very columns and settings."""
-    return bool(looks := _looks()) and _look(dataset) in looks
+    """Whether the visitor has asked for the test score of exactly these columns and settings."""
+    return bool(evaluations := _evaluations()) and _evaluation(dataset) in evaluations
 
 
 def is_tested(dataset: Dataset, study: Study) -> bool:
@@ -59,33 +63,36 @@ def is_tested(dataset: Dataset, study: Study) -> bool:
 
 
 def peeking_note(dataset: Dataset) -> str:
-    """A caution, once this table's test rows have been scored with other settings."""
-    if (looks := len(_looks())) == 1 and not test_revealed(dataset):
-        return "You have already scored the test rows once. A second look is no longer a fair test."
-    if looks < 2:
+    """A warning, once this table's test rows have been scored with other settings."""
+    if (count := len(_evaluations())) == 1 and not test_revealed(dataset):
+        return (
+            "You have already scored the test rows once. If you use them to choose between "
+            "settings, the test score is no longer an unbiased estimate for new data."
+        )
+    if count < 2:
         return ""
     return (
-        f"You have now scored the test rows with {looks} different settings. Keeping the best of "
-        "them would be choosing by test score, which flatters."
+        f"You have now scored the test rows with {count} different settings. If you keep the "
+        "best one, its test score overestimates the score on new data."
     )
 
 
 def count_looks() -> int:
     """With how many different settings this table's test rows have been scored."""
-    return len(_looks())
+    return len(_evaluations())
 
 
-def _looks() -> list[str]:
+def _evaluations() -> list[str]:
     """A digest of each model and dataset with which this table's test rows were scored.
 
-    They are the visitor's own, even in someone else's scene, and Undo takes none back.
+    The list is the visitor's own, even in someone else's scene. Undo removes nothing from it.
     """
     space = workspace()
-    looks = watch(lambda: space.own.now.settings.get((space.state.table, LOOKS)))
-    return looks if isinstance(looks, list) else []
+    evaluations = watch(lambda: space.own.now.settings.get((space.state.table, TEST_EVALUATIONS)))
+    return evaluations if isinstance(evaluations, list) else []
 
 
-def _look(dataset: Dataset) -> str:
+def _evaluation(dataset: Dataset) -> str:
     return _digest(
         _of_dataset(dataset), json.dumps(current_model().record(), sort_keys=True).encode()
     )

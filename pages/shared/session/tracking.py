@@ -1,6 +1,6 @@
-"""Who read what: how a figure, or a page's script, comes to be run again when its inputs change.
+"""Dependency tracking: a figure, or a page's script, runs again when something it read changes.
 
-Whatever can change is read through `watch`. Nothing declares what it depends on.
+Whatever can change is read through `watch`, so no code has to declare what it depends on.
 """
 
 from collections.abc import Callable, Iterator

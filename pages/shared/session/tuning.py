@@ -21,13 +21,15 @@ LABEL = "Finding the best model"
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class TuningRun:
     study: Study
     subject: object  # what the study was made from
     fingerprint: str
     job: Job[Tuning] | None  # None once it has been stopped
     kept: Tuning | None = None  # how far it had got by then
-    adopted: Tuned | None = None  # once its model is in use, though not yet honestly scored
+    adopted: Tuned | None = (
+        None  # once its model is in use, before nested cross-validation has ended
+    )
 
     @property
     def found(self) -> Tuning | None:
@@ -38,10 +40,10 @@ class Search:
         return bool(self.job and not self.job.done)
 
 
-_SEARCH = Setting[Search | None]("search", None, of_data=True, linked=False)
+_SEARCH = Setting[TuningRun | None]("search", None, of_data=True, linked=False)
 
 
-def current() -> Search | None:
+def current() -> TuningRun | None:
     """The search that is under way or was stopped, if it is of the dataset on the screen."""
     space, search = workspace(), _SEARCH.get()
     return search if search and search.subject == watch(lambda: _subject(space.state)) else None
@@ -51,7 +53,7 @@ def start(dataset: Dataset, study: Study) -> None:
     space = workspace()
     kept = Model(ties=space.model.ties, scaling=space.model.scaling)
     job = jobs.start(LABEL, tune_and_assess, study, kept, keep=2, lasting=True)
-    _SEARCH.set(Search(study, _subject(space.state), fingerprint(dataset, study), job))
+    _SEARCH.set(TuningRun(study, _subject(space.state), fingerprint(dataset, study), job))
 
 
 def stop() -> None:
@@ -90,8 +92,8 @@ def _subject(state: State) -> object:
     return *data.recipe(state), state.analysis.folds
 
 
-def _adopt(search: Search, found: Tuning) -> Tuned:
-    """One step, which keeps the visitor's threshold."""
+def _adopt(search: TuningRun, found: Tuning) -> Tuned:
+    """Use the tuned model, as one step of Undo. The visitor's threshold is kept."""
     space = workspace()
     analysis = space.state.analysis
     tuned = Tuned(found.model, analysis.plain_model, search.fingerprint)
@@ -102,7 +104,7 @@ def _adopt(search: Search, found: Tuning) -> Tuned:
 
 
 def _complete(adopted: Tuned, whole: Tuned) -> None:
-    """In every state that has this model, so that Undo and Redo keep its honest score."""
+    """Add the folds' models to every state that has this model, so Undo and Redo keep them."""
 
     def completed(analysis: Analysis) -> Analysis:
         return replace(analysis, tuned=whole) if analysis.tuned == adopted else analysis

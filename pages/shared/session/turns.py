@@ -1,7 +1,7 @@
-"""Edits go before all other work, and pages' scripts run one at a time.
+"""Gives edits priority over all other work, and runs the pages' scripts one at a time.
 
-Scripts need the GIL, so thirty at once would finish no sooner, and an edit would queue behind all
-thirty each time that it needed the GIL back.
+Scripts need the GIL, so running thirty at once would finish no sooner. An edit would also wait for
+all thirty each time that it needed the GIL.
 """
 
 import threading
@@ -9,22 +9,22 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-LONGEST = 0.15  # seconds, after which the next script begins even so
-LONGEST_FOR_EDITS = 0.05  # seconds for which other work waits for them at one time
+LONGEST = 0.15  # seconds, after which the next script starts anyway
+LONGEST_FOR_EDITS = 0.05  # seconds for which other work waits for edits at one time
 
 last_edit = 0.0
 _edits = 0  # in progress
 _edits_changed = threading.Condition()
 
-_door = threading.Lock()
-_own = threading.local()
-_finished = threading.Event()  # by the latest script to be let in
+_queue = threading.Lock()
+_this_thread = threading.local()
+_finished = threading.Event()  # set when the latest script to start has finished
 _finished.set()
 
 
 @contextmanager
 def answering_edit() -> Iterator[None]:
-    """Work that a visitor's pointer is waiting for."""
+    """Mark the block as an edit, which other work waits for."""
     global last_edit, _edits
     with _edits_changed:
         last_edit, _edits = time.monotonic(), _edits + 1
@@ -45,27 +45,28 @@ def wait_for_edits(longest: float = LONGEST_FOR_EDITS) -> None:
 
 @contextmanager
 def in_turn() -> Iterator[None]:
-    _enter()
+    """Run the block after the script that started before it."""
+    _wait_in_queue()
     try:
         yield
     finally:
-        _own.finished.set()
-        _own.finished = None
+        _this_thread.finished.set()
+        _this_thread.finished = None
 
 
 @contextmanager
-def standing_aside() -> Iterator[None]:
-    """Let other scripts run while this one waits, and then take another turn."""
-    if finished := getattr(_own, "finished", None):
+def letting_others_run() -> Iterator[None]:
+    """Let other scripts run while this one waits. Afterwards, this one queues again."""
+    if finished := getattr(_this_thread, "finished", None):
         finished.set()
     yield
     if finished:
-        _enter()
+        _wait_in_queue()
 
 
-def _enter() -> None:
+def _wait_in_queue() -> None:
     global _finished
-    with _door:
+    with _queue:
         _finished.wait(LONGEST)
         wait_for_edits()
-        _finished = _own.finished = threading.Event()
+        _finished = _this_thread.finished = threading.Event()

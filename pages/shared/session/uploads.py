@@ -22,7 +22,7 @@ def offer(file: File) -> None:
 
 
 def read_waiting_file() -> None:
-    """Make the file on offer the chosen data or, if it cannot be used, keep the reason."""
+    """Make the waiting file the chosen data or, if it cannot be used, keep the reason."""
     space = workspace()
     if (file := space.waiting) is None:
         return
@@ -36,7 +36,9 @@ def read_waiting_file() -> None:
             raise InputError(after.objection)
         good = before and UPLOAD in own.private_tables and not _refusal_to_score(before)
         if before and good and (cause := _refusal_to_score(after)):
-            raise InputError(f"{cause} To open it even so, first forget {before.name}.")
+            raise InputError(
+                f"{cause} To open it anyway, first press “Forget my file” to remove {before.name}."
+            )
     except InputError as error:
         after, space.refusal = None, Refusal(file, str(error), after)
     with space.commanded():
@@ -48,7 +50,7 @@ def read_waiting_file() -> None:
 
 
 def use_refused(target: str | None) -> None:
-    """Use the file that was read but refused, to predict this column or, given None, nothing."""
+    """Use the file that was read but refused, with this target. None means no target."""
     if (refusal := workspace().refusal) and refusal.loaded:
         _use(refusal.loaded.with_choices(Choices(target, no_target=target is None)), None)
 
@@ -84,7 +86,7 @@ def forget() -> None:
 
 
 def _read(file: File, choices: Choices, cancellable: bool = False) -> Loaded:
-    if known := data.at_hand(UPLOAD, file, choices):
+    if known := data.already_loaded(UPLOAD, file, choices):
         return known.with_choices(choices)
     cancel = workspace().cancel_reading if cancellable else None
     return jobs.result(READING, load, file, choices, cancel=cancel, keep=1, lasting=True)

@@ -1,4 +1,4 @@
-"""Who is here: a tab finds its workspace again after a reload, or in time is forgotten."""
+"""The connected tabs. A tab finds its workspace after a reload; a closed tab is forgotten."""
 
 import time
 from contextlib import suppress
@@ -18,7 +18,7 @@ from pages.shared.session.state import State
 from pages.shared.session.workspace import Workspace, workspace
 
 PATIENCE = 10  # seconds for which the jobs of a tab that has gone are paused, in case it reloads
-MOST_ABSENT = 60  # of those with no upload, whose tabs can hand back all but their undo history
+MOST_ABSENT = 60  # of those with no upload, whose tabs can restore all but their undo history
 
 
 @dataclass(eq=False)
@@ -87,9 +87,9 @@ def _widgets() -> dict[str, Any]:
 
 
 def resume(kept: dict[str, Any]) -> None:
-    """Take up where this tab was: in its workspace if that is still here, or from its backup.
+    """Resume a tab's work: from its workspace if the server still has that, or from its backup.
 
-    A tab that was closed and opened again may be in other hands, so it gives up its workspace.
+    A tab that was closed and reopened may have a different user, so its workspace is discarded.
     """
     space, visitor = workspace(), _visitors.get(str(kept.get("token")))
     if visitor and visitor.space is space:
@@ -126,7 +126,7 @@ def uploads() -> set[int]:
     return {id(file) for each in _everyone() for file in each.space.own.now.files}
 
 
-def forget_the_absent() -> None:
+def forget_closed_tabs() -> None:
     """Pause the work of tabs that have closed, then stop it, and in time forget them."""
     now, everyone, server = time.monotonic(), _everyone(), runtime.get_instance()
     # Streamlit cannot close a session once that has expired, and would then keep it.
@@ -160,8 +160,8 @@ def _forget(visitor: _Visitor) -> None:
             waker()
 
 
-def _let_go() -> None:
-    """Files in use come before a large one whose tab has been closed, or that only Undo needs."""
+def _free_memory() -> None:
+    """Drop the large files of closed tabs, the files that only Undo needs, and spare results."""
     for visitor in _everyone():
         gone = visitor.away and time.monotonic() - visitor.seen > PATIENCE
         if gone and visitor.upload_size > memory.SMALL // 4:
@@ -172,4 +172,4 @@ def _let_go() -> None:
     jobs.drop_spare_results([each.space for each in _everyone()])
 
 
-memory.on_shortage.append(_let_go)
+memory.on_shortage.append(_free_memory)

@@ -33,7 +33,7 @@ R = TypeVar("R")
 
 MOST = 4
 STARTING = 2.0  # seconds: about what a new worker takes, and so how long to wait for a busy one
-AT_REST = 150 * memory.MB  # about what a new worker holds
+IDLE_SIZE = 150 * memory.MB  # about what a new worker holds
 WATCHING = 0.005  # seconds between measurements
 
 _lock = threading.Lock()
@@ -81,7 +81,7 @@ def _take() -> "_Worker":
         with _lock:
             since = max(asked, *(each.started for each in _all), 0)
             if time.monotonic() - since > STARTING and len(_all) < MOST:
-                memory.check(wanted=AT_REST)
+                memory.check(wanted=IDLE_SIZE)
                 return _Worker()
 
 
@@ -96,9 +96,9 @@ class _Worker:
             start_new_session=True,  # so that Ctrl+C reaches only the server
         )
         self._process: psutil.Process | None = None
-        self._size_at_rest = 0
+        self._idle_size = 0
         _all.add(self)
-        self._greeting = _pipes.submit(self._greet)
+        self._started_up = _pipes.submit(self._handshake)
 
     @property
     def is_alive(self) -> bool:
@@ -106,28 +106,28 @@ class _Worker:
 
     @property
     def growth(self) -> int:
-        return memory.resident(self._process) - self._size_at_rest if self._process else 0
+        return memory.resident(self._process) - self._idle_size if self._process else 0
 
-    def _greet(self) -> None:
-        """It says its own id: on Windows, the child is only a launcher for it."""
+    def _handshake(self) -> None:
+        """Read the worker's process id. On Windows, the child process is only its launcher."""
         assert self._child.stdout
         process = psutil.Process(pickle.load(self._child.stdout))
         with _lock:
             if self in _all:
-                self._size_at_rest, self._process = memory.resident(process), process
+                self._idle_size, self._process = memory.resident(process), process
                 memory.workers.add(process)
 
     def exchange(self, function: Callable[..., object], args: tuple) -> Any:
         assert self._child.stdin and self._child.stdout
-        self._greeting.result()
+        self._started_up.result()
         try:
             pickle.dump((function, args), self._child.stdin, pickle.HIGHEST_PROTOCOL)
             self._child.stdin.flush()
             return _Unpickler(self._child.stdout, args).load()
         except (EOFError, OSError, pickle.UnpicklingError):
             raise InputError(
-                "The file could not be read: it is damaged, or too large for this computer's "
-                "memory. Open it and save a new copy, as CSV if you can."
+                "The file could not be read. It is damaged, or too large for this computer's "
+                "memory. Open it and save a new copy, as a CSV file if you can."
             ) from None
 
     def end(self) -> None:
@@ -144,7 +144,7 @@ class _Worker:
 
 
 class _Pickler(pickle.Pickler):
-    """Where a result holds the file that it was read from, that is named and not sent back."""
+    """If a result holds the bytes of the file that was read, a reference is sent instead."""
 
     def __init__(self, file: IO[bytes], args: tuple) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)

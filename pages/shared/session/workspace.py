@@ -23,9 +23,9 @@ from pages.shared.session.screen import Screen
 from pages.shared.session.state import State
 from pages.shared.session.tracking import watch
 
-Shelves = dict[object, OrderedDict[tuple, Any]]  # for each function, its latest results
-TAKING_OVER = "taking over that picture"
-# The labels of the jobs that take in a file.
+ResultCaches = dict[object, OrderedDict[tuple, Any]]  # for each function, its latest results
+TAKING_OVER = "the copying of that picture to your work"
+# The labels of the jobs that load a file.
 OPENING_PROJECT, READING, CHECKING = "Opening the project", "Reading the file", "Checking the rows"
 
 
@@ -67,10 +67,10 @@ class Workspace:
     waiting: File | None = None  # to be read
     refusal: Refusal | None = None  # of the latest file
     unseen: bool = False  # other data has been chosen since the playground was last shown
-    had_file: bool = False  # since the last Forget, so that some trace of it may be held
+    had_file: bool = False  # since the last "Forget my file"
     lost: bool = False  # an upload has gone with a restart, or while the tab was away
     screen: Screen = field(default_factory=Screen)
-    results: Shelves = field(default_factory=dict)
+    results: ResultCaches = field(default_factory=dict)
     jobs: dict[tuple[str, bool], Job] = field(default_factory=dict)  # by label, and if lasting
     refused: str = ""  # why the last command changed nothing, until the page has said so
     token: str = field(default_factory=secrets.token_urlsafe)  # known only to its own tab
@@ -103,7 +103,7 @@ class Workspace:
 
     @property
     def is_locked(self) -> bool:
-        """Whether someone else's question waits for a guess, before which nothing can change."""
+        """Whether someone else's question is unanswered. Nothing can change until it is."""
         return self.in_scene and bool((asked := self.state.question) and not asked.outcome)
 
     def begin_gesture(self) -> None:
@@ -126,7 +126,7 @@ class Workspace:
             self._leave_table(before)
             if not self.in_scene:
                 self._note_unseen(before)
-            elif not (step or redo or self.state.question):  # what is left to undo is its opening
+            elif not (step or redo or self.state.question):  # only the scene's opening is left
                 self.close_scene()
             return step
 
@@ -143,7 +143,7 @@ class Workspace:
         self.shared = Shared(scene, History(scene.state))
 
     def close_scene(self) -> None:
-        """An example that the visitor has worked on is then one Redo away."""
+        """Close the scene. If the visitor has worked on it, Redo can bring that work back."""
         with self.lock:
             if (shared := self.shared) and shared.is_worked_on:
                 self.own.offer(shared.as_it_is.laid_over, TAKING_OVER, shared.scene.page)
@@ -161,7 +161,7 @@ class Workspace:
 
     @property
     def table_scope(self) -> str:
-        """Under what the transient settings of the table on the screen are kept."""
+        """The key under which the transient settings of the table on the screen are kept."""
         return "scene" if self.in_scene else "own"
 
     def _leave_table(self, before: State) -> None:
@@ -177,7 +177,7 @@ class Workspace:
         self.transient = {key: one for key, one in self.transient.items() if key[0] != scope}
 
     def start_again(self, state: State) -> None:
-        """Let go of everything but this state: its history, and all that was computed or shown."""
+        """Keep only this state. Discard the history, and all that was computed or shown."""
         with self.lock:
             self.stop_jobs()
             self.own, self.waiting, self.refusal = History(state), None, None
@@ -192,16 +192,16 @@ class Workspace:
                 self.end_reading()
 
     def end_reading(self) -> None:
-        """Let go of the waiting file, and of the jobs whose results or arguments would keep it."""
+        """Discard the waiting file, and the jobs whose results or arguments refer to it."""
         labels = OPENING_PROJECT, READING, CHECKING
         with self.lock:
             self.waiting = None
             for label, lasting in list(self.jobs):
                 if label in labels and (job := self.jobs.pop((label, lasting), None)):
                     job.release(self)
-            for shelf in list(self.results.values()):
-                for key in [key for key, job in list(shelf.items()) if job.label in labels]:
-                    shelf.pop(key, None)
+            for results in list(self.results.values()):
+                for key in [key for key, job in list(results.items()) if job.label in labels]:
+                    results.pop(key, None)
 
     def wake(self) -> None:
         """Have the socket look for changes."""
@@ -210,7 +210,7 @@ class Workspace:
 
     @contextmanager
     def commanded(self) -> Iterator[None]:
-        """Hold the lock, and be what `workspace()` gives, on whichever thread this is."""
+        """Hold the lock, and make `workspace()` return this workspace on the current thread."""
         token = _commanded.set(self)
         try:
             with self.lock:

@@ -1,6 +1,7 @@
-"""While nobody needs the server, it visits its own pages once, so that their results are ready.
+"""Warms the cache of shared results: while the server is idle, it runs each page once.
 
-What it computes is on the data that everyone starts with, and so is shared.
+The pages run on the data that every visitor starts with, so their results are shared. This is not a
+scheduler. It acts as one more visitor, whose jobs are paused whenever the server is in use.
 """
 
 import asyncio
@@ -15,11 +16,11 @@ from pages.shared.server import precompile
 from pages.shared.session import memory, turns, visitors
 from pages.shared.session.job import scheduler
 
-QUIET = 3  # seconds
+QUIET = 3  # seconds without activity, after which the server counts as idle
 
 
-class _Tab:
-    """Takes a browser's place for Streamlit."""
+class _HeadlessClient:
+    """A Streamlit client with no browser."""
 
     client_context = None
 
@@ -28,7 +29,7 @@ class _Tab:
         self.tabs: list[str] = []
         self.session = runtime.get_instance().connect_session(self, {})
         self._row, self._running = "", False
-        self._company, self._needed = False, time.monotonic()
+        self._had_visitors, self._last_busy = False, time.monotonic()
 
     def write_forward_msg(self, msg: ForwardMsg) -> None:
         block = msg.delta.add_block
@@ -42,7 +43,7 @@ class _Tab:
             self._running = False
 
     async def open(self, page: str = "", tab: str = "") -> None:
-        while not self._has_turn():
+        while not self._may_run():
             await asyncio.sleep(0.1)
         state, self._running, self.tabs = ClientState(page_script_hash=page), True, []
         if tab:
@@ -50,28 +51,28 @@ class _Tab:
         runtime.get_instance().handle_backmsg(self.session, BackMsg(rerun_script=state))
         while self._running or self._is_working():
             await asyncio.sleep(0.1)
-            visitors.pause(self.session, not self._has_turn())
+            visitors.pause(self.session, not self._may_run())
 
     def _is_working(self) -> bool:
         space = visitors.of_session(self.session)
         return bool(space and any(job.queued and not job.done for job in list(space.jobs.values())))
 
-    def _has_turn(self) -> bool:
-        """Not while the server is in use, nor once all who came have left."""
+    def _may_run(self) -> bool:
+        """Whether the server is idle. If visitors came and all have left, the warm-up waits too."""
         loads = visitors.last_runs(but=self.session)
-        self._company |= bool(loads)
+        self._had_visitors |= bool(loads)
         working = scheduler.works_for_others(visitors.of_session(self.session))
-        if working or not precompile.is_done() or (self._company and not loads):
-            self._needed = time.monotonic()
-        return time.monotonic() - max(self._needed, turns.last_edit, *loads) > QUIET
+        if working or not precompile.is_done() or (self._had_visitors and not loads):
+            self._last_busy = time.monotonic()
+        return time.monotonic() - max(self._last_busy, turns.last_edit, *loads) > QUIET
 
 
 async def visit_every_page() -> None:
-    tab = _Tab()
-    await tab.open()
-    for page in tab.pages[1:]:
-        await tab.open(page)
-        for label in tab.tabs[1:]:
-            await tab.open(page, label)
-    runtime.get_instance().close_session(tab.session)
+    client = _HeadlessClient()
+    await client.open()
+    for page in client.pages[1:]:
+        await client.open(page)
+        for label in client.tabs[1:]:
+            await client.open(page, label)
+    runtime.get_instance().close_session(client.session)
     await asyncio.to_thread(memory.give_back)
