@@ -13,7 +13,6 @@ from starlette.requests import Request
 
 from knn_core import Dataset, Model, predict_table, read_table
 from knn_core.table import read_file
-from pages.shared.figures import figure
 from pages.shared.server import downloads
 from pages.shared.session import visitors
 from pages.shared.session.state import State
@@ -80,7 +79,7 @@ def test_only_its_visitor_can_fetch_a_download_and_then_it_is_gone(monkeypatch):
     space, other, table = Workspace(), Workspace(), pd.DataFrame({"x": [1, 2]})
     monkeypatch.setattr(visitors, "find", {each.token: each for each in (space, other)}.get)
     with space.commanded():
-        figure.download("own.csv", table)
+        downloads.save_csv("own.csv", table)
     reporter, table = downloads.Reporter(space), weakref.ref(table)
     assert eventually(lambda: all(job.done for job in space.jobs.values()))
     (reply,) = reporter.update()
@@ -97,7 +96,7 @@ def test_each_announced_file_can_be_fetched_after_another_click_but_few_are_kept
     reporter = downloads.Reporter(space)
     for click in "abcde":
         with space.commanded():
-            figure.download("own.csv", pd.DataFrame(columns=[click]))
+            downloads.save_csv("own.csv", pd.DataFrame(columns=[click]))
         assert eventually(lambda: all(job.done for job in space.jobs.values()))
         replies += reporter.update()
     oldest, *files = (fetch(space.token, reply["number"]) for reply in replies)
@@ -109,7 +108,7 @@ def test_a_download_goes_with_a_forgotten_file_and_she_is_told(monkeypatch):
     space, may_go_on = Workspace(), threading.Event()
     monkeypatch.setattr(downloads, "csv_blocks", lambda *_: [(b"x", float(may_go_on.wait(30)))])
     with space.commanded():
-        figure.download("own.csv", pd.DataFrame())
+        downloads.save_csv("own.csv", pd.DataFrame())
     reporter = downloads.Reporter(space)
     assert reporter.update() == [] and reporter.preparing == {"own.csv": 0}
     space.start_again(State())

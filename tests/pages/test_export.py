@@ -269,7 +269,7 @@ def test_both_forms_find_the_features_whose_names_were_made_readable():
     analyst = Analyst("diabetes", feature_weights=weights)
     assert list(plain(analyst, "your_data").values()) == [f"{analyst.score:.3f}"]
     assert "data-your_data" not in analyst.space.screen.elements
-    assert library(analyst, "your_data").strip() in analyst.words("lead")
+    assert library(analyst, "your_data").strip()[1:] in analyst.words("lead")
     assert not checked(Scaling, readable_builtin("wine"), Model(), ("malic acid", 1000)).differing
 
 

@@ -154,7 +154,7 @@ def test_a_refusal_stands_only_until_the_memory_is_free(monkeypatch):
     work = lambda: len(megabytes(150))  # noqa: E731
     job = ask(space, "Work", work)
     assert job.over.wait(30)
-    with pytest.raises(InputError, match="all visitors share"):
+    with pytest.raises(InputError, match="All visitors share"):
         job.result()
     del held
     monkeypatch.setattr("pages.shared.session.job.RETRY", 0)
