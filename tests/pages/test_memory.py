@@ -59,7 +59,7 @@ def outcome(work, *args):
     ids=["one array", "several", "pandas", "scikit-learn"],
 )
 def test_arrays_beyond_the_budget_are_refused_before_they_are_allocated(work):
-    with pytest.raises(InputError, match="Work needs more memory than is free of the 300 MB"):
+    with pytest.raises(InputError, match=r"Work needs more memory than is free.*share 300 MB"):
         outcome(work)
     with Workspace().commanded(), pytest.raises(InputError, match="needs more memory"):
         cached(work)
@@ -154,7 +154,7 @@ def test_a_refusal_stands_only_until_the_memory_is_free(monkeypatch):
     work = lambda: len(megabytes(150))  # noqa: E731
     job = ask(space, "Work", work)
     assert job.over.wait(30)
-    with pytest.raises(InputError, match="all visitors share"):
+    with pytest.raises(InputError, match="All visitors share"):
         job.result()
     del held
     monkeypatch.setattr("pages.shared.session.job.RETRY", 0)
