@@ -1,6 +1,8 @@
 """All 50 decision maps, the map of one k, and the estimators, through Python."""
 
 from functools import partial
+from time import process_time
+from unittest.mock import patch
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +13,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from benchmarks.harness import Table, ms, ratio, require, timed
 from knn_core import KNNClassifier, decision_maps, vote_maps
 from knn_core.datasets.generated import Sample
+from knn_core.maps import tiles
 
 SIDE, MAX_K = 400, 50
 WIDTH, HEIGHT, SINGLE_KS = 250, 180, (5, 100, 1000, 4000)
@@ -47,6 +50,25 @@ def one_k_row(name: str, points: NDArray, labels: NDArray, weights: str) -> list
         missed = len(points) <= 5000 and weights == "uniform" and seconds > 0.01
         row.append(ms(seconds) + (" (miss)" if missed else ""))
     return row
+
+
+def own_vote_row(points: NDArray, labels: NDArray, k: int) -> list[str]:
+    """The map of one k by its own vote, and by the general vote on sorted neighbours."""
+    xs, ys = np.linspace(0, 1, WIDTH), np.linspace(0, 1, HEIGHT)
+
+    def cpu_time() -> tuple[float, NDArray]:
+        times = []
+        for _ in range(4):
+            start = process_time()
+            maps = vote_maps(points, labels, xs, ys, k, min_k=k)
+            times.append(process_time() - start)
+        return min(times), maps.winners
+
+    own, ours = cpu_time()
+    with patch.object(tiles, "suits_one_k", return_value=False):
+        general, theirs = cpu_time()
+    require((ours == theirs).all(), f"both votes give the same map at k = {k}")
+    return [f"{k:,}", ms(own), ms(general), f"{general / own:.0f}×"]
 
 
 def ties_row(name: str, X: NDArray) -> list[str]:
@@ -87,6 +109,8 @@ def run() -> list[Table]:
         for n in (5000, 20_000)
         for weights in ("uniform", "distance")
     ]
+    points, labels = random.random((5000, 2)), random.integers(3, size=5000)
+    own_votes = [own_vote_row(points, labels, k) for k in SINGLE_KS]
     ties = [
         ties_row("4 yes/no columns", random.integers(2, size=(200_000, 4))),
         ties_row("Whole numbers, 30³", random.integers(30, size=(200_000, 3))),
@@ -114,6 +138,13 @@ def run() -> list[Table]:
             "of three classes. Target: 10 ms on 5,000 points with equal weights. Medians, in ms.",
             ["Data", "Points", "Weights", *(f"k = {k:,}" for k in SINGLE_KS)],
             singles,
+        ),
+        Table(
+            "Why the map of one k has its own vote",
+            f"{WIDTH} × {HEIGHT} pixels, 5,000 points, random labels of three classes. The general "
+            "vote sorts each pixel's neighbours first. The least CPU time of four runs, in ms.",
+            ["k", "Own vote", "General vote", "Ratio"],
+            own_votes,
         ),
         Table(
             "Tables full of ties",

@@ -13,13 +13,13 @@ def check_arguments(dataset: Dataset, model: Model) -> None:
 
 
 def check_model(table: Dataset | Unlabelled, model: Model) -> None:
-    """A weight or a rank under a misspelt name would otherwise do nothing, and say nothing."""
+    """A weight or a rank under a misspelt name would otherwise be silently ignored."""
     if not isinstance(model, Model):
         raise InputError(f"Give a Model, such as Model(k=5), not {quoted(model)}.")
     known = {*table.X.columns, *table.ignored}
     if unknown := [quoted(name) for name in model.feature_weights if name not in known]:
         raise InputError(
-            f"The model has weights for columns that the table lacks: {listed(unknown)}."
+            f"The model has weights for columns that are not in the table: {listed(unknown)}."
         )
     if unknown := [quoted(name) for name in model.ranked if name not in known]:
-        raise InputError(f"The model ranks columns that the table lacks: {listed(unknown)}.")
+        raise InputError(f"The model ranks columns that are not in the table: {listed(unknown)}.")

@@ -1,4 +1,4 @@
-"""KNN as scikit-learn estimators: `fit` only remembers the rows; `predict` searches, then votes."""
+"""KNN as scikit-learn estimators: `fit` only stores the rows. `predict` searches, then votes."""
 
 from typing import Any, ClassVar, Self
 
@@ -46,21 +46,22 @@ class _KNN(BaseEstimator):
         With no `X`, the queries are the fitted rows, and none is its own neighbour.
         """
         check_is_fitted(self, "voters_")
-        queries, own = (self.points_, True) if X is None else (self._queries(X), False)
+        queries = self.points_ if X is None else self._queries(X)
+        own = 1 if X is None else 0  # a fitted row finds itself, so it needs one more neighbour
         k = check_k(
             self.n_neighbors if n_neighbors is None else n_neighbors, len(self.points_) - own
         )
         firsts, groups = identical_rows(queries) or (slice(None), slice(None))
         distances, rows = self._voters().index.query(queries[firsts], k + own)
         distances, rows = distances[groups], rows[groups]
-        if own:  # among many copies a row may miss its own list; then the last place goes instead
+        if own:  # a row with many copies may not be in its own list; then drop the last neighbour
             others = rows != np.arange(len(rows))[:, None]
             others[others.all(axis=1), -1] = False
             distances, rows = distances[others].reshape(-1, k), rows[others].reshape(-1, k)
         return (distances, rows) if return_distance else rows
 
     def explain(self, query: ArrayLike) -> Explanation:
-        """How the prediction for one row comes about."""
+        """Explain the prediction for one row."""
         if isinstance(query, pd.Series) and hasattr(self, "feature_names_in_"):
             query = query.to_frame().T
         rows = self._queries(query if np.ndim(query) == 2 else np.reshape(query, (1, -1)))
@@ -72,7 +73,7 @@ class _KNN(BaseEstimator):
         return tags
 
     def _voters(self) -> Voters:
-        """The fitted rows under today's settings, which may have changed since fitting."""
+        """The fitted rows under the current settings, which may have changed since fitting."""
         model = self._model()
         if model.metric != self.voters_.model.metric:
             self.voters_ = Voters(self.points_, self.voters_.target, model)
@@ -82,7 +83,7 @@ class _KNN(BaseEstimator):
     def _model(self) -> Model:
         return Model(self.n_neighbors, self.metric, self.weights, getattr(self, "ties", "first"))
 
-    def _remember(self, X: ArrayLike, target: Target) -> None:
+    def _store(self, X: ArrayLike, target: Target) -> None:
         model = self._model()
         points = self._rows(X, "points", reset=True).copy()
         check_targets(target.values, len(points), "targets")
@@ -114,7 +115,7 @@ class _KNN(BaseEstimator):
             if rows.shape[0] * rows.shape[1] > MOST_SPARSE_CELLS:
                 raise InputError(
                     f"The {name} are a sparse table of {rows.shape[0]:,} × {rows.shape[1]:,}. "
-                    "It is searched with its zeros filled in, so it may have at most "
+                    "It is made dense for the search, so it may have at most "
                     f"{MOST_SPARSE_CELLS:,} cells. Use fewer rows or columns."
                 )
             rows = rows.toarray()
@@ -138,7 +139,7 @@ def _one_column(y: Any) -> Any:
 
 
 class KNNClassifier(ClassifierMixin, _KNN):
-    """Gives a query the class that wins the vote of its `n_neighbors` nearest points."""
+    """Predicts the class that wins the vote of the `n_neighbors` nearest points."""
 
     _task = "classification"
 
@@ -164,7 +165,7 @@ class KNNClassifier(ClassifierMixin, _KNN):
                 raise InputError(
                     "Unknown label type: the labels look continuous. KNNRegressor predicts numbers."
                 )
-        self._remember(X, target)
+        self._store(X, target)
         self.classes_ = classes
         return self
 
@@ -178,7 +179,7 @@ class KNNClassifier(ClassifierMixin, _KNN):
 
 
 class KNNRegressor(RegressorMixin, _KNN):
-    """Gives a query the average value of its `n_neighbors` nearest points."""
+    """Predicts the average value of the `n_neighbors` nearest points."""
 
     _task = "regression"
 
@@ -190,7 +191,7 @@ class KNNRegressor(RegressorMixin, _KNN):
         self.weights = weights
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        self._remember(X, Target.of(as_numbers(_one_column(y), "values").copy(), self._task))
+        self._store(X, Target.of(as_numbers(_one_column(y), "values").copy(), self._task))
         return self
 
     def predict(self, X: ArrayLike) -> Floats:

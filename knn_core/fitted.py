@@ -87,15 +87,17 @@ class FittedModel:
     def predict_proba(self, rows: Rows) -> Floats:
         """For each row, the share of the vote that each of `classes` has."""
         if self.task == "regression":
-            raise InputError("A regression has no vote shares. Its `interval` says how sure it is.")
+            raise InputError(
+                "A regression has no vote shares. Use `interval` for a prediction interval."
+            )
         new = self.schema.read(rows)
         check_shares(len(new), len(self.classes))
         return np.concatenate([one.shares for one in self._in_blocks(new, shares=True)])
 
     def interval(self, rows: Rows, level: float = LEVEL) -> pd.DataFrame:
-        """For each row, the `low` and `high` between which this share of true values should lie."""
+        """Each row's prediction interval, `low` to `high`. `level` is the intended coverage."""
         if not self.calibration:
-            raise InputError("Only a regression has intervals. Classes have `predict_proba`.")
+            raise InputError("Only a regression has intervals. For classes, use `predict_proba`.")
         if refusal := self.calibration.refusal(level):
             raise InputError(refusal)
         queries = self._queries(rows)
@@ -122,14 +124,14 @@ class FittedModel:
         return SimilarRows(np.arange(len(places)), self.rows[places], distances).table()
 
     def explain(self, row: Rows) -> Explanation:
-        """One row's prediction, taken apart. Its `rows` are positions in the dataset's table."""
+        """Explain one row's prediction. Its `rows` are positions in the dataset's table."""
         return self.surroundings(row, self.rows).at(self.model.k)
 
     def surroundings(self, row: Rows, numbers: Ints) -> Surroundings:
-        """A search that explains any k up to the model's. It knows the rows by these `numbers`."""
+        """A search that explains any k up to the model's. It reports the rows by `numbers`."""
         query = self.schema.read(row)
         if len(query) != 1:
-            raise InputError(f"One row is explained at a time, not {len(query):,}.")
+            raise InputError(f"Give one row to explain, not {len(query):,}.")
         _, far = far_rows(self.schema.ranges, query, self.model.feature_weights)
         return replace(Surroundings.of(self.predictor, query, numbers), far=tuple(far))
 

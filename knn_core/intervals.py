@@ -1,8 +1,9 @@
 """Prediction intervals for a regression, by conformal prediction on out-of-fold errors.
 
-Each held-out row's error is divided by a scale: the disagreement among its neighbours, plus the
-median error, so that neighbours who agree by chance do not promise an exact answer. A new row's
-interval is its prediction ± its own scale × the ratio that 90% of the held-out rows stayed within.
+Each held-out row's error is divided by a scale. The scale is the standard deviation of its
+neighbours' values (their *disagreement*) plus the median error. Adding the median error stops
+neighbours that agree by chance from giving an interval of width 0. A new row's interval
+is its prediction ± its own scale × the ratio that 90% of the held-out rows stayed within.
 """
 
 from collections.abc import Iterable, Sequence
@@ -24,15 +25,15 @@ from knn_core.support.wording import counted, quoted
 LEVEL = 0.9
 NAME = f"{LEVEL:.0%} interval"
 LOW, HIGH = f"{NAME} low", f"{NAME} high"  # the columns of a download
-MOST_ERRORS = 6000  # which fix the share that is held to within half a percentage point
-FEW = 100  # with fewer errors or groups, that share is uncertain by over three points
+MOST_ERRORS = 6000  # enough to fix the coverage to within half a percentage point
+FEW = 100  # with fewer errors or groups, the coverage is uncertain by over three points
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
     """One model's out-of-fold errors, each as a multiple of its scale."""
 
-    ratios: Floats  # rising
+    ratios: Floats  # in increasing order
     median_error: float = 1.0
     lowest: float = -np.inf  # 0 if no known value is negative
     forward: bool = False  # whether the errors were made from past to future
@@ -59,8 +60,8 @@ class Calibration:
             return ""
         needed = ceil(round(level / (1 - level), 9))
         cause = self.failure or (
-            f"It takes the errors of at least {counted(needed, 'held-out row')}, and this table "
-            f"gives {len(self.ratios):,}."
+            f"An interval needs the prediction errors of at least {counted(needed, 'row')}. "
+            f"This table gives only {len(self.ratios):,}."
         )
         return f"There is no {100 * float(level):.10g}% interval. {cause}"
 
@@ -75,21 +76,24 @@ class Calibration:
         return np.maximum(centre - margin, self.lowest), centre + margin
 
     def sentence(self) -> str:
-        """What the usual interval rests on and when to doubt it, or why there is none."""
+        """How the 90% intervals were made and when to doubt them, or why there is none."""
         if refusal := self.refusal():
             return refusal
-        said = (
-            f"Intervals are set to hold {LEVEL:.0%} of the values of "
-            f"{counted(len(self.ratios), 'row')}, each predicted by a model that had not seen it. "
-            "They are wider where neighbours disagree."
+        text = (
+            f"The prediction intervals are set to contain {LEVEL:.0%} of the actual values of "
+            f"{counted(len(self.ratios), 'row')}. Each of those rows was predicted from other "
+            "rows. An interval is wider when the neighbours' values differ more."
         )
         if self.forward:
-            said += " They will hold fewer if the future changes more than the past did."
+            text += " If the data changes faster in the future, fewer values will be inside."
         if len(self.ratios) < FEW:
-            said += " With so few rows, the share of new rows that they hold may differ widely."
+            text += " With so few rows, the percentage for new rows may be very different."
         elif self.groups is not None and self.groups < FEW:
-            said += f" Those are from only {counted(self.groups, 'group')}: a new one may differ."
-        return said
+            text += (
+                f" Those rows come from only {counted(self.groups, 'group')}, so the percentage "
+                "for a new group may be different."
+            )
+        return text
 
     def _rank(self, level: float) -> int:
         """A new row's ratio is as likely to fall in any of the n + 1 gaps that the others leave."""

@@ -30,11 +30,12 @@ def load_dataset(
     shuffled: bool = False,
     **format: Any,
 ) -> Dataset:
-    """Read a file, or take a built-in dataset by its name. Whatever is not given is guessed.
+    """Read a file, or take a built-in dataset by its name. Other options are detected.
 
-    `orders` lists a column's values from lowest to highest, and `missing` the numbers that stand
-    for a gap in it. No cell of a column in `as_written` is taken for a code or a slip. With
-    `shuffled`, no time or group is guessed. `format` has the fields of a `Format`.
+    `orders` lists a column's values from lowest to highest, and `missing` the numbers that mean
+    a missing value in it. No cell of a column in `as_written` is treated as a missing-value code or
+    a typing error. With `shuffled`, no time or group column is detected. `format` has the fields
+    of a `Format`.
     """
     for option in format:
         check_option("option for the file", option, [field.name for field in fields(Format)])
@@ -60,7 +61,7 @@ def load_dataset(
         name = Path(source).name if isinstance(source, str | PathLike) else "table"
     named = [target, *choices.roles, *choices.as_written, *choices.missing]
     if unknown := [quoted(one) for one in named if one is not None and one not in plan.columns]:
-        raise InputError(f"The table lacks these columns: {listed(unknown)}.")
+        raise InputError(f"These columns are not in the table: {listed(unknown)}.")
     return Dataset.from_plan(plan.with_choices(choices), name)
 
 

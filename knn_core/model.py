@@ -17,11 +17,11 @@ TASKS = ("classification", "regression")
 WEIGHTS = ("uniform", "distance", "distance_squared")  # 1, 1/d and 1/d²
 TIES = ("first", "nearest")  # a tied vote goes to the first label, or the nearest neighbour's
 SCALINGS = ("none", "standard", "minmax", "robust")
-HEAVIEST = 1e6  # of a column's weight
+MAX_FEATURE_WEIGHT = 1e6
 
 
 class FeatureWeights(FrozenMap[Any, float]):
-    """What each column counts for, by its name."""
+    """Each feature's weight, by its column name."""
 
     @classmethod
     def of(cls, given: Mapping[Any, float]) -> "FeatureWeights":
@@ -30,7 +30,7 @@ class FeatureWeights(FrozenMap[Any, float]):
         if not hasattr(given, "items"):
             raise InputError('Give the feature weights by column name, such as {"age": 2}.')
         return cls(
-            (name, _up_to(HEAVIEST, weight, f"The weight of {quoted(name)}"))
+            (name, _up_to(MAX_FEATURE_WEIGHT, weight, f"The weight of {quoted(name)}"))
             for name, weight in given.items()
         )
 
@@ -66,9 +66,7 @@ class Model:
         object.__setattr__(self, "feature_weights", FeatureWeights.of(self.feature_weights))
         if self.threshold is not None:
             object.__setattr__(self, "threshold", _up_to(1, self.threshold, "The threshold"))
-        if isinstance(
-            self.positive, np.generic
-        ):  # as a target's labels are; JSON has no such thing
+        if isinstance(self.positive, np.generic):  # JSON cannot hold a NumPy scalar
             object.__setattr__(self, "positive", self.positive.item())
         if not isinstance(self.positive, Hashable):
             raise InputError(f"The positive class must be a label, not {quoted(self.positive)}.")
@@ -83,14 +81,14 @@ class Model:
         return WEIGHTS.index(self.weights)
 
     def plain(self) -> "Model":
-        """The same without what belongs to one table: only k, the distance and the vote remain."""
+        """The model without its table-specific settings, such as weights and a threshold."""
         plain = Model(self.k, self.metric, self.weights, self.ties, self.scaling)
         return self if plain == self else plain
 
     def check_points_suffice(self, what: str) -> None:
-        """For work on bare points, which has no table to learn ranks or an adjustment from."""
+        """Refuse ranks and adjustments, which need a table, when there are only points."""
         if self.adjusted or self.ranked:
-            raise InputError(f"{what} can neither adjust neighbours nor rank columns.")
+            raise InputError(f"{what} cannot adjust neighbours or rank columns.")
 
     def with_k(self, k: int) -> "Model":
         return self if k == self.k else replace(self, k=k)
@@ -102,7 +100,7 @@ class Model:
 
 
 def _column_names(given: Any) -> tuple[Any, ...]:
-    """Each once, and sorted, so that the order in which they were given makes no other model."""
+    """The distinct names, sorted, so that their order does not make two models differ."""
     is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
     names = list(given) if is_list else []
     if not is_list or not all(isinstance(name, Hashable) for name in names):

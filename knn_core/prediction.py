@@ -1,4 +1,4 @@
-"""Predictions for a table of new rows, with their intervals, comparables and notes."""
+"""Predictions for a table of new rows, with their intervals, neighbours and notes."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -27,14 +27,14 @@ from knn_core.support.wording import counted, listed, quoted
 from knn_core.table.reading import Reading, plain_name
 from knn_core.voting import Answers, positive_class
 
-# Of all the rows' neighbours, so many are named. Each row still has the fewest, and at most the
-# largest number, so that a spreadsheet can open the download.
+# Limits on the neighbours ("comparables") that a download lists, in all and for each row, so that a
+# spreadsheet can open it.
 MOST_COMPARABLES, FEWEST_EACH, MOST_EACH = 1_000_000, 3, 200
 
 
 @dataclass(frozen=True, eq=False)
 class Predicted:
-    """One answer for each new row, in order. That of an empty row is blank."""
+    """One prediction for each new row, in order. An empty row's prediction is blank."""
 
     # The prediction first; then its interval or, for classes, the tie and each vote share.
     answers: pd.DataFrame
@@ -42,11 +42,11 @@ class Predicted:
     table: pd.DataFrame  # the new rows, as they were understood
     reading: Reading | None  # if they came from a file
     comparables: pd.DataFrame  # each neighbour's id, value and distance, nearest first
-    interval_note: str = ""  # what the intervals rest on, or why there are none
+    interval_note: str = ""  # how the intervals were made, or why there are none
 
     @property
     def separator(self) -> str:
-        """That of the file, where a spreadsheet would know it, and otherwise a comma."""
+        """The file's own separator if a spreadsheet would recognise it, and otherwise a comma."""
         own = self.reading.format.separator if self.reading else None
         return own if own and own != " " else ","
 
@@ -80,11 +80,15 @@ def predict_table(
     new, asked = schema.read(reading or table, notes), table
     if (empty := _empty_rows(dataset, fitted, new)).any():
         new, asked = new.take(np.flatnonzero(~empty)), table[~empty]
-        notes.append(f"Left the answer blank for {counted(int(empty.sum()), 'empty row')}.")
-    if gaps := new.missing_cells:
-        notes.append(f"Filled {counted(gaps, 'missing cell')} from the training rows.")
+        notes.append(f"The prediction is blank for {counted(int(empty.sum()), 'empty row')}.")
+    if missing := new.missing_cells:
+        notes.append(
+            f"The model filled in {counted(missing, 'missing value')} from the training rows."
+        )
     if (k := fitted.model.k) < model.k:
-        notes.append(f"k = {k} is used instead of {model.k}: there are no more rows to ask.")
+        notes.append(
+            f"k = {k} is used instead of {model.k}, because there are no more training rows."
+        )
 
     queries = predictor.encoder.transform(new)
     found = predictor.answer(queries, None, next(steps), shares=True, positive_shares=True)
@@ -128,7 +132,7 @@ def _answers(
         for label, shares in zip(fitted.classes, found.shares.T, strict=True):
             columns[f"share of {label}"] = shares
         if tied := int(found.tied.sum()):
-            notes.append(f"{counted(tied, 'vote')} tied, and the tie rule decided.")
+            notes.append(f"The vote was tied for {counted(tied, 'row')}, so the tie rule decided.")
     elif refusal := calibration.refusal():
         notes.append(refusal)
     else:
@@ -142,7 +146,7 @@ def _comparables(
     predictor, k, target = fitted.predictor, fitted.model.k, fitted.target
     count = min(k, MOST_EACH, max(MOST_COMPARABLES // max(len(queries), 1), FEWEST_EACH))
     if count < k:
-        notes.append(f"The download names the nearest {count} of each row's {k:,} neighbours.")
+        notes.append(f"The download lists only the nearest {count} of the {k:,} neighbours.")
     distances, places = predictor.nearest(queries, count, progress)
     values = predictor.target.names(predictor.target.values[places])
     adjusted = predictor.adjusted_values(queries, places)
@@ -196,7 +200,7 @@ def _in_place(columns: dict[str, Any], table: pd.DataFrame, empty: Bools) -> pd.
 
 
 def _actual(dataset: Dataset, target: Target, given: Column, notes: list[str]) -> NDArray:
-    """The answers that came with the new rows, as the target's values, or NaN."""
+    """The known targets of the new rows, as the target's values, or NaN."""
     if not target.is_classes:
         coded = np.isin(given.numbers, dataset.missing_codes.get(dataset.target, ()))
         return np.where(coded, np.nan, given.numbers)
@@ -206,8 +210,9 @@ def _actual(dataset: Dataset, target: Target, given: Column, notes: list[str]) -
     if unknown := [quoted(label) for label in labels if label not in classes]:
         count = int(np.isnan(actual[given.labels.codes]).sum()) - (len(given.cells) - given.filled)
         notes.append(
-            f"{quoted(given.name)} has labels that the model does not know, so no score is made of "
-            f"{counted(count, 'row')}: {listed(unknown)}. It knows {listed(map(quoted, classes))}."
+            f"{quoted(given.name)} has classes that the model does not know: {listed(unknown)}. "
+            f"So the score leaves out {counted(count, 'row')}. The known classes are "
+            f"{listed(map(quoted, classes))}."
         )
     return actual[given.labels.codes]
 
@@ -220,7 +225,7 @@ def _score_notes(
     found: Answers,
     columns: dict[str, Any],
 ) -> list[str]:
-    """The score on the new rows, where they come with answers."""
+    """The score on the new rows, if they have known targets."""
     if len(rows := np.flatnonzero(~np.isnan(actual))) < 2:
         return []
     target = fitted.predictor.target
@@ -230,15 +235,18 @@ def _score_notes(
     given = found.predicted[rows], found.positive_shares[rows]
     (result,) = score_either(truth, *given, name, positive_class(target, fitted.model))
     note = (
-        f"On the {len(rows):,} new rows that come with an answer, {MEASURES[name].name} is "
+        f"On the {len(rows):,} new rows that have a known target, {MEASURES[name].name} is "
         f"{MEASURES[name].text(result)}."
     )
     if LOW in columns:
         held = ((columns[LOW] <= actual) & (actual <= columns[HIGH])).sum()
-        note += f" The intervals hold {held:,} of those answers."
+        note += f" The prediction intervals contain {held:,} of the actual values."
     both = Features.of(dataset.X, dataset.text, dataset.multiple).followed_by(new.take(rows))
     units = copy_units(both, replace(target, values=np.append(target.values, truth.values)))
     copies = int((units[len(target) :] < len(target)).sum())
     if copies:
-        note += f" That flatters: the model has already seen {counted(copies, 'row')} of this file."
+        note += (
+            " This score overestimates the model, because the training rows include "
+            f"{counted(copies, 'row')} of this file."
+        )
     return [note]

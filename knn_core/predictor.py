@@ -1,4 +1,4 @@
-"""A model that has learnt from some rows' features, and answers for others."""
+"""A model that is fitted to the features of some training rows, and predicts other rows."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,12 +12,13 @@ from knn_core.scoring.adjustment import Adjustment
 from knn_core.scoring.cross_validation import columns_in_use
 from knn_core.scoring.features import Features
 from knn_core.scoring.preparation import Encoder
+from knn_core.search.batches import BATCH_CELLS
 from knn_core.support.checks import Floats, Ints, check_k
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
-from knn_core.voting import BLOCK_CELLS, Answers, Voters, pinned
+from knn_core.voting import Answers, Voters, pinned
 
-FEWEST_TO_DISAGREE = Model().k  # one or two neighbours say little about how much values vary
+FEWEST_TO_DISAGREE = Model().k  # one or two neighbours give a poor standard deviation
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class Predictor:
     used: slice | Ints
     target: Target
     adjustment: Adjustment | None
-    trends: Floats | None  # the adjustment's, at each of the points
+    trends: Floats | None  # the adjustment's linear prediction at each of the points
 
     @classmethod
     def learn(cls, features: Features, target: Target, rows: Ints, model: Model) -> "Predictor":
@@ -58,7 +59,7 @@ class Predictor:
 
     @cached_property
     def voters(self) -> Voters:
-        """In an adjusted model, they hold their residuals from the trend."""
+        """The training points. In an adjusted model, their values are residuals from the trend."""
         values = self.target.values if self.trends is None else self.target.values - self.trends
         return Voters(self.points, replace(self.target, values=values), self.model)
 
@@ -70,7 +71,7 @@ class Predictor:
         shares: bool = False,
         positive_shares: bool = False,
     ) -> Answers:
-        """At the model's k, or at each of `ks`."""
+        """Predict at the model's k, or at each of `ks`."""
         ks = np.array([self.model.k]) if ks is None else np.minimum(ks, len(self.target))
         found = self.voters.answer(queries[:, self.used], ks, progress, shares, positive_shares)
         if self.adjustment:
@@ -80,9 +81,9 @@ class Predictor:
         return found
 
     def disagreement(self, queries: Floats, ks: Ints, progress: Progress = SILENT) -> Floats:
-        """For each query and k, the standard deviation of the neighbours' values, as they vote.
+        """For each query and k, the weighted standard deviation of the neighbours' values.
 
-        That is the root of the mean square less the square of the mean: two ordinary averages.
+        It is √(mean of the squares − square of the mean), so it needs two ordinary KNN averages.
         """
         ks = np.minimum(np.maximum(ks, FEWEST_TO_DISAGREE), len(self.target))
         centre, size, squares = self._squares
@@ -102,16 +103,16 @@ class Predictor:
         return centre, size, Voters(self.points, squares, self.model)
 
     def nearest(self, queries: Floats, k: int, progress: Progress = SILENT) -> tuple[Floats, Ints]:
-        """The distances and places of exactly k points each. Of equally near ones, the earlier."""
+        """The distances and indices of exactly k points each. In a tie, earlier rows come first."""
         distances, places = np.empty((len(queries), k)), np.empty((len(queries), k), np.int64)
-        size = max(BLOCK_CELLS // (k + self.points.shape[1]), 1)
+        size = max(BATCH_CELLS // (k + self.points.shape[1]), 1)
         for start, _ in progress.over(range(0, len(queries), size)):
             block = slice(start, start + size)
             distances[block], places[block] = self.voters.index.query(queries[block, self.used], k)
         return distances, places
 
     def adjusted_values(self, queries: Floats, places: Ints) -> Floats | None:
-        """In an adjusted model, those of each query's (rows) neighbours."""
+        """The adjusted value of each query's neighbours, or `None` if the model is not adjusted."""
         if not self.adjustment:
             return None
         return self.voters.target.values[places] + self.adjustment.trend(queries)[:, None]

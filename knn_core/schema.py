@@ -65,7 +65,7 @@ class Schema:
         return rows, reading
 
     def read(self, rows: Rows, notes: list[str] | None = None) -> Features:
-        """The features of new rows, found by name in any order. What was odd is added to `notes`.
+        """The features of new rows, found by name in any order. Warnings are added to `notes`.
 
         Columns of plain numbers are taken as one block, and known labels are looked up, so rows
         that need no conversion cost little. A file's empty lines are no rows, as in `read_table`,
@@ -74,9 +74,9 @@ class Schema:
         table, reading = self.open(rows)
         if reading and reading.empty_rows and is_file(rows):
             table = table.drop(index=table.index[list(reading.empty_rows)])
-        said = [] if notes is None else notes
+        notes = [] if notes is None else notes
         try:
-            return self._features(table, decimal_of(reading) if reading else self.decimal, said)
+            return self._features(table, decimal_of(reading) if reading else self.decimal, notes)
         except UnicodeEncodeError:
             check_characters(table)  # which names the column
             raise
@@ -89,8 +89,8 @@ class Schema:
             plain = {plain_name(name): place for place, name in given}
             if absent := [quoted(name) for name in inexact if plain_name(name) not in plain]:
                 raise InputError(
-                    f"The new rows lack {counted(len(absent), 'column')} that the model uses: "
-                    f"{listed(absent, 8)}. Columns are matched by name."
+                    f"The new rows do not have {counted(len(absent), 'column')} that the model "
+                    f"uses: {listed(absent, 8)}. Columns are matched by name."
                 )
             places |= {name: plain[plain_name(name)] for name in inexact}
         return places
@@ -104,7 +104,7 @@ class Schema:
 
     @cached_property
     def decimal(self) -> str:
-        """The mark of numbers that come as text, outside a file."""
+        """The decimal mark for numbers that are given as text, and not in a file."""
         return decimal_of(self.outline)
 
     def _features(self, table: pd.DataFrame, decimal: str, notes: list[str]) -> Features:
@@ -174,7 +174,7 @@ class Schema:
 
 
 def outline_for_new_rows(dataset: Dataset) -> Reading:
-    """By which a file is read as the dataset's own was. With no header, it may lack the target."""
+    """How to read a new file like the dataset's own. A file with no header may omit the target."""
     first = dataset.reading or Reading.outline_of(dataset.X)
     others = [name for name in first.precedent.kinds if name != dataset.target]
     # A tick box that held 1 or nothing was read as numbers, but a new row may say "yes".
@@ -185,13 +185,13 @@ def outline_for_new_rows(dataset: Dataset) -> Reading:
 
 
 def decimal_of(reading: Reading) -> str:
-    """The mark of most columns, which a few new rows may owe to the first file."""
+    """The decimal mark of most columns. A short new file may inherit it from the first file."""
     marks = [kind.mark for kind in reading.precedent.kinds.values() if kind.mark]
     return mode(marks) if marks else reading.format.decimal or "."
 
 
 def _distinct(cells: pd.Series) -> tuple[Ints, list[Any]]:
-    """Each cell's place among the different values, or −1 for a gap, and those values."""
+    """Each cell's place among the different values, or −1 if missing, and those values."""
     try:
         places, values = pd.factorize(cells.array)
     except TypeError:
@@ -218,10 +218,10 @@ def _codes(cells: pd.Series, known: dict[str, int], notes: list[str]) -> Ints:
         labels = respelt(labels, known)
         if unseen := sorted({quoted(label) for label in labels if label not in known}):
             notes.append(
-                f"{quoted(cells.name)} has values that the model has not seen, which match none of "
-                f"its categories: {listed(unseen)}."
+                f"{quoted(cells.name)} has values that are not in the training rows: "
+                f"{listed(unseen)}. They match no known category."
             )
-    blank = known.get(BLANK, MISSING)  # one that the model has never seen is a gap
+    blank = known.get(BLANK, MISSING)  # a blank is missing, unless it is a known category
     return np.array([*(known.get(label, UNSEEN) for label in labels), blank])[places]
 
 
@@ -242,8 +242,8 @@ def _known_answers(cells: pd.Series, known: Collection[str], notes: list[str]) -
             unseen.append(quoted(answer))
     if unseen:
         notes.append(
-            f"{quoted(cells.name)} has answers that the model has not seen, which are left "
-            f"out: {listed(unseen)}."
+            f"{quoted(cells.name)} has answers that are not in the training rows: "
+            f"{listed(unseen)}. They are ignored."
         )
     lists = {cell: ";".join(read[a] for a in answers_in(cell, ";")) for cell in cells.unique()}
     return cells.map(lists).astype("str")

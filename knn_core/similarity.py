@@ -41,7 +41,7 @@ def similar(
     unlabelled = Unlabelled.from_plan(Plan.of(cells, roles=roles, no_target=True))
     check_model(unlabelled, model)
     if model.adjusted:
-        raise InputError("Similar rows cannot be adjusted: there is no target to correct.")
+        raise InputError("Similar rows cannot be adjusted: the table has no target.")
     return Similarity(unlabelled, model).of_every_row(k).table()
 
 
@@ -54,7 +54,7 @@ class SimilarRows:
     distances: Floats
 
     def first(self, k: int) -> "SimilarRows":
-        """What a search for fewer would have found."""
+        """The result for a smaller k."""
         return SimilarRows(self.rows, self.neighbours[:, :k], self.distances[:, :k])
 
     def mean_distances(self) -> Floats:
@@ -113,14 +113,14 @@ class Similarity:
 
 
 def largest(values: Floats, count: int) -> Ints:
-    """The places of so many of the largest values, largest first and equal ones in their order."""
+    """The indices of the `count` largest values, largest first. Ties keep their order."""
     count = min(count, len(values))
     candidates = np.flatnonzero(values >= np.partition(values, -count)[-count])
     return candidates[np.argsort(-values[candidates], kind="stable")[:count]]
 
 
 def _blocks(count: int, progress: Progress) -> Iterator[slice]:
-    """They double while they are quick: a large one is searched faster, but cannot be stopped."""
+    """Blocks of rows that double in size while they are quick. A block cannot be interrupted."""
     start, size = 0, FIRST_BLOCK
     while start < count:
         began = perf_counter()

@@ -1,4 +1,4 @@
-"""One row's neighbours, from which its prediction at any k is explained column by column."""
+"""One row's neighbourhood, which explains its prediction at any k, feature by feature."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,19 +15,19 @@ from knn_core.support.checks import Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class Surroundings:
-    """One search around a row, as far as the predictor's k."""
+    """A row's nearest neighbours up to the predictor's k, with each feature's contribution."""
 
     query: Features
     ranking: Ranking
     rows: Ints  # of the neighbours, nearest first
-    parts: Floats  # those rows × `query.names`: each column's part of the distance
-    disagreement: Floats  # of a regression, at each k from 1; otherwise empty
-    query_terms: Mapping[Any, Sequence[str]]  # in each worded column that counts, the rarest first
+    parts: Floats  # those rows × `query.names`: each feature's contribution to the distance
+    disagreement: Floats  # the standard deviation of the values at each k; empty for classes
+    query_terms: Mapping[Any, Sequence[str]]  # its words in each text feature in use, rarest first
     far: tuple[str, ...] = ()  # for a new row, a warning on each column that is far out of range
 
     @classmethod
     def of(cls, predictor: Predictor, query: Features, rows: Ints) -> "Surroundings":
-        """`rows` has the number by which each of the predictor's rows is to be known."""
+        """`rows` gives the number to report for each of the predictor's training rows."""
         model, encoder, used = predictor.model, predictor.encoder, predictor.used
         point, metric = encoder.transform(query), METRICS[model.metric]
         ranking = Ranking.among(predictor.voters, point[:, used])

@@ -1,1 +1,4 @@
-"""The floor below the method: compiling, vectors, threads and the tuned vote."""
+"""Low-level parts: compilation, SIMD vectors, threads and the compiled vote.
+
+A *kernel* is a function that numba compiles to machine code.
+"""

@@ -35,7 +35,7 @@ def kernel(function: Callable[P, R], **options: Any) -> Callable[P, R]:
 
 
 def no_alloc_kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """A kernel that allocates nothing, and so is spared the counting of references to arrays.
+    """A kernel that allocates nothing, and so needs no reference counting for its arrays.
 
     It is also much quicker to compile, since numba compiles each NumPy function that it meets.
     """

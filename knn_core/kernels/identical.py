@@ -11,10 +11,10 @@ from knn_core.support.target import Target
 
 
 def identical_rows(rows: Floats, classes: Ints | None = None) -> tuple[Ints, Ints] | None:
-    """The first row of each group that agree in everything, and each row's group.
+    """The first row of each group of identical rows, and each row's group.
 
-    `None` if there are too few to matter. A sample of 4√n rows shows that: if each row has just
-    one twin, eight pairs are expected in it.
+    The result is `None` if there are too few duplicates to matter. A sample of 4√n rows decides
+    that: if every row has one duplicate, the sample is expected to hold eight pairs.
     """
     words = np.ascontiguousarray(rows, np.float64).view(np.uint64)
     classes, size = np.zeros(len(rows), np.int64) if classes is None else classes, len(rows)
@@ -28,7 +28,7 @@ def identical_rows(rows: Floats, classes: Ints | None = None) -> tuple[Ints, Int
 
 @dataclass(frozen=True, eq=False)
 class Merged:
-    """Points of which each stands for `counts` identical rows of one class, or of any values."""
+    """Distinct points. Each stands for `counts` identical rows, which share a class if any."""
 
     points: Floats
     targets: Floats  # the class's number, or the mean value
@@ -61,7 +61,7 @@ def _fill_slots(
     words: NDArray[np.uint64], classes: Ints, bits: int, slots: NDArray[np.int32],
     firsts: Ints, groups: Ints,
 ) -> int:  # fmt: skip
-    """A hash table of the groups met so far, in which a full slot sends a row on to the next."""
+    """Group the rows with a hash table (linear probing), and return the number of groups."""
     count = 0
     for row in range(len(words)):
         code = np.uint64(classes[row])

@@ -1,7 +1,7 @@
-"""Vectors for the kernels: a fixed number of lanes that every operation handles at once.
+"""SIMD vectors for the kernels. One instruction works on every element (*lane*) of a vector.
 
-Numba vectorises only simple loops, so the searches say what they mean with LLVM's own vector
-types. Nothing here names an instruction: LLVM turns each operation into AVX-512, AVX2 or NEON,
+Numba vectorises only simple loops, so the searches use LLVM's own vector types
+directly. Nothing here names an instruction: LLVM turns each operation into AVX-512, AVX2 or NEON,
 whichever the processor has. Inside a kernel, `+ - * < <= > ==`, `abs`, `min` and `max` work
 lane by lane, with a number on the right standing for itself in every lane. They round exactly as
 they do on single numbers. Loads and stores check no bounds: callers pad their arrays.

@@ -1,11 +1,12 @@
-"""The tuned vote, for every k at once.
+"""The compiled vote, for every k at once. It follows the rule in `plain.py`.
 
-Neighbours speak nearest first, so one pass answers every k. `share_places` is the rule: it keeps
-one count of the rows that are nearer than the k-th, and another of those that are level with it.
-Where no two neighbours are equally far there is nothing to share, and `count_in_turn` gets the
-same answers sooner, by keeping the leader as it goes instead of looking through the classes.
+Neighbours vote nearest first, so one pass gives the result for every k. `share_places` is the
+general rule. It keeps one total for the rows that are nearer than the k-th, and another for the
+rows at the same distance as the k-th. If no two neighbours are equally far, nothing is shared.
+Then `count_in_turn` gives the same results faster, because it updates the leading class after each
+vote and never loops over the classes.
 
-A regression is a vote with one class, to which each row adds its value.
+A regression is treated as a vote with one class, to which each row adds its value.
 """
 
 from typing import Any, NamedTuple
@@ -17,18 +18,18 @@ from knn_core.kernels.compiling import no_alloc_kernel
 from knn_core.kernels.subroutines import inline, subroutine
 from knn_core.support.checks import Bools, Floats, Ints
 
-# A total that reaches this part of another is level with it but for rounding. It is wider than
-# `tolerance`, so that rows at the same distance have the same say.
-LEVEL = 1 - 1e-9
-_unsigned: Any = np.uint64  # as an index, it spares the check for one below zero
+# Two totals tie if the smaller is at least this fraction of the larger. This allows more than
+# `tolerance` does, so that rows at the same distance count as having the same weight.
+TIE_RATIO = 1 - 1e-9
+_unsigned: Any = np.uint64  # as an index, it avoids numba's check for a negative index
 
 
 class Rules(NamedTuple):
-    """How a vote is held, and for which k."""
+    """The settings of a vote, and its range of k."""
 
     n_classes: int  # 0 for a regression
-    power: int
-    by_nearest: bool
+    power: int  # a neighbour's weight is 1/d to this power
+    by_nearest: bool  # whether the nearest neighbour breaks a tie
     first_k: int
     last_k: int
 
@@ -42,23 +43,23 @@ class Ballots(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """Room to count in, with a place for each class. Only those that vote are filled in."""
+    """Scratch arrays with an entry for each class. Only classes that get a vote are filled in."""
 
     totals: Floats
-    nearer: Floats
-    level: Floats
+    nearer: Floats  # the votes of the rows that are nearer than the k-th
+    at_kth: Floats  # the votes of the rows at the k-th distance
     nearest: Floats  # the distance of the class's nearest row
     ranks: Ints
     present: Ints  # a list of the classes that have voted
 
 
 class Outcomes(NamedTuple):
-    """One query's result for each k, at place k − 1."""
+    """One query's result for each k, at index k − 1."""
 
     winners: Ints
     results: Floats  # the winner's share, or the average
     tied: Bools
-    shared: Bools  # whether the k-th place is
+    shared: Bools  # whether the k-th place is shared
 
 
 def new_tally(n_classes: int) -> Tally:
@@ -68,10 +69,10 @@ def new_tally(n_classes: int) -> Tally:
 
 @inline
 def weight(distance: float, smallest: float, power: int, noise: float) -> float:
-    """A neighbour's say, as a multiple of the nearest one's, which keeps 1/dᵖ from overflowing."""
+    """A neighbour's weight relative to the nearest one's, so that 1/dᵖ cannot overflow."""
     if power == 0 or distance <= noise:
         return 1.0
-    ratio = smallest / distance * (smallest > noise)  # rows on the query share the whole vote
+    ratio = smallest / distance * (smallest > noise)  # 0 if another row is at distance 0
     return ratio if power == 1 else ratio * ratio
 
 
@@ -90,21 +91,23 @@ def _fill_weights(distances: Floats, power: int, noise: float, weights: Floats) 
 
 @inline
 def elect(tally: Tally, present: int, by_nearest: bool, noise: float) -> tuple[int, float, bool]:
-    """The winner among the first classes present, its total, and whether it was tied."""
+    """The winner among `tally.present[:present]`, its total, and whether it was tied."""
     top, second, winner = 0.0, 0.0, 0
     for place in range(present):
         total = tally.totals[np.uint64(tally.present[place])]
         winner = tally.present[place] if total > top else winner
         top, second = max(top, total), max(second, min(top, total))
-    if second < top * LEVEL:
+    if second < top * TIE_RATIO:
         return winner, top, False
 
     reach, winner = np.inf, len(tally.totals)
     for label in tally.present[: present if by_nearest else 0]:
-        if tally.totals[label] >= top * LEVEL:
+        if tally.totals[label] >= top * TIE_RATIO:
             reach = min(reach, tally.nearest[label] + tolerance(tally.nearest[label], noise))
     for label in tally.present[:present]:
-        if tally.totals[label] >= top * LEVEL and not (by_nearest and tally.nearest[label] > reach):
+        if tally.totals[label] >= top * TIE_RATIO and not (
+            by_nearest and tally.nearest[label] > reach
+        ):
             winner = min(winner, label)
     return winner, top, True
 
@@ -113,15 +116,15 @@ def elect(tally: Tally, present: int, by_nearest: bool, noise: float) -> tuple[i
 def share_places(
     ballots: Ballots, size: int, rules: Rules, noise: float, tally: Tally, outcomes: Outcomes
 ) -> int:
-    """Write the outcome at each k, and say how many of the `size` ballots voted at the last."""
+    """Write the outcome at each k, and return how many of the ballots voted at the last k."""
     distances, counts, one = ballots.distances, ballots.counts, _unsigned(1)
     for place in range(size):
         tally.nearest[_label(ballots, place, rules)] = -1.0
 
-    # Ballots from `first` to `stop` are level with the k-th.
+    # Ballots from `first` to `stop` are at the same distance as the k-th.
     kth = first = stop = _unsigned(0)
     present, reached = 0, counts[0]
-    rows_nearer = rows_level = say_nearer = say_level = 0.0
+    rows_nearer = rows_at_kth = weight_nearer = weight_at_kth = 0.0
     for k in range(rules.first_k, rules.last_k + 1):
         while reached < k:
             kth += one
@@ -131,32 +134,32 @@ def share_places(
             label = _label(ballots, stop, rules)
             if tally.nearest[label] < 0:
                 tally.nearest[label], tally.nearer[label] = distances[stop], 0.0
-                tally.level[label], tally.present[present] = 0.0, label
+                tally.at_kth[label], tally.present[present] = 0.0, label
                 present += 1
             stop += one
         while distances[first] < distances[kth] - slack:
-            say_nearer += _cast(ballots, first, rules, noise, tally.nearer)
+            weight_nearer += _cast(ballots, first, rules, noise, tally.nearer)
             rows_nearer += counts[first]
-            tally.level[_label(ballots, first, rules)] = 0.0
+            tally.at_kth[_label(ballots, first, rules)] = 0.0
             first += one
         if (first, stop) != before:
-            rows_level = say_level = 0.0
-            for level in range(first, before[1]):
-                tally.level[_label(ballots, level, rules)] = 0.0
-            for level in range(first, stop):
-                say_level += _cast(ballots, level, rules, noise, tally.level)
-                rows_level += counts[level]
+            rows_at_kth = weight_at_kth = 0.0
+            for ballot in range(first, before[1]):
+                tally.at_kth[_label(ballots, ballot, rules)] = 0.0
+            for ballot in range(first, stop):
+                weight_at_kth += _cast(ballots, ballot, rules, noise, tally.at_kth)
+                rows_at_kth += counts[ballot]
 
-        part = (k - rows_nearer) / rows_level
+        part = (k - rows_nearer) / rows_at_kth
         for place in range(present):
             label = _unsigned(tally.present[place])
-            tally.totals[label] = tally.nearer[label] + part * tally.level[label]
+            tally.totals[label] = tally.nearer[label] + part * tally.at_kth[label]
         winner, top, tied = 0, tally.totals[0], False
         if rules.n_classes:
             winner, top, tied = elect(tally, present, rules.by_nearest, noise)
         at = _unsigned(k - 1)
         outcomes.winners[at], outcomes.tied[at], outcomes.shared[at] = winner, tied, part < 1
-        outcomes.results[at] = top / (say_nearer + part * say_level)
+        outcomes.results[at] = top / (weight_nearer + part * weight_at_kth)
     return int(np.int64(stop))
 
 
@@ -167,11 +170,11 @@ def _label(ballots: Ballots, place: int, rules: Rules) -> int:
 
 @inline
 def _cast(ballots: Ballots, place: int, rules: Rules, noise: float, totals: Floats) -> float:
-    """Add one ballot to the totals, and return its say."""
+    """Add one ballot to the totals, and return its weight."""
     distances, targets, counts = ballots
-    say = counts[place] * weight(distances[place], distances[0], rules.power, noise)
-    totals[_label(ballots, place, rules)] += say if rules.n_classes else say * targets[place]
-    return say
+    vote = counts[place] * weight(distances[place], distances[0], rules.power, noise)
+    totals[_label(ballots, place, rules)] += vote if rules.n_classes else vote * targets[place]
+    return vote
 
 
 @inline
@@ -191,9 +194,9 @@ def count_in_turn(
     if not rules.n_classes:
         total, cast = 0.0, 0.0
         for place in range(rules.last_k):
-            say = weight(distances[place], distances[0], power, noise)
-            total += say * targets[place]
-            cast += say
+            vote = weight(distances[place], distances[0], power, noise)
+            total += vote * targets[place]
+            cast += vote
             outcomes.results[place] = total / cast
         return
 
@@ -207,21 +210,21 @@ def count_in_turn(
 
     winner, top, second, cast = np.uint64(targets[0]), 0.0, 0.0, 0.0
     for place in range(rules.last_k):
-        say = weight(distances[place], distances[0], power, noise)
+        vote = weight(distances[place], distances[0], power, noise)
         voter = np.uint64(int(targets[place]))
-        cast += say
-        totals[voter] += say
+        cast += vote
+        totals[voter] += vote
         total = totals[voter]
 
-        # Written with & and |, so that the processor has no branch to guess at.
-        ahead, level = total * LEVEL > top, total >= top * LEVEL
-        leads = ahead | (level & (ranks[voter] <= ranks[winner]))
+        # Written with & and |, so that the processor has no branch to predict.
+        ahead, equal = total * TIE_RATIO > top, total >= top * TIE_RATIO
+        leads = ahead | (equal & (ranks[voter] <= ranks[winner]))
         second = max(second, min(total, top) * (voter != winner))
         top = max(top, total)
         winner += (voter - winner) * np.uint64(leads)
 
         outcomes.winners[place], outcomes.results[place] = winner, top / cast
-        outcomes.tied[place] = second >= top * LEVEL
+        outcomes.tied[place] = second >= top * TIE_RATIO
 
 
 def vote_rows(
@@ -229,10 +232,11 @@ def vote_rows(
     rules: Rules, ks: Ints, places: Ints,
     predicted: Floats, tied: Bools, shared: Bools, shares: Floats, needed: Ints,
 ) -> None:  # fmt: skip
-    """Hold the vote of each query (rows), and write its results at its place in the answers.
+    """Vote for each query, and write its results in the row of the outputs that `places` gives.
 
-    A ballot may count for no rows. No ballot that is missing from a query's list is nearer than
-    `unseen`. If one could still vote, `needed` is 0; else it is the length of list that sufficed.
+    A ballot's count may be 0. Any point that is not in a query's list is at least `unseen` away.
+    If such a point could still vote, `needed` is set to 0. Otherwise it is set to the length of
+    list that was enough.
     """
     depth, most = distances.shape[1], rules.last_k
     ballots = Ballots(np.empty(depth), np.empty(depth), np.empty(depth))

@@ -30,7 +30,7 @@ MOST_CELLS = 500_000_000  # pixels × maps
 class VoteMaps:
     """One layer for each k; `[layer, j, i]` is the pixel at `(xs[i], ys[j])`."""
 
-    winners: NDArray[np.uint16]  # places in the sorted distinct labels
+    winners: NDArray[np.uint16]  # indices into the sorted distinct labels
     shades: NDArray[np.uint8]  # 0 if the vote is tied, else the winner's share in 255ths
 
 
@@ -44,7 +44,7 @@ def decision_maps(
     weights: str = "uniform",
     ties: str = "first",
 ) -> NDArray[np.uint16]:
-    """`[k - 1, j, i]` is the class at `(xs[i], ys[j])`, as a place in the sorted labels."""
+    """`[k - 1, j, i]` is the class at `(xs[i], ys[j])`, as an index into the sorted labels."""
     return vote_maps(points, labels, xs, ys, max_k, metric, weights, ties).winners
 
 
@@ -115,7 +115,7 @@ def _paint(
     shape, nothing = (max_k - min_k + 1, *pixels.shape[:2]), (0, 0, 0)
     votes, averages = (shape, nothing) if target.is_classes else (nothing, shape)
     maps = np.empty(votes, np.uint16), np.empty(votes, np.uint8), np.empty(averages)
-    table = _table(Merged.of(prepare(points, code), target), target.is_classes)
+    table = _point_table(Merged.of(prepare(points, code), target), target.is_classes)
     rules = rules_of(model, target, int(min_k), max_k)
     painting = Painting(table, prepare(pixels, code), noises[0], noises[1], code, rules, *maps)
     tiles.paint(painting)
@@ -141,13 +141,13 @@ def _by_direction(pixels: Floats) -> tuple[Floats, Ints]:
 def _pixels(xs: Floats, ys: Floats, metric: str) -> Floats:
     pixels = np.empty((len(ys), len(xs), 2))
     pixels[..., 0], pixels[..., 1] = xs, ys[:, None]
-    if METRICS[metric].of_directions:  # the origin has none, and takes that of the x axis
+    if METRICS[metric].of_directions:  # the origin has no direction, so it gets the x axis's
         pixels[np.ix_(ys == 0, xs == 0)] = 1, 0
     return pixels
 
 
-def _table(merged: Merged, by_class: bool) -> Floats:
-    """The points as the kernels take them. The padding is endlessly far, and counts for none."""
+def _point_table(merged: Merged, by_class: bool) -> Floats:
+    """The points as the kernels take them. The padding is infinitely far, with a count of 0."""
     size = len(merged.points)
     table = np.zeros((4, size + LANES))
     table[[U, V], size:] = np.inf

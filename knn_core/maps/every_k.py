@@ -29,8 +29,8 @@ from knn_core.maps.lanes import (
 from knn_core.support.checks import Bools, Floats, Ints
 
 
-class Room(NamedTuple):
-    """Scratch space."""
+class SortScratch(NamedTuple):
+    """Scratch arrays for sorting and voting."""
 
     keys: Floats
     buckets: Ints
@@ -44,8 +44,8 @@ class Room(NamedTuple):
     shared: Bools
 
 
-def new_room(n: int, k: int) -> Room:
-    return Room(
+def new_sort_scratch(n: int, k: int) -> SortScratch:
+    return SortScratch(
         np.empty(n), np.empty(n + 1, np.int64), np.empty(n, np.int64),
         aligned(n + 1, LANES, np.float64), aligned(n + 1, LANES, np.float64),
         Ballots(np.ones(n), np.empty(n), np.empty(n)),
@@ -56,47 +56,61 @@ def new_room(n: int, k: int) -> Room:
 
 @inline
 def paint_every_k(
-    painting: Painting, box: Box, lanes: Floats, points: Floats, size: int, room: Room, tally: Tally
+    painting: Painting,
+    box: Box,
+    lanes: Floats,
+    points: Floats,
+    size: int,
+    scratch: SortScratch,
+    tally: Tally,
 ) -> None:
     """Paint a tile, given the `size` points that might vote in it."""
     rules, code, k = painting.rules, painting.code, painting.rules.last_k
     noise, depth = largest(load(lanes, NOISE * LANES, LANES)), min(k + 1, size)
-    merged = _order_roughly(lanes, points, size, code, room)
+    merged = _order_roughly(lanes, points, size, code, scratch)
     while True:  # until the last point sorted is clear of any tie at the k-th place
-        _sort(lanes, points, size, depth, code, room)
-        kth = load(room.totals, (min(k, size) - 1) * LANES, LANES)
+        _sort(lanes, points, size, depth, code, scratch)
+        kth = load(scratch.totals, (min(k, size) - 1) * LANES, LANES)
         margin = widen(largest(kth), noise, code, 2.0) - largest(kth)
-        if depth == size or not bits(load(room.totals, (depth - 1) * LANES, LANES) - kth <= margin):
+        if depth == size or not bits(
+            load(scratch.totals, (depth - 1) * LANES, LANES) - kth <= margin
+        ):
             break
         depth = min(2 * depth + 8, size)
 
-    level = -1 if merged else 0  # a bit for each lane in which two rows may be equally far
+    near_ties = -1 if merged else 0  # a bit for each lane in which two rows may be equally far
     for at in range(LANES, depth * LANES, LANES):
-        level |= bits(load(room.totals, at, LANES) - load(room.totals, at - LANES, LANES) <= margin)
+        near_ties |= bits(
+            load(scratch.totals, at, LANES) - load(scratch.totals, at - LANES, LANES) <= margin
+        )
 
-    distances, targets, counts = ballots = room.ballots
+    distances, targets, counts = ballots = scratch.ballots
     for lane in range(LANES):
-        shares, noise = level >> lane & 1, lanes[NOISE, lane]
-        outcomes = Outcomes(room.winners[lane], room.results[lane], room.tied[lane], room.shared)
+        shares, noise = near_ties >> lane & 1, lanes[NOISE, lane]
+        outcomes = Outcomes(
+            scratch.winners[lane], scratch.results[lane], scratch.tied[lane], scratch.shared
+        )
         for place in range(depth):
-            targets[place] = points[TARGET, np.uint64(np.int64(room.columns[place, lane]))]
+            targets[place] = points[TARGET, np.uint64(np.int64(scratch.columns[place, lane]))]
         for place in range(depth if shares or rules.power else 0):
-            distances[place] = finish(room.totals[place, lane], code)
+            distances[place] = finish(scratch.totals[place, lane], code)
         if shares:
             for place in range(depth):
-                counts[place] = points[COUNT, np.uint64(np.int64(room.columns[place, lane]))]
+                counts[place] = points[COUNT, np.uint64(np.int64(scratch.columns[place, lane]))]
             share_places(ballots, depth, rules, noise, tally, outcomes)
         elif rules.power:
             count_in_turn(ballots, rules, rules.power, noise, tally, outcomes)
         else:  # a constant lets the compiler drop the weights
             count_in_turn(ballots, rules, 0, noise, tally, outcomes)
-    _write(painting, box, room)
+    _write(painting, box, scratch)
 
 
 @inline
-def _order_roughly(lanes: Floats, points: Floats, size: int, code: int, room: Room) -> bool:
-    """A counting sort by distance from the tile's middle. Says if any point is several rows."""
-    keys, buckets = room.keys, room.buckets
+def _order_roughly(
+    lanes: Floats, points: Floats, size: int, code: int, scratch: SortScratch
+) -> bool:
+    """A counting sort by distance from the tile's middle. Returns whether any point is merged."""
+    keys, buckets = scratch.keys, scratch.buckets
     u, v = (lanes[U, 0] + lanes[U, LANES - 1]) / 2, (lanes[V, 0] + lanes[V, LANES - 1]) / 2
     least, most, rows = np.inf, 0.0, 0.0
     for i in range(size):
@@ -112,19 +126,21 @@ def _order_roughly(lanes: Floats, points: Floats, size: int, code: int, room: Ro
         buckets[bucket], start = start, start + buckets[bucket]
     for i in range(size):
         slot = np.uint64((keys[i] - least) * per_total)
-        room.order[np.uint64(buckets[slot])] = i
+        scratch.order[np.uint64(buckets[slot])] = i
         buckets[slot] += 1
     return rows > size
 
 
 @inline
-def _sort(lanes: Floats, points: Floats, size: int, depth: int, code: int, room: Room) -> None:
+def _sort(
+    lanes: Floats, points: Floats, size: int, depth: int, code: int, scratch: SortScratch
+) -> None:
     """Insertion sort of the nearest `depth` points, in every lane at once."""
-    totals, columns = room.totals, room.columns
+    totals, columns = scratch.totals, scratch.columns
     us, vs = load(lanes, U * LANES, LANES), load(lanes, V * LANES, LANES)
     for i in range(size):
-        total = total_to(us, vs, points, room.order[i], code)
-        column, place = repeat(float(room.order[i]), LANES), min(i, depth) * LANES
+        total = total_to(us, vs, points, scratch.order[i], code)
+        column, place = repeat(float(scratch.order[i]), LANES), min(i, depth) * LANES
         while place:
             other, its = load(totals, place - LANES, LANES), load(columns, place - LANES, LANES)
             farther = other > total
@@ -139,7 +155,7 @@ def _sort(lanes: Floats, points: Floats, size: int, depth: int, code: int, room:
 
 
 @inline
-def _write(painting: Painting, box: Box, room: Room) -> None:
+def _write(painting: Painting, box: Box, scratch: SortScratch) -> None:
     rules = painting.rules
     for layer in range(rules.last_k - rules.first_k + 1):
         place = np.uint64(layer + rules.first_k - 1)
@@ -147,9 +163,9 @@ def _write(painting: Painting, box: Box, room: Room) -> None:
             for across in range(box[3] - box[2]):
                 lane = np.uint64(down * SIDE + across)
                 y, x = np.uint64(box[0] + down), np.uint64(box[2] + across)
-                result = room.results[lane, place]
+                result = scratch.results[lane, place]
                 if rules.n_classes:
-                    painting.winners[layer, y, x] = room.winners[lane, place]
-                    painting.shades[layer, y, x] = shade(result, room.tied[lane, place])
+                    painting.winners[layer, y, x] = scratch.winners[lane, place]
+                    painting.shades[layer, y, x] = shade(result, scratch.tied[lane, place])
                 else:
                     painting.averages[layer, y, x] = result

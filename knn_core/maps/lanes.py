@@ -1,4 +1,7 @@
-"""The smallest tile of a map: 4 × 4 pixels, each in its own lane of a vector."""
+"""What the map kernels share. Their smallest tile has 4 × 4 pixels.
+
+Those 16 pixels are computed together, each in one element (*lane*) of a SIMD vector.
+"""
 
 from typing import Any, NamedTuple
 
@@ -10,7 +13,7 @@ from numpy.typing import NDArray
 from knn_core.distance import accumulate, finish, tolerance, total_for
 from knn_core.kernels.subroutines import inline
 from knn_core.kernels.vectors import intrinsic, repeat
-from knn_core.kernels.vote import LEVEL, Rules
+from knn_core.kernels.vote import TIE_RATIO, Rules
 from knn_core.support.checks import Floats
 
 SIDE = 4
@@ -28,10 +31,10 @@ Lanes = Any  # a vector with a number for each pixel
 
 
 class Painting(NamedTuple):
-    """What to paint. A regression has `averages`; a classification, `winners` and `shades`."""
+    """A map's inputs and outputs. Classes fill `winners` and `shades`; numbers, `averages`."""
 
     points: Floats
-    pixels: Floats  # [row, column] is the pixel's place among the points
+    pixels: Floats  # [row, column] is the pixel's two coordinates
     noise_down: Floats  # a pixel's `rounding` is the larger of its row's and its column's
     noise_across: Floats
     code: int
@@ -51,22 +54,22 @@ def fill_lanes(painting: Painting, box: Box, lanes: Floats) -> None:
 
 @inline
 def total_to(us: Lanes, vs: Lanes, points: Floats, point: int, code: int) -> Lanes:
-    """From each pixel to one point."""
+    """The total from each pixel to one point."""
     total = accumulate(repeat(0.0, LANES), us - points[U, np.uint64(point)], code)
     return accumulate(total, vs - points[V, np.uint64(point)], code)
 
 
 @inline
 def widen(total: float, noise: float, code: int, by: float) -> float:
-    """The total that lies so many tolerances beyond this one."""
+    """The total for a distance that is `by` tolerances beyond this total's distance."""
     distance = finish(total, code)
     return total_for(distance + by * tolerance(distance, noise), code)
 
 
 @inline
 def shade(share: float, tied: bool) -> int:
-    """A share that is a whole number of 255ths but for rounding is not rounded up."""
-    return int(np.ceil(share * (UNANIMOUS * LEVEL))) * (not tied)
+    """The share in 255ths, rounded up, or 0 for a tie. A rounding error alone adds no step."""
+    return int(np.ceil(share * (UNANIMOUS * TIE_RATIO))) * (not tied)
 
 
 @intrinsic

@@ -1,8 +1,13 @@
 """The smallest tile, for a single k of any size: select the k-th distance, and sort nothing.
 
-With equal weights, the points that surely vote at every pixel were counted by the larger tiles.
-That leaves a thin ring of points in doubt, among which all sixteen pixels look for their k-th
-side by side. The rule is `share_places`, a lane for each pixel; `elect` names the winner.
+The larger tiles have already found the points that are neighbours of every pixel (the *sure*
+points). That leaves a thin ring of *doubtful* points, in which all 16 pixels find their k-th
+distance together.
+
+This file repeats the rule of `kernels.vote.share_places`, with one SIMD lane for each pixel. It
+does so because that kernel needs each pixel's neighbours in sorted order, which is too slow for a
+slider. On 5,000 points, the sorted vote takes 5 times the CPU time at k = 100, and 26 times at
+k = 1,000. `python3 run.py bench maps` measures this, and checks that both give the same map.
 """
 
 from typing import NamedTuple
@@ -35,7 +40,7 @@ from knn_core.support.checks import Floats
 
 
 class Candidates(NamedTuple):
-    """The points of a tile: those that hold a whole place at each pixel, and those in doubt."""
+    """A tile's points: those that are neighbours of every pixel, and those that may be."""
 
     sure: Floats
     n_sure: int
@@ -46,12 +51,12 @@ class Candidates(NamedTuple):
 
 
 class Limits(NamedTuple):
-    """What decides a point's say at each pixel. All but the pixels and `part` are totals."""
+    """What decides a point's vote at each pixel. All but `us`, `vs` and `part` are totals."""
 
     us: Lanes
     vs: Lanes
     low: Lanes  # a point below this holds a whole place
-    high: Lanes  # and one up to this, a part of one
+    high: Lanes  # a point from `low` up to this holds `part` of a place
     part: Lanes
     least: Lanes  # of the nearest point, or 0 if that is on the pixel
     on_it: Lanes  # a point up to this is on the pixel
@@ -61,9 +66,18 @@ class Sums(NamedTuple):
     """Scratch space, with a column for each lane."""
 
     totals: Floats  # to each point in doubt
-    classes: Floats  # the say of each class, or the weighted sum of the values
+    classes: Floats  # the votes for each class, or the weighted sum of the values
     nearest: Floats  # the least total in each class
     spare: Floats
+
+
+def suits_one_k(painting: Painting) -> bool:
+    """Whether this kernel can paint the map, and is the faster one. If not, `every_k` paints it."""
+    rules = painting.rules
+    if rules.power and painting.code > EUCLIDEAN:  # `_cast` can take only square roots
+        return False
+    # Here each tile loops over every class, which a sort of a few neighbours does not.
+    return rules.first_k == rules.last_k and rules.n_classes <= 16 * (rules.last_k + 16)
 
 
 def new_sums(n: int, n_classes: int) -> Sums:
@@ -125,8 +139,8 @@ def paint_one_k(
 @inline
 def _select(totals: Floats, counts: Floats, size: int, k: float) -> tuple[Lanes, Lanes]:
     """In each lane, the smallest total and the k-th, found by closing in from both sides."""
-    zero, endless = repeat(0.0, LANES), repeat(np.inf, LANES)
-    low, high, below, within = endless, zero, zero, zero
+    zero, infinite = repeat(0.0, LANES), repeat(np.inf, LANES)
+    low, high, below, within = infinite, zero, zero, zero
     for i in range(size):
         total = load(totals, i * LANES, LANES)
         low, high, within = min(low, total), max(high, total), within + counts[i]
@@ -136,7 +150,7 @@ def _select(totals: Floats, counts: Floats, size: int, k: float) -> tuple[Lanes,
         guess = quotient(zero + k - below - 0.5, within - below - 1.0 + 1e-9)
         guess = low + (high - low) * min(max(guess, zero + 0.05), zero + 0.95)
         guess = either(guess < high, guess, low)
-        over, under, rows = endless, zero, zero
+        over, under, rows = infinite, zero, zero
         for i in range(size):
             total = load(totals, i * LANES, LANES)
             inside = total <= guess
@@ -156,25 +170,25 @@ def _select(totals: Floats, counts: Floats, size: int, k: float) -> tuple[Lanes,
 def _cast(
     points: Floats, size: int, limit: Limits, power: int, code: int, n_classes: int, classes: Floats
 ) -> Lanes:
-    """Add some points' votes to the classes, a run of one class at a time; return their say."""
+    """Add some points' votes to the classes, one class at a time. Return their weight."""
     zero, one = repeat(0.0, LANES), repeat(1.0, LANES)
     cast, i = zero, 0
     while i < size:
-        label, says, values = points[TARGET, i] if n_classes else 0.0, zero, zero
+        label, votes, values = points[TARGET, i] if n_classes else 0.0, zero, zero
         while i < size and (not n_classes or points[TARGET, np.uint64(i)] == label):
             total = total_to(limit.us, limit.vs, points, i, code)
-            say = either(total < limit.low, one, either(total <= limit.high, limit.part, zero))
+            vote = either(total < limit.low, one, either(total <= limit.high, limit.part, zero))
             if power:  # `weight`, from totals
                 ratio = either(total <= limit.on_it, one, quotient(limit.least, total))
                 if code == EUCLIDEAN:
-                    say = say * (root(ratio) if power == 1 else ratio)
+                    vote = vote * (root(ratio) if power == 1 else ratio)
                 else:
-                    say = say * (ratio if power == 1 else ratio * ratio)
-            say = say * points[COUNT, np.uint64(i)]
-            says, values = says + say, values + say * points[TARGET, np.uint64(i)]
+                    vote = vote * (ratio if power == 1 else ratio * ratio)
+            vote = vote * points[COUNT, np.uint64(i)]
+            votes, values = votes + vote, values + vote * points[TARGET, np.uint64(i)]
             i += 1
-        at, cast = int(label) * LANES, cast + says
-        store(classes, at, load(classes, at, LANES) + (says if n_classes else values))
+        at, cast = int(label) * LANES, cast + votes
+        store(classes, at, load(classes, at, LANES) + (votes if n_classes else values))
     return cast
 
 

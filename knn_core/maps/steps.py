@@ -18,13 +18,15 @@ def step_curve(
     """Edges from `low` to `high`, and the prediction between each edge and the next.
 
     The neighbours change only half-way between a point and the k-th one after it, so with equal
-    weights those are the steps, exactly. Weights, or too many steps, call for even samples.
+    weights those are the steps, exactly. With distance weights, or with too many steps, the curve
+    is sampled at even intervals.
     """
     model.check_points_suffice("A step curve")
     k, ordered = min(model.k, len(xs)), np.sort(xs)
     turns = np.unique((ordered[:-k] + ordered[k:]) / 2)
     even = np.linspace(low, high, FINEST // 2 if model.power or len(turns) > FINEST else 2)
-    edges = np.union1d(even, turns[(low < turns) & (turns < high) & (len(turns) <= FINEST)])
+    visible = turns[(low < turns) & (turns < high)] if len(turns) <= FINEST else []
+    edges = np.union1d(even, visible)
     scale = Scaler.fit(xs[:, None], model.scaling).transform
     middles = scale((edges[:-1, None] + edges[1:, None]) / 2)
     answers = Voters(scale(xs[:, None]), target, model).answer(middles, np.array([k]))

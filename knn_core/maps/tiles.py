@@ -1,11 +1,12 @@
-"""The kernel behind the decision maps: the neighbours of every pixel.
+"""The kernel behind the decision maps. It finds the neighbours of every pixel.
 
-Pixels that lie together have almost the same neighbours. So the map is cut into ever smaller
-tiles, and each keeps only those of its parent's points that could vote at one of its pixels. If
-they all share a class, the tile is done. Otherwise, at 4 × 4 pixels, `every_k` sorts them.
+Pixels that are close together have almost the same neighbours. So the map is divided like a
+quadtree, into smaller and smaller squares (*tiles*). Each tile keeps only those of its parent's
+points that could vote at one of its pixels. If they all have one class, the tile is done.
+Otherwise, at 4 × 4 pixels, `every_k` sorts them.
 
-For a single k, a tile also sets aside the points that surely vote at all its pixels, and counts
-them once. However large k is, only a thin ring is left, from which `one_k` selects.
+For a single k, a tile also sets aside the *sure* points, which vote at all its pixels, and counts
+them once. However large k is, only a thin ring of points is left, from which `one_k` selects.
 """
 
 from threading import get_ident
@@ -30,7 +31,7 @@ from knn_core.kernels.vectors import (
     store,
 )
 from knn_core.kernels.vote import Tally, new_tally
-from knn_core.maps.every_k import Room, new_room, paint_every_k
+from knn_core.maps.every_k import SortScratch, new_sort_scratch, paint_every_k
 from knn_core.maps.lanes import (
     COUNT,
     LANES,
@@ -45,7 +46,7 @@ from knn_core.maps.lanes import (
     fill_lanes,
     widen,
 )
-from knn_core.maps.one_k import Candidates, Sums, new_sums, paint_one_k
+from knn_core.maps.one_k import Candidates, Sums, new_sums, paint_one_k, suits_one_k
 from knn_core.support.checks import Floats, Ints
 
 BAND, LEVELS = 32, 4  # the largest tile's side, and how many sizes there are
@@ -53,15 +54,15 @@ BAND, LEVELS = 32, 4  # the largest tile's side, and how many sizes there are
 Extent = tuple[float, float, float, float]  # the least and greatest u, then v
 
 
-class Space(NamedTuple):
-    """Scratch space."""
+class TileScratch(NamedTuple):
+    """Scratch arrays for the walk through the tiles."""
 
     stack: Ints  # a row for each waiting tile: its corner, its level and what it inherits
     kept: Floats  # a table of points for each level
     sure: Floats
     counted: Floats  # for each level, the totals of the sure points
-    nears: Floats
-    fars: Floats
+    nears: Floats  # each point's least total to the tile
+    fars: Floats  # and its greatest
     lanes: Floats
 
 
@@ -77,26 +78,25 @@ def paint(painting: Painting) -> None:
     in_parallel(paint_band, len(painting.pixels), BAND)
 
 
-def _new_scratch(painting: Painting) -> tuple[Space, Tally, Sums | None, Room | None]:
+def _new_scratch(painting: Painting) -> tuple[TileScratch, Tally, Sums | None, SortScratch | None]:
     rules, length = painting.rules, painting.points.shape[1]
     bounds = aligned(2, length + -length % LANES, np.float64)
-    space = Space(
+    space = TileScratch(
         np.empty((3 * LEVELS, 6), np.int64), np.empty((LEVELS, 4, length)), np.empty((4, length)),
         np.zeros((LEVELS + 1, max(rules.n_classes, 1))), bounds[0], bounds[1], np.empty((3, LANES)),
     )  # fmt: skip
-    k, tally = rules.last_k, new_tally(rules.n_classes)
-    # In `one_k` each tile looks at every class, which a sort of few neighbours need not.
-    if rules.first_k == k and rules.n_classes <= 16 * (k + 16):
+    tally = new_tally(rules.n_classes)
+    if suits_one_k(painting):
         return space, tally, new_sums(length, rules.n_classes), None
-    return space, tally, None, new_room(length, k)
+    return space, tally, None, new_sort_scratch(length, rules.last_k)
 
 
 @no_alloc_kernel
 def paint_tiles(
     painting: Painting, top: int, bottom: int,
-    space: Space, tally: Tally, sums: Sums | None, room: Room | None,
+    space: TileScratch, tally: Tally, sums: Sums | None, sorting: SortScratch | None,
 ) -> None:  # fmt: skip
-    """Paint one k if given `sums`, or a range of k if given `room`.
+    """Paint one k if given `sums`, or a range of k if given `sorting`.
 
     Numba compiles each case apart, and leaves out the branches for whichever is `None`.
     """
@@ -145,8 +145,8 @@ def paint_tiles(
             if sums is not None:
                 found = Candidates(sure, now_sure, sure_rows, totals, kept, size)
                 paint_one_k(painting, box, lanes, found, sums, tally)
-            if room is not None:
-                paint_every_k(painting, box, lanes, kept, size, room, tally)
+            if sorting is not None:
+                paint_every_k(painting, box, lanes, kept, size, sorting, tally)
 
 
 @inline
@@ -180,12 +180,13 @@ def _bound(
 def _bound_by_anchor(
     extent: Extent, given: Floats, size: int, nears: Floats, fars: Floats
 ) -> float:
-    """Bounds on Euclidean totals, less a part that all share. Returns a total that none exceeds.
+    """Tighter bounds for Euclidean totals. Returns an upper bound on all the true totals.
 
-    Seen from outside the data, the points all come nearer as the pixel moves, in the same order.
-    Taking away the total to an anchor in their midst leaves only what can change that order.
+    When a pixel moves outside the data, its totals to all the points change by almost the same
+    amount. So the bounds leave out the change in the total to the points' mean (the *anchor*).
+    What remains is only the part that can change the order of the points.
     """
-    (u0, u1, v0, v1), zero, endless = extent, repeat(0.0, LANES), repeat(np.inf, LANES)
+    (u0, u1, v0, v1), zero, infinite = extent, repeat(0.0, LANES), repeat(np.inf, LANES)
     u, v = (u0 + u1) / 2, (v0 + v1) / 2
     width, height = 2 * max(u - u0, u1 - u), 2 * max(v - v0, v1 - v)
     sum_u = sum_v = most = zero
@@ -196,9 +197,9 @@ def _bound_by_anchor(
     for at in range(0, size, LANES):
         us, vs = load(given[U], at, LANES), load(given[V], at, LANES)
         total = (us - u) * (us - u) + (vs - v) * (vs - v)
-        sway, real = abs(us - anchor_u) * width + abs(vs - anchor_v) * height, us < np.inf
-        store(nears, at, either(real, total - sway, endless))
-        store(fars, at, either(real, total + sway, endless))
+        variation, real = abs(us - anchor_u) * width + abs(vs - anchor_v) * height, us < np.inf
+        store(nears, at, either(real, total - variation, infinite))
+        store(fars, at, either(real, total + variation, infinite))
         most = max(most, either(real, total, zero))
     return 2 * largest(most) + width * width + height * height
 
@@ -206,9 +207,9 @@ def _bound_by_anchor(
 @subroutine
 def _bracket(totals: Floats, given: Floats, size: int, k: float) -> tuple[float, float]:
     """Two totals, with few rows between them, between which the k-th smallest lies."""
-    zero, endless = repeat(0.0, LANES), repeat(np.inf, LANES)
+    zero, infinite = repeat(0.0, LANES), repeat(np.inf, LANES)
     lowest = repeat(-np.inf, LANES)
-    lows, highs, rows = endless, lowest, zero
+    lows, highs, rows = infinite, lowest, zero
     for at in range(0, size, LANES):
         total, counts = load(totals, at, LANES), load(given[COUNT], at, LANES)
         lows, highs = min(lows, total), max(highs, either(counts > 0.0, total, lowest))
@@ -218,12 +219,12 @@ def _bracket(totals: Floats, given: Floats, size: int, k: float) -> tuple[float,
         # Guess from the counts, but not so near an end that a bad guess gains nothing.
         guess = low + (high - low) * min(max((k - below) / (within - below), 0.1), 0.9)
         guess = guess if guess < high else low
-        lows, highs, rows = endless, lowest, zero
+        lows, highs, rows = infinite, lowest, zero
         for at in range(0, size, LANES):
             total = load(totals, at, LANES)
             under = total <= guess
             lows, highs = (
-                min(lows, either(under, endless, total)),
+                min(lows, either(under, infinite, total)),
                 max(highs, either(under, total, lowest)),
             )
             rows = rows + either(under, load(given[COUNT], at, LANES), zero)
@@ -239,7 +240,7 @@ def _narrow(
     given: Floats, size: int, nears: Floats, fars: Floats, inner: float, outer: float,
     kept: Floats, sure: Floats, n_sure: int,
 ) -> tuple[int, int]:  # fmt: skip
-    """Add the points that are always within `inner` to the sure; keep the rest up to `outer`."""
+    """Add the points that are always within `inner` to `sure`. Keep the rest up to `outer`."""
     n_kept = 0
     for at in range(0, size, LANES):
         inside = bits(load(fars, at, LANES) < inner)
@@ -263,7 +264,7 @@ def _copy(given: Floats, at: int, mask: int, points: Floats, size: int) -> int:
 def _count(
     points: Floats, start: int, stop: int, n_classes: int, before: Floats, totals: Floats
 ) -> float:
-    """Add some points to the totals so far, with equal weights, and say how many rows they are."""
+    """Add some points to the totals so far, with equal weights, and return their number of rows."""
     for label in range(len(totals)):
         totals[label] = before[label]
     rows = repeat(0.0, LANES)

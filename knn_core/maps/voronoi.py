@@ -1,19 +1,29 @@
-"""Each point's Voronoi cell: the places to which it is nearest, and so the map at k = 1."""
+"""Voronoi cells. A point's cell is every position whose nearest point it is: the map at k = 1."""
 
 import numpy as np
 from scipy.spatial import Voronoi
 
-from knn_core.distance import COSINE, EUCLIDEAN, MANHATTAN, metric_code, prepare
+from knn_core.distance import CHEBYSHEV, COSINE, EUCLIDEAN, MANHATTAN, metric_code, prepare
 from knn_core.kernels.compiling import kernel
-from knn_core.support.checks import Floats
+from knn_core.support.checks import Floats, InputError
 
-# With square neighbourhoods, a whole area can be equally near two points. This gives it to one.
+# With square neighbourhoods, a whole area can be equally near two points. A tiny
+# rotation gives that area to one of them.
 NUDGE = 1e-9  # radians
 _SQUARE = np.array([[1.0, 1], [1, -1], [-1, -1], [-1, 1]])
 
 
+def has_straight_edges(metric: str) -> bool:
+    """Whether `cell_edges` can draw this metric's cells. Other metrics give curved edges."""
+    return metric_code(metric) in (EUCLIDEAN, MANHATTAN, CHEBYSHEV, COSINE)
+
+
 def cell_edges(points: Floats, corners: Floats, metric: str = "euclidean") -> Floats:
     """Straight edges, as [edge, end, axis]. They are exact within the box with these corners."""
+    if not has_straight_edges(metric):
+        raise InputError(
+            f"The Voronoi cells of the {metric} metric are curved, and cannot be drawn."
+        )
     code, both = metric_code(metric), np.vstack([points, corners])
     if code == COSINE:
         return _wedges(prepare(points, code)) * 2 * np.abs(both).max()
@@ -23,8 +33,8 @@ def cell_edges(points: Floats, corners: Floats, metric: str = "euclidean") -> Fl
         return np.empty((0, 2, 2))
     if code == EUCLIDEAN:
         return _round_cells(sites) * size + middle
-    # A diamond is a square, turned.
-    return _square_cells(sites, NUDGE + np.pi / 4 * (code == MANHATTAN)) * size + middle
+    angle = np.pi / 4 if code == MANHATTAN else 0  # a diamond is a square that is turned by 45°
+    return _square_cells(sites, NUDGE + angle) * size + middle
 
 
 def _wedges(directions: Floats) -> Floats:
@@ -65,7 +75,7 @@ def _rightwards(sites: Floats, uprights: bool, diagonals: bool) -> Floats:
     diagonal one along x + y = b. One with b < 0 does the same from below, and the cell ends where
     the two diagonals meet.
     """
-    far, edges = 8.0, [0.0][:0]
+    far, edges = 8.0, [0.0][:0]  # an empty list whose type numba can infer
     for site in range(len(sites)):
         x, y = sites[site, 0], sites[site, 1]
         limit, since = np.full(2, far), np.zeros(2)  # of the diagonal above, and of the one below

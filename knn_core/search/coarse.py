@@ -2,8 +2,8 @@
 
 A processor with VNNI adds byte products into 32 bits. On others they are fast only if added up in
 16 bits, which overflow. So each such sum is started at a value that makes it come out as half the
-squared distance along 64 features, and that is never negative. If it wraps round, it can only come
-out too small: that may keep a point in the running, but never loses one.
+squared distance along 64 features, and that is never negative. If it wraps around, it can only
+come out too small. That may keep an extra candidate, but it never loses a neighbour.
 """
 
 from typing import Any, NamedTuple

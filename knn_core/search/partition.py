@@ -142,7 +142,7 @@ def _choose_cut(columns: Floats, start: int, stop: int) -> tuple[int, float]:
 
 @inline
 def _split(columns: Floats, start: int, stop: int, axis: int, cut: float, scratch: Ints) -> int:
-    """Move the points below the cut to the left, and say where the rest begin."""
+    """Move the points below the cut to the left, and return where the rest begin."""
     # List both kinds without a branch, then swap only the points that are on the wrong side.
     values, below, above = columns[axis, start:stop], scratch[0], scratch[1]
     lefts = np.uint64(0)
@@ -150,23 +150,23 @@ def _split(columns: Floats, start: int, stop: int, axis: int, cut: float, scratc
         below[lefts] = above[place - lefts] = place
         lefts += np.uint64(values[place] < cut)
     middle = int(np.int64(lefts))
-    strays = 0
+    misplaced = 0
     for place in range(min(middle, len(values) - middle)):
-        strays += above[place] < middle
-    below = below[middle - strays :]
+        misplaced += above[place] < middle
+    below = below[middle - misplaced :]
     for feature in range(len(columns)):
         column = columns[feature, start:stop]
-        for pair in range(strays):
+        for pair in range(misplaced):
             a, b = np.uint64(below[pair]), np.uint64(above[pair])
             column[a], column[b] = column[b], column[a]
     return start + middle
 
 
 def bounding_boxes(parts: Partition) -> Floats:
-    """The smallest box round each node's points, row numbers included.
+    """The smallest box around each node's points, row numbers included.
 
-    Sisters lie side by side, to be measured together: node n's extent along a column is
-    `boxes[(n + 1) // 2, column, :, (n + 1) % 2]`.
+    Sibling nodes are stored side by side, to be measured together. Node n's extent along a column
+    is `boxes[(n + 1) // 2, column, :, (n + 1) % 2]`.
     """
     boxes = np.empty((len(parts.nodes) // 2 + 1, len(parts.columns), 2, 2))
     _fill_boxes(parts.columns, parts.nodes, boxes)

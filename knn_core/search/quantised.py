@@ -1,4 +1,4 @@
-"""Rows rounded to 16-bit integers, with a note of how far each one moved.
+"""Rows rounded to 16-bit integers, with the rounding error of each row.
 
 Between integers, |q − p|² = |q|² − 2 q·p + |p|² holds exactly, so a point's *score*, |p|²/2 − q·p,
 orders it as its distance does. The queries are negated, so that the products are simply added.

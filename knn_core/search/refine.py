@@ -1,10 +1,11 @@
-"""From integer scores to the exact answer.
+"""The sift's second step: re-rank the candidates by their exact distances.
 
-Rounding moved each row by a known amount. So by the triangle inequality, only points whose score is
-nearly among the k smallest can be true neighbours, and those few are measured in float64.
-docs/search.md has the proof.
+Rounding moved each row by a known amount. So, by the triangle inequality, a point can be a true
+neighbour only if its score is close to the k smallest scores. Those few points are measured in
+float64. docs/search.md has the proof.
 
-Until they are measured, a shortlist holds the points' scores and places, not their totals and rows.
+Until they are measured, a shortlist holds the points' scores and positions, not their totals and
+row numbers.
 """
 
 from typing import NamedTuple
@@ -90,7 +91,7 @@ def refine(sifting: Sifting, query: int, shortlist: Floats, count: int, scratch:
 
 @subroutine
 def _measure_rows(points: Floats, query: Floats, shortlist: Floats, start: int, stop: int) -> None:
-    """Replace the scores by exact totals: four at a time, since each sum waits on itself."""
+    """Replace the scores by exact totals: four at once, to hide the latency of each sum."""
     totals, rows, last, features = shortlist[0], shortlist[1], stop - 1, len(query)
     for item in range(start, stop, 4):
         second, third, fourth = min(item + 1, last), min(item + 2, last), min(item + 3, last)
@@ -99,7 +100,7 @@ def _measure_rows(points: Floats, query: Floats, shortlist: Floats, start: int, 
         to_a = to_b = to_c = to_d = 0.0
         for first in range(0, features, 32):
             end = min(first + 32, features)
-            if features >= 32:  # long rows lie far off in memory, so the next four are sent for
+            if features >= 32:  # long rows are far apart in memory, so prefetch the next four
                 for soon in range(item + 4, min(item + 8, stop)):
                     for line in range(0, 32, 8):
                         prefetch(points, int(rows[soon]) * features + first + line)

@@ -1,7 +1,8 @@
-"""Brute force: measure every point from every query.
+"""The *scan*: plain brute force, which measures every point from every query.
 
-The points are taken a tile at a time, turned into columns so that a vector holds one feature of
-many points, and shown to a whole block of queries while the tile is still in the cache.
+The points are taken in blocks (*tiles*) that fit in the cache. Each tile is transposed, so that one
+SIMD vector holds one feature of many points. A whole block of queries is then compared with the
+tile while it is still in the cache.
 """
 
 import math
@@ -23,7 +24,7 @@ from knn_core.search.shortlist import (
 from knn_core.support.checks import Floats, Ints
 
 _TILE_NUMBERS = 4096  # fits the fastest cache
-_WORTH_A_THREAD = 400_000  # gaps
+_WORTH_A_THREAD = 400_000  # differences to compute
 
 
 def scattering_step(count: int) -> int:
@@ -53,7 +54,7 @@ def scan(points: Floats, queries: Floats, k: int, code: int) -> tuple[Floats, In
     def answer(start: int, stop: int) -> None:
         block = min(stop - start, max(2**17 // room, 1), 128)
         columns = new_columns(features, tile)
-        columns[:] = 0  # the lanes past a tile's end are ignored, but rubbish there can be slow
+        columns[:] = 0  # the lanes past a tile's end are ignored, but NaNs there can be slow
         space = columns, new_shortlists(block, room), new_scratch(room), np.empty((block, 2))
         answers = distances[start:stop], rows[start:stop]
         _scan(points, queries[start:stop], code, tile, step, *space, *answers)

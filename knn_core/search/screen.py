@@ -1,11 +1,12 @@
-"""The sift's first pass on wide rows: most points are ruled out in bytes, and never scored.
+"""The *screen*: an 8-bit filter before the sift, for rows with many features.
 
-A block of queries is compared with all the `coarse` points. A few that look nearest to each query
-are scored in 16 bits, which gives it a score to beat. Bytes are rough, but again each row moved by
-a known amount, so only the points that might still beat it need a score: about one in a hundred.
+A block of queries is compared with all the points in bytes (`coarse.py`). The few points that look
+nearest to each query are scored in 16 bits, which gives that query a limit. Bytes are imprecise,
+but each row moved by a known amount when it was rounded. So only the points that might be within
+the limit need a 16-bit score: about one in a hundred.
 
-A query with too many is left for the 16-bit pass. So are all the rest, once the screen is seen to
-let through more points than it is worth, as where many points are near copies of each other.
+A query with too many such points is left for the 16-bit pass. So are all later queries, once the
+screen has let through too many points to save time. That happens when many points are nearly equal.
 """
 
 from collections.abc import Callable
@@ -42,17 +43,17 @@ from knn_core.search.scan import scattered_sample
 from knn_core.support.checks import Floats, Ints
 
 SPAN = 16384  # points whose distances from a block of queries are held at once
-_BREAK_EVEN = 18 if HAS_WIDE_REGISTERS else 12  # it pays while it lets through one in so many
+_BREAK_EVEN = 18 if HAS_WIDE_REGISTERS else 12  # it saves time if at most 1 in this many pass
 
 
 def screen_suits(count: int, features: int, queries: int, k: int) -> bool:
-    """Whether a search of this shape is long and wide enough for the screen to pay."""
+    """Whether a search of this shape is large enough for the screen to save time."""
     wide = HAS_BYTE_PRODUCTS and WIDE <= features <= MOST_FEATURES
     return wide and queries >= 256 and min(count, SPAN) >= 200 * (k + 4)
 
 
 class Screen:
-    """Wide quantised points as bytes, and how well they have served so far."""
+    """Wide quantised points as bytes, and whether they have saved time so far."""
 
     def __init__(self, points: Quantised) -> None:
         self.points = coarsen(points, choose_unit(points), are_queries=False)
@@ -60,14 +61,14 @@ class Screen:
         # add to it, which costs time, never an answer.
         self._excess: dict[int, Ints] = {}
 
-    def has_paid(self, k: int) -> bool:
+    def has_saved_time(self, k: int) -> bool:
         return k not in self._excess or self._excess[k][0] <= 0
 
     def kernel_for(self, sifting: Sifting) -> Callable[[tuple, int, int], None]:
         """A function that answers what it can of a range of the queries, given working space."""
         queries = coarsen(sifting.queries, self.points.unit, are_queries=True)
         excess = self._excess.setdefault(sifting.rows.shape[1], np.zeros(1, np.int64))
-        order = _alike_together(sifting.queries.rows)
+        order = _similar_together(sifting.queries.rows)
 
         def answer(space: tuple, start: int, stop: int) -> None:
             squares = aligned(min(len(self.points.quads), SPAN) + 1, BLOCK, np.float32)
@@ -76,7 +77,7 @@ class Screen:
         return answer
 
 
-def _alike_together(queries: Floats) -> Ints:
+def _similar_together(queries: Floats) -> Ints:
     """An order in which runs of queries need the same points, and so find them in the cache.
 
     The runs are scattered, so that the first block or two are a fair trial of the screen.

@@ -1,11 +1,11 @@
-"""A query's candidates, and how the best k are picked from them.
+"""A query's candidate neighbours (its *shortlist*), and how the best k are selected from them.
 
-A heap would make the processor guess at a branch for every candidate. Here candidates are only
-appended, a vector at a time, and now and then the list is cut back to its best k: a quicksort
-that ignores the pieces it does not need, and ranks a small piece by counting, without a branch.
+A heap would cost a hard-to-predict branch for every candidate. Here candidates are only appended,
+one SIMD vector at a time. When the list is full, it is cut back to its best k by a partial
+quicksort, which skips the pieces that it does not need and sorts a small piece by counting.
 
 A shortlist is an array of two rows: the candidates' totals, and their row numbers as floats.
-Candidates are ordered by total, then by row number, so no two are ever level.
+Candidates are ordered by total, then by row number, so no two are ever equal.
 """
 
 from typing import Any
@@ -21,7 +21,7 @@ LANES = 32  # points measured at once, and the largest piece that is ranked by c
 
 
 def new_shortlists(count: int, room: int) -> Floats:
-    """So many empty shortlists, each with `room` places and a margin for whole vectors."""
+    """`count` empty shortlists, each with `room` places and a margin for whole vectors."""
     return np.empty((count, 2, room + 2 * LANES))
 
 
@@ -55,8 +55,8 @@ def add_within_reach(
     for first in range(start, stop, LANES):
         totals = repeat(0.0, LANES)
         for feature in range(features):
-            gaps = load(columns, feature * stride + first, LANES) - query[feature]
-            totals = accumulate(totals, gaps, code)
+            differences = load(columns, feature * stride + first, LANES) - query[feature]
+            totals = accumulate(totals, differences, code)
         near = bits(totals <= reach) & ((1 << min(stop - first, LANES)) - 1)
         if near:
             rows = load(columns, features * stride + first, LANES)
@@ -89,7 +89,7 @@ def partial_sort(shortlist: Floats, count: int, first: int, k: int, scratch: Flo
 
 @inline
 def _partition(shortlist: Floats, start: int, stop: int, scratch: Floats) -> int:
-    """Move what precedes the median of three candidates to the left; say where the rest begin."""
+    """Partition around the median of three candidates. Return where the second part begins."""
     totals, rows = shortlist[0], shortlist[1]
     quarter = (stop - start) // 4
     a, b, c = start + quarter, start + 2 * quarter, start + 3 * quarter
@@ -102,9 +102,9 @@ def _partition(shortlist: Floats, start: int, stop: int, scratch: Floats) -> int
     middle, later = start, 0
     for first in range(start, stop, LANES):
         some_totals, some_rows = load(totals, first, LANES), load(rows, first, LANES)
-        level = bits(some_totals == pivot_total) & bits(some_rows < pivot_row)
+        equal = bits(some_totals == pivot_total) & bits(some_rows < pivot_row)
         inside = (1 << min(stop - first, LANES)) - 1
-        early = (bits(some_totals < pivot_total) | level) & inside
+        early = (bits(some_totals < pivot_total) | equal) & inside
         append(totals, middle, some_totals, early)
         middle += append(rows, middle, some_rows, early)
         append(scratch[0], later, some_totals, inside ^ early)
@@ -124,7 +124,7 @@ def _rank(shortlist: Floats, start: int, stop: int, scratch: Floats) -> None:
     some_totals, some_rows = load(totals, 0, LANES), load(rows, 0, LANES)
     places = _count_smaller(some_totals, totals, size)
     if added(only_first(size, places, 0)) < size * (size - 1) // 2:
-        # Equal totals claim the same place. Count again, with their row numbers to part them.
+        # Equal totals claim the same place. Count again, with their row numbers to separate them.
         keys = places * 2.0**40 + some_rows
         store(scratch, 0, keys)
         places = _count_smaller(keys, scratch[0], size)

@@ -1,11 +1,12 @@
-"""Brute force for Euclidean and cosine distance, sifted first in integers.
+"""The *sift*: quantised brute force, for Euclidean and cosine distance (filter and refine).
 
-A processor does twice as many products of 16-bit integers as of float32 numbers. So the rows are
-`quantised`, every point is scored for a whole block of queries at once, and only the few that could
-be neighbours are measured in float64, by `refine`. Wide rows go through the `screen` first.
+A processor multiplies 16-bit integers twice as fast as float32 numbers. So the rows are rounded to
+integers (`quantised.py`), and every point is scored for a whole block of queries at once. Only the
+few points that could be neighbours are then measured in float64 (`refine.py`). Rows with many
+features first go through an 8-bit filter (`screen.py`).
 
-The sift never guesses. A point that is out of the integers' range is always measured; a query out
-of range, or with more near ties than the integers can part, is handed back unanswered.
+The result is exact. A point outside the integers' range is always measured. A query outside the
+range, or with more near ties than the integers can separate, is returned unanswered.
 """
 
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from functools import partial
 
 import numpy as np
 
+from knn_core.distance import COSINE, EUCLIDEAN
 from knn_core.kernels.compiling import no_alloc_kernel
 from knn_core.kernels.products import pair_products
 from knn_core.kernels.subroutines import inline
@@ -32,6 +34,7 @@ from knn_core.search.screen import Screen, screen_suits
 from knn_core.search.shortlist import LANES, new_scratch, new_shortlists
 from knn_core.support.checks import Bools, Floats, Ints
 
+SIFT_METRICS = EUCLIDEAN, COSINE  # its error bound holds only for sums of squares
 _SMALLEST_SPREAD = 1e-100  # below this, float64 totals may underflow and tie where integers do not
 
 
@@ -39,14 +42,16 @@ class Sift:
     """Rows that are already checked and prepared, rounded to integers for sifting."""
 
     def __init__(self, points: Floats, code: int) -> None:
+        if code not in SIFT_METRICS:
+            raise ValueError("The sift can search only by Euclidean or cosine distance.")
         count, stride = len(points), scattering_step(len(points))
         # The range is fitted to the bulk of the points, so that a few outliers cannot coarsen it.
         sample = scattered_sample(points, 256)
         self.centre = np.sort(sample[:31], axis=0)[len(sample[:31]) // 2]
         sample -= self.centre
         lengths = np.sqrt(np.sort(np.einsum("ij,ij->i", sample, sample)))
-        middling, long = lengths[len(lengths) // 2], lengths[len(lengths) * 99 // 100]
-        scale = RADIUS / max(1.1 * long + 2.5 * (long - middling), _SMALLEST_SPREAD)
+        median, long = lengths[len(lengths) // 2], lengths[len(lengths) * 99 // 100]
+        scale = RADIUS / max(1.1 * long + 2.5 * (long - median), _SMALLEST_SPREAD)
         self.points, self.code = quantise(points, self.centre, scale, stride, RADIUS), code
         self.error = self.points.errors.max()
         self.outliers = np.flatnonzero(self.points.halves[:count] == OUT_OF_RANGE) * stride % count
@@ -56,7 +61,7 @@ class Sift:
         """Each query's k nearest points, and whether it was answered at all."""
         count, features = self.points.rows.shape
         screened = screen_suits(count, features, len(queries), k)
-        screened = screened and (not self._screen or self._screen.has_paid(k))
+        screened = screened and (not self._screen or self._screen.has_saved_time(k))
         distances, rows, answered = self.one_pass(queries, k, screened)
         if screened and len(left := np.flatnonzero(~answered)):
             distances[left], rows[left], answered[left] = self.one_pass(queries[left], k, False)

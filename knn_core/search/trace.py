@@ -21,10 +21,10 @@ class Cell:
     parent: int | None
     level: int
     rows: Ints
-    box: Floats  # the low and high corners of the smallest box round its points
-    region: Floats  # the same for its share of space, which may be endless
+    box: Floats  # the low and high corners of the smallest box around its points
+    region: Floats  # the same for its share of space, which may be unbounded
     children: tuple[int, ...]
-    axis: int | None  # None in a leaf, and where copies of a point are parted by row number
+    axis: int | None  # None in a leaf, and where copies of a point are split by row number
     cut: float
 
 
@@ -59,7 +59,7 @@ def cells_of(tree: Tree) -> tuple[Cell, ...]:
         parent, level, region = inherited[node]
         children, cut, regions = (left, left + 1) if left else (), np.nan, [region, region]
         if in_space := left and axis < features:
-            # Any value between the two sides parts them alike, so the tree does not keep its own.
+            # Any value between the two sides splits them, so the tree does not store its own.
             cut = (boxes[left, 1, axis] + boxes[left + 1, 0, axis]) / 2
             regions = [region.copy(), region.copy()]
             regions[0][1, axis] = regions[1][0, axis] = cut
@@ -72,7 +72,7 @@ def cells_of(tree: Tree) -> tuple[Cell, ...]:
 
 
 def trace(tree: Tree, query: Floats, k: int) -> Trace:
-    """TreeSearch for one query, already prepared for the metric, and keep every step."""
+    """Search for one query, already prepared for the metric, and keep every step."""
     log = np.full((len(tree.nodes), LOG_FIELDS + k), -1.0)  # no node is dealt with twice
     search = tree.search(query[None], k, log)
     steps, measured = [], 0

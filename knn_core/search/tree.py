@@ -1,13 +1,14 @@
 """The KD-tree: a search that skips every box of points that is too far away to matter.
 
-The search walks down to the query's own leaf, measures its points, and so learns a *reach*: the
-k-th nearest is no farther than that. Going back up, it opens a box only if the box comes within
-reach, and the reach shrinks as nearer points turn up. One traversal serves every metric, since the
-gaps to a box make a total just as the gaps to a point do, and never a larger one.
+The search walks down to the query's own leaf and measures its points. That gives a search radius,
+the *reach*: the k-th nearest point is no farther than this. On the way back up, the search opens a
+box only if the box's *gap* (its least total from the query) is within the reach. The reach shrinks
+as nearer points are found. One traversal serves every metric, because a box's gap is accumulated
+in the same way as a point's total, and is never larger than the total of a point inside it.
 
-Queries are answered in spatial order, so that each finds the memory it needs still in the cache.
-With few features, it also starts from a reach like its predecessors', and tries again if that
-finds fewer than k.
+Queries are answered in spatial order, so that the memory which each needs is still in the cache.
+With few features, a query also starts from a reach like those of the previous queries. It tries
+again if that finds fewer than k points.
 """
 
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_core.distance import CHEBYSHEV, MANHATTAN, accumulate, metric_code, prepare
+from knn_core.distance import METRICS, accumulate, metric_code, prepare
 from knn_core.kernels.compiling import no_alloc_kernel, read_only
 from knn_core.kernels.subroutines import inline
 from knn_core.kernels.threads import THREADS, in_parallel
@@ -36,6 +37,7 @@ OPENED, MEASURED, SKIPPED = range(3)  # what a search can do with a node
 LOG_FIELDS = 5  # a step's node, action, gap, reach and count; the shortlist's first rows follow
 
 FEW_FEATURES = 4  # beyond this, a neighbouring query's reach is too poor a guess
+_POWERS = {metric.code: metric.power for metric in METRICS.values()}
 _NO_LOG = np.empty((0, 0))
 
 
@@ -65,7 +67,7 @@ class Tree:
         if count > 256 and len(self.nodes) > 1:
             order = spatial_order(queries, 32)
         # The number of points within a given reach varies by about √k; allow for 2.5 times that.
-        power = 1 if self.code in (MANHATTAN, CHEBYSHEV) else 2
+        power = _POWERS[self.code]
         widen = (1 + 2.5 / k**0.5) ** (power / features) if features <= FEW_FEATURES else np.inf
         tree = read_only(self.columns), read_only(self.nodes), read_only(self.boxes), self.code
         queries, room, work = read_only(queries), 2 * k + 12 + self.leaf_size, []
@@ -157,7 +159,7 @@ def _walk(tree: tuple, query: Floats, k: int, reach: float, space: tuple) -> tup
             if count >= full:
                 partial_sort(shortlist, count, k - 1, k, scratch)
                 count, reach, last_row = k, shortlist[0, k - 1], shortlist[1, k - 1]
-                full = k + 1 + k // 16 * 8  # a long list is dear to cut, so it is cut less often
+                full = k + 1 + k // 16 * 8  # a long list is slow to cut, so it is cut less often
 
         if len(log):
             log[steps, 0], log[steps, 1], log[steps, 2], log[steps, 3] = node, action, gap, reach
@@ -189,7 +191,7 @@ def _first_row(boxes: Floats, node: int) -> float:
 
 @inline
 def _gaps_to_children(boxes: Floats, left: int, query: Floats, code: int) -> tuple[float, float]:
-    """The totals from the query to the nearest spots in two sisters' boxes."""
+    """The totals from the query to the nearest positions in two sibling nodes' boxes."""
     totals, first = repeat(0.0, 2), ((left + 1) >> 1) * boxes.shape[1] * 4
     for feature in range(len(query)):
         low, high = load(boxes, first + 4 * feature, 2), load(boxes, first + 4 * feature + 2, 2)

@@ -1,1 +1,1 @@
-"""What the rest leans on: input checks, wording and progress reports."""
+"""Shared utilities: input checks, wording and progress reports."""

@@ -84,7 +84,7 @@ def check_option(name: str, value: object, options: Collection[str]) -> str:
 
 
 def check_targets(targets: NDArray, points: int, name: str) -> None:
-    """Insist on one label or value for each point."""
+    """Require one label or value for each point."""
     if targets.shape != (points,):
         found = (
             f"{len(targets)} {name}" if targets.ndim == 1 else f"{name} of shape {targets.shape}"

@@ -1,4 +1,4 @@
-"""How long work says how far it has got, and where it can be stopped."""
+"""Progress reports from long computations, and the places where they can be stopped."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,7 +15,7 @@ def _ignore(_: object) -> None:
 
 @dataclass(frozen=True)
 class Progress:
-    """Hears the fraction done, and results so far. Either listener may raise to stop the work."""
+    """Callbacks for the fraction done and for partial results. Either may raise to stop."""
 
     advance: Callable[[float], None] = _ignore
     show: Callable[[object], None] = _ignore
@@ -46,7 +46,7 @@ def checkpoint() -> None:
 
 @contextmanager
 def checkpoints(listener: Callable[[], None]) -> Iterator[None]:
-    """Hear of each checkpoint that this thread reaches within the block."""
+    """Call `listener` at each checkpoint that this thread reaches within the block."""
     token = _listener.set(listener)
     try:
         yield

@@ -1,4 +1,4 @@
-"""What is to be predicted: classes, as places among the sorted labels, or numbers."""
+"""What is to be predicted: classes, as indices into the sorted labels, or numbers."""
 
 from dataclasses import dataclass, replace
 
@@ -42,12 +42,12 @@ class Target:
         return len(self.labels) > 0
 
     def guess(self) -> np.number:
-        """The best answer that ignores the features: the commonest class, or the mean."""
+        """The baseline prediction: the most common class, or the mean."""
         return np.bincount(self.values).argmax() if self.is_classes else self.values.mean()
 
 
 def encode_labels(labels: ArrayLike) -> tuple[NDArray, Ints]:
-    """The distinct labels in sorted order, and each label's place among them."""
+    """The distinct labels in sorted order, and each label's index among them."""
     # Through a Series, so that a list of 1 and "1", or of tuples, keeps its items as they are.
     if isinstance(labels, np.ndarray | pd.DataFrame) and labels.ndim != 1:
         raise InputError(f"The labels must be one column, but their shape is {labels.shape}.")

@@ -106,7 +106,9 @@ def test_leaving_each_point_out_equals_scikit_learn_with_scaling_inside(metric, 
     values, model = random.normal(size=45), Model(4, metric, "distance")
     (own,) = predict_own_points(points, Target.of(values, "regression"), model, standardise)
     scaler = StandardScaler(with_mean=standardise, with_std=standardise)
-    peer = make_pipeline(scaler, KNeighborsRegressor(4, metric=metric, weights="distance"))
+    peer = make_pipeline(
+        scaler, KNeighborsRegressor(4, weights="distance", **oracle.options(metric))
+    )
     expected = cross_val_predict(peer, points, values, cv=LeaveOneOut())
     np.testing.assert_allclose(own.left_out[:, 3], expected, atol=1e-4)
 

@@ -3,15 +3,11 @@ import pytest
 from scipy.spatial import Voronoi
 from scipy.spatial.distance import cdist
 
-from knn_core.maps.voronoi import cell_edges
+from knn_core.maps.voronoi import cell_edges, has_straight_edges
+from tests import oracle
 
 CORNERS = np.array([[-4.0, -3], [6, 4]])
-SCIPY = {
-    "euclidean": "euclidean",
-    "manhattan": "cityblock",
-    "chebyshev": "chebyshev",
-    "cosine": "cosine",
-}
+DRAWN = [metric for metric in oracle.METRICS if has_straight_edges(metric)]
 RANDOM = np.random.default_rng(0)
 SETS = {
     "scattered": RANDOM.uniform(*CORNERS, (60, 2)),
@@ -32,7 +28,7 @@ def crossings(edges, starts, ends):
     return ((side(a, b, p) * side(a, b, q) < 0) & (side(p, q, a) * side(p, q, b) < 0)).sum(axis=1)
 
 
-@pytest.mark.parametrize("metric", SCIPY)
+@pytest.mark.parametrize("metric", DRAWN)
 @pytest.mark.parametrize("name", SETS)
 def test_edges_lie_where_the_nearest_point_changes_and_nowhere_else(name, metric):
     points = np.unique(SETS[name], axis=0)
@@ -41,13 +37,13 @@ def test_edges_lie_where_the_nearest_point_changes_and_nowhere_else(name, metric
         -1, 2
     )
     inside = along[((along > CORNERS[0]) & (along < CORNERS[1])).all(axis=1)]
-    two = np.sort(cdist(inside, points, SCIPY[metric]))[:, :2]
+    two = np.sort(oracle.their_distances(inside, points, metric))[:, :2]
     assert len(two)
     np.testing.assert_allclose(two[:, 0], two[:, 1], atol=1e-6)
 
     starts, ends = np.random.default_rng(1).uniform(*CORNERS, (2, 3000, 2))
     ends = starts + (ends - starts) / 8
-    before, after = (cdist(places, points, SCIPY[metric]) for places in (starts, ends))
+    before, after = (oracle.their_distances(places, points, metric) for places in (starts, ends))
     before, after = (far <= far.min(axis=1, keepdims=True) + 1e-9 for far in (before, after))
     crossed = crossings(edges, starts, ends)
     assert crossed[~(before & after).any(axis=1)].all()
@@ -63,6 +59,6 @@ def test_euclidean_cells_have_scipys_corners_wherever_the_points_are():
     assert max(gaps.min(axis=0).max(), gaps.min(axis=1).max()) < 1e-5
 
 
-@pytest.mark.parametrize("metric", SCIPY)
+@pytest.mark.parametrize("metric", DRAWN)
 def test_copies_of_one_point_have_no_edges(metric):
     assert not len(cell_edges(np.ones((3, 2)), CORNERS, metric))

@@ -18,8 +18,8 @@ from knn_core import (
     KNNRegressor,
     decision_maps,
     distance,
-    voting,
 )
+from knn_core.search import batches
 from tests import oracle
 
 POINTS, LABELS = [(1, 1), (2, 3), (4, 3), (5, 5), (4, 4)], list("AABBB")
@@ -47,7 +47,7 @@ def test_predictions_equal_scikit_learns_where_no_distances_tie(metric, weights)
     X, queries = random.normal(size=(120, 4)), random.normal(size=(60, 4))
     labels, values = random.choice(["pear", "fig", "apple"], 120), random.normal(size=120)
     for k in (1, 2, 6, 120):
-        theirs = {"n_neighbors": k, "metric": metric, "weights": THEIRS[weights]}
+        theirs = {"n_neighbors": k, "weights": THEIRS[weights], **oracle.options(metric)}
         ours = KNNClassifier(k, metric, weights).fit(X, labels)
         peer = KNeighborsClassifier(**theirs, algorithm="brute").fit(X, labels)
         assert (ours.predict(queries) == peer.predict(queries)).all()
@@ -61,7 +61,7 @@ def test_predictions_equal_scikit_learns_where_no_distances_tie(metric, weights)
 @pytest.mark.parametrize("ties", ["first", "nearest"])
 @pytest.mark.parametrize("weights", THEIRS)
 def test_votes_full_of_ties_equal_the_oracles_in_any_block_size(weights, ties, monkeypatch):
-    monkeypatch.setattr(voting, "BLOCK_CELLS", 100)
+    monkeypatch.setattr(batches, "BATCH_CELLS", 100)
     random = np.random.default_rng(2)
     X, queries = random.integers(0, 6, (40, 2)), random.integers(0, 7, (80, 2))
     labels = random.integers(0, 4, 40)

@@ -2,10 +2,8 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist
 
 from knn_core import KNNClassifier, KNNRegressor, Model, explain, plain
-from knn_core.distance import METRICS
 from knn_core.explanation import Ranking
 from knn_core.support.target import Target
 from knn_core.voting import Voters
@@ -23,8 +21,8 @@ def test_the_worked_example_ties_at_one_and_gives_b_at_three():
         [0.5] * 2,
     )
     assert one.sentence() == (
-        "A tie between A and B, with 0.5 each: the first label in sorted order wins, so the query "
-        "is A. The last place is shared by 2 rows at distance 1.00, so each counts for 1/2."
+        "KNN predicts A: A and B tie with 0.5 votes each, and A comes first in sorted order. "
+        "There are 2 rows at the same distance, 1.00, so each counts as 1/2 of a neighbour."
     )
     three = KNNClassifier(3).fit(POINTS, LABELS).explain((3, 3))
     assert (three.prediction, three.totals, three.by_tie) == ("B", {"A": 1, "B": 2}, False)
@@ -34,20 +32,20 @@ def test_the_worked_example_ties_at_one_and_gives_b_at_three():
 @pytest.mark.parametrize(
     ("other", "ties", "winner", "rule"),
     [
-        ("apple", "first", "apple", "first label"),
-        ("quince", "first", "pear", "first label"),
-        ("apple", "nearest", "pear", "nearest neighbour"),
+        ("apple", "first", "apple", "apple comes first"),
+        ("quince", "first", "pear", "pear comes first"),
+        ("apple", "nearest", "pear", "pear has the nearer neighbour"),
     ],
 )
 def test_a_tied_vote_names_the_rule_that_settled_it(other, ties, winner, rule):
     one = explain([[1], [4]], ["pear", other], [2], Model(k=2, ties=ties))
     assert (one.prediction, set(one.tied)) == (winner, {"pear", other})
-    assert "1–1 tie" in one.sentence() and rule in one.sentence()
+    assert "tie with 1 vote each" in one.sentence() and rule in one.sentence()
 
 
 def test_a_numbered_class_is_not_mistaken_for_a_count():
     sentence = explain(POINTS, [0, 0, 1, 1, 1], (3, 3), Model(k=3)).sentence()
-    assert sentence == "The query is class 1: 2 of its 3 nearest neighbours are class 1."
+    assert sentence == "KNN predicts class 1: 2 of the 3 nearest neighbours are class 1."
 
 
 def test_a_tie_in_distance_is_seen_through_rounding():
@@ -74,15 +72,15 @@ def test_seventy_five_tied_rows_all_vote_in_a_short_sentence():
     assert one.rows.tolist() == list(range(75))
     assert one.totals == pytest.approx({"leaves": 1, "stays": 4})
     assert one.sentence() == (
-        "The query is stays, with 80% of the vote. "
-        "The last 5 places are shared by 75 rows at distance 0, so each counts for 5/75."
+        "KNN predicts stays: stays has 80% of the vote. "
+        "There are 75 rows at the same distance, 0, so each counts as 5/75 of a neighbour."
     )
 
 
 def test_equally_near_classes_fall_back_on_the_first_label():
     one = explain([[3], [7]], ["red", "blue"], [5], Model(k=2, ties="nearest"))
     assert one.prediction == "blue"
-    assert "neither is nearer, and the first label" in one.sentence()
+    assert "Both are equally near, and blue comes first" in one.sentence()
 
 
 @pytest.mark.parametrize("ties", ["first", "nearest"])
@@ -106,7 +104,7 @@ def test_explanations_agree_with_the_plain_vote_and_with_trying_every_choice(wei
         places = plain.take(distances, k)
         assert sorted(one.rows) == places.nonzero()[0].tolist()
         np.testing.assert_allclose(one.places, places[one.rows])
-        np.testing.assert_allclose(one.weights, oracle.says(distances, k, weights)[one.rows])
+        np.testing.assert_allclose(one.weights, oracle.row_votes(distances, k, weights)[one.rows])
 
         sure, level = np.flatnonzero(places == 1), np.flatnonzero(places % 1)
         choices = ([*sure, *chosen] for chosen in combinations(level, k - len(sure)))
@@ -117,16 +115,36 @@ def test_explanations_agree_with_the_plain_vote_and_with_trying_every_choice(wei
     assert outcomes >= {1, 2}
 
 
-@pytest.mark.parametrize("metric", oracle.METRICS)
-def test_a_neighbourhoods_outline_lies_at_its_radius(metric):
-    corners = METRICS[metric].outline(np.array([2, 1]), 0.3, reach=9)
-    edge = corners[[1, -2]] if metric == "cosine" else corners
-    measured = cdist([(2, 1)], edge, metric.replace("manhattan", "cityblock"))
-    np.testing.assert_allclose(measured, 0.3)
-
-
 def test_the_number_of_rows_in_a_tie_never_passes_for_k():
     one = explain([[0], [1], [-1]], ["A"] * 3, [0], Model(k=2))
     assert one.sentence(rows="digits").startswith(
-        "The query is A: all its nearest neighbours are A. The last place is shared by 2 digits"
+        "KNN predicts A: all of the nearest neighbours are A. There are 2 digits"
     )
+
+
+@pytest.mark.parametrize(
+    ("targets", "query", "model", "expected"),
+    [
+        ("ABB", 1, Model(1), "A: the nearest neighbour is A."),
+        (
+            "ABB",
+            1,
+            Model(3, weights="distance"),
+            "A: the 3 nearest neighbours give A 71% of the weighted vote.",
+        ),
+        ("ABB", 0, Model(3, weights="distance"), "A: only the neighbours at distance 0 vote."),
+        ([3, 6, 9], 1, Model(1), "3.000, the value of the nearest neighbour."),
+        ([3, 6, 9], 1, Model(3), "6.000, the average of the 3 nearest neighbours."),
+        (
+            [3, 6, 9],
+            1,
+            Model(2, weights="distance"),
+            "3.600, the weighted average of the 2 nearest neighbours.",
+        ),
+    ],
+)
+def test_the_sentence_gives_the_prediction_and_then_the_reason(targets, query, model, expected):
+    task = "classification" if isinstance(targets, str) else "regression"
+    one = explain([[0], [5], [7.5]], list(targets), [query], model, task=task)
+    assert one.sentence() == f"KNN predicts {expected}"
+    assert one.sentence("row 7") == f"For row 7, KNN predicts {expected}"

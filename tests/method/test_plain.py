@@ -16,13 +16,12 @@ LABELS, VALUES = RANDOM.integers(0, 3, 80), RANDOM.normal(size=80)
 @pytest.mark.parametrize("metric", oracle.METRICS)
 def test_the_plain_way_is_scikit_learns_and_the_estimators(metric, weights):
     classes = [plain.classify(POINTS, LABELS, query, 6, metric, weights) for query in QUERIES]
-    for kind in (KNeighborsClassifier, KNNClassifier):
-        model = kind(6, metric=metric, weights=weights).fit(POINTS, LABELS)
-        assert model.predict(QUERIES).tolist() == classes
+    theirs = {"weights": weights, **oracle.options(metric)}
+    for model in (KNeighborsClassifier(6, **theirs), KNNClassifier(6, metric, weights)):
+        assert model.fit(POINTS, LABELS).predict(QUERIES).tolist() == classes
     values = [plain.regress(POINTS, VALUES, query, 6, metric, weights) for query in QUERIES]
-    for kind in (KNeighborsRegressor, KNNRegressor):
-        model = kind(6, metric=metric, weights=weights).fit(POINTS, VALUES)
-        np.testing.assert_allclose(model.predict(QUERIES), values)
+    for model in (KNeighborsRegressor(6, **theirs), KNNRegressor(6, metric, weights)):
+        np.testing.assert_allclose(model.fit(POINTS, VALUES).predict(QUERIES), values)
 
 
 @pytest.mark.parametrize("metric", oracle.METRICS)

@@ -218,7 +218,7 @@ def test_a_pickle_does_not_grow_with_a_category_or_a_doubt():
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
-        (lambda m, t: m.predict(t.drop(columns="age")), "lack 1 column"),
+        (lambda m, t: m.predict(t.drop(columns="age")), "do not have 1 column"),
         (lambda m, t: m.predict(t[:0]), "no new rows"),
         (lambda m, t: m.predict(t.assign(age="old")), "holds no numbers"),
         (lambda m, t: m.predict(t.assign(age=[[1]] * len(t))), "not a list"),

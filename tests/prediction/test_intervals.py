@@ -98,7 +98,7 @@ def test_nine_rows_are_enough_for_ninety_percent_with_a_caution_but_not_for_more
     table = noisier_to_the_right(9, 0)
     dataset = Dataset.from_table(table, "y", task="regression")
     assert "so few rows" in predict_table(dataset, table).interval_note
-    with pytest.raises(InputError, match="It takes the errors of at least 19"):
+    with pytest.raises(InputError, match="needs the prediction errors of at least 19"):
         fit(dataset).interval(table, 0.95)
 
 

@@ -94,7 +94,7 @@ def test_an_empty_row_keeps_its_place_with_a_blank_answer(kind):
     assert answers.iloc[1:3].select_dtypes(float).isna().all(axis=None)
     assert answers[FAR].tolist() == [False] * 4 + [True]
     assert answers.iloc[[0, 3, 4]].to_csv(index=False) == without.answers.to_csv(index=False)
-    assert {*with_empty.notes} - {*without.notes} == {"Left the answer blank for 2 empty rows."}
+    assert {*with_empty.notes} - {*without.notes} == {"The prediction is blank for 2 empty rows."}
 
 
 @pytest.mark.parametrize("with_numbers", [False, True])
@@ -127,12 +127,16 @@ def test_unknown_labels_are_named_and_the_others_scored():
         Dataset.from_table(BIRDS), new.assign(kind=["Goose", "goose", "swan", None])
     )
     assert "no score is made of 1 row: “swan”" in said(result)
-    assert result.notes[-1] == "On the 2 new rows that come with an answer, accuracy is 0.500."
+    assert result.notes[-1] == "On the 2 new rows that have a known target, accuracy is 0.500."
 
 
 @pytest.mark.parametrize(
     ("rows", "cause"),
-    [(BIRDS[:0], "no new rows"), (b"mass\n1\n", "lack 1 column"), ([[1, 2]], "as a DataFrame")],
+    [
+        (BIRDS[:0], "no new rows"),
+        (b"mass\n1\n", "do not have 1 column"),
+        ([[1, 2]], "as a DataFrame"),
+    ],
 )
 def test_new_rows_that_cannot_be_predicted_are_refused(rows, cause):
     with pytest.raises(InputError, match=cause):

@@ -15,7 +15,7 @@ from knn_core import InputError
 from knn_core.distance import EUCLIDEAN, metric_code, prepare
 from knn_core.search import Index, nearest
 from knn_core.search.scan import scan
-from knn_core.search.sift import Sift
+from knn_core.search.sift import SIFT_METRICS, Sift
 from knn_core.search.tree import KDTree, Tree
 from tests import oracle
 from tests.search.hard_data import DATA, assert_same
@@ -23,7 +23,10 @@ from tests.search.hard_data import DATA, assert_same
 
 def check_every_way(points, queries, k, metric="euclidean", leaf_size=5):
     """Returns the share of the queries that the sift answered."""
-    expected, code = oracle.neighbours(points, queries, k, metric), metric_code(metric)
+    if (code := metric_code(metric)) > 2:  # higher powers refuse the largest numbers
+        largest = 10.0 ** (299 // code)
+        points, queries = points.clip(-largest, largest), queries.clip(-largest, largest)
+    expected = oracle.neighbours(points, queries, k, metric)
     assert_same(nearest(points, queries, k, metric), expected)
     assert_same(KDTree(points, metric).query(queries, k), expected)
     assert_same(Index(points, metric).brute_force(queries, k), expected)
@@ -31,7 +34,7 @@ def check_every_way(points, queries, k, metric="euclidean", leaf_size=5):
     assert_same(scan(points, queries, k, code), expected)
     deep = Tree(points, code, leaf_size).search(queries, k)
     assert_same((deep.distances, deep.rows), expected)
-    if metric not in ("euclidean", "cosine"):
+    if code not in SIFT_METRICS:
         return 0
     *sifted, answered = Sift(points, code).search(queries, k)
     assert_same(sifted, expected, answered)
@@ -112,7 +115,9 @@ def test_the_sift_measures_points_off_its_grid_and_hands_back_queries_off_it():
 @pytest.mark.parametrize("metric", oracle.METRICS)
 def test_distances_between_digits_equal_scikit_learns(metric):
     digits = load_digits().data
-    theirs = NearestNeighbors(metric=metric).fit(digits[300:]).kneighbors(digits[:300], 20)[0]
+    theirs = (
+        NearestNeighbors(**oracle.options(metric)).fit(digits[300:]).kneighbors(digits[:300], 20)[0]
+    )
     np.testing.assert_allclose(nearest(digits[300:], digits[:300], 20, metric)[0], theirs)
 
 

@@ -98,5 +98,5 @@ def test_queries_that_the_screen_leaves_are_answered_and_it_is_dropped_if_they_a
     for asked, pays in [(np.r_[:4, 1340:1600], True), (np.r_[:260], False)]:
         queries, sift = points[asked] * 1.01, Sift(points, EUCLIDEAN)
         sift.search(queries, 3)
-        assert sift._screen.has_paid(3) == pays
+        assert sift._screen.has_saved_time(3) == pays
         assert_same(nearest(points, queries, 3), oracle.neighbours(points, queries, 3))
