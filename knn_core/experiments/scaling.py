@@ -78,12 +78,13 @@ def distance_shares(study: Study, scaling: str, metric: str = "euclidean") -> Fl
     """Each of `study.features.names`' share of the distance between two training rows.
 
     Over all pairs, that is its part of the summed squared gaps or, for Manhattan, of the summed
-    gaps. For Chebyshev it is how often it has the largest gap, in `PAIRS` random pairs.
+    gaps. For Chebyshev it is how often it has the largest gap, in `PAIRS` random pairs. For a power
+    above 2 it is its mean share in those pairs.
     """
     kind = METRICS[metric]
     encoder = Encoder(study.features, study.split.train, scaling)
     points = prepare(encoder.points, kind.code)
-    if kind.largest_only:
+    if kind.largest_only or kind.power > 2:
         pairs = np.random.default_rng(0).integers(len(points), size=(2, PAIRS))
         parts = np.zeros(points.shape[1])
         for first, second in np.array_split(pairs, 1 + len(parts) // 100, axis=1):  # for memory

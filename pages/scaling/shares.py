@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from knn_core.distance import METRICS
 from knn_core.experiments.scaling import PAIRS
 from knn_core.support.checks import Floats
 from pages.scaling.scores import COLOURS, NAMES, Results
@@ -51,5 +52,10 @@ def show(results: Results, k: Slider[int]) -> None:
 def _caption(metric: str) -> str:
     if metric == "chebyshev":
         return f"How often each feature has the largest gap, in {PAIRS:,} random pairs of rows."
+    if METRICS[metric].power > 2:
+        whole = METRICS[metric].sum_of_parts
+        return (
+            f"Each feature's mean contribution to the {whole}, in {PAIRS:,} random pairs of rows."
+        )
     gaps = {"euclidean": "squared gaps", "manhattan": "gaps", "cosine": "squared gaps in direction"}
     return f"Each feature's part of the {gaps[metric]}, over all pairs of training rows."

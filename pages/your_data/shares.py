@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 from numpy.typing import NDArray
 
+from knn_core.distance import METRICS
 from knn_core.explanation import Explanation
 from knn_core.support.checks import Floats
 from pages.shared.figures import charts, figure, marks, palette
@@ -28,7 +29,7 @@ def show(query: Query) -> None:
         return np.array([one.column_shares[name] for name in features])
 
     def title() -> str:
-        return f"Share of the {'squared ' * (query.model().metric == 'euclidean')}distance"
+        return f"Share of the {METRICS[query.model().metric].sum_of_parts}"
 
     *first, last = st.columns(1 + target.is_classes)
     for column in first:

@@ -52,7 +52,8 @@ def show() -> None:
         def model() -> Model:
             return Model(K(), metric, scaling="none")
 
-        html.show("cells-words", lambda: f"{overlays.cells_sentence(model())} {SHAPES[metric]}")
+        shape = SHAPES.get(metric, "")
+        html.show("cells-words", lambda: f"{overlays.cells_sentence(model())} {shape}")
         buttons = [html.button(words, sends=words) for words in ("Next point", "Start again")]
         html.show("cells-buttons", [buttons[0], " ", buttons[1]], on_click=_press)
     with picture:

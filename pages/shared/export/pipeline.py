@@ -9,6 +9,7 @@ import numpy as np
 
 from knn_core.datasets import Dataset
 from knn_core.datasets.builtin import BUILTINS, builtin
+from knn_core.distance import METRICS
 from knn_core.model import Model
 from knn_core.scoring.cross_validation import telling_folds
 from knn_core.scoring.measures import MEASURES
@@ -96,7 +97,7 @@ class Parts:
     def has_tree(self) -> bool:
         study = self.cleaned.study
         cells = len(study.split.train) * encoded_width(study.features)
-        return self.model.metric != "cosine" and cells <= TREE_CELLS
+        return not METRICS[self.model.metric].of_directions and cells <= TREE_CELLS
 
     def rows(self, tested: bool = False) -> Cell:
         lines = self._from_csv(tested) if self.needs_csv else self._from_scikit_learn()
@@ -255,7 +256,10 @@ class Parts:
         """The statements that make `knn`, the last step of the model."""
         model, target = self.model, self.cleaned.study.target
         kind = "KNeighborsClassifier" if target.is_classes else "KNeighborsRegressor"
-        options = [str(k)] + ([] if model.metric == "euclidean" else [f'metric="{model.metric}"'])
+        options = [str(k)]
+        if model.metric != "euclidean":
+            for name, value in METRICS[model.metric].scikit_learn.items():
+                options.append(f'{name}="{value}"' if isinstance(value, str) else f"{name}={value}")
         if model.weights == "distance":
             options.append('weights="distance"')
         elif model.weights == "distance_squared":

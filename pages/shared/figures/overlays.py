@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_core.experiments.straight_line import Contest, StraightLine, contest
-from knn_core.maps.voronoi import cell_edges
+from knn_core.maps.voronoi import cell_edges, has_straight_edges
 from knn_core.model import Model
 from knn_core.support.checks import Floats
 from knn_core.support.progress import SILENT, Progress
@@ -28,11 +28,15 @@ STEPS = np.array([0.5, 1, 2, 5])  # between contours, times a power of ten
 
 def cells(drawing: Drawing, metric: str, ranges: ArrayLike) -> list[Mark]:
     """The borders of every point's Voronoi cell, with distances scaled as the drawing's are."""
+    if not has_straight_edges(metric):
+        return []
     return jobs.cached(_cells, drawing, metric, _ends(ranges)) if len(drawing) > 1 else []
 
 
 def cells_sentence(model: Model) -> str:
     name = model.metric if model.metric == "cosine" else model.metric.capitalize()
+    if not has_straight_edges(model.metric):
+        return f"The Voronoi cells are not drawn, because {name} distance gives curved borders."
     said = f"Each cell holds the places nearest to one point, by {name} distance."
     if model.k == 1:
         return f"{said} At k = 1 the whole cell takes that point's answer."
