@@ -224,7 +224,7 @@ def test_a_pickle_does_not_grow_with_a_category_or_a_doubt():
         (lambda m, t: m.predict(t.assign(age=[[1]] * len(t))), "not a list"),
         (lambda m, t: m.predict(t.to_numpy()), "as a DataFrame"),
         (lambda m, t: m.predict_proba(t), "no vote shares"),
-        (lambda m, t: m.explain(t), "One row is explained at a time"),
+        (lambda m, t: m.explain(t), "Give one row to explain"),
         (lambda m, t: m.interval(t, 90), "above 0 and below 1"),
         (lambda m, t: fit(t), "Give a Dataset"),
         (lambda m, t: fit(Dataset.from_table(t), Model(0)), "at least 1"),

@@ -84,7 +84,7 @@ def test_a_split_by_time_calibrates_on_the_future_and_says_so():
     assert "future" in predict_table(forward, table[1000:]).interval_note
 
 
-@pytest.mark.parametrize(("rows", "cause"), [(3, "only 3 rows"), (8, "at least 9 held-out rows")])
+@pytest.mark.parametrize(("rows", "cause"), [(3, "only 3 rows"), (8, "at least 9 rows")])
 def test_with_too_few_rows_there_is_a_prediction_and_the_reason_for_no_interval(rows, cause):
     table = noisier_to_the_right(rows, 0)
     dataset = Dataset.from_table(table, "y", task="regression")

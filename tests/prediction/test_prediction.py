@@ -126,7 +126,7 @@ def test_unknown_labels_are_named_and_the_others_scored():
     result = predict_table(
         Dataset.from_table(BIRDS), new.assign(kind=["Goose", "goose", "swan", None])
     )
-    assert "no score is made of 1 row: “swan”" in said(result)
+    assert "“swan”. So the score leaves out 1 row" in said(result)
     assert result.notes[-1] == "On the 2 new rows that have a known target, accuracy is 0.500."
 
 
