@@ -109,8 +109,8 @@ def run() -> list[Table]:
         for n in (5000, 20_000)
         for weights in ("uniform", "distance")
     ]
-    points, labels = random.random((5000, 2)), random.integers(3, size=5000)
-    own_votes = [own_vote_row(points, labels, k) for k in SINGLE_KS]
+    square, classes = random.random((5000, 2)), random.integers(3, size=5000)
+    own_votes = [own_vote_row(square, classes, k) for k in SINGLE_KS]
     ties = [
         ties_row("4 yes/no columns", random.integers(2, size=(200_000, 4))),
         ties_row("Whole numbers, 30³", random.integers(30, size=(200_000, 3))),

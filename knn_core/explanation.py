@@ -274,7 +274,7 @@ class Ranking:
     def explain(self, k: int) -> Explanation:
         k = check_k(k, len(self.outcomes))
         places = plain.take(self.distances, k, self._noise)
-        stop = np.count_nonzero(places)
+        stop = int(np.count_nonzero(places))
         places = places[:stop]
         votes = self._weights[:stop] * places
         prediction, totals, tied, rule = self.outcomes[k - 1].item(), {}, (), self.model.ties
@@ -291,7 +291,7 @@ class Ranking:
                     rule = "first"
         tie = None
         if stop > k:
-            first = np.count_nonzero(places == 1)
+            first = int(np.count_nonzero(places == 1))
             rows, targets = self.rows[first:stop], self.targets[first:stop]
             decisive = self._decisive(k, first, stop)
             tie = DistanceTie(float(self.distances[k - 1]), rows, targets, k - first, decisive)

@@ -246,7 +246,7 @@ def _score_notes(
     copies = int((units[len(target) :] < len(target)).sum())
     if copies:
         note += (
-            " This score overestimates the model, because the training rows include "
+            " This overestimates the score on new data, because the training rows include "
             f"{counted(copies, 'row')} of this file."
         )
     return [note]

@@ -25,7 +25,7 @@ def step_curve(
     k, ordered = min(model.k, len(xs)), np.sort(xs)
     turns = np.unique((ordered[:-k] + ordered[k:]) / 2)
     even = np.linspace(low, high, FINEST // 2 if model.power or len(turns) > FINEST else 2)
-    visible = turns[(low < turns) & (turns < high)] if len(turns) <= FINEST else []
+    visible = turns[(low < turns) & (turns < high)] if len(turns) <= FINEST else np.empty(0)
     edges = np.union1d(even, visible)
     scale = Scaler.fit(xs[:, None], model.scaling).transform
     middles = scale((edges[:-1, None] + edges[1:, None]) / 2)
