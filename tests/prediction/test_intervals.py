@@ -84,7 +84,7 @@ def test_a_split_by_time_calibrates_on_the_future_and_says_so():
     assert "future" in predict_table(forward, table[1000:]).interval_note
 
 
-@pytest.mark.parametrize(("rows", "cause"), [(3, "only 3 rows"), (8, "at least 9 held-out rows")])
+@pytest.mark.parametrize(("rows", "cause"), [(3, "only 3 rows"), (8, "at least 9 rows")])
 def test_with_too_few_rows_there_is_a_prediction_and_the_reason_for_no_interval(rows, cause):
     table = noisier_to_the_right(rows, 0)
     dataset = Dataset.from_table(table, "y", task="regression")
@@ -98,7 +98,7 @@ def test_nine_rows_are_enough_for_ninety_percent_with_a_caution_but_not_for_more
     table = noisier_to_the_right(9, 0)
     dataset = Dataset.from_table(table, "y", task="regression")
     assert "so few rows" in predict_table(dataset, table).interval_note
-    with pytest.raises(InputError, match="It takes the errors of at least 19"):
+    with pytest.raises(InputError, match="needs the prediction errors of at least 19"):
         fit(dataset).interval(table, 0.95)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from knn_core.datasets import Dataset
 from knn_core.datasets.builtin import LOADERS, readable_builtin
+from knn_core.distance import METRICS
 from knn_core.model import Model
 from knn_core.scoring.measures import MEASURES
 from knn_core.scoring.preparation import encoded_width
@@ -71,7 +72,7 @@ class Parts:
     def has_tree(self) -> bool:
         study = self.cleaned.study
         cells = len(study.split.train) * encoded_width(study.features)
-        return self.model.metric != "cosine" and cells <= TREE_CELLS
+        return not METRICS[self.model.metric].of_directions and cells <= TREE_CELLS
 
     def rows(self, tested: bool = False) -> Cell:
         if self.needs_csv:
@@ -91,7 +92,8 @@ class Parts:
         kind = "KNeighborsClassifier" if target.is_classes else "KNeighborsRegressor"
         options = [str(k)]
         if model.metric != "euclidean":
-            options.append(f'metric="{model.metric}"')
+            for name, value in METRICS[model.metric].scikit_learn.items():
+                options.append(f'{name}="{value}"' if isinstance(value, str) else f"{name}={value}")
         if model.weights == "distance":
             options.append('weights="distance"')
         elif model.weights == "distance_squared":
