@@ -1,7 +1,7 @@
 """Scoring and tuning a `Dataset`. The work is done in `scoring`, on its features and target.
 
-Where the table has another plausible reading, a `Doubt`, that is scored too. If the two scores
-clearly differ, the headline gives both.
+A `Doubt` is another plausible way to read the table. It is scored too. If the two scores clearly
+differ, the headline gives both.
 """
 
 from collections.abc import Collection
@@ -23,7 +23,7 @@ from knn_core.scoring.tuning import tune_study
 from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.progress import SILENT, Progress
 
-MOST_DOUBTS = 3  # that are scored, since each takes as long as the dataset's own reading
+MOST_DOUBTS = 3  # that are scored, since each takes as long as the dataset itself
 SMALLEST_DIFFERENCE = 0.05  # in accuracy, AUC or R², that belongs in a headline
 
 
@@ -33,7 +33,7 @@ class ScoredDoubt:
 
     doubt: Doubt
     score: float  # of the other reading
-    sentence: str  # as the headline has it
+    sentence: str  # the doubt's part of the headline
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,14 +47,14 @@ class DatasetAssessment(Assessment):
 class _OtherReading:
     doubt: Doubt
     evaluations: Evaluations
-    # The rows of the table that both readings score, as places among the scored rows of each.
+    # The rows that both readings score, as positions among the scored rows of each.
     own_places: Ints
     places: Ints
 
 
 @dataclass(frozen=True, eq=False)
 class Readings:
-    """A dataset's own reading and the other plausible ones, at several k with no further search."""
+    """Scores at several k for the dataset as it was read, and for its other plausible readings."""
 
     own: Assessments
     others: tuple[_OtherReading, ...]
@@ -67,7 +67,7 @@ class Readings:
                 doubt, measure = other.doubt, MEASURES[result.measure]
                 sentence = (
                     f"{doubt.reading}, {measure.name} is {measure.text(result.score)} instead of "
-                    f"{measure.text(own.score)}: {doubt.evidence}."
+                    f"{measure.text(own.score)}. This was checked because {doubt.evidence}."
                 )
                 doubts.append(ScoredDoubt(doubt, result.score, sentence))
         headline = " ".join([own.headline, *(doubt.sentence for doubt in doubts)])
@@ -83,7 +83,7 @@ def assess(
 ) -> DatasetAssessment:
     """Cross-validate a model under the split that fits the data. The test rows are not touched.
 
-    With `tuned`, all that `tune` chooses is chosen afresh inside each fold.
+    With `tuned`, tuning is repeated inside each fold (nested cross-validation).
     """
     check_arguments(dataset, model)
     study, left_out = Study.of(dataset, folds), _left_out(model)
@@ -101,7 +101,7 @@ def assess_doubts(
     progress: Progress = SILENT,
     left_out: Collection[Any] = (),
 ) -> Readings:
-    """Score each other reading as `own` was scored: at the same k, or tuned afresh in each fold."""
+    """Score each other reading as `own` was scored: at the same k, or tuned in each fold."""
     others = []
     for doubt, part in progress.over(dataset.doubts[:MOST_DOUBTS]):
         with suppress(InputError):  # a reading that cannot be scored is not a plausible one
@@ -115,13 +115,14 @@ def assess_doubts(
 
 
 def _other_reading(doubt: Doubt, dataset: Dataset, own: Study) -> tuple[Dataset, Study]:
-    """Its dataset and study, which neither learn from nor score the test rows of `own`."""
+    """Return the doubt's dataset and study. They never use the test rows of `own`."""
     other = Dataset.from_plan(doubt.change(doubt.plan))
     is_held_out = np.isin(other.rows, dataset.rows[own.split.test])
     study = Study.of(other, own.split.n_folds)
     if not is_held_out[study.split.train].any():
         return other, study
-    # They are removed. If only marked for testing, they would join a copy or a group in training.
+    # Remove those rows. If they were only marked for testing, they could be moved to the training
+    # rows to join a copy or a group.
     kept = np.flatnonzero(~is_held_out)
     other = replace(
         other,
@@ -149,7 +150,7 @@ def _evaluate(
 
 
 def _clearly_differ(own: Evaluation, result: Evaluation, other: _OtherReading) -> bool:
-    """By enough to matter, and beyond chance: fold by fold, or on the rows that both score."""
+    """Whether the difference is large and significant, by fold or on the rows that both score."""
     lead = own.score - result.score
     if abs(lead) < SMALLEST_DIFFERENCE:
         return False
@@ -158,8 +159,8 @@ def _clearly_differ(own: Evaluation, result: Evaluation, other: _OtherReading) -
         sign * own.scores, sign * result.scores, own.test_to_train
     ):
         return True
-    merits = _row_scores(own)[other.own_places], _row_scores(result)[other.places]
-    return len(other.places) > 1 and clearly_above(sign * merits[0], sign * merits[1], 0)
+    own_rows, other_rows = _row_scores(own)[other.own_places], _row_scores(result)[other.places]
+    return len(other.places) > 1 and clearly_above(sign * own_rows, sign * other_rows, 0)
 
 
 def _row_scores(result: Evaluation) -> Floats:
@@ -169,8 +170,8 @@ def _row_scores(result: Evaluation) -> Floats:
     if result.shares is None or not MEASURES[result.measure].of_shares:
         return (result.predicted == result.actual).astype(np.float64)
     # The rare class counts as much as the common one, as it does in the measure.
-    right = np.where(result.actual == result.positive, result.shares, 1 - result.shares)
-    return right * len(right) / np.bincount(result.actual)[result.actual]
+    correct = np.where(result.actual == result.positive, result.shares, 1 - result.shares)
+    return correct * len(correct) / np.bincount(result.actual)[result.actual]
 
 
 def tune(dataset: Dataset, start: Model = Model()) -> Model:  # noqa: B008

@@ -1,4 +1,4 @@
-"""Quick measures of whether a column says anything about the target."""
+"""Quick measures of whether a column is associated with the target."""
 
 from itertools import product
 
@@ -19,7 +19,7 @@ def values_of(column: Column, as_numbers: bool) -> Floats:
     return some.numbers if as_numbers else np.where(some.codes < 0, np.nan, some.codes)
 
 
-def answers_of(draft: Draft) -> Floats:
+def target_values_of(draft: Draft) -> Floats:
     """The target, in the same rows as `values_of`."""
     return values_of(draft.target_column, draft.is_regression)
 
@@ -27,14 +27,14 @@ def answers_of(draft: Draft) -> Floats:
 def explained_share(
     draft: Draft, column: Column, chance: float = 0.001, by: Bools | Ints | None = None
 ) -> float:
-    """The share of the target's variance between the column's values, ranges of them, or `by`.
+    """The share of the target's variance that the column explains.
 
-    It is 0 if an unrelated column would explain as much with at least this chance, or if there is
-    no target.
+    Rows are grouped by the column's values, by ranges of them, or by `by`. The result is 0 if it is
+    not significant at the level `chance`, or if there is no target.
     """
     if not draft.has_target:
         return 0.0
-    answers = answers_of(draft)
+    answers = target_values_of(draft)
     rows = np.flatnonzero(~np.isnan(answers))
     rows = rows[random_rows(len(rows), ROWS)]
     values = (values_of(column, column.is_measure) if by is None else by)[rows]
@@ -57,11 +57,11 @@ def explained_share(
 
 
 def anything_predicts(draft: Draft, columns: list[Column], chance: float) -> bool:
-    """Whether these columns, one by one, explain a twentieth of the target between them."""
+    """Whether the shares of the target that these columns explain add up to at least 5%."""
     total = 0.0
     for column in columns[:200]:
         if draft.roles[column.name].choice in ("text", "multiple"):
-            return True  # it takes a model to tell, so leaving a recoding out is the cautious way
+            return True  # only a model could tell, so assume that it does: that is cautious
         total += explained_share(draft, column, chance / len(columns))
         if total >= 0.05:
             return True
@@ -69,9 +69,9 @@ def anything_predicts(draft: Draft, columns: list[Column], chance: float) -> boo
 
 
 def lies_in_a_gap(values: Floats, threshold: float) -> bool:
-    """Whether the values thin out at a threshold, as they do between two clusters.
+    """Whether few values lie near a threshold, as happens between two clusters.
 
-    A threshold that defines classes runs through the values without regard to them.
+    A threshold that was used to define the classes usually cuts through dense values.
     """
     below, above = np.sort(values[values <= threshold])[::-1], np.sort(values[values > threshold])
     if not len(below) or not len(above) or not np.ptp(below) or not np.ptp(above):

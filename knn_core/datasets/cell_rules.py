@@ -43,14 +43,14 @@ def codes_for_missing(draft: Draft) -> Iterator[Finding]:
         if {column.low, column.high} & suspects and (codes := _codes(column, [*suspects])):
             cells = counted(int(np.isin(column.numbers, codes).sum()), "cell")
             evidence = (
-                f"{listed(map(as_given, codes))} counted as missing ({cells}): it lies far from "
-                "the other values, like a code for no reading"
+                f"{listed(map(as_given, codes))} counts as missing ({cells}), because it is far "
+                "from the other values and looks like a code for a missing value"
             )
             yield _missing(column, evidence, codes, ())
 
 
 def _codes(column: Column, suspects: list[float]) -> Codes:
-    """The suspects that lie well apart from the column's measurements."""
+    """The suspected codes that are far from the column's real measurements."""
     values, counts = np.unique(column.numbers[~np.isnan(column.numbers)], return_counts=True)
     suspect = np.isin(values, suspects)
     if len(rest := values[~suspect]) < 2:
@@ -58,13 +58,14 @@ def _codes(column: Column, suspects: list[float]) -> Codes:
     gaps, span = np.maximum(rest[0] - values, values - rest[-1]), np.ptp(rest)
     likely = (values <= -999) | ((values <= -99) & (counts > 2))
     far = gaps > np.where(likely, 0.25, 1.5) * span
-    far &= (gaps > 3) | (values < 0)  # 97, 98 and 99 only carry on from 95 and 96
-    if (np.floor(rest) % 10 == 9).mean() > 0.5:  # among prices like 49 and 199, so is 999
+    far &= (gaps > 3) | (values < 0)  # 97, 98 and 99 are ordinary values after 95 and 96
+    if (np.floor(rest) % 10 == 9).mean() > 0.5:  # among prices like 49 and 199, 999 is a price too
         far &= values < 0
     if rest[0] >= 0:  # a long tail may reach a ceiling, such as 9999, now and then
         tail = rest[-1] / np.median(rest[rest > 0])
         far &= (values < 0) | (counts > 2) | (values > rest[-1] * min(tail, 10))
-    # A negative amount need not be far away to be impossible. In a third of the rows it is meant.
+    # A negative code can be close to the other values and still be impossible. If it fills a third
+    # of the rows, it is taken as a real value.
     apart = (counts > 1) & (counts < counts.sum() / 3)
     apart &= (len(rest) > 10) & (gaps > 5 * np.median(np.diff(rest)))
     impossible = (values < 0) & (rest[0] >= 0) & (apart | (values <= -99))
@@ -72,14 +73,14 @@ def _codes(column: Column, suspects: list[float]) -> Codes:
 
 
 def outliers(draft: Draft) -> Iterator[Finding]:
-    """They may be real, so they are only pointed out."""
+    """Report extreme values. They may be real, so they are not removed."""
     for column in _measures(draft):
         codes, numbers = draft.missing_codes(column.name), column.numbers
         few = numbers[:: len(numbers) // 500 + 1]
         few = np.sort(few[~np.isnan(few)])
         if len(few) < 30:
             continue
-        # Most columns are cleared by the range of the middle of a few of their values.
+        # For speed, rule out most columns from the middle 90% of a small sample.
         middle = few[len(few) // 20 : -(len(few) // 20)]
         if column.high - column.low <= (1 + FAR) * np.ptp(middle):
             continue
@@ -91,13 +92,16 @@ def outliers(draft: Draft) -> Iterator[Finding]:
         if not far:
             continue
         rest, rows = known[~np.isin(known, far)], np.flatnonzero(np.isin(numbers, far))
+        unit = f" {column.clock.unit_name}" if column.is_durations else ""
+        where = listed((f"{row + 1:,}" for row in rows), 8)
+        values = listed(map(as_given, numbers[rows]), 3)
         evidence = (
-            f"{'row' if len(rows) == 1 else 'rows'} {listed((f'{row + 1:,}' for row in rows), 8)} "
-            f"may be mistyped: {listed(map(as_given, numbers[rows]), 3)}, where the others lie "
-            f"between {as_given(rest[0])} and {as_given(rest[-1])}"
+            f"{'row' if len(rows) == 1 else 'rows'} {where} may be mistyped: {values}{unit}, "
+            f"while the other values are between {as_given(rest[0])} and "
+            f"{as_given(rest[-1])}{unit}"
         )
         more = (*codes, *sorted({*map(float, far)}))
-        erased = bool(known.std() > 2 * rest.std())  # scaling then all but erases the column
+        erased = bool(known.std() > 2 * rest.std())  # after scaling, the other values hardly differ
         yield _missing(column, evidence, more, codes, applied=False, doubtful=erased)
 
 
@@ -109,10 +113,10 @@ def _far_above(rising: Floats, most: int) -> Floats:
 
 
 def rare_spellings(draft: Draft) -> Iterator[Finding]:
-    """`Draft.labels` joins them unless the column is to be taken as written."""
+    """Report the rare spellings that `Draft.labels` replaces by the common spelling."""
     target = [draft.target_column] if draft.has_target and not draft.is_regression else []
     for column in [*target, *draft.having("category", "ordered")]:
-        if not column.is_numbers and (slips := column.respelt[1]):
-            changes = listed(f"{quoted(old)} as {quoted(new)}" for old, new in slips.items())
+        if not column.is_numbers and (corrections := column.respelt[1]):
+            changes = listed(f"{quoted(old)} to {quoted(new)}" for old, new in corrections.items())
             undo = Choices(as_written=frozenset([column.name]))
-            yield Finding(column.name, f"rare spellings were read: {changes}", Choices(), undo)
+            yield Finding(column.name, f"rare spellings were corrected: {changes}", Choices(), undo)

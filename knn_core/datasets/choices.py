@@ -12,16 +12,16 @@ class Choices:
 
     target: Any = None
     task: str | None = None
-    roles: FrozenMap[Any, str] = field(default_factory=FrozenMap)  # the target's waits its turn
+    roles: FrozenMap[Any, str] = field(default_factory=FrozenMap)  # the target's role is unused
     orders: FrozenMap[Any, tuple[str, ...]] = field(default_factory=FrozenMap)
-    as_written: frozenset[Any] = frozenset()  # columns with no codes for missing and no slips
+    as_written: frozenset[Any] = frozenset()  # columns whose codes and spellings are not changed
     shuffled: bool = False  # whether no time or group is to be guessed
     # For a column, exactly which numbers count as missing, whatever `as_written` says.
     missing: FrozenMap[Any, tuple[float, ...]] = field(default_factory=FrozenMap)
-    no_target: bool = False  # `target` and `task` are then kept for when she goes back to them
+    no_target: bool = False  # `target` and `task` are then kept, in case they are chosen again
 
     def over(self, earlier: "Choices") -> "Choices":
-        """These choices, and the earlier ones wherever these say nothing."""
+        """Merge these choices with earlier ones. These have priority."""
         same_target = self.target in (None, earlier.target)
         return Choices(
             earlier.target if self.target is None else self.target,

@@ -76,7 +76,7 @@ class Column:
 
     @cached_property
     def strays(self) -> Ints:
-        """The rows that hold something, but not a number."""
+        """The rows whose cell is neither missing nor a number."""
         odd = np.isnan(self.numbers)
         if odd.any():
             odd &= self.cells.notna().to_numpy()
@@ -99,7 +99,7 @@ class Column:
         """Its labels with rare spellings joined to the common one, and what became what."""
         if self.is_numbers or self.is_nominal:
             return self.labels, {}
-        return _merge_slips(self.labels)
+        return _merge_rare_spellings(self.labels)
 
     @cached_property
     def levels(self) -> pa.Array:
@@ -184,7 +184,7 @@ class Column:
 
     @cached_property
     def is_measure(self) -> bool:
-        """Whether it is numbers, if only but for a few stray words. 1, 2, 3, 4+ is not."""
+        """Whether it holds numbers, apart from a few words. A scale like 1, 2, 3, 4+ does not."""
         if self.is_numbers or self.is_durations:
             return True
         if self.declared:
@@ -234,7 +234,7 @@ def check_characters(table: pd.DataFrame) -> None:
 
 
 def label_text(value: object) -> str:
-    """A value as a label: 3.0 is 3, whether or not a gap made its column one of floats."""
+    """A value as a label. 3.0 becomes 3, since a missing value makes whole numbers floats."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     return str(value)
@@ -244,7 +244,7 @@ def spelling(label: str) -> str:
     return " ".join(label.casefold().split())
 
 
-def _merge_slips(labels: pd.Categorical) -> tuple[pd.Categorical, dict[str, str]]:
+def _merge_rare_spellings(labels: pd.Categorical) -> tuple[pd.Categorical, dict[str, str]]:
     """Join rare spellings, like DOG, to the common one. Also gives what became what.
 
     Where more than one spelling is common, as with the genotypes AA, Aa and aa, capitals matter.
@@ -261,8 +261,8 @@ def _merge_slips(labels: pd.Categorical) -> tuple[pd.Categorical, dict[str, str]
         genotype = len(plain) > 1 and len(set(plain)) == 1
         if others and not genotype and 4 * counts[others[0]] <= counts[usual]:
             into[others] = usual
-    slips = {levels[old]: levels[new] for old, new in enumerate(into) if old != new}
-    if slips:
+    corrections = {levels[old]: levels[new] for old, new in enumerate(into) if old != new}
+    if corrections:
         into[-1] = -1
         labels = pd.Categorical.from_codes(into[labels.codes], levels).remove_unused_categories()
-    return labels, slips
+    return labels, corrections

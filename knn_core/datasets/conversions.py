@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 from knn_core.datasets.columns import Column, durations_of, spelling
+from knn_core.datasets.durations import Clock
 from knn_core.datasets.times import DateFormat
 from knn_core.support.checks import Floats
 
 Conversion = Callable[[Column], Any]
 
-SEPARATORS = ";|\n、\uff0c,/+"  # between several answers, the surest first
+SEPARATORS = ";|\n、\uff0c,/+"  # between several answers, the least ambiguous first
 MOST_ANSWERS = 200
 CELLS_READ = 300  # different ones, which are enough to judge a column of text by
 TICKED = {"1", "true", "yes", "y", "x", "✓", "✔", "☑"}
@@ -24,7 +25,7 @@ UNTICKED = {"0", "false", "no", "n", "-"}
 
 @dataclass(frozen=True)
 class Ticks:
-    """Reads a column that held one mark and blanks. What is neither yes nor no is a gap."""
+    """Reads a column that held one mark and blanks. Anything but yes or no is missing."""
 
     mark: str
 
@@ -33,6 +34,16 @@ class Ticks:
         meanings |= dict.fromkeys([_as_mark(self.mark), *TICKED], 1.0)
         read = [meanings.get(_as_mark(label), np.nan) for label in column.labels.categories]
         return np.array([*read, 0.0])[column.labels.codes]
+
+
+@dataclass(frozen=True)
+class Durations:
+    """Reads lengths of time, or times of day, in the unit of the training rows."""
+
+    clock: Clock
+
+    def __call__(self, column: Column) -> Floats:
+        return durations_of(self.clock, column)
 
 
 def _as_mark(label: str) -> str:
@@ -54,7 +65,7 @@ def conversion_of(column: Column, role: str) -> Conversion | None:
         return Ticks(column.labels.categories[0])
     if column.is_dates:
         return DateFormat.of(column).days
-    return partial(durations_of, column.clock) if column.is_durations else None
+    return Durations(column.clock) if column.is_durations else None
 
 
 def is_tick_box(column: Column) -> bool:
@@ -82,7 +93,7 @@ def separator_of(column: Column) -> str | None:
 
 
 def _are_lists(cells: list[str], separator: str) -> bool:
-    """Whether few answers make many combinations. In "Leeds, UK" each part keeps its place."""
+    """Whether a few answers make many combinations. In "Leeds, UK", each part has one place."""
     if sum(separator in cell for cell in cells) < max(2, len(cells) / 4):
         return False
     lists = [answers_in(cell, separator) for cell in cells]

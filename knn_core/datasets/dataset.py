@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from knn_core.datasets.columns import Column
-from knn_core.datasets.conversions import Conversion, conversion_of
+from knn_core.datasets.conversions import Conversion, Durations, conversion_of
 from knn_core.datasets.decisions import Decision, Doubt, decisions_of, other_targets
 from knn_core.datasets.features import features_of, groups_of, target_of
 from knn_core.datasets.leaks import near_copies
@@ -28,9 +28,9 @@ from knn_core.table.reading import Reading
 class Dataset:
     """Features and a target, not yet encoded, filled or scaled.
 
-    A column's type in `X` says how it is measured. Those in `numeric` are float64 with NaN for a
-    gap, or booleans if they are binary. Those in `categorical` are categories of text, which may
-    be ordered; in one that is not, an empty cell is `BLANK`. Those in `text` and `multiple` are
+    A column's type in `X` says how it is measured. Those in `numeric` are float64 with NaN where
+    missing, or booleans if they are binary. Those in `categorical` are categories of text, which
+    may be ordered. In one that is not, an empty cell is `BLANK`. Those in `text` and `multiple` are
     strings.
     """
 
@@ -59,6 +59,15 @@ class Dataset:
     target_is_guess: bool = False  # false if it was given, or its name says that it is the target
     conversions: Mapping[Any, Conversion] = field(default_factory=dict)  # for new rows
     ids: pd.Series | None = None  # the table's own id column, with a cell for each row of the table
+
+    @property
+    def units(self) -> dict[Any, str]:
+        """The unit of each feature that was converted from durations: "seconds" or "minutes"."""
+        return {
+            name: convert.clock.unit_name
+            for name, convert in self.conversions.items()
+            if isinstance(convert, Durations)
+        }
 
     @classmethod
     def from_table(
@@ -129,8 +138,8 @@ def _times(column: Column, plan: Plan) -> Floats:
     if (unread := np.isnan(times) & column.cells.notna().to_numpy()).sum() >= column.filled / 2:
         example = f", such as {quoted(column.cells[unread].iloc[0])}" if unread.any() else ""
         raise InputError(
-            f"{quoted(column.name)} cannot be the time: most of its cells are neither dates nor "
-            f"numbers{example}. Dates like 2024-01-31 always work."
+            f"{quoted(column.name)} cannot be the time. Most of its cells are neither dates nor "
+            f"numbers{example}. Dates such as 2024-01-31 always work."
         )
     return times
 
@@ -144,6 +153,7 @@ def _warnings(plan: Plan, doubts: tuple[Doubt, ...]) -> tuple[str, ...]:
         return ()
     verb = "alone predicts" if len(names) == 1 else "each predict"
     return (
-        f"{listed(names)} {verb} {quoted(plan.target.choice)} almost perfectly. Leave out a column "
-        "that was worked out from the answer, or would not be known in time.",
+        f"{listed(names)} {verb} {quoted(plan.target.choice)} almost perfectly. This may be data "
+        "leakage. Leave out any column that was computed from the target, or that is not known "
+        "at the time of a prediction.",
     )

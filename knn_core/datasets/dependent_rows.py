@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from knn_core.datasets.association import answers_of
+from knn_core.datasets.association import target_values_of
 from knn_core.datasets.choices import Choices
 from knn_core.datasets.columns import Column, random_rows
 from knn_core.datasets.features import features_of, groups_of, target_of
@@ -22,19 +22,20 @@ from knn_core.datasets.leaks import same_classes
 from knn_core.datasets.times import finer_than, moments_of
 from knn_core.scoring import dependence
 from knn_core.scoring.features import Features
-from knn_core.scoring.splits import deal, split_rows
+from knn_core.scoring.splits import assign_folds, split_rows
 from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.target import Target
 from knn_core.table import cells
 
 MOST_TRIED = 2  # dates, and as many ids
-# The fall in accuracy or R² that counts. A column that says why makes a small one believable, but
-# a feature is lost by becoming the time or the group, and what it says may be real.
-LOWER, LOWER_FOR_A_FEATURE = 0.06, 0.2
+# The drop in accuracy or R² that counts. A small drop is enough if an unused column explains it. A
+# feature needs a larger one, because it stops being a feature when it becomes the time or the
+# group.
+SMALLEST_DROP, SMALLEST_DROP_FOR_A_FEATURE = 0.06, 0.2
 WEAK_VARIETY = 1 / 3  # without a name that says "subject", a group takes three rows on average
 EVIDENCE = {
-    "time": "rows close in time resemble each other, which favours shuffled folds",
-    "group": "rows that share a value resemble each other, which favours shuffled folds",
+    "time": "rows that are close in time are similar, so a random split overestimates the score",
+    "group": "rows with the same value are similar, so a random split overestimates the score",
 }
 
 
@@ -50,26 +51,26 @@ def time_or_group(draft: Draft) -> Iterator[Finding]:
     ids = [c for c in columns if _may_be_id(c, c is first or c.name in ignored, draft)]
     ids.sort(key=lambda column: not named_id(column))
     dates.sort(key=lambda column: not column.is_dates)
-    falls: dict[tuple[Column, str], float] = {}
+    drops: dict[tuple[Column, str], float] = {}
     if dates or ids:
-        # A plan or a split that cannot work is no default. `Dataset` says what is wrong with it.
+        # Skip a plan or a split that cannot work. `Dataset` reports what is wrong with it.
         with suppress(InputError):
             y, rows = target_of(draft, [])
             X, target = features_of(draft, rows, []), Target.of(y, draft.task.choice)
             for column in ids[:MOST_TRIED]:
                 with suppress(InputError):
-                    falls[column, "group"] = _fall_by_group(draft, X, target, column, rows)
+                    drops[column, "group"] = _leakage_by_group(draft, X, target, column, rows)
             for column in dates[:MOST_TRIED]:
                 with suppress(InputError):
-                    falls[column, "time"] = _fall_in_time(draft, X, target, column, rows)
+                    drops[column, "time"] = _leakage_in_time(draft, X, target, column, rows)
     clear = [
         (column, role)
-        for (column, role), fall in falls.items()
-        if fall >= (LOWER if column.name in ignored else LOWER_FOR_A_FEATURE)
+        for (column, role), drop in drops.items()
+        if drop >= (SMALLEST_DROP if column.name in ignored else SMALLEST_DROP_FOR_A_FEATURE)
     ]
     if clear:
-        # Where subjects were measured one after another, both explain it, and the id says more.
-        column, role = max(clear, key=lambda one: falls[one] * (1.5 if one[1] == "group" else 1))
+        # If subjects were measured one after another, both explain the drop. Prefer the id.
+        column, role = max(clear, key=lambda one: drops[one] * (1.5 if one[1] == "group" else 1))
         name = column.name
         undo = as_role(name, draft.roles[name].choice).over(Choices(shuffled=True))
         yield Finding(name, EVIDENCE[role], as_role(name, role), undo, doubtful=True)
@@ -85,10 +86,10 @@ def _may_be_time(column: Column, finer: list[Column], ignored: bool) -> bool:
     if not column.is_measure:
         return False
     if not (column.is_durations or TIME_WORDS & {*column.words}):
-        # Seconds or milliseconds since 1970 pass for an id.
+        # Seconds or milliseconds since 1970 look like an id, and so were left out.
         return ignored and any(one <= column.low <= column.high <= 2 * one for one in (1e9, 1e12))
     # A lap time is a measurement. A clock only rises, or counts the rows in even steps.
-    if finer or "timestamp" in column.words or dependence.one_way(np.diff(column.numbers)):
+    if finer or "timestamp" in column.words or dependence.is_monotonic(np.diff(column.numbers)):
         return True
     if "date" in column.words:
         return column.is_whole
@@ -109,7 +110,7 @@ def _may_be_id(column: Column, placed_like_one: bool, draft: Draft) -> bool:
         amount = (MEASURE_WORDS | TIME_WORDS) & {*column.words}
         likely = not amount and some.distinct >= 15 and some.variety <= 0.7
         likely = likely and (some.numbers[:1000] % 5 == 0).mean() < 0.8  # ids are not rounded
-        likely = likely and (_numbers_subjects(column) or _tells_apart(column, draft))
+        likely = likely and (_numbers_subjects(column) or _behaves_like_an_id(column, draft))
     else:
         # Not a blood pressure of 120/80, or 8GB.
         numbered = bool(cells.matches(some.levels, r"^(\pL.*\d|\W?\d+$)").all())
@@ -121,7 +122,11 @@ def _may_be_id(column: Column, placed_like_one: bool, draft: Draft) -> bool:
 
 
 def _numbers_subjects(column: Column) -> bool:
-    """Two of three signs: it counts 1, 2, 3…, each has as many rows, and those are together."""
+    """Whether it numbers subjects.
+
+    Two of three signs are enough: it counts 1, 2, 3…; each number has as many rows; and those rows
+    are consecutive.
+    """
     sizes = np.bincount(column.codes[column.codes >= 0])
     together = np.count_nonzero(np.diff(column.codes)) < 1.1 * len(sizes)
     counts = column.low % 100 <= 1 and column.high - column.low < 1.1 * len(sizes)
@@ -131,12 +136,12 @@ def _numbers_subjects(column: Column) -> bool:
     return bool(likely and sizes.max() <= column.filled / 5)
 
 
-def _tells_apart(column: Column, draft: Draft) -> bool:
-    """Whether equal numbers agree on the target far better than those that are next in order.
+def _behaves_like_an_id(column: Column, draft: Draft) -> bool:
+    """Whether rows with equal numbers agree on the target far better than those with adjacent ones.
 
-    An amount one higher means nearly the same. The next id is someone else.
+    Adjacent amounts mean nearly the same thing, but adjacent ids belong to unrelated subjects.
     """
-    keys, answers = column.sample.numbers, answers_of(draft)
+    keys, answers = column.sample.numbers, target_values_of(draft)
     if column.variety > WEAK_VARIETY:
         return False
 
@@ -158,7 +163,7 @@ def _features(draft: Draft, X: pd.DataFrame) -> Features:
     return Features.of(X, text, multiple)
 
 
-def _fall_by_group(
+def _leakage_by_group(
     draft: Draft, X: pd.DataFrame, target: Target, column: Column, rows: Ints
 ) -> float:
     groups = groups_of(column)[rows]
@@ -170,52 +175,54 @@ def _fall_by_group(
     split_rows(target, groups)
     if column.name in X and _gives_the_class(draft, column, target, groups):
         return 1.0
-    if not dependence.recognisable(others, groups):
+    if not dependence.groups_are_recognisable(others, groups):
         return 0.0
-    _, leaders, group_of = np.unique(groups, return_index=True, return_inverse=True)
-    order = np.random.default_rng(0).permutation(len(leaders))
-    fold_of = np.empty(len(leaders), np.int64)
-    fold_of[order] = deal(dependence.classes_of(target)[leaders[order]], dependence.FOLDS)
+    _, first_rows, group_of = np.unique(groups, return_index=True, return_inverse=True)
+    order = np.random.default_rng(0).permutation(len(first_rows))
+    fold_of = np.empty(len(first_rows), np.int64)
+    fold_of[order] = assign_folds(
+        dependence.classes_of(target)[first_rows[order]], dependence.FOLDS
+    )
     fold_of = fold_of[group_of]
-    fall = dependence.flattery(others, target, fold_of)
-    if fall and column.is_numbers and column.name in X and not named_id(column):
-        # If it is an amount after all, the values on each side stand in for one that is held out.
-        return min(fall, dependence.flattery(_features(draft, X), target, fold_of))
-    return fall
+    drop = dependence.leakage(others, target, fold_of)
+    if drop and column.is_numbers and column.name in X and not named_id(column):
+        # If it is really an amount, nearby values predict a held-out value, so the drop is small.
+        return min(drop, dependence.leakage(_features(draft, X), target, fold_of))
+    return drop
 
 
 def _gives_the_class(draft: Draft, column: Column, target: Target, groups: Ints) -> bool:
-    """Whether it tells apart subjects that each have one class, and is a feature as well."""
+    """Whether the column identifies subjects, each of which has only one class."""
     if not target.is_classes or pd.Series(target.values).groupby(groups).nunique().max() > 1:
         return False
-    return not column.is_numbers or _numbers_subjects(column) or _tells_apart(column, draft)
+    return not column.is_numbers or _numbers_subjects(column) or _behaves_like_an_id(column, draft)
 
 
-def _fall_in_time(
+def _leakage_in_time(
     draft: Draft, X: pd.DataFrame, target: Target, column: Column, rows: Ints
 ) -> float:
     finer = finer_than(column, draft.other_columns)
     times = moments_of(column, finer)[rows]
     X = X.drop(columns=[part.name for part in finer], errors="ignore")
-    # Rows of one moment are shuffled, lest the order of the file pass for that of time.
+    # Shuffle rows with equal times, so that the file's order is not mistaken for time order.
     order = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(times)))
     if len(order) < 0.9 * len(rows):
         return 0.0
     order = order[np.argsort(times[order])]
-    some = dependence.stretches(order, dependence.sample_size(max(X.shape[1], 1)))
+    some = dependence.consecutive_sample(order, dependence.sample_size(max(X.shape[1], 1)))
     X, target, times = X.take(some), target.take(some), times[some]
     split_rows(target, np.arange(len(some)), times=times)
     # An age only restates a date of birth, and blocks of ages score lower on any table.
     numbers = X.select_dtypes("number").items()
-    in_step = [name for name, values in numbers if dependence.one_way(np.diff(values))]
+    in_step = [name for name, values in numbers if dependence.is_monotonic(np.diff(values))]
     others = X.drop(columns=[column.name, *in_step], errors="ignore")
     fold_of = dependence.blocks(dependence.classes_of(target))
-    fall = dependence.flattery(_features(draft, others), target, fold_of)
+    drop = dependence.leakage(_features(draft, others), target, fold_of)
     if target.is_classes and column.name in X and column.variety > 0.9:
         # As a feature, a clock finds a row's neighbours in time, whatever the other columns say.
-        return max(fall, dependence.flattery(_features(draft, X), target, fold_of))
-    if target.is_classes or {*in_step} - {column.name} or not fall:
-        return fall
+        return max(drop, dependence.leakage(_features(draft, X), target, fold_of))
+    if target.is_classes or {*in_step} - {column.name} or not drop:
+        return drop
     # A period's R² is a part of its own variance, which under a trend is far less than the whole.
     within = pd.Series(target.values).groupby(fold_of).var(ddof=0).mean()
-    return fall / max(within / target.values.var(), 0.1)
+    return drop / max(within / target.values.var(), 0.1)

@@ -22,9 +22,13 @@ MINUTE, HOUR = 60, 3600
 class Clock:
     """How a column's times are written, so that those of new rows can be read the same way."""
 
-    second_part: int = 1  # the seconds that one counts for after the colon of 9:15
-    unit: int = 1  # of the numbers that it gives, in seconds
+    second_part: int = 1  # seconds in one unit after the colon of 9:15
+    unit: int = 1  # seconds in one unit of the result
     typical: float = 0  # seconds, if every cell states its unit; a new 9:15 is read to be near it
+
+    @property
+    def unit_name(self) -> str:
+        return "minutes" if self.unit == MINUTE else "seconds"
 
     @classmethod
     def of(cls, texts: pd.Series) -> "Clock":

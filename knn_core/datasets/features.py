@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 
 from knn_core.datasets.columns import MOST_CLASSES, Column, label_text, spelling
-from knn_core.datasets.conversions import Conversion, Ticks, conversion_of, is_zero_or_one
+from knn_core.datasets.conversions import (
+    Conversion,
+    Durations,
+    Ticks,
+    conversion_of,
+    is_zero_or_one,
+)
 from knn_core.datasets.findings import Draft
 from knn_core.datasets.roles import FEATURE_ROLES
 from knn_core.support.checks import Floats, InputError, Ints
@@ -23,13 +29,17 @@ def target_of(plan: Draft, notes: list[str]) -> tuple[pd.Series, Ints]:
     target = plan.columns[plan.target.choice]
     if plan.task.choice == "regression":
         y = pd.Series(numbers_of(target, plan.missing_codes(target.name), notes))
+        if target.is_durations:
+            notes.append(f"{quoted(target.name)} is predicted in {target.clock.unit_name}.")
     else:
         y = _classes(target, plan)
     rows = np.flatnonzero(y.notna())
     if not len(rows):
         raise InputError(f"The target, {quoted(target.name)}, has no values.")
     if lost := len(y) - len(rows):
-        notes.append(f"Set aside {counted(lost, 'row')} with no {quoted(target.name)}.")
+        notes.append(
+            f"{quoted(target.name)} is missing in {counted(lost, 'row')}. Such rows are not used."
+        )
         y = y.take(rows).reset_index(drop=True)
     y = y.rename(target.name)
     return (y if plan.task.choice == "regression" else _checked_classes(y)), rows
@@ -56,22 +66,29 @@ def groups_of(column: Column) -> Ints:
 def numbers_of(
     column: Column, codes: Collection[float], notes: list[str], convert: Conversion | None = None
 ) -> Floats:
-    """A column's numbers, with gaps for stray words and for these codes for missing."""
+    """A column's numbers, with NaN for cells that are not numbers and for these missing codes."""
     numbers = convert(column) if convert else column.numbers
     if isinstance(convert, Ticks):
         if len(odd := column.cells[np.isnan(numbers)]):
             notes.append(
-                f"{quoted(column.name)} was either {quoted(convert.mark)} or blank, so "
-                f"{counted(len(odd), 'cell')} like {quoted(label_text(odd.iloc[0]))} had to count "
-                "as missing."
+                f"In the training rows, {quoted(column.name)} was either {quoted(convert.mark)} "
+                f"or blank. Other values count as missing: {counted(len(odd), 'cell')}, such as "
+                f"{quoted(label_text(odd.iloc[0]))}."
             )
-    elif len(strays := column.strays[np.isnan(numbers[column.strays])]):
-        example = quoted(column.cells.iloc[strays[0]])
-        if len(strays) == column.filled:
-            raise InputError(f"{quoted(column.name)} holds no numbers, only text like {example}.")
+    elif len(unread := column.strays[np.isnan(numbers[column.strays])]):
+        name, example = quoted(column.name), quoted(column.cells.iloc[unread[0]])
+        kind, refusal = "numbers", f"{name} holds no numbers, only text such as {example}."
+        if isinstance(convert, Durations):
+            kind = f"times in {convert.clock.unit_name}"
+            refusal = (
+                f"In {name}, {example} cannot be read as a time. Write it like 1:56:40 or 1h 56m, "
+                f"or as a number of {convert.clock.unit_name}."
+            )
+        if len(unread) == column.filled:
+            raise InputError(refusal)
         notes.append(
-            f"{quoted(column.name)} is used as numbers, so {counted(len(strays), 'cell')} like "
-            f"{example} had to count as missing."
+            f"{name} is used as {kind}. Other values count as missing: "
+            f"{counted(len(unread), 'cell')}, such as {example}."
         )
     return np.where(np.isin(numbers, list(codes)), np.nan, numbers) if codes else numbers
 
@@ -103,10 +120,10 @@ def _feature(plan: Draft, name: Any, notes: list[str]) -> Any:
     numbers = numbers_of(column, plan.missing_codes(name), notes, convert)
     if role == "numeric":
         return numbers
-    gaps = np.isnan(numbers)
+    is_missing = np.isnan(numbers)
     if not is_zero_or_one(numbers):
         raise InputError(f"{quoted(name)} holds numbers other than 0 and 1, so it is not binary.")
-    return pd.arrays.BooleanArray(numbers == 1, gaps) if gaps.any() else numbers == 1
+    return pd.arrays.BooleanArray(numbers == 1, is_missing) if is_missing.any() else numbers == 1
 
 
 def _classes(target: Column, plan: Draft) -> pd.Series:
@@ -123,7 +140,8 @@ def _checked_classes(y: pd.Series) -> pd.Series:
     if (classes := y.nunique()) > MOST_CLASSES:
         raise InputError(
             f"{quoted(y.name)} has {classes:,} different values, and the limit is "
-            f"{MOST_CLASSES:,} classes. Choose another target or, for a number, regression."
+            f"{MOST_CLASSES:,} classes. Choose another target. If it is a number, you can choose "
+            "regression instead."
         )
     whole = y.dtype.kind == "f" and (y == y.round()).all() and y.abs().max() < 2**53
     return y.astype(np.int64) if whole else y

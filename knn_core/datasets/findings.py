@@ -1,4 +1,4 @@
-"""What a rule sees, a `Draft`, and what it returns, `Finding`s."""
+"""The input of a rule, `Draft`, and its output, `Finding`."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -60,7 +60,7 @@ class Draft:
     def finding(
         self, column: Column, role: str, evidence: str, back: str = "", **options: bool
     ) -> Finding:
-        """The usual finding: a column gets a role. Undoing it gives `back`, or the present one."""
+        """Build a finding that gives a column a role. Undoing it gives `back`, or today's role."""
         name, back = column.name, back or self.roles[column.name].choice
         return Finding(name, evidence, as_role(name, role), as_role(name, back), **options)
 

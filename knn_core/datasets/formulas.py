@@ -1,6 +1,6 @@
 """The rule for columns whose sum, difference, product, ratio or mean is the target.
 
-Any exact formula will not do. Made-up data often has one, and finding it is then the task.
+Other exact formulas are not reported: synthetic data often has one, and learning it is the task.
 """
 
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ import numpy as np
 
 from knn_core.datasets.columns import Column
 from knn_core.datasets.findings import Draft, Finding
-from knn_core.datasets.leaks import FEWEST_ROWS, give_away
+from knn_core.datasets.leaks import FEWEST_ROWS, leak_findings
 from knn_core.support.checks import Floats, Ints
 from knn_core.support.wording import listed, quoted
 
@@ -28,7 +28,7 @@ def formulas(draft: Draft) -> Iterator[Finding]:
             break
         found |= dict.fromkeys(parts, evidence)
     # Among many columns, two that add up to the target are a leak whatever the others predict.
-    yield from give_away(draft, found, surely=len(draft.features) - len(found) > 2)
+    yield from leak_findings(draft, found, surely=len(draft.features) - len(found) > 2)
 
 
 def _parts(target: Column, columns: list[Column]) -> tuple[list[Column], str]:
@@ -61,18 +61,18 @@ def _parts(target: Column, columns: list[Column]) -> tuple[list[Column], str]:
                 parts = parts or [columns[place] for place in sorted(places)]
                 if terms is not values:
                     parts = [max(reversed(parts), key=_likeness_to_a_ratio)]
-                return parts, f"the target comes from {how} {names}"
+                return parts, f"the target can be computed by {how} {names}"
     return [], ""
 
 
 def _likeness_to_a_ratio(column: Column) -> tuple[bool, bool, int]:
-    """Of an area and a price per square metre, the second was worked out from the price."""
+    """Rank likely ratios highest: a price per square metre was computed from the price."""
     named = bool({"per", "rate", "ratio"} & {*column.words}) or "/" in str(column.name)
     return named, not column.is_whole, column.sample.distinct
 
 
 def _candidates(X: Floats, y: Floats) -> Iterator[tuple[Ints, Floats]]:
-    """The likeliest few: the best pairs, however wide the table, then the best fit of all."""
+    """Yield likely formulas: the best pairs of columns, and then a least-squares fit of all."""
     rows = np.flatnonzero(~np.isnan(y))[:ROWS_FOR_PAIRS]
     known = 1.0 * ~np.isnan(X[rows])
     some = np.nan_to_num(X[rows])

@@ -1,4 +1,4 @@
-"""Rules for columns that tell rows or subjects apart, and do not describe them."""
+"""Rules for columns that identify rows or subjects, and do not describe them."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from knn_core.datasets.association import answers_of, explained_share, is_power_law
+from knn_core.datasets.association import explained_share, is_power_law, target_values_of
 from knn_core.datasets.columns import Column
 from knn_core.datasets.findings import Draft, Finding
 from knn_core.datasets.kinds import has_too_many_values, left_out
@@ -28,8 +28,8 @@ MEASURE_WORDS = {
     *("rank", "balance", "budget", "profit", "population", "area", "volume", "views", "mileage"),
     *("age", "dose"),
 }
-SHUFFLED = "a row number: no two are the same, and they fill their range"
-COUNTER = "it looks like a row number, but it bears on the target"
+SHUFFLED = "it looks like a row number: all values differ, and they fill their range"
+COUNTER = "it looks like a row number, although it is related to the target"
 FEWEST_IDS = 15  # fewer values that repeat are categories, unless they stand for subjects
 MOST_DOUBTED_LABELS = 300  # scoring with more takes too long
 
@@ -63,20 +63,22 @@ def ids(draft: Draft) -> Iterator[Finding]:
         values = column.sample.distinct
         if column.variety > 0.7 or values >= (5 if _names_subjects(column) else FEWEST_IDS):
             yield _labels_left_out(
-                draft, column, "an id, by its name and its many different values"
+                draft, column, "its name and its many different values suggest an id"
             )
         elif column.is_numbers and not column.declared and values > 2:
-            yield draft.finding(column, "category", "the numbers are codes, by the column's name")
+            yield draft.finding(column, "category", "the name suggests that the numbers are codes")
 
 
 def _labels_left_out(draft: Draft, column: Column, evidence: str) -> Finding:
     """Labels that repeat and predict, as a postcode may, could be categories after all."""
     some = column.sample
     if draft.has_target and some.variety <= 1 / 3 and some.distinct <= MOST_DOUBTED_LABELS:
-        # If each label has one answer, it is an id for certain.
-        answers = pd.Series(answers_of(draft)).groupby(some.codes).nunique()
+        # If each label has only one target value, it is certainly an id.
+        answers = pd.Series(target_values_of(draft)).groupby(some.codes).nunique()
         if (answers > 1).mean() > 0.1 and explained_share(draft, column, by=some.codes) > 0.1:
-            evidence = f"its {column.distinct} labels may be ids, but they bear on the target"
+            evidence = (
+                f"its {column.distinct} labels may be ids, although they are related to the target"
+            )
             return draft.finding(column, "ignored", evidence, back="category", doubtful=True)
     return left_out(draft, column, evidence)
 
@@ -87,9 +89,9 @@ def row_numbers(draft: Draft) -> Iterator[Finding]:
     if list(numbered.values()).count(SHUFFLED) > 2:  # rows are numbered once, so these are ranks
         numbered = {column: why for column, why in numbered.items() if why != SHUFFLED}
     if len(numbered) == len(features):
-        return  # with nothing else to go on, x = 1, 2, 3… is a measurement after all
+        return  # with no other feature, x = 1, 2, 3… must be a measurement
     for column, evidence in numbered.items():
-        if draft.is_regression and is_power_law(column.sample.numbers, answers_of(draft)):
+        if draft.is_regression and is_power_law(column.sample.numbers, target_values_of(draft)):
             continue  # the x of a table of y = x²
         # It may be a measurement that was taken in even steps. That matters if it predicts.
         doubtful = not column.is_unnamed and explained_share(draft, column) > 0.1
@@ -108,7 +110,7 @@ def numbering(column: Column, columns: dict[object, Column]) -> str | None:
         return None
     steps, span = np.diff(column.numbers), column.high - column.low
     if max((steps == 1).mean(), (steps == -1).mean()) >= 0.9:
-        return "a row number: it counts in steps of 1"
+        return "it looks like a row number: it counts in steps of 1"
     if rows < 20 or column.variety < 0.8:
         return None
     # Shuffled row numbers fill their range. So may a few ages, which is why it takes more rows.
@@ -116,18 +118,19 @@ def numbering(column: Column, columns: dict[object, Column]) -> str | None:
         return SHUFFLED
     first = column is next(iter(columns.values()))
     if (steps > 0).all() and (first or span < 3 * rows) and np.ptp(steps):
-        return "an id: whole numbers that rise from row to row"
+        return "it looks like an id: its whole numbers rise from row to row"
     # Large amounts vary in length or are rounded; serial numbers do neither.
     digits = np.floor(np.log10(np.maximum(column.sample.numbers, 1))) + 1
     alike = digits.min() == digits.max() and digits[0] >= 8
     large = alike or (first and column.is_unnamed and np.median(digits) >= 6)
     if large and (column.sample.numbers % 10 == 0).mean() < 0.4:
-        return "an id: long whole numbers, nearly all different"
+        return "it looks like an id: it has long whole numbers, which nearly all differ"
     return None
 
 
 def names(draft: Draft) -> Iterator[Finding]:
     for column in draft.having("category"):
         if has_too_many_values(column):
-            kind = "names or ids" if column.variety > 0.5 else "too many categories"
-            yield _labels_left_out(draft, column, f"{kind}: {column.distinct:,} different values")
+            kind = "looks like names or ids" if column.variety > 0.5 else "has too many categories"
+            evidence = f"it {kind}: {column.distinct:,} different values"
+            yield _labels_left_out(draft, column, evidence)

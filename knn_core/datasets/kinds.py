@@ -46,7 +46,7 @@ def several_answers(draft: Draft) -> Iterator[Finding]:
         if separator := separator_of(column):
             example = quoted(next(cell for cell in some_cells(column) if separator in cell))
             back = usable_role(column, "category")
-            yield draft.finding(column, "multiple", f"cells like {example} are lists", back)
+            yield draft.finding(column, "multiple", f"cells such as {example} are lists", back)
 
 
 def sentences(draft: Draft) -> Iterator[Finding]:
@@ -58,7 +58,7 @@ def sentences(draft: Draft) -> Iterator[Finding]:
         # Nearly every word of a name, a title or an address starts with a capital.
         capitals = sum(word[0].isupper() for word in words) / max(len(words), 1)
         if len(words) >= (3 if capitals < 0.5 else 6) * len(cells):
-            evidence = f"its cells are sentences, of about {round(len(words) / len(cells))} words"
+            evidence = f"the cells are sentences of about {round(len(words) / len(cells))} words"
             yield draft.finding(column, "text", evidence, back="ignored")
 
 
@@ -74,13 +74,14 @@ def durations(draft: Draft) -> Iterator[Finding]:
     for column in draft.having("numeric"):
         if column.is_durations and len(read := np.flatnonzero(~np.isnan(column.numbers))):
             cell, number = quoted(column.cells.iloc[read[0]]), as_given(column.numbers[read[0]])
-            yield draft.finding(column, "numeric", f"a time like {cell} is {number}", "ignored")
+            evidence = f"a time such as {cell} is read as {number} {column.clock.unit_name}"
+            yield draft.finding(column, "numeric", evidence, "ignored")
 
 
 def yes_or_no(draft: Draft) -> Iterator[Finding]:
     for column in draft.having("numeric", "category"):
         if is_tick_box(column):
-            yield draft.finding(column, "binary", "a cell is either ticked or blank", "category")
+            yield draft.finding(column, "binary", "each cell is either marked or blank", "category")
         elif column.is_whole and column.high <= 1 and is_zero_or_one(column.numbers):
             yield draft.finding(column, "binary", "the only values are 0 and 1")
 
@@ -92,12 +93,13 @@ def ordered_words(draft: Draft) -> Iterator[Finding]:
         else:
             few = column.sample.distinct <= MOST_CATEGORIES
             ordered = few and usual_order([*column.respelt[0].categories])
-            # A blank has no place in an order. One that is common or predicts is worth more.
+            # An order has no place for blanks. If they are common or predict the target, keeping
+            # them as a category is more useful than the order.
             if ordered and (blank := column.sample.codes < 0).any():
                 ordered = blank.mean() <= 0.2 and explained_share(draft, column, by=blank) < 0.05
         if ordered:
             order = ", ".join(draft.order(column.name)[:20])
-            yield draft.finding(column, "ordered", f"the values run {order}")
+            yield draft.finding(column, "ordered", order)
 
 
 def constants(draft: Draft) -> Iterator[Finding]:
@@ -116,7 +118,7 @@ def is_constant(column: Column) -> bool:
 
 
 def marginal_notes(draft: Draft) -> Iterator[Finding]:
-    """Such as sums that someone typed beside a spreadsheet's table."""
+    """Leave out notes, such as sums that someone typed beside a spreadsheet's table."""
     named = [draft.target_column] if draft.has_target else draft.other_columns
     if not all(column.is_unnamed for column in named):  # or else the table has no names at all
         for column in draft.features:
@@ -127,12 +129,12 @@ def marginal_notes(draft: Draft) -> Iterator[Finding]:
 def dates(draft: Draft) -> Iterator[Finding]:
     for column in draft.having("numeric", "category", "ordered"):
         if column.is_dates:
-            yield left_out(draft, column, "dates, which new rows would lie beyond")
+            yield left_out(draft, column, "it holds dates, and new rows would have later dates")
 
 
 def only_dates(draft: Draft) -> Iterator[Finding]:
     if not draft.features:
         for column in filter(has_days, draft.having("ignored")):
             if not is_constant(column):
-                evidence = "no other column is left, so its dates count days since 1970"
+                evidence = "no other feature is left, so the dates are read as days since 1970"
                 yield draft.finding(column, "numeric", evidence)

@@ -1,4 +1,4 @@
-"""Rules for single columns that give the answer away."""
+"""Rules for single columns that leak the target."""
 
 from collections.abc import Iterator
 
@@ -6,24 +6,26 @@ import numpy as np
 import pandas as pd
 
 from knn_core.datasets.association import (
-    answers_of,
     anything_predicts,
     is_power_law,
     lies_in_a_gap,
+    target_values_of,
     values_of,
 )
 from knn_core.datasets.columns import Column
 from knn_core.datasets.findings import Draft, Finding
 from knn_core.datasets.kinds import left_out
-from knn_core.scoring.dependence import one_way
+from knn_core.scoring.dependence import is_monotonic
 from knn_core.support.checks import Floats, Ints
 from knn_core.support.wording import quoted
 
 FEWEST_ROWS = 20  # below this, a perfect match may well be luck
 
 
-def give_away(draft: Draft, found: dict[Column, str], surely: bool = False) -> Iterator[Finding]:
-    """Leave these columns out, unless nothing else predicts: learning them is then the task."""
+def leak_findings(
+    draft: Draft, found: dict[Column, str], surely: bool = False
+) -> Iterator[Finding]:
+    """Leave these columns out, unless no other feature predicts the target."""
     rest = [column for column in draft.features if column not in found]
     if found and rest:
         helped = anything_predicts(draft, rest, chance=0.01)
@@ -35,7 +37,7 @@ def give_away(draft: Draft, found: dict[Column, str], surely: bool = False) -> I
 
 
 def recodings(draft: Draft) -> Iterator[Finding]:
-    answers, target = answers_of(draft), draft.target_column.sample
+    answers, target = target_values_of(draft), draft.target_column.sample
     found = {}
     for column in draft.having("numeric", "binary", "category", "ordered"):
         if draft.is_regression:
@@ -44,7 +46,7 @@ def recodings(draft: Draft) -> Iterator[Finding]:
             evidence = _recodes_classes(column.sample, target)
         if evidence:
             found[column] = evidence
-    yield from give_away(draft, found)
+    yield from leak_findings(draft, found)
 
 
 def same_classes(a: Column, b: Column) -> bool:
@@ -62,15 +64,15 @@ def _recodes_classes(column: Column, target: Column) -> str | None:
     if column.is_continuous or column.filled < max(2 * column.distinct, target.filled / 2):
         return None
     if same_classes(column, target):
-        return "it is the target under other names"
+        return "it is the target with different labels"
     own, classes = _both_known(column.codes, target.codes)
     values, labels, pairs = len(pd.unique(own)), len(pd.unique(classes)), _pairs(own, classes)
     if len(own) < max(FEWEST_ROWS, 3 * pairs) or min(values, labels) < 2:
         return None
     if pairs == values and not column.is_measure:
-        return "it is a finer version of the target: each value belongs to one class"
+        return "it divides the target's classes into smaller ones: each value belongs to one class"
     if pairs == labels and _named_after(column, target):
-        return "it follows from the target, and is named after it"
+        return "the target determines it, and it is named after the target"
     return None
 
 
@@ -84,43 +86,43 @@ def _named_after(column: Column, target: Column) -> bool:
 def _recodes_numbers(column: Column, answers: Floats) -> str | None:
     own = values_of(column, column.is_measure)
     first = ~np.isnan(own[:200] + answers[:200])  # these are enough to clear most columns
-    if column.is_measure and not _in_step(own[:200][first], answers[:200][first]):
+    if column.is_measure and not _is_monotonic_in(own[:200][first], answers[:200][first]):
         return None
     known = ~np.isnan(own + answers)
     own, answers = own[known], answers[known]
     if len(own) < FEWEST_ROWS or not np.ptp(own) or not np.ptp(answers):
         return None
-    if not column.is_measure:  # words are put in the order of their mean answers
+    if not column.is_measure:  # order the categories by their mean target
         means = np.bincount(own.astype(int), answers) / np.maximum(np.bincount(own.astype(int)), 1)
         if column.distinct > len(own) / 3:
             return None
         own = means[own.astype(int)]
-    if not (_in_step(own[:200], answers[:200]) and _in_step(own, answers)):
+    if not (_is_monotonic_in(own[:200], answers[:200]) and _is_monotonic_in(own, answers)):
         return None
     bands = pd.Series(answers).groupby(own).agg(["min", "max"]).sort_values(["min", "max"])
     low, high = bands["min"].to_numpy(), bands["max"].to_numpy()
     if (low == high).all() or len(bands) > len(own) / 3:
-        # Any two trends are in step, as a year is with the CO₂ in the air.
-        # So may a few rows of two similar measurements be, with ties.
-        weak = one_way(np.diff(answers)) or (len(own) < 50 and (low < high).any())
+        # Any two trends rise together, as the year does with the CO₂ in the air. So can a few rows
+        # of two similar measurements, if they have ties.
+        weak = is_monotonic(np.diff(answers)) or (len(own) < 50 and (low < high).any())
         if weak and not is_power_law(own, answers):
             return None
-        return "it rises or falls exactly in step with the target"
+        return "it puts the rows in exactly the same order as the target, or in the reverse order"
     # Groups may simply differ a lot, and then there are gaps between them.
     apart = len(bands) > 1 and (low[1:] > high[:-1]).all()
     if apart and np.mean([lies_in_a_gap(answers, cut) for cut in high[:-1][:20]]) < 0.5:
-        return "it is the target cut into bands"
+        return "it is the target divided into ranges"
     return None
 
 
-def _in_step(a: Floats, b: Floats) -> bool:
+def _is_monotonic_in(a: Floats, b: Floats) -> bool:
     """Whether one only rises, or only falls, with the other, as a rounded or logged copy does."""
     steps = [np.diff(b[np.lexsort((sign * b, a))]) * sign for sign in (1, -1)]
     return any((step >= 0).all() for step in steps)
 
 
 def filled_for_one_class(draft: Draft) -> Iterator[Finding]:
-    """Such as a salary, which only those who were hired have."""
+    """Find columns that only one class has, such as a salary for the people who were hired."""
     if draft.is_regression:
         return
     target = draft.target_column.sample
@@ -149,9 +151,9 @@ def filled_for_one_class(draft: Draft) -> Iterator[Finding]:
 def near_copies(draft: Draft) -> list[Column]:
     """The features that alone give a regression's target almost exactly.
 
-    A good measurement does the same, so they get a warning and no change.
+    A good measurement can do that too, so they get a warning and are kept.
     """
-    answers, found = answers_of(draft), []
+    answers, found = target_values_of(draft), []
     # Shuffled: rows with equal values would otherwise stay in the file's order, and a file sorted
     # by its target would make any column look perfect.
     rows = np.random.default_rng(0).permutation(np.flatnonzero(~np.isnan(answers)))[:2000]

@@ -69,7 +69,7 @@ def usual_order(levels: Sequence[str]) -> tuple[str, ...] | None:
     ]
     # As in "1 - poor", or "low risk" beside "high risk".
     ending = " " + words[0].rpartition(" ")[2]
-    cut = len(ending) * all(word.endswith(ending) for word in words)
+    cut = len(ending) if all(word.endswith(ending) for word in words) else 0
     bare = [re.sub(r"^\d+\W+(?=[a-z])", "", word[: len(word) - cut]) for word in words]
     for scale, spelt in product(SCALES, [words] if bare == words else [words, bare]):
         steps: list[int] = []

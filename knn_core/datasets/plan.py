@@ -26,7 +26,7 @@ Findings = tuple[Finding, ...]
 
 @dataclass(frozen=True, eq=False)
 class Defaults:
-    """What the rules make of one table. All its plans share this, so no rule runs twice."""
+    """The rules' results for one table. All its plans share them, so no rule runs twice."""
 
     table: pd.DataFrame
     columns: dict[Any, Column]
@@ -134,7 +134,7 @@ class Plan(Draft):
         return self.with_choices(Choices(roles=unused, shuffled=True))
 
     def with_cells_as_written(self, name: Any) -> "Plan":
-        """Take none of a column's numbers for a code, and none of its spellings for a slip."""
+        """Treat none of a column's numbers as a missing code, and correct none of its spellings."""
         _check_name(name, self.columns)
         return self.with_choices(
             Choices(as_written=frozenset([name]), missing=FrozenMap({name: ()}))
@@ -196,7 +196,7 @@ def _columns_of(table: pd.DataFrame, decimal: str | None, no_target: bool) -> di
         }
         for column in columns.values():
             if not column.is_numbers:
-                _ = column.sample.codes
+                _ = column.sample.codes  # raises TypeError if a cell cannot be hashed
     except TypeError:
         raise InputError("A cell must hold one number or one label, not a list or dict.") from None
     return columns

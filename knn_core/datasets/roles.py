@@ -19,7 +19,7 @@ class Guess:
 
     choice: Any
     reason: str
-    rivals: tuple[Any, ...] = ()  # for a target, the other candidates, where the reason is weak
+    rivals: tuple[Any, ...] = ()  # for an uncertain target, the other candidates
     is_certain: bool = False  # for a target, whether it was given or its name says so
 
 

@@ -1,4 +1,4 @@
-"""The column by which a table's owner knows its rows, and rows named by it."""
+"""Finding the id column of a table, and naming rows by it."""
 
 import numpy as np
 import pandas as pd
@@ -57,8 +57,8 @@ def names_of_rows(ids: pd.Series | None, positions: Ints) -> NDArray | Extension
     if ids is None:
         return positions + 1
     found = ids.loc[positions].array
-    if not (gaps := np.flatnonzero(pd.isna(found))).size:
+    if not (missing := np.flatnonzero(pd.isna(found))).size:
         return found
     named = np.array(found, object)
-    named[gaps] = [f"row {position + 1}" for position in positions[gaps]]
+    named[missing] = [f"row {position + 1}" for position in positions[missing]]
     return named

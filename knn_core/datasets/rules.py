@@ -1,8 +1,8 @@
 """Every default for a table, as one list of rules.
 
-A rule takes the `Draft` that the rules before it left, and yields `Finding`s. It keeps information
-unless it has evidence: a name alone, or a range of values alone, is none. It does not see the
-user's choices, which `Plan` lays over the findings afterwards.
+A rule takes the `Draft` that the earlier rules left, and yields `Finding`s. It discards information
+only with evidence, and a name alone or a range of values alone is not enough. It does not see the
+user's choices, which `Plan` applies afterwards.
 """
 
 from collections.abc import Callable, Iterable
@@ -49,7 +49,7 @@ RULES: tuple[Rule, ...] = (
     dependent_rows.time_or_group,
     leaks.filled_for_one_class,
     trees.exact_rules,
-    # The last resort.
+    # Used only if no feature is left.
     kinds.only_dates,
 )
 # These are about the target or a score, and so do not run on a table that has no target.

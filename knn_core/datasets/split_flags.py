@@ -29,14 +29,14 @@ def split_flags(draft: Draft) -> Iterator[Finding]:
     for column in draft.having("numeric", "binary", "category"):
         if not is_split_flag(column):
             continue
-        # These names also suit a job-training scheme, which would bear on the target.
+        # These names could also mean job training, which would be related to the target.
         if column.words in (["train"], ["in", "training"]) and explained_share(draft, column, 0.2):
             continue
         if draft.has_target and not taken and _can_split(column, draft.target_column):
             taken = True
             yield draft.finding(column, "split", held_out(column)[1], back="ignored")
         else:
-            yield left_out(draft, column, "it divides the rows for training and testing")
+            yield left_out(draft, column, "it marks rows for training or for testing")
 
 
 def is_split_flag(column: Column) -> bool:
@@ -55,7 +55,7 @@ def is_split_flag(column: Column) -> bool:
 
 
 def _can_split(flag: Column, target: Column) -> bool:
-    """Whether a flag marks test rows, and leaves rows with an answer on both sides."""
+    """Whether a flag marks test rows, and leaves rows with a target on both sides."""
     if flag.is_numbers and FOLD_NAME.fullmatch(" ".join(flag.words)):
         return False
     is_test, known = held_out(flag)[0], target.cells.notna().to_numpy()
@@ -70,7 +70,7 @@ def held_out(column: Column) -> tuple[Bools, str]:
     if not 2 <= len(values) <= 20:
         raise InputError(
             f"{quoted(column.name)} has {counted(len(values), 'value')}, so it cannot be the "
-            "split. That takes one value for training rows and one for test rows."
+            "split. A split needs one value for training rows and one for test rows."
         )
     name = " ".join(column.words)
     options = [_are(values, TEST), _are(values, VALIDATION)]
@@ -84,7 +84,7 @@ def held_out(column: Column) -> tuple[Bools, str]:
     options.append(np.arange(len(values)) == len(values) - 1 - counts[::-1].argmin())
     chosen = next(option for option in options if option.any() and not option.all())
     which = listed([quoted(value) for value in values[chosen]])
-    return np.append(chosen, False)[codes], f"test rows are those marked {which}"
+    return np.append(chosen, False)[codes], f"the test rows are those marked {which}"
 
 
 def _are(values: Iterable[str], pattern: str) -> Bools:

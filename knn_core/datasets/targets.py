@@ -18,8 +18,8 @@ from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.wording import counted, listed, quoted
 
 FEW_CLASSES, MOST_CLASS_CODES = 10, 100  # between these, whole numbers may be either
-MOST_RIVALS = 4
-A_COUNT = "it looks like a count, a mark or another amount"
+MOST_ALTERNATIVES = 4
+A_COUNT = "it looks like a count, a score or another amount"
 
 TARGET_WORDS = {"target", "label", "labels", "class", "outcome", "response", "y"}
 CLASS_WORDS = {
@@ -48,17 +48,17 @@ def guess_target(named: dict[Any, Column]) -> Guess:
         coordinate = has_x and column.words == ["y"] and column is not usable[-1]
         found = {"its name suggests it": 0 if coordinate else _name_weight(column.words)}
         if column is usable[-1]:
-            found["it comes last"] = 3
+            found["it is the last column"] = 3
         elif column is usable[0]:
-            found["it comes first"] = 1
+            found["it is the first column"] = 1
         if column in classlike:
             values = column.sample.distinct
             found[f"it has {values} values"] = 2.5 if values == 2 and column is usable[-1] else 2
         if column.filled < 0.9 * len(column.cells):
-            found["it has gaps"] = -2.6
+            found["it has missing values"] = -2.6
         if classlike == [column]:
             if column is usable[0] and (np.diff(column.sample.codes) >= 0).all():
-                found["the rows are in its order"] = 1
+                found["the rows are sorted by it"] = 1
             elif not column.is_numbers or column.is_unnamed:
                 found["no other column looks like classes"] = 0.1
         return found
@@ -66,7 +66,7 @@ def guess_target(named: dict[Any, Column]) -> Guess:
     weights = {column: sum(evidence(column).values()) for column in reversed(usable)}
     target, *others = sorted(weights, key=lambda column: -weights[column])
     name_weight = evidence(target)["its name suggests it"]
-    _check_evident_answers(
+    _check_evident_target(
         [c for c in columns if not (has_x and c.words == ["y"])], name_weight, weights[target]
     )
     by_name = name_weight >= 3
@@ -74,19 +74,21 @@ def guess_target(named: dict[Any, Column]) -> Guess:
     sure = len(others) < 2 or alone or (by_name and weights[target] >= weights[others[0]] + 1)
     # The first and last columns are always worth offering.
     others.sort(key=lambda column: column not in (usable[0], usable[-1]) and weights[column] < 3)
-    rivals = () if sure else tuple(column.name for column in others[:MOST_RIVALS])
+    alternatives = () if sure else tuple(column.name for column in others[:MOST_ALTERNATIVES])
     reason = listed(why for why, weight in evidence(target).items() if weight > 0)
     if target.is_numbers and guess_task(target, []).choice == "classification":
         for twin in usable:
             if not twin.is_measure and same_classes(twin.sample, target.sample):
-                reason = f"it spells out the codes in {quoted(target.name)}"
-                return Guess(twin.name, reason, tuple(n for n in rivals if n != twin.name))
+                reason = f"it gives names to the codes in {quoted(target.name)}"
+                return Guess(twin.name, reason, tuple(n for n in alternatives if n != twin.name))
     certain = by_name and sure and bool(TARGET_WORDS & {*target.words})
-    return Guess(target.name, reason or "no other column looks more like one", rivals, certain)
+    return Guess(
+        target.name, reason or "no other column is a more likely target", alternatives, certain
+    )
 
 
 class NoAnswers(InputError):
-    """The column that is named as the answer is empty, or has one value."""
+    """The column whose name marks it as the target is empty, or has only one value."""
 
     def __init__(self, column: Any, message: str) -> None:
         super().__init__(message)
@@ -103,8 +105,8 @@ def _could_be_target(column: Column, columns: dict[Any, Column]) -> bool:
     return column.filled >= 0.4 * len(column.cells) or bool(TARGET_WORDS & {*column.words})
 
 
-def _check_evident_answers(columns: list[Column], name_weight: float, weight: float) -> None:
-    """Refuse to predict another column where the one that is named as the answer cannot be."""
+def _check_evident_target(columns: list[Column], name_weight: float, weight: float) -> None:
+    """Raise `NoAnswers` if the evident target is unusable, and do not guess another column."""
     for column in columns:
         own = _name_weight(column.words)
         evident = own >= 6 or own + (3 if column is columns[-1] else 0) > weight - 2
@@ -116,9 +118,10 @@ def _check_evident_answers(columns: list[Column], name_weight: float, weight: fl
                 fault = f"has only one value, {quoted(column.labels.categories[0])}"
             raise NoAnswers(
                 column.name,
-                f"{quoted(column.name)} looks like the column to predict, but it {fault}, so there "
-                "is nothing to learn. If these are new rows, predict them from a table that has "
-                "answers. To predict another column, choose it as the target.",
+                f"{quoted(column.name)} looks like the target, but it {fault}. So there is "
+                "nothing to learn. If these are new rows, first load a table in which the target "
+                "is known, and then predict them. To predict another column, choose it as the "
+                "target.",
             )
 
 
@@ -137,9 +140,9 @@ def _looks_like_classes(column: Column) -> bool:
 
 
 def _name_weight(words: list[str]) -> float:
-    """How strongly a name suggests a target, where coming last counts 3."""
+    """How strongly a name suggests a target. For comparison, being the last column counts 3."""
     if len(words) == 1:
-        # A passenger has a class too, so a surer word outweighs it.
+        # "class" may be a passenger's class, so less ambiguous words count for more.
         weights = ({"class"}, 3.2), (TARGET_WORDS, 6), (OUTCOME_WORDS, 4.5), (AMOUNT_WORDS, 4.2)
         return next((weight for names, weight in weights if words[0] in names), 0)
     if {*words} & {"target", "label", "outcome"} or (words[:1] == ["y"] and len(words) > 2):
@@ -157,7 +160,7 @@ def guess_task(target: Column, others: list[Column]) -> Guess:
     values, sizes = np.unique(some.numbers[~np.isnan(some.numbers)], return_counts=True)
     if len(values) <= 2:
         return Guess("classification", f"the target has {counted(len(values), 'value')}")
-    classes = Guess("classification", f"the target has only {len(values)} whole values")
+    classes = Guess("classification", f"the target has only {len(values)} different whole numbers")
     if (values == np.rint(values)).all() and not target.is_durations:
         if set(target.words) & CLASS_WORDS and len(values) < some.filled:
             return classes
@@ -181,8 +184,10 @@ def counts(draft: Draft) -> Iterator[Finding]:
 
 
 def _are_codes(target: Column, values: Floats, sizes: Ints, others: list[Column]) -> bool:
-    """Whether many whole numbers are class codes. Rows with marks of 12 and 13 are alike in their
-    other columns, and those of classes 12 and 13 are no more alike than any others.
+    """Whether many different whole numbers are class codes, and not amounts.
+
+    Rows with scores of 12 and 13 are similar in their other columns. Rows of classes 12 and 13 are
+    no more similar than any others.
     """
     if values[0] not in (0, 1) or values[-1] >= 1.25 * len(values) or COUNT_WORDS & {*target.words}:
         return False
@@ -193,10 +198,10 @@ def _are_codes(target: Column, values: Floats, sizes: Ints, others: list[Column]
     means = table.groupby(target.numbers).mean()[sizes >= 3]
     # The variance of the means beyond that of chance, in all and from one value to the next.
     noise = table.var() * np.mean(1 / sizes[sizes >= 3]) if len(means) > 5 else np.inf
-    telling = means.var() > 4 * noise
-    if telling.any():
+    informative = means.var() > 4 * noise
+    if informative.any():
         steps = (means.diff() ** 2).mean() / 2 - noise
-        return bool((steps / (means.var() - noise))[telling].median() > 0.5)
+        return bool((steps / (means.var() - noise))[informative].median() > 0.5)
     return bool(4 <= sizes.max() <= 2 * sizes.min() or CODE_WORDS & {*target.words})
 
 

@@ -25,7 +25,7 @@ _UNITS = [["year"], ["month"], ["day"], ["hour"], ["minute"]]
 
 
 def finer_than(column: Column, columns: list[Column]) -> list[Column]:
-    """The columns that hold the rest of a time: a date's clock, or a year's month and day."""
+    """The columns that complete a time: a date's time of day, or a year's month and day."""
     if column.is_dates:
         return [other for other in columns if other.is_durations][:1]
     if not column.is_whole or column.words not in _UNITS:

@@ -1,8 +1,8 @@
 """The rule for a class that follows exactly from a few columns, which a small decision tree finds.
 
 That covers a threshold, "any of these flags" and a column that is blank for one class. A tree
-cannot compare two columns, so that is tried too. Such columns may have been recorded after the
-answer, or a teacher may have meant it. They stay features, and the score without them is given too.
+cannot compare two columns, so that is tested separately. Such columns may be data leakage, or the
+rule may be intended. So they stay features, and the score without them is given too.
 """
 
 from collections.abc import Iterator
@@ -25,9 +25,9 @@ MOST_CLASSES, MOST_COMPARED = 20, 100
 # Leaves beyond one for each class. "Any of these flags" needs more than other simple rules do.
 SPARE_LEAVES, SPARE_LEAVES_FOR_FLAGS = 2, 6
 MOST_TREES = 3  # one leak may hide another
-# The errors that are allowed, as a share of those of always guessing the commonest class. Flags
-# have slips. Thresholds get fewer, since two of them come within 4% on iris.
-SLIPS, SLIPS_OF_THRESHOLDS = 0.05, 0.005
+# The errors that are allowed, as a share of the baseline's errors. Flags are sometimes mistyped.
+# Thresholds are allowed fewer errors, since two thresholds come within 4% on iris.
+TOLERANCE, TOLERANCE_FOR_THRESHOLDS = 0.05, 0.005
 FEW_BLANKS = 0.2  # of each class's rows
 
 
@@ -52,7 +52,7 @@ def exact_rules(draft: Draft) -> Iterator[Finding]:
             break
         found += more
     names = listed((quoted(column.name) for column in columns if column in found), 8)
-    evidence = f"{quoted(target.name)} follows almost exactly from {names}"
+    evidence = f"a simple rule on {names} gives {quoted(target.name)} almost exactly"
     for column in columns:
         if column in found:
             yield left_out(draft, column, evidence, applied=False, doubtful=True)
@@ -62,7 +62,7 @@ def _exact(
     draft: Draft, columns: list[Column], rows: Ints, y: Ints, thresholds: bool
 ) -> list[Column]:
     """The columns of the smallest tree that gives the classes, if it is too good to be luck."""
-    slips = SLIPS_OF_THRESHOLDS if thresholds else SLIPS
+    tolerance = TOLERANCE_FOR_THRESHOLDS if thresholds else TOLERANCE
     classes = int(y.max()) + 1
     leaves = classes + (SPARE_LEAVES if thresholds or classes > 2 else SPARE_LEAVES_FOR_FLAGS)
     first = slice(FIRST_ROWS)
@@ -71,17 +71,17 @@ def _exact(
     if not varied:
         return []
     X = np.column_stack([inputs[column] for column in varied])
-    tree = _smallest_tree(X, y[first], leaves, 2 * slips)
+    tree = _smallest_tree(X, y[first], leaves, 2 * tolerance)
     if tree is None:
         return []
     used = [varied[place] for place in np.unique(tree.tree_.feature[tree.tree_.feature >= 0])]
     X = np.column_stack([_inputs(column, rows, y, thresholds) for column in used])
-    if (tree := _smallest_tree(X, y, leaves, slips)) is None:
+    if (tree := _smallest_tree(X, y, leaves, tolerance)) is None:
         return []
     nodes = np.flatnonzero(tree.tree_.feature >= 0)
     places = np.unique(tree.tree_.feature[nodes])
     if len(places) > 2 and classes > 2 and len(nodes) >= classes:
-        return []  # that is a key to the classes, as in a field guide, and not a giveaway
+        return []  # that describes the classes, as a field guide does, and is not a leak
     bits = len(nodes) * np.log2(len(columns) * (len(y) if thresholds else 2))
     bits += sum(used[at].sample.distinct for at in places if not used[at].is_measure)
     if _may_be_luck(bits, y):
@@ -97,7 +97,7 @@ def _exact(
 
 
 def _may_be_luck(bits: float, y: Ints) -> bool:
-    """It must take far fewer bits to write a rule down than the classes that it gives."""
+    """Whether the rule takes nearly as many bits to write down as the classes that it gives."""
     return bool(bits + 10 > np.log2(len(y) / np.bincount(y)[y]).sum())
 
 
@@ -125,7 +125,9 @@ def _compared(columns: list[Column], rows: Ints, y: Ints) -> list[Column]:
     sides = [lead > 0, lead < 0, ~(np.abs(lead) > 0)]
     counts = np.array([np.bincount(y[side], minlength=3) for side in sides])
     errors = (counts.sum(axis=1) - counts.max(axis=1)) / len(y)
-    exact = errors[:2].sum() <= SLIPS_OF_THRESHOLDS and errors[2] <= 0.05  # rounding makes ties
+    exact = (
+        errors[:2].sum() <= TOLERANCE_FOR_THRESHOLDS and errors[2] <= 0.05
+    )  # rounding makes ties
     if not exact or counts[:2].max(axis=1).min() < 5 or counts[0].argmax() == counts[1].argmax():
         return []
     return [] if lies_in_a_gap(lead[~np.isnan(lead)], 0) else [a, b]
@@ -147,8 +149,10 @@ def _inputs(column: Column, rows: Ints, y: Ints, thresholds: bool) -> Floats:
     return np.where(blank, -1.0, (values - low) / (span or 1))
 
 
-def _smallest_tree(X: Floats, y: Ints, most: int, slips: float) -> DecisionTreeClassifier | None:
-    """No rule can be right where its column is blank, so a few such rows are not counted."""
+def _smallest_tree(
+    X: Floats, y: Ints, most: int, tolerance: float
+) -> DecisionTreeClassifier | None:
+    """The smallest accurate tree, if any. A few rows with a blank in its columns are ignored."""
 
     def fitted(leaves: int) -> DecisionTreeClassifier | None:
         checkpoint()
@@ -156,8 +160,8 @@ def _smallest_tree(X: Floats, y: Ints, most: int, slips: float) -> DecisionTreeC
         wrong, splits = tree.fit(X, y).predict(X) != y, tree.tree_.feature
         blank = (X[:, splits[splits >= 0]] < 0).any(axis=1)
         counted = ~blank if all(np.bincount(y, blank) <= FEW_BLANKS * np.bincount(y)) else y >= 0
-        guessing_errors = counted.sum() - np.bincount(y[counted]).max()
-        return tree if wrong[counted].sum() <= slips * guessing_errors else None
+        baseline_errors = counted.sum() - np.bincount(y[counted]).max()
+        return tree if wrong[counted].sum() <= tolerance * baseline_errors else None
 
     if not fitted(most):
         return None

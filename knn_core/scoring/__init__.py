@@ -1,1 +1,1 @@
-"""Honest scores: the split, what is fitted inside each fold, and the measures."""
+"""Scores without data leakage: the split, what is fitted in each fold, and the measures."""

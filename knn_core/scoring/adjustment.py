@@ -1,7 +1,7 @@
 """Adjusted neighbours: correct each neighbour's value for how it differs from the query.
 
-A valuer takes similar houses, and adds to each price what the extra room or the older roof is
-worth. Here a ridge regression, the trend, says what the differences are worth:
+To value a house, one takes the prices of similar houses and corrects each for the differences, such
+as an extra room. Here a ridge regression, called the trend, estimates those corrections:
 
     adjusted value = value + trend(query) − trend(neighbour)
 
@@ -24,7 +24,7 @@ MARGIN = 0.5  # of a training range: how far beyond it the trend is followed
 
 @dataclass(frozen=True, eq=False)
 class Adjustment:
-    """A trend that is followed only a little beyond the training rows, so that it cannot run away.
+    """A trend whose extrapolation is limited, so that an extreme value has a bounded effect.
 
     Each column, and then the trend itself, is held within `MARGIN` of its training range. A
     column's weight and scaling make no difference, except that a weight of 0 leaves it out.
@@ -36,7 +36,7 @@ class Adjustment:
 
     @classmethod
     def fit(cls, points: Floats, values: Floats, owners: Ints | None = None) -> "Adjustment":
-        """`owners` is as an `Encoder` has it. Without it, each column stands alone."""
+        """Fit the trend. `owners` is `Encoder.owners`. Without it, each column is one feature."""
         return cls(Ridge.fit(points, values, owners), _limits(points), _limits(values))
 
     @classmethod
@@ -60,7 +60,7 @@ class Trends(NamedTuple):
         return cls(adjustment.trend(points), adjustment.trend(queries)) if adjustment else cls()
 
     def removed_from(self, known: Target) -> Target:
-        """What the neighbours average."""
+        """Return the residuals, which the neighbours average in place of the values."""
         if self.of_points is None:
             return known
         return replace(known, values=known.values - self.of_points)
@@ -73,7 +73,7 @@ class Trends(NamedTuple):
 
 def check_adjustable(model: Model, target: Target) -> None:
     if model.adjusted and target.is_classes:
-        raise InputError("Only a regression can be adjusted: a class has no value to correct.")
+        raise InputError("Only a regression can be adjusted. A class has no value to correct.")
 
 
 def _limits(rows: Floats) -> tuple[Floats, Floats]:

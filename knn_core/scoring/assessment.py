@@ -1,4 +1,4 @@
-"""The verdict on a model: its score, what to compare that with, and what could mislead."""
+"""A model's assessment: its score, its baseline, and cautions about that score."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -47,9 +47,10 @@ class Assessments:
         lower = self.in_blocks.at(k, threshold).score if self.in_blocks else None
         if lower is not None and result.score - lower > CLEARLY_LOWER / 10:
             cautions.append(
-                f"Blocks of consecutive rows score {text(lower)}, against {text(result.score)} "
-                "shuffled, so rows that are close in the file resemble each other. If a column "
-                "says who or when, make it the group or the time."
+                f"In blocks of consecutive rows, the score is {text(lower)}. In random folds, it "
+                f"is {text(result.score)}. So rows that are close together in the file are "
+                "similar. If a column identifies a person or a date, make it the group or the "
+                "time."
             )
         else:
             lower = None
@@ -61,7 +62,7 @@ class Assessments:
 
 @dataclass(frozen=True, eq=False)
 class Tuning:
-    """The tuned model and its honest score, as far as they have got."""
+    """The tuned model and its nested cross-validation, with the results found so far."""
 
     model: Model
     measure: str
@@ -79,15 +80,15 @@ class Tuning:
 
 
 def tune_and_assess(study: Study, start: Model = Model(), progress: Progress = SILENT) -> Tuning:  # noqa: B008
-    """Tune on all the training rows, and then in each fold to score that way of choosing.
+    """Tune on all the training rows. Then tune in each fold, to estimate the score on new data.
 
     The scaling, tie rule and threshold of `start` are kept.
     """
     result = Tuning(start, measures_for(study.target)[0])
 
-    def report(**news: Any) -> None:
+    def report(**changes: Any) -> None:
         nonlocal result
-        progress.show(result := replace(result, **news))
+        progress.show(result := replace(result, **changes))
 
     def add_fold(model: Model, scores: Iterable[float]) -> None:
         report(fold_models=(*result.fold_models, model), scores=(*result.scores, *scores))
@@ -115,7 +116,7 @@ def assess_tuned(
     known: Sequence[Model] = (),
     left_out: Collection[Any] = (),
 ) -> Assessments:
-    """Tune afresh in each fold. Results are filed under the k of `start`, whatever was chosen."""
+    """Tune again in each fold. Results are stored under `start.k`, whichever k was chosen."""
     target, measure = study.target, measures_for(study.target)[0]
     models = list[Model]()
 
@@ -138,7 +139,7 @@ def assess_tuned(
 
     found = [
         Evaluations.gather(target, split.folds(), answers(split, part), start, np.array([start.k]))
-        for split, part in progress.over([study.split, *filter(None, [study.blocks])])
+        for split, part in progress.over(_splits_of(study))
     ]
     return Assessments(study, found[0], found[1] if study.blocks else None, tuple(models))
 
@@ -146,71 +147,89 @@ def assess_tuned(
 def assess_ks(
     study: Study, model: Model, ks: Iterable[int], progress: Progress = SILENT
 ) -> Assessments:
-    """Search once per fold for all of `ks`. The model's own k plays no part."""
+    """Search once per fold for all of `ks`. The model's own k is ignored."""
     asked = check_ks(ks)
-    splits = [study.split, *filter(None, [study.blocks])]
     found = [
         Evaluations.of(study, split.folds(), model, asked, progress=part)
-        for split, part in progress.over(splits)
+        for split, part in progress.over(_splits_of(study))
     ]
     return Assessments(study, found[0], found[1] if study.blocks else None)
+
+
+def _splits_of(study: Study) -> list[Split]:
+    """The study's own split, followed by its split into blocks if it has one."""
+    return [study.split] if study.blocks is None else [study.split, study.blocks]
 
 
 def headline_of(
     study: Study, result: Evaluation, tuned: bool = False, block_score: float | None = None
 ) -> str:
-    """The score and its baseline in words. A regression's begins in the target's own units."""
+    """The score and its baseline in words. For a regression, the error comes first."""
     measure, name = MEASURES[result.measure], quoted(study.target_name)
-    how = "Tuned afresh in each fold" if tuned else f"With k = {result.k:,}"
+    how = "With tuning repeated in each fold" if tuned else f"With k = {result.k:,}"
     score = f"a cross-validated {measure.name} of {measure.text(result.score)}"
+    if study.target.is_classes:
+        sentences = [f"{how}, KNN predicts {name} with {score}."]
+    else:
+        error, baseline_error = result.error_texts
+        sentences = [
+            f"{how}, KNN predicts {name} with a typical error (RMSE) of {error}.",
+            f"The baseline always predicts the mean, and its error is {baseline_error}.",
+            f"KNN has {score}.",
+        ]
     if study.split.forward:
-        score += ", from past to future"
+        sentences.append("Each row is predicted from earlier rows only.")
     elif study.grouped:
-        score += ", on groups that it has not seen"
+        sentences.append("Each row is predicted from other groups only.")
     if block_score is not None:
-        score += (
-            f" for rows mixed in among those it knows, but {measure.text(block_score)} for a new "
-            "run of rows, such as another person, place or period"
+        sentences.append(
+            "For a new block of consecutive rows, such as another person, place or period, the "
+            f"score is only {measure.text(block_score)}."
         )
-    if not study.target.is_classes:
-        errors = result.errors_in_words
-        return (
-            f"{how}, KNN predicts {name}, and its typical error (RMSE) is {errors}. It has {score}."
+    if study.target.is_classes:
+        sentences.append(
+            "The baseline always predicts the most common class, and scores "
+            f"{measure.text(result.baseline)}."
         )
-    return (
-        f"{how}, KNN predicts {name} with {score}. Always guessing the commonest class scores "
-        f"{measure.text(result.baseline)}."
-    )
+    return " ".join(sentences)
 
 
 def _cautions(study: Study, result: Evaluation) -> list[str]:
-    guess, lead = "the commonest class", result.score - result.baseline
-    if not study.target.is_classes:
-        guess, lead = "the mean", result.baseline_errors.mean() - result.errors.mean()
-    if lead <= 0:
-        return [f"This model is no better than guessing {guess}."]
+    if study.target.is_classes:
+        constant, gain = "the most common class", result.score - result.baseline
+    else:
+        constant, gain = "the mean", result.baseline_errors.mean() - result.errors.mean()
+    baseline = f"the baseline, which always predicts {constant}"
+    if gain <= 0:
+        return [f"This model is no better than {baseline}."]
     cautions = []
     if not result.beats_baseline:
         cautions.append(
-            f"This model may be no better than guessing {guess}: its lead is small beside the "
-            "differences between folds."
+            f"This model may be no better than {baseline}. The difference is small compared with "
+            "the variation between folds."
         )
     elif study.target.is_classes:
         cautions += _missed_classes(study, result)
     if result.score < 0:
         cautions.append(
-            "R² is below 0, though the errors are smaller than those of guessing. R² compares the "
-            "model with each fold's own mean, which is not known in advance, and is hard to beat "
-            "in a fold of a few rows or of one period."
+            "R² is below 0, although the errors are smaller than those of the baseline. R² "
+            "compares the model with the mean of each fold, which is not known in advance. That "
+            "mean is a very good prediction if the fold has few rows or covers only one period."
         )
     return cautions
 
 
 def _missed_classes(study: Study, result: Evaluation) -> list[str]:
+    """A caution about the classes whose recall is below 0.2, if there are any."""
     sizes = np.bincount(result.actual)
     found = np.bincount(result.actual, result.predicted == result.actual)
     missed = np.flatnonzero((5 * found < sizes) & (sizes >= 5))
     if not (names := [quoted(label) for label in study.target.labels[missed]]):
         return []
-    remedy = " A lower threshold finds more." if result.positive in missed else ""
-    return [f"The score hides that the model finds under a fifth of {listed(names)}.{remedy}"]
+    caution = (
+        f"The model correctly predicts less than 20% of the rows of {listed(names)}. The overall "
+        "score does not show this."
+    )
+    if result.positive in missed:
+        caution += " A lower threshold finds more of those rows."
+    return [caution]

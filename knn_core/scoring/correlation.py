@@ -1,4 +1,4 @@
-"""How much each column says about the target, on its own."""
+"""How strongly each column is associated with the target, on its own."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from knn_core.support.target import Target
 
 
 def relevance(points: Floats, target: Target) -> Floats:
-    """The share of each column's variance that goes with the target; −1 for a constant column."""
+    """The share of each column's variance that the target explains, or −1 if it is constant."""
     centred = points - points.mean(axis=0)
     total = np.einsum("ij,ij->j", centred, centred)
     if target.is_classes:

@@ -60,42 +60,44 @@ def predict_folds(
 
 
 def columns_in_use(weights: Floats) -> slice | Ints:
-    """Those that a search must measure: a column of weight 0 would only slow it."""
+    """The columns that a search must measure. A column with weight 0 would only slow it down."""
     return np.flatnonzero(weights) if weights.any() and not weights.all() else slice(None)
 
 
 def telling_folds(target: Target, folds: Sequence[Fold], measure: str) -> list[int]:
-    """The places of the folds that the measure can score or, if it can score none, of all."""
+    """The indices of the folds that the measure can score. If there are none, those of all."""
     places = [n for n, fold in enumerate(folds) if can_score(target.take(fold.scored), measure)]
     return places or list(range(len(folds)))
 
 
 def one_class_notes(target: Target, folds: Sequence[Fold], measure: str) -> tuple[str, ...]:
-    """What to say if some folds cannot be scored."""
+    """A note about the folds that cannot be scored because they hold only one class."""
     lost = sum(not can_score(target.take(fold.scored), measure) for fold in folds)
-    cause = f"{MEASURES[measure].title} needs rows of both classes"
+    cause = f"{MEASURES[measure].title} needs rows of both classes."
     if lost == len(folds):
-        return (f"{cause}, which these scored rows lack, so the score is only that of chance.",)
-    return (f"{cause}, so it leaves out {counted(lost, 'fold')} with only one.",) if lost else ()
+        return (f"{cause} The scored rows have only one, so the score shown is that of chance.",)
+    if lost:
+        return (f"{cause} So it leaves out {counted(lost, 'fold')} with only one class.",)
+    return ()
 
 
 def baseline_scores(target: Target, folds: Sequence[Fold], measure: str, positive: int) -> Floats:
-    """Each fold's score for always answering the training rows' commonest class, or their mean.
+    """Each fold's score for always predicting the training rows' most common class, or their mean.
 
-    R² is the exception. It is measured from the scored rows' own mean, and guessing that scores 0
-    by definition. The training rows' mean can score any amount below it, in a fold of a few rows or
-    of a later period, which says only that those rows vary little. RMSE shows how good it is.
+    R² is the exception. It is measured from the scored rows' own mean, so its baseline is 0 by
+    definition. The training rows' mean can score far below 0 in a small fold or in a later period,
+    which shows only that those rows vary little. RMSE is the measure to compare with that mean.
     """
     scores = []
     for fold in (folds[place] for place in telling_folds(target, folds, measure)):
-        guesses = np.full((len(fold.scored), 1), target.take(fold.train).guess())
-        scores.append(score_either(target.take(fold.scored), guesses, guesses, measure, positive))
+        constant = np.full((len(fold.scored), 1), target.take(fold.train).guess())
+        scores.append(score_either(target.take(fold.scored), constant, constant, measure, positive))
     return np.zeros(len(scores)) if measure == "r2" else np.concatenate(scores)
 
 
 def check_ks(ks: Iterable[int]) -> Ints:
     if not isinstance(ks, Iterable) or not (given := list(ks)):
-        raise InputError("Give the values of k to try as a list, with at least one in it.")
+        raise InputError("Give the values of k as a list with at least one value.")
     return np.array([check_k(k, np.iinfo(np.int64).max) for k in given])
 
 
@@ -109,9 +111,9 @@ class Evaluation:
     actual: NDArray
     predicted: NDArray
     scores: Floats  # one per fold
-    baselines: Floats  # the same, for guessing
+    baselines: Floats  # the same, for the baseline
     errors: Floats  # of a regression, each fold's RMSE; otherwise empty
-    baseline_errors: Floats  # the same, for guessing the mean of the fold's training rows
+    baseline_errors: Floats  # the same, for predicting the mean of the fold's training rows
     test_to_train: float  # the ratio of the folds' sizes, for `clearly_above`
     distance_ties: int
     notes: tuple[str, ...]
@@ -133,7 +135,7 @@ class Evaluation:
 
     @property
     def beats_baseline(self) -> bool:
-        """Whether it does better than guessing, by more than chance would explain."""
+        """Whether it is significantly better than the baseline."""
         if not len(self.errors):
             return clearly_above(self.scores, self.baselines, self.test_to_train)
         # As shares of their sum, so that a fold with large values counts no more than another.
@@ -143,15 +145,16 @@ class Evaluation:
 
     @property
     def beside_guessing(self) -> str:
-        """A clause that compares it with guessing: for a regression, in the target's units."""
+        """A clause that gives the baseline. For a regression, it is in the target's units."""
         if not len(self.errors):
-            return f"guessing scores {MEASURES[self.measure].text(self.baseline)}"
-        return f"the typical error (RMSE) is {self.errors_in_words}"
+            return f"the baseline scores {MEASURES[self.measure].text(self.baseline)}"
+        error, baseline_error = self.error_texts
+        return f"the typical error (RMSE) is {error}, and that of the baseline is {baseline_error}"
 
     @property
-    def errors_in_words(self) -> str:
-        own, guess = (figures(each.mean(), 3) for each in (self.errors, self.baseline_errors))
-        return f"{own}, against {guess} for always guessing the mean"
+    def error_texts(self) -> tuple[str, str]:
+        """A regression's mean RMSE and that of its baseline, formatted for a sentence."""
+        return figures(self.errors.mean(), 3), figures(self.baseline_errors.mean(), 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,7 +204,7 @@ class Evaluations:
         ks: Ints,
         measure: str | None = None,
     ) -> "Evaluations":
-        """Put each fold's answers together, and score them, by default in the leading measure."""
+        """Join the predictions of all folds and score them, by default with the main measure."""
         measure = check_measure(measure or measures_for(target)[0], target)
         positive = positive_class(target, model)
         rows = np.sort(np.concatenate([fold.scored for fold in folds]))
@@ -216,7 +219,7 @@ class Evaluations:
             if not target.is_classes:
                 errors.append(score(target.take(fold.scored), answers.predicted, "rmse"))
             ties += answers.distance_ties
-        telling = telling_folds(target, folds, measure)
+        scorable = telling_folds(target, folds, measure)
         return cls(
             ks=ks,
             largest_k=min(len(fold.train) for fold in folds),
@@ -226,8 +229,8 @@ class Evaluations:
             predicted=predicted,
             shares=shares.T,
             positive=positive,
-            folds=tuple(places[place] for place in telling),
-            scores=np.array(scores)[telling],
+            folds=tuple(places[place] for place in scorable),
+            scores=np.array(scores)[scorable],
             baselines=baseline_scores(target, folds, measure, positive),
             errors=np.reshape(errors, (-1, len(ks))),
             baseline_errors=baseline_scores(target, folds, "rmse", 0) if errors else np.empty(0),
@@ -246,7 +249,7 @@ class Evaluations:
         if used not in self.ks:
             raise InputError(f"k = {k} was not among the values that were searched.")
         place = int(np.searchsorted(self.ks, used))
-        note = f"k = {used} is used instead of {k}: there are no more training rows to ask."
+        note = f"k = {used} is used instead of {k}, because there are no more training rows."
         predicted, scores = self.predicted[place], self.scores[:, place]
         shares = self.shares[place].copy() if len(self.shares) else None
         if shares is not None and threshold is not None:
@@ -286,5 +289,5 @@ def score_test_rows(
     """Predict the test rows from all the training rows: the last step, once k is chosen."""
     fold = study.split.fold(TEST)
     if not len(fold.scored):
-        raise InputError("No rows were held out for testing.")
+        raise InputError("There are no test rows.")
     return Evaluations.of(study, [fold], model, [model.k], measure, progress).at(model.k)

@@ -117,7 +117,7 @@ def validation_curves(
     measures: Sequence[str] = (),
     progress: Progress = SILENT,
 ) -> Curves:
-    """The cross-validated curve in these measures, or in all. The model's own k plays no part."""
+    """The cross-validated curve for these measures, or for all. The model's k is ignored."""
     measures, folds = measures or measures_for(study.target), study.split.folds()
     return score_folds(study.features, study.target, folds, model, ks, measures, progress)
 
@@ -125,7 +125,7 @@ def validation_curves(
 def leading_curve(
     study: Study, model: Model, ks: Iterable[int], progress: Progress = SILENT
 ) -> KCurve:
-    """The same in the leading measure alone. Nothing is shown to `progress` on the way."""
+    """The cross-validated curve for the main measure. `progress` is shown no partial results."""
     measure = measures_for(study.target)[0]
     return validation_curves(study, model, ks, [measure], Progress(progress.advance))[measure]
 
@@ -137,7 +137,7 @@ def training_curves(
     measures: Sequence[str] = (),
     progress: Progress = SILENT,
 ) -> Curves:
-    """The score on the very rows that the model holds, each of which is its own neighbour."""
+    """The training score: each row is predicted with itself among its neighbours."""
     train = study.split.train
     fold = Fold(train, train[study.split.scored[train]])
     measures = measures or measures_for(study.target)
@@ -145,7 +145,7 @@ def training_curves(
 
 
 def baseline(study: Study, measure: str, model: Model | None = None) -> float:
-    """The cross-validated score for always answering the commonest class, or the mean."""
+    """The cross-validated score for always predicting the most common class, or the mean."""
     positive = positive_class(study.target, model)
     return float(baseline_scores(study.target, study.split.folds(), measure, positive).mean())
 
@@ -164,14 +164,14 @@ def score_folds(
     scores: dict[str, list[Floats]] = {measure: [] for measure in measures}
     ties = np.zeros(len(usable), np.int64)
     positive, ranked = positive_class(target, model), any(MEASURES[m].of_shares for m in measures)
-    telling = {measure: telling_folds(target, folds, measure) for measure in measures}
+    scorable = {measure: telling_folds(target, folds, measure) for measure in measures}
     remarks = {measure: notes + one_class_notes(target, folds, measure) for measure in measures}
     ratio = size_ratio(folds)
     found = predict_folds(features, target, folds, model, usable, progress, positive_shares=ranked)
     for place, (fold, answers) in enumerate(found):
         ties = ties + answers.distance_ties
         for measure, rows in scores.items():
-            if place in telling[measure]:
+            if place in scorable[measure]:
                 rows.append(score_answers(target.take(fold.scored), answers, measure, positive))
         if all(scores.values()):
             curves = {
@@ -183,7 +183,7 @@ def score_folds(
 
 def _usable_ks(ks: Iterable[int], largest: int) -> tuple[Ints, tuple[str, ...]]:
     asked = check_ks(ks)
-    cause = f"the smallest training part has only {counted(largest, 'row')}"
+    cause = f"one fold is predicted from only {counted(largest, 'training row')}"
     if asked.min() > largest:
         raise InputError(f"The smallest k is {asked.min()}, but {cause}.")
     usable = asked[asked <= largest]

@@ -1,8 +1,8 @@
-"""Whether rows depend on each other, so that shuffled folds flatter the score.
+"""Whether rows depend on each other, so that shuffled folds overestimate the score.
 
-A shuffle leaves each row's close relatives (the next reading, the same patient) among the training
-rows. So a sample is scored twice, in shuffled folds and in folds that keep relatives together.
-Independent rows score the same both ways.
+Shuffling leaves related rows, such as the next measurement or the same patient, among the training
+rows. That is data leakage. So a sample is scored twice: in shuffled folds, and in folds that keep
+related rows together. Independent rows get the same score both ways.
 """
 
 import numpy as np
@@ -14,16 +14,18 @@ from knn_core.scoring.cross_validation import predict_folds
 from knn_core.scoring.features import Features
 from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.significance import clearly_above
-from knn_core.scoring.splits import Split, deal
+from knn_core.scoring.splits import Split, assign_folds
 from knn_core.search import nearest
 from knn_core.support.checks import Floats, Ints
 from knn_core.support.target import Target
 
 FOLDS = 5
 FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 30, 1500, 150_000
-STRETCHES = 10  # of consecutive rows, in the sample of a long table
-LEVEL = 0.00025  # of the test: several ways of keeping rows together may be tried on one table
-CLEARLY_LOWER = 0.1  # in accuracy or R², where no column says why
+RUNS = 10  # of consecutive rows, in the sample of a long table
+LEVEL = (
+    0.00025  # the significance level, which is low because one table may be tested several times
+)
+CLEARLY_LOWER = 0.1  # in accuracy or R², when no column explains the difference
 
 
 def sample_size(columns: int) -> int:
@@ -31,43 +33,43 @@ def sample_size(columns: int) -> int:
     return int(np.clip(MOST_CELLS // columns, MOST_ROWS // 5, MOST_ROWS))
 
 
-def stretches(rows: Ints, most: int) -> Ints:
-    """At most so many of the rows, in unbroken stretches: a thinner sample would part relatives."""
+def consecutive_sample(rows: Ints, most: int) -> Ints:
+    """Sample at most `most` rows in consecutive runs, which keep related rows together."""
     if len(rows) <= most:
         return rows
-    return np.concatenate([part[: most // STRETCHES] for part in np.array_split(rows, STRETCHES)])
+    return np.concatenate([part[: most // RUNS] for part in np.array_split(rows, RUNS)])
 
 
 def whole_groups(rows: Ints, groups: Ints, most: int) -> Ints:
-    """At most so many of the rows, group by group, with no group taking more than a small part."""
+    """Sample at most `most` rows, group by group. No group fills more than a small part."""
     if len(rows) <= most:
         return rows
     random = np.random.default_rng(0)
     sizes = np.bincount(groups[rows])
-    order, each = random.permutation(len(sizes)), most // (2 * STRETCHES)
+    order, each = random.permutation(len(sizes)), most // (2 * RUNS)
     chosen = order[np.cumsum(np.minimum(sizes, each)[order]) <= most]
     rows = random.permutation(rows[np.isin(groups[rows], chosen)])
     return np.sort(rows[pd.Series(rows).groupby(groups[rows]).cumcount() < each])
 
 
 def classes_of(target: Target) -> Ints:
-    """Each row's class. A regression's rows are all of one."""
+    """Each row's class. In a regression, every row has class 0."""
     return target.values if target.is_classes else np.zeros(len(target), np.int64)
 
 
 def blocks(strata: Ints, folds: int = FOLDS) -> Ints:
     """Folds of consecutive rows within each stratum. Strata too small to cut up are shuffled."""
     small = np.bincount(strata)[strata] < folds
-    fold_of = deal(strata, folds)
+    fold_of = assign_folds(strata, folds)
     fold_of[small] = np.random.default_rng(0).permutation(small.sum()) % folds
     return fold_of
 
 
 def sorted_strata(features: Features, target: Target) -> Ints:
-    """Rows that agree in class, and in every column that the table was sorted by.
+    """Group the rows that agree in class, and in every column by which the table was sorted.
 
-    Blocks of a table sorted by size hold sizes that the other blocks lack, and score lower though
-    no row depends on another. Within these strata, the order that is left is not one of sorting.
+    If a table is sorted by size, each block holds sizes that the other blocks lack. It then scores
+    lower although its rows are independent. Within these strata, sorting has no such effect.
     """
     strata = pd.factorize(classes_of(target))[0]
     columns = [*features.numbers.T, *features.codes.T, target.values]
@@ -80,7 +82,7 @@ def sorted_strata(features: Features, target: Target) -> Ints:
         for place, (column, label) in untried.items():
             steps = np.diff(column[order].astype(float))[within]
             # Words may be sorted in any order of their own.
-            if one_way(steps) or (
+            if is_monotonic(steps) or (
                 label and (np.abs(steps) > 0).sum() <= _refine(strata, column).max() - strata.max()
             ):
                 keys.append(place)
@@ -90,8 +92,8 @@ def sorted_strata(features: Features, target: Target) -> Ints:
             strata = _refine(strata, untried.pop(place)[0])
 
 
-def one_way(steps: Floats) -> bool:
-    """Whether steps only rise or only fall, but for a few, as of rows added since a sort."""
+def is_monotonic(steps: Floats) -> bool:
+    """Whether nearly all steps rise, or nearly all fall. Rows may be added after sorting."""
     rises, falls = (steps > 0).sum(), (steps < 0).sum()
     return bool(min(rises, falls) <= 0.05 * (rises + falls))
 
@@ -100,45 +102,48 @@ def _refine(strata: Ints, column: Floats) -> Ints:
     return pd.factorize(strata * len(strata) + pd.factorize(column, use_na_sentinel=False)[0])[0]
 
 
-def recognisable(features: Features, groups: Ints) -> bool:
-    """Whether the features give a row's group away: its nearest row is often of the same one."""
+def groups_are_recognisable(features: Features, groups: Ints) -> bool:
+    """Whether the features reveal a row's group: its nearest row is often in the same group."""
     points = Encoder(features, np.arange(len(groups)), "standard").points
     first, second = nearest(points, points, 2)[1].T
     other = np.where(first == np.arange(len(groups)), second, first)
     return bool((groups[other] == groups).mean() > 0.1 + 2 / len(np.unique(groups)))
 
 
-def flattery(features: Features, target: Target, fold_of: Ints) -> float:
-    """How much higher shuffled folds score than these, or 0 if that could be chance.
+def leakage(features: Features, target: Target, fold_of: Ints) -> float:
+    """How much higher shuffled folds score than these folds, or 0 if that is not significant.
 
-    It is in R² or accuracy or, if that shows more, in balanced accuracy: a rare class can be lost
-    whole with little change in accuracy.
+    The result is in R² or accuracy. It is in balanced accuracy if that difference is larger,
+    because a rare class can be missed completely with little change in accuracy.
     """
     rows = np.unique(copy_units(features, target))
     features, target = features.take(rows), target.take(rows)
     fold_of = pd.factorize(fold_of[rows])[0]
     if len(rows) < FEWEST_ROWS or not fold_of.any() or not target.values.std():
         return 0.0
-    # The same folds, dealt afresh within each class, so that only who is with whom differs.
+    # Shuffle the fold numbers within each class. Fold sizes and class proportions stay the same.
     classes, shuffled = classes_of(target), np.empty_like(fold_of)
     at_random = np.random.default_rng(0).random(len(rows))
     shuffled[np.lexsort((at_random, classes))] = fold_of[np.argsort(classes, kind="stable")]
     apart, mixed = _errors(features, target, fold_of), _errors(features, target, shuffled)
     extra = apart**2 - mixed**2
     if not target.is_classes:
-        # A fold with high values leaves low ones to learn from, whether or not rows are related.
+        # If a fold has high values, its training rows have low ones, even when rows are
+        # independent. Remove that part of the error.
         counts = np.bincount(fold_of)
         offsets = np.bincount(fold_of, mixed) / counts
         extra -= (offsets**2 * ((len(rows) / (len(rows) - counts)) ** 2 - 1))[fold_of]
     sizes = np.bincount(classes)[classes]
     balance = np.where(sizes >= 2 * FOLDS, 1 / sizes, 0)
-    ways = [extra, extra * balance / (balance.mean() or 1)]
-    sure = [way.mean() for way in ways if clearly_above(way, 0, test_to_train=0, level=LEVEL)]
-    return float(max(sure, default=0))
+    weightings = [extra, extra * balance / (balance.mean() or 1)]
+    significant = [
+        one.mean() for one in weightings if clearly_above(one, 0, test_to_train=0, level=LEVEL)
+    ]
+    return float(max(significant, default=0))
 
 
 def _errors(features: Features, target: Target, fold_of: Ints) -> Floats:
-    """1 for each row that is missed, or each row's error in standard deviations of the target."""
+    """1 for each misclassified row, or each row's error in standard deviations of the target."""
     split = Split(fold_of, np.ones(len(fold_of), np.bool_))
     ks = np.array([min(Model().k, split.largest_k)])
     predicted = np.empty_like(target.values)
@@ -152,12 +157,12 @@ def _errors(features: Features, target: Target, fold_of: Ints) -> Floats:
 def suspect_blocks(features: Features, target: Target, split: Split, units: Ints) -> Split | None:
     """The training rows in blocks of consecutive rows, if those score clearly lower."""
     train = split.train
-    rows = stretches(train, sample_size(len(features.names)))
+    rows = consecutive_sample(train, sample_size(len(features.names)))
     some, answers = features.take(rows), target.take(rows)
-    if flattery(some, answers, blocks(sorted_strata(some, answers))) < CLEARLY_LOWER:
+    if leakage(some, answers, blocks(sorted_strata(some, answers))) < CLEARLY_LOWER:
         return None
     in_blocks = blocks(sorted_strata(features.take(train), target.take(train)), split.n_folds)
-    _, leaders, unit_of = np.unique(units[train], return_index=True, return_inverse=True)
+    _, first_rows, unit_of = np.unique(units[train], return_index=True, return_inverse=True)
     fold_of = split.fold_of.copy()
-    fold_of[train] = np.unique(in_blocks[leaders], return_inverse=True)[1][unit_of]
+    fold_of[train] = np.unique(in_blocks[first_rows], return_inverse=True)[1][unit_of]
     return Split(fold_of, split.scored)

@@ -15,7 +15,7 @@ from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
 from knn_core.voting import reaches
 
-MOST_SHARES = 10_000_000  # that are kept for a table; of more, only each winner's
+MOST_SHARES = 10_000_000  # that are stored for a table; above this, only the predicted class's
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,15 +35,15 @@ class Confusion:
 
     @property
     def precision(self) -> Floats:
-        """Of the rows predicted as each class, the share that are right; NaN if there are none."""
-        return self._right_among(self.counts.sum(axis=0))
+        """The share of each class's predictions that are correct, or NaN if there are none."""
+        return self._correct_among(self.counts.sum(axis=0))
 
     @property
     def recall(self) -> Floats:
-        """Of each class's rows, the share that are found; NaN if there are none."""
-        return self._right_among(self.counts.sum(axis=1))
+        """The share of each class's rows that are predicted correctly, or NaN if it has none."""
+        return self._correct_among(self.counts.sum(axis=1))
 
-    def _right_among(self, totals: Ints) -> Floats:
+    def _correct_among(self, totals: Ints) -> Floats:
         return self.counts.diagonal() / np.where(totals, totals, np.nan)
 
 
@@ -53,7 +53,7 @@ class Thresholds:
 
     thresholds: Floats
     recall: Floats
-    false_alarms: Floats  # the share of the other class's rows that are called positive
+    false_alarms: Floats  # the false positive rate
     precision: Floats
 
     @classmethod
@@ -61,11 +61,13 @@ class Thresholds:
         if (shares := evaluation.shares) is None:
             raise InputError("A threshold needs exactly two classes.")
         values, counts = np.unique(shares, return_counts=True)
-        values, called = values[::-1], counts[::-1].cumsum()
+        values, positives = values[::-1], counts[::-1].cumsum()
         hits = np.sort(shares[evaluation.actual == evaluation.positive])
         found = len(hits) - hits.searchsorted(values)
         others = max(len(shares) - len(hits), 1)
-        return cls(values, found / max(len(hits), 1), (called - found) / others, found / called)
+        return cls(
+            values, found / max(len(hits), 1), (positives - found) / others, found / positives
+        )
 
     def place(self, threshold: float) -> int:
         """The point of the curves that a threshold gives, or −1 if no row reaches it."""
@@ -89,7 +91,7 @@ class Thresholds:
 
 @dataclass(frozen=True, eq=False)
 class OutOfFold:
-    """Each scored row's prediction from the other folds, and how sure it was."""
+    """Each scored row's prediction from the other folds, with its confidence or its error."""
 
     rows: Ints
     folds: Ints
@@ -107,7 +109,7 @@ class OutOfFold:
         models = [model] * len(folds) if isinstance(model, Model) else model
         rows = np.sort(np.concatenate([fold.scored for fold in folds]))
         predicted, sureness = np.empty(len(rows), target.values.dtype), np.empty(len(rows))
-        classes = len(target.labels) * (len(rows) * len(target.labels) <= MOST_SHARES)
+        classes = len(target.labels) if len(rows) * len(target.labels) <= MOST_SHARES else 0
         shares = np.empty((len(rows), classes))
         for (fold, own), part in progress.over(list(zip(folds, models, strict=True))):
             k = min(own.k, study.split.largest_k) if own is model else own.k
@@ -127,7 +129,7 @@ class OutOfFold:
         return self.target.values
 
     def mistakes(self, actual: int | None = None, predicted: int | None = None) -> Ints:
-        """The places of the mistakes, or of one cell of the confusion matrix, surest first."""
+        """The positions of all mistakes, or of one confusion matrix cell, most confident first."""
         chosen = (self.actual != self.predicted) | (not self.target.is_classes)
         if actual is not None and predicted is not None:
             chosen = (self.actual == actual) & (self.predicted == predicted)

@@ -145,7 +145,7 @@ def _as_table(X: Any) -> pd.DataFrame:
 
 
 def _ranked(table: pd.DataFrame, orders: Mapping[Any, pd.Index]) -> pd.DataFrame:
-    """The table with each ordered column as its places in the order. Other words are gaps."""
+    """Replace each ordered column by its positions in the order. Other words become missing."""
     if orders:
         table = table.copy(deep=False)
     for name, order in orders.items():
@@ -159,13 +159,13 @@ def _as_numbers(table: pd.DataFrame) -> Floats:
     try:
         numbers = np.ascontiguousarray(table.to_numpy(np.float64, na_value=np.nan))
     except (TypeError, ValueError):
-        raise InputError("A column that should hold numbers holds something else.") from None
+        raise InputError("A numeric column holds a value that is not a number.") from None
     beyond = (numbers > LARGEST_VALUE) | (numbers < -LARGEST_VALUE)
     if beyond.any():
         row, column = np.argwhere(beyond)[0]
         raise InputError(
             f"Column {table.columns[column]} holds {numbers[row, column]:g} in row {row} "
-            "(counting from 0), which is too large to measure a distance from."
+            "(counting from 0). This value is too large for a distance to be computed."
         )
     return numbers
 
@@ -176,7 +176,7 @@ def _as_categories(column: pd.Series) -> pd.Categorical:
             f"Column {column.name} holds {column.dtype} values. Turn them into real numbers or "
             "categories, or leave the column out."
         )
-    # Sorted, so that the first level is the one that fills a gap when two are equally common.
+    # Sorted, so that the first level fills a missing value when two levels are equally common.
     categories = pd.Categorical(column)
     if categories.categories.is_monotonic_increasing:
         return categories

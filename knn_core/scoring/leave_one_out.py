@@ -1,4 +1,4 @@
-"""Predict every point from the points themselves: once with its own vote, and once without."""
+"""Training and leave-one-out predictions: each point with its own vote, and without it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ BLOCK_CELLS = 2**18
 
 @dataclass(frozen=True)
 class OwnPredictions:
-    """Some of the points (rows) by k (column k − 1): values, or class numbers."""
+    """Predictions for some points (rows) at each k (column k − 1): values, or class numbers."""
 
     rows: Ints
     training: NDArray
@@ -42,7 +42,9 @@ def predict_own_points(
     n, k = len(points), check_k(model.k, len(points))
     units = np.arange(n) if units is None else np.asarray(units)
     check_targets(units, n, "units")
-    others = _Others(points, target, model, standardise, np.unique(units, return_inverse=True)[1])
+    others = _LeaveOutPredictor(
+        points, target, model, standardise, np.unique(units, return_inverse=True)[1]
+    )
     step = max(BLOCK_CELLS // (n if others.searches_each else 2 * k + 16), 1)
     for start in range(0, n, step):
         asked = np.arange(start, min(start + step, n))
@@ -50,11 +52,11 @@ def predict_own_points(
         yield OwnPredictions(asked, training, others.predict(asked))
 
 
-class _Others:
-    """Answers for a point from the points of every other unit.
+class _LeaveOutPredictor:
+    """Predicts a point from the points of every other unit.
 
-    One unit hardly moves the scaling, so measuring a point's few candidates again is nearly always
-    enough. Where it does move it, the point gets a search of its own.
+    Removing one unit hardly changes the scaling, so it is nearly always enough to measure the
+    distances to a few candidates again. If it changes the scaling much, the point is searched anew.
     """
 
     def __init__(
@@ -67,7 +69,7 @@ class _Others:
         self.ks = np.arange(1, min(model.k, len(points) - sizes.max()) + 1)
         self.members, self.starts = np.argsort(units), np.r_[0, sizes.cumsum()]
 
-        # A direction depends on the centre as well.
+        # A metric of directions also depends on the centre, which removing a unit changes.
         self.searches_each = standardise and METRICS[model.metric].of_directions
         left = np.ones((len(sizes), points.shape[1]))
         if standardise and len(self.ks):
@@ -104,7 +106,7 @@ class _Others:
             _measure_again(voters.merged.points, queries, stretch, code, distances, places)
             unseen *= stretch.min(axis=1) * (1 - 1e-9)
         targets, counts = voters.merged.targets[places], voters.merged.counts[places]
-        _withdraw(
+        _remove_own_unit(
             units, self.members, self.starts, voters.merged.groups,
             voters.target.values.astype(np.float64), places, targets, counts,
         )  # fmt: skip
@@ -126,7 +128,7 @@ def _variance_left(column: Floats, units: Ints, sizes: Ints) -> Floats:
 def _measure_again(
     points: Floats, queries: Floats, stretch: Floats, code: int, distances: Floats, places: Ints
 ) -> None:
-    """Stretch each query's gaps, and put its neighbours back in order, which they nearly are."""
+    """Rescale each query's differences, and sort its nearly sorted neighbours again."""
     for q in range(len(queries)):
         for at in range(places.shape[1]):
             place, total = places[q, at], 0.0
@@ -140,11 +142,11 @@ def _measure_again(
 
 
 @kernel
-def _withdraw(
+def _remove_own_unit(
     units: Ints, members: Ints, starts: Ints, groups: Ints,
     values: Floats, places: Ints, targets: Floats, counts: Floats,
 ) -> None:  # fmt: skip
-    """Take the rows of each query's unit out of the merged points that stand for them."""
+    """Remove the rows of each query's unit from the merged points that represent them."""
     found_at = np.zeros(len(groups), np.int64)
     for q, unit in enumerate(units):
         for at in range(places.shape[1]):

@@ -12,8 +12,8 @@ from knn_core.voting import Answers
 
 EQUAL = 1e-12  # scores this close, relatively, differ only by the order of a sum
 RARE = 1 / 3  # of the rows that a class would have if all were equally common
-FEWEST_RARE = 5  # rows, for each other class up to two: fewer are strays, and cannot be scored
-COLUMNS_AT_ONCE = 32  # of shares that are ranked: enough to spare Python, and few for memory
+FEWEST_RARE = 5  # rows for each other class, up to two classes; fewer cannot be scored
+COLUMNS_AT_ONCE = 32  # of shares that are ranked together: a balance of speed and memory
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,15 @@ class Measure:
     of_shares: bool = False  # whether it ranks rows by the positive class's share of the vote
 
     def text(self, score: float) -> str:
-        """A score as pages and exported scripts print it, whatever the order of its sum."""
+        """A score as a page shows it, with a true minus sign."""
+        return self.printed(score).replace("-", "−")
+
+    def printed(self, score: float) -> str:
+        """A score as an exported script prints it."""
         return format(self.settled(score), self.format)
 
     def settled(self, score: float) -> float:
-        """Without the last digits, by which a score such as 0.9625 could round either way."""
+        """Remove floating-point noise, which could make a score like 0.9625 round either way."""
         return round(float(score), 12) if self.format.endswith("f") else float(score)
 
     @property
@@ -68,12 +72,16 @@ def rare_classes(target: Target) -> Ints:
 
 
 def measures_for(target: Target) -> list[str]:
-    """The measures that suit a target, led by the usual one or by one that sees a rare class."""
+    """The measures that suit a target. The first is the main one, chosen for any rare class."""
     if not target.is_classes:
         return list(FOR_NUMBERS)
     two = len(target.labels) == 2
-    leader = ["roc_auc" if two else "balanced_accuracy"] if len(rare_classes(target)) else []
-    return list(dict.fromkeys([*leader, *FOR_CLASSES, *(FOR_TWO_CLASSES if two else ())]))
+    measures = [*FOR_CLASSES, *FOR_TWO_CLASSES] if two else list(FOR_CLASSES)
+    if len(rare_classes(target)):
+        main = "roc_auc" if two else "balanced_accuracy"
+        measures.remove(main)
+        measures.insert(0, main)
+    return measures
 
 
 def check_measure(measure: str | None, target: Target) -> str:
@@ -84,13 +92,13 @@ def check_measure(measure: str | None, target: Target) -> str:
 
 
 def sampling_strata(target: Target, measure: str) -> Ints:
-    """The classes if the measure ignores how common each is, so that a sample may favour some."""
-    blind = measure in ("roc_auc", "balanced_accuracy")
-    return target.values if blind else np.zeros(len(target), np.int64)
+    """Strata for sampling: the classes if the measure ignores their sizes, or else one stratum."""
+    ignores_sizes = measure in ("roc_auc", "balanced_accuracy")
+    return target.values if ignores_sizes else np.zeros(len(target), np.int64)
 
 
 def can_score(actual: Target, measure: str) -> bool:
-    """Rows of one class cannot be ranked."""
+    """Whether the measure is defined for these rows. A ranking measure needs both classes."""
     return not MEASURES[measure].of_shares or bool(np.ptp(actual.values))
 
 
@@ -109,7 +117,7 @@ def score_either(
 
 
 def score_shares(is_positive: Bools, shares: Floats, measure: str) -> Floats:
-    """One score for each column of the positive class's shares. Of one class, it is chance's."""
+    """Score each column of positive shares. With only one class, give the score of chance."""
     if is_positive.all() or not is_positive.any():
         return np.full(shares.shape[1], 0.5 if measure == "roc_auc" else is_positive.mean())
     scores = []
@@ -117,7 +125,7 @@ def score_shares(is_positive: Bools, shares: Floats, measure: str) -> Floats:
         block = shares[:, start : start + COLUMNS_AT_ONCE]
         hits, others = (np.sort(block[rows].T.copy()) for rows in (is_positive, ~is_positive))
         below = _places(hits, others, "left")
-        if measure == "roc_auc":  # a draw counts half
+        if measure == "roc_auc":  # a tie counts half
             parts = (below + _places(hits, others, "right")) / (2 * others.shape[1])
         else:  # the precision with the threshold at each positive row in turn
             found = hits.shape[1] - _places(hits, hits, "left")
@@ -136,8 +144,8 @@ def _places(values: Floats, among: Floats, side: Literal["left", "right"]) -> In
     return (among + 2 * rows).ravel().searchsorted(values + 2 * rows, side) - rows * among.shape[1]
 
 
-def outranked(shares: Floats, others: Floats) -> Floats:
-    """For each share, the part of the others that it is above. A draw counts half."""
+def fraction_below(shares: Floats, others: Floats) -> Floats:
+    """For each share, the fraction of `others` that are lower. A tie counts half."""
     others = np.sort(others)
     return (others.searchsorted(shares) + others.searchsorted(shares, "right")) / (2 * len(others))
 
@@ -152,12 +160,14 @@ def tally(actual: Target, predicted: NDArray, measure: str) -> NDArray:
     truth = actual.values[:, None]
     if not actual.is_classes:
         return ((predicted - truth) ** 2).sum(axis=0)
-    right = predicted == truth
+    correct = predicted == truth
     if measure == "accuracy":
-        return right.sum(axis=0)
+        return correct.sum(axis=0)
     ks, classes = predicted.shape[1], len(actual.labels)
     cells = predicted + np.arange(ks) * classes
-    counts = [np.bincount(which, minlength=ks * classes) for which in (cells[right], cells.ravel())]
+    counts = [
+        np.bincount(which, minlength=ks * classes) for which in (cells[correct], cells.ravel())
+    ]
     return np.reshape(counts, (2, ks, classes))
 
 

@@ -4,15 +4,15 @@ import numpy as np
 
 from knn_core.support.checks import Bools
 
-FEWEST_OVERLAPS = 5  # that chance would give, before their absence means something
-SETS_TRIED = 30  # the latest, so that thousands of columns take no longer than reading them
+FEWEST_OVERLAPS = 5  # that chance must predict before their absence is evidence
+SETS_TRIED = 30  # only the latest sets are tried, so that thousands of columns stay fast
 
 
 def one_hot_columns(ones: Bools) -> list[int]:
     """The places of the columns (of rows × columns) that are categories in one-hot form.
 
     No row has a 1 in two columns of such a set. Either every row has one, or there are at least
-    three columns, which are too common to have missed each other by chance.
+    three columns, whose 1s are so common that they would overlap if they were independent.
     """
     # Each column as the bits of one integer, so that comparing two is a single operation.
     columns = [int.from_bytes(np.packbits(column).tobytes()) for column in ones.T]

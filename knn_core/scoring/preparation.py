@@ -1,4 +1,4 @@
-"""From a table's columns to points: fill the gaps, scale the numbers, one-hot encode the rest.
+"""From columns to points: fill missing values, scale the numbers, and one-hot encode the rest.
 
 Everything is learnt from training rows alone. The equivalent in scikit-learn is a median
 `SimpleImputer` and a scaler for the numbers, and a most-frequent `SimpleImputer` and
@@ -87,7 +87,7 @@ class Encoder:
 
     @classmethod
     def of(cls, features: Features, rows: Ints, model: Model) -> "Encoder":
-        """With all that the model says about the columns."""
+        """Build the encoder with the model's scaling, feature weights and ranked columns."""
         return cls(features, rows, model.scaling, model.feature_weights, model.ranked)
 
     def transform(self, features: Features) -> Floats:
@@ -120,11 +120,11 @@ class Encoder:
         return np.moveaxis(totals, 0, -1)
 
     def _fill(self, numbers: Floats) -> None:
-        gaps = np.isnan(numbers)
-        if gaps.any():
-            for column in np.flatnonzero(gaps.any(axis=0)):
-                numbers[gaps[:, column], column] = self._median(int(column))
-        # A column that is empty in every training row says nothing about who is near.
+        is_missing = np.isnan(numbers)
+        if is_missing.any():
+            for column in np.flatnonzero(is_missing.any(axis=0)):
+                numbers[is_missing[:, column], column] = self._median(int(column))
+        # A column that is empty in every training row must not affect the distance.
         numbers[:, [column for column, median in self._medians.items() if isnan(median)]] = 0
 
     def _rank(self, numbers: Floats) -> None:
@@ -132,7 +132,7 @@ class Encoder:
             numbers[:, column] = ranks.transform(numbers[:, column])
 
     def _median(self, column: int) -> float:
-        """Found on demand, because most columns have no gaps and a median is slow."""
+        """Computed on demand, because most columns have no missing values and a median is slow."""
         if column not in self._medians:
             known = self.features.numbers[self.rows, column]
             known = known[~np.isnan(known)]
@@ -161,7 +161,7 @@ class Encoder:
 
 
 def _places(features: Features, ranked: Collection[Any]) -> list[int]:
-    """Of the columns to rank. One of 0s and 1s is in effect its own ranks already."""
+    """The positions of the columns to rank. Ranking a 0/1 column would change nothing."""
     if not ranked:
         return []
     named = set(ranked) - set(features.binary)
@@ -177,7 +177,7 @@ def encoded_width(features: Features, rows: int = sys.maxsize) -> int:
 
 
 def check_encoding(features: Features, train: Ints, parts: Iterable[Ints]) -> None:
-    """Raise what an `Encoder` of the training rows, or of a part of them, would. This is quick."""
+    """Raise the errors that an `Encoder` of these rows would raise, without building one."""
     known = [
         int(np.count_nonzero(np.bincount(codes[train] + np.int64(1))[1:]))
         for codes in features.codes.T[: len(features.categorical)]
@@ -185,7 +185,9 @@ def check_encoding(features: Features, train: Ints, parts: Iterable[Ints]) -> No
     known += [column.width for column in features.worded]
     widths = np.array([1] * len(features.numeric) + known, np.int64)
     _check_size(features, np.repeat(np.arange(len(widths)), widths), len(train))
-    for rows in () if features.numeric else parts:
+    if features.numeric:
+        return
+    for rows in parts:
         if (features.codes[rows] == MISSING).all():
             raise InputError("Every feature is empty in the training rows of a fold.")
 
@@ -196,9 +198,9 @@ def _check_size(features: Features, owners: Ints, rows: int) -> None:
     if features.codes.shape[1] and rows * len(owners) > MOST_CELLS:
         widths = np.bincount(owners)
         is_worded = widths.argmax() >= len(features.names) - len(features.worded)
-        parts = "of them" if is_worded else "categories"
+        parts = "encoded columns" if is_worded else "categories"
         raise InputError(
-            f"Encoding would make {len(owners):,} columns of {rows:,} rows, above the limit of "
+            f"Encoding would make {len(owners):,} columns of {rows:,} rows. The limit is "
             f"{MOST_CELLS:,} cells. Column {features.names[widths.argmax()]} alone has "
-            f"{widths.max():,} {parts}: leave it out."
+            f"{widths.max():,} {parts}. Leave it out."
         )

@@ -1,4 +1,4 @@
-"""A score that keeps up with a hand that is dragging a column's weight."""
+"""A score that is fast enough to update while the user drags a feature's weight."""
 
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -11,13 +11,13 @@ from knn_core.scoring.assessment import headline_of
 from knn_core.scoring.cross_validation import Evaluations, columns_in_use, telling_folds
 from knn_core.scoring.measures import measures_for, sampling_strata, score_answers
 from knn_core.scoring.preparation import Encoder, encoded_width
-from knn_core.scoring.splits import Fold, some_of_each, some_rows
+from knn_core.scoring.splits import Fold, some_rows, stratified_sample
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Bools, Floats, Ints
 from knn_core.voting import Answers, Voters, pinned, positive_class
 
 MOST_CELLS = 400_000  # of encoded training rows
-MOST_GAPS = 400_000_000  # measured for one score
+MOST_DIFFERENCES = 400_000_000  # differences between cells that are computed for one score
 FEWEST_ROWS, MOST_SCORED = 500, 2000
 
 
@@ -34,12 +34,12 @@ class QuickScore:
         folds = study.split.folds()
         folds = [folds[place] for place in telling_folds(study.target, folds, self.measure)]
         voters = min(max(len(fold.train) for fold in folds), max(MOST_CELLS // width, FEWEST_ROWS))
-        scored = int(np.clip(MOST_GAPS // (voters * width), FEWEST_ROWS, MOST_SCORED))
+        scored = int(np.clip(MOST_DIFFERENCES // (voters * width), FEWEST_ROWS, MOST_SCORED))
         strata = sampling_strata(study.target, self.measure)
         self._folds = [
             Fold(
                 some_rows(fold.train, voters),
-                some_of_each(fold.scored, strata, -(-scored // len(folds))),
+                stratified_sample(fold.scored, strata, -(-scored // len(folds))),
             )
             for fold in folds
         ]
@@ -56,8 +56,8 @@ class QuickScore:
         if kept != whole:
             among = "all" if kept[0] == whole[0] else f"at most {voters:,}"
             self.note = (
-                f"To keep up, this score is of {kept[1]:,} rows, each against {among} of its "
-                "fold's training rows."
+                f"For speed, this score uses {kept[1]:,} rows. Each is predicted from {among} of "
+                "the training rows of its fold."
             )
 
     def score(self, model: Model) -> float:
@@ -97,7 +97,7 @@ class QuickScore:
             yield fold, trends.added_to(found)
 
     def _trends(self, in_use: Bools) -> list[Trends]:
-        """Each fold's. They are kept, since a dragged weight changes them only at 0."""
+        """Each fold's trends. They are cached, since a weight changes them only at 0."""
         key, found = self._latest_trends
         if key != in_use.tobytes():
             found = []

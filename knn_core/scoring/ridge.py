@@ -50,7 +50,7 @@ class Ridge:
 
 
 def _best_slopes(scaled: Floats, values: Floats) -> Floats:
-    """Both are centred. Of the rows and the columns, the fewer set the size of the work."""
+    """Both inputs are centred. The cost depends on the rows or the columns, whichever is fewer."""
     rows, is_wide = len(scaled), scaled.shape[1] > len(scaled)
     checkpoint()
     squares, vectors = np.linalg.eigh(scaled @ scaled.T if is_wide else scaled.T @ scaled)

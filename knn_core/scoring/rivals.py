@@ -1,6 +1,6 @@
-"""Whether KNN is the right tool: other kinds of model, on the same folds and the same points.
+"""Other kinds of model, scored on the same folds and the same points as KNN.
 
-A forest takes long to grow on a large table, so a small one stands in for it until it is ready.
+A forest is slow to fit on a large table, so a small forest is shown until the full one is ready.
 """
 
 import time
@@ -24,7 +24,7 @@ from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
 from knn_core.voting import by_threshold, positive_class
 
-MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 12_000, 1000, 500_000  # that a rival learns from
+MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 12_000, 1000, 500_000  # that each model learns from
 TREES = 100  # scikit-learn's default
 SMALL_TREES, SMALL_ROWS, SMALL_CELLS = 20, 1500, 25_000  # the most that the small forest has
 SLOW_CELLS = 50_000  # in a fold's training rows, above which a forest of classes is slow to grow
@@ -32,25 +32,25 @@ FAR = 1e30  # a forest works in single precision, and refuses what that cannot h
 STEP = 0.04  # seconds of growing trees between reports of progress
 
 LINEAR, FOREST, SMALL_FOREST = "linear model", "random forest", "small random forest"
-# From encoded rows, their targets and queries: each present class's chance, or the value.
+# Takes encoded rows, their targets and queries. Returns class probabilities, or values.
 Predictor = Callable[[Encoder, Target, Floats, Progress], Floats]
 
 
 @dataclass(frozen=True, eq=False)
 class Rivals:
-    """Each rival's score in each fold, as far as they have got. Sentences are plain text."""
+    """Each other model's score in each fold, as far as known. Sentences are plain text."""
 
     measure: str
     scores: Mapping[str, Floats]
     note: str = ""  # on the sample, if they learnt from one
-    # Of two classes: each fold's actual classes, and each rival's chances of the positive one.
+    # For two classes: each fold's actual classes, and each model's positive probabilities.
     actual: tuple[Target, ...] = ()
     chances: Mapping[str, tuple[Floats, ...]] = field(default_factory=dict)
     positive: int = 1
-    provisional: str = ""  # how small the forest is, while a small one stands in for the full one
+    provisional: str = ""  # describes the small forest, while it replaces the full one
 
     def at(self, threshold: float | None) -> "Rivals":
-        """Their scores when, like KNN, they predict the positive class from this chance up."""
+        """Their scores when, like KNN, they predict the positive class from this threshold up."""
         if threshold is None or not self.chances or MEASURES[self.measure].of_shares:
             return self
 
@@ -64,14 +64,14 @@ class Rivals:
         return replace(self, scores=scores)
 
     def beside(self, knn: Evaluation) -> dict[str, float]:
-        """Everyone's mean score."""
+        """The mean score of each model, including KNN and the baseline."""
         means = {name: float(scores.mean()) for name, scores in self.scores.items()}
         return {"baseline": knn.baseline, "KNN": knn.score, **means}
 
     def sentence(self, knn: Evaluation) -> str:
-        """Who does better, where the folds leave little doubt.
+        """Say which models are significantly better or worse than KNN.
 
-        KNN is never said to match or beat the small forest, since the full one may well be ahead.
+        KNN is never said to equal or beat the small forest, since the full one may be better.
         """
         text, means = MEASURES[self.measure].text, self.beside(knn)
 
@@ -83,21 +83,22 @@ class Rivals:
         others = [name for name in self.scores if name not in (*ahead, SMALL_FOREST)]
         behind = [name for name in others if beats(knn.scores, self.scores[name])]
         level = [name for name in others if name not in behind]
-        findings = [
-            f"{relation} {named(names)}"
-            for relation, names in [
-                ("does worse than", ahead),
-                ("does better than", behind),
-                ("cannot be told apart from", level),
-            ]
-            if names
-        ]
-        sample = ", though KNN learnt from more rows" if self.note else ""
-        said = f"On these folds, KNN ({text(knn.score)}) {', and '.join(findings)}{sample}."
+        sentences = [f"On these folds, KNN scores {text(knn.score)}."]
+        for relation, names in [
+            ("is worse than", ahead),
+            ("is better than", behind),
+            ("is not clearly different from", level),
+        ]:
+            if names:
+                sentences.append(f"It {relation} {named(names)}.")
         if SMALL_FOREST in self.scores and SMALL_FOREST not in ahead:
-            small = named([SMALL_FOREST])
-            said += f" It is not clearly behind {small}, but may be behind the full one."
-        return said
+            sentences.append(
+                f"It is not clearly worse than {named([SMALL_FOREST])}, but it may be worse than "
+                "the full forest."
+            )
+        if self.note:
+            sentences.append("However, KNN used more training rows.")
+        return " ".join(sentences)
 
 
 def score_rivals(study: Study, progress: Progress = SILENT) -> Rivals:
@@ -114,7 +115,7 @@ def score_rivals(study: Study, progress: Progress = SILENT) -> Rivals:
     answers = tuple(target.take(fold.scored) for fold in folds)
     result = Rivals(measure, {}, actual=answers, positive=positive)
     if longest > most:
-        note = f"In each fold, the rivals learn from a sample of {most:,} of the training rows."
+        note = f"In each fold, the other models use a sample of {most:,} of the training rows."
         result = replace(result, note=note)
 
     def adding(name: str, predict: Predictor, rows: int, progress: Progress) -> Rivals:
@@ -137,8 +138,8 @@ def score_rivals(study: Study, progress: Progress = SILENT) -> Rivals:
         rows = min(int(np.clip(SMALL_CELLS // breadth, SMALL_ROWS // 10, SMALL_ROWS)), longest)
         first = adding(SMALL_FOREST, partial(_forest, SMALL_TREES), rows, beforehand)
         provisional = (
-            f"This is a first comparison. The small forest has {SMALL_TREES} trees, and learns "
-            f"from {rows:,} training rows in each fold. The full one will take its place."
+            f"This is a first comparison. The small forest has {SMALL_TREES} trees, and uses "
+            f"{rows:,} training rows in each fold. The full forest will replace it."
         )
         progress.show(replace(first, provisional=provisional))
     return adding(FOREST, partial(_forest, TREES), most, progress)
@@ -152,7 +153,7 @@ def _is_slow(cells: int, target: Target) -> bool:
 def _predict_fold(
     study: Study, fold: Fold, predict: Predictor, positive: int, progress: Progress
 ) -> tuple[NDArray, Floats]:
-    """A column of predictions for the scored rows, and one of the positive class's chances."""
+    """Return a column of predictions, and a column of probabilities of the positive class."""
     encoder, known = Encoder(study.features, fold.train, "standard"), study.target.take(fold.train)
     queries = encoder.transform(study.features.take(fold.scored)).clip(-FAR, FAR)
     present = np.unique(known.values)

@@ -1,4 +1,4 @@
-"""Putting features on one scale, so that none rules the distance by its units alone."""
+"""Feature scaling, so that no feature dominates the distance only because of its units."""
 
 from dataclasses import dataclass
 

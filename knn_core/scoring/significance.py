@@ -1,9 +1,8 @@
-"""Whether a difference between two scores is real, or could be chance.
+"""Whether a difference between two scores is statistically significant.
 
 It is a paired t-test. Folds share training rows, so their scores vary less than those of separate
-experiments would, and the plain test raises too many false alarms. Nadeau and Bengio's correction
-widens the variance of the mean of n differences from 1/n of theirs to 1/n + test rows / training
-rows.
+experiments would, and the plain test gives too many false positives. Nadeau and Bengio's correction
+multiplies the variance of n differences by 1/n + test rows / training rows, in place of 1/n.
 """
 
 from collections.abc import Sequence
@@ -29,8 +28,8 @@ def clearly_above(
     """Whether the mean of `scores` is above that of `others` by more than chance would explain.
 
     They are paired: one for each fold, with the `test_to_train` of an `Evaluation` or a `KCurve`,
-    or one for each row, with a ratio of 0. `level` is the chance of a false alarm. Rows that share
-    a number in `units` are one piece of evidence.
+    or one for each row, with a ratio of 0. `level` is the significance level. Rows that share a
+    number in `units` count as one observation.
     """
     pairs = np.array(np.broadcast_arrays(scores, others), np.float64)
     pairs /= np.abs(pairs).max(initial=0) or 1  # so that their squares cannot overflow

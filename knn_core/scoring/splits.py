@@ -1,13 +1,13 @@
 """Which rows are held out for testing, and which fold each of the others falls in.
 
-What gets dealt out is not rows but *units*: a row together with its copies and the rest of its
+Rows are divided in *units*. A unit is a row together with its copies and the rest of its
 group. Where every unit is one row, the result is the classic one: scikit-learn's
 `train_test_split(test_size=0.3, random_state=0)`, then unshuffled folds of the training rows in
 the order it returns them, both stratified for classes.
 
 Rows with a time are not shuffled. The latest are the test rows, and each fold is predicted from
-those before it, as in `TimeSeriesSplit`. Time wins over units: to keep a group whole, its later
-rows would have to be learnt from before they happened.
+those before it, as in `TimeSeriesSplit`. Time has priority over units: keeping a group whole would
+mean training on rows from the future.
 """
 
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ from knn_core.support.target import Target
 from knn_core.support.wording import counted, listed
 
 TEST = -1  # the fold number of a test row
-PAST = -2  # that of the earliest rows, which have nothing before them and are only learnt from
+PAST = -2  # the fold number of the earliest rows, which are used only for training
 TEST_SHARE = 0.3
 FEWEST_FOR_A_TEST = 30
 SAMPLE_ABOVE, SAMPLE = 100_000, 10_000
@@ -40,7 +40,7 @@ class Fold(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Each row's fold, or `TEST`, with plain notes on anything that was done out of the usual."""
+    """Each row's fold, or `TEST`, with plain notes on anything unusual about the split."""
 
     fold_of: Ints
     scored: Bools  # all rows, or a sample of a large table
@@ -81,14 +81,14 @@ class Split:
 
 
 def some_rows(rows: Ints, most: int) -> Ints:
-    """All the rows or, of too many, a sample that is the same every time."""
+    """Return all the rows or, if there are more than `most`, a seeded sample."""
     if len(rows) <= most:
         return rows
     return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
 
-def some_of_each(rows: Ints, strata: Ints, most: int) -> Ints:
-    """The same, but with equal room for each stratum, so that a rare one is kept whole."""
+def stratified_sample(rows: Ints, strata: Ints, most: int) -> Ints:
+    """Like `some_rows`, but sample equally from each stratum, so that a rare one is kept."""
     if len(rows) <= most:
         return rows
     rows = np.random.default_rng(0).permutation(rows)
@@ -113,7 +113,7 @@ def split_rows(
     sample: bool = True,
     times: Floats | None = None,
 ) -> Split:
-    """Hold out test rows (those given, or 30%), and deal the rest into folds.
+    """Hold out test rows (those given, or 30%), and divide the rest into folds.
 
     No unit is divided, unless the rows have times.
     """
@@ -122,47 +122,51 @@ def split_rows(
     if folds < 2:
         raise InputError(f"Cross-validation needs at least 2 folds, not {folds}.")
     units = pd.factorize(units)[0] if times is None else np.arange(len(units))
-    leaders = np.flatnonzero(np.diff(np.maximum.accumulate(units), prepend=-1))
-    strata = target.values[leaders] if target.is_classes else np.zeros(len(leaders), np.int64)
+    first_rows = np.flatnonzero(np.diff(np.maximum.accumulate(units), prepend=-1))
+    strata = target.values[first_rows] if target.is_classes else np.zeros(len(first_rows), np.int64)
     random = np.random.RandomState(seed)
     notes: list[str] = []
 
     classic, when = False, None if times is None else moments(times)
     if times is not None and (undated := int(np.isnan(times).sum())):
-        notes.append(f"{counted(undated, 'row')} with no time counted as the earliest.")
+        notes.append(
+            f"The time is missing in {counted(undated, 'row')}. Such rows count as the earliest."
+        )
     if is_test is not None:
         training = random.permutation(np.unique(units[~is_test]))
         if moved := int((is_test & np.isin(units, training)).sum()):
             notes.append(
-                f"{counted(moved, 'row')} marked for testing went to the training side, to join "
-                "a copy or a group there."
+                f"{counted(moved, 'row')} marked for testing moved to the training rows. Copies "
+                "and groups must stay together."
             )
         if when is not None and when[~is_test].max(initial=-np.inf) > when[is_test].min(
             initial=np.inf
         ):
             notes.append(
-                "Some rows marked for testing are earlier than some training rows, so the test "
-                "score is not one from past to future."
+                "Some rows marked for testing are earlier than some training rows. So the test "
+                "score does not measure how well the past predicts the future."
             )
-    elif len(units) < FEWEST_FOR_A_TEST or len(leaders) < 6:
-        training = random.permutation(len(leaders))
+    elif len(units) < FEWEST_FOR_A_TEST or len(first_rows) < 6:
+        training = random.permutation(len(first_rows))
         cause = f"{len(units)} rows"
         if len(units) >= FEWEST_FOR_A_TEST:
-            cause = f"{len(leaders)} different rows or groups"
-        notes.append(f"With only {cause}, none is held out: every row is cross-validated.")
+            cause = f"{len(first_rows)} different rows or groups"
+        notes.append(
+            f"There are only {cause}, so there are no test rows. Every row is cross-validated."
+        )
     elif when is not None:
         training = np.flatnonzero(when <= _last_before_test(when))
     else:
         training, usual = _hold_out(strata, random)
-        classic = usual and len(leaders) == len(units)
+        classic = usual and len(first_rows) == len(units)
 
-    in_training = np.zeros(len(leaders), np.bool_)
+    in_training = np.zeros(len(first_rows), np.bool_)
     in_training[training] = True
     rows = np.flatnonzero(in_training[units])
     count = _count_folds(target.take(rows), units[rows], folds, notes)
-    fold_of = np.full(len(leaders), TEST)
+    fold_of = np.full(len(first_rows), TEST)
     if when is None:
-        fold_of[training] = deal(strata[training], count)
+        fold_of[training] = assign_folds(strata[training], count)
     else:
         fold_of[rows] = _periods(when[rows], count, target, notes)
     fold_of = fold_of[units]
@@ -172,7 +176,7 @@ def split_rows(
     return Split(fold_of, scored, classic and bool(scored.all()), tuple(notes), when is not None)
 
 
-def deal(strata: Ints, folds: int) -> Ints:
+def assign_folds(strata: Ints, folds: int) -> Ints:
     """Fold numbers as an unshuffled `StratifiedKFold` gives them, but for classes of any size."""
     strata, _ = pd.factorize(strata)
     order = np.argsort(strata, kind="stable")
@@ -182,12 +186,12 @@ def deal(strata: Ints, folds: int) -> Ints:
 
 
 def moments(times: Floats) -> Floats:
-    """Times that can be compared: a row with none comes before all."""
+    """Make times comparable: a missing time comes before all others."""
     return np.where(np.isnan(times), -np.inf, times)
 
 
 def _last_before_test(times: Floats) -> float:
-    """The time that leaves nearest to the usual share of rows after it."""
+    """The last training time that leaves closest to `TEST_SHARE` of the rows after it."""
     moments, counts = np.unique(times, return_counts=True)
     if len(moments) <= 3:  # all are needed for two folds and their past
         return float(moments[-1])
@@ -206,11 +210,14 @@ def _periods(times: Floats, folds: int, target: Target, notes: list[str]) -> Int
         period_of = np.arange(len(counts))
     if (found := int(period_of.max())) < 2:
         raise InputError(
-            "Scoring from past to future takes training rows from at least three periods, and "
-            f"these {counted(len(times), 'row')} have {counted(len(counts), 'different time')}."
+            "To predict later rows from earlier rows, the training rows need at least three "
+            f"periods. These {counted(len(times), 'row')} have "
+            f"{counted(len(counts), 'different time')}."
         )
     if found < folds:
-        notes.append(f"{found} folds are used instead of {folds}: there are too few times.")
+        notes.append(
+            f"{found} folds are used instead of {folds}, because there are too few different times."
+        )
     return np.where(period_of, period_of - 1, PAST)[moment_of]
 
 
@@ -233,7 +240,7 @@ def _count_folds(target: Target, units: Ints, asked: int, notes: list[str]) -> i
     """As many folds as were asked for, or as the training rows can fill."""
     distinct = int(np.count_nonzero(np.bincount(units)))
     if not distinct:
-        raise InputError("Every row is marked for testing, so none is left to learn from.")
+        raise InputError("Every row is marked for testing, so there are no training rows.")
     if (target.values == target.values[0]).all():
         what = "value"
         if target.is_classes:
@@ -241,8 +248,8 @@ def _count_folds(target: Target, units: Ints, asked: int, notes: list[str]) -> i
         raise InputError(f"The training rows have only one {what}, so there is nothing to predict.")
     if distinct == 1:
         raise InputError(
-            "The training rows all have the same features or belong to one group, so no row can "
-            "be scored against a different one."
+            "The training rows all have the same features or belong to one group. So no row can "
+            "be predicted from a different row."
         )
     thing = "row" if distinct == len(units) else "different row or group"
     things = "rows" if distinct == len(units) else "different rows or groups"
@@ -250,30 +257,32 @@ def _count_folds(target: Target, units: Ints, asked: int, notes: list[str]) -> i
     if not target.is_classes:
         if distinct < 4:
             raise InputError(
-                f"There are only {distinct} {things}. Cross-validating a regression takes at "
-                "least 4: two folds of two."
+                f"There are only {distinct} {things}. Cross-validation of a regression needs at "
+                "least 4, to make two folds of two."
             )
         most, cause = distinct // 2, f"R² needs two {things} in a fold, and there are {distinct}"
     else:
         classes = len(target.labels)
         sizes = np.bincount(pd.unique(units * classes + target.values) % classes)
         most = int(sizes.max())
-        cause = f"no class has more than {most} {things} to deal out"
+        cause = f"no class has more than {most} {things}"
         if most == 1:
             raise InputError(
-                f"No class has more than one {thing}, so a held-out row never has a neighbour of "
-                "its own class. Add rows, or choose another target."
+                f"No class has more than one {thing}. So in cross-validation, a row never has a "
+                "neighbour of its own class. Add rows, or choose another target."
             )
         if (sizes == 1).any():
             notes.append(
-                f"Too rare to test, with one training {thing}: "
-                f"{listed(target.labels[np.flatnonzero(sizes == 1)])}. Held out, it has no "
-                "neighbour of its own class, and counts as a miss."
+                f"Some classes have only one training {thing}: "
+                f"{listed(target.labels[np.flatnonzero(sizes == 1)])}. Such a row has no "
+                "neighbour of its own class, so cross-validation always predicts it incorrectly."
             )
         if len(few := np.flatnonzero((sizes > 1) & (sizes < min(asked, most)))):
-            notes.append(f"Too rare to appear in every fold: {listed(target.labels[few])}.")
+            notes.append(
+                f"Some classes are too rare to appear in every fold: {listed(target.labels[few])}."
+            )
     if most < asked:
-        notes.append(f"{most} folds are used instead of {asked}: {cause}.")
+        notes.append(f"{most} folds are used instead of {asked}, because {cause}.")
     return min(asked, most)
 
 
@@ -284,8 +293,8 @@ def _sample(fold_of: Ints, random: np.random.RandomState, notes: list[str]) -> B
         rows = random.permutation(np.flatnonzero(fold_of == number))
         scored[rows[: SAMPLE if number == TEST else SAMPLE // folds]] = True
     notes.append(
-        f"Above {SAMPLE_ABOVE:,} rows, scores come from a sample: "
-        f"{scored[fold_of >= 0].sum():,} validation rows, and up to {SAMPLE:,} test rows, each "
-        "against all of its training rows."
+        f"The table has more than {SAMPLE_ABOVE:,} rows, so scores come from a sample: "
+        f"{scored[fold_of >= 0].sum():,} rows in cross-validation, and up to {SAMPLE:,} test "
+        "rows. Each of them is predicted from all of its training rows."
     )
     return scored

@@ -61,9 +61,17 @@ class Study:
     @classmethod
     def of(cls, dataset: Labelled, folds: int = 5) -> "Study":
         """Raises `InputError` for a dataset that cannot be scored."""
-        keeping = dataset.groups, dataset.is_test, dataset.times
-        worded = dataset.text, dataset.multiple
-        study = cls.from_columns(dataset.X, dataset.y, dataset.task, folds, *keeping, *worded)
+        study = cls.from_columns(
+            dataset.X,
+            dataset.y,
+            dataset.task,
+            folds,
+            groups=dataset.groups,
+            is_test=dataset.is_test,
+            times=dataset.times,
+            text=dataset.text,
+            multiple=dataset.multiple,
+        )
         return replace(study, target_name=dataset.target)
 
     @classmethod
@@ -89,26 +97,22 @@ class Study:
 
         notes = list(split.notes)
         if copies:
-            kept = (
-                "Copies stay on one side of every split, so no row is scored against its own copy."
-            )
+            kept = "Copies stay together in every split, so no row is predicted from its own copy."
             if times is not None:
-                kept = "The split is by time alone, so a row may be scored against an earlier copy."
+                kept = "The split uses only time, so a row may be predicted from an earlier copy."
             notes.append(
-                f"Found {counted(copies, 'copy', 'copies')}: rows that repeat an earlier row, too "
-                f"exactly to be chance. {kept}"
+                f"The table has {counted(copies, 'copy', 'copies')}. A copy repeats an earlier "
+                f"row too exactly to be chance. {kept}"
             )
         if groups is not None and times is not None:
-            notes.append("The split is by time alone, so a group may be on both sides of it.")
+            notes.append("The split uses only time, so it may divide the rows of a group.")
         if missing := features.missing_cells:
-            fillings = {
-                "the median for a number": np.isnan(features.numbers).any(),
-                "the commonest value for a category": (features.codes == MISSING).any(),
-            }
-            notes.append(
-                f"Filled {counted(missing, 'missing cell')} from the training rows of each fold: "
-                f"{', '.join(filling for filling, is_used in fillings.items() if is_used)}."
-            )
+            note = f"The features have {counted(missing, 'missing value')}."
+            if np.isnan(features.numbers).any():
+                note += " A missing number is replaced by the median."
+            if (features.codes == MISSING).any():
+                note += " A missing category is replaced by the most common value."
+            notes.append(f"{note} Each fold uses only its training rows for this.")
         study = cls(features, target, split, units, copies, tuple(notes))
         return replace(study, times=times, grouped=groups is not None, given=is_test is not None)
 
@@ -121,7 +125,7 @@ class Study:
 
     @cached_property
     def blocks(self) -> Split | None:
-        """Folds of consecutive rows, if they score clearly lower and no column says why."""
+        """Folds of consecutive rows, if they score clearly lower and no column explains it."""
         if self.grouped or self.split.forward:
             return None
         return suspect_blocks(self.features, self.target, self.split, self.units)
@@ -129,7 +133,7 @@ class Study:
     def voters_for(self, row: int) -> Ints:
         """The training rows that may vote on a row: all but its copies and its group.
 
-        In time, they are those before it or, for the earliest, any others of the same moment.
+        In a split by time, they are the earlier rows. The earliest rows use each other.
         """
         rows = self.split.train
         others = rows[self.units[rows] != self.units[row]]

@@ -1,7 +1,7 @@
 """Trying every k and weighting of the vote on some folds, from one search.
 
 A trial is judged by each row's squared error: of the value, or of the classes' shares (the Brier
-score). That moves smoothly where accuracy jumps, so the best of many trials owes less to luck.
+score). That changes smoothly, unlike accuracy, so the best of many trials depends less on luck.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ from knn_core.kernels.vote import vote_rows
 from knn_core.model import WEIGHTS, Model
 from knn_core.scoring.adjustment import Adjustment
 from knn_core.scoring.cross_validation import columns_in_use
-from knn_core.scoring.measures import outranked
+from knn_core.scoring.measures import fraction_below
 from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.splits import Fold
 from knn_core.search import Index
@@ -25,10 +25,12 @@ from knn_core.support.progress import Progress
 from knn_core.support.target import Target
 from knn_core.voting import rules_of
 
-KS = (1, 3, 5, 7, 11, 15, 21, 31, 45, 65, 95, 141, 211, 301)  # odd, to spare two classes a tie
+KS = (1, 3, 5, 7, 11, 15, 21, 31, 45, 65, 95, 141, 211, 301)  # odd, so that two classes cannot tie
 REGRESSION_KS = (1, 2, *KS[1:])
 PATIENCE = 3  # values of k past the best so far, after which larger ones are not tried
-STEP_GAPS = 40_000_000  # measured between reports of progress
+STEP_DIFFERENCES = (
+    40_000_000  # differences between cells that are computed between reports of progress
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +57,10 @@ class Trials:
 
     @cached_property
     def ks(self) -> list[int]:
-        """The best k grows more slowly than the rows: four times their root is ample."""
+        """The values of k to try, up to four times the square root of the number of rows."""
         rows = min(len(fold.train) for fold in self.folds)
-        ladder = KS if self.target.is_classes else REGRESSION_KS
-        return [k for k in ladder if k <= max(min(4 * rows**0.5, rows / 2), 1)]
+        candidates = KS if self.target.is_classes else REGRESSION_KS
+        return [k for k in candidates if k <= max(min(4 * rows**0.5, rows / 2), 1)]
 
     @cached_property
     def rows(self) -> Ints:
@@ -79,15 +81,15 @@ class Trials:
             return [self.target] * len(self.folds)
         return [replace(self.target, values=self.target.values - trend) for trend in self.trends]
 
-    def guessing(self) -> Floats:
-        """The losses of an answer that ignores the features."""
+    def baseline_losses(self) -> Floats:
+        """The losses of a prediction that ignores the features."""
         values, count = self.target.values, len(self.rows)
         sizes = np.bincount(values) if self.target.is_classes else np.zeros(0)
-        guesses, totals = np.full(count, values.mean()), np.tile(sizes, (count, 1))
-        return self._losses(values[self.rows], guesses, totals)
+        means, totals = np.full(count, values.mean()), np.tile(sizes, (count, 1))
+        return self._losses(values[self.rows], means, totals)
 
     def best(self, weights: Floats, model: Model, progress: Progress) -> Trial:
-        """Under the model's metric, and a weight for each column (columns) in each fold (rows)."""
+        """Find the best k and vote. `weights` has a row per fold and a column per feature."""
         return self._best_of(weights, model, self.ks, WEIGHTS, progress)
 
     def plain(self, model: Model, progress: Progress) -> Trial:
@@ -111,7 +113,8 @@ class Trials:
         ]
         distances, targets, noises, actual = map(np.concatenate, zip(*searched, strict=True))
         count, ones = len(noises), np.ones_like(targets)
-        # A tie that runs past the end of a list is shared among those in it, as a sample of it.
+        # If a tie continues past the last neighbour found, the tied neighbours that were found
+        # serve as a sample of it.
         unseen, places, needed = np.full(count, np.inf), np.arange(count), np.empty(count, np.int64)
         predicted, flags = np.empty((count, 1)), np.empty((count, 1), np.bool_)
         found: list[Trial] = []
@@ -139,7 +142,7 @@ class Trials:
         """Blocks of scored rows: their neighbours' distances and values, their noise and value."""
         used, metric = columns_in_use(weights), model.metric
         points = self.encoder.points[:, used] * weights[used]
-        index, step = Index(points[fold.train], metric), max(STEP_GAPS // points.size, 1)
+        index, step = Index(points[fold.train], metric), max(STEP_DIFFERENCES // points.size, 1)
         for start in range(0, len(fold.scored), step):
             queries = points[asked := fold.scored[start : start + step]]
             distances, places = index.query(queries, model.k)
@@ -158,7 +161,7 @@ class Trials:
             ranked = shares[:, 1].round(12)
             ones, zeros = ranked[actual == 1], ranked[actual == 0]
             losses[actual == 1], losses[actual == 0] = (
-                1 - outranked(ones, zeros),
-                outranked(zeros, ones),
+                1 - fraction_below(ones, zeros),
+                fraction_below(zeros, ones),
             )
         return losses if self.measure == "accuracy" else losses / np.bincount(actual)[actual]

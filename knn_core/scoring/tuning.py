@@ -1,10 +1,9 @@
-"""The best model for some training rows: k, the metric, the vote's weights and each column's,
-which columns to rank, and whether to adjust the neighbours.
+"""Tuning: choosing k, the metric, the vote, the feature weights, the ranks and the adjustment.
 
-The rows are cut into folds of the study's own kind. Columns' weights and the adjustment are learnt
-without each fold and tried on it, so they have no unfair advantage. If weights win by more than
-luck, and the features clearly tell something, the model gets their average, which is steadier.
-Whatever wins must also beat the plain model, with k = 5, or that is kept.
+The rows are divided into folds of the study's own kind. Feature weights and the adjustment are
+learnt without each fold and scored on it, so that they cannot overfit. If the learnt weights beat
+equal weights and the baseline, the model gets their average over the folds, which varies less. The
+best trial must also beat the plain model with k = 5. Otherwise the plain model is kept.
 """
 
 from collections.abc import Collection
@@ -19,21 +18,21 @@ from knn_core.scoring.correlation import relevance
 from knn_core.scoring.measures import measures_for, sampling_strata
 from knn_core.scoring.preparation import Encoder, encoded_width
 from knn_core.scoring.ranks import Ranks
-from knn_core.scoring.relevance import Learner
 from knn_core.scoring.scaler import scale
 from knn_core.scoring.significance import LEVEL, clearly_above
-from knn_core.scoring.splits import Fold, moments, some_of_each, some_rows, split_rows
+from knn_core.scoring.splits import Fold, moments, some_rows, split_rows, stratified_sample
 from knn_core.scoring.study import Study
 from knn_core.scoring.trials import Trial, Trials
+from knn_core.scoring.weight_learning import WeightLearner
 from knn_core.support.checks import Floats, InputError, Ints
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
 
 FOLDS = 5
-PERIODS = 18  # three to each fold of time, so that even the earliest has a past within it
+PERIODS = 18  # three for each fold in time, so that even the first contains earlier rows
 FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 1000, 20_000, 1_000_000  # in the sample of a large table
 MOST_SCORED, MOST_LEARNT = 3000, 2000
-HALF_A_STANDARD_ERROR = 0.31  # as a level of `clearly_above`, whose own asks for about two
+HALF_A_STANDARD_ERROR = 0.31  # as a level of `clearly_above`; its default needs about two
 ROWS_TO_A_COLUMN = 3  # with fewer, the best of many trials is often only the luckiest
 METRICS_TRIED = "euclidean", "manhattan"
 SKEWED = 1  # the skewness beyond which a column is usually called highly skewed
@@ -41,8 +40,8 @@ LIGHTEST = 0.01  # in an adjusted model, where 0 would take a column out of the 
 LOSS = attrgetter("loss")
 
 
-class Shape(NamedTuple):
-    """How far learnt weights are trusted."""
+class WeightShape(NamedTuple):
+    """A transformation that makes learnt weights weaker or stronger."""
 
     floor: float  # below this part of the largest, a weight becomes 0
     power: float  # under 1, it draws the weights towards each other, and over 1 apart
@@ -53,7 +52,7 @@ class Shape(NamedTuple):
 
 
 # For tables where few columns matter, where most do, and where one outweighs the rest.
-SHAPES = (Shape(0.1, 1), Shape(0.03, 0.5), Shape(0.1, 2))
+SHAPES = (WeightShape(0.1, 1), WeightShape(0.03, 0.5), WeightShape(0.1, 2))
 
 
 def tune_study(
@@ -92,7 +91,7 @@ def tune_rows(
     measure = measures_for(study.target)[0]
     strata = sampling_strata(target, measure)
     folds = [
-        Fold(train, some_of_each(scored, strata, MOST_SCORED // FOLDS))
+        Fold(train, stratified_sample(scored, strata, MOST_SCORED // FOLDS))
         for train, scored in split.folds()
     ]
     trials = Trials(Encoder.of(study.features, rows, start), target, folds, measure)
@@ -118,12 +117,12 @@ def tune_rows(
 
     keys = units if times is None else _periods(times)
     standard, factors = _standardised(trials.encoder, equal.model)
-    learner = Learner.of(standard, target, keys, split.forward)
-    samples = [some_of_each(fold.train, strata, MOST_LEARNT) for fold in folds]
+    learner = WeightLearner.of(standard, target, keys, split.forward)
+    samples = [stratified_sample(fold.train, strata, MOST_LEARNT) for fold in folds]
     pairs = zip(trials.targets(equal.model.adjusted), samples, strict=True)
     learnt = np.array([replace(learner, target=own).weights(s, next(steps)) for own, s in pairs])
-    # The weights are learnt for Manhattan distance, but under it a sentence's many small gaps add
-    # up to those of several columns.
+    # The weights are learnt for Manhattan distance. But in that metric, the many small differences
+    # between two sentences add up to as much as several columns.
     has_text = any(column.is_text for column in study.features.worded)
     first, second = METRICS_TRIED if has_text else METRICS_TRIED[::-1]
     tried = {
@@ -135,10 +134,10 @@ def tune_rows(
     if not target.is_classes:
         best = min(best, attempt(weights, best.model, adjusted=not best.model.adjusted), key=LOSS)
     lightest = LIGHTEST if best.model.adjusted else 0
-    if lightest and not weights.all():  # the model will have no weight of 0, so it is tried so
+    if lightest and not weights.all():  # score the weights as the model will have them
         best = trials.exactly(shape.of(learnt).clip(lightest) * factors, best.model, next(steps))
 
-    if beats(best, equal.losses, HALF_A_STANDARD_ERROR) and beats(best, trials.guessing()):
+    if beats(best, equal.losses, HALF_A_STANDARD_ERROR) and beats(best, trials.baseline_losses()):
         mean = shape.of(np.average(learnt, axis=0, weights=[len(sample) for sample in samples]))
         mean = mean.round(2).clip(lightest) * factors * allowed
         rounded = [float(f"{weight:.3g}") for weight in mean / mean.max()]
@@ -147,17 +146,18 @@ def tune_rows(
         best, model = equal, equal.model
     if len(rows) >= ROWS_TO_A_COLUMN * len(names):
         return model if beats(best, plain.losses, HALF_A_STANDARD_ERROR) else plain.model
-    # Among so many columns every vote is close, and a model can be surer without being more right.
-    more_right = measure != "accuracy" or clearly_above(
+    # With so many columns, every vote is close. A model can then have a lower Brier score without
+    # being more accurate.
+    more_accurate = measure != "accuracy" or clearly_above(
         plain.mistakes, best.mistakes, 0, LEVEL, units[trials.rows]
     )
-    return model if more_right and beats(best, plain.losses) else plain.model
+    return model if more_accurate and beats(best, plain.losses) else plain.model
 
 
 def _standardised(encoder: Encoder, model: Model) -> tuple[Encoder, Floats]:
-    """The rows under standard scaling, and the weights that give the model's own the same spreads.
+    """Return the standardised rows, and factors that convert their weights to the model's scaling.
 
-    Weights are learnt, floored and rounded on the former, where a small one means a small say.
+    Weights are learnt and rounded on standardised rows, where a small weight has a small effect.
     """
     factors = np.ones(len(encoder.features.names))
     if model.scaling == "standard":
@@ -168,7 +168,7 @@ def _standardised(encoder: Encoder, model: Model) -> tuple[Encoder, Floats]:
 
 
 def worth_ranking(encoder: Encoder, target: Target) -> list[Any]:
-    """The skewed columns whose ranks say more about the target than their values do."""
+    """The skewed columns whose ranks are more related to the target than their values are."""
     features = encoder.features
     columns = scale(encoder.points[:, : len(features.numeric)], "standard")
     skews = np.einsum("ij,ij,ij->j", columns, columns, columns) / len(columns)
@@ -177,7 +177,8 @@ def worth_ranking(encoder: Encoder, target: Target) -> list[Any]:
         ranks, values = Ranks.fit(columns[:, place]), columns[:, place]
         if len(ranks.values) > 2:  # or ranking would change nothing
             of_values, of_ranks = relevance(np.c_[values, ranks.transform(values)], target)
-            found += [features.numeric[place]] if of_ranks > of_values else []
+            if of_ranks > of_values:
+                found.append(features.numeric[place])
     return found
 
 

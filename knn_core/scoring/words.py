@@ -23,15 +23,16 @@ from knn_core.support.checks import Floats, Ints
 from knn_core.support.progress import checkpoint
 
 COMPONENTS = 100
-# Of a sentence's point. Distances between sentences vary little, so at length 1 any standardised
-# column outweighs them. At 2, a useless text costs about as much as one column of noise.
+# The length of a sentence's vector. Distances between sentences vary little, so at length 1 any
+# standardised column outweighs them. At 2, a useless text does about as much harm as one noise
+# feature.
 LENGTH = 2.0
 MOST_CHARACTERS = 5000  # that are read of a sentence
-MOST_WORDS, MOST_ANSWERS = 10_000, 300  # the commonest are kept
+MOST_WORDS, MOST_ANSWERS = 10_000, 300  # the most common are kept
 MOST_LEARNT, MOST_COUNTS = 5000, 250_000  # rows, and their words, from which the SVD is learnt
 REMEMBERED = 8  # vocabularies: each model and each scaling asks for those of the same folds
 BLOCK = 2000  # cells between checkpoints
-HASHES = 2**31 - 1  # so many that two terms all but never share one
+HASHES = 2**31 - 1  # so many that two terms almost never share one
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words, and Korean joins
 # endings to them. There, each pair of neighbouring characters stands for a word.
@@ -115,8 +116,8 @@ class Vocabulary:
             codes = codes[some_rows(np.arange(len(codes)), most)]
         counts = column.counts[codes]
         hashes, rows_with = np.unique(counts.indices, return_counts=True)
-        commonest = np.argsort(-rows_with, kind="stable")
-        kept = np.sort(commonest[: MOST_WORDS if column.is_text else MOST_ANSWERS])
+        most_common = np.argsort(-rows_with, kind="stable")
+        kept = np.sort(most_common[: MOST_WORDS if column.is_text else MOST_ANSWERS])
         plain = cls(hashes[kept], rows_with[kept])
         if not (column.is_text and len(kept)):
             return plain
@@ -152,7 +153,7 @@ class Vocabulary:
         return points
 
     def known_terms(self, column: WordColumn, code: int) -> list[str]:
-        """Those of one cell's terms that count, the rarest first."""
+        """The terms of one cell that are in the vocabulary, the rarest first."""
         terms = list(dict.fromkeys(column.terms(column.cells[code])))
         if not (terms and len(self.hashes)):
             return []

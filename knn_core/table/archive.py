@@ -1,7 +1,7 @@
-"""What a workbook tells about its sheets, and the library that loads their values does not.
+"""Facts about a workbook's sheets that the library which loads their values does not give.
 
-A sheet is loaded as one block out to its farthest cell, with a copy of a shared text for each cell
-that has it. So that cell must be found first, and the text measured.
+The library loads a sheet as one block up to its farthest cell, and copies a shared text into each
+cell that uses it. So the limits can be checked only by finding that cell and measuring the text.
 """
 
 import io
@@ -61,8 +61,8 @@ def check_together(sheets: list[Extent]) -> None:
         check_sheet(sheet.rows, sheet.columns, text)
     if (cells := sum(sheet.rows * sheet.columns for sheet in sheets)) > MAX_SHEET_CELLS:
         raise InputError(
-            f"The sheets together span {cells:,} cells; the limit is {MAX_SHEET_CELLS:,}. Save "
-            "the table in a file of its own."
+            f"The sheets together span {cells:,} cells. The limit is {MAX_SHEET_CELLS:,}. Save "
+            "the table in a separate file."
         )
 
 
@@ -92,8 +92,8 @@ def _xlsx_extents(archive: zipfile.ZipFile) -> dict[str, Extent]:
     book = links("", "Type").get("officeDocument", "xl/workbook.xml")
     if book.endswith(".bin") or not (sheets := elements(book, "{*}sheets/*")):
         raise InputError(
-            "The file is a zip archive, but no .xlsx or .ods workbook. Unpack it, or save the "
-            "table as CSV or .xlsx."
+            "The file is a zip archive, but it is not an .xlsx or .ods workbook. Unpack it, or "
+            "save the table as CSV or .xlsx."
         )
     styles, targets = links(book, "Type").get("styles", "xl/styles.xml"), links(book, "Id")
     formats = {"9": "0%", "10": "0.00%"}  # built in
@@ -151,8 +151,9 @@ def _xlsx_extent(xml: bytes, percent_styles: set[bytes], stale: bool, sizes: lis
         else:
             extent.uncomputed[column].append(row)
     # XlsxWriter stores 0 for each formula, and leaves the rest to the spreadsheet.
-    for column in zeros.keys() - computed if stale else ():
-        extent.uncomputed[column] += zeros[column]
+    if stale:
+        for column in zeros.keys() - computed:
+            extent.uncomputed[column] += zeros[column]
     return extent
 
 

@@ -46,7 +46,7 @@ class Numbers:
     values: Floats  # NaN where a cell is missing or is a word
     words: Bools
     marks: str = ""  # the decimal marks that its cells prove: none, one or both
-    doubtful: int | None = None  # a cell like 4,325, if nothing in the column settles its reading
+    doubtful: int | None = None  # a cell like 4,325, if the column's decimal mark is unknown
     unit: str = ""
     units: pa.Array | None = None  # each cell's own, if any unit was allowed
 
@@ -131,7 +131,7 @@ def read_numbers(cells: pa.Array, mark: str = ".", any_unit: bool = False) -> Nu
 
 
 def mostly_words(cells: pa.Array) -> bool:
-    """Whether a glance along the column shows that it is not worth reading as numbers."""
+    """Whether a sample of the column shows that it is not worth reading as numbers."""
     some = cells.take(np.arange(0, len(cells), max(len(cells) // _FEW, 1)))
     some = some.filter(~among(some, NO_NUMBER))
     return len(some) > 0 and matches(some, _STARTS_NUMERIC).mean() < 0.5

@@ -13,8 +13,8 @@ from knn_core.table.precedent import Precedent
 from knn_core.table.values import Written
 
 ONLY_ONE = (
-    "The file has only one column. To predict, KNN needs at least two, a feature and a target, "
-    "separated by commas, semicolons, tabs, pipes or spaces."
+    "The file has only one column. To predict, KNN needs at least two: a feature and a target. "
+    "They must be separated by commas, semicolons, tabs, pipes or spaces."
 )
 
 
@@ -46,7 +46,7 @@ def find_columns(
     ].tolist():
         which = f"Line {short[0]} has" if len(short) == 1 else f"Lines {listed(short)} have"
         if len(body) > 1:
-            doubts.append(f"{which} too few cells. The last ones were taken to be missing.")
+            doubts.append(f"{which} too few cells. The last cells count as missing.")
     line_word, lines = grid.line_word, grid.lines  # or `place` would keep the whole grid
     return Written(
         {name: body[at] for name, at in places.items()},
@@ -61,7 +61,7 @@ def find_columns(
 def _uncomputed(
     grid: Grid, layout: Layout, filled: list[int], precedent: Precedent | None
 ) -> list[str]:
-    """A program can write formulas without their answers, which leaves their cells empty."""
+    """Report formulas that were saved without their values, which leaves their cells empty."""
     lines = grid.lines[layout.body]
     places = [at for at, found in sorted(grid.uncomputed.items()) if np.isin(found, lines).any()]
     if not places:
@@ -69,7 +69,7 @@ def _uncomputed(
     names = [(layout.names[at:] or [""])[0] or f"column {at + 1}" for at in places]
     message = (
         f"The formulas in {listed(map(quoted, names))} have no stored values. Open the workbook "
-        "in a spreadsheet and save it, so that they are worked out."
+        "in a spreadsheet program and save it, so that the values are computed."
     )
     # The target is usually first or last, and with it gone another column would take its place.
     outermost = not filled or places[0] < filled[0] or places[-1] > filled[-1]
@@ -79,7 +79,7 @@ def _uncomputed(
 
 
 def _in_order(used: list[int], width: int, precedent: Precedent) -> dict[str, int]:
-    """An empty column is a gap in a few new rows, unless the first file had such columns too."""
+    """Name columns by position. Empty ones count, unless the first file had empty ones too."""
     choices = [list(range(width)), used]
     for places in reversed(choices) if precedent.has_empty_columns else choices:
         for names in (tuple(precedent.kinds), *precedent.orders):

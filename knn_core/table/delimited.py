@@ -37,8 +37,8 @@ ENCODINGS = {
 }
 SAMPLE = 20_000
 SPACE, TAB, NEWLINE, QUOTE, BACKSLASH = b' \t\n"\\'
-# What is left in the cells of a row that was split in the wrong places.
-DEBRIS = r'[;\t|"]|\D,\S|,[^\d ]|,$|  |^[\d.-]+ [\d.-]+$'
+# Characters that remain in the cells when a row is split at the wrong separator.
+LEFTOVERS = r'[;\t|"]|\D,\S|,[^\d ]|,$|  |^[\d.-]+ [\d.-]+$'
 # One name above "1,5" or "Jo Smith" heads one column, which is not to be cut in two.
 ONE_COLUMN = rb"[^,;\t|\n]+(\n-?\d+(,\d+)?)+|[^ ,;\t|\n]+(\n[^\d ,;\t|\n]+( [^\d ,;\t|\n]+)?)+"
 CONTROLS = r"[\x00-\x08\x0e-\x19]"
@@ -70,8 +70,9 @@ def decode(data: bytes, encoding: str | None, earlier: str | None = None) -> tup
     found = legacy if legacy and not encoding and data.isascii() else match.encoding
     lines = text.encode()
     # Python's csv module, carelessly used on Windows, ends each line with two carriage returns.
-    for end in (b"\r\r\n", b"\r\n", b"\r") if "\r" in text else ():
-        lines = lines.replace(end, b"\n")
+    if "\r" in text:
+        for end in (b"\r\r\n", b"\r\n", b"\r"):
+            lines = lines.replace(end, b"\n")
     return lines, found
 
 
@@ -83,7 +84,7 @@ def describe_decoding(text: bytes, encoding: str) -> str:
     words = dict.fromkeys(word for word in re.split(r'[\0- ,;|"]', sample) if not word.isascii())
     worst = sorted(words, key=lambda word: -sum(letter > "\x7f" for letter in word))[:3]
     return (
-        f"The text is not UTF-8. Decoded as {ENCODINGS[encoding]}, it has "
+        f"The text is not UTF-8, so it was read as {ENCODINGS[encoding]}. It then contains "
         f"{listed(quoted(word, 30) for word in worst)}. If that is wrong, choose another encoding."
     )
 
@@ -96,7 +97,9 @@ def split(text: bytes, separator: str | None, precedent: Precedent | None) -> tu
         raise InputError("The file is JSON, XML, a web page or a PDF. Save the table as CSV.")
     separator = separator or _find_separator(text, precedent)
     if precedent:  # an empty row among new rows keeps its place, unlike those below them
-        text = text[: text.find(b"\n", len(text.rstrip(b",;\t| \n"))) + 1 or None]
+        end = text.find(b"\n", len(text.rstrip(b",;\t| \n")))
+        if end >= 0:
+            text = text[: end + 1]
     cells, lines, lengths, unclosed = _cells(text, separator, keep_empty=precedent is not None)
     if unclosed:
         raise InputError(
@@ -123,7 +126,7 @@ def _find_separator(text: bytes, precedent: Precedent | None) -> str:
 
 
 def _most_regular(head: list[bytes]) -> str:
-    """The separator that gives the most rows of one width, the least debris, and the most cells."""
+    """The separator with the most rows of one width, the fewest leftovers, and the most cells."""
     rows = [line for line in head if line.strip() and line[0] not in b"#%@"]
     sample = b"\n".join((rows if len(rows) > 1 else head)[:100])
     if re.fullmatch(ONE_COLUMN, b"\n".join(head)):
@@ -135,9 +138,12 @@ def _most_regular(head: list[bytes]) -> str:
         if width:
             some = cells[:2000]
             is_quoted = flags(pc.match_substring(some, separator))
-            debris = (matches(some, DEBRIS) & ~is_quoted).mean()
-            regular[separator], messy[separator] = (lengths == width).mean(), debris * width > 0.5
-            scores[separator] = regular[separator] * (1 - 0.5 * debris) * (1 - 0.4 / width)
+            leftovers = (matches(some, LEFTOVERS) & ~is_quoted).mean()
+            regular[separator], messy[separator] = (
+                (lengths == width).mean(),
+                leftovers * width > 0.5,
+            )
+            scores[separator] = regular[separator] * (1 - 0.5 * leftovers) * (1 - 0.4 / width)
             if not (lengths[0] == width or lengths[0] == width - 1 > 1):  # R's header is one short
                 scores[separator] *= 0.7
     # Any sentence has spaces, as may the labels between tabs, so spaces need better evidence.
@@ -147,9 +153,9 @@ def _most_regular(head: list[bytes]) -> str:
         scores[SPACES] *= 0.8
 
     def is_beaten(one: str) -> bool:
-        """Many cells do not make up for debris in most rows, as when a sentence is cut up."""
-        rivals = [other for other in scores if other != one and regular[other] >= regular[one]]
-        return messy[one] and any(one == SPACES or not messy[other] for other in rivals)
+        """Many cells do not make up for leftovers in most rows, as when a sentence is cut up."""
+        others = [other for other in scores if other != one and regular[other] >= regular[one]]
+        return messy[one] and any(one == SPACES or not messy[other] for other in others)
 
     return max(scores, key=lambda one: (not is_beaten(one), scores[one]), default=",")
 
@@ -207,7 +213,8 @@ def _scan(
                     at, size = at + 1, size + 1
                 closed = at < last
                 at += closed
-                # A quote left open swallows the rows after it; a real line break passes this.
+                # An unclosed quote would absorb the following rows. A line break in a properly
+                # quoted cell passes this check.
                 if line > opened and not (closed and text[at] in (separator, NEWLINE)):
                     return cells, rows, opened
             while text[at] != separator and text[at] != NEWLINE:

@@ -139,7 +139,7 @@ def check_text(size: int) -> None:
     if size > MAX_TEXT:
         raise InputError(
             f"The cells hold more text than the limit of {MAX_TEXT >> 20} MB. A text that many "
-            "cells share counts once for each. Shorten the longest texts, or leave them out."
+            "cells share counts once for each cell. Shorten the longest texts, or leave them out."
         )
 
 
@@ -148,8 +148,8 @@ def check_sheet(rows: int, columns: int, text: int = 0) -> None:
     if rows > MAX_ROWS + HEAD or columns > MAX_COLUMNS or rows * columns > MAX_SHEET_CELLS:
         raise InputError(
             f"The sheet spans {rows:,} rows by {columns:,} columns. The limits are {MAX_ROWS:,} "
-            f"rows, {MAX_COLUMNS:,} columns and, in a workbook, {MAX_SHEET_CELLS:,} cells. Look "
-            "for a stray cell far from the rest."
+            f"rows, {MAX_COLUMNS:,} columns and, in a workbook, {MAX_SHEET_CELLS:,} cells. Check "
+            "whether one filled cell is far from the rest."
         )
     check_text(text)
 

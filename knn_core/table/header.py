@@ -1,7 +1,7 @@
 """Where a table starts, and which row, if any, names its columns.
 
-A header gives itself away by having words where the rows below have numbers, or words that never
-come up again where they have labels.
+A header can be recognised in two ways. It has words where the rows below have numbers. Or it has
+words that never occur again, where the rows below have repeating labels.
 """
 
 import re
@@ -24,8 +24,8 @@ REMARK = re.compile(r"[#%@].+|.*:")
 RULE = re.compile(r"[-:=+]{2,}|")
 
 
-class Survey:
-    """What is known of each of the first and last rows of a grid, and of a sample between."""
+class RowSample:
+    """Facts about the first and last rows of a grid, and about a sample of those between."""
 
     def __init__(self, grid: Grid, rows: Ints) -> None:
         openings = as_text(grid.columns[0].take(rows[:HEAD])).to_pylist()
@@ -55,7 +55,7 @@ class Survey:
 
         self.numbers = number[:, self.numeric].sum(axis=1)
         self.misfits = word[:, self.numeric].sum(axis=1)  # words where numbers belong
-        # A row is familiar if its words come up again in their columns, as names do not.
+        # A row is familiar if its words occur again in their columns. Column names do not.
         copies = Counter(map(tuple, self.text))
         seen = [
             sum(tally[row[column]] > own for column, tally in self.labels.items())
@@ -64,57 +64,61 @@ class Survey:
         self.familiar = 2 * np.array(seen) >= max(len(self.labels), 1)
 
 
-def find_header(survey: Survey) -> tuple[int | None, int]:
-    """The header's place in the survey, if there is one, and where the table starts."""
-    filled, numeric = survey.filled.sum(axis=1), survey.numeric.sum()
-    full, misfits, familiar = 2 * filled > survey.usual, survey.misfits, survey.familiar
-    is_data = full & (survey.numbers > misfits if numeric else familiar)
+def find_header(sample: RowSample) -> tuple[int | None, int]:
+    """The header's place in the sample, if there is one, and where the table starts."""
+    filled, numeric = sample.filled.sum(axis=1), sample.numeric.sum()
+    full, misfits, familiar = 2 * filled > sample.usual, sample.misfits, sample.familiar
+    is_data = full & (sample.numbers > misfits if numeric else familiar)
     starts = np.flatnonzero(is_data[:HEAD]).tolist()
-    data = next((row for row in starts if not survey.text[row, 0].endswith(":")), None)
+    data = next((row for row in starts if not sample.text[row, 0].endswith(":")), None)
     could_be_header = (
-        (full | ((filled == 1) & survey.filled[:, 1:2].any(axis=1)))
+        (full | ((filled == 1) & sample.filled[:, 1:2].any(axis=1)))
         & (((misfits > 0) & (2 * (misfits + 1) > numeric)) | (numeric == 0))
-        & ((survey.lengths > 1) | (survey.length == 1))
+        & ((sample.lengths > 1) | (sample.length == 1))
         & ((misfits > 1) | ~familiar)
     )
     if above := np.flatnonzero(could_be_header[:HEAD][:data]).tolist():
-        top = above[0] if data is None else _best_header(survey, above, data)
+        top = above[0] if data is None else _best_header(sample, above, data)
         return top, top
-    if data is not None and _numbers_the_columns(survey, data):
+    if data is not None and _numbers_the_columns(sample, data):
         return data, data
     while data and filled[data - 1] > 1 and (familiar[data - 1] or not misfits[data - 1]):
         data -= 1  # data too, only with many cells missing or a stray word
     return None, data or 0
 
 
-def describes_columns(survey: Survey, top: int, row: int) -> bool:
+def describes_columns(sample: RowSample, top: int, row: int) -> bool:
     """Whether a row just under the header holds units, descriptions or a ruled line."""
-    blank = survey.labels and survey.numeric.any() and not survey.filled[row, survey.numeric].any()
+    blank = sample.labels and sample.numeric.any() and not sample.filled[row, sample.numeric].any()
     # A name that is merged downwards comes up again, but is no label.
-    merged = (survey.text[row] == survey.text[top])[survey.wordy].all()
-    wordy = (survey.misfits[row] or blank) and not survey.numbers[row]
-    ruled = all(map(RULE.fullmatch, survey.text[row]))
-    return bool(wordy and (merged or not survey.familiar[row])) or ruled
+    merged = (sample.text[row] == sample.text[top])[sample.wordy].all()
+    wordy = (sample.misfits[row] or blank) and not sample.numbers[row]
+    ruled = all(map(RULE.fullmatch, sample.text[row]))
+    return bool(wordy and (merged or not sample.familiar[row])) or ruled
 
 
-def header_rows(survey: Survey, top: int) -> list[int]:
+def header_rows(sample: RowSample, top: int) -> list[int]:
     """The header's row or, where only groups above names tell the columns apart, both rows."""
     for upper in (top, top - 1):
         lower = upper + 1
-        if upper < 0 or lower + 1 >= len(survey.rows) or REMARK.fullmatch(survey.text[upper, 0]):
+        if upper < 0 or lower + 1 >= len(sample.rows) or REMARK.fullmatch(sample.text[upper, 0]):
             continue
-        worded = survey.misfits[lower] and not survey.numbers[lower]
+        worded = sample.misfits[lower] and not sample.numbers[lower]
         # The first column often has no name, and a title above it does not give it one.
-        columns = np.union1d(np.flatnonzero(survey.numeric), survey.wordy)[int(upper < top) :]
-        pair = survey.text[[upper, lower]][:, columns].tolist()
+        columns = np.union1d(np.flatnonzero(sample.numeric), sample.wordy)[int(upper < top) :]
+        pair = sample.text[[upper, lower]][:, columns].tolist()
         apart = [len(set(names) - {""}) for names in (*pair, joined_names(*pair))]
-        if apart[2] > max(apart[:2]) and (worded or _numbers_the_columns(survey, lower)):
+        if apart[2] > max(apart[:2]) and (worded or _numbers_the_columns(sample, lower)):
             return [upper, lower]
     return [top]
 
 
 def joined_names(upper: list[str], lower: list[str]) -> list[str]:
-    """Such as "Sepal length". A group runs up to the next; the last, as far as names repeat."""
+    """Join two header rows into names such as "Sepal length".
+
+    An upper name applies up to the next one. The last applies for as long as the lower names
+    repeat.
+    """
     names, group, uses = [], "", Counter(lower)
     last = max((place for place, name in enumerate(upper) if name), default=0)
     for place, (above, below) in enumerate(zip(upper, lower, strict=True)):
@@ -123,38 +127,38 @@ def joined_names(upper: list[str], lower: list[str]) -> list[str]:
     return names
 
 
-def _best_header(survey: Survey, candidates: list[int], data: int) -> int:
+def _best_header(sample: RowSample, candidates: list[int], data: int) -> int:
     # Among equals the first is the header, and those that follow it describe the columns.
     # But in a narrow table any "name, value" line fills a row, so there it is the last.
-    narrow = survey.usual <= 2 and survey.numeric.any()
+    narrow = sample.usual <= 2 and sample.numeric.any()
 
-    def merit(row: int) -> tuple[object, ...]:
-        cells = survey.text[row, survey.filled[row]]
+    def preference(row: int) -> tuple[object, ...]:
+        cells = sample.text[row, sample.filled[row]]
         remark = bool(REMARK.fullmatch(cells[0]))
         units = 2 * sum(bool(UNIT.fullmatch(cell)) for cell in cells) > len(cells)
-        blank_lines_below = survey.lines[data] - survey.lines[row] - (data - row)
+        blank_lines_below = sample.lines[data] - sample.lines[row] - (data - row)
         return (
-            abs(survey.lengths[row] - survey.length) <= 1,
+            abs(sample.lengths[row] - sample.length) <= 1,
             row == candidates[0] or not units,
-            row == candidates[0] or not survey.familiar[row],
-            min(len(set(cells)), survey.length),
+            row == candidates[0] or not sample.familiar[row],
+            min(len(set(cells)), sample.length),
             not remark,
             -blank_lines_below,
-            len(cells) <= survey.length,
+            len(cells) <= sample.length,
             row if remark or narrow else -row,
         )
 
-    return max(candidates, key=merit)
+    return max(candidates, key=preference)
 
 
-def _numbers_the_columns(survey: Survey, row: int) -> bool:
+def _numbers_the_columns(sample: RowSample, row: int) -> bool:
     """Whether a row of numbers is a header, like 0, 1, 2 or 2010, 2015, 2022."""
     values, *below = (
-        read_numbers(pa.array(survey.text[other, survey.number[other]], pa.string())).values
-        for other in range(row, min(row + 6, len(survey.rows)))
+        read_numbers(pa.array(sample.text[other, sample.number[other]], pa.string())).values
+        for other in range(row, min(row + 6, len(sample.rows)))
     )
-    steps, cells = np.diff(values), survey.text[row, survey.number[row]]
-    if len(values) < 2 or survey.familiar[row]:
+    steps, cells = np.diff(values), sample.text[row, sample.number[row]]
+    if len(values) < 2 or sample.familiar[row]:
         return False
     if all(re.fullmatch(r"(19|20)\d\d", cell) for cell in cells) and steps.all():
         return not any(((other >= 1900) & (other < 2100)).all() for other in below)
@@ -166,4 +170,4 @@ def _numbers_the_columns(survey: Survey, row: int) -> bool:
         return bool(steps[0] > 0) and np.allclose(steps, steps[0])
     fractions = any((other % 1).any() for other in below)
     counts = " ".join(cells) in ("0 1", "1 2", "0 1 2", "1 2 3")
-    return counts and bool(fractions or survey.labels or survey.misfits[row])
+    return counts and bool(fractions or sample.labels or sample.misfits[row])

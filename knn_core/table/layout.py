@@ -9,10 +9,16 @@ import pyarrow.compute as pc
 
 from knn_core.support.checks import Bools, InputError, Ints
 from knn_core.support.wording import listed, quoted
-from knn_core.table import asides
+from knn_core.table import non_data
 from knn_core.table.cells import looks_numeric
 from knn_core.table.grid import HEAD, Grid
-from knn_core.table.header import Survey, describes_columns, find_header, header_rows, joined_names
+from knn_core.table.header import (
+    RowSample,
+    describes_columns,
+    find_header,
+    header_rows,
+    joined_names,
+)
 from knn_core.table.precedent import Precedent
 
 ROW_NAMES = "row names"
@@ -36,8 +42,8 @@ def find_layout(grid: Grid, line: int | None, precedent: Precedent | None) -> La
         raise InputError("The file is empty.")
     empty: Bools = np.logical_not(filled.any(axis=0))
     body = np.flatnonzero(~empty)
-    survey = Survey(grid, body)
-    places, start = _header(grid, survey, body, 1 if grid.declared else line, precedent)
+    sample = RowSample(grid, body)
+    places, start = _header(grid, sample, body, 1 if grid.declared else line, precedent)
     header = body[places]
     names = [""] * len(grid.columns) if not places else grid.row(header[0])
     names = joined_names(names, grid.row(header[1])) if len(places) > 1 else names
@@ -45,25 +51,30 @@ def find_layout(grid: Grid, line: int | None, precedent: Precedent | None) -> La
 
     def set_aside(what: str, rows: Ints) -> Ints:
         if len(rows):
-            place = f"{grid.line_word}{'s' * (len(rows) > 1)} {listed(grid.lines[rows])}"
-            notes.append(f"Set aside {place}, {what}: {quoted(' '.join(_said(grid, rows[0])))}.")
-            aside.update(_said(grid, row) for row in rows[:20] if "another table" not in what)
+            lines = f"{grid.line_word}s" if len(rows) > 1 else grid.line_word
+            example = quoted(" ".join(_filled_cells(grid, rows[0])))
+            notes.append(f"Skipped {lines} {listed(grid.lines[rows])}, {what}: {example}.")
+            aside.update(
+                _filled_cells(grid, row) for row in rows[:20] if "another table" not in what
+            )
         return body[~np.isin(body, rows)]
 
     body = set_aside("above the table", body[:start])[len(places) :]
     if places and not grid.declared:
-        body = set_aside("a repeat of the header", asides.repeats(grid, grid.row(header[0]), body))
+        body = set_aside(
+            "a repeat of the header", non_data.repeats(grid, grid.row(header[0]), body)
+        )
     if precedent:
         body = set_aside("as in the first file", _seen_before(grid, body, precedent))
     elif not grid.declared:
         if places:
-            under = np.flatnonzero(np.isin(survey.rows[:-1], body[:3])).tolist()
-            top = np.searchsorted(survey.rows[:-1], header[0]).item()
-            described = takewhile(lambda row: describes_columns(survey, top, row), under)
-            body = set_aside(UNITS, survey.rows[list(described)])
-        body = set_aside("a note", asides.notes(grid, survey, body, filled))
-        body = set_aside("another table below the first", asides.second_table(grid, survey, body))
-        body = set_aside("a total or an average", asides.summaries(grid, survey, body))
+            under = np.flatnonzero(np.isin(sample.rows[:-1], body[:3])).tolist()
+            top = np.searchsorted(sample.rows[:-1], header[0]).item()
+            described = takewhile(lambda row: describes_columns(sample, top, row), under)
+            body = set_aside(UNITS, sample.rows[list(described)])
+        body = set_aside("a note", non_data.notes(grid, sample, body, filled))
+        body = set_aside("another table below the first", non_data.second_table(grid, sample, body))
+        body = set_aside("a total or an average", non_data.summaries(grid, sample, body))
     if not len(body):
         raise InputError("The file has column names but no rows of data.")
 
@@ -76,7 +87,9 @@ def find_layout(grid: Grid, line: int | None, precedent: Precedent | None) -> La
         named = np.flatnonzero(filled[:, header].any(axis=1))[-1] + 1
         expected = not grid.declared and (precedent is None or ROW_NAMES in precedent.kinds)
         if expected and _has_row_names(grid, body, filled, width):
-            notes.append("The header is one name short, so the first column is row names, as in R.")
+            notes.append(
+                "The header has one name too few, so the first column is row names, as in R."
+            )
             names, width, named = ["", *names[:-1]], width + 1, named + 1
     _refuse_long_rows(grid, body[(grid.lengths > width)[body]], filled, int(named))
     if precedent:  # an empty row above the last keeps its place, so that the answers line up
@@ -87,7 +100,7 @@ def find_layout(grid: Grid, line: int | None, precedent: Precedent | None) -> La
 
 
 def _header(
-    grid: Grid, survey: Survey, rows: Ints, line: int | None, precedent: Precedent | None
+    grid: Grid, sample: RowSample, rows: Ints, line: int | None, precedent: Precedent | None
 ) -> tuple[list[int], int]:
     """The places among `rows` of the header's lines, and how many rows lie above the table."""
     if line == 0:
@@ -96,7 +109,7 @@ def _header(
         raise InputError(f"There is no header on {grid.line_word} {line}.")
     top = None if line is None else int(np.searchsorted(grid.lines[rows], line))
     if precedent:
-        head = survey.text[:HEAD].tolist()
+        head = sample.text[:HEAD].tolist()
         known: dict[tuple[int, ...], int] = {
             (at,): precedent.recognises(row) for at, row in enumerate(head)
         }
@@ -109,25 +122,25 @@ def _header(
             return [], 0
     if top is not None:
         # The line that was found may be given back, and must then mean the same.
-        both = top < HEAD and not grid.declared and header_rows(survey, top) == [top, top + 1]
+        both = top < HEAD and not grid.declared and header_rows(sample, top) == [top, top + 1]
         return [top, top + 1] if both else [top], top
-    top, start = find_header(survey)
-    places = [] if top is None else header_rows(survey, top)
+    top, start = find_header(sample)
+    places = [] if top is None else header_rows(sample, top)
     return places, places[0] if places else start
 
 
-def _said(grid: Grid, row: int) -> tuple[str, ...]:
+def _filled_cells(grid: Grid, row: int) -> tuple[str, ...]:
     return tuple(filter(None, grid.row(row)))
 
 
 def _seen_before(grid: Grid, body: Ints, precedent: Precedent) -> Ints:
-    """The first file's own titles, units and footnotes. A column fewer may mean a unit fewer."""
+    """Find the first file's titles, units and footnotes again, perhaps with fewer units."""
     ends = np.union1d(body[:20], body[-20:]) if precedent.aside else body[:0]
 
     def seen(row: int) -> bool:
-        said = _said(grid, row)
-        wordy = row in body[:3] and len(said) > 1 and not looks_numeric(pa.array(said)).any()
-        return any(said == old or (wordy and set(said) < set(old)) for old in precedent.aside)
+        cells = _filled_cells(grid, row)
+        wordy = row in body[:3] and len(cells) > 1 and not looks_numeric(pa.array(cells)).any()
+        return any(cells == old or (wordy and set(cells) < set(old)) for old in precedent.aside)
 
     return ends[np.array([seen(row) for row in ends], bool)]
 
@@ -139,9 +152,11 @@ def _has_row_names(grid: Grid, body: Ints, filled: Bools, width: int) -> bool:
 
 
 def _refuse_long_rows(grid: Grid, longer: Ints, filled: Bools, named: int) -> None:
-    """There is no telling which cell is the extra one, and a guess would shift the rest."""
+    """Refuse rows with extra cells. Guessing which cell is extra could shift the others."""
     if len(long := longer[filled[named:, longer].any(axis=0)]):
-        others = f" So do {len(long) - 1:,} more." if len(long) > 1 else ""
+        others = f" {len(long) - 1:,} more lines have too many cells." if len(long) > 1 else ""
+        if len(long) == 2:
+            others = " One more line has too many cells."
         raise InputError(
             f"Line {grid.lines[long[0]]} has {np.flatnonzero(filled[:, long[0]])[-1] + 1} cells, "
             f"but the table has {named} columns.{others} A value that contains the separator "

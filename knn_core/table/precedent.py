@@ -1,4 +1,4 @@
-"""What a first file settles for the files of new rows that follow it."""
+"""How a first file was read, so that later files of new rows are read in the same way."""
 
 from dataclasses import dataclass
 

@@ -58,8 +58,8 @@ class Reading:
 
     table: pd.DataFrame
     format: Format
-    notes: tuple[str, ...]  # each row set aside and each judgement made, as a sentence
-    doubts: tuple[str, ...]  # the readings that could be wrong, and should be looked at
+    notes: tuple[str, ...]  # a sentence for each skipped row and each decision
+    doubts: tuple[str, ...]  # a sentence for each decision that could be wrong
     sheets: tuple[str, ...]
     missing_cells: int
     declared: frozenset[str]  # the columns whose type the file gave, which is not to be guessed
@@ -129,8 +129,8 @@ def read_file(
     """Read a table and say how.
 
     New rows for a table are read `like` it: with its encoding, decimal marks, units and kinds of
-    column, and with no row set aside on a guess. One row or one column is then enough. So is
-    `one_column` where that is asked for, as it is for a table that need have no target.
+    column, and no row is skipped on a guess. One row or one column is then enough. With
+    `one_column`, a first file may have a single column too, as a table with no target can.
     """
     data, asked = _bytes_of(source), format or Format()
     like = like.outline(*like.precedent.orders) if like else None  # or `cells` would keep it whole

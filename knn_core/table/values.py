@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from knn_core.kernels.threads import in_parallel
 from knn_core.support.checks import Floats
-from knn_core.support.wording import counted, listed, quoted
+from knn_core.support.wording import listed, quoted
 from knn_core.table import cells
 from knn_core.table.cells import Numbers
 from knn_core.table.grid import Declared
@@ -22,7 +22,7 @@ DECIMAL_MARKS = {".": "point", ",": "comma"}
 
 @dataclass(frozen=True)
 class Written:
-    """The rows of data as text, and all that has been said about them so far."""
+    """The rows of data as text, with the notes and warnings about them so far."""
 
     columns: dict[str, pa.Array]  # as in a `Grid`, declared numbers may be held as numbers
     stored_as_numbers: set[str]  # so their point is no thousands mark
@@ -72,7 +72,7 @@ def _as_text(written: Written, name: str, kind: Kind | None) -> tuple[pd.Series,
         if (strays := (codes < 0) & cells.flags(pc.is_valid(text))).any():
             first = int(strays.argmax())
             written.doubts.append(
-                f"{quoted(name)} has values that it does not declare, such as "
+                f"{quoted(name)} has values that the file does not declare, such as "
                 f"{quoted(text[first].as_py())} on {written.place(first)}. They were kept."
             )
             categories = pc.unique(pa.concat_arrays([categories, text.filter(strays)]))
@@ -112,7 +112,9 @@ def _settle_lists(
     commas = [name for name, read in numbers.items() if "," in read.marks or read.words.any()]
     found = {name: lists for name in commas if (lists := cells.code_lists(written.columns[name]))}
     other_marks = {read.marks[:1] for name, read in numbers.items() if name not in found}
-    for name, lists in found.items() if asked != "," else ():
+    if asked == ",":
+        return
+    for name, lists in found.items():
         text = cells.as_text(written.columns[name])
         first, later = {codes[0] for codes in lists}, {c for codes in lists for c in codes[1:]}
         # The same few codes come up in any place, unlike the 65 of 1,65 or the one 5 of halves.
@@ -139,10 +141,10 @@ def _settle_marks(
     asked: str | None,
     precedent: Precedent | None,
 ) -> tuple[str, dict[str, str]]:
-    """The file's decimal mark, and each column's. Those that read two ways are read by it anew."""
+    """Return the file's decimal mark and each column's, and read ambiguous columns again."""
     known = precedent.kinds_of(list(numbers)) if precedent else {}
     numeric = [name for name, read in numbers.items() if name in known or read.words.mean() < 0.2]
-    # The new rows' other columns, such as a reference like 1.10, have no say.
+    # Ignore columns that only the new rows have, such as a reference like 1.10.
     proofs = {name: numbers[name].marks[0] for name in known or numeric if numbers[name].marks}
     unsure = {
         name: written.columns[name][row].as_py()
@@ -153,7 +155,7 @@ def _settle_marks(
     if 2 * sum(earlier.get(name, mark) != mark for name, mark in proofs.items()) > len(proofs):
         earlier = {}  # this file is plainly written the other way
     votes = Counter((earlier | proofs).values())
-    # Semicolons are how spreadsheets keep the comma free for decimals, which settles a draw.
+    # Spreadsheets use semicolons when the comma is the decimal mark, which breaks a tie.
     hint = separator == ";" and any("," in cell for cell in unsure.values())
     decimal = asked or ("," if votes[","] + hint / 2 > votes["."] else ".")
 
@@ -173,11 +175,12 @@ def _settle_marks(
         plainly = marks[name] == "." and "," not in cell and (separator == "," or votes["."])
         if as_before or plainly or (known and name not in known):
             del unsure[name]
-    for name, cell in list(unsure.items())[:1]:
+    if unsure:
+        name, cell = next(iter(unsure.items()))
         written.doubts.append(
             f"Numbers in {listed(map(quoted, unsure))} can be read two ways. With a decimal "
             f"{DECIMAL_MARKS[marks[name]]}, {quoted(cell)} was read as "
-            f"{numbers[name].values[numbers[name].doubtful]:g}; if that is wrong, switch the "
+            f"{numbers[name].values[numbers[name].doubtful]:g}. If that is wrong, change the "
             "decimal mark."
         )
     # A workbook's numbers say nothing of how its owner writes them.
@@ -188,29 +191,36 @@ def _settle_marks(
 def _if_numbers(written: Written, name: str, read: Numbers) -> Floats | None:
     """A column's numbers, if every cell is one or is missing, and they are not codes or labels."""
     text, notes = written.columns[name], written.notes
-    values, gaps = read.values, np.isnan(read.values)
-    if gaps.all():
+    values, is_missing = read.values, np.isnan(read.values)
+    if is_missing.all():
         return None
     if read.words.any() and name not in written.declared:
         if read.words.sum() <= max(1, len(text) / 5):
-            notes.append(f"{quoted(name)} was kept as text, with {_strays(written, name, read)}.")
+            notes.append(
+                f"{quoted(name)} was kept as text. It has "
+                f"{_describe_non_numbers(written, name, read)}."
+            )
         return None
-    marked = pc.unique(cells.as_text(text.filter(gaps))).to_pylist()
+    marked = pc.unique(cells.as_text(text.filter(is_missing))).to_pylist()
     markers = [cell for cell in marked if cell not in {*cells.NO_TEXT, "nan"}]
-    if ((values == np.rint(values)) | gaps).all():
+    if ((values == np.rint(values)) | is_missing).all():
         large = cells.as_text(text.filter(np.abs(values) >= 2**53))
         if len(large) and cells.matches(large, r"^-?\d{16,}$").any():
-            notes.append(f"{quoted(name)} was kept as text: as numbers it would lose digits.")
+            notes.append(
+                f"{quoted(name)} was kept as text, because as numbers it would lose digits."
+            )
             return None
         if name not in written.declared and _has_leading_zeros(text):
-            notes.append(f"{quoted(name)} was kept as text: its leading zeros suggest codes.")
+            notes.append(
+                f"{quoted(name)} was kept as text, because its leading zeros suggest codes."
+            )
             return None
         # A few whole numbers may really be labels, like $5 and $10, or None, 1 and 2.
         worded = read.unit not in ("", "%") or {"none", "nil"} & set(map(str.lower, markers))
         if (
             worded
             and name not in written.declared
-            and len(np.unique(values[~gaps])) <= min(10, len(values) / 2)
+            and len(np.unique(values[~is_missing])) <= min(10, len(values) / 2)
         ):
             return None
     if markers:
@@ -232,7 +242,7 @@ def _as_before(written: Written, name: str, read: Numbers, kind: Kind) -> Floats
     if not given.any():
         return None if read.words.any() else values
     if read.words.any():
-        strays = _strays(written, name, read)
+        strays = _describe_non_numbers(written, name, read)
         written.doubts.append(f"{quoted(name)} has {strays}. Such cells count as missing.")
     units = {""} if read.units is None else set(pc.unique(read.units.filter(given)).to_pylist())
     size, factor = _size(values), 1.0
@@ -253,12 +263,15 @@ def _as_before(written: Written, name: str, read: Numbers, kind: Kind) -> Floats
     return np.round(values * factor, 12) if factor != 1 else values
 
 
-def _strays(written: Written, name: str, read: Numbers) -> str:
-    first = int(read.words.argmax())
-    return (
-        f"{counted(read.words.sum(), 'cell')} not a number like the rest: "
-        f"{quoted(cells.as_text(written.columns[name])[first].as_py())} on {written.place(first)}"
+def _describe_non_numbers(written: Written, name: str, read: Numbers) -> str:
+    first, count = int(read.words.argmax()), int(read.words.sum())
+    what = (
+        "1 cell that is not a number:"
+        if count == 1
+        else f"{count:,} cells that are not numbers, such as"
     )
+    example = quoted(cells.as_text(written.columns[name])[first].as_py())
+    return f"{what} {example} on {written.place(first)}"
 
 
 def _size(values: Floats) -> float:

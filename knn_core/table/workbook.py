@@ -22,8 +22,8 @@ from knn_core.table.precedent import Precedent
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 ISO_DURATION = re.compile(r"(-?)PT0?(\d+)H(\d\d)M([\d.]+)S")
 DAMAGED = (
-    "The workbook is damaged, has a password, or holds a date that no calendar has. Open it and "
-    "save the table as CSV."
+    "The workbook is damaged, has a password, or holds an impossible date. Open it and save the "
+    "table as CSV."
 )
 
 
@@ -55,7 +55,7 @@ def read_sheet(
         raise InputError("The workbook is empty.")
     visible = {s.name: s.visible == SheetVisibleEnum.Visible for s in book.sheets_metadata}
 
-    def promise(sheet: str) -> tuple[bool, float, int]:
+    def preference(sheet: str) -> tuple[bool, float, int]:
         try:
             with refusing_damage(DAMAGED):
                 rows = load(sheet).to_python(nrows=HEAD)
@@ -64,7 +64,7 @@ def read_sheet(
             return visible[sheet], np.inf if largest else -1, sizes[sheet]
         return visible[sheet], _usefulness(rows, precedent), sizes[sheet]
 
-    name = name or (max(names, key=promise) if len(names) > 1 else names[0])
+    name = name or (max(names, key=preference) if len(names) > 1 else names[0])
     if name not in names:
         raise InputError(f"There is no sheet {name!r} with data. Choose from: {', '.join(names)}.")
     with naming_sheets(name, names), refusing_damage(DAMAGED):
@@ -87,7 +87,7 @@ def naming_sheets(name: str | None, names: tuple[str, ...]) -> Iterator[None]:
         if not (others := [quoted(other) for other in names if other != name]):
             raise
         raise InputError(
-            f"{error} That is in the sheet {quoted(name)}; there is also {listed(others)}."
+            f"{error} This is in the sheet {quoted(name)}. The workbook also has {listed(others)}."
         ) from None
 
 
@@ -110,7 +110,7 @@ def _area(sheet: CalamineSheet) -> int:
 def _usefulness(rows: list[list], precedent: Precedent | None) -> int:
     """How many known names a sheet has; for a first file, whether it has a feature and a target.
 
-    Notes and look-up lists have neither: their columns count the rows, or never say a thing twice.
+    Notes and look-up lists have neither: their columns count the rows, or never repeat a value.
     """
     if precedent and precedent.has_header:
         return max((precedent.recognises(list(map(str, row))) for row in rows), default=0)
@@ -169,7 +169,7 @@ def _as_grid(sheet: CalamineSheet, extent: Extent) -> Grid:
     columns = [pa.array([text(row[at], at) for row in rows], pa.string()) for at in range(width)]
     places, lengths = np.arange(len(rows)) + 1, np.full(len(rows), width)
     rows.clear()
-    note = f"Merged cells gave their value to {counted(merged, 'cell')} below them."
+    note = f"The values of merged cells were copied to {counted(merged, 'cell')} below them."
     return replace(
         Grid.of_columns(columns.__getitem__, places, lengths),
         line_word="row",

@@ -1,4 +1,4 @@
-"""What an .xls file tells about its cells, and the library that loads their values does not."""
+"""Facts about an .xls file's cells that the library which loads their values does not give."""
 
 import io
 import math

@@ -55,10 +55,10 @@ def test_a_row_is_explained_by_the_past(seed):
 def test_tuning_learns_from_the_past(seed, monkeypatch):
     study, when = study_in_time(seed)
     when, folds, keys = when[study.split.train], [], []
-    trials, learner = tuning.Trials, tuning.Learner.of
+    trials, learner = tuning.Trials, tuning.WeightLearner.of
     monkeypatch.setattr(tuning, "Trials", lambda *given: folds.extend(given[2]) or trials(*given))
     monkeypatch.setattr(
-        tuning.Learner, "of", lambda *given: keys.append(given[2]) or learner(*given)
+        tuning.WeightLearner, "of", lambda *given: keys.append(given[2]) or learner(*given)
     )
     tuning.tune_study(study)
     check(folds, when)

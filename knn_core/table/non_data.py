@@ -1,4 +1,4 @@
-"""Rows among or below the data that are not data. Each rule gives those that it finds in `body`."""
+"""Rules that find rows which are not data. Each returns the rows that it finds in `body`."""
 
 import numpy as np
 import pyarrow as pa
@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from knn_core.support.checks import Bools, Floats, Ints
 from knn_core.table.cells import NO_NUMBER, among, flags, looks_numeric, matches, read_numbers
 from knn_core.table.grid import Grid
-from knn_core.table.header import Survey
+from knn_core.table.header import RowSample
 
 TOTAL = r"(?i)^((grand|sub)[ -]?)?(total[se]?|totaal|sums?|summe|gesamt\w*|somme|suma|итого|合計)"
 AVERAGE = r"(?i)^(average|avg|mean|mittelwert|durchschnitt|moyenne|m[eé]dia|promedio):?$"
@@ -15,55 +15,55 @@ FOOTNOTE = r"(?i)^[#*]|^(source|note)s?\b|\w:( |$)"
 
 
 def repeats(grid: Grid, names: list[str], body: Ints) -> Ints:
-    """Where two files were joined, header and all."""
+    """Repeats of the header, which appear where two files were joined."""
     for column, name in zip(grid.columns, names, strict=True):
         body = body[flags(pc.equal(column.take(body), name))]
     return body[:0] if "".join(names).isdigit() else body
 
 
-def notes(grid: Grid, survey: Survey, body: Ints, filled: Bools) -> Ints:
+def notes(grid: Grid, sample: RowSample, body: Ints, filled: Bools) -> Ints:
     """A word alone on its line anywhere, and remarks below the table."""
-    if survey.usual < 2:
+    if sample.usual < 2:
         return body[:0]
-    first = survey.filled.any(axis=0).argmax()
+    first = sample.filled.any(axis=0).argmax()
     alone = (filled[first] & ~filled[first + 1 :].any(axis=0))[body]
     lone, cells = body[alone], grid.columns[first].take(body[alone])
-    labels = [text for text, count in survey.labels.get(first, {}).items() if count > 1]
+    labels = [text for text, count in sample.labels.get(first, {}).items() if count > 1]
     words = ~looks_numeric(cells) & ~among(cells, NO_NUMBER + labels)
-    apart = (grid.lengths[lone] == 1) | survey.numeric[first] | (lone > body[~alone].max(initial=0))
+    apart = (grid.lengths[lone] == 1) | sample.numeric[first] | (lone > body[~alone].max(initial=0))
     notes = lone[(words | matches(cells, r"\d \p{L}{4}")) & apart]
     # A remark that happens to hold the separator comes last, and has none of the numbers.
-    remarks = matches(pa.array(survey.text[:, first]), FOOTNOTE) & (survey.numbers == 0)
-    data = body[~np.isin(body, np.r_[notes, survey.rows[remarks & survey.numeric.any()]])]
+    remarks = matches(pa.array(sample.text[:, first]), FOOTNOTE) & (sample.numbers == 0)
+    data = body[~np.isin(body, np.r_[notes, sample.rows[remarks & sample.numeric.any()]])]
     return np.union1d(notes, body[body > data.max(initial=0)])
 
 
-def second_table(grid: Grid, survey: Survey, body: Ints) -> Ints:
+def second_table(grid: Grid, sample: RowSample, body: Ints) -> Ints:
     """Everything from a new header on: words where the numbers were, after a gap."""
     for row in body[1:][np.diff(grid.lines[body]) > 1][:10]:
-        cells = pa.array(grid.row(row)).filter(survey.numeric)
+        cells = pa.array(grid.row(row)).filter(sample.numeric)
         if not looks_numeric(cells).any() and (~among(cells, NO_NUMBER)).sum() > 1:
             return body[body >= row]
     return body[:0]
 
 
-def summaries(grid: Grid, survey: Survey, body: Ints) -> Ints:
-    """Rows that sum up others. "Total" may also be a label, as of an eclipse, so numbers decide."""
-    if len(body) < 3 or not survey.numeric.any():
+def summaries(grid: Grid, sample: RowSample, body: Ints) -> Ints:
+    """Rows of totals or averages. "Total" can be a label too, so the numbers are checked."""
+    if len(body) < 3 or not sample.numeric.any():
         return body[:0]
     suspect = np.zeros(len(body), bool)
-    for column in survey.wordy:
+    for column in sample.wordy:
         suspect |= matches(grid.columns[column], TOTAL + "($|[ :])")[body]
     ending = {place: pa.array(grid.row(body[place])) for place in range(len(body))[2:][-4:]}
     suspect[list(ending)] = [
         matches(row, f"{TOTAL}($|[ :])|{AVERAGE}").any() for row in ending.values()
     ]
-    unlabelled = among(ending[len(body) - 1].take(survey.wordy), [""]).all()
-    suspect[-1] |= bool(len(body) > 4 and survey.labels and unlabelled)
+    unlabelled = among(ending[len(body) - 1].take(sample.wordy), [""]).all()
+    suspect[-1] |= bool(len(body) > 4 and sample.labels and unlabelled)
     if not suspect.any() or suspect.all():
         return body[:0]
 
-    columns = [grid.columns[place].take(body) for place in np.flatnonzero(survey.numeric)[:8]]
+    columns = [grid.columns[place].take(body) for place in np.flatnonzero(sample.numeric)[:8]]
     values = np.column_stack([read_numbers(column).values for column in columns])
     places, counted = np.flatnonzero(suspect), ~suspect[:, None] & ~np.isnan(values)
     sums = np.cumsum(np.where(counted, values, 0), axis=0)[places]
@@ -74,9 +74,9 @@ def summaries(grid: Grid, survey: Survey, body: Ints) -> Ints:
     for at in np.flatnonzero(at_end)[-4:]:
         cells = pa.array(grid.row(body[places[at]]))
         said = matches(cells, TOTAL + ":?$") | matches(cells, AVERAGE) & (
-            is_mean[at] | survey.numeric
+            is_mean[at] | sample.numeric
         )
-        found[at] |= (said & ((survey.text == np.array(cells)).sum(axis=0) < 2)).any()
+        found[at] |= (said & ((sample.text == np.array(cells)).sum(axis=0) < 2)).any()
     return body[places[found]]
 
 

@@ -1,8 +1,8 @@
-"""Learning what each column should count for.
+"""Learning a weight for each feature, by neighbourhood components analysis.
 
-Which rows are the k nearest changes in jumps, so it has no slope to follow. Here every row votes,
-with a say that fades smoothly with its Manhattan distance, and the weights go down the slope of
-that vote's squared error. This is neighbourhood components analysis, with one weight to a column.
+The set of the k nearest rows changes in jumps, so it has no gradient. Here every row votes, with a
+weight that falls smoothly with its Manhattan distance. Gradient descent on the squared error of
+that vote gives the feature weights.
 """
 
 from dataclasses import dataclass
@@ -22,28 +22,28 @@ Singles = NDArray[np.float32]
 
 STEPS, BATCH = 64, 40  # rows to a step
 RATE = 0.25  # about the most that a weight's logarithm moves in a step
-START = 2.0  # how much distances vary at first: so little that many rows have a say
-PENALTY = 2.0  # the rows' worth of error that each unit of mean distance must save
-FAR = 1e6  # cells are cut off here, so that single precision has room for their sums
+START = 2.0  # how much distances vary at first: so little that many rows affect each vote
+PENALTY = 2.0  # each unit of mean distance must save as much error as this many rows have
+FAR = 1e6  # cells are clipped to this, so that their sums fit in single precision
 
 
 @dataclass(frozen=True, eq=False)
-class Learner:
-    """Rows by their original columns. A gap is the difference of two cells, up to a cap.
+class WeightLearner:
+    """Learns feature weights. In each column, two rows differ by at most that column's cap.
 
-    In a worded column it is the squared distance between two points: 2 for unrelated sentences, or
-    the number of answers that differ.
+    In a worded column, the difference is the squared distance between two points: 2 for unrelated
+    sentences, or the number of answers that differ.
     """
 
     cells: Singles  # columns × rows, without the worded columns
     caps: Singles
     worded: tuple[Singles, ...]  # for each, rows × its encoded columns
     target: Target
-    keys: NDArray[np.int32]  # a row hears only those with another key
-    forward: bool  # or only those with a lower one
+    keys: NDArray[np.int32]  # only rows with a different key vote on a row
+    forward: bool  # if set, only rows with a lower key do
 
     @classmethod
-    def of(cls, encoder: Encoder, target: Target, keys: Ints, forward: bool) -> "Learner":
+    def of(cls, encoder: Encoder, target: Target, keys: Ints, forward: bool) -> "WeightLearner":
         """Two categories are 2 apart, as they differ in two of the 0/1 columns."""
         numeric, points = len(encoder.features.numeric), encoder.points
         places = 2.0 * np.arange(points.shape[1])
@@ -59,30 +59,32 @@ class Learner:
         rows, starts, values, variance = self._by_class(rows)
         cells, keys = np.ascontiguousarray(self.cells[:, rows]), self.keys[rows]
         random = np.random.default_rng(len(rows))
-        gaps = np.abs(cells - cells[:, random.permutation(len(rows))])
-        typical = np.minimum(gaps, self.caps[:, None]).mean(axis=1, dtype=np.float64)
+        differences = np.abs(cells - cells[:, random.permutation(len(rows))])
+        typical = np.minimum(differences, self.caps[:, None]).mean(axis=1, dtype=np.float64)
         worded = [points[rows] for points in self.worded]
         typical = np.r_[typical, [2 * (points - points[0]).var(axis=0).sum() for points in worded]]
         if not (variance and typical.any()):
             return np.ones(len(typical))
         squares = [np.einsum("ij,ij->i", points, points) for points in worded]
-        word_gaps = np.empty((len(worded), BATCH, len(rows)), np.float32)
+        word_differences = np.empty((len(worded), BATCH, len(rows)), np.float32)
 
-        # Adam, on the weights' logarithms. A slope is measured partly against the other columns',
-        # so that one that is merely steady does not move as fast as one that is large.
+        # Adam, on the logarithms of the weights. Each gradient is normalised partly by those of the
+        # other columns, so that a small, steady one moves less than a large one.
         weights = np.full(len(typical), START / np.linalg.norm(typical))
         mean, square, total = np.zeros((3, len(typical)))
         cost = PENALTY * typical / len(rows)
         for step, asked in enumerate(np.resize(random.permutation(len(rows)), (STEPS, BATCH)), 1):
             for place, (points, own) in enumerate(zip(worded, squares, strict=True)):
-                word_gaps[place] = np.abs(own[asked, None] - 2 * points[asked] @ points.T + own)
-            slope = _slope(
-                cells, self.caps, word_gaps, values, starts, keys, self.forward,
+                word_differences[place] = np.abs(
+                    own[asked, None] - 2 * points[asked] @ points.T + own
+                )
+            gradient = _gradient(
+                cells, self.caps, word_differences, values, starts, keys, self.forward,
                 weights.astype(np.float32), asked,
             )  # fmt: skip
-            slope = (slope / variance + cost) * weights
-            mean += 0.3 * (slope - mean)
-            square += (slope**2 - square) / min(step, 10)
+            gradient = (gradient / variance + cost) * weights
+            mean += 0.3 * (gradient - mean)
+            square += (gradient**2 - square) / min(step, 10)
             weights *= np.exp(-RATE * mean / np.sqrt((square + square.sum() / len(square)) / 2))
             if step > STEPS // 2:
                 total += weights
@@ -91,7 +93,7 @@ class Learner:
         return total / total.max()
 
     def _by_class(self, rows: Ints) -> tuple[Ints, Ints, Singles, float]:
-        """The rows as `_slope` takes them, and the squared error of ignoring the features."""
+        """The rows as `_gradient` takes them, and the squared error of ignoring the features."""
         known = self.target.values[rows]
         if not self.target.is_classes:
             values = scale(known[:, None], "standard")[:, 0]
@@ -103,68 +105,68 @@ class Learner:
 
 
 @partial(kernel, fastmath=True)  # the sums may be taken in any order, and so in vectors
-def _slope(
-    cells: Singles, caps: Singles, word_gaps: Singles, values: Singles, starts: Ints,
+def _gradient(
+    cells: Singles, caps: Singles, word_differences: Singles, values: Singles, starts: Ints,
     keys: NDArray[np.int32], forward: bool, weights: Singles, asked: Ints,
 ) -> Floats:  # fmt: skip
     """How the asked rows' mean squared error changes with each weight.
 
     The rows come class by class, from `starts`, each with the value 1. A regression is one class.
-    `word_gaps` is worded columns × asked rows × all rows.
+    `word_differences` is worded columns × asked rows × all rows.
     """
     zero, one, never = np.float32(0), np.float32(1), np.float32(1e30)
     count, classes = cells.shape[1], len(starts) - 1
-    slope, says, errors = np.zeros(len(weights)), np.empty(count, np.float32), np.empty(classes)
+    gradient, votes, errors = np.zeros(len(weights)), np.empty(count, np.float32), np.empty(classes)
     shares = np.empty(classes)
     for turn, row in enumerate(asked):
         key = keys[row]
         for j in range(count):
-            says[j] = never if (keys[j] == key) | (forward & (keys[j] > key)) else zero
+            votes[j] = never if (keys[j] == key) | (forward & (keys[j] > key)) else zero
         for c in range(len(cells)):
             column, own, cap, weight = cells[c], cells[c, row], caps[c], weights[c]
             for j in range(count):
-                says[j] += weight * min(abs(column[j] - own), cap)
-        for c in range(len(word_gaps)):
-            gaps, weight = word_gaps[c, turn], weights[len(cells) + c]
+                votes[j] += weight * min(abs(column[j] - own), cap)
+        for c in range(len(word_differences)):
+            differences, weight = word_differences[c, turn], weights[len(cells) + c]
             for j in range(count):
-                says[j] += weight * gaps[j]
-        # Numbers that are not negative are in the order of their bits, which vectors can compare.
-        bits, least = says.view(np.int32), np.int32(2**31 - 1)
+                votes[j] += weight * differences[j]
+        # Non-negative floats sort as their bits do, and comparing integers can be vectorised.
+        bits, least = votes.view(np.int32), np.int32(2**31 - 1)
         for j in range(count):
             least = min(least, bits[j])
         nearest = np.int32(least).view(np.float32)
         if nearest >= never:
             continue
-        cast = zero
+        vote_total = zero
         for j in range(count):
-            say = max(one - (says[j] - nearest) * np.float32(1 / 16), np.float32(0.05))
-            say *= say
-            say *= say
-            say *= say
-            says[j] = say * say  # all but exp(−distance), and far quicker
-            cast += say * say
+            vote = max(one - (votes[j] - nearest) * np.float32(1 / 16), np.float32(0.05))
+            vote *= vote
+            vote *= vote
+            vote *= vote
+            votes[j] = vote * vote  # close to exp(−distance), and much faster
+            vote_total += vote * vote
         expected = 0.0
         for c in range(classes):
-            part, given = says[starts[c] : starts[c + 1]], values[starts[c] : starts[c + 1]]
+            part, given = votes[starts[c] : starts[c + 1]], values[starts[c] : starts[c + 1]]
             total = zero
             for j in range(len(part)):
                 total += part[j] * given[j]
-            shares[c] = total / cast
+            shares[c] = total / vote_total
             errors[c] = shares[c] - values[row] * (starts[c] <= row < starts[c + 1])
             expected += errors[c] * shares[c]
         for c in range(classes):
-            part, given = says[starts[c] : starts[c + 1]], values[starts[c] : starts[c + 1]]
+            part, given = votes[starts[c] : starts[c + 1]], values[starts[c] : starts[c + 1]]
             error, usual = np.float32(errors[c]), np.float32(expected)
             for j in range(len(part)):
                 part[j] *= usual - error * given[j]
         for c in range(len(cells)):
             column, own, cap, total = cells[c], cells[c, row], caps[c], zero
             for j in range(count):
-                total += says[j] * min(abs(column[j] - own), cap)
-            slope[c] += 2 * total / cast
-        for c in range(len(word_gaps)):
-            gaps, total = word_gaps[c, turn], zero
+                total += votes[j] * min(abs(column[j] - own), cap)
+            gradient[c] += 2 * total / vote_total
+        for c in range(len(word_differences)):
+            differences, total = word_differences[c, turn], zero
             for j in range(count):
-                total += says[j] * gaps[j]
-            slope[len(cells) + c] += 2 * total / cast
-    return slope / len(asked)
+                total += votes[j] * differences[j]
+            gradient[len(cells) + c] += 2 * total / vote_total
+    return gradient / len(asked)
