@@ -43,8 +43,8 @@ def codes_for_missing(draft: Draft) -> Iterator[Finding]:
         if {column.low, column.high} & suspects and (codes := _codes(column, [*suspects])):
             cells = counted(int(np.isin(column.numbers, codes).sum()), "cell")
             evidence = (
-                f"{listed(map(as_given, codes))} counts as missing ({cells}), because it is far "
-                "from the other values and looks like a code for a missing value"
+                f"{listed(map(as_given, codes))} counted as missing ({cells}). Such a value is "
+                "far from the others, and looks like a code for a missing value"
             )
             yield _missing(column, evidence, codes, ())
 

@@ -1,7 +1,7 @@
 """How cells that are neither plain numbers nor labels become a feature, in new rows too."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -44,6 +44,15 @@ class Durations:
 
     def __call__(self, column: Column) -> Floats:
         return durations_of(self.clock, column)
+
+
+def units_of(conversions: Mapping[Any, Conversion]) -> dict[Any, str]:
+    """The unit of each feature that is converted from durations: "seconds" or "minutes"."""
+    return {
+        name: convert.clock.unit_name
+        for name, convert in conversions.items()
+        if isinstance(convert, Durations)
+    }
 
 
 def _as_mark(label: str) -> str:

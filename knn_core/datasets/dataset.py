@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from knn_core.datasets.columns import Column
-from knn_core.datasets.conversions import Conversion, Durations, conversion_of
+from knn_core.datasets.conversions import Conversion, conversion_of
 from knn_core.datasets.decisions import Decision, Doubt, decisions_of, other_targets
 from knn_core.datasets.features import features_of, groups_of, target_of
 from knn_core.datasets.leaks import near_copies
@@ -59,15 +59,6 @@ class Dataset:
     target_is_guess: bool = False  # false if it was given, or its name says that it is the target
     conversions: Mapping[Any, Conversion] = field(default_factory=dict)  # for new rows
     ids: pd.Series | None = None  # the table's own id column, with a cell for each row of the table
-
-    @property
-    def units(self) -> dict[Any, str]:
-        """The unit of each feature that was converted from durations: "seconds" or "minutes"."""
-        return {
-            name: convert.clock.unit_name
-            for name, convert in self.conversions.items()
-            if isinstance(convert, Durations)
-        }
 
     @classmethod
     def from_table(

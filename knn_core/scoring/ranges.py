@@ -21,7 +21,7 @@ def far_rows(
 ) -> tuple[Bools, list[str]]:
     """Find rows that are half a feature's range beyond it, or below a tenth of its minimum.
 
-    There is one warning for each such feature, unless its weight is 0. `units` is `Dataset.units`.
+    There is one warning for each such feature, unless its weight is 0. Warnings state any `units`.
     """
     low, high = np.fmin.reduce(known.numbers), np.fmax.reduce(known.numbers)
     values, margin = new.numbers, (high - low) / 2

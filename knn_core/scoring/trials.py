@@ -28,9 +28,7 @@ from knn_core.voting import rules_of
 KS = (1, 3, 5, 7, 11, 15, 21, 31, 45, 65, 95, 141, 211, 301)  # odd, so that two classes cannot tie
 REGRESSION_KS = (1, 2, *KS[1:])
 PATIENCE = 3  # values of k past the best so far, after which larger ones are not tried
-STEP_DIFFERENCES = (
-    40_000_000  # differences between cells that are computed between reports of progress
-)
+STEP_DIFFERENCES = 40_000_000  # between cells, computed between reports of progress
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,9 +51,10 @@ def find_layout(grid: Grid, line: int | None, precedent: Precedent | None) -> La
 
     def set_aside(what: str, rows: Ints) -> Ints:
         if len(rows):
-            lines = f"{grid.line_word}s" if len(rows) > 1 else grid.line_word
+            word, lines = grid.line_word.capitalize(), listed(grid.lines[rows])
+            which = f"{word}s {lines} were" if len(rows) > 1 else f"{word} {lines} was"
             example = quoted(" ".join(_filled_cells(grid, rows[0])))
-            notes.append(f"Skipped {lines} {listed(grid.lines[rows])}, {what}: {example}.")
+            notes.append(f"{which} skipped ({what}): {example}.")
             aside.update(
                 _filled_cells(grid, row) for row in rows[:20] if "another table" not in what
             )

@@ -48,7 +48,10 @@ def read_parquet(data: bytes) -> Grid:
             columns.append(pa.concat_arrays([pa.nulls(1, cells.type), cells]))
             kinds.append(_kind(values, ordered.get(names[at])))
             unusable.pop(names[at], None)
-    note = f"Skipped {listed(map(quoted, unusable))}, whose cells are not numbers, text or dates."
+    note = (
+        "Some columns were skipped, because their cells are not numbers, text or dates: "
+        f"{listed(map(quoted, unusable))}."
+    )
     if unusable and not columns:
         raise InputError(note)
     grid = Grid.of_columns(columns.__getitem__, lines, np.full(len(lines), len(columns)))

@@ -194,7 +194,7 @@ def test_rare_spellings_join_the_common_one_and_that_is_said():
     text = "x,pet\n" + "".join(f"{n / 7},{label}\n" for n, label in enumerate(labels))
     dataset = Dataset.from_table(read_table(text.encode()))
     assert dataset.y.value_counts().to_dict() == {"Cat": 21, "Dog": 21}
-    assert "“DOG” as “Dog” and “cat” as “Cat”" in dataset.notes[0]
+    assert "“DOG” to “Dog” and “cat” to “Cat”" in dataset.notes[0]
 
 
 @pytest.mark.parametrize("counts", [(40, 40, 40), (100, 18, 2)])
@@ -210,14 +210,14 @@ def test_rows_with_no_target_are_set_aside_and_counted():
     dataset = Dataset.from_table(table)
     assert (list(dataset.y), list(dataset.rows)) == (["a", "b", "a"], [0, 2, 3])
     np.testing.assert_array_equal(dataset.X["x"], [1.5, 3, np.nan])
-    assert dataset.notes == ("Set aside 1 row with no “kind”.",)
+    assert dataset.notes == ("“kind” is missing in 1 row. Such rows are not used.",)
 
 
 @pytest.mark.parametrize("stray", ["<0.5", np.inf])
 def test_a_stray_cell_among_numbers_is_filled_and_that_is_said(stray):
     dataset = Dataset.from_table(sorted_table(dose=[stray, *noise()[1:]]))
     np.testing.assert_array_equal(dataset.X["dose"], [np.nan, *noise()[1:]])
-    assert f"1 cell like “{stray}”" in dataset.notes[0]
+    assert f"1 cell, such as “{stray}”" in dataset.notes[0]
 
 
 def test_one_feature_that_almost_gives_a_number_is_pointed_out():

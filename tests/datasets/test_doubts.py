@@ -121,7 +121,7 @@ def test_blanks_in_both_classes_hide_no_threshold():
 def test_the_latest_rows_are_not_said_to_be_the_test_rows_where_a_column_marks_those():
     flagged = WALKS.assign(part=np.where(np.arange(N) % 4, "train", "test"))
     plain, marked = (Dataset.from_table(table).doubts[0].sentence for table in (WALKS, flagged))
-    assert "latest rows" in plain and "latest rows" not in marked and "past to future" in marked
+    assert "latest rows" in plain and "latest rows" not in marked and "earlier rows" in marked
 
 
 def test_mistyped_rows_are_named():

@@ -92,9 +92,9 @@ def test_a_duration_is_a_number_of_seconds(write):
 def test_a_mistyped_duration_is_a_gap_with_a_note(typo):
     cells = [f"0:{n % 60:02}:{n % 7:02}" for n in range(N)]
     dataset, notes = dataset_with([typo, *cells[1:]]), []
-    assert np.isnan(dataset.X["x"][0]) and f"1 cell like “{typo}”" in dataset.notes[0]
+    assert np.isnan(dataset.X["x"][0]) and f"1 cell, such as “{typo}”" in dataset.notes[0]
     read = matched(dataset_with(cells), [typo, "0:10:00"], notes)
-    assert np.isnan(read[0]) and read[1] == 600 and f"1 cell like “{typo}”" in notes[0]
+    assert np.isnan(read[0]) and read[1] == 600 and f"1 cell, such as “{typo}”" in notes[0]
 
 
 def test_a_duration_may_have_one_unit_or_spare_spaces():
@@ -167,7 +167,7 @@ def test_an_evident_answer_column_that_cannot_serve_is_refused(name, place, cell
     table = pd.DataFrame({"a": NOISE, "b": NOISE[::-1], "sex": COIN})
     assert Dataset.from_table(table.assign(notes=cell)).target == "sex"
     table.insert(place, name, cell)
-    with pytest.raises(InputError, match=f"“{name}” looks like the column to predict.*{cause}"):
+    with pytest.raises(InputError, match=f"“{name}” looks like the target.*{cause}"):
         Plan.of(table)
     assert Dataset.from_table(table, "sex").ignored == [name]
     assert Dataset.from_table(table, roles={name: "ignored"}).target == "sex"
@@ -272,7 +272,7 @@ def test_another_value_in_a_new_row_is_no_tick(mark, other):
     dataset = dataset_with([mark if tick else None for tick in COIN])
     assert matched(dataset, [mark, "Yes", "no", None]) == [1, 1, 0, 0]
     assert np.isnan(matched(dataset, [other], notes := [])[0])
-    assert f"either “{mark}” or blank, so 1 cell like “{other}”" in notes[0]
+    assert f"either “{mark}” or blank." in notes[0] and f"1 cell, such as “{other}”" in notes[0]
 
 
 @pytest.mark.parametrize("form", ["%Y%m%d", "%Y%m%d%H%M"])

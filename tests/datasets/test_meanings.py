@@ -246,7 +246,7 @@ def test_a_weak_guess_at_the_target_offers_the_others():
     assert not Dataset.from_table(table_with(a=A, b=B)).other_targets
     plan = Plan.of(pd.DataFrame({"ozone": A, "sun": B, "wind": C}))
     first, second = Dataset.from_plan(plan).other_targets
-    assert "“wind” was taken because it comes last" in first.sentence
+    assert "“wind” was chosen because it is the last column" in first.sentence
     assert (first.label, second.label) == ("Predict “ozone”", "Predict “sun”")
     chosen = Dataset.from_plan(first.change(plan))
     assert (chosen.target, chosen.other_targets) == ("ozone", ())

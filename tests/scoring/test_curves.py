@@ -133,7 +133,7 @@ def test_the_curve_stops_where_the_training_rows_run_out_and_says_why():
     curve = k_curve(np.arange(10)[:, None], list("aaaaabbbbb"), range(1, 10), task="classification")
     assert curve.ks.tolist() == [1, 2, 3, 4, 5, 6, 7, 8]
     assert np.isfinite(curve.scores).all()
-    assert "stops at k = 8, because the smallest training part has only 8 rows" in curve.notes[0]
+    assert "stops at k = 8, because one fold is predicted from only 8 " in curve.notes[0]
 
 
 def test_the_best_k_is_the_smallest_among_scores_equal_but_for_rounding():

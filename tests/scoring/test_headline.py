@@ -9,6 +9,7 @@ from knn_core import Model
 from knn_core.scoring.assessment import assess_ks
 from knn_core.scoring.curves import baseline
 from knn_core.scoring.quick import QuickScore
+from knn_core.scoring.measures import MEASURES
 from knn_core.scoring.study import Study
 from tests import peers
 
@@ -28,9 +29,9 @@ def test_the_typical_errors_are_scikit_learns_rmse_and_the_score_is_still_r2():
     result, r2 = assessed(study), cross_val_score(knn, X, y, cv=folds).mean()
     assert result.score == pytest.approx(r2)
     assert result.headline == (
-        f"With k = 5, KNN predicts “the target”, and its typical error (RMSE) is {own:.2f}, "
-        f"against {guess:.2f} for always guessing the mean. "
-        f"It has a cross-validated R² of {r2:.3f}."
+        f"With k = 5, KNN predicts “the target” with a typical error (RMSE) of {own:.2f}. "
+        f"The baseline always predicts the mean, and its error is {guess:.2f}. "
+        f"KNN has a cross-validated R² of {r2:.3f}."
     )
 
 
@@ -49,7 +50,7 @@ def test_noise_in_tiny_folds_is_not_called_better_than_guessing():
     for seed in range(20):
         X, y = np.random.default_rng(seed).normal(size=(2, 11, 1))
         result = assessed(Study.from_columns(X, y[:, 0], "regression"))
-        assert result.baseline == 0 and "no better than guessing" in result.cautions[0]
+        assert result.baseline == 0 and "no better than the baseline" in result.cautions[0]
 
 
 @pytest.mark.parametrize("task", ["classification", "regression"])
@@ -57,3 +58,8 @@ def test_a_quick_score_has_the_same_headline(task):
     study = Study.from_columns(*peers.mixed_table(task), task)
     model = Model(3, feature_weights={"a": 0.3})
     assert QuickScore(study).headline(model) == assessed(study, model).headline
+
+
+def test_a_negative_score_has_a_minus_sign_on_screen_and_a_hyphen_in_scripts():
+    r2 = MEASURES["r2"]
+    assert (r2.text(-0.25), r2.printed(-0.25), r2.text(-0.0001)) == ("−0.250", "-0.250", "0.000")

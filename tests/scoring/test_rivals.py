@@ -60,7 +60,7 @@ def test_on_a_large_table_a_stated_small_forest_comes_before_the_full_one(task, 
     samples = [(some_rows(train, 25), scored) for train, scored in folds]
     assert list(first.scores) == ["linear model", "small random forest"]
     np.testing.assert_allclose(first.scores["small random forest"], forest(3, samples))
-    assert "3 trees, and learns from 25 training rows" in first.provisional
+    assert "3 trees, and uses 25 training rows" in first.provisional
     assert list(final.scores) == ["linear model", "random forest"] and not final.provisional
     np.testing.assert_allclose(final.scores["random forest"], forest(9, folds))
 
@@ -71,14 +71,14 @@ def test_knn_is_never_said_to_match_or_beat_the_small_forest(gap):
     knn = replace(knn, scores=np.array([0.7, 0.8, 0.6, 0.7, 0.7]))
     scores = {"linear model": knn.scores - 0.2, "small random forest": knn.scores + gap}
     forest, line = f"the small random forest ({0.7 + gap:.3f})", "the linear model (0.500)"
-    expected = f"does worse than {forest}, and does better than {line}."
+    expected = f"is worse than {forest}. It is better than {line}."
     if gap <= 0:
         expected = (
-            f"does better than {line}. It is not clearly behind {forest}, but may be behind the "
-            "full one."
+            f"is better than {line}. It is not clearly worse than {forest}, but it may be worse "
+            "than the full forest."
         )
     said = rivals.Rivals("accuracy", scores).sentence(knn)
-    assert said == f"On these folds, KNN (0.700) {expected}"
+    assert said == f"On these folds, KNN scores 0.700. It {expected}"
 
 
 def test_a_difference_is_called_only_when_the_folds_agree():
@@ -87,8 +87,8 @@ def test_a_difference_is_called_only_when_the_folds_agree():
     steady, erratic = np.array([0.05, 0.04, 0.06, 0.05, 0.05]), np.array([0.2, -0.1, 0.2, 0, 0])
     found = rivals.Rivals("accuracy", {"line": knn.scores + erratic, "wood": knn.scores + steady})
     assert found.sentence(knn) == (
-        "On these folds, KNN (0.700) does worse than the wood (0.750), and cannot be told apart "
-        "from the line (0.760)."
+        "On these folds, KNN scores 0.700. It is worse than the wood (0.750). It is not clearly "
+        "different from the line (0.760)."
     )
     assert "better than" in replace(found, scores={"wood": knn.scores - steady}).sentence(knn)
 
@@ -98,7 +98,7 @@ def test_rivals_that_learn_from_a_sample_say_so(monkeypatch):
     monkeypatch.setattr(rivals, "MOST_ROWS", 20)
     study = Study.from_columns(*peers.mixed_table(), "classification")
     found = rivals.score_rivals(study)
-    assert "20" in found.note and "more rows" in found.sentence(cross_validate(study, Model()))
+    assert "20" in found.note and "more training" in found.sentence(cross_validate(study, Model()))
 
 
 def test_a_threshold_applies_to_the_rivals_as_scikit_learn_applies_it():

@@ -46,13 +46,13 @@ CLOCKS = {
 
 
 @pytest.mark.parametrize("name", CLOCKS)
-def test_a_date_that_explains_the_flattery_is_the_time_in_any_order_of_rows(name):
+def test_a_date_that_explains_the_leakage_is_the_time_in_any_order_of_rows(name):
     table = drifting().assign(**{name: CLOCKS[name]}).sample(frac=1, random_state=0)
     dataset = Dataset.from_table(table)
     result, split, hours = assess(dataset), Study.of(dataset).split, table.index
     assert (result.scheme, list(dataset.X)) == ("time", list("abcdef"))
     assert result.score < 0.7
-    assert "from past to future" in result.headline
+    assert "from earlier rows only" in result.headline
     for fold in [*split.folds(), split.fold(TEST)]:
         assert hours[fold.train].max() < hours[fold.scored].min()
     assert len(split.test) == pytest.approx(180, abs=3)
@@ -148,7 +148,7 @@ def test_a_time_that_cannot_serve_is_refused_with_the_cause():
     ("name", "form"), [("patient", "{}"), ("case_id", "{}"), ("wer", "P{}"), ("Maus", "{}")]
 )
 @pytest.mark.parametrize("count", [60, 900])
-def test_a_repeating_id_that_explains_the_flattery_is_the_group(name, form, count):
+def test_a_repeating_id_that_explains_the_leakage_is_the_group(name, form, count):
     table, who = subjects(count)
     table.insert(0, name, who if form == "{}" else [form.format(one) for one in who])
     dataset = Dataset.from_table(table.sample(frac=1, random_state=0))
@@ -268,7 +268,7 @@ def test_one_search_gives_the_assessment_at_every_k(task):
         np.testing.assert_allclose(found.at(k).evaluation.scores, theirs)
         assert f"k = {k}, KNN predicts “label”" in found.at(k).headline
     assert found.at(500).evaluation.k == study.split.largest_k
-    assert "no better than guessing" in found.at(500).cautions[0]
+    assert "no better than the baseline" in found.at(500).cautions[0]
     with pytest.raises(InputError, match="not among"):
         found.at(2)
 
@@ -277,7 +277,7 @@ def test_a_class_that_is_seldom_found_is_named():
     x = np.random.default_rng(0).normal(size=400)
     label = np.where(np.arange(400) % 25, np.where(x > 0, "up", "down"), "odd")
     (caution,) = assess(Dataset.from_table(pd.DataFrame({"x": x, "label": label}))).cautions
-    assert "under a fifth of “odd”" in caution
+    assert "less than 20% of the rows of “odd”" in caution
 
 
 @pytest.mark.parametrize("row", [[1.5, "a"], [1.5, 2.5], ["x", "y"]])

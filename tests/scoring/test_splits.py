@@ -70,15 +70,15 @@ def test_nothing_is_held_out_below_thirty_rows():
     assert len(study_of("ab" * 15).split.test) == 9
     small = study_of("ab" * 14 + "a")
     assert not len(small.split.test)
-    assert "every row is cross-validated" in notes(small)
-    with pytest.raises(InputError, match="No rows were held out"):
+    assert "Every row is cross-validated" in notes(small)
+    with pytest.raises(InputError, match="no test rows"):
         score_test_rows(small, Model())
 
 
 @pytest.mark.parametrize("each", [5, 40])
 def test_a_class_with_one_member_is_named_and_counts_as_a_miss(each):
     study = study_of("a" * each + "b" * each + "c")
-    assert "Too rare to test, with one training row: c." in notes(study)
+    assert "only one training row: c." in notes(study)
     result = cross_validate(study, Model(k=1))
     assert result.rows[-1] == 2 * each
     assert result.predicted[-1] != result.actual[-1]
@@ -98,13 +98,13 @@ def test_more_classes_than_test_rows_are_still_split():
 def test_no_row_is_scored_against_its_own_copy():
     study = study_of("ABAB" * 2, [0, 1, 3, 7] * 2)
     assert study.copies == 4
-    assert "Found 4 copies" in notes(study)
+    assert "has 4 copies" in notes(study)
     assert cross_validate(study, Model(k=1)).score <= 0.5
 
 
 def test_a_missing_cell_is_filled_and_counted():
     study = study_of("AABB", [[1, 1], [2, np.nan], [8, 9], [9, 7]])
-    assert "Filled 1 missing cell " in notes(study)
+    assert "have 1 missing value." in notes(study)
     assert cross_validate(study, Model(k=1)).score == 1
 
 
@@ -112,7 +112,7 @@ def test_the_users_split_is_kept_but_for_a_copy_of_a_training_row():
     x = np.random.default_rng(0).normal(size=(19, 2))[[*range(19), 1]]
     study = study_of("ab" * 10, x, is_test=np.arange(20) >= 14)
     assert study.split.test.tolist() == [14, 15, 16, 17, 18]
-    assert "1 row marked for testing went to the training side" in notes(study)
+    assert "1 row marked for testing moved to the training rows" in notes(study)
 
 
 def test_a_large_table_scores_a_sample_against_all_training_rows(monkeypatch):
@@ -121,7 +121,7 @@ def test_a_large_table_scores_a_sample_against_all_training_rows(monkeypatch):
     study = study_of("ab" * 100)
     assert [(len(fold.train), len(fold.scored)) for fold in study.split.folds()] == [(112, 4)] * 5
     assert [len(rows) for rows in study.split.fold(TEST)] == [140, 20]
-    assert "a sample: 20 validation rows" in notes(study)
+    assert "a sample: 20 rows in cross-validation" in notes(study)
 
 
 def test_a_sample_for_an_experiment_holds_no_test_row_and_keeps_the_folds():

@@ -79,4 +79,4 @@ def test_given_test_rows_are_not_moved_to_their_group_and_early_ones_are_remarke
     given = np.sin(times)[:, None], times % 2, "classification", 5, np.arange(60) % 7
     late, early = (Study.from_columns(*given, test, times) for test in (times >= 40, times < 20))
     assert late.split.test.tolist() == list(range(40, 60))
-    assert ["not one from past" in " ".join(one.notes) for one in (late, early)] == [False, True]
+    assert ["does not measure" in " ".join(one.notes) for one in (late, early)] == [False, True]

@@ -10,7 +10,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from knn_core import Dataset, InputError, Model, assess, predict_table, tune
 from knn_core.datasets.builtin import builtin
-from knn_core.scoring import quick, relevance
+from knn_core.scoring import quick, weight_learning
 from knn_core.scoring.assessment import tune_and_assess
 from knn_core.scoring.cross_validation import cross_validate
 from knn_core.scoring.diagnosis import OutOfFold
@@ -116,7 +116,7 @@ def test_the_slope_is_that_of_the_smooth_vote(classes, forward):
     at = np.array([0.2, 0.3, 0.1, 0.2])
     expected = [(error(at + step) - error(at - step)) / 2e-4 for step in np.eye(4) * 1e-4]
     starts = np.array([0, 10, 20, 30] if classes else [0, 30])
-    found = relevance._slope(
+    found = weight_learning._gradient(
         cells, caps, word_gaps[:, asked], values, starts, keys, forward, np.float32(at), asked
     )
     np.testing.assert_allclose(found, expected, atol=0.1 * np.abs(expected).max())

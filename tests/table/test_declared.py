@@ -122,7 +122,7 @@ def test_parquet_drops_only_the_columns_that_cannot_be_used():
     )
     expected = {"took": ["1:56:40", "26:00:00"], "at": ["09:30:00", None], "n": [1.5, None]}
     assert cells(reading.table) == expected
-    assert "Dropped “key” and “photo”" in reading.notes[0]
+    assert "text or dates: “key” and “photo”" in reading.notes[0]
 
 
 def test_arff_dates_with_years_of_two_digits_keep_their_order():

@@ -120,7 +120,7 @@ def test_labels_of_equally_many_words_are_one_column(separator, header, names, o
 def test_text_that_is_not_utf_8_says_how_it_was_decoded():
     text = "n;k\n1;Kraków\n2;Łódź\n"
     (doubt,) = read_file(text.encode("cp1250")).doubts
-    assert "Windows Western, it has “£ódŸ” and “Kraków”" in doubt
+    assert "Windows Western. It then contains “£ódŸ” and “Kraków”" in doubt
     chosen = read_file(text.encode("cp1250"), Format(encoding="cp1250"))
     assert ("“Łódź”" in chosen.notes[0], chosen.doubts) == (True, ())
     assert "UTF-16" in read_file(text.encode("utf_16")).doubts[0]

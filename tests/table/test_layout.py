@@ -18,7 +18,7 @@ def test_every_row_set_aside_is_named_with_its_line():
 def test_a_summary_table_below_the_data_is_set_aside():
     reading = read(HEAD + BODY * 4 + "\nkind,count\nBär,12\nMöwe,12\n")
     assert cells(reading.table) == {name: values * 4 for name, values in CLEAN.items()}
-    assert "lines 27, 28 and 29, another table" in reading.notes[0]
+    assert "Lines 27, 28 and 29 were skipped (another table" in reading.notes[0]
 
 
 @pytest.mark.parametrize(

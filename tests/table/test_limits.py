@@ -74,10 +74,10 @@ def test_a_shared_text_counts_once_for_each_cell(kind, monkeypatch, forbid):
 def test_a_sheet_with_a_stray_cell_is_refused_with_its_whole_span(forbid):
     book = workbook(data=[["n", "t"], [1, "a"]])
     book["data"]["T500000"] = 1
-    with pytest.raises(InputError, match=r"spans 500,000 rows by 20 columns.*stray cell"):
+    with pytest.raises(InputError, match=r"spans 500,000 rows by 20 columns.*far from the rest"):
         read_table(saved(book))
     forbid(reader, "CalamineWorkbook")
-    with pytest.raises(InputError, match=r"spans 65,536 rows by 256 columns.*stray cell"):
+    with pytest.raises(InputError, match=r"spans 65,536 rows by 256 columns.*far from the rest"):
         read_table(HERE / "stray_cell.xls")
     with pytest.raises(InputError, match="spans 900,001 rows by 20 columns"):
         read_table(open_document(open_row(*range(20), repeated=900_000), open_row(1)))

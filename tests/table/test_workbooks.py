@@ -29,7 +29,7 @@ def test_a_workbook_is_limited_by_its_size_unpacked_and_its_farthest_cell():
     book["data"]["ALL900000"].number_format = "0.0"
     assert cells(read_table(saved(book))) == CLEAN
     book["data"]["ALL900000"] = "stray"
-    with pytest.raises(InputError, match="stray cell"):
+    with pytest.raises(InputError, match="far from the rest"):
         read_table(saved(book))
 
 
@@ -67,12 +67,12 @@ def test_a_far_cell_counts_only_on_the_sheet_that_is_read():
     book = workbook(data=ROWS, scratch=[["a"]])
     book["scratch"]["XFD1000000"] = "stray"
     assert cells(read_table(saved(book))) == CLEAN
-    with pytest.raises(InputError, match=r"16,384 columns.*“scratch”; there is also “data”"):
+    with pytest.raises(InputError, match=r"16,384 columns.*“scratch”.*also has “data”"):
         read_table(saved(book), Format(sheet="scratch"))
 
     book = workbook(notes=[["a", "b"], [1.5, 2.5], [2, 7]], data=ROWS)
     book["data"]["ALL900000"] = "stray"
-    with pytest.raises(InputError, match="stray cell"):
+    with pytest.raises(InputError, match="far from the rest"):
         read_table(saved(book))
 
 
