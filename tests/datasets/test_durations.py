@@ -19,8 +19,9 @@ def table(times):
 
 @pytest.mark.parametrize(("times", "read"), [(LAPS, "600 seconds"), (STARTS, "480 minutes")])
 def test_the_decision_gives_the_unit(times, read):
-    sentences = [one.sentence for one in Dataset.from_table(table(times), "label").decisions]
-    assert any(f"“{times[0]}” is read as {read}" in sentence for sentence in sentences)
+    runs = table(times).assign(age=np.random.default_rng(1).normal(40, 9, 40))
+    decisions = Dataset.from_table(runs, "label").decisions
+    assert any(f"“{times[0]}” is read as {read}" in one.sentence for one in decisions)
 
 
 def test_an_outlier_is_given_with_its_unit():

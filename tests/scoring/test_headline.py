@@ -8,8 +8,8 @@ from sklearn.model_selection import cross_val_score
 from knn_core import Model
 from knn_core.scoring.assessment import assess_ks
 from knn_core.scoring.curves import baseline
-from knn_core.scoring.quick import QuickScore
 from knn_core.scoring.measures import MEASURES
+from knn_core.scoring.quick import QuickScore
 from knn_core.scoring.study import Study
 from tests import peers
 

@@ -10,8 +10,8 @@ from tests.table.samples import BODY, CLEAN, HEAD, cells, read
 def test_every_row_set_aside_is_named_with_its_line():
     reading = read("Animals\n\n" + HEAD + "g,cm,\n" + BODY + "1225094,11.625,Total\nSource: us\n")
     notes = " ".join(reading.notes)
-    for said in ("line 1, above", "line 4, units", "line 11, a total", "line 12, a note"):
-        assert said in notes
+    for line, what in [(1, "above"), (4, "units"), (11, "a total"), (12, "a note")]:
+        assert f"Line {line} was skipped ({what}" in notes
     assert reading.format == Format(",", ".", "utf_8", 3)
 
 
