@@ -27,7 +27,7 @@ PERIOD = r"(?i)^(?:((?:19|20)\d\d)\W?([qtkmw])([0-5]?\d)|([qtkmw])([0-5]?\d)\W((
 
 
 class Column:
-    """A column, and the facts about it that the guesses share. Each is worked out once."""
+    """A column, and the facts about it that the guesses share. Each is computed once."""
 
     def __init__(self, cells: pd.Series, decimal: str = ".", declared: bool = False) -> None:
         self.cells, self.name, self.decimal = cells, cells.name, decimal
@@ -136,7 +136,7 @@ class Column:
         if not self.is_measure or self.is_durations:
             return False
         values = self.sample.numbers
-        parts = (values[:100], values)  # the first few are enough to clear most columns
+        parts = (values[:100], values)  # the first few are enough to rule out most columns
         return all(np.array_equal(part, np.rint(part), equal_nan=True) for part in parts)
 
     @cached_property

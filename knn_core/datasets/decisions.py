@@ -162,7 +162,7 @@ def _decision(plan: Plan, group: list[Finding]) -> Decision:
     elif not first.applied:
         kind, sentence = "doubt", f"{names} may cause data leakage, because {evidence}."
     elif first.role == "ignored" and several:
-        kind, sentence = "doubt", f"{names} were left out. For each of them, {evidence}."
+        kind, sentence = "doubt", f"{names} were left out. In each case, {evidence}."
     elif first.role == "time" and plan.named("split"):  # the split column chooses the test rows
         kind = "split"
         sentence = (

@@ -88,7 +88,7 @@ def _may_be_time(column: Column, finer: list[Column], ignored: bool) -> bool:
     if not (column.is_durations or TIME_WORDS & {*column.words}):
         # Seconds or milliseconds since 1970 look like an id, and so were left out.
         return ignored and any(one <= column.low <= column.high <= 2 * one for one in (1e9, 1e12))
-    # A lap time is a measurement. A clock only rises, or counts the rows in even steps.
+    # A lap time is a measurement. A time of recording only rises, or has even steps.
     if finer or "timestamp" in column.words or dependence.is_monotonic(np.diff(column.numbers)):
         return True
     if "date" in column.words:
@@ -219,7 +219,7 @@ def _leakage_in_time(
     fold_of = dependence.blocks(dependence.classes_of(target))
     drop = dependence.leakage(_features(draft, others), target, fold_of)
     if target.is_classes and column.name in X and column.variety > 0.9:
-        # As a feature, a clock finds a row's neighbours in time, whatever the other columns say.
+        # As a feature, the time itself makes a row's neighbours those that are close in time.
         return max(drop, dependence.leakage(_features(draft, X), target, fold_of))
     if target.is_classes or {*in_step} - {column.name} or not drop:
         return drop

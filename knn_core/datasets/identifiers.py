@@ -14,7 +14,7 @@ from knn_core.datasets.kinds import has_too_many_values, left_out
 ID_WORDS = {"id", "uuid", "guid", "rowid", "rownames", "identifier"}
 POSTCODE_WORDS = {"zip", "zipcode", "postcode", "postal"}
 NUMBERING_WORDS = {"no", "nr", "num", "number", "#", "code", "index", "idx", "key", "row", "serial"}
-# What a table may have several rows about. As a column's whole name, each says which one.
+# Subjects that may have several rows. A column with one of these names identifies the subject.
 SUBJECT_WORDS = {
     *("subject", "subj", "patient", "participant", "person", "individual", "respondent"),
     *("speaker", "writer", "user", "customer", "client", "student", "employee", "player"),
@@ -29,7 +29,7 @@ MEASURE_WORDS = {
     *("age", "dose"),
 }
 SHUFFLED = "it looks like a row number: all values differ, and they fill their range"
-COUNTER = "it looks like a row number, although it is related to the target"
+COUNTER = "the column looks like a row number, although it is related to the target"
 FEWEST_IDS = 15  # fewer values that repeat are categories, unless they stand for subjects
 MOST_DOUBTED_LABELS = 300  # scoring with more takes too long
 
@@ -77,7 +77,7 @@ def _labels_left_out(draft: Draft, column: Column, evidence: str) -> Finding:
         answers = pd.Series(target_values_of(draft)).groupby(some.codes).nunique()
         if (answers > 1).mean() > 0.1 and explained_share(draft, column, by=some.codes) > 0.1:
             evidence = (
-                f"its {column.distinct} labels may be ids, although they are related to the target"
+                f"the {column.distinct} labels may be ids, although they are related to the target"
             )
             return draft.finding(column, "ignored", evidence, back="category", doubtful=True)
     return left_out(draft, column, evidence)

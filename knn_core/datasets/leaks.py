@@ -64,15 +64,15 @@ def _recodes_classes(column: Column, target: Column) -> str | None:
     if column.is_continuous or column.filled < max(2 * column.distinct, target.filled / 2):
         return None
     if same_classes(column, target):
-        return "it is the target with different labels"
+        return "the column is the target with different labels"
     own, classes = _both_known(column.codes, target.codes)
     values, labels, pairs = len(pd.unique(own)), len(pd.unique(classes)), _pairs(own, classes)
     if len(own) < max(FEWEST_ROWS, 3 * pairs) or min(values, labels) < 2:
         return None
     if pairs == values and not column.is_measure:
-        return "it divides the target's classes into smaller ones: each value belongs to one class"
+        return "each value of the column belongs to only one class of the target"
     if pairs == labels and _named_after(column, target):
-        return "the target determines it, and it is named after the target"
+        return "the column follows from the target, and is named after it"
     return None
 
 
@@ -85,7 +85,7 @@ def _named_after(column: Column, target: Column) -> bool:
 
 def _recodes_numbers(column: Column, answers: Floats) -> str | None:
     own = values_of(column, column.is_measure)
-    first = ~np.isnan(own[:200] + answers[:200])  # these are enough to clear most columns
+    first = ~np.isnan(own[:200] + answers[:200])  # these are enough to rule out most columns
     if column.is_measure and not _is_monotonic_in(own[:200][first], answers[:200][first]):
         return None
     known = ~np.isnan(own + answers)
@@ -107,11 +107,11 @@ def _recodes_numbers(column: Column, answers: Floats) -> str | None:
         weak = is_monotonic(np.diff(answers)) or (len(own) < 50 and (low < high).any())
         if weak and not is_power_law(own, answers):
             return None
-        return "it puts the rows in exactly the same order as the target, or in the reverse order"
+        return "the column sorts the rows in exactly the same order as the target, or its reverse"
     # Groups may simply differ a lot, and then there are gaps between them.
     apart = len(bands) > 1 and (low[1:] > high[:-1]).all()
     if apart and np.mean([lies_in_a_gap(answers, cut) for cut in high[:-1][:20]]) < 0.5:
-        return "it is the target divided into ranges"
+        return "the column is the target divided into ranges"
     return None
 
 

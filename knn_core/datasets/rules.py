@@ -31,7 +31,7 @@ RULES: tuple[Rule, ...] = (
     kinds.durations,
     kinds.yes_or_no,
     kinds.ordered_words,
-    # Columns that describe no row.
+    # Columns that are not useful as features.
     kinds.constants,
     kinds.marginal_notes,
     kinds.dates,
@@ -39,7 +39,7 @@ RULES: tuple[Rule, ...] = (
     identifiers.ids,
     identifiers.row_numbers,
     identifiers.names,
-    # Cells that do not mean what they say.
+    # Missing codes and typing errors.
     cell_rules.codes_for_missing,
     cell_rules.outliers,
     cell_rules.rare_spellings,

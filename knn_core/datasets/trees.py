@@ -38,7 +38,7 @@ def exact_rules(draft: Draft) -> Iterator[Finding]:
         return
     if target.filled < max(FEWEST_ROWS, 3 * target.distinct) or len(draft.features) < 2:
         return
-    # The classes take turns, so that a rare one is among the first rows.
+    # Alternate between the classes, so that a rare one is among the first rows.
     rows = np.random.default_rng(0).permutation(np.flatnonzero(target.codes >= 0))
     turns = pd.Series(rows).groupby(target.codes[rows]).cumcount().to_numpy()
     rows = rows[np.argsort(turns, kind="stable")[:ROWS]]
@@ -86,8 +86,10 @@ def _exact(
     bits += sum(used[at].sample.distinct for at in places if not used[at].is_measure)
     if _may_be_luck(bits, y):
         return []
+    if not thresholds:
+        return [used[place] for place in places]
     reached = tree.decision_path(X).tocsc()
-    for node in nodes if thresholds else ():
+    for node in nodes:
         place, threshold = tree.tree_.feature[node], tree.tree_.threshold[node]
         values = X[reached[:, [node]].indices, place]
         clusters = used[place].is_measure and lies_in_a_gap(values[values >= 0], threshold)

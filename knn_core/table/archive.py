@@ -115,7 +115,7 @@ def _xlsx_extents(archive: zipfile.ZipFile) -> dict[str, Extent]:
 
 
 def _xlsx_extent(xml: bytes, percent_styles: set[bytes], stale: bool, sizes: list[int]) -> Extent:
-    """`stale` says that the workbook asks for its formulas to be worked out when it is opened.
+    """`stale` says that the workbook asks for its formulas to be computed when it is opened.
 
     `sizes` are those of its shared texts.
     """

@@ -51,7 +51,7 @@ def find_columns(
     return Written(
         {name: body[at] for name, at in places.items()},
         {name for name, at in places.items() if at in grid.stored_as_numbers or grid.declared},
-        {name: grid.declared[at] for name, at in places.items() if grid.declared[at:]},
+        {name: grid.declared[at] for name, at in places.items() if at < len(grid.declared)},
         lambda row: f"{line_word} {lines[rows[row]]}",
         notes,
         doubts,
@@ -66,7 +66,8 @@ def _uncomputed(
     places = [at for at, found in sorted(grid.uncomputed.items()) if np.isin(found, lines).any()]
     if not places:
         return []
-    names = [(layout.names[at:] or [""])[0] or f"column {at + 1}" for at in places]
+    written = dict(enumerate(layout.names))
+    names = [written.get(at) or f"column {at + 1}" for at in places]
     message = (
         f"The formulas in {listed(map(quoted, names))} have no stored values. Open the workbook "
         "in a spreadsheet program and save it, so that the values are computed."

@@ -83,7 +83,7 @@ def find_header(sample: RowSample) -> tuple[int | None, int]:
     if data is not None and _numbers_the_columns(sample, data):
         return data, data
     while data and filled[data - 1] > 1 and (familiar[data - 1] or not misfits[data - 1]):
-        data -= 1  # data too, only with many cells missing or a stray word
+        data -= 1  # this row is data too, but has many missing cells or a word
     return None, data or 0
 
 
@@ -162,7 +162,7 @@ def _numbers_the_columns(sample: RowSample, row: int) -> bool:
         return False
     if all(re.fullmatch(r"(19|20)\d\d", cell) for cell in cells) and steps.all():
         return not any(((other >= 1900) & (other < 2100)).all() for other in below)
-    if len(values) > 7:  # wavelengths, say
+    if len(values) > 7:  # such as wavelengths
         return all(steps > 0) and not any((np.diff(other) >= 0).all() for other in below)
     if all(len(other) == len(values) and np.allclose(np.diff(other), steps) for other in below):
         return False

@@ -22,7 +22,7 @@ def repeats(grid: Grid, names: list[str], body: Ints) -> Ints:
 
 
 def notes(grid: Grid, sample: RowSample, body: Ints, filled: Bools) -> Ints:
-    """A word alone on its line anywhere, and remarks below the table."""
+    """Lines that hold only one cell of text, and remarks below the table."""
     if sample.usual < 2:
         return body[:0]
     first = sample.filled.any(axis=0).argmax()
@@ -39,7 +39,7 @@ def notes(grid: Grid, sample: RowSample, body: Ints, filled: Bools) -> Ints:
 
 
 def second_table(grid: Grid, sample: RowSample, body: Ints) -> Ints:
-    """Everything from a new header on: words where the numbers were, after a gap."""
+    """The rows from a second header on. It follows a blank line, and has words for numbers."""
     for row in body[1:][np.diff(grid.lines[body]) > 1][:10]:
         cells = pa.array(grid.row(row)).filter(sample.numeric)
         if not looks_numeric(cells).any() and (~among(cells, NO_NUMBER)).sum() > 1:

@@ -22,6 +22,8 @@ class Kind:
 
 @dataclass(frozen=True)
 class Precedent:
+    """The first file's columns and layout."""
+
     kinds: dict[str, Kind]  # by name, in the order of the columns
     has_header: bool
     separator: str | None

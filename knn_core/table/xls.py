@@ -84,7 +84,7 @@ def percentages(data: bytes, sheet: int) -> dict[int, list[int]]:
     xlrd gives formats too, but slowly, and some damaged files make it fill the memory.
     """
     stream, is_recent = _stream(data)
-    formats, styles, starts, found = {9: True, 10: True}, [], [], defaultdict(list)
+    formats, styles, starts, found = {9: True, 10: True}, [], [], defaultdict[int, list[int]](list)
     for kind, body in _records(stream, 0):
         if kind == FORMAT:
             text = body[5 if is_recent else 3 :].replace(b"\0", b"").decode("latin_1")
@@ -95,7 +95,9 @@ def percentages(data: bytes, sheet: int) -> dict[int, list[int]]:
         elif kind == BOUNDSHEET:
             starts.append(unpack_from("<I", body)[0])
     percent = {place for place, style in enumerate(styles) if formats.get(style)}
-    for kind, body in _records(stream, starts[sheet]) if percent else ():
+    if not percent:
+        return found
+    for kind, body in _records(stream, starts[sheet]):
         if kind in (NUMBER, RK, FORMULA, MULRK):
             row, first = unpack_from("<HH", body)
             for column, at in enumerate(range(4, len(body) - 2 if kind == MULRK else 5, 6), first):
