@@ -1,4 +1,4 @@
-"""What a first file settles for the files of new rows that follow it."""
+"""How a first file was read, so that later files of new rows are read in the same way."""
 
 from dataclasses import dataclass
 
@@ -22,6 +22,8 @@ class Kind:
 
 @dataclass(frozen=True)
 class Precedent:
+    """The first file's columns and layout."""
+
     kinds: dict[str, Kind]  # by name, in the order of the columns
     has_header: bool
     separator: str | None
