@@ -1,0 +1,1 @@
+"""Three questions that students ask about KNN. Each module has a `show()`."""

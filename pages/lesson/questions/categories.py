@@ -1,0 +1,133 @@
+"""The distance between two categories: numbering them, against one-hot encoding."""
+
+from itertools import combinations, permutations
+
+import numpy as np
+import pandas as pd
+
+from knn_core.datasets.penguins import penguin_table
+from knn_core.experiments.categories import Encoding, numbered, one_hot
+from knn_core.support.checks import Floats
+from knn_core.support.wording import listed
+from pages.lesson import introduction, layout
+from pages.lesson.pictures import written
+from pages.shared.figures import charts, figure, html, marks, palette
+from pages.shared.figures.marks import Mark
+from pages.shared.figures.slider import Slider
+from pages.shared.session import jobs
+from pages.shared.session.settings import Setting
+from pages.shared.widgets import prose
+
+ISLANDS: tuple[str, ...] = tuple(sorted(penguin_table()["island"].unique()))
+PAIRS = tuple(combinations(ISLANDS, 2))
+ORDERS = tuple(permutations(ISLANDS))
+ORDER = Slider("Order", Setting("categories-order", 1), 1, len(ORDERS), 1)
+# The three one-hot vectors lie in one plane. These axes of that plane keep their distances.
+PLANE = np.array([[-1, 0, 1], [-1, 2, -1]]) / np.sqrt([[2], [6]])
+VIEW = [[-1.55, 1.55], [-0.8, 2.7]]
+LINE_HEIGHT = 2.02  # at which the numbered islands are drawn
+
+
+def show() -> None:
+    introduction.show(
+        "Categories",
+        "How far apart are two categories?",
+        f"Each penguin lives on one of three islands: {listed(ISLANDS)}. A distance needs "
+        "numbers. We could number the islands 1, 2 and 3, but that invents an order.\n\n"
+        "**One-hot encoding** gives each island its own column. A penguin has 1 in the column of "
+        "its island, and 0 in the other columns.",
+        "Drag the slider to number the islands in another order. The distances on the line "
+        "change, although the islands are the same. The one-hot distances do not change.",
+    )
+    words, picture = layout.columns()
+    with picture:
+        ORDER.show(lambda order: f"Order {order} of {len(ORDERS)}")
+        figure.show(
+            "categories",
+            charts.bare(VIEW, to_scale=True),
+            title="Distances between the islands",
+            alt=lambda: f"The islands on a line and on a triangle. {_sentence()}",
+            points=_triangle(),
+            marks=_line,
+            numbers=_distances,
+            height=390,
+        )
+    with words:
+        html.finding("categories-words", _sentence)
+        prose.paragraph(
+            "Two different islands differ by 1 in two of the columns. So their Euclidean "
+            "distance is √(1² + 1²) = √2. For two penguins on the same island, it is 0.\n\n"
+            "This app uses one-hot encoding for categories, and does not scale the 0s and 1s. "
+            "Numbering is better only if the categories have a real order, such as small, medium "
+            "and large."
+        )
+
+
+def _numbered() -> Encoding:
+    return numbered(ORDERS[ORDER() - 1])
+
+
+def _one_hot() -> Encoding:
+    return jobs.cached(one_hot, ISLANDS)
+
+
+def _sentence() -> str:
+    line = _numbered()
+    first, middle, last = line.categories
+    return (
+        f"With numbering, the distance from {first} to {middle} is "
+        f"{line.distance(first, middle):g}, but the distance from {first} to {last} is "
+        f"{line.distance(first, last):g}. With one-hot encoding, both distances are "
+        f"{_one_hot().distance(first, last):.3f}."
+    )
+
+
+def _distances() -> pd.DataFrame:
+    rows = [(*pair, _numbered().distance(*pair), _one_hot().distance(*pair)) for pair in PAIRS]
+    heads = ["From", "To", "Distance with numbering", "Distance with one-hot encoding"]
+    return pd.DataFrame(rows, columns=heads)
+
+
+def _line() -> list[Mark]:
+    """The numbered islands, with the distances between neighbours and between the two ends."""
+    encoding, y = _numbered(), LINE_HEIGHT
+    first, middle, last = encoding.categories
+    numbers = encoding.vectors[:, 0]
+    places = np.column_stack([numbers - numbers.mean(), np.full(len(numbers), y)])
+    names = [f"{name} = {n:g}" for name, n in zip(encoding.categories, numbers, strict=True)]
+    pairs = (first, middle), (middle, last), (first, last)
+    return [
+        marks.text((0, y + 0.52), ["Numbering"], bold=True, size=16),
+        marks.path(places, palette.NEUTRAL),
+        marks.path([(-1, y), (-1, y - 0.3), (1, y - 0.3), (1, y)], palette.NEUTRAL, 1, dash=True),
+        marks.text(
+            [(-0.5, y), (0.5, y), (0, y - 0.3)],
+            [f"{encoding.distance(*pair):g}" for pair in pairs],
+            bold=True,
+            shift=(0, -12),
+        ),
+        marks.text(places, names, shift=(0, 22)),
+        _dots(encoding, places),
+    ]
+
+
+def _triangle() -> list[Mark]:
+    """The one-hot vectors, on the same scale as the line."""
+    encoding = _one_hot()
+    places = encoding.vectors @ PLANE.T - (0, 0.05)
+    names = [f"{n} = {written(v)}" for n, v in zip(ISLANDS, encoding.vectors, strict=True)]
+    sides = np.array(list(combinations(places, 2)))
+    lengths = [f"{encoding.distance(*pair):.3f}" for pair in PAIRS]
+    return [
+        marks.text((0, 1.22), ["One-hot encoding"], bold=True, size=16),
+        marks.paths(sides, palette.NEUTRAL),
+        marks.text(sides.mean(axis=1) * (1.7, 0.75), lengths, bold=True),
+        marks.text(places[1], names[1:2], shift=(0, 21)),
+        marks.text(places[::2], names[::2], shift=(0, -22)),
+        _dots(encoding, places),
+    ]
+
+
+def _dots(encoding: Encoding, places: Floats) -> Mark:
+    which = [ISLANDS.index(name) for name in encoding.categories]
+    return marks.dots(places, palette.looks(ISLANDS), which, size=8)

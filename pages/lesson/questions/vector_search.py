@@ -1,0 +1,187 @@
+"""How vector search works: a greedy walk on a graph of neighbours, beside the exact answer."""
+
+import numpy as np
+import pandas as pd
+
+from knn_core.experiments.graph_search import NeighbourGraph, Step, Trial, Walk, try_queries
+from knn_core.support.progress import SILENT, Progress
+from pages.lesson import introduction, layout
+from pages.lesson.theory import parts
+from pages.shared.figures import charts, figure, html, marks, palette
+from pages.shared.figures.figure import Pointer
+from pages.shared.figures.marks import Mark
+from pages.shared.figures.slider import Slider
+from pages.shared.session import jobs
+from pages.shared.session.drawing import Place, pair, place
+from pages.shared.session.settings import Setting
+from pages.shared.widgets import prose
+
+ROOM = parts.PLANE + np.array([0.3, -0.3])  # so that no marker is cut at the edge
+DOCUMENTS = np.random.default_rng(0).uniform(ROOM[:, 0], ROOM[:, 1], (150, 2)).round(2)
+TRIAL_QUERIES = np.random.default_rng(1).uniform(ROOM[:, 0], ROOM[:, 1], (300, 2)).round(2)
+START = int(DOCUMENTS.sum(axis=1).argmin())  # the document in the bottom left corner
+QUERY: Setting[Place] = Setting("vector-search-query", (7.0, 5.6), place)
+STEPS_SHOWN = Setting("vector-search-steps", 0)  # 0 shows the whole walk
+LINKS = Slider("Links", Setting("vector-search-links", 5), 3, 9, 1)
+WALK, MEASURED, EXACT = palette.colour(1), palette.colour(0), palette.colour(2)
+
+
+def show() -> None:
+    introduction.show(
+        "Vector search",
+        "How can we find a similar document quickly among millions?",
+        "A model turns each document into an embedding: a list of numbers. Here, each of "
+        f"{len(DOCUMENTS)} points stands for one document. Brute force computes the distance "
+        "from the query to every point.\n\n"
+        "**Vector search** first links each point to a few near points. It starts at one point, "
+        "and moves to the linked point that is nearest to the query. It stops when no linked "
+        "point is nearer. This is a **greedy search**.",
+        "Press **Next step** to follow the search. Drag the query (?), and compare how many "
+        "distances the two methods compute.\n\n"
+        "Press **Show a failure**. The search stops too early, because every link leads farther "
+        "from the query. Then add links with the slider.",
+    )
+    trials = jobs.result("Trying many queries", _trials)
+    words, picture = layout.columns()
+    with picture:
+        LINKS.show(lambda links: f"At least {links} links")
+        html.show(
+            "vector-search-buttons",
+            [
+                html.button("Next step", sends="step"),
+                " ",
+                html.button("Show a failure", sends="fail"),
+            ],
+            on_click=lambda button: _press(button, trials[LINKS()]),
+        )
+        figure.show(
+            "vector-search",
+            charts.bare(parts.PLANE, to_scale=True),
+            title="A greedy search",
+            alt=lambda: f"A graph of {len(DOCUMENTS)} points and the path on it. {_sentence()}",
+            points=lambda: jobs.cached(_graph_marks, LINKS()),
+            marks=_walk_marks,
+            legend=[
+                ((WALK, "circle"), "Path of the search"),
+                ((MEASURED, "circle"), "Distance computed"),
+                ((EXACT, "diamond"), "Nearest point"),
+            ],
+            pointer=_drag,
+            handle=_query,
+            numbers=_table,
+            height=380,
+        )
+    with words:
+        html.show("vector-search-counts", _counts)
+        html.finding("vector-search-words", _sentence)
+        html.show("vector-search-trial", lambda: _trial_sentence(trials[LINKS()]), announced=True)
+        prose.paragraph(
+            "So this is an **approximate search**: it is quick, but it can be wrong. Real systems "
+            "add long links and follow several paths at once. The best-known method is called "
+            "HNSW. Real embeddings have hundreds of numbers, not two."
+        )
+
+
+def _graph(links: int) -> NeighbourGraph:
+    return NeighbourGraph.of(DOCUMENTS, links)
+
+
+def _trials(progress: Progress = SILENT) -> dict[int, Trial]:
+    return {
+        links: try_queries(_graph(links), TRIAL_QUERIES, START, part)
+        for links, part in progress.over(range(LINKS.low, LINKS.high + 1))
+    }
+
+
+def _query() -> Place:
+    return pair(np.clip(QUERY.get(), *ROOM.T))
+
+
+def _walk() -> Walk:
+    return jobs.cached(_graph, LINKS()).walk(np.array(_query()), START)
+
+
+def _shown(walk: Walk) -> tuple[Step, ...]:
+    if STEPS_SHOWN.get() > 0:
+        return walk.steps[: STEPS_SHOWN.get()]
+    return walk.steps
+
+
+def _drag(pointer: Pointer) -> None:
+    QUERY.set(pair(np.round(pointer.place, 2)))
+    STEPS_SHOWN.set(None)
+
+
+def _press(button: str, trial: Trial) -> None:
+    if button == "step":  # after the last step, the walk begins again
+        walk = _walk()
+        STEPS_SHOWN.set(len(_shown(walk)) % len(walk.steps) + 1)
+    elif trial.worst_query is not None:
+        QUERY.set(pair(trial.worst_query))
+        STEPS_SHOWN.set(None)
+
+
+def _counts() -> html.Content:
+    return [
+        html.stat("Greedy search", str(len(_shown(_walk())[-1].measured)), "distances computed"),
+        html.stat("Brute force", str(len(DOCUMENTS)), "distances computed"),
+    ]
+
+
+def _sentence() -> str:
+    walk = _walk()
+    steps, distance = len(_shown(walk)), _shown(walk)[-1].distance
+    if steps < len(walk.steps):
+        return (
+            f"Step {steps} of {len(walk.steps)}: the search is at distance {distance:.3f} from the "
+            f"query. The best linked point is at distance {walk.steps[steps].distance:.3f}, so "
+            "the search moves there next."
+        )
+    stop = f"The search stops at step {steps}, at distance {distance:.3f} from the query."
+    if walk.is_exact:
+        return f"{stop} It has found the nearest point, as brute force does."
+    return (
+        f"{stop} It has failed: brute force finds a nearer point, at distance "
+        f"{walk.nearest_distance:.3f}."
+    )
+
+
+def _trial_sentence(trial: Trial) -> str:
+    return (
+        f"With at least {LINKS()} links for each point, the search finds the nearest point for "
+        f"{trial.exact_share:.1%} of {len(TRIAL_QUERIES)} random queries. It computes "
+        f"{trial.mean_distances:.0f} distances on average."
+    )
+
+
+def _table() -> pd.DataFrame:
+    rows = [
+        (number, *DOCUMENTS[step.point], step.distance, len(step.measured))
+        for number, step in enumerate(_shown(_walk()), 1)
+    ]
+    heads = ["Step", "x", "y", "Distance from the query", "Distances computed so far"]
+    return pd.DataFrame(rows, columns=heads)
+
+
+def _graph_marks(links: int) -> list[Mark]:
+    return [
+        marks.paths(DOCUMENTS[_graph(links).links], palette.NEUTRAL, 1, opacity=0.3),
+        marks.dots(DOCUMENTS, [(palette.NEUTRAL, "circle")], size=2.5),
+    ]
+
+
+def _walk_marks() -> list[Mark]:
+    walk = _walk()
+    steps = _shown(walk)
+    path = DOCUMENTS[[step.point for step in steps]]
+    linked = jobs.cached(_graph, LINKS()).linked[steps[-1].point]
+    return [
+        marks.spokes(path[-1], DOCUMENTS[linked]),
+        marks.dots(DOCUMENTS[steps[-1].measured], [(MEASURED, "circle")], size=4),
+        marks.path(path, WALK, 3),
+        marks.query(_query()),
+        marks.dots(path, [(WALK, "circle")], size=5),
+        marks.dots(DOCUMENTS[walk.nearest], [(EXACT, "diamond")], size=6),
+        marks.rings(path[-1], WALK, size=11, width=2.5),
+        marks.text(path[0], ["Start"], bold=True, align="left", shift=(14, -8)),
+    ]
