@@ -1,4 +1,4 @@
-"""The numbers in the problems. Draw 0 is the textbook's; any other is made up afresh."""
+"""The numbers in the problems. `draw` is a random seed, and 0 gives the first version."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,14 +15,14 @@ MAJORITY, WEIGHTED = Model(k=3), Model(k=3, weights="distance_squared")
 
 
 def to_classify(draw: int) -> tuple[Drawing, Place]:
-    """Five points, and a query whose three nearest disagree and do not tie."""
+    """Five points, and a query whose three nearest neighbours have both classes and no tie."""
     if not draw:
         return WORKED, (2.0, 2.0)
     return _search(draw, lambda points, query: len(_explained(points, query, MAJORITY).totals) == 2)
 
 
 def to_overturn(draw: int) -> tuple[Drawing, Place]:
-    """Five points, and a query for which weights of 1/d² overturn the majority of three."""
+    """Five points, and a query for which weights of 1/d² change the prediction at k = 3."""
 
     def overturned(points: Drawing, query: Place) -> bool:
         plain, weighted = (_explained(points, query, model) for model in (MAJORITY, WEIGHTED))
@@ -32,7 +32,7 @@ def to_overturn(draw: int) -> tuple[Drawing, Place]:
 
 
 def to_measure(draw: int) -> tuple[list[int], list[int]]:
-    """Two points in space that lie a whole distance apart."""
+    """Two points with three features, whose distance is a whole number."""
     if not draw:
         return [1, 2, 3], [4, 6, 3]
     random = np.random.default_rng(draw)
@@ -43,7 +43,7 @@ def to_measure(draw: int) -> tuple[list[int], list[int]]:
 
 
 def with_contradiction() -> Drawing:
-    """The worked example, and its first point again under the other label."""
+    """The worked example, with a copy of its first point that has the other class."""
     return WORKED.with_points(WORKED.points[[0, 1, 2, 3, 4, 0]], np.append(WORKED.targets, 1))
 
 

@@ -1,4 +1,4 @@
-"""Five problems: guess first, then see the working."""
+"""Five problems. The reader answers first, and then sees the solution."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,12 +17,13 @@ from pages.shared.figures import html
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing, Place
 from pages.shared.session.settings import Setting
+from pages.shared.widgets import prose
 
 LISTINGS = Path(__file__).parent / "listings"
 
 
 class Problem:
-    """One problem's state: which numbers it has, the guess, and whether the answer is shown."""
+    """One problem's state: its numbers, the reader's answer, and whether the solution is shown."""
 
     def __init__(self, number: int, title: str, redrawn: bool = False) -> None:
         self.name, self.redrawn = f"problem-{number}", redrawn
@@ -31,8 +32,8 @@ class Problem:
         self.revealed = Setting(f"{self.name}-revealed", False)
         st.subheader(f"{number}. {title}", anchor=False)
 
-    def ask(self, right: str, options: Sequence[str] = ()) -> bool:
-        """Take a guess, typed if there are no options, and say whether to show the working."""
+    def ask(self, correct: str, options: Sequence[str] = ()) -> bool:
+        """Take an answer, typed if there are no options. Return whether to show the solution."""
 
         def content() -> html.Content:
             guess, revealed = self.guess.get(), self.revealed.get()
@@ -45,15 +46,17 @@ class Problem:
                 "inputmode": "decimal",
                 "size": 6,
                 "maxlength": 20,
-                "aria_label": "Your guess",
+                "aria_label": "Your answer",
             }
             field = html.tag("input", value=guess, data_sends='"guess"', **typed, **off)
             row = [
-                html.tag("span", "Your guess:"),
+                html.tag("span", "Your answer:"),
                 choices or field,
-                html.button("Try again" if revealed else "Reveal", sends=["reveal", not revealed]),
+                html.button(
+                    "Try again" if revealed else "Show the answer", sends=["reveal", not revealed]
+                ),
                 html.button("New numbers", sends=["redraw", None]) if self.redrawn else None,
-                html.tag("strong", _verdict(guess, right) if revealed else "", role="status"),
+                html.tag("strong", _feedback(guess, correct) if revealed else "", role="status"),
             ]
             return html.tag(
                 "div", row, style="display:flex;flex-wrap:wrap;gap:8px;align-items:center"
@@ -75,112 +78,142 @@ class Problem:
                 self.draw.set(int(np.random.default_rng().integers(1, 2**31)))
 
 
-def _verdict(guess: str, right: str) -> str:
+def _feedback(guess: str, correct: str) -> str:
+    if not guess:
+        return f"The answer is {correct}."
     try:
-        same = float(guess.replace(",", ".")) == float(right)
+        same = float(guess.replace(",", ".")) == float(correct)
     except ValueError:
-        same = guess == right
-    return f"Right: {right}." if same else f"{'Not quite. ' * bool(guess)}The answer is {right}."
+        same = guess == correct
+    if same:
+        return f"Correct: {correct}."
+    return f"That is not correct. The answer is {correct}."
 
 
 def _points(drawing: Drawing) -> str:
-    return listed((f"{written(row[:2])} {row[2]}" for row in drawing.table.to_numpy()), 6)
+    """The training points as a Markdown list, with one line for each class."""
+    lines = [
+        f"- Class {label}: {listed(map(written, drawing.points[drawing.numbers == number]))}"
+        for number, label in enumerate(drawing.labels)
+        if number in drawing.numbers
+    ]
+    return "\n".join(["The training points are:", "", *lines])
 
 
 def _vote(name: str, drawing: Drawing, query: Place, model: Model) -> Vote:
     return Vote(name, lambda: drawing, query, lambda: model, movable=False)
 
 
-def _show_working(vote: Vote, said: str = "") -> None:
+def _show_solution(vote: Vote, explanation: str = "") -> None:
     words, picture = layout.columns()
     with words:
-        if said:
-            st.markdown(said)
+        if explanation:
+            prose.paragraph(explanation)
         vote.show_working()
         vote.show_sentence()
         vote.playground_button()
     with picture:
-        vote.show()
+        vote.show(title="Nearest neighbours")
 
 
 def classify() -> None:
     problem = Problem(1, "Classify a point", redrawn=True)
     drawing, query = jobs.cached(problems.to_classify, problem.draw.get())
-    st.markdown(f"The points are {_points(drawing)}. With k = 3, what is **{written(query)}**?")
+    prose.paragraph(
+        f"{_points(drawing)}\n\nUse k = 3 and Euclidean distance. Which class does KNN predict for "
+        f"the query **{written(query)}**?"
+    )
     vote = _vote("classify", drawing, query, MAJORITY)
     if problem.ask(vote.answer().prediction, "AB"):
-        _show_working(vote)
+        _show_solution(vote)
 
 
 def measure() -> None:
-    problem = Problem(2, "Measure a distance", redrawn=True)
+    problem = Problem(2, "Compute a distance", redrawn=True)
     a, b = problems.to_measure(problem.draw.get())
-    st.markdown(f"What is the Euclidean distance from **{written(a)}** to **{written(b)}**?")
+    prose.paragraph(
+        f"What is the Euclidean distance from **{written(a)}** to **{written(b)}**? Type a number."
+    )
     answer = round(distance(a, b))
     if problem.ask(str(answer)):
-        gaps = " + ".join(f"({q} − {p})²" for p, q in zip(a, b, strict=True))
+        differences = " + ".join(f"({q} − {p})²" for p, q in zip(a, b, strict=True))
         squares = " + ".join(str((q - p) ** 2) for p, q in zip(a, b, strict=True))
-        st.markdown(f"√({gaps}) = √({squares}) = √{answer**2} = **{answer}**")
+        prose.paragraph(
+            "Square the difference in each feature. Add the squares, and take the square root."
+            f"\n\n√({differences}) = √({squares}) = √{answer**2} = **{answer}**"
+        )
 
 
 def weigh() -> None:
-    problem = Problem(3, "Weight the vote", redrawn=True)
+    problem = Problem(3, "Use a weighted vote", redrawn=True)
     drawing, query = jobs.cached(problems.to_overturn, problem.draw.get())
-    st.markdown(
-        "Write a function that takes the neighbours' distances and labels, and weights each vote "
-        f"by 1/d². The points are {_points(drawing)}. With k = 3, what does it make of "
-        f"**{written(query)}**?"
+    prose.paragraph(
+        f"{_points(drawing)}\n\nUse k = 3. Give each neighbour the weight 1/d², where d is its "
+        "Euclidean distance from the query. Which class does the weighted vote predict for the "
+        f"query **{written(query)}**?"
     )
-    by_heads, vote = (_vote("weigh", drawing, query, model) for model in (MAJORITY, WEIGHTED))
+    unweighted, vote = (_vote("weigh", drawing, query, model) for model in (MAJORITY, WEIGHTED))
     answer = vote.answer()
     if problem.ask(answer.prediction, "AB"):
-        listing(LISTINGS / "weighted_vote.py")
-        totals = " against ".join(f"{c} {figures(total, 3)}" for c, total in answer.totals.items())
-        _show_working(
+        totals = listed(f"{figures(total, 3)} for {name}" for name, total in answer.totals.items())
+        _show_solution(
             vote,
-            f"By heads, {by_heads.answer().prediction} wins. By weight it is {totals}, so one "
-            "close neighbour overturns the majority.",
+            f"Two of the three neighbours have class {unweighted.answer().prediction}. But the "
+            f"total weight is {totals}. So one very near neighbour can win against two far ones.",
         )
+        prose.paragraph("This function computes the same vote in Python.")
+        listing(LISTINGS / "weighted_vote.py")
 
 
 def memorise() -> None:
-    problem, spoilt = Problem(4, "A perfect score"), jobs.cached(problems.with_contradiction)
-    st.markdown(
-        f"With k = 1, the worked example scores {jobs.cached(_score, problems.WORKED)} on its own "
-        "five points. Why? Now add (1, 1) a second time, labelled B. What does it score on the six?"
+    problem = Problem(4, "Find the training accuracy")
+    drawing = jobs.cached(problems.with_contradiction)
+    prose.paragraph(
+        f"{_points(drawing)}\n\nThe point (1, 1) appears twice, once in each class. Without the "
+        "copy in class B, the training accuracy at k = 1 is "
+        f"{jobs.cached(_training_accuracy, problems.WORKED)}. What is the training accuracy at "
+        "k = 1 with all six points?"
     )
-    if problem.ask(jobs.cached(_score, spoilt), [f"{n / 6:.0%}" for n in range(3, 7)]):
-        _show_working(
-            _vote("memorise", spoilt, (1.0, 1.0), Model(k=1)),
-            "Each training point is its own nearest neighbour, at distance 0, so k = 1 hands back "
-            "the label that it was given. That is memory, and says nothing about new points.\n\n"
-            "Two copies with different labels ask the same question and get the same answer, so "
-            "one of them must be wrong.",
+    options = [f"{correct / 6:.0%}" for correct in range(3, 7)]
+    if problem.ask(jobs.cached(_training_accuracy, drawing), options):
+        _show_solution(
+            _vote("memorise", drawing, (1.0, 1.0), Model(k=1)),
+            "Each training point is its own nearest neighbour, at distance 0. So k = 1 normally "
+            "predicts every training point correctly. This tells us nothing about new points.\n\n"
+            "The two copies of (1, 1) get the same prediction, but they have different classes. "
+            "So one of them is wrong, and 5 of the 6 predictions are correct. The stripes in "
+            "the figure mark where the vote is tied.",
         )
 
 
-def _score(drawing: Drawing) -> str:
+def _training_accuracy(drawing: Drawing) -> str:
     rows = drawing.points, drawing.numbers
     return f"{KNNClassifier(1).fit(*rows).score(*rows):.0%}"
 
 
 def regress() -> None:
-    problem = Problem(5, "From classes to numbers")
+    problem = Problem(5, "Change a program to regression")
     wine, diabetes = (
         jobs.cached(classic_experiment, pictures.study(name)) for name in ("wine", "diabetes")
     )
-    st.markdown(
-        f"This program chooses k = {wine.curve.best_k} for the wine data, and has a test accuracy "
-        f"of {wine.final:.3f}. Turn it into a regression on scikit-learn's diabetes data. Roughly "
-        "what R² will it get, where 1 is perfect and 0 is no better than the mean?"
+    prose.paragraph(
+        f"This program classifies wines. It chooses k = {wine.curve.best_k}, and its test accuracy "
+        f"is {wine.final:.3f}."
     )
     listing(LISTINGS / "wine.py")
+    prose.paragraph(
+        "Copy the program, and change it to do regression on the data from `load_diabetes`. Run it "
+        "in Python. The score is now R²: 1 is perfect, and 0 is the same as always predicting the "
+        "mean. Which value is nearest to your test R²?"
+    )
     options = [0.0, 0.3, 0.6, 0.9]
     closest = min(options, key=lambda option: abs(option - diabetes.final))
     if problem.ask(f"about {closest:g}", [f"about {option:g}" for option in options]):
-        st.markdown(
-            "Load the other data, average instead of voting, and drop `stratify`, since there are "
-            "no classes to keep in proportion."
+        prose.paragraph(
+            "Make three changes. Load the data with `load_diabetes`. Use `KNeighborsRegressor`. "
+            "Remove `stratify`, because a regression has no classes."
         )
         listing(LISTINGS / "diabetes.py")
-        st.markdown(f"It prints **k = {diabetes.curve.best_k}, test R² {diabetes.final:.3f}**.")
+        prose.paragraph(
+            f"The program prints **k = {diabetes.curve.best_k}, test R² {diabetes.final:.3f}**."
+        )
