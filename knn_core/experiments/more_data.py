@@ -20,7 +20,7 @@ SAMPLES = 20
 
 @dataclass(frozen=True, eq=False)
 class LearningCurves:
-    """At each size, the share of fresh points misclassified: the mean of twenty samples."""
+    """At each size, the error rate on new points, as the mean over twenty training sets."""
 
     nearest: Floats  # k = 1
     growing: Floats  # k = `growing_k(size)`
@@ -29,13 +29,14 @@ class LearningCurves:
 
 def growing_k(size: int) -> int:
     """An odd number close to the square root."""
-    return math.isqrt(size) | 1
+    root = math.isqrt(size)
+    return root if root % 2 else root + 1
 
 
 def learning_curves(
     first: Sample, sizes: tuple[int, ...], progress: Progress = SILENT
 ) -> LearningCurves:
-    """Each sample, from this seed on, grows through all the sizes and keeps its points."""
+    """Each sample is used at every size: a smaller training set is its first points."""
     population, errors = Population.of(first), np.zeros((2, len(sizes)))
     for seed, share in progress.over(range(first.seed, first.seed + SAMPLES)):
         points, classes = replace(first, size=max(sizes), seed=seed).draw()

@@ -1,4 +1,4 @@
-"""How much choosing k by its test score flatters the result."""
+"""How much a score is overestimated when k is chosen on the test rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,10 @@ MOST_ROWS = 1000
 
 @dataclass(frozen=True, eq=False)
 class Optimism:
-    """For each split, the test score at the k chosen by cross-validation, and at the best k."""
+    """Two test scores for each split.
+
+    `honest` is at the k that cross-validation chose. `peeked` is at the k with the best test score.
+    """
 
     measure: str
     rows: int
@@ -30,7 +33,7 @@ class Optimism:
 
     @property
     def flattery(self) -> Floats:
-        """By how much the peeked score looks better, in each split."""
+        """The overestimate in each split: how much better `peeked` is than `honest`."""
         return MEASURES[self.measure].sign * (self.peeked - self.honest)
 
 
@@ -42,9 +45,9 @@ def optimism(
     splits: int = SPLITS,
     progress: Progress = SILENT,
 ) -> Optimism:
-    """Split the training rows 70/30 again and again, and choose k both ways each time.
+    """Split the training rows 70/30 many times, and choose k both ways each time.
 
-    The study's real test rows take no part, so they are still fresh afterwards.
+    The study's real test rows are not used, so they still give an unbiased score afterwards.
     """
     study = study.training_sample(MOST_ROWS)
     features, target = study.features, study.target
@@ -53,19 +56,20 @@ def optimism(
     for seed, _ in progress.over(range(splits)):
         try:
             split = study.resplit(seed)
-        except InputError:  # this draw left, say, only one class to train on
+        except InputError:  # for example, this split left only one class to train on
             continue
         if not len(split.test):
             break
         validation = score_folds(features, target, split.folds(), model, ks, [measure])[measure]
         tests = score_folds(features, target, [split.fold(TEST)], model, validation.ks, [measure])
-        test, honest = tests[measure], validation.best_k
-        outcomes.append((honest, test.at(honest), test.best_k, test.at(test.best_k)))
+        test, chosen_k = tests[measure], validation.best_k
+        outcomes.append((chosen_k, test.at(chosen_k), test.best_k, test.at(test.best_k)))
         result = Optimism(measure, len(target), *map(np.array, zip(*outcomes, strict=True)))
         progress.show(result)
     if not outcomes:
         raise InputError(
-            f"This experiment holds out part of the training rows, which takes at least "
-            f"{FEWEST_FOR_A_TEST} of them, not all copies of a few. There are {len(target)}."
+            f"This experiment needs at least {FEWEST_FOR_A_TEST} training rows, because it uses "
+            f"some of them as test rows. They must not be copies of only a few rows. There are "
+            f"{len(target)} training rows."
         )
     return result

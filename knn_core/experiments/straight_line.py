@@ -1,4 +1,4 @@
-"""KNN's simplest rival: logistic regression for classes, and linear regression for numbers."""
+"""KNN and a linear model, cross-validated on the same folds."""
 
 from dataclasses import dataclass
 
@@ -64,20 +64,20 @@ def _least_squares(centred: Floats, values: Floats) -> tuple[Floats, Floats]:
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    """Errors on the same folds: the share of points misclassified, or the root mean square."""
+    """Cross-validated errors: the error rate for classes, or the RMSE for numbers."""
 
-    line: float
-    knn: Floats  # at k = 1, 2…, as far as was asked or as a fold has neighbours
+    line: float  # the linear model's
+    knn: Floats  # at k = 1, 2…, up to the model's k or the size of the smallest training set
     folds: int
 
 
 def contest(points: Floats, target: Target, model: Model, progress: Progress = SILENT) -> Contest:
-    """Predict each point from the other folds: by the line, and by KNN up to the model's k."""
+    """Predict each point from the other folds, with the linear model and with KNN at each k."""
     from sklearn.model_selection import KFold
 
-    model.check_points_suffice("The comparison with a straight line")
+    model.check_points_suffice("The comparison with a linear model")
     if len(points) < 2:
-        raise InputError("Measuring an error takes at least two points.")
+        raise InputError("At least two points are needed to measure an error.")
     folds = list(KFold(min(FOLDS, len(points)), shuffle=True, random_state=0).split(points))
     ks = np.arange(1, min(model.k, *(len(train) for train, _ in folds)) + 1)
     losses = np.zeros(1 + len(ks))

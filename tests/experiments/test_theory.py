@@ -11,7 +11,7 @@ from knn_core.experiments.more_data import growing_k, learning_curves
 from knn_core.experiments.population import Population
 
 MOONS = Sample("Moons", 80, noise=1.2)
-FRESH = replace(MOONS, size=4000, seed=999).draw()
+NEW_POINTS = replace(MOONS, size=4000, seed=999).draw()
 
 
 def test_the_bayes_error_is_the_integral_of_two_gaussians_overlap():
@@ -36,8 +36,8 @@ def test_twenty_boundaries_and_their_errors_are_scikit_learns():
         models = [KNeighborsClassifier(k).fit(*sample) for sample in samples]
         own = np.mean([model.score(*sample) for model, sample in zip(models, samples, strict=True)])
         assert found.training[k - 1] == pytest.approx(1 - own, abs=0.002)
-        fresh = np.mean([model.score(*FRESH) for model in models])
-        assert found.fresh[k - 1] == pytest.approx(1 - fresh, abs=0.012)
+        test = np.mean([model.score(*NEW_POINTS) for model in models])
+        assert found.test[k - 1] == pytest.approx(1 - test, abs=0.012)
 
     # One row of pixels at k = 9, from the answers at each one's top left corner and the next two.
     step, row = 1 / bias_variance.PIXELS_PER_UNIT, 70
@@ -52,7 +52,7 @@ def test_twenty_boundaries_and_their_errors_are_scikit_learns():
 
 def test_bias_variance_and_noise_add_up_to_the_measured_error():
     found = bias_variance.decompose("Wave", 60, 0.7, 40)
-    np.testing.assert_allclose(found.bias_squared + found.variance + 0.49, found.fresh, rtol=0.02)
+    np.testing.assert_allclose(found.bias_squared + found.variance + 0.49, found.test, rtol=0.02)
     assert found.noise == pytest.approx(0.49)
 
     samples = (along_curve("Wave", 60, 0.7, seed) for seed in range(200))
@@ -76,6 +76,7 @@ def test_one_neighbour_settles_at_cover_and_harts_limit_and_a_growing_k_at_the_b
 
     samples = (replace(MOONS, size=4000, seed=seed).draw() for seed in range(20))
     scores = [
-        KNeighborsClassifier(growing_k(30)).fit(X[:30], y[:30]).score(*FRESH) for X, y in samples
+        KNeighborsClassifier(growing_k(30)).fit(X[:30], y[:30]).score(*NEW_POINTS)
+        for X, y in samples
     ]
     assert found.growing[0] == pytest.approx(1 - np.mean(scores), abs=0.012)

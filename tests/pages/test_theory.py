@@ -19,27 +19,28 @@ def step(tmp_path):
     return open_step
 
 
-def test_the_tangle_thins_as_k_grows_and_the_error_makes_a_u_above_the_floor(step):
+def test_the_boundaries_agree_as_k_grows_and_the_test_error_is_lowest_in_between(step):
     visitor = step("bias_variance")
-    tangle = np.count_nonzero(pixels(visitor.part("twenty-models", "map")))
-    assert "variance" in visitor.words("bias-variance-words")
+    crossed = np.count_nonzero(pixels(visitor.part("twenty-models", "map")))
+    assert "variance is too high" in visitor.words("bias-variance-words")
     visitor.slide("bias-variance-k", 90)
-    assert np.count_nonzero(pixels(visitor.part("twenty-models", "map"))) < tangle / 2
+    assert np.count_nonzero(pixels(visitor.part("twenty-models", "map"))) < crossed / 2
     table = visitor.numbers("error-by-k").set_index("k")
-    fresh = table["Fresh points"]
-    assert (fresh > table[["Training", "Bayes error"]].max(axis=1)).all()
-    assert min(fresh[1], fresh[90]) > 1.3 * fresh.min()
-    assert f"get {fresh[90]:.1%} of fresh" in visitor.words("bias-variance-words")
+    test = table["Test error"]
+    assert (test > table[["Training error", "Bayes error"]].max(axis=1)).all()
+    assert min(test[1], test[90]) > 1.3 * test.min()
+    assert f"test error is {test[90]:.1%}" in visitor.words("bias-variance-words")
 
     row = visitor.use("What is predicted", "Numbers").numbers("error-by-k").iloc[89]
-    assert row[["Bias²", "Variance", "Noise"]].sum() == pytest.approx(row["Fresh points"], rel=0.02)
+    assert row[["Bias²", "Variance", "Noise"]].sum() == pytest.approx(row["Test error"], rel=0.02)
     assert f"bias² {row['Bias²']:.2f}" in visitor.words("bias-variance-words")
 
 
 def test_dragging_along_the_curves_changes_the_number_of_points(step):
     visitor = step("more_data").point("error-by-size", (20, 0.1), (480, 0.1))
-    row = visitor.numbers("error-by-size").set_index("Points").loc[500]
-    assert f"500 points, k = 1 gets {row['k = 1']:.1%}" in visitor.words("more-data-words")
+    row = visitor.numbers("error-by-size").set_index("Training points").loc[500]
+    error = row["Test error at k = 1"]
+    assert f"500 points, the test error is {error:.1%} at k = 1" in visitor.words("more-data-words")
     assert len(visitor.marks("map-of-growing-k", "dots", "points")[0]["x"]) == 500
 
 
@@ -63,30 +64,30 @@ def test_a_click_adds_or_removes_a_point_and_a_drag_moves_the_query(step, weight
     assert visitor.marks("regression-line", "dots", "points")[0]["x"] == xs.tolist()
     answer = plain.regress(xs[:, None], ys, np.array([9.0]), 4, weights=weights)
     assert f"x = 9, y is predicted to be {answer:.3f}" in visitor.words("line-words")
-    assert "Beyond the data" in visitor.words("line-words")
+    assert "Outside the data" in visitor.words("line-words")
 
 
-def test_the_last_point_stays_and_k_says_that_it_has_no_room(step):
+def test_the_last_point_stays_and_a_note_gives_the_k_that_is_used(step):
     visitor = step("line").do(line.POINTS.set, [[5, 5]]).point("regression-line", (5, 5))
-    assert "predicted to be 5.000" in visitor.said and "only k = 1" in visitor.said
+    assert "predicted to be 5.000" in visitor.said and "uses k = 1" in visitor.said
 
 
-def test_each_rival_wins_on_its_own_ground(step):
-    visitor, winners = step("rival"), []
+def test_knn_is_better_on_curved_patterns_and_the_linear_model_on_straight_ones(step):
+    visitor, knn_is_better = step("rival"), []
     for name in rival.SETS:
-        row = visitor.use("Set of points", name).numbers("rival-errors").iloc[4]
-        winners.append(visitor.words("rival-words").split(" wins")[0])
-        assert (winners[-1] == "KNN") == (row["KNN"] < row["Straight line"])
-        assert visitor.marks("rival", "path", "points")[1]["x"], "the line is drawn"
-    assert winners == ["KNN", "The straight line"] * 3
+        _, knn, linear = visitor.use("Data set", name).numbers("rival-errors").iloc[4]
+        knn_is_better.append(knn < linear)
+        assert visitor.words("rival-words").startswith("KNN") == (knn < linear)
+        assert visitor.marks("rival", "path", "points")[1]["x"], "the linear model is drawn"
+    assert knn_is_better == [True, False] * 3
 
 
 def test_the_lessons_digit_is_misread_once_it_is_moved(step):
     visitor, (known, held_out) = step("images"), images.digits()
-    assert f"is class {held_out.labels[DIGIT]}" in visitor.words("lesson-images-words")
+    assert f"KNN predicts {held_out.labels[DIGIT]}" in visitor.words("lesson-images-words")
     moved = np.pad(held_out.images[DIGIT][:, :-2], ((0, 0), (2, 0))).ravel()
     wrong = plain.classify(known.images.reshape(-1, 64), known.labels, moved, 5)
     assert wrong != held_out.labels[DIGIT]
-    assert f"is class {wrong}" in visitor.slide("lesson-images-shift", 2).words(
+    assert f"KNN predicts {wrong}" in visitor.slide("lesson-images-shift", 2).words(
         "lesson-images-words"
     )

@@ -1,4 +1,4 @@
-"""Twenty samples, twenty models: how they differ, and how they all go wrong."""
+"""Bias and variance: twenty training sets, and the model that each one gives."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ import streamlit as st
 from knn_core.datasets.generated import CURVES, Sample
 from knn_core.experiments.bias_variance import SAMPLES, SAMPLES_AVERAGED, boundaries, decompose
 from knn_core.support.checks import Floats
-from pages.lesson import layout
+from pages.lesson import introduction, layout
 from pages.lesson.theory import parts
 from pages.lesson.theory.parts import BEST
 from pages.shared.figures import charts, figure, html, marks, palette, plane
@@ -18,159 +18,178 @@ from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
+from pages.shared.widgets import prose
 
 SIZE, MOST_K, CURVE = 150, 100, "Wave"
 MOONS = Sample("Moons", SIZE, noise=1.2, seed=60)
 KS = np.arange(1, MOST_K + 1)
 K = Slider("k", Setting("bias-variance-k", 1), 1, MOST_K, 1)
 TASK = Setting("bias-variance-task", "")
-FITS, BIAS, FRESH = palette.colour(8), palette.colour(1), palette.colour(0)
-CROWDING = (
-    palette.PAPER,
-    "#a98fe8",
-    "#9170df",
-    *[FITS] * (SAMPLES - 2),
-)  # by boundaries in a pixel
+TASKS = {"Classes": "Classification", "Numbers": "Regression"}
+MODELS, BIAS, TEST = palette.colour(8), palette.colour(1), palette.colour(0)
+# A pixel's colour, by the number of decision boundaries that cross it.
+CROSSING_COLOURS = (palette.PAPER, "#a98fe8", "#9170df", *[MODELS] * (SAMPLES - 2))
 
 
 def show() -> None:
-    layout.introduce(
+    introduction.show(
         "Bias and variance",
-        f"Your data is one sample of many that you might have had. Here are {SAMPLES}, of {SIZE} "
-        "points each, with a model for every one. With a small k the models disagree, because each "
-        "follows its own sample's accidents: that is **variance**. With a large k they agree, but "
-        "on the wrong shape: that is **bias**.",
+        "Why is a very small k bad, and a very large k also bad?",
+        f"We take {SAMPLES} random training sets of {SIZE} points, and train one model on each. "
+        "A model can be wrong in two ways.\n\n"
+        "**Variance** is how much the models differ from each other. **Bias** is how far the "
+        "average model is from the true pattern.",
+        "Each purple line is one model. At k = 1, the lines differ a lot: the variance is "
+        f"high.\n\nDrag k to {MOST_K}. The lines now agree, but they are far from the green line: "
+        "the bias is high.",
     )
     with layout.row():
-        task = layout.choose("What is predicted", TASK, ("Classes", "Numbers"))
+        task = layout.choose("What is predicted", TASK, TASKS)
         K.show()
     if task == "Classes":
-        _classes()
+        _classification()
     else:
-        _numbers()
+        _regression()
 
 
-def _classes() -> None:
-    found = jobs.result("Fitting twenty samples", boundaries, MOONS, MOST_K)
-    truth, floor = found.population, found.population.bayes_error
+def _classification() -> None:
+    found = jobs.result(f"Training {SAMPLES} models", boundaries, MOONS, MOST_K)
+    truth, bayes_error = found.population, found.population.bayes_error
     odds = np.log(truth.chances[::2, ::2, 0] / truth.chances[::2, ::2, 1])
     border = charts.border(truth.xs[::2], truth.ys[::2], odds.round(2), width=3.5, color=BEST)
+    drawing = jobs.cached(Drawing.of_sample, MOONS)
 
     def sentence() -> str:
         return (
-            f"At k = {K()}, the models get {found.fresh[K() - 1]:.1%} of fresh points wrong, and "
-            f"{found.training[K() - 1]:.1%} of their own. {_verdict(found.fresh)}"
+            f"At k = {K()}, the test error is {found.test[K() - 1]:.1%} and the training error is "
+            f"{found.training[K() - 1]:.1%}. {_diagnosis(found.test)}"
         )
 
-    html.finding("bias-variance-words", sentence)
     left, right = st.columns(2, gap="medium")
     with left:
         figure.show(
             "twenty-models",
             plane.axes(("x", "y"), parts.PLANE, parts.SHAPE) | {"data": [border]},
-            alt=lambda: f"The boundaries of {SAMPLES} samples at k = {K()}, and the best possible",
-            map=lambda: marks.image(found.crossings[K() - 1], parts.PLANE, CROWDING),
-            points=[
-                plane.dots(jobs.cached(Drawing.of_sample, MOONS)) | {"size": 3, "opacity": 0.6}
-            ],
-            legend=[
-                ((FITS, "square"), f"{SAMPLES} boundaries"),
-                ((BEST, "square"), "Best possible"),
-            ],
-            height=380,
+            title="Decision boundaries",
+            alt=lambda: (
+                f"The decision boundaries of {SAMPLES} models at k = {K()}, and the best possible "
+                "boundary"
+            ),
+            map=lambda: marks.image(found.crossings[K() - 1], parts.PLANE, CROSSING_COLOURS),
+            points=[plane.dots(drawing) | {"size": 3, "opacity": 0.6}],
+            legend=[((MODELS, "square"), f"{SAMPLES} models"), ((BEST, "square"), "Best possible")],
+            numbers=lambda: drawing.table,
+            height=340,
         )
+        html.finding("bias-variance-words", sentence)
+        prose.caption(f"The points are one of the {SAMPLES} training sets.")
     with right:
-        lines = {"Fresh points": found.fresh, "Training": found.training, "Bayes error": floor}
-        least = charts.line("Bayes error", KS, np.full(MOST_K, floor), BEST, "dot")
-        _errors(
-            lines, [least], charts.axis("Points misclassified", tickformat=".0%", hoverformat=".1%")
+        _error_curves(
+            found.test,
+            found.training,
+            {"Bayes error": bayes_error},
+            [charts.line("Bayes error", KS, np.full(MOST_K, bayes_error), BEST, "dot")],
+            charts.axis("Wrong predictions", tickformat=".0%", hoverformat=".1%"),
         )
-    html.show(
-        "bias-variance-key",
-        f"The classes overlap, so even the best possible boundary gets {floor:.1%} wrong. That "
-        "floor is the Bayes error. The dots are one of the samples.",
-        "note",
-    )
+        prose.caption(
+            "The error is the fraction of wrong predictions: on new points (test error), or on the "
+            "training points (training error). The classes overlap, so even the best "
+            f"possible boundary has an error of {bayes_error:.1%}. This is the Bayes error."
+        )
 
 
-def _numbers() -> None:
-    found = jobs.result("Fitting many samples", decompose, CURVE, SIZE, 1.0, MOST_K)
+def _regression() -> None:
+    found = jobs.result(f"Training {SAMPLES_AVERAGED} models", decompose, CURVE, SIZE, 1.0, MOST_K)
     xs = found.xs.round(3)
 
     def sentence() -> str:
         at = K() - 1
         bias, variance = round(found.bias_squared[at], 2), round(found.variance[at], 2)
         return (
-            f"At k = {K()}, bias² {bias:.2f}, variance {variance:.2f} and noise {found.noise:.2f} "
-            f"come to {bias + variance + found.noise:.2f}. The squared error measured on fresh "
-            f"points is {found.fresh[at]:.2f}. {_verdict(found.fresh)}"
+            f"At k = {K()}, bias² {bias:.2f} + variance {variance:.2f} + noise {found.noise:.2f} = "
+            f"{bias + variance + found.noise:.2f}. The measured test error is "
+            f"{found.test[at]:.2f}. {_diagnosis(found.test)}"
         )
 
     def curves() -> list[Mark]:
         each = [np.c_[xs, curve.round(2)] for curve in found.curves[K() - 1]]
         return [
-            *(marks.path(curve, FITS, 1, opacity=0.35) for curve in each),
+            *(marks.path(curve, MODELS, 1, opacity=0.35) for curve in each),
             marks.path(np.c_[xs, CURVES[CURVE](xs).round(3)], BEST, 4),
             marks.path(np.c_[xs, found.mean_curve[K() - 1].round(3)], BIAS, 3, dash=True),
         ]
 
-    html.finding("bias-variance-words", sentence)
+    def numbers() -> pd.DataFrame:
+        columns = {"x": found.xs, "True curve": CURVES[CURVE](found.xs)}
+        columns["Average model"] = found.mean_curve[K() - 1]
+        models = {f"Model {n}": curve for n, curve in enumerate(found.curves[K() - 1], 1)}
+        return pd.DataFrame(columns | models)
+
     left, right = st.columns(2, gap="medium")
     with left:
-        key = {FITS: f"{SAMPLES} models", BIAS: "Average model", BEST: "Truth"}
+        legend = {MODELS: f"{SAMPLES} models", BIAS: "Average model", BEST: "True curve"}
         figure.show(
             "twenty-curves",
             plane.axes(("x", "y"), parts.LINE),
-            alt=lambda: f"The predictions of {SAMPLES} samples at k = {K()}, and the true curve",
+            title="Predictions",
+            alt=lambda: f"The predictions of {SAMPLES} models at k = {K()}, and the true curve",
             marks=curves,
-            legend=[((colour, "square"), words) for colour, words in key.items()],
-            height=380,
+            legend=[((colour, "square"), words) for colour, words in legend.items()],
+            numbers=numbers,
+            height=340,
         )
+        html.finding("bias-variance-words", sentence)
     with right:
-        shares: dict[str, Any] = {
+        terms: dict[str, Any] = {
             "Noise": found.noise,
             "Variance": found.variance,
             "Bias²": found.bias_squared,
         }
         bands = [
-            charts.line(name, KS, np.broadcast_to(share, MOST_K), colour)
+            charts.line(name, KS, np.broadcast_to(term, MOST_K), colour)
             | {"stackgroup": "parts", "line": {"width": 0, "color": colour}}
-            for (name, share), colour in zip(
-                shares.items(), (palette.NEUTRAL, FITS, BIAS), strict=True
+            for (name, term), colour in zip(
+                terms.items(), (palette.NEUTRAL, MODELS, BIAS), strict=True
             )
         ]
-        lines = {"Fresh points": found.fresh, "Training": found.training}
-        _errors(lines | shares, bands, charts.axis("Mean squared error", hoverformat=".2f"))
-    html.show(
-        "bias-variance-key",
-        "Bias is the gap from the average model to the truth, and variance is the spread around "
-        "that average. Noise is the scatter of the data, which no model can predict. The averages "
-        f"are over {SAMPLES_AVERAGED} samples.",
-        "note",
-    )
+        y_axis = charts.axis("Mean squared error", hoverformat=".2f")
+        _error_curves(found.test, found.training, terms, bands, y_axis)
+        prose.caption(
+            "The test error is the mean squared error on new points. It is the sum of three "
+            "parts: bias², variance and noise. Noise is the random part of the data, which no "
+            f"model can predict. The averages use {SAMPLES_AVERAGED} training sets."
+        )
 
 
-def _errors(columns: dict[str, Any], under: list[charts.Trace], up: dict[str, Any]) -> None:
-    """The U of fresh error against k, with the training error, over some other traces."""
-    fresh, training = columns["Fresh points"], columns["Training"]
+def _error_curves(
+    test: Floats,
+    training: Floats,
+    other_columns: dict[str, Any],
+    other_traces: list[charts.Trace],
+    y_axis: dict[str, Any],
+) -> None:
+    """The test error and the training error against k, drawn over the other traces."""
     lines = [
-        charts.line("Fresh points", KS, fresh, FRESH),
-        charts.line("Training", KS, training, palette.NEUTRAL, "dash"),
+        charts.line("Test error", KS, test, TEST),
+        charts.line("Training error", KS, training, palette.NEUTRAL, "dash"),
     ]
-    across = charts.k_axis() | {"range": np.log10([0.9, 1.1 * MOST_K])}
+    x_axis = charts.k_axis() | {"range": np.log10([0.9, 1.1 * MOST_K])}
+    columns = {"k": KS, "Test error": test, "Training error": training}
     figure.show(
         "error-by-k",
-        charts.chart(under + lines, across, up | {"rangemode": "tozero"}),
-        title="Drag along the curve",
-        alt=f"The error on fresh points against k, which is least at k = {fresh.argmin() + 1}",
-        **K.cursor(lambda: [fresh[K() - 1]]),
-        numbers=lambda: pd.DataFrame({"k": KS} | columns),
-        height=380,
+        charts.chart(other_traces + lines, x_axis, y_axis | {"rangemode": "tozero"}),
+        title="Error at each k",
+        alt=f"The error at each k. The test error is lowest at k = {test.argmin() + 1}.",
+        **K.cursor(lambda: [test[K() - 1]]),
+        numbers=lambda: pd.DataFrame(columns | other_columns),
+        height=340,
     )
 
 
-def _verdict(fresh: Floats) -> str:
-    best = int(fresh.argmin()) + 1
-    if fresh[K() - 1] <= 1.03 * fresh.min():
-        return "This is the bottom of the U."
-    return f"Too much {'variance' if K() < best else 'bias'}: k = {best} does best."
+def _diagnosis(test_error: Floats) -> str:
+    best = int(test_error.argmin()) + 1
+    if test_error[K() - 1] <= 1.03 * test_error.min():
+        return "This k is good: the test error is near its lowest value."
+    if K() < best:
+        return f"The variance is too high (overfitting). The best k is {best}."
+    return f"The bias is too high (underfitting). The best k is {best}."

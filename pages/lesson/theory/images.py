@@ -1,60 +1,74 @@
-"""A picture is a point too, but the distance between pixels knows nothing of shapes."""
+"""An image is a point too, but the distance between pixels does not measure shape."""
+
+import pandas as pd
 
 from knn_core.experiments import images
 from knn_core.support.checks import Floats
-from pages.lesson import examples, layout
+from pages.lesson import examples, introduction, layout
 from pages.shared.figures import digit_tiles, figure, html, marks
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.settings import Setting
+from pages.shared.widgets import prose
 
-K, DIGIT, COLUMNS = 5, 4, 3  # the digit is a row of those held out
+K, DIGIT, COLUMNS = 5, 4, 3  # DIGIT is a position among the test images
 SHIFT = Slider("Shift", Setting("lesson-images-shift", 0.0), 0.0, images.FURTHEST, images.STRIDE)
 
 
 def show() -> None:
-    words, picture = layout.step(
+    introduction.show(
         "Images",
-        "A picture of 8 × 8 pixels is a point with 64 features, so KNN can read handwriting. "
-        "But it compares each pixel only with the one in the same place. **Slide the digit "
-        "sideways**: to you it is unchanged, and to KNN it is something else. The cure is to "
-        "measure distance between features that a network has learned, an **embedding**.",
+        "Can KNN recognise a handwritten digit?",
+        "An image of 8 × 8 pixels is a point with 64 features: one for each pixel. The distance "
+        "compares each pixel only with the pixel at the same position in the other image.",
+        "Drag the slider to move the digit sideways. You still see the same digit, but its "
+        "nearest neighbours change, and the prediction becomes wrong.",
     )
-    reader = jobs.result("Reading the digits", images.by_pixels)
-    known, held_out = images.digits()
+    words, picture = layout.columns()
+    reader = jobs.result("Classifying the digits", images.by_pixels)
+    training, test = images.digits()
 
     def moved() -> Floats:
-        return images.shifted(held_out.images[DIGIT], SHIFT())
+        return images.shifted(test.images[DIGIT], SHIFT())
 
     def sentence() -> str:
+        prediction = reader.rank(moved()).explain(K).prediction
         return (
-            f"{reader.rank(moved()).explain(K).sentence('it')} Of {len(held_out.labels)} digits "
-            f"moved like this, {reader.accuracy(SHIFT(), K):.0%} are read rightly."
+            f"The digit is {test.labels[DIGIT]}, and KNN predicts {prediction}. When all "
+            f"{len(test.labels)} test images are moved by {SHIFT():.2f} pixels, the test accuracy "
+            f"is {reader.accuracy(SHIFT(), K):.3f}."
         )
 
     def gallery() -> list[Mark]:
         rows = reader.rank(moved()).rows[:K]
         places = digit_tiles.places(K + 1, COLUMNS)
-        names = [
-            f"Really a {held_out.labels[DIGIT]}",
-            *(f"labelled {n}" for n in known.labels[rows]),
-        ]
+        names = [f"Query ({test.labels[DIGIT]})", *(f"Class {n}" for n in training.labels[rows])]
         return [
-            digit_tiles.image([moved(), *known.images[rows]], COLUMNS),
+            digit_tiles.image([moved(), *training.images[rows]], COLUMNS),
             digit_tiles.captions(places, names),
             marks.query(places[0] + (0.5, 7.5)),
         ]
 
+    def numbers() -> pd.DataFrame:
+        vote = reader.rank(moved()).explain(K)
+        return pd.DataFrame({"Class of the neighbour": vote.targets, "Distance": vote.distances})
+
     with words:
         html.finding("lesson-images-words", sentence)
-        examples.to_page("Draw a digit of your own", "images")
+        prose.paragraph(
+            "A better way is to measure the distance between **embeddings**. An embedding is a "
+            "list of numbers that a neural network computes from the image. It describes the "
+            "shape, so it changes less when the digit moves."
+        )
+        examples.to_page("Draw your own digit", "images")
     with picture:
-        SHIFT.show(lambda shift: f"Moved {shift:.2f} pixels")
+        SHIFT.show(lambda shift: f"Moved by {shift:.2f} pixels")
         figure.show(
             "digit-and-neighbours",
             digit_tiles.axes(K + 1, COLUMNS),
-            title=f"The query, and its {K} nearest neighbours",
+            title=f"The query and its {K} nearest neighbours",
             alt=sentence,
             marks=gallery,
+            numbers=numbers,
         )

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from knn_core.model import Model
 from knn_core.support.checks import Floats, InputError
 from knn_core.support.wording import counted, figures
-from pages.lesson import layout
+from pages.lesson import introduction, layout
 from pages.lesson.pictures import HEIGHT
 from pages.lesson.theory import parts
 from pages.shared.figures import html, marks, plane, steps
@@ -16,14 +16,15 @@ from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing, Place
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import controls
+from pages.shared.widgets import controls, prose
 
 START: tuple[Place, ...] = (
     *((1.6, 1.7), (2.1, 3.2), (2.5, 2.6), (3.2, 4.9), (3.6, 5.8), (4.3, 5.0)),
     *((4.9, 3.9), (5.3, 4.6), (6.0, 6.3), (6.7, 6.1), (7.1, 7.7), (7.7, 8.6)),
 )
 MOST_POINTS = 60
-SLIP, REACH = 4, 12  # pixels: how far a click may move, and how near a point it must be
+CLICK_MOVEMENT = 4  # pixels; a pointer that moves farther is dragging
+CLICK_RADIUS = 12  # pixels; a click this near to a point is on that point
 POINTS = Setting(
     "line-points",
     START,
@@ -37,32 +38,38 @@ K = Slider("k", Setting("line-k", 3), 1, len(START), 1)
 
 
 def show() -> None:
-    words, picture = layout.step(
-        "Regression on a line",
-        "To predict a number, KNN averages its neighbours' values. **Drag the query**: the "
-        "shaded window holds its k nearest points, and the answer changes only when one point "
-        "leaves and another enters. So the curve is made of steps. Weights favour the nearer "
-        "points, which smooths the steps into slopes. Beyond the data the neighbours never "
-        "change, so KNN cannot follow a trend.",
+    introduction.show(
+        "Regression with one feature",
+        "How does KNN predict a number?",
+        "In **regression**, the target is a number. Here, x is the feature and y is the target. "
+        "KNN predicts the mean y of the k nearest neighbours.\n\n"
+        "The grey band contains those neighbours, and rings mark them. The thick line shows the "
+        "prediction at every x.",
+        "Drag the query. The prediction changes only when its neighbours change, so the line has "
+        "steps.\n\nThen drag it past the last point. The prediction stays constant, so KNN "
+        "cannot continue a trend.",
     )
+    words, picture = layout.columns()
     with words:
         weights = layout.choose("Weights", WEIGHTS, controls.CHOICES["weights"][1])
-        K.show(
-            note=lambda: f"There is room for only k = {len(_drawing())}." * (K() > len(_drawing()))
-        )
+        K.show(note=_k_note)
 
         def model() -> Model:
             return Model(min(K(), len(_drawing())), weights=weights, scaling="none")
 
         html.finding("line-words", lambda: _sentence(model()))
-        again = html.button("Start again", sends=None)
+        again = html.button("Reset the points", sends=None)
         html.show("line-buttons", again, on_click=lambda _: POINTS.set(None))
+        prose.caption(
+            "With the weights 1/d and 1/d², where d is the distance, a near neighbour counts more "
+            "than a far one. Click the figure to add a point. Click a point to remove it."
+        )
     with picture:
         steps.show(
             "regression-line",
             _drawing,
             model,
-            title="Click to add a point, or to remove one",
+            title="The prediction at each x",
             alt=lambda: (
                 f"{counted(len(_drawing()), 'point')}, and the prediction at k = {model().k}"
             ),
@@ -73,6 +80,13 @@ def show() -> None:
             pointer=lambda pointer: _point(pointer, model()),
             height=HEIGHT,
         )
+
+
+def _k_note() -> str:
+    count = len(_drawing())
+    if K() <= count:
+        return ""
+    return f"The figure has only {counted(count, 'point')}, so the model uses k = {count}."
 
 
 def _drawing() -> Drawing:
@@ -89,22 +103,24 @@ def _sentence(model: Model) -> str:
     if drawing.points[:, 0].min() <= x <= drawing.points[:, 0].max():
         return said
     if model.power and model.k > 1:
-        return f"{said} Beyond the data, it levels off towards their plain average."
-    return f"{said} Beyond the data, it stays flat."
+        return f"{said} Outside the data, the prediction approaches their unweighted mean."
+    return f"{said} Outside the data, the prediction stays constant."
 
 
 def _mean(model: Model) -> list[Mark]:
-    """The answer as a level across the window, and each neighbour's pull on it."""
+    """The prediction as a horizontal line, and a vertical line to it from each neighbour."""
     one = steps.explain_at(_drawing(), QUERY(), model)
     level, reach, near = one.prediction, one.distances[-1], _drawing().places[one.rows]
-    pulls = [((x, y), (x, level)) for x, y in near]
-    label = f"{'weighted ' * bool(model.power)}mean {figures(level)}"
+    residuals = [((x, y), (x, level)) for x, y in near]
+    name = "weighted mean" if model.power else "mean"
     side, inwards = ("left", 6) if QUERY() < 5 else ("right", -6)
     return [
-        marks.paths(pulls, width=1, opacity=0.5),
+        marks.paths(residuals, width=1, opacity=0.5),
         marks.path([(QUERY() - reach, level), (QUERY() + reach, level)], width=1.5, dash=True),
         marks.rule(QUERY(), opacity=0.6),
-        marks.text((QUERY(), 9.6), [label], bold=True, align=side, shift=(inwards, 0)),
+        marks.text(
+            (QUERY(), 9.6), [f"{name} {figures(level)}"], bold=True, align=side, shift=(inwards, 0)
+        ),
     ]
 
 
@@ -114,19 +130,21 @@ def _point(pointer: Pointer, model: Model) -> None:
     def pixels_to(places: ArrayLike) -> Floats:
         return np.hypot(*((np.reshape(places, (-1, 2)) - pointer.place) / pointer.pixel).T)
 
-    dragging = pointer.phase != "down" and (DRAGGING.get() or pixels_to(pointer.start)[0] > SLIP)
-    DRAGGING.set(bool(dragging) and pointer.phase == "move")
+    has_moved = bool(pixels_to(pointer.start)[0] > CLICK_MOVEMENT)
+    dragging = pointer.phase != "down" and (DRAGGING.get() or has_moved)
+    DRAGGING.set(dragging and pointer.phase == "move")
     if dragging or any(pointer.arrow):
         QUERY.drag(pointer)
     elif pointer.phase == "up":
-        points, query = (
-            POINTS.get(),
-            (QUERY(), steps.explain_at(_drawing(), QUERY(), model).prediction),
-        )
-        gaps = pixels_to([query, *points])
-        if gaps.min() > REACH:
+        points = POINTS.get()
+        query = QUERY(), steps.explain_at(_drawing(), QUERY(), model).prediction
+        to_query, to_points = pixels_to(query)[0], pixels_to(points)
+        if min(to_query, to_points.min()) > CLICK_RADIUS:
             if len(points) == MOST_POINTS:
-                raise InputError(f"This figure holds {MOST_POINTS} points. Click one to remove it.")
+                raise InputError(
+                    f"This figure holds at most {MOST_POINTS} points. Click a point to remove it."
+                )
             POINTS.set((*points, _drawing().view.snapped(pointer.place)))
-        elif (at := int(gaps.argmin())) and len(points) > 1:
-            POINTS.set(points[: at - 1] + points[at:])
+        elif to_points.min() < to_query and len(points) > 1:
+            clicked = int(to_points.argmin())
+            POINTS.set(points[:clicked] + points[clicked + 1 :])

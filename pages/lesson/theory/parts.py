@@ -1,4 +1,4 @@
-"""The axes that the steps on theory share, and points on them."""
+"""The axes that several steps of the lesson share, and ways to put points on them."""
 
 from dataclasses import replace
 from typing import Any
@@ -12,9 +12,9 @@ from pages.shared.figures.marks import Mark
 from pages.shared.session.drawing import BLANKS, Drawing, Place, View, pair
 
 PLANE = np.array([[0, WIDTH], [0, HEIGHT]])  # the ends of each axis
-LINE = np.array([[0, WIDTH], [0, 10.0]])  # and those of y against x
+LINE = np.array([[0, WIDTH], [0, 10.0]])  # the same, for a target y against one feature x
 SHAPE = (int(WIDTH), int(HEIGHT))
-BEST = palette.colour(2)  # of the truth, and of what knowing it would achieve
+BEST = palette.colour(2)  # the colour of the true pattern, and of the Bayes error
 
 
 def on_a_line(xs: Floats, ys: Floats) -> Drawing:
@@ -23,12 +23,12 @@ def on_a_line(xs: Floats, ys: Floats) -> Drawing:
 
 
 def plain_dots(drawing: Drawing) -> Mark:
-    """On a line, a point's height already gives its value."""
+    """Dots of one colour. With one feature, a point's height already shows its value."""
     return marks.dots(drawing.places, [palette.look(0)], size=5)
 
 
 def places(given: Any, ranges: Floats, most: int) -> tuple[Place, ...]:
-    """From one to `most` places within these axes, out of whatever a link held."""
+    """Read from 1 to `most` points from a link, and move them inside these axes."""
     points = as_numbers(given, "points").reshape(-1, 2)
     if not 1 <= len(points) <= most:
         raise ValueError(len(points))

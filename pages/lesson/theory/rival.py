@@ -1,4 +1,6 @@
-"""KNN against a straight line, on sets that favour each."""
+"""KNN compared with a linear model, on data that suits one or the other."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -6,85 +8,103 @@ import streamlit as st
 
 from knn_core.datasets.generated import CURVES, Sample, along_curve
 from knn_core.model import Model
-from pages.lesson import layout
+from pages.lesson import introduction, layout
 from pages.lesson.theory import parts
 from pages.shared.figures import charts, figure, html, overlays, palette, plane, steps
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
+from pages.shared.widgets import prose
 
-MOST_K, SIZE, HEIGHT = 30, 60, 370
+MOST_K, SIZE, HEIGHT = 30, 60, 340
 SETS = {
-    "Circles": "No straight line can part a ring from its middle.",
-    "Blobs": "The best borders are straight, so the two are close, and the line needs no k.",
-    "Wave": "The truth bends, and the line cannot.",
-    "Ramp": "The truth is a line, and a line learns it from all the points at once.",
-    "Hills": "A linear model is a tilted plane, with straight contours. It cannot make a hill.",
-    "Slope": "The truth is a tilted plane, and that is just what a linear model is.",
+    "Circles": "One class surrounds the other. No straight boundary can separate them.",
+    "Blobs": "The best boundaries are straight, so both models have a similar error.",
+    "Wave": "The true pattern is a curve. Linear regression cannot follow it.",
+    "Ramp": "The true pattern is straight. Linear regression learns it from all the points.",
+    "Hills": "The target rises and falls. Linear regression can only rise in one direction.",
+    "Slope": "The target rises steadily in one direction, as linear regression assumes.",
 }
 SET = Setting("rival-set", "")
 K = Slider("k", Setting("rival-k", 5), 1, MOST_K, 1)
 
 
 def show() -> None:
-    layout.introduce(
-        "A straight-line rival",
-        "Linear regression, and logistic regression for classes, assume that the truth is "
-        "straight. If it is, they need few points and hardly waver. If it is not, no amount of "
-        "data saves them. KNN assumes only that near points are alike, so it can take any shape, "
-        "and pays for that in variance.",
+    introduction.show(
+        "KNN and linear models",
+        "When is a linear model better than KNN?",
+        "A **linear model** assumes that the pattern is straight. Logistic regression is a linear "
+        "model for classes. Linear regression is one for numbers.\n\n"
+        "KNN only assumes that near points are similar. It can follow any shape, so its bias is "
+        "lower. But it needs more data, because its variance is higher.",
+        "Choose each data set, and compare the two errors. Lower is better.\n\n"
+        "KNN is better when the true pattern is curved. The linear model is usually better when "
+        "the pattern is straight.",
     )
     with layout.row():
-        name = layout.choose("Set of points", SET, list(SETS), wrap=True)
+        name = layout.choose("Data set", SET, list(SETS), wrap=True)
         K.show()
     drawing = jobs.cached(_drawing, name)
-    errors = jobs.result("Scoring the line", overlays.score_rival, drawing, Model(MOST_K))
-    html.show("rival-key", SETS[name])
-    html.finding("rival-words", lambda: overlays.verdict(drawing, errors, K()))
+    errors = jobs.result("Scoring both models", overlays.score_rival, drawing, Model(MOST_K))
+    linear = "Logistic regression" if drawing.labels else "Linear regression"
 
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        _show_both(name, drawing)
+        _predictions(name, drawing, linear)
+        html.finding("rival-words", lambda: overlays.verdict(drawing, errors, K()))
+        prose.caption(_key(drawing))
     with right:
         ks = np.arange(1, MOST_K + 1)
         traces = [
             charts.line("KNN", ks, errors.knn, palette.colour(0)),
-            charts.line("Straight line", ks, np.full(MOST_K, errors.line), overlays.RIVAL, "dash"),
+            charts.line(linear, ks, np.full(MOST_K, errors.line), overlays.RIVAL, "dash"),
         ]
-        up = charts.axis("Root mean squared error", hoverformat=".2f")
         if drawing.labels:
-            up = charts.axis("Points misclassified", tickformat=".0%", hoverformat=".1%")
+            y_axis = charts.axis("Wrong predictions", tickformat=".0%", hoverformat=".1%")
+        else:
+            y_axis = charts.axis("Root mean squared error", hoverformat=".2f")
+        columns = {"k": ks, "Error of KNN": errors.knn, "Error of the linear model": errors.line}
         figure.show(
             "rival-errors",
-            charts.chart(traces, charts.axis("k"), up | {"rangemode": "tozero"}),
-            title="Lower is better",
-            alt="KNN's cross-validated error against k, and the straight line's",
+            charts.chart(traces, charts.axis("k"), y_axis | {"rangemode": "tozero"}),
+            title="Cross-validated error",
+            alt=f"The cross-validated error of KNN at each k, and of {linear.lower()}",
             **K.cursor(lambda: [errors.knn[K() - 1]]),
-            numbers=lambda: pd.DataFrame(
-                {"k": ks, "KNN": errors.knn, "Straight line": errors.line}
-            ),
+            numbers=lambda: pd.DataFrame(columns),
             height=HEIGHT,
         )
+        prose.paragraph(SETS[name])
 
 
-def _show_both(name: str, drawing: Drawing) -> None:
+def _key(drawing: Drawing) -> str:
+    if drawing.on_line:
+        return "The line with steps is the prediction of KNN."
+    if drawing.labels:
+        meaning = "Red marks the decision boundary of logistic regression."
+    else:
+        meaning = "Along each red line, linear regression predicts the number shown."
+    return f"The background shows the prediction of KNN. {meaning}"
+
+
+def _predictions(name: str, drawing: Drawing, linear: str) -> None:
     def model() -> Model:
         return Model(K(), scaling="none")
 
     def alt() -> str:
-        return f"{name}: KNN's predictions at k = {K()}, under those of a straight line"
+        return f"The predictions of KNN at k = {K()} and of {linear.lower()}, on the {name} data"
 
-    line = (overlays.RIVAL, "square"), "Straight line"
+    entry = (overlays.RIVAL, "square"), linear
+    common: Any = {"title": "Predictions", "alt": alt, "height": HEIGHT}
     if drawing.on_line:
         points = [*overlays.rival(drawing, parts.LINE), parts.plain_dots(drawing)]
-        key: figure.Legend = [line, ((palette.TEXT, "square"), "KNN")]
-        steps.show("rival", drawing, model, alt=alt, points=points, legend=key, height=HEIGHT)
+        legend: figure.Legend = [entry, ((palette.TEXT, "square"), "KNN")]
+        steps.show("rival", drawing, model, points=points, legend=legend, **common)
     else:
-        points = [*overlays.rival(drawing, drawing.view.ranges(*parts.SHAPE)), plane.dots(drawing)]
-        key, size = [line, *plane.legend(drawing)], parts.SHAPE
+        points = [plane.dots(drawing), *overlays.rival(drawing, drawing.view.ranges(*parts.SHAPE))]
+        legend = [entry, *plane.legend(drawing)]
         plane.show(
-            "rival", drawing, model, alt=alt, points=points, legend=key, height=HEIGHT, size=size
+            "rival", drawing, model, points=points, legend=legend, size=parts.SHAPE, **common
         )
 
 
