@@ -77,16 +77,16 @@ class Trial:
 
     exact_share: float
     mean_distances: float  # the number of distances that a walk computes
-    worst_query: Floats | None  # where it misses by the largest distance, if it ever misses
+    failed_queries: Floats  # those for which it does not find the nearest point
 
 
 def try_queries(
     graph: NeighbourGraph, queries: Floats, start: int, progress: Progress = SILENT
 ) -> Trial:
     walks = [graph.walk(query, start) for query, _ in progress.over(list(queries))]
-    excess = np.array([walk.steps[-1].distance - walk.nearest_distance for walk in walks])
+    is_exact = np.array([walk.is_exact for walk in walks])
     return Trial(
-        exact_share=float(np.mean([walk.is_exact for walk in walks])),
+        exact_share=float(is_exact.mean()),
         mean_distances=float(np.mean([len(walk.steps[-1].measured) for walk in walks])),
-        worst_query=queries[excess.argmax()] if excess.any() else None,
+        failed_queries=queries[~is_exact],
     )

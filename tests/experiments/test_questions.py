@@ -73,19 +73,20 @@ def test_the_walk_and_its_count_of_distances_are_those_of_a_search_that_measures
     np.testing.assert_array_equal(graph.linked, linked)
     assert len(graph.links) == linked.sum() / 2
     distances, nearest = NearestNeighbors(n_neighbors=1).fit(POINTS).kneighbors(QUERIES)
-    counts, excess = [], []
+    counts, found = [], []
     for query, (row,), (distance,) in zip(QUERIES, nearest, distances, strict=True):
         walk, (path, measured) = graph.walk(query, 0), lazy_walk(linked, query, 0)
         assert [step.point for step in walk.steps] == path
         assert walk.steps[-1].measured.tolist() == measured
         assert (walk.nearest, walk.is_exact) == (row, path[-1] == row)
         counts.append(len(measured))
-        excess.append(round(math.dist(POINTS[path[-1]], query) - distance, 12))
+        found.append(path[-1] == row)
+        assert walk.nearest_distance == pytest.approx(distance)
 
     trial = try_queries(graph, QUERIES, 0)
-    assert 0 < trial.exact_share == np.mean(np.equal(excess, 0)) < 1
+    assert 0 < trial.exact_share == np.mean(found) < 1
     assert trial.mean_distances == np.mean(counts)
-    np.testing.assert_array_equal(trial.worst_query, QUERIES[np.argmax(excess)])
+    np.testing.assert_array_equal(trial.failed_queries, QUERIES[~np.array(found)])
 
 
 def test_a_greedy_walk_on_a_delaunay_graph_never_misses():
@@ -94,4 +95,4 @@ def test_a_greedy_walk_on_a_delaunay_graph_never_misses():
         for a, b in combinations(triangle, 2):
             linked[a, b] = linked[b, a] = True
     trial = try_queries(NeighbourGraph(POINTS, linked), QUERIES, 0)
-    assert trial.exact_share == 1 and trial.worst_query is None
+    assert trial.exact_share == 1 and not len(trial.failed_queries)

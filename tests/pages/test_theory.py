@@ -33,7 +33,7 @@ def test_the_boundaries_agree_as_k_grows_and_the_test_error_is_lowest_in_between
 
     row = visitor.use("What is predicted", "Numbers").numbers("error-by-k").iloc[89]
     assert row[["Bias²", "Variance", "Noise"]].sum() == pytest.approx(row["Test error"], rel=0.02)
-    assert f"bias² {row['Bias²']:.2f}" in visitor.words("bias-variance-words")
+    assert f"bias² is {row['Bias²']:.2f}" in visitor.words("bias-variance-words")
 
 
 def test_dragging_along_the_curves_changes_the_number_of_points(step):

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from knn_core.experiments.graph_search import NeighbourGraph, Step, Trial, Walk, try_queries
+from knn_core.support.checks import Floats
 from knn_core.support.progress import SILENT, Progress
 from pages.lesson import introduction, layout
 from pages.lesson.theory import parts
@@ -20,9 +21,9 @@ ROOM = parts.PLANE + np.array([0.3, -0.3])  # so that no marker is cut at the ed
 DOCUMENTS = np.random.default_rng(0).uniform(ROOM[:, 0], ROOM[:, 1], (150, 2)).round(2)
 TRIAL_QUERIES = np.random.default_rng(1).uniform(ROOM[:, 0], ROOM[:, 1], (300, 2)).round(2)
 START = int(DOCUMENTS.sum(axis=1).argmin())  # the document in the bottom left corner
-QUERY: Setting[Place] = Setting("vector-search-query", (7.0, 5.6), place)
+QUERY: Setting[Place] = Setting("vector-search-query", (7.8, 5.4), place)
 STEPS_SHOWN = Setting("vector-search-steps", 0)  # 0 shows the whole walk
-LINKS = Slider("Links", Setting("vector-search-links", 5), 3, 9, 1)
+LINKS = Slider("Links", Setting("vector-search-links", 5), 3, 9, 1)  # each has some failures
 WALK, MEASURED, EXACT = palette.colour(1), palette.colour(0), palette.colour(2)
 
 
@@ -116,9 +117,15 @@ def _press(button: str, trial: Trial) -> None:
     if button == "step":  # after the last step, the walk begins again
         walk = _walk()
         STEPS_SHOWN.set(len(_shown(walk)) % len(walk.steps) + 1)
-    elif trial.worst_query is not None:
-        QUERY.set(pair(trial.worst_query))
+    else:
+        QUERY.set(pair(max(trial.failed_queries, key=_visibility)))
         STEPS_SHOWN.set(None)
+
+
+def _visibility(failed_query: Floats) -> float:
+    """A failure is easiest to see when the query, the nearest point and the last step are apart."""
+    walk = jobs.cached(_graph, LINKS()).walk(failed_query, START)
+    return min(walk.nearest_distance, walk.steps[-1].distance - walk.nearest_distance)
 
 
 def _counts() -> html.Content:

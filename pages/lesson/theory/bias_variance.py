@@ -106,9 +106,9 @@ def _regression() -> None:
         at = K() - 1
         bias, variance = round(found.bias_squared[at], 2), round(found.variance[at], 2)
         return (
-            f"At k = {K()}, bias² {bias:.2f} + variance {variance:.2f} + noise {found.noise:.2f} = "
-            f"{bias + variance + found.noise:.2f}. The measured test error is "
-            f"{found.test[at]:.2f}. {_diagnosis(found.test)}"
+            f"At k = {K()}, bias² is {bias:.2f}, the variance is {variance:.2f} and the noise is "
+            f"{found.noise:.2f}. Their sum is {bias + variance + found.noise:.2f}, and the "
+            f"measured test error is {found.test[at]:.2f}. {_diagnosis(found.test)}"
         )
 
     def curves() -> list[Mark]:
