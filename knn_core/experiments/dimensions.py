@@ -1,4 +1,4 @@
-"""Why many dimensions hurt: noise drowns the columns that matter."""
+"""How noise features change the neighbours and lower the score."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -31,7 +31,7 @@ SAMPLES, MOST_CELLS = (1000, 500, 250, 120), 1_500_000  # rows, and rows × enco
 
 
 def noise_sample(study: Study) -> Study:
-    """The training rows or, of a long or a wide table, as many as keep each search quick."""
+    """The training rows. Of a long or wide table, a sample that keeps each search quick."""
     features = study.features
     for most in SAMPLES:
         rows = min(most, len(study.split.train))
@@ -39,8 +39,9 @@ def noise_sample(study: Study) -> Study:
         if rows * width <= MOST_CELLS:
             return study.training_sample(most)
     raise InputError(
-        f"Encoded, this table has up to {width:,} columns, and the experiment with noise "
-        f"takes {MOST_CELLS // rows:,}. Leave out some columns, first those with many categories."
+        f"After encoding, this table has up to {width:,} columns. The experiment with noise can "
+        f"use {MOST_CELLS // rows:,}. Leave out some columns, starting with those that have many "
+        "categories."
     )
 
 
@@ -56,13 +57,13 @@ class NoiseResult:
     baseline: float
     counts: Ints
     scores: Mapping[str, Floats]  # by remedy
-    survivors: Floats  # with no remedy, the share of a row's neighbours that it had without noise
-    chance: Floats  # by k: the share that would survive if neighbours were picked at random
+    retained: Floats  # with no remedy, the share of a row's neighbours that it had without noise
+    chance: Floats  # by k: the share that would be retained if neighbours were picked at random
 
     def followed_by(self, later: "NoiseResult") -> "NoiseResult":
         """These draws, and then more of the same experiment."""
         scores = {name: np.vstack([own, later.scores[name]]) for name, own in self.scores.items()}
-        return replace(self, scores=scores, survivors=np.vstack([self.survivors, later.survivors]))
+        return replace(self, scores=scores, retained=np.vstack([self.retained, later.retained]))
 
 
 def usual_keep(study: Study) -> int:
@@ -102,10 +103,10 @@ def add_noise(
     facts = study, k, keep, min(widths), measure, baseline(study, measure), np.array(counts)
     sides, ks = [[study.target.take(rows) for rows in fold] for fold in folds], np.arange(1, k + 1)
 
-    result, done = earlier, len(earlier.survivors) if earlier else 0
+    result, done = earlier, len(earlier.retained) if earlier else 0
     for draw, of_draw in progress.over(range(done, draws)):
         scores = {remedy: np.zeros((1, len(counts), k)) for remedy in remedies}
-        survivors = np.zeros((1, len(counts), k))
+        retained = np.zeros((1, len(counts), k))
         for number, place, points, queries in noisy_folds(
             study, folds, model, counts, draw, of_draw, width
         ):
@@ -114,20 +115,20 @@ def add_noise(
                 fewer = reduce_columns(points, queries, known, remedy, keep)
                 if model.metric == "cosine" and not all(part.any(axis=1).all() for part in fewer):
                     raise InputError(
-                        "Cut back to so few columns, a row lands on the origin, which has no "
-                        "direction for cosine distance. Keep more, or choose another distance."
+                        "With so few features, one row is all zeros, so cosine distance cannot "
+                        "measure it. Keep more features, or choose another distance metric."
                     )
                 predicted, rows = _predict(*fewer, known, model)
                 sums[0, place] += score(actual, predicted, measure)
                 if remedy == "none":
                     # A row counts from the k at which it is a neighbour both then and now.
                     both = np.maximum(np.take_along_axis(ranks[number], rows, axis=1), ks - 1)
-                    survivors[0, place] += _below(both, k) / (ks * len(rows))
+                    retained[0, place] += _below(both, k) / (ks * len(rows))
         means = {remedy: sums / len(folds) for remedy, sums in scores.items()}
-        drawn = NoiseResult(*facts, means, survivors / len(folds), chance)
+        drawn = NoiseResult(*facts, means, retained / len(folds), chance)
         progress.show(result := result.followed_by(drawn) if result else drawn)
     if result is None:
-        raise InputError("The experiment with noise takes at least one draw.")
+        raise InputError("The experiment with noise needs at least one draw.")
     return result
 
 
@@ -146,7 +147,7 @@ def line_with_noise(
     progress: Progress = SILENT,
     width: int | None = None,
 ) -> Floats:
-    """A straight line's score, by draw and count, on the rows, folds and noise of `add_noise`."""
+    """A linear model's score, by draw and count, on the rows, folds and noise of `add_noise`."""
     study = noise_sample(study)
     measure, folds = check_measure(None, study.target), study.split.folds()
     scores = np.zeros((draws, len(counts)))
@@ -197,7 +198,7 @@ def noisy_folds(
 ) -> Iterator[tuple[int, int, Floats, Floats]]:
     """For each fold and each count of noise columns: their places, the points and the queries."""
     if model.adjusted:
-        raise InputError("The experiment with noise is about distances, and adjusts no neighbour.")
+        raise InputError("The experiment with noise cannot use adjusted neighbours.")
     noise = _noise(draw, max(len(study.target), *SAMPLES), width or max(counts))[:, : max(counts)]
     for number, (fold, of_fold) in enumerate(progress.over(folds)):
         scaler = Scaler.fit(noise[fold.train], model.scaling)
@@ -220,7 +221,7 @@ def _noise(draw: int, rows: int, columns: int) -> Floats:
 
 
 def _predict(points: Floats, queries: Floats, known: Target, model: Model) -> tuple[Floats, Ints]:
-    """Each query's answer at every k up to the model's, and its neighbours, from one search."""
+    """Each query's prediction at every k up to the model's, and its neighbours, from one search."""
     index, neighbours = Index(points, model.metric), np.empty((len(queries), model.k), np.int64)
 
     def search(asked: Ints, depth: int) -> Neighbours:
@@ -257,7 +258,7 @@ def _below(ranks: NDArray[np.integer], k: int) -> Ints:
 
 
 def fullest_fold(study: Study) -> Fold:
-    """The first fold or, in time, the last, which has the most rows before it."""
+    """The first fold. In a split by time, the last fold, which has the most rows before it."""
     return study.split.fold(study.split.n_folds - 1 if study.split.forward else 0)
 
 

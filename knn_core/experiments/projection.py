@@ -1,4 +1,4 @@
-"""A study cut down to one or two numeric features, so that the model can be drawn."""
+"""A study reduced to one or two numeric features, so that the model can be drawn."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,15 +14,15 @@ from knn_core.search import nearest
 from knn_core.support.checks import Floats, InputError
 
 MOST_ROWS = 100_000
-GLANCE = 1000  # rows that are enough to choose features by
-VISIBLE = 0.07  # of a picture's side: the least reach of a neighbourhood that can be made out
+SAMPLE_ROWS = 1000  # enough rows to choose features from
+VISIBLE = 0.07  # the radius of the smallest visible neighbourhood, as a fraction of the figure
 
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """Training rows in the original units, their gaps filled."""
+    """Training rows in the original units, with missing values filled in."""
 
-    study: Study  # the same rows with their gaps, for scoring without a leak
+    study: Study  # the same rows with their missing values, for scoring without data leakage
     points: Floats
 
     @classmethod
@@ -33,8 +33,8 @@ class Projection:
         points = Encoder(features, study.split.train, "none").points
         return cls(replace(study, features=features), points)
 
-    def telling_place(self, model: Model) -> Floats:
-        """A place that shows the model's scaling at work: new neighbours, and alike.
+    def example_query(self, model: Model) -> Floats:
+        """A query for which scaling finds different neighbours, with more similar targets.
 
         It is central, unless the middle is so crowded that the query would cover its neighbours.
         """
@@ -47,59 +47,61 @@ class Projection:
             for share in (0.7, 0.95)
         ]).clip(low, high)  # fmt: skip
         k, target = min(model.k, len(self.points)), self.study.target
-        raw, scaled = (
+        unscaled, scaled = (
             nearest(scaler.transform(self.points), scaler.transform(places), k, model.metric)[1]
             for scaler in (Scaler.fit(self.points, name) for name in ("none", model.scaling))
         )
-        kept = (raw[:, :, None] == scaled[:, None]).sum(axis=(1, 2))
+        kept = (unscaled[:, :, None] == scaled[:, None]).sum(axis=(1, 2))
         closest = target.values[scaled[:, :1]]
         alike = 0 if target.is_classes else target.values.std() / 2
-        strays, fewer_strays = (
-            (np.abs(target.values[rows] - closest) > alike).sum(axis=1) for rows in (raw, scaled)
+        unlike_before, unlike_after = (
+            (np.abs(target.values[rows] - closest) > alike).sum(axis=1)
+            for rows in (unscaled, scaled)
         )
         sides = np.where(high > low, high - low, 1)
         reach = np.linalg.norm((self.points[scaled] - places[:, None]) / sides, axis=2).max(axis=1)
         hidden, outer = reach < min(VISIBLE, np.quantile(reach, 0.95)), np.arange(200) >= 100
         at_edge = (np.minimum(places - low, high - places) < VISIBLE * sides).any(axis=1)
-        faults = kept + 2 * fewer_strays - strays + k * outer + 2 * k * at_edge
-        return places[np.lexsort([faults, hidden])[0]]
+        penalty = kept + 2 * unlike_after - unlike_before + k * outer + 2 * k * at_edge
+        return places[np.lexsort([penalty, hidden])[0]]
 
 
 @dataclass(frozen=True)
 class Suggestions:
     """Pairs of numeric columns worth drawing, as places; one column if there is only one."""
 
-    telling: tuple[int, ...]  # those that together say most about the target
-    lopsided: tuple[int, ...]  # a wide one, and one that it drowns out
+    telling: tuple[int, ...]  # the two that together predict the target best
+    unequal: tuple[int, ...]  # one with a wide range, and a useful one with a much narrower range
 
 
 def suggest_columns(study: Study, wide: int | None = None) -> Suggestions:
-    """The lopsided pair begins with the column at `wide`, or else with the widest."""
+    """The unequal pair begins with the column at `wide`, or else with the widest."""
     if not study.features.numeric:
-        raise InputError("This picture needs a numeric feature, and none of these is a number.")
+        raise InputError("This figure needs a numeric feature, but no feature is numeric.")
     if len(study.features.numeric) == 1:
         return Suggestions((0,), (0,))
-    glance = Projection.of(study.training_sample(GLANCE), range(len(study.features.numeric)))
-    worth, spreads = relevance(glance.points, glance.study.target), glance.points.std(axis=0)
-    standard = scale(glance.points, "standard")
+    sample = Projection.of(study.training_sample(SAMPLE_ROWS), range(len(study.features.numeric)))
+    useful, spreads = relevance(sample.points, sample.study.target), sample.points.std(axis=0)
+    standard = scale(sample.points, "standard")
     # A column of a few values, or mostly of one, draws its rows on top of each other, so any other
     # comes first.
-    fine = np.count_nonzero(np.diff(np.sort(glance.points, axis=0), axis=0), axis=0) >= 10
-    fine &= (glance.points == np.median(glance.points, axis=0)).mean(axis=0) < 0.5
+    continuous = np.count_nonzero(np.diff(np.sort(sample.points, axis=0), axis=0), axis=0) >= 10
+    continuous &= (sample.points == np.median(sample.points, axis=0)).mean(axis=0) < 0.5
 
-    def overlap(first: int) -> Floats:
+    def correlation(first: int) -> Floats:
         return standard[:, first] @ standard / len(standard)
 
-    def pair(first: int, merit: Floats) -> tuple[int, int]:
-        merit = merit + 2 * fine
-        merit[first] = -np.inf
-        return first, int(merit.argmax())
+    def pair(first: int, priority: Floats) -> tuple[int, int]:
+        priority = priority + 2 * continuous
+        priority[first] = -np.inf
+        return first, int(priority.argmax())
 
-    best, wide = int((worth + 2 * fine).argmax()), int(spreads.argmax() if wide is None else wide)
+    best = int((useful + 2 * continuous).argmax())
+    wide = int(spreads.argmax() if wide is None else wide)
     # What is left of each column once the best is known. Of a copy, that is only rounding.
-    left = (standard - np.outer(standard[:, best], overlap(best))).round(9)
-    drowned = (3 * spreads < spreads[wide]) & (worth > 0)
+    residuals = (standard - np.outer(standard[:, best], correlation(best))).round(9)
+    narrow = (3 * spreads < spreads[wide]) & (useful > 0)
     return Suggestions(
-        pair(best, relevance(left, glance.study.target)),
-        pair(wide, worth * (1 - overlap(wide) ** 2) + drowned),
+        pair(best, relevance(residuals, sample.study.target)),
+        pair(wide, useful * (1 - correlation(wide) ** 2) + narrow),
     )

@@ -1,4 +1,4 @@
-"""Two ways to make do with fewer columns, each learnt from training rows.
+"""Two ways to reduce the number of features, each learnt from training rows.
 
 They give the same distances as scikit-learn's `SelectKBest` (by F-test) and `PCA`, without the
 set-up that would dominate an experiment that fits them hundreds of times.
@@ -12,7 +12,7 @@ from knn_core.support.target import Target
 
 
 def most_relevant(points: Floats, target: Target, keep: int) -> Ints:
-    """The places of the `keep` columns that say most about the target, each on its own."""
+    """The places of the `keep` columns that are most related to the target, each by itself."""
     return np.sort(np.argsort(relevance(points, target), kind="stable")[-keep:])
 
 
@@ -21,7 +21,7 @@ def principal_axes(centred: Floats, keep: int) -> Floats:
     wide = centred.shape[1] > len(centred)
     products = centred @ centred.T if wide else centred.T @ centred
     size, keep, variances = len(products), max(keep, 1), np.empty(0)
-    # SciPy finds a few of many axes some times faster, but no other thread runs meanwhile.
+    # SciPy finds a few of many axes several times faster, but no other thread runs meanwhile.
     if max(10 * keep, 100) < size < 600:
         from scipy.linalg import eigh
 

@@ -1,4 +1,4 @@
-"""What scaling does to the score, and why: a feature's say in the distance follows its spread."""
+"""How scaling changes the score, and each feature's contribution to the distance."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -15,27 +15,27 @@ from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats, InputError
 from knn_core.support.progress import SILENT, Progress
 
-PAIRS = 5000  # of rows, where a share has no closed form
+PAIRS = 5000  # random pairs of rows, for a metric whose shares have no formula
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """Raw features against scaled ones, at one k."""
+class ScalingEffect:
+    """The scores without and with scaling, at one k."""
 
-    raw: float
+    unscaled: float
     scaled: float
-    clear: bool  # whether the gap is more than chance would explain
+    significant: bool  # whether the difference is larger than chance would explain
 
     @classmethod
-    def of(cls, raw: KCurve, scaled: KCurve, k: int) -> "Verdict":
-        before, after = (curve.only([k]).scores[:, 0] for curve in (raw, scaled))
-        ratio = raw.test_to_train
-        clear = clearly_above(after, before, ratio) or clearly_above(before, after, ratio)
-        return cls(raw.at(k), scaled.at(k), clear)
+    def of(cls, unscaled: KCurve, scaled: KCurve, k: int) -> "ScalingEffect":
+        before, after = (curve.only([k]).scores[:, 0] for curve in (unscaled, scaled))
+        ratio = unscaled.test_to_train
+        significant = clearly_above(after, before, ratio) or clearly_above(before, after, ratio)
+        return cls(unscaled.at(k), scaled.at(k), significant)
 
     @property
     def helps(self) -> bool:
-        return self.clear and self.scaled > self.raw
+        return self.significant and self.scaled > self.unscaled
 
 
 @dataclass(frozen=True)
@@ -49,14 +49,26 @@ class ScalingComparison:
 def compare_scalings(
     study: Study, model: Model, ks: Sequence[int], progress: Progress = SILENT
 ) -> ScalingComparison:
-    """Cross-validate with every scaling. The model's own k and scaling play no part."""
+    """Cross-validate with every scaling. The model's own k and scaling are not used."""
+    return score_scalings(study, model, ks, SCALINGS, progress)
+
+
+def score_scalings(
+    study: Study,
+    model: Model,
+    ks: Sequence[int],
+    scalings: Sequence[str],
+    progress: Progress = SILENT,
+) -> ScalingComparison:
+    """Cross-validate with these scalings. One that fails gets a note, unless they all fail."""
     result, failures = ScalingComparison({}), []
-    for scaling, part in progress.over(SCALINGS):
+    for scaling, part in progress.over(scalings):
         try:
             curve = leading_curve(study, replace(model, scaling=scaling), ks, part)
         except InputError as error:  # a row may land on the origin, which cosine cannot measure
             failures.append(error)
-            result = replace(result, notes=(*result.notes, f"No score for {scaling}. {error}"))
+            which = "without scaling" if scaling == "none" else f"with {scaling} scaling"
+            result = replace(result, notes=(*result.notes, f"There is no score {which}. {error}"))
         else:
             result = replace(result, curves={**result.curves, scaling: curve})
             progress.show(result)
@@ -66,7 +78,7 @@ def compare_scalings(
 
 
 def preview_scalings(study: Study, model: Model, progress: Progress = SILENT) -> dict[str, KCurve]:
-    """What `compare_scalings` will give at the model's k, raw and under the model's scaling."""
+    """What `compare_scalings` will give at the model's k, unscaled and with the model's scaling."""
     curves = {}
     for scaling, part in progress.over(("none", model.scaling)):
         with suppress(InputError):  # `compare_scalings` gives the reason
@@ -77,8 +89,9 @@ def preview_scalings(study: Study, model: Model, progress: Progress = SILENT) ->
 def distance_shares(study: Study, scaling: str, metric: str = "euclidean") -> Floats:
     """Each of `study.features.names`' share of the distance between two training rows.
 
-    Over all pairs, that is its part of the summed squared gaps or, for Manhattan, of the summed
-    gaps. For Chebyshev it is how often it has the largest gap, in `PAIRS` random pairs.
+    Over all pairs, that is its part of the summed squared differences or, for Manhattan, of the
+    absolute differences. For Chebyshev it is how often it has the largest difference, in `PAIRS`
+    random pairs.
     """
     kind = METRICS[metric]
     encoder = Encoder(study.features, study.split.train, scaling)
@@ -87,15 +100,15 @@ def distance_shares(study: Study, scaling: str, metric: str = "euclidean") -> Fl
         pairs = np.random.default_rng(0).integers(len(points), size=(2, PAIRS))
         parts = np.zeros(points.shape[1])
         for first, second in np.array_split(pairs, 1 + len(parts) // 100, axis=1):  # for memory
-            gaps = kind.parts(points[first] - points[second])
-            whole = gaps.sum(axis=1, keepdims=True)
-            parts += (gaps / np.where(whole, whole, 1)).sum(axis=0)
+            differences = kind.parts(points[first] - points[second])
+            whole = differences.sum(axis=1, keepdims=True)
+            parts += (differences / np.where(whole, whole, 1)).sum(axis=0)
     elif kind.power == 1:
-        # The step between two values that are next in order lies inside this many pairs' gaps.
+        # The step between two consecutive sorted values is part of this many pairs' differences.
         below = np.arange(1.0, len(points))
         parts = (below * below[::-1]) @ np.diff(np.sort(points, axis=0), axis=0)
     else:
-        parts = (points - points[0]).var(axis=0)  # half the mean squared gap
+        parts = (points - points[0]).var(axis=0)  # half the mean squared difference
     return encoder.by_column(parts / (parts.sum() or 1))
 
 
@@ -112,7 +125,7 @@ def compare_shares(
 
 @dataclass(frozen=True, eq=False)
 class Unscaled:
-    """What raw features give: their curve, and each one's share of the distance."""
+    """The curve of unscaled features, and each feature's share of the distance."""
 
     curve: KCurve
     shares: Floats
@@ -133,7 +146,7 @@ def change_units(
     ks: Sequence[int],
     progress: Progress = SILENT,
 ) -> Unscaled:
-    """Cross-validate raw features, with the numeric column at this place multiplied by `factor`.
+    """Cross-validate without scaling, with the numeric column at this place multiplied by `factor`.
 
     Scaled features need no such experiment, since every scaling divides the factor out again.
     """

@@ -1,4 +1,4 @@
-"""What the model looks like at the chosen k: a map on two features, or a step curve on one."""
+"""The section that draws the model at this k: a map on two features, or a step curve on one."""
 
 from dataclasses import replace
 
@@ -15,49 +15,77 @@ from pages.shared.figures import html, plane, projected, steps
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import controls, frame, tuned
+from pages.shared.widgets import controls, frame, prose, tuned
 
-AXES = {name: Setting(f"boundary-{name}", "", of_data=True) for name in ("Across", "Up")}
+OPEN = Setting("boundary", False)
+AXES = {
+    "Horizontal axis": Setting("boundary-Across", "", of_data=True),
+    "Vertical axis": Setting("boundary-Up", "", of_data=True),
+}
 ONE_FEATURE = Setting("one-feature", False, of_data=True)
 
 
 def show(dataset: Dataset, study: Study, rules: Model, choices: Choices, k: Slider[int]) -> None:
-    usual = jobs.result("Choosing two features", suggest_columns, study).telling
-    omitted = [tuned.left_out(rules, "the picture")]
-    if rules.feature_weights or rules.threshold is not None:
-        omitted.insert(0, "The picture has no column weights and no threshold.")
-    rules = rules.plain()
-    picture, row = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
-    with row:
-        usual = usual[:1] if ONE_FEATURE.get() else usual
-        columns = frame.pick_columns(study.features.numeric, AXES, usual, width=170)
+    # A link that chose this figure's features opens with the figure.
+    has_toggled = replace(ONE_FEATURE, read=lambda _: True).get()
+    is_open = replace(OPEN, default=any(axis.get() for axis in AXES.values()) or has_toggled)
+    if section := controls.section("How does k change the predictions?", is_open):
+        with section, frame.or_reason():
+            _show_figure(dataset, study, rules, choices, k)
+
+
+def _show_figure(
+    dataset: Dataset, study: Study, model: Model, choices: Choices, k: Slider[int]
+) -> None:
+    suggested = jobs.result("Choosing two features", suggest_columns, study).telling
+    rules = model.plain()
+    picture, words = st.columns([3, 2], gap="medium")
+    guide = words.container()
+    with words, st.container(horizontal=True, vertical_alignment="bottom"):
+        suggested = suggested[:1] if ONE_FEATURE.get() else suggested
+        columns = frame.pick_columns(study.features.numeric, AXES, suggested, width=170)
         if len(study.features.numeric) > 1:
-            controls.toggle("One feature", ONE_FEATURE)
+            controls.toggle("Use only one feature", ONE_FEATURE)
     projection = jobs.cached(Projection.of, study, tuple(columns))
     drawing = jobs.cached(projected.drawing_of, projection, dataset.target, rules.scaling)
-    own = jobs.start(
-        "Scoring the picture", validation_curves, projection.study, rules, *choices.scored
+    scored = jobs.start(
+        "Scoring the figure's features", validation_curves, projection.study, rules, *choices.scored
     )
 
-    def caption() -> str:
-        said = "A small k follows every stray row; a large one blurs the pattern."
-        if len(columns) == 1 and rules.metric == "cosine":
-            said = "Cosine compares directions, and one feature has only two: it sees just a sign."
-        if len(columns) < len(study.features.names) and (curves := own.final):
-            curve, measure = curves[choices.measure], MEASURES[choices.measure]
-            which = "this feature" if len(columns) == 1 else "these two features"
-            said += (
-                f" The curve is for all {len(study.features.names):,} features. On {which} alone, "
-                f"{measure.name} is {measure.text(curve.at(min(k(), curve.ks[-1])))}."
-            )
-        return " ".join(filter(None, [said, *omitted, projected.sample_note(study, projection)]))
+    def score() -> str:
+        if len(columns) == len(study.features.names) or not (curves := scored.final):
+            return ""
+        curve, measure = curves[choices.measure], MEASURES[choices.measure]
+        which = "this feature" if len(columns) == 1 else "these two features"
+        return (
+            f"The curve above uses all {len(study.features.names):,} features. With only {which}, "
+            f"cross-validated {measure.name} is {measure.text(curve.at(min(k(), curve.ks[-1])))}."
+        )
 
     with picture:
         (steps if len(columns) == 1 else plane).show(
             "boundary",
             drawing,
             lambda: replace(rules, k=k()),
-            title=lambda: f"k = {k()}",
-            alt=lambda: f"The model's predictions at k = {k()}",
+            title=lambda: f"Predictions at k = {k()}",
+            alt=lambda: f"The training rows, and what KNN predicts around them at k = {k()}.",
         )
-        html.show("boundary-key", caption, "note")
+    with guide:
+        prose.paragraph(_guide(study, rules, len(columns)))
+        html.show("boundary-key", score)
+        notes = [tuned.left_out(model, "this figure"), projected.sample_note(study, projection)]
+        if model.feature_weights or model.threshold is not None:
+            notes.insert(0, "This figure uses no feature weights and no threshold.")
+        frame.notes(notes)
+
+
+def _guide(study: Study, model: Model, features: int) -> str:
+    predicted = "class" if study.target.is_classes else "value"
+    mark = "line" if features == 1 else "background colour"
+    marks = f"Each point is a training row. The {mark} shows the predicted {predicted}."
+    if features == 1 and model.metric == "cosine":
+        return f"{marks}\n\nWith one feature, cosine distance uses only the sign of the value."
+    return (
+        f"{marks}\n\nWith a small k, one unusual row changes the predictions near it. With a "
+        "large k, the predictions are smoother, and they can miss the real pattern."
+    )

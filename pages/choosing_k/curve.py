@@ -1,4 +1,4 @@
-"""The score against k, and the choices that shape that curve."""
+"""The main figure: the score at each k. Also the options that change that curve."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from knn_core.datasets import Dataset
 from knn_core.experiments.classic import CLASSIC_KS
 from knn_core.model import Model
 from knn_core.scoring.curves import KCurve, baseline, training_curves, validation_curves
 from knn_core.scoring.measures import MEASURES, measures_for
 from knn_core.scoring.study import Study
-from pages.choosing_k import testing
+from knn_core.support.wording import listed
 from pages.shared.figures import charts, figure, html, marks, palette
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -34,6 +33,7 @@ OTHERS: dict[str, dict[str, Any]] = {
 }
 COMPARED = Setting[list[str]]("compared-with", [], lambda names: [n for n in names if n in OTHERS])
 FURTHER = Setting("further", False, of_data=True)
+KS = {"Every": "Every k", "Odd only": "Odd values only", "Classic": listed(CLASSIC_KS, 8)}
 BLUE = palette.colour(0)
 
 
@@ -52,19 +52,20 @@ class Choices:
 
 
 def choose(study: Study, rules: Model) -> Choices:
-    why = "The training rows are dealt into so many parts. Each is predicted from the others."
+    why = "Cross-validation divides the training rows into this number of parts."
     folds: Any = {"min_value": FEWEST_FOLDS, "max_value": MOST_FOLDS, "help": why}
     controls.control(st.number_input, "Folds", FOLDS.get(), FOLDS.set, **folds)
     titles = {name: MEASURES[name].title for name in measures_for(study.target)}
     f1 = "F1 is the mean of each class's F1." if study.target.is_classes else None
-    measure = controls.choose("Measure", MEASURE, titles, help=f1)
-    which = controls.choose("Values of k", WHICH_KS, ("Every", "Odd only", "Classic"))
-    hint = "Other distances and weights"
+    measure = controls.choose("Score", MEASURE, titles, help=f1)
+    which = controls.choose("Values of k", WHICH_KS, KS)
+    hint = "Other distance metrics and vote weights"
     compared = controls.control(
         st.multiselect, "Compare with", COMPARED.get(), COMPARED.set, list(OTHERS), placeholder=hint
     )
     largest = LARGEST_K if len(study.split.train) <= LARGE else LARGEST_K_WHEN_LARGE
-    if largest < study.split.largest_k and controls.toggle(f"Go on to k = {FURTHEST_K:,}", FURTHER):
+    extend = f"Extend the curve to k = {FURTHEST_K:,}"
+    if largest < study.split.largest_k and controls.toggle(extend, FURTHER):
         largest = FURTHEST_K
     searched = range(1, min(largest, study.split.largest_k) + 1)
     ks = {"Every": searched, "Odd only": searched[::2], "Classic": CLASSIC_KS}[which]
@@ -74,7 +75,7 @@ def choose(study: Study, rules: Model) -> Choices:
 
 
 def _measures_beside(chosen: str, study: Study) -> tuple[str, ...]:
-    """Those to take from the same search, so that a change of measure needs no other.
+    """The measures to compute from one search, so that choosing another needs no new search.
 
     On a small table, ranking the rows for ROC AUC and average precision takes longer than the
     search, so it waits until one of them is chosen.
@@ -85,26 +86,36 @@ def _measures_beside(chosen: str, study: Study) -> tuple[str, ...]:
 
 
 def sentence(name: str, study: Study, curve: KCurve, best: int, k: int) -> str:
-    measure, guess = (
-        MEASURES[curve.measure],
-        jobs.cached(baseline, study, curve.measure, current_model(k=1)),
-    )
+    measure = MEASURES[curve.measure]
+    level = jobs.cached(baseline, study, curve.measure, current_model(k=1))
     here = f"On {name}, k = {k} has a cross-validated {measure.name} of {measure.text(curve.at(k))}"
-    if measure.sign * (curve.at(best) - guess) <= 1e-9 * abs(guess):
-        if curve.measure == "r2":
-            return f"{here}. No k beats 0, the R² of guessing each fold's own mean."
-        return f"{here}. No k beats the {measure.text(guess)} for ignoring the features."
+    if measure.sign * (curve.at(best) - level) <= 1e-9 * abs(level):
+        return f"{here}. No k is better than the baseline of {measure.text(level)}."
     if k == best:
-        return f"{here}, the best on the curve."
-    return f"{here}. Cross-validation chooses k = {best}, with {measure.text(curve.at(best))}."
+        return f"{here}. This is the best k."
+    return f"{here}. The best k is {best}, with {measure.text(curve.at(best))}."
 
 
-def show(
-    dataset: Dataset, study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[int]
-) -> None:
+def guide(study: Study, choices: Choices) -> str:
+    """What to do with the figure, and what its marks mean."""
+    measure = MEASURES[choices.measure]
+    better = "Higher" if measure.sign > 0 else "Lower"
+    ignores = "A model that ignores the features gets the baseline."
+    return (
+        f"Drag the slider or the ring to change k. {better} {measure.name} is better.\n\n"
+        f"The solid line estimates the {measure.name} on new data. Its band shows one standard "
+        f"deviation over the {study.split.n_folds} folds. {ignores}\n\n"
+        f"Training {measure.name} is too good at a small k, because each row is its own nearest "
+        "neighbour.\n\n"
+        "If k is too small, KNN overfits. If k is too large, it underfits."
+    )
+
+
+def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[int]) -> None:
     curve, measure = every.only(choices.ks), MEASURES[choices.measure]
-    best, guess = curve.best_k, jobs.cached(baseline, study, choices.measure, rules)
-    lines = {"Training": jobs.start("Training", training_curves, study, rules, *choices.scored)}
+    best, level = curve.best_k, jobs.cached(baseline, study, choices.measure, rules)
+    validation, training = f"Cross-validated {measure.name}", f"Training {measure.name}"
+    lines = {training: jobs.start(training, training_curves, study, rules, *choices.scored)}
     for name, model in choices.others.items():
         lines[name] = jobs.start(name, validation_curves, study, model, *choices.scored)
 
@@ -115,45 +126,40 @@ def show(
     def chart() -> figure.Chart:
         low, high = curve.mean - curve.spread, curve.mean + curve.spread
         traces = [
-            charts.band("Cross-validated", curve.ks, low, high, BLUE),
-            charts.line("Cross-validated", curve.ks, curve.mean, BLUE),
+            charts.band(validation, curve.ks, low, high, BLUE),
+            charts.line(validation, curve.ks, curve.mean, BLUE),
         ]
         for name, other in finished().items():
             place = list(lines).index(name) + 1  # in whatever order they finish
-            top = f": {measure.text(other.at(other.best_k))} at k = {other.best_k}" * (place > 1)
+            label = name
+            if name != training:
+                label += f" (best: {measure.text(other.at(other.best_k))} at k = {other.best_k})"
             look = palette.colour(place), charts.DASHES[1 + (place - 1) % 5]
-            traces.append(charts.line(name + top, other.ks, other.mean, *look))
-        traces.append(charts.level("Guessing", curve.ks, guess))
+            traces.append(charts.line(label, other.ks, other.mean, *look))
+        traces.append(charts.level("Baseline", curve.ks, level))
         up = charts.axis(measure.title, hoverformat=measure.format.lstrip("z"))
-        # Room for the star and its word at either end.
+        # Room for the star and its label at either end.
         ends = np.array([-0.06, 1.06]) * np.log10(max(every.ks[-1], 2))
         return charts.chart(traces, charts.k_axis() | {"range": ends}, up)
 
     def numbers() -> pd.DataFrame:
-        table = {"k": curve.ks, "Cross-validated": curve.mean, "Standard deviation": curve.spread}
+        table = {"k": curve.ks, validation: curve.mean, "Standard deviation": curve.spread}
         table |= {f"Fold {number}": scores for number, scores in enumerate(curve.scores, 1)}
         table |= {name: other.mean for name, other in finished().items()}
-        return pd.DataFrame(table | {"Baseline": guess})
+        return pd.DataFrame(table | {"Baseline": level})
 
     figure.show(
         "score-by-k",
         chart,
-        title="Drag along the curve",
-        alt=f"Training and cross-validated {measure.name} against k, which is best at {best}",
+        title=f"{measure.title} at each k",
+        alt=f"A line chart of training and cross-validated {measure.name} at each k. "
+        f"The best k is {best}.",
         points=[
             marks.dots((best, curve.at(best)), [(BLUE, "star")], size=8),
-            marks.text((best, curve.at(best)), ["best"], BLUE, bold=True, shift=(0, -18)),
+            marks.text((best, curve.at(best)), ["best k"], BLUE, bold=True, shift=(0, -18)),
         ],
         numbers=numbers,
         **k.cursor(lambda: [every.at(k())]),
-    )
-    testing.show(dataset, study, curve, k)
-    html.show(
-        "curve-key",
-        "Cross-validation predicts each training row from the other folds; the band is one "
-        "standard deviation over them. The training score flatters a small k, since each row is "
-        "its own nearest neighbour.",
-        "note",
     )
     for job in lines.values():
         html.progress(job)

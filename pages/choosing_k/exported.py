@@ -33,7 +33,10 @@ class ChoosingK(Experiment):
     def plain(self, parts: Parts) -> Iterator[tuple[Sequence[Cell], str]]:
         lines, steps = parts.preparation()
         lines += [*parts.knn(self.model.k), f"model = make_pipeline({steps}, knn)"]
-        model = [*parts.definitions(), Cell("Prepare the columns, and then vote", "\n".join(lines))]
+        model = [
+            *parts.definitions(),
+            Cell("Prepare the features, and then apply KNN", "\n".join(lines)),
+        ]
         # Under a threshold, `knn` holds the estimator that has the k.
         k = "estimator__n_neighbors" if len(parts.knn(1)) > 1 else "n_neighbors"
         loop = [
@@ -55,7 +58,7 @@ class ChoosingK(Experiment):
                 "Score the test rows", "\n".join([f"knn.set_params({k}={self.model.k})", *lines])
             )
             yield [parts.rows(True), *model, curves, test], ""
-        shorter = "To be short, it leaves out the {}."
+        shorter = "To stay short, the script leaves out the {}."
         yield [parts.rows(), *model, curves], shorter.format("test score") if self.tested else ""
         both = "training and test scores" if self.tested else "training scores"
         yield [parts.rows(), *model, Cell(heading, "\n".join(loop))], shorter.format(both)

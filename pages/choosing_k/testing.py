@@ -1,4 +1,4 @@
-"""The test rows, which meet a k only when the visitor commits to it."""
+"""The buttons that choose the best k and score the test rows, which is done only on request."""
 
 from knn_core.datasets import Dataset
 from knn_core.scoring.cross_validation import score_test_rows
@@ -14,22 +14,18 @@ from pages.shared.session.workspace import current_model
 
 
 def show(dataset: Dataset, study: Study, curve: KCurve, k: Slider[int]) -> None:
-    measure, held = MEASURES[curve.measure], counted(len(study.split.test), "held-out row")
+    measure, rows = MEASURES[curve.measure], counted(len(study.split.test), "test row")
 
     def content() -> html.Content:
-        best = html.button(f"Go to the best k, {curve.best_k}", sends="best")
+        best = html.button(f"Use the best k ({curve.best_k})", sends="best")
         if not len(study.split.test):
-            return [best, " No rows are held out, so there is no test score."]
+            return [best, " This table has no test rows, so there is no test score."]
         if not test_revealed(dataset):
-            return [
-                best,
-                " ",
-                html.button(f"Commit to k = {k()} and score the test rows", sends="test"),
-            ]
+            return [best, " ", html.button(f"Score k = {k()} on the test rows", sends="test")]
         given = study, current_model(), curve.measure
         if not (test := jobs.start("Scoring the test rows", score_test_rows, *given).final):
             return "Scoring the test rows…"
-        note = f"on {held}, where {test.beside_guessing}"
+        note = f"on {rows}, where {test.beside_guessing}"
         stat = html.stat(f"Test {measure.name} at k = {test.k}", measure.text(test.score), note)
         return [stat, best, html.tag("p", peeking_note(dataset))]
 

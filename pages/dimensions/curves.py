@@ -1,4 +1,4 @@
-"""A figure of results against the number of noise columns, whose lines follow k."""
+"""A line chart of results by the number of noise features. Its lines follow k."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,9 +15,9 @@ from pages.shared.figures.palette import Look
 from pages.shared.figures.slider import Slider
 from pages.shared.session.settings import Setting
 
-# Evenly spaced: near enough a log scale, and with a place for zero.
+# The counts are evenly spaced. That is nearly a log scale, and it has a place for zero.
 PLACES = np.arange(len(NOISE_COLUMNS))
-PLACE = Slider("Noise columns", Setting("noise", NOISE_COLUMNS.index(100)), 0, int(PLACES[-1]), 1)
+PLACE = Slider("Noise features", Setting("noise", NOISE_COLUMNS.index(100)), 0, int(PLACES[-1]), 1)
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Line:
 
 
 def guide(name: str, level: float) -> Line:
+    """A flat grey line, such as the baseline."""
     return Line(name, (palette.NEUTRAL, "x"), np.full((1, len(PLACES)), level))
 
 
@@ -48,7 +49,7 @@ def show(
         return [marks.rule(at), *(marks.rings((at, y), colour, width=3) for y, colour in here)]
 
     def numbers() -> pd.DataFrame:
-        table: dict[str, object] = {"noise columns": NOISE_COLUMNS}
+        table: dict[str, object] = {"Noise features": NOISE_COLUMNS}
         for line in lines():
             table[line.name] = line.draws.mean(axis=0)
             if len(line.draws) > 1:
@@ -56,7 +57,9 @@ def show(
                 table[f"{line.name}, highest"] = line.draws.max(axis=0)
         return pd.DataFrame(table)
 
-    across = charts.named_axis("Noise columns", NOISE_COLUMNS, range=[-0.3, PLACES[-1] + 0.3])
+    across = charts.named_axis(
+        "Number of noise features", NOISE_COLUMNS, range=[-0.3, PLACES[-1] + 0.3]
+    )
     figure.show(
         name,
         charts.chart([], across, up),

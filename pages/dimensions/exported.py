@@ -1,4 +1,4 @@
-"""What this page exports: KNN, a linear model and two remedies, as columns of noise are added."""
+"""What this page exports: KNN, a linear model, feature selection and PCA, with added noise."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ class Dimensions(Experiment):
 
     title = "Noise columns"
 
-    count: int  # of noise columns, on the slider
+    count: int  # of noise features, on the slider
     keep: int
     narrowest: int  # the fewest encoded columns in any fold, before noise
 
@@ -30,7 +30,7 @@ class Dimensions(Experiment):
 
     @property
     def counts(self) -> list[int]:
-        """Those of the headline. scikit-learn cannot keep more columns than there are."""
+        """The counts in the headline. scikit-learn cannot keep more columns than there are."""
         return sorted({0, self.count}) if self.keep <= self.narrowest else [self.count]
 
     def parts(self, cleaned: Cleaned) -> Parts:
@@ -38,8 +38,8 @@ class Dimensions(Experiment):
 
     def plain(self, parts: Parts) -> Iterator[tuple[Sequence[Cell], str]]:
         lines, steps = parts.preparation()
-        shorter = "To be short, it leaves out the remedies"
-        # The line standardises its columns, which undoes any scaling, and any weight but 0.
+        shorter = "To stay short, the script leaves out feature selection and PCA"
+        # The linear model standardises its features. That undoes any scaling, and any weight but 0.
         own = steps
         if 0 in self.model.feature_weights.values():
             own = "clone(prepare).set_params(transformer_weights=None)"
@@ -51,7 +51,7 @@ class Dimensions(Experiment):
         for start, has_remedies, omission in (
             (exact, True, ""),
             (exact, False, f"{shorter}."),
-            (shared, False, f"{shorter}, and gives the straight line the same ranks as KNN."),
+            (shared, False, f"{shorter}. Its linear model uses the same ranks as KNN."),
         ):
             code = [*start, *parts.knn(self.model.k), self._models(steps, has_remedies)]
             models = Cell("Make the models to compare", "\n".join(code))
@@ -86,19 +86,20 @@ for count in {self.counts}:
     tables = [X.join(noise.iloc[:, :count].add_prefix("noise ")) for noise in draws]
     for name, model in models.items():
         scores = [cross_val_score(model, t, y, cv=folds) for t in tables]
-        print(f"{{name}}, {{count}} noise columns: {self.field("np.mean(scores)")}")"""
-        return Cell(f"Find each one's mean {self.measure_name} over {DRAWS} draws of noise", code)
+        print(f"{{name}}, {{count}} noise features: {self.field("np.mean(scores)")}")"""
+        heading = f"Find each model's mean {self.measure_name} over {DRAWS} samples of noise"
+        return Cell(heading, code)
 
     def on_screen(self, progress: Progress) -> dict[str, str]:
         table = noise_scores(self.dataset, self.model, self.keep, self.counts, self.folds, progress)
         scores = table.stack().items()
-        return {f"{name}, {count} noise columns": self.text(one) for (count, name), one in scores}
+        return {f"{name}, {count} noise features": self.text(one) for (count, name), one in scores}
 
     def differences(self, parts: Parts) -> list[str]:
-        remedies = "The remedies may choose differently among columns or axes that do equally well."
-        return [*super().differences(parts), remedies]
+        ties = "Feature selection and PCA may choose differently among equally good features."
+        return [*super().differences(parts), ties]
 
     def library(self) -> list[Cell]:
         scores = f"scores = noise_scores(data, model, keep={self.keep}{self.folds_option})"
-        heading = "Add noise, and score KNN, a linear model and two remedies"
+        heading = "Add noise, and score KNN, a linear model, feature selection and PCA"
         return [self.loading(), Cell(heading, f"{scores}\n{self.printing('scores')}")]

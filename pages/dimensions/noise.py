@@ -1,10 +1,10 @@
-"""What noise does to the score, to a straight line's, and to the neighbours."""
+"""The headline and the main figure: how noise changes the scores of KNN and a linear model."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
+import streamlit as st
 
 from knn_core.experiments.dimensions import (
     DRAWS,
@@ -27,19 +27,19 @@ from pages.shared.session import jobs
 from pages.shared.session.job import Job
 from pages.shared.session.tracking import Reads
 
-# Not the first three, which the classes beside them have.
-KNN, RIVAL = (palette.colour(5), "circle"), (palette.colour(8), "square")
-LOWEST = -0.5  # on an axis of R², which has no floor
+# The first three colours are left for classes.
+KNN, LINEAR = (palette.colour(5), "circle"), (palette.colour(8), "square")
+LOWEST = -0.5  # the bottom of an axis of R², which has no lower limit
 ADDING = "Adding noise"
 
 
 @dataclass(frozen=True)
 class Draws:
-    """The first draw of the noise, and the work that goes on after it."""
+    """The first draw of the noise, and the jobs that compute the other draws."""
 
     first: NoiseResult
     more: Job[NoiseResult]
-    rival: Job[Floats]
+    linear: Job[Floats]
 
     @classmethod
     def begin(cls, sample: Study, model: Model) -> "Draws":
@@ -50,8 +50,8 @@ class Draws:
     def after(cls, first: NoiseResult, sample: Study, model: Model) -> "Draws":
         return cls(
             first,
-            jobs.start("Drawing more noise", *_experiment(sample, model, DRAWS), first),
-            jobs.start("Scoring a straight line", line_with_noise, sample),
+            jobs.start("Repeating with new noise", *_experiment(sample, model, DRAWS), first),
+            jobs.start("Scoring the linear model", line_with_noise, sample),
         )
 
     @property
@@ -62,7 +62,7 @@ class Draws:
         return Line(name, KNN, self.knn.scores["none"][..., k - 1])
 
     def score_axis(self) -> dict[str, Any]:
-        """One that suits every k, so that it stands still."""
+        """An axis that suits every k, so that it does not move with the slider."""
         scores, classes = self.first.scores["none"], self.first.study.target.is_classes
         low = max(min(scores.min(), self.first.baseline) - 0.05, -0.02 if classes else LOWEST)
         high = 1.02 if classes else min(max(scores.max(), 0) + 0.25, 1.02)
@@ -74,7 +74,7 @@ def _experiment(sample: Study, model: Model, draws: int) -> tuple[Any, ...]:
 
 
 def count_text(place: int) -> str:
-    return counted(NOISE_COLUMNS[place], "noise column")
+    return counted(NOISE_COLUMNS[place], "noise feature")
 
 
 def show_lead(name: str, sample: Study, model: Model, k: Slider[int]) -> None:
@@ -94,88 +94,92 @@ def show_lead(name: str, sample: Study, model: Model, k: Slider[int]) -> None:
         if not result:
             return preview
         draws = Draws.after(result, sample, model)
-        return _sentence(name, draws.knn, draws.rival.latest, k(), NOISE_COLUMNS[PLACE()])
+        return _sentence(name, draws.knn, draws.linear.latest, k(), NOISE_COLUMNS[PLACE()])
 
     html.lead(content)
 
 
-def _sentence(name: str, result: NoiseResult, rival: Floats | None, k: int, count: int) -> str:
+def _sentence(name: str, result: NoiseResult, linear: Floats | None, k: int, count: int) -> str:
     measure, place = MEASURES[result.measure], result.counts.tolist().index(count)
     knn = result.scores["none"][..., k - 1]
     before, after = map(measure.text, knn.mean(axis=0)[[0, place]])
     score = f"cross-validated {measure.name} at k = {k}"
+    noise, ending = counted(count, "noise feature"), "s" if count == 1 else ""
     if not count:
-        said = f"On {name}, with no noise, {score} is {before}."
+        sentences = [f"On {name}, with no noise, {score} is {before}."]
+    elif before == after:
+        sentences = [f"On {name}, {noise} leave{ending} {score} at {after}."]
     else:
-        verb, change = ("leave", "at") if before == after else ("take", f"from {before} to")
-        noise = f"1 column of noise {verb}s" if count == 1 else f"{count} columns of noise {verb}"
-        said = f"On {name}, {noise} {score} {change} {after}."
-    if rival is not None:
-        before, after = map(measure.text, rival.mean(axis=0)[[0, place]])
-        change = f"For a straight line, it goes from {before} to {after}."
-        said += f" {change}" if count else f" A straight line scores {before}."
-    if count and (len(knn) < DRAWS or (rival is not None and len(rival) < DRAWS)):
-        said += f" These scores may change until all {DRAWS} draws of the noise are in."
-    return said
+        sentences = [f"On {name}, {noise} change{ending} {score} from {before} to {after}."]
+    if linear is not None:
+        before, after = map(measure.text, linear.mean(axis=0)[[0, place]])
+        change = f"goes from {before} to {after}" if count else f"scores {before}"
+        sentences.append(f"{_linear_name(result)} {change}.")
+    if count and (len(knn) < DRAWS or (linear is not None and len(linear) < DRAWS)):
+        sentences.append("These scores are not final yet.")
+    return " ".join(sentences)
+
+
+def _linear_name(result: NoiseResult) -> str:
+    return "Logistic regression" if result.study.target.is_classes else "Linear regression"
 
 
 def show_scores(draws: Draws, k: Slider[int], scaling: str) -> None:
-    classes = draws.first.study.target.is_classes
+    """The main figure, and the words beside it."""
+    measure, other = MEASURES[draws.first.measure], _linear_name(draws.first)
 
     def lines() -> list[Line]:
-        rival = draws.rival.latest
-        return [
-            draws.line("KNN", k()),
-            *([] if rival is None else [Line("Straight line", RIVAL, rival)]),
-            curves.guide("Guessing", draws.first.baseline),
-        ]
+        found = [draws.line("KNN", k())]
+        if (linear := draws.linear.latest) is not None:
+            found.append(Line(other, LINEAR, linear))
+        return [*found, curves.guide("Baseline", draws.first.baseline)]
 
-    def key() -> str:
-        said = (
-            "A noise column holds random numbers, which say nothing about the target. Bands span "
-            f"{counted(len(draws.knn.survivors), 'draw')} of them. The straight line is "
-            f"{'logistic' if classes else 'linear'} regression, which gives each column a weight."
+    def guide() -> html.Content:
+        knn = (
+            "KNN uses every feature in the distance. With many noise features, the nearest "
+            "neighbours are no longer similar to the query."
         )
-        if not classes and (rival := draws.rival.latest) is not None and rival.min() < LOWEST:
-            said += " It fails when there are about as many columns as rows."
         if scaling == "none":
-            said += " Unscaled, noise of spread 1 has little say beside a wider feature."
-        return said
-
-    name = MEASURES[draws.first.measure].name
-    alt = f"Cross-validated {name} against noise columns, for KNN and for a straight line"
-    curves.show("score-by-noise", lines, draws.score_axis(), alt=alt, height=350)
-    html.show("score-key", key, "note")
-    html.progress(draws.more)
-    html.progress(draws.rival)
-
-
-def show_survivors(draws: Draws, k: Slider[int]) -> None:
-    def lines() -> list[Line]:
-        kept = Line("True neighbours kept", KNN, draws.knn.survivors[..., k() - 1])
-        return [kept, curves.guide("By chance", draws.first.chance[k() - 1])]
-
-    def key() -> str:
-        kept, chance = (np.mean(line.draws[:, PLACE()]) for line in lines())
-        return (
-            f"Over all rows, with {count_text(PLACE())}, {kept:.0%} of the neighbours are true "
-            f"ones. Picking rows at random would give {chance:.1%}."
+            knn += " Your model is unscaled, so the noise matters little if a feature is large."
+        comparison = (
+            f"{other} is shown for comparison. It learns a weight for each feature. "
+            "A model that ignores all features gets the baseline."
         )
+        linear = draws.linear.latest
+        if not draws.first.study.target.is_classes and linear is not None and linear.min() < LOWEST:
+            comparison += f" {other} fails when there are about as many features as rows."
+        repeats = (
+            f"The experiment is done {DRAWS} times, with new noise each time. A line shows the "
+            "mean score. Its band goes from the lowest score to the highest."
+        )
+        action = "Drag the slider or the rings to add noise features."
+        return [html.tag("p", words) for words in (action, knn, comparison, repeats)]
 
-    up = charts.axis("Share of the neighbours", tickformat=".0%", range=[-0.02, 1.04])
-    alt = "The share of the neighbours that are true ones, against noise columns"
-    curves.show("surviving-neighbours", lines, up, alt=alt, height=280)
-    html.show("survivors-key", key)
+    picture, words = st.columns([3, 2], gap="medium")
+    with picture:
+        curves.show(
+            "score-by-noise",
+            lines,
+            draws.score_axis(),
+            title=f"{measure.title} with added noise",
+            alt=f"A line chart of cross-validated {measure.name} as noise features are added. "
+            f"The lines are for KNN and {other.lower()}.",
+            height=350,
+        )
+        html.progress(draws.more)
+        html.progress(draws.linear)
+    with words:
+        html.show("score-key", guide)
 
 
 def notes(study: Study, sample: Study, model: Model) -> Iterator[str]:
     if (used := len(sample.target)) < (rows := len(study.split.train)):
         yield f"This page uses a sample of {used:,} of the {rows:,} training rows."
     if any(weight != 1 for weight in model.feature_weights.values()):
-        yield "KNN uses your column weights, and 1 for each noise column. The line uses none."
+        yield "Only KNN uses your feature weights. Each noise feature has weight 1."
     if model.ranked:
-        yield "KNN uses the ranks of the columns that you ranked. The line uses their values."
+        yield "KNN uses ranks for the features that you ranked. The other model uses their values."
     if model.adjusted:
-        yield "Your neighbours are not adjusted here, as that would mix the line into KNN's score."
+        yield "This page does not adjust the neighbours' values, so that it scores KNN alone."
     if model.threshold is not None:
-        yield "Your threshold is left out here, so that KNN and the line are scored alike."
+        yield "This page does not use your threshold, so that both models are scored alike."

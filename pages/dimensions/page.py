@@ -1,12 +1,11 @@
-"""Dimensions: add columns of noise, and watch a row's neighbours be replaced by strangers."""
+"""Dimensions: noise features replace a row's nearest neighbours, and the score falls."""
 
 from dataclasses import replace
 
 import streamlit as st
 
-from knn_core.experiments.concentration import contrast
 from knn_core.experiments.dimensions import NOISE_COLUMNS, noise_sample
-from pages.dimensions import concentration, curves, noise, remedies, strangers
+from pages.dimensions import concentration, curves, neighbours, noise, remedies
 from pages.dimensions.exported import Dimensions
 from pages.shared.export.section import export_code
 from pages.shared.figures.slider import fold_k_slider
@@ -14,52 +13,58 @@ from pages.shared.session import jobs
 from pages.shared.session.data import current_dataset
 from pages.shared.session.study import FOLDS, current_study
 from pages.shared.session.workspace import current_model
-from pages.shared.widgets import frame
+from pages.shared.widgets import about_data, frame, prose
 
 LARGEST_K = 100
 
-with frame.header("Dimensions"):
+with frame.header("Dimensions", "What happens to KNN when the data has many useless features?"):
     pass
 
-# The second half of the page needs no data, so it stays whatever is wrong with the first.
-name, own = "", None
-with st.container(), frame.or_reason():
+subject, data = st.columns(2)
+with subject:
+    prose.paragraph(
+        "Each feature is one dimension of the data. Here we add more dimensions: noise features, "
+        "which contain only random numbers."
+    )
+
+scored = None
+with frame.or_reason():
     dataset, study = current_dataset(), current_study()
+    with data:
+        about_data.show(dataset)
     sample = jobs.cached(noise_sample, study)
     chosen = current_model(k=min(LARGEST_K, sample.split.largest_k))
     model = replace(chosen, threshold=None, positive=None, adjusted=False)
+    name = dataset.name
+    if len(sample.target) < len(study.split.train):
+        name = f"{len(sample.target):,} rows of {name}"
 
-    left, right = frame.pinned().columns(2, gap="medium")
-    with left:
-        k = fold_k_slider(LARGEST_K, sample.split)
-    with right:
-        curves.PLACE.show(noise.count_text)
-    some = f"{len(sample.target):,} rows of " * (len(sample.target) < len(study.split.train))
-    noise.show_lead(some + dataset.name, sample, model, k)
+    with frame.pinned():
+        left, right = st.columns(2, gap="medium")
+        with left:
+            k = fold_k_slider(LARGEST_K, sample.split)
+        with right:
+            curves.PLACE.show(noise.count_text)
+        noise.show_lead(name, sample, model, k)
     draws = noise.Draws.begin(sample, model)
 
-    left, right = st.columns(2, gap="medium")
-    with left:
+    with frame.main_figure():
         noise.show_scores(draws, k, model.scaling)
-    with right:
-        strangers.show(sample, model, k)
+    frame.notes(noise.notes(study, sample, chosen))
 
-    left, right = st.columns(2, gap="medium")
-    with left:
-        keep = remedies.show(sample, draws, model, k)
-    with right:
-        noise.show_survivors(draws, k)
-    frame.notes([frame.describe_split(study), *noise.notes(study, sample, chosen), *study.notes])
-    name, own = dataset.name, jobs.cached(contrast, sample, current_model(k=1))
+    neighbours.show(sample, draws, model, k)
+    remedies.show(sample, draws, model, k)
+    scored = dataset.name, sample
 
-st.header("Why: distances concentrate", anchor=False)
-concentration.show(current_model(k=1).metric, name, own)
+# This section needs no data, so it is offered even if the data cannot be scored.
+concentration.show(current_model(k=1), scored)
 
 
 def experiment() -> Dimensions:
-    added = NOISE_COLUMNS[curves.PLACE()], keep, draws.first.narrowest
+    added = NOISE_COLUMNS[curves.PLACE()], remedies.kept(sample), draws.first.narrowest
     return Dimensions(dataset, sample, FOLDS.get(), model.with_k(k()), *added)
 
 
-if own:
+if scored:
     export_code("noise_columns", experiment)
+    frame.notes([frame.describe_split(study), *study.notes])

@@ -54,7 +54,7 @@ class Scaling(Experiment):
         return [
             loading,
             Cell("Cross-validate with each scaling", f"{scores}\n{self.printing('scores')}"),
-            Cell("List the features with the largest shares of the raw distance", shares),
+            Cell("List the features that contribute most to the unscaled distance", shares),
         ]
 
     def values(self, cleaned: Cleaned | None) -> dict[str, Any]:

@@ -1,6 +1,6 @@
-"""The strip against the ellipse: one query among raw and among scaled points, on two features.
+"""The main figure: one query's neighbours on two features, without scaling and with it.
 
-A change of units moves no point on the screen. It changes the axis, and so who is near.
+A change of units moves no point on the screen. It changes the axis, and so which points are near.
 """
 
 from collections.abc import Callable
@@ -14,13 +14,13 @@ from knn_core.datasets import Dataset
 from knn_core.experiments.projection import Projection
 from knn_core.explanation import Explanation
 from knn_core.model import Model
-from knn_core.scoring.curves import KCurve, leading_curve
+from knn_core.scoring.curves import leading_curve
 from knn_core.scoring.measures import MEASURES, measures_for
 from knn_core.scoring.scaler import Scaler
-from knn_core.support.checks import Floats, InputError
+from knn_core.support.checks import InputError
 from knn_core.support.wording import counted, figures
-from pages.scaling import units
-from pages.scaling.scores import NAMES, Results
+from pages.scaling import scores, units
+from pages.scaling.scores import Results
 from pages.shared.figures import html, marks, plane, projected
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
@@ -29,69 +29,62 @@ from pages.shared.session.drawing import Drawing, Place, place
 from pages.shared.session.settings import Setting
 from pages.shared.widgets import controls, frame, text
 
-# As parts of the picture's width and height, so that it stays in view when the features change.
+# As fractions of the figure's width and height, so that it stays in view when the features change.
 QUERY = Setting[Place | None]("scaling-query", None, place, of_data=True)
 MAPS = Setting("scaling-maps", False)
 
 
 def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider[int]) -> None:
     if len(columns) < 2:
-        raise InputError("The pictures of neighbours need two numeric features, one with units.")
-    study, rules, ks = results.study, results.scaled, results.ks
+        raise InputError("This figure needs two numeric features. One of them must have units.")
+    study, rules = results.study, results.scaled
     projection = jobs.cached(Projection.of, study, columns)
     scaled = jobs.cached(projected.drawing_of, projection, dataset.target, rules.scaling)
-    ks = ks[: projection.study.split.largest_k]
+    ks = results.ks[: projection.study.split.largest_k]
     low, size = np.array(scaled.view.low), np.subtract(scaled.view.high, scaled.view.low)
-    usual = jobs.cached(Projection.telling_place, projection, replace(rules, k=5))
-    scored = jobs.start("Scoring the scaled picture", leading_curve, projection.study, rules, ks)
+    example = jobs.cached(Projection.example_query, projection, replace(rules, k=5))
+    maps = MAPS.get()
 
-    maps, measure = MAPS.get(), measures_for(projection.study.target)[0]
-
-    def raw() -> Drawing:
-        return jobs.cached(_raw, scaled, units.factor())
+    def unscaled() -> Drawing:
+        return jobs.cached(_unscaled, scaled, units.factor())
 
     def query() -> Place:
         at = QUERY.get()
-        return scaled.view.snapped(usual if at is None else low + size * np.clip(at, 0, 1))
+        return scaled.view.snapped(example if at is None else low + size * np.clip(at, 0, 1))
 
     def model() -> Model:
         return replace(rules, k=k())
 
-    def raw_curve() -> KCurve | None:
-        found = units.at_k("Scoring the raw picture", projection.study, rules, 0, ks, k())
-        return found.curve if found else None
+    def score(scaling: str) -> str:
+        """The cross-validated score of one decision map."""
+        if scaling == "none":
+            found = units.at_k("Scoring the unscaled map", projection.study, rules, 0, ks, k())
+            curve = found.curve if found else None
+        else:
+            given = leading_curve, projection.study, rules, ks
+            curve = jobs.start("Scoring the scaled map", *given).final
+        measure = MEASURES[measures_for(projection.study.target)[0]]
+        value = measure.text(curve.at(min(k(), ks[-1]))) if curve else "…"
+        return f"With only these two features, {measure.name} is {value}."
 
-    def scaled_curve() -> KCurve | None:
-        return scored.final
-
-    def panel(
-        scaling: str,
-        own: Callable[[], Drawing],
-        other: Callable[[], Drawing],
-        curve: Callable[[], KCurve | None],
-    ) -> None:
-        name = "raw" if scaling == "none" else "scaled"
-        title = NAMES[scaling] + " scaling" * (scaling != "none")
+    def panel(scaling: str, own: Callable[[], Drawing], other: Callable[[], Drawing]) -> None:
+        name = "unscaled" if scaling == "none" else "scaled"
+        title = scores.method_name(scaling)
 
         def one() -> Explanation:
             return plane.explain(own(), query(), model())
 
-        def swapped() -> Floats:
-            theirs = plane.explain(other(), query(), model()).rows
-            return scaled.points[np.setdiff1d(one().rows, theirs)]
+        def rings() -> Mark:
+            """Around the neighbours that the other figure does not have."""
+            only_here = np.setdiff1d(one().rows, plane.explain(other(), query(), model()).rows)
+            return marks.rings(scaled.points[only_here[: plane.MOST_RINGS * 2]], size=8)
 
-        def caption() -> html.Content:
-            found, shown = curve(), MEASURES[measure]
-            score = shown.text(found.at(min(k(), ks[-1]))) if found else "…"
-            answer = plane.sentence(own(), one())
-            return [
-                f"{answer} On these two features alone, {shown.name} is ",
-                html.bold(score),
-                ".",
-            ]
+        def caption() -> str:
+            vote = plane.sentence(own(), one())
+            return f"{vote} {score(scaling)}" if maps else vote
 
         def numbers() -> pd.DataFrame:
-            table, across = plane.neighbour_table(own(), one()), scaled.names[0]
+            table, across = plane.vote_table(own(), one()), scaled.names[0]
             table[across] *= units.factor()
             return table.rename(columns={across: units.renamed(across)})
 
@@ -106,42 +99,53 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             map=maps,
             chart=chart,
             points=[jobs.cached(plane.dots, scaled)],
-            over=lambda: [*_axis(scaled), marks.rings(swapped()[: plane.MOST_RINGS * 2], size=8)],
+            over=lambda: [*_axis(scaled), rings()],
             legend=plane.legend(scaled),
             title=title,
-            alt=lambda: f"{title}: the query and its {counted(k(), 'neighbour')}",
+            alt=lambda: f"{title}: the query and its {counted(k(), 'nearest neighbour')}.",
             numbers=numbers,
-            height=350,
+            height=300,
         )
-        html.show(f"{name}-key", caption)
+        html.show(f"{name}-key", caption, announced=True)
 
-    def key() -> str:
-        before, after = (plane.explain(each, query(), model()).rows for each in (raw(), scaled))
-        replaced = len(np.setdiff1d(before, after))
-        return (
-            f"Drag the query, or change the units. Scaling replaces {replaced:,} of its "
-            f"{counted(len(before), 'neighbour')}. The outline reaches the last one; a ring marks "
-            "one that the other picture lacks."
+    def guide() -> html.Content:
+        before, after = (
+            plane.explain(each, query(), model()).rows for each in (unscaled(), scaled)
         )
+        replaced, features = len(np.setdiff1d(before, after)), len(study.features.names)
+        points = "Each point is a training row."
+        if features > 2:
+            points += f" The figures show 2 features, but the scores above use all {features:,}."
+        outline = (
+            "Drag the query (the large mark). The grey area contains its nearest neighbours. "
+            f"Scaling replaces {replaced:,} of the {len(before):,}. "
+            "Rings mark the neighbours that differ."
+        )
+        new_units = f"{scores.largest_share(results, k())} Try other units:"
+        return [html.tag("p", words) for words in (points, outline, new_units)]
 
-    left, right = st.columns(2, gap="medium")
+    left, right, words = st.columns([4, 4, 3])
     with left:
-        panel("none", raw, lambda: scaled, raw_curve)
+        panel("none", unscaled, lambda: scaled)
     with right:
-        panel(rules.scaling, lambda: scaled, raw, scaled_curve)
-    with st.container(horizontal=True):
-        html.show("neighbours-key", key, "note")
-        why = "Stripes mean that one feature has no say."
-        controls.toggle("Colour by prediction", MAPS, help=why)
+        panel(rules.scaling, lambda: scaled, unscaled)
+    with words:
+        html.show("neighbours-key", guide)
+        units.show_shortcuts(study.features.numeric[columns[0]])
+        why = (
+            "The background then shows the prediction at each position. Stripes mean that one "
+            "feature has no effect."
+        )
+        controls.toggle("Show the decision map", MAPS, help=why)
     frame.notes([projected.sample_note(study, projection)])
 
 
-def _raw(drawing: Drawing, factor: float) -> Drawing:
+def _unscaled(drawing: Drawing, factor: float) -> Drawing:
     return replace(drawing, fixed_scaler=Scaler(np.zeros(2), np.array([1 / factor, 1])))
 
 
 def _axis(drawing: Drawing) -> list[Mark]:
-    """The x axis in the new units. It is marks, because Plotly's own could not keep up."""
+    """The x axis in the new units. It is drawn as marks, because Plotly is too slow for a drag."""
     (left, bottom), (right, _), factor = drawing.view.low, drawing.view.high, units.factor()
     least = (right - left) * factor / 5
     unit = 10 ** np.floor(np.log10(2 * least))

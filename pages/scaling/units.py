@@ -1,9 +1,7 @@
-"""The feature whose units can be changed, the slider that changes them, and what follows."""
+"""The feature whose units can change, the slider that changes them, and the new scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-
-import streamlit as st
 
 from knn_core.experiments.projection import suggest_columns
 from knn_core.experiments.scaling import Unscaled, change_units
@@ -15,17 +13,17 @@ from pages.shared.figures import html
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import controls, text
+from pages.shared.widgets import controls, prose, text
 
 ACROSS, UP = (Setting(f"scaling-{name}", "", of_data=True) for name in ("across", "up"))
-POWER = Slider("Units", Setting("units", 0.0, of_data=True), -5.0, 5.0, 0.05)  # of ten
+POWER = Slider("Units", Setting("units", 0.0, of_data=True), -5.0, 5.0, 0.05)  # a power of ten
 SHORTCUTS = (-3, 0, 3)
 QUICK = 6000  # cells of training rows that can be scored between two frames
 
 
 @dataclass(frozen=True)
-class _PowerOf(Setting[float]):
-    """Changing a feature's units chooses it, or another distance could put another in its place."""
+class _FeaturePower(Setting[float]):
+    """Setting it also stores the feature, because the default feature depends on the metric."""
 
     feature: str = ""
 
@@ -38,39 +36,45 @@ class _PowerOf(Setting[float]):
 def choose_features(study: Study, shares: Floats) -> tuple[int, ...]:
     """The places of the feature whose units change, and of one to draw it against, if any.
 
-    The first is at first the one with most say. It cannot be a 0/1 column, which is never scaled.
+    By default, the first contributes most to the distance. It cannot be a 0/1 column, which is
+    never scaled.
     """
     features = study.features
     names = [str(name) for name in features.numeric]
     measured = [place for place, name in enumerate(features.numeric) if name not in features.binary]
     if not measured:
-        st.caption("No feature has units: all are categories, or 0 and 1.")
+        prose.caption("No feature has units. They all contain categories, or only 0 and 1.")
         return ()
-    loudest = max(measured, key=lambda place: shares[place])
+    largest = max(measured, key=lambda place: shares[place])
     options = [names[place] for place in measured]
-    across = names.index(controls.choose("Across, in new units", ACROSS, options, names[loudest]))
+    why = "The Units slider changes this feature."
+    chosen = controls.choose("Horizontal axis", ACROSS, options, names[largest], help=why)
+    across = names.index(chosen)
     if len(names) == 1:
         return (across,)
-    _, drowned = jobs.result("Choosing two features", suggest_columns, study, across).lopsided
+    _, narrow = jobs.result("Choosing two features", suggest_columns, study, across).unequal
     others = names[:across] + names[across + 1 :]
-    return across, names.index(controls.choose("Up", UP, others, names[drowned]))
+    return across, names.index(controls.choose("Vertical axis", UP, others, names[narrow]))
 
 
 def show_slider(name: object) -> None:
-    slider = replace(POWER, setting=_PowerOf(**vars(POWER.setting), feature=str(name)))
+    _slider(name).show(lambda power: f"Units: {text.shortened(name, 14)} {times(power)}")
 
-    def shortcuts() -> html.Content:
+
+def show_shortcuts(name: object) -> None:
+    """Buttons that move the slider to the most common changes of units."""
+
+    def buttons() -> html.Content:
         return [
-            [
-                html.button(times(power), sends=power, aria_pressed=POWER() == power),
-                " ",
-            ]
+            [html.button(times(power), sends=power, aria_pressed=POWER() == power), " "]
             for power in SHORTCUTS
         ]
 
-    with st.container(horizontal=True, vertical_alignment="center"):
-        slider.show(lambda power: f"Units: {text.shortened(name, 14)} {times(power)}")
-        html.show("units-shortcuts", shortcuts, on_click=slider.set, width="content")
+    html.show("units-shortcuts", buttons, on_click=_slider(name).set)
+
+
+def _slider(name: object) -> Slider[float]:
+    return replace(POWER, setting=_FeaturePower(**vars(POWER.setting), feature=str(name)))
 
 
 def factor() -> float:
@@ -90,14 +94,14 @@ def renamed(name: object) -> str:
 def every_k(
     label: str, study: Study, model: Model, column: int, ks: Sequence[int]
 ) -> Unscaled | None:
-    """Raw features in the new units, once the hand has paused and they have been scored."""
+    """The unscaled result in the new units. It is None until a pause has let it be computed."""
     return jobs.start(label, change_units, study, model, column, factor(), ks, lazily=True).final
 
 
 def at_k(
     label: str, study: Study, model: Model, column: int, ks: Sequence[int], k: int
 ) -> Unscaled | None:
-    """The same or, on a small table, the result at this one k, without waiting."""
+    """Like `every_k`, but a small table is scored at this one k without waiting."""
     found = every_k(label, study, model, column, ks)
     if found or len(study.split.train) * (encoded_width(study.features) + 4) > QUICK:
         return found

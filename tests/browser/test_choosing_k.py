@@ -28,6 +28,8 @@ def shows(page, k):
 @pytest.mark.parametrize("finger", [False, True], ids=["mouse", "finger"])
 def test_everything_follows_a_drag_along_the_curve_and_then_the_keys(visit, finger):
     finish(page := visit("choosing-k", has_touch=finger))
+    page.get_by_text("How does k change the predictions?").click()
+    expect(figure(page, "boundary")).to_have_attribute("data-k", "5")
     curve = figure(page, "score-by-k")
     drag(curve, (5, 0.94), (12, 0.8), finger=finger, let_go=finger)
     shows(page, 12)

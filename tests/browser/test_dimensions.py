@@ -24,12 +24,14 @@ def score(k, count):
 
 def test_noise_is_added_by_mouse_finger_and_keys(visit):
     page = visit("dimensions", has_touch=True)
+    page.get_by_text("How does noise change the neighbours?").click()
     finish(page)
-    lead, box = element(page, "lead"), slider(page, "Noise columns").bounding_box()
+    slider(page).scroll_into_view_if_needed()
+    lead, box = element(page, "lead"), slider(page, "Noise features").bounding_box()
     middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     drag_pixels(page, middle, (box["x"], middle[1]), let_go=False)
     expect(lead).to_contain_text(f"no noise, cross-validated accuracy at k = 5 is {score(5, 0)}")
-    expect(element(page, "strangers-key")).to_contain_text("0 of its 5 neighbours")
+    expect(element(page, "row-key")).to_contain_text("0 of its 5 neighbours")
     page.mouse.up()
 
     drag(figure(page, "score-by-noise"), (0, 0.94), (9, 0.94), finger=True)
@@ -37,7 +39,10 @@ def test_noise_is_added_by_mouse_finger_and_keys(visit):
     slider(page).press("ArrowLeft")
     figure(page, "score-by-noise").get_by_role("application").press("ArrowLeft")
     expect(lead).to_contain_text(f"at k = 4 from {score(4, 0)} to {score(4, 200)}.")
-    expect(figure(page, "strangers")).to_have_attribute("data-k", "4")
+    expect(figure(page, "row-neighbours")).to_have_attribute("data-k", "4")
 
+    page.get_by_text("What is the curse of dimensionality?").click()
+    page.get_by_role("tab", name="How large is a neighbourhood?").click()
+    expect(element(page, "concentration")).to_contain_text("edges of length 0.63")
     slider(page, "Dimensions").press("End")
-    expect(element(page, "concentration")).to_contain_text("span 0.995 of every axis")
+    expect(element(page, "concentration")).to_contain_text("edges of length 0.995")

@@ -90,7 +90,7 @@ def test_noise_and_its_remedies_score_as_the_plain_method_after_scikit_learns_st
 def test_going_on_from_earlier_draws_gives_what_starting_afresh_does(wine):
     given = wine, Model(9), 4, COUNTS
     whole, resumed = add_noise(*given, 3), add_noise(*given, 3, earlier=add_noise(*given, 1))
-    np.testing.assert_array_equal(resumed.survivors, whole.survivors)
+    np.testing.assert_array_equal(resumed.retained, whole.retained)
     for remedy, scores in whole.scores.items():
         np.testing.assert_array_equal(resumed.scores[remedy], scores)
 
@@ -131,7 +131,7 @@ def test_survivors_are_the_neighbours_that_scikit_learn_finds_with_and_without_n
         np.mean([*map(len, map(set.intersection, neighbours(clean, f), neighbours(noisy, f)))])
         for f in folds
     ]
-    assert result.survivors[1, :2, k - 1] == pytest.approx([1, np.mean(kept) / k])
+    assert result.retained[1, :2, k - 1] == pytest.approx([1, np.mean(kept) / k])
     assert result.chance[k - 1] == pytest.approx(np.mean([k / len(f.train) for f in folds]))
 
 
@@ -141,7 +141,7 @@ def test_every_row_that_shares_a_place_is_a_true_neighbour():
     X = pd.DataFrame({"colour": [0.0, 1000.0] * 100})
     study = Study.from_columns(X, random.integers(0, 2, 200), "classification")
     result = add_noise(study, Model(scaling="none"), 0, [0, 3], 1, ["none"])
-    assert result.survivors.min() == 1
+    assert result.retained.min() == 1
     assert result.chance == pytest.approx(0.5, abs=0.02)
 
 

@@ -6,7 +6,12 @@ from sklearn.model_selection import cross_val_score
 from knn_core import Model, plain
 from knn_core.datasets.builtin import builtin
 from knn_core.experiments.projection import Projection, suggest_columns
-from knn_core.experiments.scaling import Verdict, change_units, compare_scalings, distance_shares
+from knn_core.experiments.scaling import (
+    ScalingEffect,
+    change_units,
+    compare_scalings,
+    distance_shares,
+)
 from knn_core.scoring.study import Study
 from tests import oracle, peers
 
@@ -29,7 +34,7 @@ def test_each_scaling_scores_as_it_does_in_scikit_learn():
 def test_scaling_helps_wine_but_not_features_already_in_one_unit(name, helps):
     curves = compare_scalings(Study.of(builtin(name)), Model(), [5]).curves
     for scaling in ("standard", "minmax", "robust"):
-        assert Verdict.of(curves["none"], curves[scaling], 5).helps == helps
+        assert ScalingEffect.of(curves["none"], curves[scaling], 5).helps == helps
 
 
 def test_a_scaling_that_cosine_cannot_measure_leaves_the_others_standing():
@@ -74,9 +79,9 @@ def test_new_units_score_as_the_multiplied_table_does(factor):
 
 
 def test_the_first_query_on_wine_is_one_whose_answer_scaling_changes(wine):
-    projection = Projection.of(wine, suggest_columns(wine).lopsided)
+    projection = Projection.of(wine, suggest_columns(wine).unequal)
     points, labels = projection.points, projection.study.target.values
-    query, spreads = projection.telling_place(Model()), points.std(axis=0)
+    query, spreads = projection.example_query(Model()), points.std(axis=0)
     assert projection.study.features.numeric[0] == "proline"
     scaled = plain.classify(points / spreads, labels, query / spreads, 5)
     assert scaled != plain.classify(points, labels, query, 5)

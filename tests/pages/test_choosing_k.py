@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from knn_core import plain
 from knn_core.scoring.scaler import Scaler
-from pages.choosing_k.boundary import ONE_FEATURE
+from pages.choosing_k.boundary import ONE_FEATURE, OPEN
 from pages.shared.figures import plane
 from pages.shared.widgets.classic import PEEKING
 from tests.visitor import Visitor, pixels
@@ -22,14 +22,20 @@ def peer(k):
     return make_pipeline(StandardScaler(), KNeighborsClassifier(k))
 
 
+def with_map(*args, **model):
+    return Visitor("choosing_k", *args, **model).do(OPEN.set, True)
+
+
 @pytest.mark.parametrize("k", [1, 22, 99])
 def test_the_sentence_the_picture_and_its_caption_follow_k(k):
-    visitor = Visitor("choosing_k").point("score-by-k", (5, 0.9), (k + 0.3, 0.9))
+    visitor = with_map().point("score-by-k", (5, 0.9), (k + 0.3, 0.9))
     score = cross_val_score(peer(k), TRAIN, KNOWN).mean()
     assert f"k = {k} has a cross-validated accuracy of {score:.3f}" in visitor.words("lead")
     pair = TRAIN[["flavanoids", "proline"]].to_numpy()
     own = cross_val_score(peer(k), pair, KNOWN).mean()
-    assert k == 1 or f"alone, accuracy is {own:.3f}" in visitor.words("boundary-key")
+    assert k == 1 or f"features, cross-validated accuracy is {own:.3f}" in visitor.words(
+        "boundary-key"
+    )
 
     drawn, scale = visitor.part("boundary", "map"), Scaler.fit(pair, "standard").transform
     xs, ys = plane.pixel_centres(drawn["ranges"], drawn["width"], drawn["height"])
@@ -43,7 +49,7 @@ def test_a_column_of_0_and_1_is_scaled_in_the_picture_as_it_is_in_the_score():
     random = np.random.default_rng(0)
     table = pd.DataFrame({"size": random.normal(50, 9, 120), "flag": [0, 0, 0, 1] * 30})
     table["kind"] = np.where(table["flag"] ^ (random.random(120) < 0.2), "a", "b")
-    visitor = Visitor("choosing_k", table, k=9)
+    visitor = with_map(table, k=9)
     drawn, points = visitor.part("boundary", "map"), visitor.numbers("boundary")
     assert list(points) == ["size", "flag", "kind"]
     spread, classes = np.array([points["size"].std(ddof=0), 0.5]), 1 * (points["kind"] == "b")
@@ -80,10 +86,10 @@ def test_one_feature_is_a_step_curve_of_the_plain_average():
     assert np.isclose(steps["prediction"][wide], expected).all()
 
 
-def test_peeking_fills_in_to_fifty_splits():
+def test_choosing_by_test_score_fills_in_to_fifty_splits():
     visitor = Visitor("choosing_k").do(PEEKING.set, True)
     splits = visitor.numbers("choosing-by-test-score")
-    assert len(splits) == 50 and "Over 50 splits" in visitor.said
+    assert len(splits) == 50 and "50 random splits" in visitor.said
     assert (splits.iloc[:, 4] >= splits.iloc[:, 2]).all()
 
 
@@ -92,17 +98,17 @@ def test_the_header_names_the_settings_that_are_not_the_default():
         return Visitor("choosing_k", **model).app.get("popover")[-1].proto.popover.label
 
     assert label() == "Model settings"
-    assert label(metric="cosine", scaling="none") == "Model settings: **Cosine · Raw**"
+    assert label(metric="cosine", scaling="none") == "Model settings: **Cosine · Unscaled**"
 
 
 def test_the_first_pair_on_penguins_tells_all_three_species_apart(shared_data):
-    visitor = Visitor("choosing_k", (shared_data / "penguins.csv").read_bytes())
+    visitor = with_map((shared_data / "penguins.csv").read_bytes())
     points = visitor.numbers("boundary")
     assert cross_val_score(peer(5), points.iloc[:, :2], points.species).mean() > 0.93
 
 
 def test_a_key_of_values_is_named_and_spans_the_rows_drawn():
-    visitor = Visitor("choosing_k", "diabetes")
+    visitor = with_map("diabetes")
     (look, name, _), (_, least, _), *_, (_, most, _) = visitor.part("boundary", "legend")
     values = visitor.numbers("boundary").iloc[:, 2]
     assert (look, name) == (None, f"{values.name}:")

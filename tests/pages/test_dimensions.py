@@ -14,7 +14,7 @@ from knn_core.datasets.builtin import builtin
 from knn_core.experiments.concentration import DIMENSIONS
 from knn_core.experiments.dimensions import DRAWS, NOISE_COLUMNS, add_noise
 from knn_core.scoring.study import Study
-from pages.dimensions import noise
+from pages.dimensions import concentration, neighbours, noise
 from pages.dimensions.remedies import KEEP
 from pages.shared.figures import html
 from pages.shared.session import memory
@@ -62,15 +62,16 @@ def test_the_headline_comes_before_the_curves_and_says_that_it_may_change(monkey
     monkeypatch.setattr(html, "lead", lead)
     monkeypatch.setattr(noise, "add_noise", after_the_lead)
     final, knn = Visitor("dimensions", k=3).words("lead"), KNeighborsClassifier(3)
-    assert f"from {score(knn, 0)} to {score(knn, 100, draws=1)}. These scores may" in leads[0]
-    assert f"to {score(knn, 100)}." in final and "may change" not in final
+    assert f"from {score(knn, 0)} to {score(knn, 100, draws=1)}. These scores are not" in leads[0]
+    assert f"to {score(knn, 100)}." in final and "not final" not in final
 
 
 @pytest.mark.parametrize(("which", "count"), [(0, 0), (0, 100), (1, 5)])
 def test_the_picture_rings_the_neighbours_that_were_not_nearest_without_noise(which, count):
     visitor = Visitor("dimensions", k=7).slide("noise", NOISE_COLUMNS.index(count))
+    visitor.do(neighbours.OPEN.set, True)
     if which:
-        visitor.click("strangers-key", "next")
+        visitor.click("row-key", "next")
     train, scored = FOLDS[0]
     row = np.random.default_rng(0).permutation(scored)[which]
 
@@ -79,42 +80,46 @@ def test_the_picture_rings_the_neighbours_that_were_not_nearest_without_noise(wh
         return plain.measure(scaled[train], scaled[row])
 
     true, now = distances(X).argsort()[:7], distances(noisy(count, 0)).argsort()[:7]
-    strangers = [each for each in now if each not in true]
-    assert f"{len(strangers)} of its 7 neighbours" in visitor.words("strangers-key")
-    shown = visitor.numbers("strangers")["distance"]
+    new = [each for each in now if each not in true]
+    assert f"{len(new)} of its 7 neighbours" in visitor.words("row-key")
+    shown = visitor.numbers("row-neighbours")["Distance with noise"]
     np.testing.assert_allclose(shown, distances(noisy(count, 0))[now])
 
     (dots,), (rings,) = (
-        visitor.marks("strangers", "dots", "points"),
-        visitor.marks("strangers", "rings"),
+        visitor.marks("row-neighbours", "dots", "points"),
+        visitor.marks("row-neighbours", "rings"),
     )
-    assert rings["x"] == [dots["x"][each] for each in strangers]
-    (outline,) = visitor.marks("strangers", "ellipse")
+    assert rings["x"] == [dots["x"][each] for each in new]
+    (outline,) = visitor.marks("row-neighbours", "ellipse")
     inside = np.hypot(*(np.transpose([dots["x"], dots["y"]]) / outline["high"]).T) < 1
     assert set(np.flatnonzero(inside)) == set(true)
 
 
 def test_the_rows_of_a_regression_are_drawn_where_the_spokes_end():
-    visitor = Visitor("dimensions", "diabetes")
+    visitor = Visitor("dimensions", "diabetes").do(neighbours.OPEN.set, True)
     (dots,), (spokes,) = (
-        visitor.marks("strangers", "dots", "points"),
-        visitor.marks("strangers", "spokes"),
+        visitor.marks("row-neighbours", "dots", "points"),
+        visitor.marks("row-neighbours", "spokes"),
     )
     rows, ends = (set(zip(mark["x"], mark["y"], strict=True)) for mark in (dots, spokes))
     assert len(ends) == 5 and ends < rows
 
 
 def test_keeping_every_column_is_no_remedy():
-    scores = Visitor("dimensions").do(KEEP.set, 33).numbers("remedies").set_index("noise columns")
-    np.testing.assert_allclose(scores["Feature selection"].loc[:20], scores["No remedy"].loc[:20])
-    assert scores["Feature selection"][500] > scores["No remedy"][500] + 0.2
+    scores = Visitor("dimensions").do(KEEP.set, 33).numbers("remedies").set_index("Noise features")
+    np.testing.assert_allclose(
+        scores["Feature selection"].loc[:20], scores["All features"].loc[:20]
+    )
+    assert scores["Feature selection"][500] > scores["All features"][500] + 0.2
 
 
 def test_distances_concentrate_as_the_slider_moves():
-    visitor = Visitor("dimensions")
-    assert "span 0.63 of every axis; to hold 10%, 0.79" in visitor.words("concentration")
+    visitor = Visitor("dimensions").do(concentration.OPEN.set, True)
+    words = visitor.do(concentration.TAB.set, "cube").words("concentration")
+    assert "0.63 to contain 1% of the points. For 10%, it needs 0.79" in words
     for dimensions, fewest, most in ((1, 60, 77), (1000, 1, 5)):
-        visitor.point("nearest-to-farthest", (dimensions, 0.5))
+        visitor.do(concentration.TAB.set, "ratio").point("nearest-to-farthest", (dimensions, 0.5))
+        visitor.do(concentration.TAB.set, "distances")
         assert visitor.part("slider-dimensions", "value") == DIMENSIONS.index(dimensions)
         (bars,) = visitor.marks("distance-histogram", "boxes")
         assert fewest <= np.count_nonzero(np.array(bars["high"])[:, 1]) <= most
@@ -122,12 +127,12 @@ def test_distances_concentrate_as_the_slider_moves():
 
 def test_visitors_share_every_result():
     first, second = Visitor("dimensions"), Visitor("dimensions", k=9)
-    assert len(first.space.jobs) > 3 and first.space.jobs == second.space.jobs
+    assert len(first.space.jobs) > 2 and first.space.jobs == second.space.jobs
 
 
 def test_no_setting_is_overridden_in_silence():
     visitor = Visitor("dimensions", k=500, threshold=0.3)
-    for words in ("k is 500 elsewhere", "k = 99", "threshold is left out"):
+    for words in ("k is 500 elsewhere", "k = 99", "not use your threshold"):
         assert words in visitor.said
 
 

@@ -6,17 +6,41 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pages.choosing_k import boundary
+from pages.dimensions import concentration, neighbours, remedies
+from pages.scaling import methods, shares
 from tests import peers
+from tests.stored import VERSION_2
 from tests.visitor import Visitor
 
 pytestmark = pytest.mark.slow
 
 SCORE = r"-?\d+\.\d{3}"
 LEADS = {
-    "scaling": rf"at k = \d+ (from {SCORE} to|is {SCORE} raw, and) {SCORE}|Scaling changes nothing",
+    "scaling": rf"at k = \d+ (from {SCORE} to|is {SCORE} unscaled, and) {SCORE}|Scaling changes nothing",
     "choosing_k": rf"k = \d+ has a cross-validated .* of {SCORE}",
-    "dimensions": rf"100 columns of noise .* at k = \d+ (at|from {SCORE} to) {SCORE}\. For a s",
+    "dimensions": rf"100 noise features .* at k = \d+ (at|from {SCORE} to) {SCORE}\. L\w+ regr",
 }
+MAIN_FIGURES = {
+    "scaling": {"neighbours-unscaled", "neighbours-scaled"},
+    "choosing_k": {"score-by-k"},
+    "dimensions": {"score-by-noise"},
+}
+SECTIONS = {
+    "scaling": (shares, methods),
+    "choosing_k": (boundary,),
+    "dimensions": (neighbours, remedies, concentration),
+}
+
+
+def figures(visitor):
+    return {name for name, each in visitor.space.screen.elements.items() if "chart" in each.parts}
+
+
+def open_sections(visitor):
+    for section in SECTIONS[visitor.space.screen.page]:
+        visitor.do(section.OPEN.set, True)
+    return visitor
 
 
 def table(labels, **columns):
@@ -44,7 +68,7 @@ AWKWARD = {
 @pytest.mark.parametrize("kind", AWKWARD)
 def test_awkward_data_gives_a_result(page, kind):
     data, words = AWKWARD[kind]
-    visitor = Visitor(page, data).slide("k", 1).slide("k", 100)
+    visitor = open_sections(Visitor(page, data)).slide("k", 1).slide("k", 100)
     assert re.search(LEADS[page], visitor.words("lead"))
     assert words in visitor.said
     assert not re.search(r"\bnan\b|…", visitor.said.lower())
@@ -69,14 +93,38 @@ def test_the_classic_experiment_undoes_every_other_setting_and_goes_with_its_dat
     visitor = Visitor(page, "iris", metric="cosine", k=2)
     assert "0.722" not in visitor.said
     visitor.use("Classic wine experiment")
-    assert re.search(r"0\.722 on raw .* 0\.963 .* k = 25, .* 0\.981", visitor.said)
+    assert re.search(r"0\.722 unscaled, .* 0\.963 .* k = 25, .* 0\.981", visitor.said)
     assert "0.944" in visitor.words("lead")
     assert "0.722" not in visitor.use("Data", "iris").said
+
+
+@pytest.mark.parametrize("page", LEADS)
+def test_a_page_opens_with_its_data_and_one_figure_and_the_rest_waits_for_a_click(page):
+    visitor = Visitor(page, "diabetes")
+    assert figures(visitor) == MAIN_FIGURES[page] and "442 patients" in visitor.said
+    jobs = set(visitor.space.jobs)
+    assert figures(open_sections(visitor)) > MAIN_FIGURES[page]
+    assert set(visitor.space.jobs) > jobs
+    assert all(len(visitor.numbers(name)) for name in figures(visitor))
+
+
+@pytest.mark.parametrize(
+    ("page", "shown"),
+    [("choosing_k", {"boundary"}), ("dimensions", {"row-neighbours", "remedies"})],
+)
+def test_a_stored_link_opens_the_figures_that_it_has_settings_for(page, shown):
+    assert figures(Visitor(page).open_link(VERSION_2[page].text)) >= shown
+
+
+def test_a_section_that_a_link_opened_stays_open_when_its_setting_returns_to_the_default():
+    visitor = Visitor("choosing_k").do(boundary.ONE_FEATURE.set, True)
+    assert "boundary" in figures(visitor.use("Use only one feature", False))
 
 
 def test_the_laboratories_agree():
     X, y = peers.mixed_table(rows=60)
     visitor = Visitor("choosing_k", X.assign(label=y), k=1)
     score = re.search(f"accuracy of ({SCORE})", visitor.words("lead"))[1]
-    assert f"Standard{score}" in visitor.go_to("scaling").words("scores").replace(" ", "")
+    scores = open_sections(visitor.go_to("scaling")).words("scores")
+    assert f"Standard{score}" in scores.replace(" ", "")
     assert f"at k = 1 from {score} to" in visitor.go_to("dimensions").words("lead")

@@ -67,7 +67,7 @@ def test_both_errors_are_scikit_learns(space, name, features):
     errors = overlays.rival_errors(drawing, Model(k=7))
     assert (errors.line, errors.knn[6]) == pytest.approx((line, knn))
     said = overlays.rival_sentence(drawing, Model(k=7))
-    assert said.startswith("KNN wins") == (knn < line)
+    assert said.startswith("KNN is better") == (knn < line)
 
 
 @pytest.mark.parametrize(("name", "borders"), [("Moons", 1), ("Blobs", 3)])

@@ -31,7 +31,7 @@ def chart(traces: Sequence[Trace], x: dict[str, Any], y: dict[str, Any], **layou
 
 
 def bare(ranges: ArrayLike, to_scale: bool = False) -> Chart:
-    """Unseen axes with these ends. Drawn `to_scale`, a unit is as wide as it is tall."""
+    """Hidden axes with these ends. Drawn `to_scale`, a unit is as wide as it is tall."""
     x, y = (axis(range=ends, visible=False) for ends in np.array(ranges))
     if to_scale:
         x["constrain"] = "domain"
@@ -68,7 +68,7 @@ def line(name: str, x: ArrayLike, y: ArrayLike, colour: str, dash: str = "solid"
 
 
 def band(name: str, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) -> Trace:
-    """A shaded band, which comes and goes with the line of the same name."""
+    """A shaded band, which is shown and hidden with the line of the same name."""
     return {
         "legendgroup": name,
         "showlegend": False,

@@ -1,4 +1,4 @@
-"""What can be laid over a map: each point's cell, and a straight-line rival.
+"""What can be drawn over a map: each point's Voronoi cell, and a linear model.
 
 Call these from live functions. `ranges` holds the ends of the x axis, and then of the y axis.
 """
@@ -21,7 +21,7 @@ from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
 
 RIVAL = "#d6336c"  # the colour of no class and no value
-MOST_CLASSES = 30  # for the rival, which has a border for each pair
+MOST_CLASSES = 30  # for the linear model, which has a boundary for each pair
 KS_AT_ONCE = 128
 STEPS = np.array([0.5, 1, 2, 5])  # between contours, times a power of ten
 
@@ -33,29 +33,29 @@ def cells(drawing: Drawing, metric: str, ranges: ArrayLike) -> list[Mark]:
 
 def cells_sentence(model: Model) -> str:
     name = model.metric if model.metric == "cosine" else model.metric.capitalize()
-    said = f"Each cell holds the places nearest to one point, by {name} distance."
+    cell = f"Each Voronoi cell contains the positions nearest to one point, by {name} distance."
     if model.k == 1:
-        return f"{said} At k = 1 the whole cell takes that point's answer."
-    return f"{said} The map follows the cells only at k = 1."
+        return f"{cell} At k = 1, KNN makes the same prediction in the whole cell."
+    return f"{cell} The decision map follows the cells only at k = 1."
 
 
 def rival(drawing: Drawing, ranges: ArrayLike) -> list[Mark]:
-    """The line's borders between classes, its contours or, with one feature, the line itself."""
-    return [] if _no_rival(drawing) else jobs.cached(_rival, drawing, _ends(ranges))
+    """The linear model's decision boundaries, its contours or, with one feature, its line."""
+    return [] if _why_no_model(drawing) else jobs.cached(_linear_marks, drawing, _ends(ranges))
 
 
 def rival_errors(drawing: Drawing, model: Model) -> Contest | None:
     """Both errors, for the model's k and many others, or None while they are being measured."""
     reach = replace(model, k=-(-model.k // KS_AT_ONCE) * KS_AT_ONCE)
-    return jobs.start("Scoring the line", score_rival, drawing, reach, lazily=True).final
+    return jobs.start("Scoring the linear model", score_rival, drawing, reach, lazily=True).final
 
 
 def rival_sentence(drawing: Drawing, model: Model) -> str:
     """Both errors, and which is the lower."""
-    if reason := _no_rival(drawing):
+    if reason := _why_no_model(drawing):
         return reason
     if not (errors := rival_errors(drawing, model)):
-        return "Measuring the errors of the straight line and of KNN…"
+        return f"Measuring the errors of {_model_name(drawing).lower()} and KNN…"
     return verdict(drawing, errors, model.k)
 
 
@@ -66,17 +66,28 @@ def score_rival(drawing: Drawing, model: Model, progress: Progress = SILENT) -> 
 
 
 def verdict(drawing: Drawing, errors: Contest, k: int) -> str:
-    k = min(k, len(errors.knn))
+    """Which model has the lower cross-validated error at this k, and both errors."""
+    k, name = min(k, len(errors.knn)), _model_name(drawing)
     both = errors.line, errors.knn[k - 1]
-    # A flat fit leaves rounding noise, which is no error.
-    noise = 1e-9 * (0 if drawing.labels else np.abs(drawing.targets).max())
-    line, knn = (f"{e:.1%}" if drawing.labels else figures(e * (e > noise), 3) for e in both)
-    winner = "The straight line wins" if both[0] < both[1] else "KNN wins"
-    what = "gets {} wrong" if drawing.labels else "is typically off by {}"
+    if drawing.labels:
+        measure = "error rate"
+        linear, knn = (f"{error:.1%}" for error in both)
+    else:
+        measure = "RMSE"
+        rounding = 1e-9 * np.abs(drawing.targets).max()  # what remains of an exact fit
+        linear, knn = (figures(error if error > rounding else 0, 3) for error in both)
+    if linear == knn:
+        result = "The two models are equally good here."
+    else:
+        result = f"{name if both[0] < both[1] else 'KNN'} is better here."
     return (
-        f"{'A draw' if line == knn else winner}. On points held out in {errors.folds} folds, the "
-        f"line {what.format(line)}, and KNN with k = {k:,} {what.format(knn)}."
+        f"{result} The cross-validated {measure} ({errors.folds} folds) is {linear} for "
+        f"{name.lower()}, and {knn} for KNN with k = {k:,}."
     )
+
+
+def _model_name(drawing: Drawing) -> str:
+    return "Logistic regression" if drawing.labels else "Linear regression"
 
 
 def _segments(edges: Floats, ranges: ArrayLike, colour: str = palette.TEXT, **style: float) -> Mark:
@@ -97,16 +108,16 @@ def _features(drawing: Drawing) -> Floats:
     return drawing.points[:, :1] if drawing.on_line else drawing.points
 
 
-def _no_rival(drawing: Drawing) -> str:
+def _why_no_model(drawing: Drawing) -> str:
     classes = len(np.unique(drawing.targets))
     if drawing.labels and classes > MOST_CLASSES:
-        return f"A straight line is drawn for at most {MOST_CLASSES} classes."
+        return f"Logistic regression is drawn for at most {MOST_CLASSES} classes."
     if drawing.labels and classes < 2:
-        return "A straight line needs points of two classes."
-    return "A straight line needs at least three points." if len(drawing) < 3 else ""
+        return "Logistic regression needs points of two classes."
+    return f"{_model_name(drawing)} needs at least three points." if len(drawing) < 3 else ""
 
 
-def _rival(drawing: Drawing, ends: tuple[float, ...]) -> list[Mark]:
+def _linear_marks(drawing: Drawing, ends: tuple[float, ...]) -> list[Mark]:
     line = StraightLine.fit(_features(drawing), drawing.target)
     # From here on, the axes each run from −1 to 1.
     middle, half = np.reshape(ends, (2, 2)).mean(axis=1), np.diff(ends)[::2] / 2
@@ -124,7 +135,7 @@ def _rival(drawing: Drawing, ends: tuple[float, ...]) -> list[Mark]:
     else:
         rise, height = np.abs(planes[0, :2]).sum(), planes[0, 2]
         if rise <= 1e-9 * abs(height):
-            return [marks.text(middle, [f"Level at {figures(height, 3)}"], RIVAL, bold=True)]
+            return [marks.text(middle, [f"Always {figures(height, 3)}"], RIVAL, bold=True)]
         step = max(s for s in 10 ** np.floor(np.log10(rise)) * STEPS if s <= rise / 1.5)
         levels = ((round(height / step) + np.arange(-4, 5)) * step).tolist()
         pieces = [_piece(planes[0] - [0, 0, level]) for level in levels]

@@ -1,4 +1,4 @@
-"""The one plane: points, their decision map, and a query with its neighbourhood."""
+"""A plane of two features: points, their decision map, and a query with its neighbourhood."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -29,7 +29,7 @@ from pages.shared.session.drawing import Drawing, Place
 from pages.shared.session.workspace import workspace
 
 PIXELS = 200_000
-# While something is held, by the most visitors editing at once who can each have so many.
+# The pixels of a map during a drag, for up to this many visitors who are editing at once.
 PIXELS_WHILE_HELD = {4: 45_000, 10: 20_000, math.inf: 10_000}
 MOST_DOTS, MOST_SPOKES, MOST_RINGS = 2000, 500, 50
 
@@ -73,7 +73,7 @@ def show(
 
     def numbers() -> pd.DataFrame:
         shown = live.now(drawing)
-        return neighbour_table(shown, explain(shown, query(), model())) if query else shown.table
+        return vote_table(shown, explain(shown, query(), model())) if query else shown.table
 
     usual: Any = {
         "map": surface if map else None,
@@ -104,7 +104,7 @@ def axes(names: Sequence[object], ranges: Floats, size: tuple[int, int] | None =
 
 
 def explain(drawing: Drawing, query: Place, model: Model) -> Explanation:
-    """The query's answer, with classes as places among the drawing's labels."""
+    """The query's prediction, with classes as places among the drawing's labels."""
     return jobs.cached(_explain, drawing, query, _within(model, drawing))
 
 
@@ -115,12 +115,23 @@ def rank(drawing: Drawing, query: Place, model: Model) -> Ranking:
 
 
 def sentence(drawing: Drawing, one: Explanation, subject: str = "the query") -> str:
+    """The vote or the average in words, with the drawing's names for its classes."""
     return (one.renamed(drawing.labels) if drawing.labels else one).sentence(subject)
 
 
 def neighbour_table(drawing: Drawing, one: Explanation) -> pd.DataFrame:
+    """A row for each neighbour, nearest first: its features, target, distance and weight."""
     facts = pd.DataFrame({"distance": one.distances, "weight": one.weights})
     return pd.concat([drawing.table.iloc[one.rows].reset_index(drop=True), facts], axis=1)
+
+
+def vote_table(drawing: Drawing, one: Explanation) -> pd.DataFrame:
+    """The same for a figure's menu, with each neighbour's rank and its share of the prediction."""
+    table = neighbour_table(drawing, one)
+    share = "share of the vote" if drawing.labels else "share of the average"
+    table.insert(0, "neighbour", np.arange(1, len(table) + 1), allow_duplicates=True)
+    table.insert(table.shape[1], share, one.shares, allow_duplicates=True)
+    return table
 
 
 def look_of(drawing: Drawing, targets: ArrayLike) -> NDArray:
@@ -131,14 +142,14 @@ def look_of(drawing: Drawing, targets: ArrayLike) -> NDArray:
 
 
 def legend(drawing: Drawing) -> Legend:
-    """The classes, or some values, after the target's name if they are a table's."""
+    """The classes, or some values. For a table's rows, the target's name comes first."""
     looks, heading = palette.looks(drawing.labels), [(None, f"{drawing.names[2]}:")]
     if drawing.labels:
         key = [(looks[at], drawing.labels[at]) for at in np.unique(drawing.numbers)]
     else:
         values = np.linspace(*drawing.value_range, 4)
         key = [(looks[look_of(drawing, value)], figures(value, 3)) for value in values]
-    return [*heading * bool(drawing.origin), *key]
+    return [*heading, *key] if drawing.origin else key
 
 
 def dots(drawing: Drawing) -> Mark:
@@ -153,7 +164,7 @@ def query_mark(drawing: Drawing, query: Place, one: Explanation) -> Mark:
 
 
 def neighbourhood(drawing: Drawing, query: Place, one: Explanation) -> list[Mark]:
-    """Everything as near as the last neighbour, a spoke to each, and rings where they tie."""
+    """The area out to the k-th neighbour, a line to each neighbour, and rings around ties."""
     metric, view = METRICS[one.model.metric], drawing.view
     centre, radius = drawing.scale(np.array(query)), one.distances[-1]
     fill = palette.translucent(palette.NEUTRAL, 0.12)
@@ -195,9 +206,9 @@ def live_map(
     editors = workspace().screen.editors
     pixels = next(some for most, some in PIXELS_WHILE_HELD.items() if editors <= most)
     given = drawing, model, ranges, fitted(size, pixels)
-    # In a crowd the other cores are busy, and handing them work would only add to it.
+    # With many visitors the other cores are busy, so more threads would only add work.
     with on_one_thread() if editors > min(PIXELS_WHILE_HELD) else nullcontext():
-        # Nobody else has her points, and after her next edit she may not have them either.
+        # The map of edited points is not cached, because it is unlikely to be needed again.
         return (maps(*given) if drawing.edited else jobs.cached(maps, *given))[0]
 
 
@@ -226,7 +237,7 @@ def maps(
 
 @cache
 def _shades(classes: int) -> NDArray[np.uint8]:
-    """For each of the kernel's 256 shades, ours: even steps from a bare win to all of the vote."""
+    """Map the kernel's 256 shades to ours: even steps from the smallest win to the whole vote."""
     least = 255 / classes
     steps = np.clip((np.arange(256) - least) / (255 - least), 0, 1)
     shades = (1 + steps * (SHADES - 2)).astype(np.uint8)

@@ -27,12 +27,12 @@ def drawing_of(projection: Projection, target_name: str, scaling: str) -> Drawin
 
 
 def sample_note(study: Study, projection: Projection) -> str:
-    """What the picture leaves out or fills in, if anything."""
+    """What the figure leaves out or fills in, if anything."""
     rows, used, notes = len(study.split.train), len(projection.points), []
     if used < rows:
-        notes.append(f"This model has a sample of {used:,} of the {rows:,} training rows.")
+        notes.append(f"This figure uses a sample of {used:,} of the {rows:,} training rows.")
     if used > MOST_DOTS:
-        notes.append(f"All {used:,} rows vote, and {MOST_DOTS:,} of them are drawn.")
+        notes.append(f"KNN uses all {used:,} rows, but only {MOST_DOTS:,} of them are drawn.")
     if np.isnan(projection.study.features.numbers).any():
-        notes.append("A missing value is drawn at its column's median.")
+        notes.append("A missing value is drawn at the median of its feature.")
     return " ".join(notes)

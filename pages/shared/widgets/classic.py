@@ -1,4 +1,4 @@
-"""The classic wine experiment: one click sets it up, and the laboratories show it whole."""
+"""The classic wine experiment: a menu's button sets it up, and a panel shows its results."""
 
 import pandas as pd
 import streamlit as st
@@ -14,10 +14,10 @@ from pages.shared.session.settings import Setting
 from pages.shared.session.state import State
 from pages.shared.session.study import FOLDS, current_study
 from pages.shared.session.workspace import workspace
-from pages.shared.widgets import controls
+from pages.shared.widgets import controls, prose
 
 SHOWN = Setting("classic", False, of_data=True)
-# Of the page for choosing k, which other pages set up.
+# These belong to the page for choosing k. They are declared here because other pages set them.
 WHICH_KS, MEASURE, PEEKING = (
     Setting("which-ks", "", of_data=True),
     Setting("measure", "", of_data=True),
@@ -26,7 +26,7 @@ WHICH_KS, MEASURE, PEEKING = (
 
 
 def set_up(state: State) -> State:
-    """With wine and the textbook's settings, and a request for its test scores."""
+    """That state, with the wine data, the textbook's settings, and the panel open."""
     state = state.with_analysis(Analysis("wine", model=Model(FIRST_K)))
     return SHOWN.put(WHICH_KS.put(MEASURE.put(state, None), "Classic"), True)
 
@@ -39,12 +39,12 @@ def _open() -> None:
 
 
 def button() -> None:
-    why = "Sets up the textbook's experiment, and shows its test scores."
+    why = "Loads the wine data with the textbook's settings, and shows the test scores."
     controls.button("Classic wine experiment", _open, icon=":material/wine_bar:", help=why)
 
 
 def panel() -> None:
-    """The whole experiment, while wine is as it came and until the visitor closes it."""
+    """The experiment's results, until the visitor closes them or changes the data or the folds."""
     if (
         not SHOWN.get()
         or data.current_dataset() is not builtin("wine")
@@ -62,12 +62,13 @@ def panel() -> None:
             controls.button(
                 "Close", lambda: SHOWN.set(False), type="tertiary", icon=":material/close:"
             )
-        st.markdown(
-            f"Split 70/30, stratified, with `random_state=0`. At k = {FIRST_K}, test accuracy is "
-            f"**{result.raw:.3f}** on raw features and **{result.standardised:.3f}** standardised. "
-            f"Five unshuffled folds of the training rows then choose **k = {curve.best_k}**, "
-            f"whose test accuracy is **{result.final:.3f}**."
+        prose.paragraph(
+            "The wines are split into 70% training rows and 30% test rows (stratified, with "
+            f"`random_state=0`). At k = {FIRST_K}, test accuracy is **{result.raw:.3f}** unscaled, "
+            f"and **{result.standardised:.3f}** with standard scaling.\n\n"
+            "Then cross-validation with five unshuffled folds chooses "
+            f"**k = {curve.best_k}**. Its test accuracy is **{result.final:.3f}**."
         )
         scores = {f"k = {k}": f"{mean:.3f}" for k, mean in zip(curve.ks, curve.mean, strict=True)}
-        st.table(pd.DataFrame(scores, ["Cross-validated"]), border="horizontal")
+        st.table(pd.DataFrame(scores, ["Cross-validated accuracy"]), border="horizontal")
         export_code("classic", lambda: Classic(dataset, study, FOLDS.default, Model()))
