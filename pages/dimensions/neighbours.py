@@ -125,7 +125,7 @@ def _show_one_row(study: Study, model: Model, k: Slider[int]) -> None:
     html.show("row-key", words, on_click=lambda _: ROW.set(ROW.get() + 1), announced=True)
     prose.caption(
         "The query is in the middle. The other rows are placed by their distance without noise, "
-        "so the grey area contains the original neighbours. Lines go to the neighbours with "
+        "so the outline contains the original neighbours. Lines go to the neighbours with "
         "noise. A ring marks a new neighbour."
     )
 

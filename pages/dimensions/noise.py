@@ -103,7 +103,7 @@ def _sentence(name: str, result: NoiseResult, linear: Floats | None, k: int, cou
     measure, place = MEASURES[result.measure], result.counts.tolist().index(count)
     knn = result.scores["none"][..., k - 1]
     before, after = map(measure.text, knn.mean(axis=0)[[0, place]])
-    score = f"cross-validated {measure.name} at k = {k}"
+    score = f"KNN's cross-validated {measure.name} at k = {k}"
     noise, ending = counted(count, "noise feature"), "s" if count == 1 else ""
     if not count:
         sentences = [f"On {name}, with no noise, {score} is {before}."]

@@ -40,7 +40,7 @@ with frame.or_reason():
         name = f"{len(sample.target):,} rows of {name}"
 
     with frame.pinned():
-        left, right = st.columns(2, gap="medium")
+        left, right = st.columns([3, 4])
         with left:
             k = fold_k_slider(LARGEST_K, sample.split)
         with right:

@@ -18,7 +18,7 @@ from knn_core.scoring.curves import leading_curve
 from knn_core.scoring.measures import MEASURES, measures_for
 from knn_core.scoring.scaler import Scaler
 from knn_core.support.checks import InputError
-from knn_core.support.wording import counted, figures
+from knn_core.support.wording import counted, figures, quoted
 from pages.scaling import scores, units
 from pages.scaling.scores import Results
 from pages.shared.figures import html, marks, plane, projected
@@ -100,11 +100,11 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             chart=chart,
             points=[jobs.cached(plane.dots, scaled)],
             over=lambda: [*_axis(scaled), rings()],
-            legend=plane.legend(scaled),
+            legend=[(look, words) for look, words in plane.legend(scaled) if look],
             title=title,
             alt=lambda: f"{title}: the query and its {counted(k(), 'nearest neighbour')}.",
             numbers=numbers,
-            height=300,
+            height=340,
         )
         html.show(f"{name}-key", caption, announced=True)
 
@@ -113,16 +113,22 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             plane.explain(each, query(), model()).rows for each in (unscaled(), scaled)
         )
         replaced, features = len(np.setdiff1d(before, after)), len(study.features.names)
-        points = "Each point is a training row."
+        points = f"Each point is a training row, coloured by {quoted(dataset.target)}."
         if features > 2:
             points += f" The figures show 2 features, but the scores above use all {features:,}."
         outline = (
-            "Drag the query (the large mark). The grey area contains its nearest neighbours. "
-            f"Scaling replaces {replaced:,} of the {len(before):,}. "
+            "Drag the query, which is marked “?”. The outline contains its nearest neighbours. "
+            "A narrow strip means that only one feature matters."
+        )
+        effect = (
+            f"Scaling replaces {replaced:,} of the {counted(len(before), 'neighbour')}. "
             "Rings mark the neighbours that differ."
         )
-        new_units = f"{scores.largest_share(results, k())} Try other units:"
-        return [html.tag("p", words) for words in (points, outline, new_units)]
+        new_units = (
+            f"{scores.largest_share(results, k())} "
+            f"Change the units of {quoted(scaled.names[0])}, as from grams to kilograms:"
+        )
+        return [html.tag("p", words) for words in (points, outline, effect, new_units)]
 
     left, right, words = st.columns([4, 4, 3])
     with left:

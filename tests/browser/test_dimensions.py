@@ -30,7 +30,7 @@ def test_noise_is_added_by_mouse_finger_and_keys(visit):
     lead, box = element(page, "lead"), slider(page, "Noise features").bounding_box()
     middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     drag_pixels(page, middle, (box["x"], middle[1]), let_go=False)
-    expect(lead).to_contain_text(f"no noise, cross-validated accuracy at k = 5 is {score(5, 0)}")
+    expect(lead).to_contain_text(f"KNN's cross-validated accuracy at k = 5 is {score(5, 0)}")
     expect(element(page, "row-key")).to_contain_text("0 of its 5 neighbours")
     page.mouse.up()
 

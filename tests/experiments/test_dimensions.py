@@ -170,7 +170,7 @@ def test_column_weights_count_and_a_weight_of_zero_leaves_a_column_out():
 
 def test_a_remedy_that_leaves_cosine_no_direction_is_named_as_the_cause():
     X, y = peers.mixed_table()
-    with pytest.raises(InputError, match="Cut back to so few columns"):
+    with pytest.raises(InputError, match="With so few features"):
         study, model = (
             Study.from_columns(X, y, "classification"),
             Model(5, "cosine", scaling="minmax"),

@@ -93,7 +93,7 @@ def test_the_classic_experiment_undoes_every_other_setting_and_goes_with_its_dat
     visitor = Visitor(page, "iris", metric="cosine", k=2)
     assert "0.722" not in visitor.said
     visitor.use("Classic wine experiment")
-    assert re.search(r"0\.722 unscaled, .* 0\.963 .* k = 25, .* 0\.981", visitor.said)
+    assert re.search(r"0\.722 unscaled, .* 0\.963 .* k = 25\. .* 0\.981", visitor.said, re.S)
     assert "0.944" in visitor.words("lead")
     assert "0.722" not in visitor.use("Data", "iris").said
 
