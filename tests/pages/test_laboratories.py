@@ -15,9 +15,10 @@ from tests.visitor import Visitor
 
 pytestmark = pytest.mark.slow
 
-SCORE = r"-?\d+\.\d{3}"
+SCORE = r"[-−]?\d+\.\d{3}"
 LEADS = {
-    "scaling": rf"at k = \d+ (from {SCORE} to|is {SCORE} unscaled, and) {SCORE}|Scaling changes nothing",
+    "scaling": rf"at k = \d+ (from {SCORE} to|is {SCORE} unscaled, and) {SCORE}"
+    "|Scaling changes nothing",
     "choosing_k": rf"k = \d+ has a cross-validated .* of {SCORE}",
     "dimensions": rf"100 noise features .* at k = \d+ (at|from {SCORE} to) {SCORE}\. L\w+ regr",
 }
