@@ -29,8 +29,9 @@ Drag in the figure to change k. The bands and the ± numbers show one standard d
 folds. A useful model is above the baseline."""
 
 
-def show(results: Results, k: Slider[int]) -> None:
-    if not (section := controls.section("Which scaling method is best?", OPEN)):
+def show(results: Results, k: Slider[int], starts_open: bool) -> None:
+    is_open = replace(OPEN, default=starts_open)
+    if not (section := controls.section("Which scaling method is best?", is_open)):
         return
     measure, baseline = results.measure, results.baseline
     given = results.study, replace(results.scaled, scaling="none"), results.ks

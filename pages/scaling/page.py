@@ -67,7 +67,8 @@ with frame.main_figure(), frame.or_reason():
 frame.notes(scores.ignored_settings(chosen))
 
 shares.show(results, k)
-methods.show(results, k)
+# If the main figure cannot be drawn, this one takes its place.
+methods.show(results, k, starts_open=len(columns) < 2)
 
 
 def experiment() -> Scaling:

@@ -88,8 +88,6 @@ def show_lead(name: str, results: Results, k: Slider[int]) -> None:
 
 def _sentence(name: str, results: Results, k: int, preview: Mapping[str, KCurve]) -> str:
     features, measure, scaling = results.study.features, results.measure, results.scaled.scaling
-    if results.column is None and len(features.flags) in (0, len(features.names)):
-        return f"Scaling changes nothing on {name}, because its features have no units."
     unscaled, scaled = results.unscaled(k)[0], results.curves.get(scaling) or preview.get(scaling)
     if not results.changed:
         unscaled = unscaled or preview.get("none")
@@ -99,6 +97,8 @@ def _sentence(name: str, results: Results, k: int, preview: Mapping[str, KCurve]
     if (whole := results.comparison.final) and whole.notes:
         return f"On {name}, unscaled features cannot be compared with {method}. {whole.notes[0]}"
     before, after = (measure.text(curve.at(k)) if curve else "…" for curve in (unscaled, scaled))
+    if results.column is None and len(features.flags) in (0, len(features.names)):
+        return f"Scaling changes nothing on {name}, which has no units. The {score} is {before}."
     both = f"On {name}, {score} is {before} unscaled, and {after} with {method}."
     if not (unscaled and scaled):
         return both

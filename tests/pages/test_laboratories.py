@@ -122,6 +122,13 @@ def test_a_section_that_a_link_opened_stays_open_when_its_setting_returns_to_the
     assert "boundary" in figures(visitor.use("Use only one feature", False))
 
 
+def test_without_two_numeric_features_scaling_opens_with_its_scores():
+    visitor = Visitor("scaling", AWKWARD["categories"][0])
+    assert figures(visitor) == {"score-by-scaling"}
+    score = visitor.numbers("score-by-scaling").set_index("k")["Unscaled"][5]
+    assert f"{score:.3f}" in visitor.words("lead")
+
+
 def test_the_laboratories_agree():
     X, y = peers.mixed_table(rows=60)
     visitor = Visitor("choosing_k", X.assign(label=y), k=1)
