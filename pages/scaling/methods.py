@@ -72,6 +72,9 @@ def show(results: Results, k: Slider[int], starts_open: bool) -> None:
         curve = curves().get("none")
         return k(), curve.at(k()) if curve else baseline
 
+    def notes() -> str:
+        return " ".join(found.notes) if (found := job.latest) else ""
+
     def numbers() -> pd.DataFrame:
         table: dict[str, object] = {"k": results.ks}
         for name, curve in curves().items():
@@ -102,7 +105,7 @@ def show(results: Results, k: Slider[int], starts_open: bool) -> None:
         with words:
             html.show("scores", stats)
             prose.paragraph(GUIDE)
-            html.show("scores-key", lambda: job.latest and " ".join(job.latest.notes), "note")
+            html.show("scores-key", notes, "note")
 
 
 def _stat(scaling: str, curve: KCurve | None, k: int) -> html.Node:
