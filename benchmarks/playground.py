@@ -64,7 +64,9 @@ SWEEP = """async ([attribute, path]) => {
 
 def delay(page: Page, event: str, attribute: str, act: Callable[[], object]) -> float:
     page.evaluate(WATCH, [event, attribute])
-    time.sleep(np.random.default_rng().uniform(0, FRAME))  # a hand is not in step with the frames
+    time.sleep(
+        np.random.default_rng().uniform(0, FRAME)
+    )  # a user does not act in step with the frames
     act()
     return page.evaluate("shown")
 
@@ -74,7 +76,9 @@ def drag(page: Page, path: np.ndarray, attribute: str) -> tuple[float, float]:
     page.mouse.move(*path[0])
     page.mouse.down()
     page.wait_for_timeout(100)
-    steps = [partial(page.mouse.move, *place) for place in path[3:]]  # beyond a click's wander
+    steps = [
+        partial(page.mouse.move, *place) for place in path[3:]
+    ]  # far enough not to count as a click
     delays = [delay(page, "pointermove", attribute, step) for step in steps]
     rate = page.evaluate(SWEEP, [attribute, path.tolist()])
     page.mouse.up()
@@ -92,6 +96,9 @@ def ours(browser: Browser, url: str, n: int) -> dict[str, float]:
     playground.upload("moons.csv", table.to_csv(index=False).encode())
     playground.shows(points=n - 12)
     playground.close()
+    # Measure the most expensive state, in which every part of the page follows the drag.
+    playground.expand("for each k")
+    playground.expand("Neighbours")
 
     found: dict[str, float] = {}
     for name, attribute in (("dot", "data-dots"), ("boundary", "data-points")):
@@ -116,7 +123,7 @@ def ours(browser: Browser, url: str, n: int) -> dict[str, float]:
     found["point"], found["point rate"] = drag(page, path, "data-drawn")
     require(playground.points == n, "a drag moves a point and adds none")
 
-    playground.press(f"up to {n}")
+    playground.press(f"k up to {n}")
     expect(playground.slider).to_have_attribute("max", str(n))
     playground.set_k(n // 10)
     track = playground.along_slider(np.linspace(0.1, 0.9, 24))
@@ -182,7 +189,7 @@ def run() -> list[Table]:
     note = (
         "Medians, from the time stamp of a real pointer event to the end of the painting of the "
         "frame that shows its result. Headless Chromium, with no GPU, shares the cores with the "
-        "server. Fresh moons, uploaded; k = 15 for the drags. The plain app is "
+        "server. The points are an uploaded sample of moons, and k = 15 for the drags. The plain app is "
         "`benchmarks/plain_app.py` under `streamlit run`: scikit-learn on every core and a 400² "
         "heat map, against our 200,000 pixels (45,000 while a point, or a k beyond 50, is held). "
         "Beyond 50, k runs from a fifth to nine tenths of the points."

@@ -46,8 +46,12 @@ class Playground:
         gestures.open_panel(self.page, panel)
 
     def close(self) -> None:
-        self.page.get_by_text("k-nearest neighbours.").click()
+        self.page.get_by_role("heading", name="KNN Explorer").click()
         expect(self.page.get_by_test_id("stPopoverBody")).to_have_count(0)
+
+    def expand(self, section: str) -> None:
+        """Open one of the sections beside the plot."""
+        self.page.locator(".knn-panel summary", has_text=section).click()
 
     def start_from(self, name: str, points: int) -> None:
         self.open("Starting sets")

@@ -30,24 +30,24 @@ class Digits:
 
 @cache
 def digits() -> tuple[Digits, Digits]:
-    """Those that are searched and learnt from, and the quarter that is held out."""
+    """The training digits, and the test digits, which are a quarter of all the digits."""
     from sklearn.datasets import load_digits
     from sklearn.model_selection import train_test_split
 
     every = load_digits()
     parts = train_test_split(np.arange(len(every.target)), random_state=0, stratify=every.target)
-    known, held_out = (Digits(every.images[rows], every.target[rows]) for rows in parts)
-    return known, held_out
+    training, test = (Digits(every.images[rows], every.target[rows]) for rows in parts)
+    return training, test
 
 
 def shifted(images: Floats, pixels: float) -> Floats:
-    """Moved to the right. Part of a pixel moves that part of the ink. Ink at the edge is lost."""
+    """The images moved to the right, with linear interpolation. Ink past the edge is lost."""
     columns = np.arange(SIDE)
     return images @ np.maximum(1 - np.abs(columns[:, None] + pixels - columns), 0)
 
 
 def embed(images: Floats, layers: Layers) -> Floats:
-    """A row for each image: its pixels or, given a network, what its last layer holds."""
+    """A row for each image: its pixels or, given a network, its last layer's output."""
     rows = images.reshape(-1, SIDE * SIDE)
     for weights, biases in layers:
         rows = np.maximum(rows @ weights + biases, 0)
@@ -55,23 +55,23 @@ def embed(images: Floats, layers: Layers) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Reader:
-    """The known digits, ready to be searched by Euclidean distance between their `embed`dings."""
+class DigitClassifier:
+    """KNN on the training digits, with Euclidean distance between the rows that `embed` gives."""
 
     layers: Layers
     voters: Voters
-    accuracies: Floats  # on the held-out digits: [place in SHIFTS, k - 1]
+    accuracies: Floats  # on the test digits: [index in SHIFTS, k - 1]
 
     @classmethod
-    def of(cls, layers: Layers, progress: Progress = SILENT) -> "Reader":
-        (known, held_out), ks = digits(), np.arange(1, MOST_K + 1)
-        target = Target.of(known.labels, "classification")
-        voters = Voters(embed(known.images, layers), target, Model(MOST_K, scaling="none"))
-        answers = [
-            voters.answer(embed(shifted(held_out.images, shift), layers), ks).predicted
+    def of(cls, layers: Layers, progress: Progress = SILENT) -> "DigitClassifier":
+        (training, test), ks = digits(), np.arange(1, MOST_K + 1)
+        target = Target.of(training.labels, "classification")
+        voters = Voters(embed(training.images, layers), target, Model(MOST_K, scaling="none"))
+        predictions = [
+            voters.answer(embed(shifted(test.images, shift), layers), ks).predicted
             for shift, _ in progress.over(SHIFTS)
         ]
-        return cls(layers, voters, np.mean(answers == held_out.labels[:, None], axis=1))
+        return cls(layers, voters, np.mean(predictions == test.labels[:, None], axis=1))
 
     def rank(self, image: Floats) -> Ranking:
         return Ranking.among(self.voters, embed(image, self.layers))
@@ -80,22 +80,24 @@ class Reader:
         return float(self.accuracies[SHIFTS.index(shift), k - 1])
 
 
-def by_pixels(progress: Progress = SILENT) -> Reader:
-    return Reader.of((), progress)
+def by_pixels(progress: Progress = SILENT) -> DigitClassifier:
+    return DigitClassifier.of((), progress)
 
 
-def by_learned_features(progress: Progress = SILENT) -> Reader:
-    """Train a small network to name the known digits wherever they stand, and keep its insides."""
+def by_learned_features(progress: Progress = SILENT) -> DigitClassifier:
+    """Train a small network on shifted training digits. Its hidden layers give the embedding."""
     from sklearn.neural_network import MLPClassifier
 
-    known, moves = digits()[0], range(-FURTHEST, FURTHEST + 1)
-    copies = np.vstack([embed(shifted(known.images, move), ()) for move in moves]) / FULL_INK
+    training, shifts = digits()[0], range(-FURTHEST, FURTHEST + 1)
+    copies = np.vstack([embed(shifted(training.images, shift), ()) for shift in shifts]) / FULL_INK
     random = np.random.RandomState(0)
     network = MLPClassifier(LAYERS, learning_rate_init=0.003, random_state=random)
     with threadpool_limits(1, "blas"):  # on such small products, threads only wait for each other
         for epoch in range(EPOCHS):
-            network.partial_fit(copies, np.tile(known.labels, len(moves)), classes=np.arange(10))
+            network.partial_fit(
+                copies, np.tile(training.labels, len(shifts)), classes=np.arange(10)
+            )
             progress.advance(0.9 * (epoch + 1) / EPOCHS)
     first, *rest = network.coefs_[:-1]
     layers = tuple(zip([first / FULL_INK, *rest], network.intercepts_, strict=False))
-    return Reader.of(layers, Progress(lambda done: progress.advance(0.9 + done / 10)))
+    return DigitClassifier.of(layers, Progress(lambda done: progress.advance(0.9 + done / 10)))

@@ -1,4 +1,4 @@
-"""The tree against brute force, timed now, on this computer and on random points."""
+"""Times a KD-tree and brute force on random points, on this computer."""
 
 import sys
 import time
@@ -26,19 +26,19 @@ _clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 
 @dataclass(frozen=True)
 class Timing:
-    """Both ways, on one set of points."""
+    """The work and the times of both methods on one set of points."""
 
     points: int
     features: int
     measured: float  # distances that the tree computed per query; brute force computes `points`
     build_seconds: float
-    tree_seconds: float  # to answer, once built
+    tree_seconds: float  # to search the tree, without building it
     brute_seconds: float
     queries: int = QUERIES
 
     @property
     def break_even(self) -> int | None:
-        """About how many queries repay the building of the tree, if any number does."""
+        """About how many queries save the time of building the tree. None if it is slower."""
         saving = (self.brute_seconds - self.tree_seconds) / self.queries
         return max(round(float(f"{self.build_seconds / saving:.2g}")), 1) if saving > 0 else None
 
@@ -52,7 +52,7 @@ def race(
 ) -> tuple[Timing, ...]:
     """A timing for each (points, features), on normally distributed points and queries.
 
-    Those so far are shown to `progress`.
+    After each timing, `progress` is shown all the timings so far.
     """
     warm_up()
     timings: tuple[Timing, ...] = ()
@@ -63,15 +63,21 @@ def race(
 
 
 def _timing(
-    count: int, features: int, k: int, metric: str, asked: int, progress: Progress
+    count: int, features: int, k: int, metric: str, query_count: int, progress: Progress
 ) -> Timing:
     code, random = metric_code(metric), np.random.default_rng([count, features])
-    points, queries = (random.normal(size=(rows, features)) for rows in (count, asked))
+    points, queries = (random.normal(size=(rows, features)) for rows in (count, query_count))
     build_seconds, tree = _best_time(lambda: Tree(prepare(points, code), code), progress)
     tree_seconds, found = _best_time(lambda: tree.search(prepare(queries, code), k), progress)
     brute_seconds, _ = _best_time(lambda: Index(points, metric).brute_force(queries, k), progress)
     return Timing(
-        count, features, found.measured / asked, build_seconds, tree_seconds, brute_seconds, asked
+        count,
+        features,
+        found.measured / query_count,
+        build_seconds,
+        tree_seconds,
+        brute_seconds,
+        query_count,
     )
 
 
@@ -79,7 +85,7 @@ def _best_time(work: Callable[[], T], progress: Progress) -> tuple[float, T]:
     """The best of a few runs: the first may find the caches cold."""
     times: list[float] = []
     while True:
-        progress.advance(0)  # others take their turn between runs, never during one
+        progress.advance(0)  # other jobs may run between two runs, but never during one
         with on_one_thread():
             start = _clock()
             result = work()

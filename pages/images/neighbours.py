@@ -4,21 +4,21 @@ import numpy as np
 import pandas as pd
 
 from knn_core.experiments.images import MOST_K, SIDE, digits
-from pages.images import pad
-from pages.images.search import Search
+from pages.images.search import DigitSearch
 from pages.shared.figures import digit_tiles, figure, html, marks, palette
-from pages.shared.figures.digit_tiles import FAINT, FULL, GAP
+from pages.shared.figures.digit_tiles import DIFFERENCE, FAINT, FULL
 from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session.settings import Setting
 
 PICKED = Slider("Neighbour", Setting("digit-neighbour", 0), 0, MOST_K - 1, 1)
+DISTANCE_OPEN = Setting("digit-distance-open", False)
 COLUMNS = 5
 PLACES = digit_tiles.places(MOST_K, COLUMNS)
 
 
-def show(search: Search) -> None:
+def show(search: DigitSearch) -> None:
     def gallery() -> list[Mark]:
         k, ranking = search.k(), search.ranking()
         if not ranking:
@@ -32,34 +32,14 @@ def show(search: Search) -> None:
             digit_tiles.image(digits()[0].images[rows], COLUMNS, inks),
             marks.dots(under, palette.looks(range(10)), labels[:voters], size=5.5),
             marks.text(under, [*map(str, labels[:voters])], bold=True, size=17, shift=(17, -1)),
-            marks.path(frame, digit_tiles.INKS[GAP], 3),
+            marks.path(frame, digit_tiles.INKS[DIFFERENCE], 3),
         ]
 
-    def vote() -> html.Content:
-        if not (ranking := search.ranking()):
-            return None
-        totals = ranking.explain(search.k()).totals
-        shares, counts = [], []
-        for digit, votes in totals.items():
-            shares.append(
-                html.tag("span", style=f"flex:{votes};background:{palette.colour(digit)}")
-            )
-            marker = html.swatch(palette.look(digit))
-            counts.append(html.tag("span", marker, f"{votes:.3g} for ", html.bold(str(digit))))
-        return [
-            html.tag("div", shares, kind="knn-vote-bar"),
-            html.tag("div", html.bold("The vote"), counts, kind="knn-votes"),
-        ]
-
-    def score() -> str:
-        if not (reader := search.reader()):
+    def note() -> str:
+        if not search.ranking():
             return ""
-        right = reader.accuracy(pad.SHIFT(), search.k())
-        moved = " moved like this" * bool(pad.SHIFT())
-        faint = "The faint ones have no vote. " * (search.k() < MOST_K and pad.seen() is not None)
-        return (
-            f"{faint}Of {len(digits()[1].labels)} new digits{moved}, {right:.0%} are read rightly."
-        )
+        pale = "The pale images do not vote. " if search.k() < MOST_K else ""
+        return f"{pale}Click an image to see its distance."
 
     def numbers() -> pd.DataFrame:
         if not (ranking := search.ranking()):
@@ -70,20 +50,43 @@ def show(search: Search) -> None:
     figure.show(
         "nearest-digits",
         digit_tiles.axes(MOST_K, COLUMNS),
-        title=f"The nearest of {len(digits()[0].labels):,} known digits",
+        title="The nearest neighbours, in order",
         alt=search.sentence,
         marks=gallery,
         numbers=numbers,
         pointer=_pick,
         vertical_drag=False,
         handle=lambda: tuple(PLACES[PICKED()] + SIDE / 2),
-        height=320,
+        height=340,
     )
+    html.show("digit-note", note, "note")
+
+
+def show_vote(search: DigitSearch) -> None:
+    def vote() -> html.Content:
+        ranking = search.ranking()
+        totals = ranking.explain(search.k()).totals if ranking else {}
+        shares, counts = [], []
+        for digit, votes in totals.items():
+            shares.append(
+                html.tag("span", style=f"flex:{votes};background:{palette.colour(digit)}")
+            )
+            marker = html.swatch(palette.look(digit))
+            counts.append(html.tag("span", marker, f"{votes:.3g} for ", html.bold(str(digit))))
+        return [
+            html.tag("div", shares, kind="knn-vote-bar"),
+            html.tag("div", html.bold("Votes:"), counts or "none", kind="knn-votes"),
+        ]
+
     html.show("digit-vote", vote)
-    html.show("digit-score", score, "note")
 
 
 def _pick(pointer: Pointer) -> None:
     across, up = pointer.arrow
     under = np.abs(PLACES + SIDE / 2 - pointer.place).sum(axis=1).argmin()
-    PICKED.set(PICKED() + across - up * COLUMNS if across or up else int(under))
+    if across or up:
+        PICKED.set(PICKED() + across - up * COLUMNS)
+    else:
+        PICKED.set(int(under))
+    if pointer.phase == "up":
+        DISTANCE_OPEN.set(True)

@@ -1,4 +1,4 @@
-"""The digit in question: drawn or picked, shrunk to 8 × 8, and perhaps moved sideways."""
+"""The query: a drawn or chosen digit, reduced to 8 × 8 pixels and then shifted."""
 
 import math
 from typing import Any
@@ -35,12 +35,12 @@ def _strokes(given: Any) -> Strokes:
 
 def _checked(strokes: Strokes) -> Strokes:
     if len(strokes) > MOST_STROKES or sum(map(len, strokes)) > 2 * MOST_PLACES:
-        raise InputError("The pad is full. Clear it to draw again.")
+        raise InputError("The drawing area is full. Press Clear to draw again.")
     return strokes
 
 
 STROKES = Setting("digit-strokes", OPENING, _strokes, step="the change to the digit")
-SAMPLE = Setting("digit-sample", -1)  # a held-out digit, which stands in for any strokes
+SAMPLE = Setting("digit-sample", -1)  # a test digit, which replaces any strokes
 SHIFT = Slider(
     "Shift", Setting("digit-shift", 0.0), -images.FURTHEST, images.FURTHEST, images.STRIDE
 )
@@ -76,23 +76,35 @@ def show() -> None:
         lines = [marks.path(line, width=12) for line in STROKES.get()]
         return [frame, *lines, marks.rings(tips, size=3, width=6)]
 
+    def numbers() -> pd.DataFrame:
+        if (row := sample()) is not None:
+            return _pixel_table(images.digits()[1].images[row])
+        positions = [
+            (number, x, y)
+            for number, line in enumerate(STROKES.get(), 1)
+            for x, y in zip(line[::2], line[1::2], strict=True)
+        ]
+        return pd.DataFrame(positions, columns=["stroke", "x", "y"])
+
     figure.show(
         "pad",
         charts.bare([[0, SIZE], [0, SIZE]], to_scale=True),
-        title="Draw a digit, or pick one",
-        alt="A pad to draw a digit on. The buttons below it pick digits that others wrote.",
+        title="Your digit",
+        alt="An area for drawing a digit. The buttons below it choose examples of each digit.",
+        numbers=numbers,
         marks=ink,
         pointer=_write,
         pen=True,
         height=HEIGHT,
     )
     picks = [
-        html.button(str(n), sends=n, aria_label=f"A sample {n}", aria_keyshortcuts=str(n))
+        html.button(str(n), sends=n, aria_label=f"An example of {n}", aria_keyshortcuts=str(n))
         for n in range(10)
     ]
     clear = html.button("Clear", sends=None, kind="knn-button knn-clear")
     buttons = html.tag("div", clear, picks, kind="knn-picks")
-    html.show("pad-buttons", buttons, on_click=_pick, css="images/images.css")
+    note = html.tag("p", "Draw a digit above, or choose an example.", kind="knn-note")
+    html.show("pad-buttons", [note, buttons], on_click=_pick, css="images/images.css")
 
 
 def show_seen() -> None:
@@ -103,24 +115,39 @@ def show_seen() -> None:
     figure.show(
         "what-the-model-sees",
         charts.bare([[left, left + images.SIDE], [bottom, bottom + images.SIDE]], to_scale=True),
-        title="What the model sees",
-        alt=lambda: f"The digit in 8 × 8 pixels, moved {SHIFT():g} to the right",
+        title="The query",
+        alt=lambda: f"Your digit as 8 × 8 pixels, {shift_words()}",
         marks=lambda: [digit_tiles.image([picture()], 1)],
-        numbers=lambda: pd.DataFrame(picture()).add_prefix("column "),
+        numbers=lambda: _pixel_table(picture()),
         pointer=_slide,
         vertical_drag=False,
         handle=lambda: (left + images.SIDE / 2 + SHIFT(), bottom + images.SIDE / 2),
         height=HEIGHT,
     )
-    key = " A drawing is first centred, scaled and shrunk to 64 pixels, as the known digits were."
-    html.show("seen-key", [html.bold("Drag it sideways."), key], "note")
+
+    def note() -> str:
+        return f"The query is your digit in 8 × 8 pixels, {shift_words()}. Drag it left or right."
+
+    html.show("seen-key", note, "note", announced=True)
+
+
+def shift_words() -> str:
+    """Such as "with a shift of 1.5 pixels to the left"."""
+    if not (shift := SHIFT()):
+        return "with no shift"
+    unit = "pixel" if abs(shift) == 1 else "pixels"
+    return f"with a shift of {abs(shift):g} {unit} to the {'right' if shift > 0 else 'left'}"
+
+
+def _pixel_table(image: Floats) -> pd.DataFrame:
+    return pd.DataFrame(image, columns=[f"column {n + 1}" for n in range(images.SIDE)])
 
 
 def _write(pointer: Pointer) -> None:
     """A first stroke replaces whatever the page put there. Later ones add to it."""
     strokes, at = STROKES.get(), (round(pointer.x), round(pointer.y))
     if pointer.phase == "down":
-        strokes = (*(() if strokes == OPENING else strokes), at)
+        strokes = (at,) if strokes == OPENING else (*strokes, at)
     elif strokes and math.dist(strokes[-1][-2:], at) >= 2:
         strokes = (*strokes[:-1], strokes[-1] + at)
     STROKES.set(_checked(strokes))
@@ -128,7 +155,7 @@ def _write(pointer: Pointer) -> None:
 
 
 def _pick(digit: int | None) -> None:
-    """Clear the pad and its shift, or show the next held-out example of this digit."""
+    """Clear the pad and its shift, or show the next test example of this digit."""
     rows = np.flatnonzero(images.digits()[1].labels == digit)
     later = [*rows[rows > SAMPLE.get()], *rows]
     SAMPLE.set(int(later[0]) if later else None)

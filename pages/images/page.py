@@ -1,44 +1,62 @@
-"""Images: draw a digit, see its neighbours, and slide it sideways until pixels fail."""
+"""Images: draw a digit, see its neighbours, and see how a shift changes the prediction."""
 
 import streamlit as st
 
-from knn_core.experiments.images import MOST_K, by_pixels
-from pages.images import gaps, neighbours, pad, shifting
-from pages.images.search import COMPARED, LEARNED, PIXELS, Search
+from knn_core.experiments.images import MOST_K, by_pixels, digits
+from pages.images import differences, neighbours, pad, shifting
+from pages.images.search import COMPARED, LEARNED, PIXELS, DigitSearch, learning
 from pages.shared.figures import html
 from pages.shared.figures.slider import k_slider
 from pages.shared.session import jobs
-from pages.shared.widgets import controls, frame
+from pages.shared.widgets import controls, frame, prose
 
-with frame.header("Images", dataset=False):
+with frame.header("Images", "How does KNN recognise a handwritten digit?", dataset=False):
     compared = controls.choose(
         "Compare by",
         COMPARED,
-        {name: f"By {name.lower()}" for name in (PIXELS, LEARNED)},
+        {name: f"Compare {name.lower()}" for name in (PIXELS, LEARNED)},
         widget=st.segmented_control,
         label_visibility="collapsed",
     )
 
-pixels = jobs.result("Reading the digits", by_pixels)
+pixels = jobs.result("Loading the digits", by_pixels)
 
-left, right = st.columns(2)
-with left:
-    k = k_slider(MOST_K, f"this page shows {MOST_K} neighbours")
-with right:
-    pad.SHIFT.show(lambda shift: f"Shift = {shift:.2f} px".replace("-", "−"))
-search = Search(pixels, compared, k)
-html.lead(search.sentence)
+introduction, result = st.columns([6, 5], gap="medium")
+with introduction:
+    features = "Each pixel is one feature."
+    if compared == LEARNED:
+        features = "A neural network turns the pixels into learned features."
+    prose.paragraph(
+        f"The training data is {len(digits()[0].labels):,} images of handwritten digits, from 0 to "
+        f"9. Each image has 8 × 8 pixels. {features}"
+    )
 
-drawn, seen, found = st.columns([3, 3, 5], gap="medium")
-with drawn:
-    pad.show()
-with seen:
-    pad.show_seen()
-with found:
-    neighbours.show(search)
+with frame.pinned():
+    left, middle, right = st.columns([3, 3, 5], gap="medium")
+    with left:
+        k = k_slider(MOST_K, f"this page shows only {MOST_K} neighbours")
+    with middle:
+        pad.SHIFT.show(lambda shift: f"Shift = {shift:.2f}".replace("-", "−"))
+    search = DigitSearch(pixels, compared, k)
+    with right:
+        neighbours.show_vote(search)
+with result:
+    html.lead(search.sentence)
+    if compared == LEARNED:
+        html.progress(learning())
 
-left, right = st.columns(2, gap="large")
-with left:
-    gaps.show(search)
-with right:
-    shifting.show(search)
+with frame.main_figure():
+    left, middle, right = st.columns([3, 3, 5], gap="medium")
+    with left:
+        pad.show()
+    with middle:
+        pad.show_seen()
+    with right:
+        neighbours.show(search)
+
+if box := controls.section("How is the distance computed?", neighbours.DISTANCE_OPEN):
+    with box:
+        differences.show(search)
+if box := controls.section("How does a shift change the accuracy?", shifting.OPEN):
+    with box:
+        shifting.show(search)

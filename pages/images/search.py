@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knn_core.experiments.images import Reader, by_learned_features, digits
+from knn_core.experiments.images import DigitClassifier, by_learned_features, digits
 from knn_core.explanation import Ranking
 from pages.images import pad
 from pages.shared.figures.slider import Slider
@@ -17,36 +17,38 @@ COMPARED = Setting("digit-compared-by", PIXELS)
 NAMES = [f"{'an' if digit == 8 else 'a'} {digit}" for digit in range(10)]
 
 
-def learning() -> Job[Reader]:
-    """Everyone shares the one network, and the page does not wait for it."""
+def learning() -> Job[DigitClassifier]:
+    """Start training the network. All visitors share it, and the page does not wait for it."""
     return jobs.start("Training the network", by_learned_features)
 
 
 @dataclass(frozen=True)
-class Search:
-    pixels: Reader
+class DigitSearch:
+    pixels: DigitClassifier
     compared: str
     k: Slider[int]
 
-    def reader(self) -> Reader | None:
+    def classifier(self) -> DigitClassifier | None:
         return self.pixels if self.compared == PIXELS else learning().final
 
     def ranking(self) -> Ranking | None:
         """None while the pad is empty, or the network is being trained."""
-        image, reader = pad.seen(), self.reader()
-        if image is None or reader is None:
+        image, classifier = pad.seen(), self.classifier()
+        if image is None or classifier is None:
             return None
-        return jobs.cached(_rank, reader, tuple(image.ravel().tolist()))
+        return jobs.cached(_rank, classifier, tuple(image.ravel().tolist()))
 
     def sentence(self) -> str:
         k, row = self.k(), pad.sample()
+        if not self.classifier():
+            return "The neural network is being trained…"
         if not (ranking := self.ranking()):
-            return "Draw a digit, or pick one." if self.reader() else "The network is learning…"
-        said = (
-            ranking.explain(k).renamed(NAMES).sentence(f"by {self.compared.lower()}, it", "digits")
-        )
-        return said if row is None else f"{said} Its writer meant {NAMES[digits()[1].labels[row]]}."
+            return "Draw a digit, or choose an example."
+        result = ranking.explain(k).renamed(NAMES).sentence("this digit", "images")
+        if row is None:
+            return result
+        return f"{result} The actual class is {digits()[1].labels[row]}."
 
 
-def _rank(reader: Reader, pixels: tuple[float, ...]) -> Ranking:
-    return reader.rank(np.array(pixels))
+def _rank(classifier: DigitClassifier, pixels: tuple[float, ...]) -> Ranking:
+    return classifier.rank(np.array(pixels))

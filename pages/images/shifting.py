@@ -1,25 +1,29 @@
-"""How every held-out digit fares when it is moved sideways."""
+"""The test accuracy when every test digit is shifted left or right."""
 
 import pandas as pd
 import streamlit as st
 
-from knn_core.experiments.images import FURTHEST, LAYERS, SHIFTS, Reader, digits
-from pages.images.pad import SHIFT
-from pages.images.search import LEARNED, PIXELS, Search, learning
+from knn_core.experiments.images import FURTHEST, LAYERS, SHIFTS, DigitClassifier, digits
+from pages.images.pad import SHIFT, shift_words
+from pages.images.search import LEARNED, PIXELS, DigitSearch, learning
 from pages.shared.figures import charts, figure, html, marks, palette
 from pages.shared.figures.marks import Mark
+from pages.shared.session.settings import Setting
+from pages.shared.widgets import prose
 
+OPEN = Setting("digit-accuracy-open", False)
 LOOKS = {PIXELS: palette.look(1), LEARNED: palette.look(0)}
 
 
-def show(search: Search) -> None:
-    def readers() -> dict[str, Reader]:
+def show(search: DigitSearch) -> None:
+    def classifiers() -> dict[str, DigitClassifier]:
         learned = learning().final
         return {PIXELS: search.pixels} | ({LEARNED: learned} if learned else {})
 
     def table() -> dict[str, list[float]]:
         return {
-            name: each.accuracies[:, search.k() - 1].tolist() for name, each in readers().items()
+            name: each.accuracies[:, search.k() - 1].tolist()
+            for name, each in classifiers().items()
         }
 
     def curves() -> list[Mark]:
@@ -32,36 +36,41 @@ def show(search: Search) -> None:
 
     def sentence() -> str:
         scores = (
-            f"{each.accuracy(SHIFT(), search.k()):.2f} by {name.lower()}"
-            for name, each in readers().items()
+            f"{each.accuracy(SHIFT(), search.k()):.2f} for {name.lower()}"
+            for name, each in classifiers().items()
         )
-        moved = f"a shift of {SHIFT():g}".replace("-", "−") if SHIFT() else "no shift"
-        return f"With {moved} and k = {search.k()}, accuracy is {' and '.join(scores)}."
+        return f"At k = {search.k()} and {shift_words()}, test accuracy is {' and '.join(scores)}."
 
-    st.subheader("Pixels fail, and learned features hold", anchor=False)
-    html.finding("shift-words", sentence)
-    html.progress(learning())
-    figure.show(
-        "accuracy-by-shift",
-        charts.chart(
-            [],
-            charts.axis(
-                "Shift to the right, in pixels", range=[-FURTHEST - 0.1, FURTHEST + 0.1], dtick=1
+    left, right = st.columns(2, gap="medium")
+    with left:
+        figure.show(
+            "accuracy-by-shift",
+            charts.chart(
+                [],
+                charts.axis(
+                    "Shift to the right (pixels)", range=[-FURTHEST - 0.1, FURTHEST + 0.1], dtick=1
+                ),
+                charts.axis("Test accuracy", range=[0, 1.05]),
             ),
-            charts.axis(f"Accuracy on {len(digits()[1].labels)} new digits", range=[0, 1.05]),
-        ),
-        alt=sentence,
-        legend=[(look, name) for name, look in LOOKS.items()],
-        marks=curves,
-        pointer=SHIFT.drag,
-        vertical_drag=False,
-        handle=lambda: (SHIFT(), search.pixels.accuracy(SHIFT(), search.k())),
-        numbers=lambda: pd.DataFrame({"Shift": SHIFTS} | table()),
-        height=260,
-    )
-    st.markdown(
-        "A small neural network learned to name shifted copies of the known digits, and the "
-        f"{LAYERS[-1]} numbers in its last hidden layer are an **embedding**: a place for each "
-        "image, where near means alike. **Vector search**, which finds similar photos, songs and "
-        "passages of text, is KNN on embeddings."
-    )
+            title=f"Accuracy on {len(digits()[1].labels)} test images",
+            alt=sentence,
+            legend=[(look, name) for name, look in LOOKS.items()],
+            marks=curves,
+            pointer=SHIFT.drag,
+            vertical_drag=False,
+            handle=lambda: (SHIFT(), search.pixels.accuracy(SHIFT(), search.k())),
+            numbers=lambda: pd.DataFrame({"Shift": SHIFTS} | table()),
+            height=280,
+        )
+    with right:
+        html.finding("shift-words", sentence)
+        if search.compared != LEARNED:  # otherwise the top of the page shows the progress
+            html.progress(learning())
+        prose.paragraph(
+            "A shift changes many pixels, so KNN on pixels loses accuracy. Learned features change "
+            "much less.\n\n"
+            "We trained a small neural network to classify shifted copies of the training images. "
+            f"Its last hidden layer gives {LAYERS[-1]} numbers for each image. These numbers are "
+            "an embedding: similar images get similar numbers.\n\n"
+            "Vector search is KNN on embeddings. It finds similar photos, songs and texts."
+        )

@@ -1,4 +1,4 @@
-"""Which points the tree holds, and how many to a leaf."""
+"""Which points the tree holds, and the leaf size."""
 
 from knn_core.support.checks import InputError
 from pages.kd_tree.cloud import Cloud, data_cloud, drawn_cloud
@@ -10,7 +10,10 @@ from pages.shared.session.workspace import workspace
 from pages.shared.widgets import controls, frame
 
 LEAF_SIZE = Setting("kd-leaf-size", 0)
-AXES = {name: Setting(f"kd-{name}", "", of_data=True) for name in ("Across", "Up")}
+AXES = {
+    "Horizontal axis": Setting("kd-Across", "", of_data=True),
+    "Vertical axis": Setting("kd-Up", "", of_data=True),
+}
 
 
 def cloud(of_data: bool, scaling: str) -> Cloud:
@@ -26,7 +29,7 @@ def cloud(of_data: bool, scaling: str) -> Cloud:
 
 
 def leaf_size(count: int) -> int:
-    """From the sizes that leave few enough leaves for each to be seen in the diagram."""
+    """Offer only the sizes for which the diagram has room to show every leaf."""
     sizes = {2**power: f"Up to {2**power}" for power in range(10) if count / 2**power <= 80}
     usual = next(size for size in sizes if count / size <= 20)
     return controls.choose("Points per leaf", LEAF_SIZE, sizes, usual, width=200)

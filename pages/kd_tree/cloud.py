@@ -1,4 +1,4 @@
-"""The points that the page cuts up, and the window through which they are seen."""
+"""The point cloud that the tree divides, and the window in which it is drawn."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +20,7 @@ from pages.shared.session.drawing import NO_AXIS, Drawing, Place, pair
 
 MOST_ROWS = 2000
 ASPECT = 1.4  # the window's width over its height
-_MOST_WASTE = 5  # rather than widen an axis more than this, let the scales differ
+_MOST_WASTE = 5  # if equal scales would widen an axis more than this, the scales differ
 _SCALED = {"none": "", "standard": "standardised", "minmax": "min-max", "robust": "robust"}
 
 
@@ -41,12 +41,14 @@ class Cloud:
 
     def placed(self, query: Floats) -> Floats:
         """Points on a line have one feature, so their query has no second one either."""
-        return query * [1, self.names[1] != NO_AXIS] + 0.0
+        if self.names[1] == NO_AXIS:
+            return np.array([query[0], 0.0])
+        return query + 0.0  # a copy, in which −0.0 becomes 0.0
 
 
 def drawn_cloud(drawing: Drawing, query: Place) -> Cloud:
     if not len(drawing):
-        raise InputError("There are no drawn points. Add some in the playground.")
+        raise InputError("The playground has no points. Add some points there first.")
     return Cloud(drawing.scaled, drawing.names[:2], drawing.scaling, drawing.scale(np.array(query)))
 
 
@@ -54,10 +56,10 @@ def data_cloud(dataset: Dataset, columns: tuple[str, ...], scaling: str) -> Clou
     points, notes = dataset.X[list(columns)].dropna().to_numpy(np.float64), []
     if not len(points):
         raise InputError("No row has a number in both of these columns. Choose another pair.")
-    if gaps := len(dataset.X) - len(points):
-        notes.append(f"Left out for a missing value: {counted(gaps, 'row')}.")
+    if missing := len(dataset.X) - len(points):
+        notes.append(f"The picture omits {counted(missing, 'row')} with a missing value.")
     if len(points) > MOST_ROWS:
-        notes.append(f"A random {MOST_ROWS:,} of the {len(points):,} rows are drawn.")
+        notes.append(f"The picture shows a random sample of {MOST_ROWS:,} of {len(points):,} rows.")
         points = points[some_rows(np.arange(len(points)), MOST_ROWS)]
     points = scale(points, scaling)
     # Away from the crowded middle, the neighbourhood is large enough to see.
@@ -87,8 +89,8 @@ class DrawnTree:
         if code == COSINE:
             shown = _quadrants(cloud)
             notes.append(
-                "Cosine distance compares directions, so the tree holds each point, and the query, "
-                "moved along its ray to length 1."
+                "Cosine distance compares only directions. So each point is moved to distance 1 "
+                "from the origin, in the same direction. The points then lie on a circle."
             )
         low, high = shown.min(axis=0), shown.max(axis=0)
         tight = (high - low) * 1.08
@@ -96,7 +98,7 @@ class DrawnTree:
         size = np.array([ASPECT, 1]) * height
         if tight.all() and (size > _MOST_WASTE * tight).any():
             size = tight
-            notes.append("The axes have different scales, so the neighbourhood looks stretched.")
+            notes.append("The axes have different scales, so equal distances do not look equal.")
         tree = Tree(points, code, leaf_size)
         return cls(cloud, metric, points, tree, (low + high - size) / 2, size, tuple(notes))
 
@@ -110,7 +112,7 @@ class DrawnTree:
 
     @property
     def geometry(self) -> Metric:
-        """Between points on the unit circle, cosine has the same round reach as Euclidean."""
+        """On the unit circle, a cosine neighbourhood has the same shape as a Euclidean one."""
         return METRICS["euclidean" if self.on_circle else self.metric]
 
     @cached_property
@@ -150,7 +152,7 @@ class DrawnTree:
         return np.column_stack([across, 1 - self.levels / max(self.levels.max(), 1)])
 
     def query_at(self, shares: Place | None) -> Floats:
-        """The query so far across and up the window, or the cloud's, prepared for the metric."""
+        """The query at these fractions of the window, or the default, prepared for the metric."""
         query = self.cloud.query if shares is None else self.corner + self.size * shares
         query = self.cloud.placed(query)
         if self.on_circle:
@@ -165,6 +167,6 @@ class DrawnTree:
 
 
 def _quadrants(cloud: Cloud) -> Floats:
-    """The corners of the box round those quarters of the unit circle that the cloud is in."""
+    """The corners of the box around the quadrants of the unit circle that contain points."""
     signs = np.sign(np.vstack([cloud.points, cloud.placed(cloud.query), (0, 0)]))
     return np.array([signs.min(axis=0), signs.max(axis=0)])

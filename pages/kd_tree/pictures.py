@@ -1,4 +1,4 @@
-"""The cells in the plane, and the same cells as a tree. Pointing at one picks it out in both."""
+"""The cells in the plane, and the same cells as a tree. Pointing at one marks it in both."""
 
 from typing import Any
 
@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from knn_core.support.checks import Floats
-from pages.kd_tree import story
+from pages.kd_tree import sentences
 from pages.kd_tree.cloud import ASPECT, DrawnTree
-from pages.kd_tree.walk import BUILDING, Walk
+from pages.kd_tree.walk import BUILDING, Walkthrough
 from pages.shared.figures import charts, figure, marks, palette, plane
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.palette import NEUTRAL, PAPER, TEXT
@@ -17,8 +17,8 @@ from pages.shared.session.drawing import Place
 MEASURED, NEAREST, POINTED = (palette.colour(place) for place in (0, 1, 3))
 KEY = [
     ((NEAREST, "circle"), "nearest so far"),
-    ((MEASURED, "circle"), "measured"),
-    ((NEUTRAL, "circle"), "not measured"),
+    ((MEASURED, "circle"), "distance computed"),
+    ((NEUTRAL, "circle"), "not computed"),
 ]
 NODES = {
     "waiting": (palette.translucent(NEUTRAL, 0.4), "circle"),
@@ -26,17 +26,18 @@ NODES = {
     "measured": (MEASURED, "circle"),
     "skipped": (TEXT, "x"),
 }
+ACTIONS = {"opened": "opened", "measured": "distances computed", "skipped": "skipped"}
 
 
-def show_plane(walk: Walk) -> None:
+def show_plane(walk: Walkthrough) -> None:
     drawn = walk.drawn
-    names = [name and f"direction: {name}" for name in drawn.cloud.names]
+    names = [f"{name} (direction only)" if name else "" for name in drawn.cloud.names]
     titles = names if drawn.on_circle else drawn.cloud.titles
 
     def axes() -> figure.Chart:
         chart = plane.axes(titles, walk.window(), (round(10 * ASPECT), 10))
         for axis in ("xaxis", "yaxis"):
-            chart["layout"][axis]["showgrid"] = False  # a grid would pass for cuts
+            chart["layout"][axis]["showgrid"] = False  # grid lines would look like cell borders
         return chart
 
     def top() -> list[Mark]:
@@ -51,6 +52,7 @@ def show_plane(walk: Walk) -> None:
     figure.show(
         "kd-cells",
         axes,
+        title="The cells",
         alt=walk.sentence,
         points=[_dots(drawn, slice(None), NEUTRAL)],
         marks=top,
@@ -59,11 +61,11 @@ def show_plane(walk: Walk) -> None:
         pointer=walk.drag,
         handle=lambda: tuple(walk.query()),
         hover=hover,
-        height=390,
+        height=370,
     )
 
 
-def show_diagram(walk: Walk) -> None:
+def show_diagram(walk: Walkthrough) -> None:
     drawn = walk.drawn
     parents = [cell.parent or 0 for cell in drawn.cells]
     branches = np.stack([drawn.nodes[parents], drawn.nodes], axis=1)
@@ -89,23 +91,25 @@ def show_diagram(walk: Walk) -> None:
         ]
 
     def node_near(at: Place) -> int:
-        gaps = np.hypot(*((drawn.nodes - at) * [3, 1]).T)  # it is about three times as wide as tall
-        return int(np.where(walk.built(), gaps, np.inf).argmin())
+        # The diagram is about three times as wide as it is tall.
+        distances = np.hypot(*((drawn.nodes - at) * [3, 1]).T)
+        return int(np.where(walk.built(), distances, np.inf).argmin())
 
     figure.show(
         "kd-diagram",
         charts.bare([[-0.02, 1.02], [-0.1, 1.1]]),
-        alt="The same cells as a tree, with its root at the top",
-        title="The tree",
+        alt="The same cells as a tree. Each dot is one cell, and the root is at the top.",
+        title="The cells as a tree",
         marks=top,
-        legend=lambda: [] if BUILDING.get() else [(NODES[name], name) for name in list(NODES)[1:]],
+        legend=lambda: [] if BUILDING.get() else [(NODES[one], ACTIONS[one]) for one in ACTIONS],
+        numbers=lambda: _cells_table(walk),
         pointer=lambda pointer: walk.go_to_cell(node_near(pointer.start)),
         hover=lambda at: walk.point_at(node_near(at) if at else None),
         height=150,
     )
 
 
-def _building(walk: Walk) -> list[Mark]:
+def _building(walk: Walkthrough) -> list[Mark]:
     cuts, levels, newest = walk.drawn.cuts, walk.drawn.levels, walk.now() - 1
     return [
         marks.paths(cuts[levels < newest], TEXT, 1.2),
@@ -113,11 +117,11 @@ def _building(walk: Walk) -> list[Mark]:
     ]
 
 
-def _searching(walk: Walk) -> list[Mark]:
+def _searching(walk: Walkthrough) -> list[Mark]:
     drawn, query, trace = walk.drawn, walk.query(), walk.trace()
     steps, found = trace.steps[: walk.now()], trace.search
     opened, measured, skipped = (
-        [step.cell for step in steps if step.action == action] for action in list(NODES)[1:]
+        [step.cell for step in steps if step.action == action] for action in ACTIONS
     )
     boxes = np.reshape([drawn.cells[cell].box for cell in skipped], (-1, 2, 2))
     shown = [
@@ -144,7 +148,9 @@ def _searching(walk: Walk) -> list[Mark]:
 
 def _dots(drawn: DrawnTree, rows: Any, colour: str) -> Mark:
     size = 4.5 if len(drawn.points) <= 400 else 3 if len(drawn.points) <= 1200 else 2.2
-    return marks.dots(drawn.points[rows], [(colour, "circle")], size=size + (colour == NEAREST))
+    if colour == NEAREST:
+        size += 1
+    return marks.dots(drawn.points[rows], [(colour, "circle")], size=size)
 
 
 def _outlines(boxes: Floats, colour: str, width: float, **style: Any) -> Mark:
@@ -152,11 +158,26 @@ def _outlines(boxes: Floats, colour: str, width: float, **style: Any) -> Mark:
     return marks.paths(corners, colour, width, **style)
 
 
-def _steps_table(walk: Walk) -> pd.DataFrame:
+def _steps_table(walk: Walkthrough) -> pd.DataFrame:
     trace = walk.trace()
-    lines = [
-        (n, s.action, s.gap, s.reach, s.measured, story.step_sentence(walk.drawn, trace, n))
-        for n, s in enumerate(trace.steps, 1)
-    ]
-    names = ["step", "action", "distance to the box", "reach", "distances so far", "in words"]
+    lines = []
+    for number, step in enumerate(trace.steps, 1):
+        words = sentences.step_sentence(walk.drawn, trace, number)
+        radius = step.reach if np.isfinite(step.reach) else np.nan
+        lines.append((number, ACTIONS[step.action], step.gap, radius, step.measured, words))
+    distances = ["distance to bounding box", "search radius", "distances so far"]
+    return pd.DataFrame(lines, columns=["step", "action", *distances, "description"])
+
+
+def _cells_table(walk: Walkthrough) -> pd.DataFrame:
+    drawn, lines = walk.drawn, []
+    actions = {step.cell: ACTIONS[step.action] for step in walk.trace().steps}
+    for number, cell in enumerate(drawn.cells):
+        parent = "" if cell.parent is None else str(cell.parent + 1)
+        feature, cut = "", np.nan
+        if cell.axis is not None:
+            feature, cut = drawn.cloud.names[cell.axis], cell.cut
+        action = actions.get(number, "not visited")
+        lines.append((number + 1, parent, cell.level, len(cell.rows), feature, cut, action))
+    names = ["cell", "parent cell", "level", "points", "divided by", "divided at", "in the search"]
     return pd.DataFrame(lines, columns=names)

@@ -1,4 +1,4 @@
-// The clock behind Play: while Python says that it is playing, it asks for the next step.
+// The timer for Play. While the steps are playing, it asks Python for each next step.
 
 const PACE = 1100; // milliseconds a step
 

@@ -1,4 +1,4 @@
-"""The buttons and the slider that move through the steps, and the sentence on each."""
+"""The buttons and the slider that move through the steps, and each step's sentence."""
 
 from functools import partial
 from typing import Any
@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from knn_core.support.wording import counted
-from pages.kd_tree.walk import BUILDING, CLOSE_UP, CLOSEST, PLAYING, Walk
+from pages.kd_tree.walk import BUILDING, CLOSEST, PLAYING, ZOOM, Walkthrough
 from pages.shared.figures import html, live
 
 
-def show(walk: Walk) -> None:
+def show(walk: Walkthrough) -> None:
     def text() -> str:
         if BUILDING.get():
             return f"Level {walk.now()} of {walk.last()}"
@@ -38,9 +38,9 @@ def show(walk: Walk) -> None:
         "slider-kd-step", "shared/figures/slider.js", parts, lambda e: walk.go(int(e["value"]))
     )
     live.element("kd-clock", "kd_tree/play.js", {"playing": PLAYING.get}, tick)
-    # Room for two lines, so that the diagram keeps still from step to step.
-    said: Any = {"aria_live": "polite", "style": "min-height:3.2em;overflow-wrap:anywhere"}
-    html.show("kd-sentence", lambda: html.tag("p", walk.sentence(), **said))
+    # Room for three lines, so that the diagram does not move from step to step.
+    style = "min-height:4.2em;line-height:1.4;overflow-wrap:anywhere"
+    html.show("kd-sentence", lambda: html.tag("p", walk.sentence(), style=style), announced=True)
 
 
 def _buttons() -> html.Content:
@@ -56,21 +56,19 @@ def _buttons() -> html.Content:
         button("Searching", aria_pressed=not building),
     )
     moves = map(button, ["Restart", "Back", "Pause" if PLAYING.get() else "Play", "Next"])
-    return row(
-        row(*modes), row(*moves), button("Close-up", aria_pressed=bool(CLOSE_UP.get())), gap=14
-    )
+    return row(row(*modes), row(*moves), button("Zoom", aria_pressed=bool(ZOOM.get())), gap=14)
 
 
-def _press(walk: Walk, name: str) -> None:
+def _press(walk: Walkthrough, name: str) -> None:
     now = walk.now()
     if name in ("Building", "Searching"):
         BUILDING.set(name == "Building")
         PLAYING.set(False)
     elif name == "Play":
         walk.go(0 if now == walk.last() else now + 1, playing=True)
-    elif name == "Close-up":
+    elif name == "Zoom":
         radius = walk.radius(walk.trace().search.distances[0, -1])
         side = float(np.clip(7 * radius / walk.drawn.size.min(), CLOSEST, 0.6))
-        CLOSE_UP.set(None if CLOSE_UP.get() else (*walk.drawn.shares_of(walk.query()), side))
+        ZOOM.set(None if ZOOM.get() else (*walk.drawn.shares_of(walk.query()), side))
     else:
         walk.go({"Restart": 0, "Back": now - 1, "Pause": now, "Next": now + 1}[name])

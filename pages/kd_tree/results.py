@@ -2,19 +2,23 @@
 
 from knn_core.support.checks import Floats, Ints
 from knn_core.support.wording import counted, figures
-from pages.kd_tree import story
+from pages.kd_tree import sentences
 from pages.kd_tree.pictures import MEASURED
-from pages.kd_tree.walk import BUILDING, Walk
+from pages.kd_tree.walk import BUILDING, Walkthrough
 from pages.shared.figures import html
 
 
-def pointed(walk: Walk) -> str:
+def pointed(walk: Walkthrough) -> str:
     if (cell := walk.pointed()) is None:
-        return "Drag the query. Point at a cell to find it in the tree."
-    return story.cell_sentence(walk.drawn, walk.drawn.cells[cell])
+        return "Point at a cell to find it in the tree."
+    return sentences.cell_sentence(walk.drawn, walk.drawn.cells[cell])
 
 
-def work(walk: Walk) -> html.Content:
+def comparison(walk: Walkthrough) -> html.Content:
+    return _neighbours(walk) if walk.ended() else _work(walk)
+
+
+def _work(walk: Walkthrough) -> html.Content:
     if BUILDING.get():
         return None
     steps, total = walk.trace().steps[: walk.now()], len(walk.drawn.points)
@@ -27,13 +31,13 @@ def work(walk: Walk) -> html.Content:
     return html.tag("div", [html.tag("span", cell) for row in cells for cell in row], style=grid)
 
 
-def neighbours(walk: Walk) -> html.Content:
+def _neighbours(walk: Walkthrough) -> html.Content:
     drawn, found = walk.drawn, walk.trace().search
 
     def column(distances: Floats, rows: Ints) -> list[str]:
         tiny = ((distances > 0) & (distances < 1e-4)).any()  # then all have an exponent
         return [
-            f"point {row + 1:,}, at "
+            f"point {row + 1:,}, distance "
             + (f"{distance:.3e}".replace("-", "−") if tiny else figures(distance))
             for distance, row in zip(distances[0], rows[0], strict=True)
         ]
@@ -43,4 +47,4 @@ def neighbours(walk: Walk) -> html.Content:
     rows = [(str(rank), *both) for rank, both in enumerate(zip(tree, brute, strict=True), 1)]
     ways = {"KD-tree": found.measured, "Brute force": len(drawn.points)}
     heads = ["Rank", *(f"{way}: {counted(count, 'distance')}" for way, count in ways.items())]
-    return html.table("The neighbours, by the tree and by brute force", heads, rows)
+    return html.table("The neighbours that each method found", heads, rows)

@@ -1,4 +1,4 @@
-"""Where the visitor is in the building of a tree, or in one search of it, and how they move."""
+"""The visitor's current step in building the tree or in searching it."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +8,7 @@ import numpy as np
 
 from knn_core.search.trace import Trace, trace
 from knn_core.support.checks import Floats, as_numbers
-from pages.kd_tree import story
+from pages.kd_tree import sentences
 from pages.kd_tree.cloud import DrawnTree
 from pages.shared.figures.figure import Pointer
 from pages.shared.figures.slider import Slider
@@ -26,15 +26,18 @@ def _shares(count: int, numbers: Any) -> Any:
 
 BUILDING = Setting("kd-building", False)
 STEP, LEVEL = Setting("kd-step", 0), Setting("kd-level", 0)
-# Places are shares of the window, so they still make sense when the points or their units change.
+# Positions are fractions of the window, so they stay valid when the points or their units change.
 QUERY = Setting[Place | None]("kd-query", None, lambda given: _shares(2, given))
-CLOSE_UP = Setting[tuple | None]("kd-close-up", None, lambda given: _shares(3, given))  # x, y, side
+# The zoomed window: its middle x and y, and its side.
+ZOOM = Setting[tuple | None]("kd-close-up", None, lambda given: _shares(3, given))
 PLAYING = Setting("kd-playing", False, linked=False)
-POINTED = Setting[tuple | None]("kd-pointed", None, linked=False)  # a tree, weakly, and its cell
+POINTED = Setting[tuple | None](
+    "kd-pointed", None, linked=False
+)  # a tree's weak reference, and a cell
 
 
 @dataclass(frozen=True)
-class Walk:
+class Walkthrough:
     drawn: DrawnTree
     k: Slider[int]
 
@@ -60,8 +63,8 @@ class Walk:
 
     def sentence(self) -> str:
         if BUILDING.get():
-            return story.level_sentences(self.drawn)[self.now()]
-        return story.step_sentence(self.drawn, self.trace(), self.now())
+            return sentences.level_sentences(self.drawn)[self.now()]
+        return sentences.step_sentence(self.drawn, self.trace(), self.now())
 
     def built(self) -> np.ndarray:
         """Whether each cell exists yet."""
@@ -75,7 +78,7 @@ class Walk:
         POINTED.set(None if cell is None else (ref(self.drawn), cell))
 
     def go_to_cell(self, cell: int) -> None:
-        """To the level that makes it, or the step that deals with it, if one does."""
+        """Go to the level that creates the cell, or to the step that visits it, if any does."""
         self.point_at(cell)
         if BUILDING.get():
             self.go(self.drawn.cells[cell].level)
@@ -83,10 +86,10 @@ class Walk:
             self.go(cells.index(cell) + 1)
 
     def window(self) -> Floats:
-        """The ends of each axis. A close-up keeps still under the hand, with the query in view."""
+        """The ends of each axis. A zoomed window moves only if a dragged query leaves it."""
         drawn, low, side = self.drawn, np.zeros(2), 1.0
-        if close_up := CLOSE_UP.get():
-            middle, side = np.array(close_up[:2]), max(close_up[2], CLOSEST)
+        if zoom := ZOOM.get():
+            middle, side = np.array(zoom[:2]), max(zoom[2], CLOSEST)
             query = np.array(drawn.shares_of(self.query()))
             low = np.clip(middle - side / 2, 0, 1 - side)
             if np.abs(query - low - side / 2).max() > side * 0.51:
@@ -97,14 +100,14 @@ class Walk:
         drawn = self.drawn
         shown = drawn.shares_of(self.window().mean(axis=1))
         QUERY.set(pair(np.round(drawn.shares_of(pointer.place), 4)))
-        if close_up := CLOSE_UP.get():
+        if zoom := ZOOM.get():
             middle = drawn.shares_of(self.query()) if pointer.phase == "up" else shown
-            CLOSE_UP.set((*middle, close_up[2]))
+            ZOOM.set((*middle, zoom[2]))
         for setting in (BUILDING, PLAYING, POINTED):
             setting.set(None)
 
     def radius(self, reach: float) -> float:
-        """How far a reach extends in the picture."""
+        """The search radius in the picture's units."""
         return np.sqrt(2 * reach) if self.drawn.on_circle else reach
 
 

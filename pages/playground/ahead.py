@@ -1,7 +1,7 @@
-"""The maps and answers for every k up to 50, with which the slider needs no round trip.
+"""Prefetches the maps and predictions for every k up to 50, so the slider never waits for Python.
 
-They cost many times what one k does, and the next click makes them useless. So they wait until the
-browser asks: when a hand nears the slider.
+They cost much more than one k does, and the next click makes them out of date. So they are computed
+only when the browser asks, which is when the pointer or the focus reaches the slider.
 """
 
 from typing import Any

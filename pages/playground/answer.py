@@ -1,4 +1,4 @@
-"""The query's neighbours, vote and neighbourhood, written out for the browser to show."""
+"""The query's neighbours, vote and neighbourhood, in the form that the browser draws."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from pages.shared.figures import plane, steps
 from pages.shared.session.drawing import Drawing, Place
 
 LISTED = 50  # neighbours in the list; the download has them all
-FEW_BARS = 8  # so many keep their places as the vote changes; more put the leader on top
+FEW_BARS = 8  # up to this many bars keep a fixed order; more are sorted by their votes
 
 
 def rank(drawing: Drawing, query: Place, model: Model) -> Ranking:
@@ -33,7 +33,7 @@ def answer(drawing: Drawing, query: Place, ranking: Ranking, ks: range) -> dict[
 
 
 def track(drawing: Drawing, ranking: Ranking) -> dict[str, Any]:
-    """How the query's answer looks at every k of the ranking, as runs, and where votes tie."""
+    """The slider's colours: runs of k with the same prediction, and whether the vote is tied."""
     looks, tied = plane.look_of(drawing, ranking.target.names(ranking.outcomes)), ranking.tied
     begins = np.ones(len(looks), bool)
     begins[1:] = (looks[1:] != looks[:-1]) | (tied[1:] != tied[:-1])
@@ -62,7 +62,7 @@ def _verdict(drawing: Drawing, query: Place, one: Explanation) -> dict[str, Any]
 
 
 def _bars(one: Explanation) -> list[tuple[int, float, float, str]]:
-    """For each class: its part of the vote, how much of that is whole places, and its total."""
+    """For each class: its share of the vote, the part not from tied distances, and its total."""
     if not one.totals:
         return []
     parts = np.bincount(one.targets, one.shares)

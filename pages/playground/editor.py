@@ -17,7 +17,7 @@ from pages.shared.widgets import text
 
 @dataclass
 class Editing:
-    """The editor reports changes against the table that it began with, so that one must stay."""
+    """The editor reports changes relative to its first table, so that table is kept."""
 
     key: str
     start: pd.DataFrame
@@ -54,11 +54,11 @@ def point_table() -> None:
         num_rows="dynamic",
         hide_index=True,
         height=280,
-        alt="The points on the canvas",
+        alt="The points in the picture",
     )
     rows = typed.dropna()
     if waiting := len(typed) - len(rows):
-        st.caption(f"{counted(waiting, 'row')} will be drawn once every cell is filled in.")
+        st.caption(f"{counted(waiting, 'row')} will be drawn when every cell has a value.")
     try:
         points = as_numbers(rows[["x", "y"]], "points")
         last = rows.iloc[:, -1]

@@ -1,4 +1,4 @@
-"""Two columns of a table, and a label, as a drawing."""
+"""Makes a drawing from two features of a table and its target."""
 
 import numpy as np
 
@@ -17,10 +17,10 @@ def numeric_columns(plan: Plan) -> list[str]:
 
 
 def drawing_of(plan: Plan, columns: list[str], name: str, private: bool) -> Drawing:
-    """`columns` are the axes and then the label. With one axis, it is a regression on a line."""
+    """`columns` are the axes, then the target. With one axis, it is a regression on a line."""
     *axes, label = columns
     if len(set(columns)) < len(columns):
-        raise InputError("Choose a different column for each axis, and for the label.")
+        raise InputError("Choose a different column for each axis, and for the target.")
     task = plan.task.choice if label == plan.target.choice else None
     roles, decimal = dict.fromkeys(axes, "numeric"), plan.columns[label].decimal
     dataset = Dataset.from_plan(Plan.of(plan.table[columns], label, task, roles, decimal))
@@ -31,11 +31,12 @@ def drawing_of(plan: Plan, columns: list[str], name: str, private: bool) -> Draw
     rows = np.flatnonzero((np.abs(points) < 1e140).all(axis=1))
     if not len(rows):
         raise InputError("No row has a value in all of those columns.")
-    origin = f"{counted(len(rows), 'row')} of {name}."
+    source = f"{counted(len(rows), 'row')} of {name}"
     if len(rows) > MOST_ROWS:
-        origin = f"A stratified sample of {MOST_ROWS:,} from {origin}"
+        source = f"a stratified sample of {MOST_ROWS:,} from {source}"
+    origin = f"The data is {source}."
     if lost := len(plan.table) - len(rows):
-        origin += f" {counted(lost, 'row')} cannot be drawn: a number or the label is missing."
+        origin += f" {counted(lost, 'row')} cannot be drawn because of missing values."
     rows = rows[_stratified(target.take(rows))]
     more = {"scaling": "standard", "origin": origin, "private": private}
     if len(axes) == 2:
@@ -46,13 +47,13 @@ def drawing_of(plan: Plan, columns: list[str], name: str, private: bool) -> Draw
 
 def too_few_columns(name: str, count: int) -> InputError:
     return InputError(
-        "The canvas needs two numeric columns besides the label, or one if the label is a number, "
-        f"and {name} has {count}. The other pages can still use it."
+        "The playground needs two numeric features, or one if the target is a number. "
+        f"The table {name} has {count}. The other pages can still use it."
     )
 
 
 def _stratified(target: Target) -> Ints:
-    """At most `MOST_ROWS` rows, evenly spread over the target, with every class in."""
+    """At most `MOST_ROWS` rows, sampled evenly across the target. Every class is included."""
     n = len(target)
     if n <= MOST_ROWS:
         return np.arange(n)

@@ -1,69 +1,111 @@
-"""What the playground says about its picture."""
+"""The sentences that explain the playground's picture."""
 
+from functools import lru_cache
+
+import numpy as np
+
+from knn_core.distance import METRICS
+from knn_core.support.wording import counted, quoted
 from pages.playground import question, shown
 from pages.playground.shown import seen
-from pages.shared.figures import overlays
+from pages.shared.figures import html, overlays
 from pages.shared.session.settings import K
 from pages.shared.widgets import controls
 
 
 def cautions() -> list[str]:
-    """What the visitor should know before trusting it."""
+    """What the visitor should know before trusting the picture."""
     drawing, k, hints = shown.drawing(), K.get(), []
     if (n := len(drawing)) == 1:
-        hints.append("With one point, k can only be 1. Click to add more.")
+        hints.append("There is only one point, so k is 1. Click to add more points.")
     elif 1 < n < k:
         hints.append(f"There are only {n:,} points, so k is {n:,}, not {k:,}.")
     if drawing.labels and n > 1 and drawing.targets.min() == drawing.targets.max():
-        hints.append("All the points share a class. Place one of another to see a boundary.")
+        hints.append(
+            "All the points have the same class. Add a point of another class to see a decision "
+            "boundary."
+        )
     if drawing.on_line and shown.rules(1).metric == "cosine":
-        hints.append("Cosine compares directions, so on a line all points on one side of 0 tie.")
+        hints.append(
+            "Cosine distance compares only directions. So all the points on one side of 0 are at "
+            "the same distance from the query."
+        )
     (x, y), (left, right, bottom, top) = seen("query"), shown.ranges()
     if not (left <= x <= right and (drawing.on_line or bottom <= y <= top)):
-        hints.append("The query is out of view, beyond the arrow. Drag the ? to bring it back.")
+        hints.append(
+            "The query is outside the picture, in the direction of the arrow. Drag the ? to move "
+            "it into the picture."
+        )
     return [*hints, drawing.origin] if drawing.origin else hints
 
 
-def key() -> list[str]:
-    """How to read it."""
+def guide() -> list[html.Node]:
+    """Short paragraphs on the data, on what the marks mean, and on what the visitor can do."""
+    marks = _rules() if question.hides_answer() else _layers()
+    if question.is_guessing():
+        action = "Choose your answer to see the prediction."
+    else:
+        action = "Click to add a point. Drag any point to move it."
+    return _paragraphs(" ".join(_data()), " ".join([*marks, *_units()]), action)
+
+
+@lru_cache(64)  # every step of a drag asks again for the same words
+def _paragraphs(*paragraphs: str) -> list[html.Node]:
+    return html.with_definitions([html.tag("p", words) for words in paragraphs])
+
+
+def _data() -> list[str]:
+    drawing, query = shown.drawing(), "The ? is the query, a new point."
+    if drawing.origin or not len(drawing):  # `cautions` describes the points of a table
+        return [query]
+    points = counted(len(drawing), "made-up point")
+    if not drawing.labels:
+        return [f"The data is {points}. Each has a number as its target.", query]
+    classes = counted(np.count_nonzero(np.bincount(drawing.numbers)), "class", "classes")
+    return [f"The data is {points} of {classes}.", query]
+
+
+def _units() -> list[str]:
     drawing = shown.drawing()
-    notes = _rules() if question.hides_answer() else _layers()
     if drawing.scaling != "none":
-        notes.append("Distances are in standard deviations; the axes keep their own units.")
-    elif drawing.view.aspect != 1 and not drawing.on_line:
-        notes.append("Distances are in raw units, and the axes' scales differ, so shapes stretch.")
-    return notes
+        return ["The distances use standard scaling. The axes show the original units."]
+    if drawing.view.aspect != 1 and not drawing.on_line:
+        return [
+            "The distances are unscaled. The axes have different scales, which distorts shapes."
+        ]
+    return []
 
 
 def _rules() -> list[str]:
-    """What a student needs to know to work the answer out."""
-    model = shown.rules(1)
-    fields = ["metric", "weights", *["ties"] * bool(seen("drawing.labels"))]
+    """What a student needs to know to compute the prediction herself."""
+    model, fields = shown.rules(1), ["metric", "weights"]
+    if seen("drawing.labels"):
+        fields.append("ties")
     return [f"{controls.CHOICES[one][0]}: {controls.described(model, one)}." for one in fields]
 
 
 def _layers() -> list[str]:
     drawing = shown.drawing()
-    average = f"the average {drawing.names[2]} of"
-    notes = {
-        "classes": [
-            "Each place is coloured by its vote, and the slider by the query's at each k.",
-            "Faint is a close vote, and striped is a tie.",
-        ],
-        "values": [
-            f"Each place is coloured by {average} its neighbours,",
-            "and the slider by the query's at each k.",
-        ],
-        "line": [
-            f"The curve is {average} the k nearest points.",
-            "The band holds the query's neighbours.",
-        ],
-    }[drawing.kind]
+    shape = "grey band" if drawing.on_line else METRICS[shown.rules(1).metric].shape
+    notes = [f"The {shape} contains the k nearest neighbours."]
+    if drawing.labels:
+        notes += [
+            "The background shows the predicted class.",
+            "The slider shows the query's class at each k.",
+            "A pale colour means a small majority. Stripes mean a tie.",
+        ]
+    else:
+        layer = "curve" if drawing.on_line else "background"
+        target = quoted(drawing.names[2]) if drawing.origin else "value"
+        notes += [
+            f"The {layer} shows the predicted {target}, which is the neighbours' average.",
+            "The slider shows the query's prediction at each k.",
+        ]
     if shown.bayes():
-        notes.append("The dotted line is the best possible boundary for this starting set.")
+        notes.append("The dotted line is the best possible decision boundary for this data.")
     if shown.CELLS.get() and not drawing.on_line:
         notes.append(overlays.cells_sentence(shown.rules(shown.k())))
     if seen("mistakes") != "hidden" and drawing.labels:
-        when = "with their own vote" if seen("mistakes") == "training" else "when left out"
-        notes.append(f"Ringed points are misclassified {when}.")
+        kind = "training" if seen("mistakes") == "training" else "leave-one-out"
+        notes.append(f"A ring marks each {kind} error.")
     return notes

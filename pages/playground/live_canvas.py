@@ -5,14 +5,16 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from knn_core.explanation import Ranking
 from knn_core.support.checks import InputError
 from pages.playground import ahead, answer, bayes, hints, question, shown
 from pages.playground.scores import Scores
-from pages.playground.shown import ALL_K, CELLS, INSTANT, RIVAL, SIZE, seen
+from pages.playground.shown import ALL_K, CELLS, CURVE_OPEN, INSTANT, RIVAL, SIZE, seen
 from pages.shared.figures import live, overlays, palette, plane, steps
 from pages.shared.figures.marks import Mark
+from pages.shared.figures.numbers import Numbers
 from pages.shared.session import jobs
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.screen import Edit
@@ -20,47 +22,59 @@ from pages.shared.session.settings import K
 from pages.shared.session.tracking import Derived
 from pages.shared.widgets import text, undo
 
-MOST_LIVE_CELLS = 1500  # more cannot keep up with a dragged point, and wait for it to be let go
+MOST_LIVE_CELLS = 1500  # more Voronoi cells are too slow for a drag, and are drawn when it ends
 
 jobs.publish(OPENING.drawing)
 
 
-def show() -> None:
+def show(caution: str) -> None:
+    """`caution` is shown beside the picture, with the picture's own cautions."""
     ranking, scored = Derived(_ranking), Derived(_scored)
-    always = {"drawing": _drawing, "state": _state, "chart": _chart, "question": question.card}
-    telling: dict[str, Callable[[], object]] = {
+    neighbours = Numbers("neighbours", _neighbour_table)
+    scores = Numbers("scores-by-k", partial(_score_table, scored))
+    always: dict[str, Callable[[], object]] = {
+        "drawing": _drawing,
+        "state": partial(_state, caution),
+        "chart": _chart,
+        "question": question.card,
+        "guide": hints.guide,
+    }
+    revealing: dict[str, Callable[[], object]] = {
         "answer": partial(_answer, ranking),
         "answers": ahead.answers,
         "track": lambda: answer.track(shown.drawing(), ranking()),
         "map": _map,
         **{f"maps{batch[0]}": partial(ahead.maps, batch) for batch in ahead.BATCHES},
         "overlays": _overlays,
-        "contest": _contest,
+        "comparison": _comparison,
         "scores": partial(_scores, scored),
         "mistakes": partial(_mistakes, scored),
+        "neighbour_table": neighbours.content,
+        "score_table": lambda: scores.content() if _scores_if_open(scored) else None,
     }
-    parts = always | {name: partial(_unless_hidden, part) for name, part in telling.items()}
+    parts = always | {name: partial(_unless_hidden, part) for name, part in revealing.items()}
     files: Any = {"css": "playground/playground.css", "plotly": True}
-    live.element("playground", "playground/main.js", parts, _command, **files)
+    command = partial(_command, {table.name: table for table in (neighbours, scores)})
+    live.element("playground", "playground/main.js", parts, command, **files)
 
 
-def _may_tell() -> bool:
-    """The size comes by the socket, after any link: until then, a question may be on its way."""
+def _may_reveal() -> bool:
+    """A link may hold a question. It arrives before the size, so nothing is revealed until then."""
     return bool(SIZE.get()) and not question.hides_answer()
 
 
 def _unless_hidden(part: Callable[[], object]) -> object:
     try:
-        return part() if _may_tell() else None
+        return part() if _may_reveal() else None
     except InputError:  # the answer's prompt gives the cause
         return None
 
 
-def _command(edit: Edit) -> None:
+def _command(tables: dict[str, Numbers], edit: Edit) -> None:
     """Edits of the canvas itself go straight to it, so that none is lost on leaving the page."""
     match edit["op"]:
         case "k":
-            if K.get() > INSTANT:  # the range that a large k opened must outlast it
+            if K.get() > INSTANT:  # keep the long slider while k is dragged back to small values
                 ALL_K.set(True)
             K.set(edit["value"])
         case "range":
@@ -71,6 +85,11 @@ def _command(edit: Edit) -> None:
             SIZE.set((width, height))
         case "ahead":
             ahead.want()
+        case "curve":
+            CURVE_OPEN.set(bool(edit["open"]))
+        case "numbers" | "save":
+            if _may_reveal():
+                tables[edit["table"]].obey(edit)
         case "question":
             question.command(edit["sent"])
         case unknown:
@@ -94,7 +113,7 @@ def _drawing() -> dict[str, Any]:
     }
 
 
-def _state() -> dict[str, Any]:
+def _state(caution: str) -> dict[str, Any]:
     return {
         "k": shown.k(),
         "depth": shown.depth(),
@@ -104,15 +123,15 @@ def _state() -> dict[str, Any]:
         **undo.titles(),
         "hidden": question.hides_answer(),
         "locked": question.is_guessing(),
-        "hints": hints.cautions(),
-        "notes": hints.key(),
+        "curve_open": CURVE_OPEN.get(),
+        "hints": [*hints.cautions(), caution] if caution else hints.cautions(),
     }
 
 
 def _chart() -> dict[str, Any]:
     (x, y, target), ranges = seen("drawing.names"), shown.ranges()
     chart = plane.axes((x, target if seen("drawing.on_line") else y), np.reshape(ranges, (2, 2)))
-    if _may_tell() and (sample := shown.bayes()):
+    if _may_reveal() and (sample := shown.bayes()):
         chart["data"] = jobs.cached(bayes.contours, sample, ranges, keep=2)
     return chart
 
@@ -125,7 +144,7 @@ def _ranking() -> Ranking:
 def _answer(ranking: Derived[Ranking]) -> dict[str, Any]:
     try:
         if not (k := shown.k()):
-            raise InputError("The canvas is empty. Click anywhere on it to place a point.")
+            raise InputError("There are no points. Click in the picture to add one.")
         return answer.answer(shown.drawing(), seen("query"), ranking(), range(k, k + 1))
     except InputError as error:
         return {"prompt": str(error)}
@@ -151,7 +170,7 @@ def _overlays() -> list[Mark]:
     return found
 
 
-def _contest() -> str | None:
+def _comparison() -> str | None:
     if not (RIVAL.get() and shown.k()):
         return None
     return overlays.rival_sentence(shown.drawing(), shown.rules(shown.k()))
@@ -164,10 +183,28 @@ def _scored() -> Scores | None:
     return jobs.start("Scores", Scores.of, *given, keep=1, lazily=True).final
 
 
+def _scores_if_open(scored: Derived[Scores | None]) -> Scores | None:
+    return scored() if CURVE_OPEN.get() and shown.depth() else None
+
+
+def _score_table(scored: Derived[Scores | None]) -> pd.DataFrame:
+    if not shown.depth():
+        return pd.DataFrame(columns=["k"])
+    return (scored() or Scores.of(shown.drawing(), shown.rules(shown.depth()))).table()
+
+
+def _neighbour_table() -> pd.DataFrame:
+    drawing = shown.drawing()
+    if not (k := shown.k()):
+        return drawing.table
+    explanation = answer.rank(drawing, seen("query"), shown.rules(k)).explain(k)
+    return plane.neighbour_table(drawing, explanation)
+
+
 def _scores(scored: Derived[Scores | None]) -> dict[str, Any] | None:
     try:
-        scores = scored() if shown.depth() else None
-    except InputError as error:  # under cosine, leaving a point out can centre another
+        scores = _scores_if_open(scored)
+    except InputError as error:  # with cosine, scaling without one point can move another to zero
         return {"note": str(error)}
     return scores.message() if scores else None
 

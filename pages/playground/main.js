@@ -1,9 +1,10 @@
-// The playground. It lays the edits still on their way over what Python last said, and redraws
-// whichever parts those have changed. It measures no distance and counts no vote.
+// The playground. It applies the unconfirmed edits to Python's latest state, and redraws the parts
+// that have changed. It computes no distance and counts no vote.
 
 import { connection } from "../shared/figures/connection.js";
-import { element, write } from "../shared/figures/html.js";
+import { element, patch, write } from "../shared/figures/html.js";
 import { dotSize } from "../shared/figures/marks.js";
+import { numberActions } from "../shared/figures/menu.js";
 import { Plot } from "../shared/figures/plot.js";
 import { Curve } from "./curve.js";
 import { dockPanels } from "./dock.js";
@@ -14,10 +15,11 @@ import { Toolbar } from "./toolbar.js";
 
 const MARGIN = { l: 62, r: 4, t: 4, b: 42, autoexpand: false };
 const NEUTRAL = "#7d8696";
+const ARROWS = ["↖↑↗", "← →", "↙↓↘"];
 const POINT_EDITS = ["add", "move", "erase"];
 const PLOT_HELP =
-  "Decision map. Arrow keys move the query, Enter places a point there, Delete erases the point " +
-  "nearest to it, and 1 to 8 choose the class.";
+  "Decision map. The arrow keys move the query. Enter adds a point at the query. Delete erases " +
+  "the point that is nearest to the query. The keys 1 to 8 choose the class of new points.";
 
 const one = ([x, y]) => ({ x: [x], y: [y] });
 
@@ -28,15 +30,17 @@ class Playground {
     const frame = part("", { tabIndex: 0, role: "application", ariaLabel: PLOT_HELP });
     frame.dataset.testid = "playground";
     const [bar, rail, side] = [part("knn-toolbar"), part(""), part("knn-panel")];
-    this.key = part("knn-key knn-note");
+    this.numbers = part("knn-numbers");
     root.className = "knn-playground";
-    root.append(bar, frame, rail, side, this.key);
+    root.append(bar, frame, rail, side, this.numbers);
 
     this.toolbar = new Toolbar(bar, this);
     this.plot = new Plot(frame, tools.Plotly, () => this.resized());
     this.slider = new KSlider(rail, this);
     this.panel = new Panel(side, this);
-    this.curve = new Curve(this.panel.scores, tools.Plotly);
+    this.curve = new Curve(this.panel.scores, tools.Plotly, (edit) =>
+      this.send({ ...edit, table: "scores-by-k" }),
+    );
     const { signal } = (this.mounted = new AbortController());
     listen(this, signal);
     dockPanels(frame, this.panel.answer, signal);
@@ -84,6 +88,14 @@ class Playground {
     this.send({ ...edit, canvas: true }, merge);
   }
 
+  /** The neighbours are not offered while a question hides them. */
+  menuActions() {
+    const image = ["Save as image", () => this.saveImage()];
+    if (this.state.hidden) return [image];
+    const send = (edit) => this.send({ ...edit, table: "neighbours" });
+    return [...numberActions(this.numbers.childNodes, send), image];
+  }
+
   saveImage() {
     const { short_labels: labels, targets, values } = this.drawing;
     const shown = labels.length ? [...new Set(targets)].sort((a, b) => a - b) : values;
@@ -91,7 +103,8 @@ class Playground {
     this.plot.save("playground", `k = ${this.k()}`, legend);
   }
 
-  // A class's number or a regression's value, as a place among the looks; and as [colour, symbol].
+  // A target is a class's number or a regression's value. `which` gives its index in the looks, and
+  // `look` gives its [colour, symbol].
 
   which(target) {
     const { labels, looks, values } = this.drawing;
@@ -103,7 +116,7 @@ class Playground {
     return this.drawing.looks[this.which(target)];
   }
 
-  // What is shown: Python's state, with the edits that it has yet to confirm laid over it.
+  // What is shown: Python's state, with the unconfirmed edits applied to it.
 
   latest(op) {
     return connection.pending.findLast((edit) => edit.op === op && edit.element === "playground");
@@ -111,6 +124,10 @@ class Playground {
 
   k() {
     return this.latest("k")?.value ?? this.state.k;
+  }
+
+  isCurveOpen() {
+    return this.latest("curve")?.open ?? this.state.curve_open;
   }
 
   query() {
@@ -123,7 +140,11 @@ class Playground {
       let [x, y, targets] = ["x", "y", "targets"].map((name) => [...this.drawing[name]]);
       for (const { op, points, target, row, to } of edits) {
         if (op === "add")
-          for (const [across, up] of points) (x.push(across), y.push(up), targets.push(target));
+          for (const [across, up] of points) {
+            x.push(across);
+            y.push(up);
+            targets.push(target);
+          }
         if (op === "move" && row < x.length) [x[row], y[row]] = to;
         if (op !== "erase") continue;
         const stays = x.map((_, at) => !points.some(([a, b]) => a === x[at] && b === y[at]));
@@ -184,7 +205,7 @@ class Playground {
     const { at, right, up } = this.marker();
     const colour = verdict ? this.look(verdict.prediction)[0] : NEUTRAL;
     const marks = [{ type: "query", at, colour }];
-    const arrow = { words: ["↖↑↗← →↙↓↘"[4 - 3 * up + right]], shift: [23 * right, 23 * up] };
+    const arrow = { words: [ARROWS[1 - up][1 + right]], shift: [23 * right, 23 * up] };
     const style = { colour: "text", size: 22, bold: true };
     return right || up ? [...marks, { type: "text", ...one(at), ...arrow, ...style }] : marks;
   }
@@ -247,15 +268,21 @@ class Playground {
     this.when("track", [track], () => this.slider.drawTrack(track));
     this.when("question", [parts.question], () => panel.drawQuestion(parts.question));
     this.when("verdict", [verdict, answer], () => panel.drawVerdict(verdict));
+    this.when("open", [this.isCurveOpen()], () => (panel.scores.open = this.isCurveOpen()));
     this.when("scores", [scores, plot.theme.text], () =>
       this.curve.draw(scores, this.curve.theme?.text !== plot.theme.text),
     );
     this.when("curve", [scores, k], () => this.curve.follow(k));
     this.when("query", [`${query}`, state.locked, drawing.kind], () => panel.drawQuery(query));
-    write(this.key, state.notes.join(" "));
+    for (const [name, holder] of [
+      ["guide", panel.guide],
+      ["neighbour_table", this.numbers],
+      ["score_table", this.curve.numbers],
+    ])
+      this.when(name, [parts[name]], () => patch(holder, parts[name] ?? []));
     for (const [holder, words] of [
       [panel.hints, state.hints.join(" ")],
-      [panel.contest, parts.contest ?? ""],
+      [panel.comparison, parts.comparison ?? ""],
     ]) {
       if (holder.hidden !== !words) holder.hidden = !words;
       write(holder, words);

@@ -1,4 +1,4 @@
-"""The chosen dataset on the canvas: which two columns, and which label."""
+"""The chosen dataset on the canvas: which two features, and which target."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -25,6 +25,8 @@ class Columns:
 
 COLUMNS = Setting[Columns | None]("canvas-columns", None, of_data=True, linked=False)
 ASKED = Setting("canvas-asked", False, linked=False)  # the data was chosen here, to be drawn
+NOT_DRAWN = Setting("canvas-not-drawn", False, of_data=True, linked=False)
+AXES, TARGET = ("Horizontal axis", "Vertical axis"), "Target to predict"
 
 
 def follow_chosen_data() -> None:
@@ -38,47 +40,50 @@ def follow_chosen_data() -> None:
         space.unseen &= space.in_scene
         if asked and space.refusal and not _refused():
             return
-        if loaded and not loaded.plan.has_target:
-            said = f"The canvas needs a target to draw {loaded.name}. Choose one under Upload data."
-            st.toast(text.markdown(said))
-        elif loaded and (asked or not space.canvas.drawing.edited):
+        if loaded and loaded.plan.has_target and (asked or not space.canvas.drawing.edited):
             if not asked:
                 space.begin_gesture()
                 space.history.name_gesture(AUTOMATIC)
             COLUMNS.set(None)
             _draw(loaded)
-            if not asked and (fault := _columns(loaded).fault):
-                st.toast(text.markdown(fault))
         elif loaded:
-            st.toast(
-                text.markdown(f"Your points are kept. To draw {loaded.name}, open Upload data.")
-            )
+            NOT_DRAWN.set(True)
+
+
+def why_not_drawn() -> str:
+    """A note that stays until the chosen data is drawn. A toast is lost if its run is cut short."""
+    if workspace().in_scene or not NOT_DRAWN.get() or not (loaded := _loaded()):
+        return ""
+    if not loaded.plan.has_target:
+        return f"The playground needs a target to draw {loaded.name}. Choose one in Upload data."
+    kept = f"Your points were not replaced. To draw {loaded.name}, open Upload data."
+    return _columns(loaded).fault or kept
 
 
 def panel() -> None:
-    data_picker.table_uploader("Upload a CSV file or a workbook", then=partial(ASKED.set, True))
+    data_picker.table_uploader("Upload a CSV or Excel file", then=partial(ASKED.set, True))
     data_picker.data_picker(then=partial(ASKED.set, True))
     if (loaded := _loaded()) and not loaded.plan.has_target:
-        target_picker.ask_for_one("The canvas", then=partial(ASKED.set, True))
+        target_picker.ask_for_one("The playground", then=partial(ASKED.set, True))
     elif loaded:
         columns, numeric = _columns(loaded), numeric_columns(loaded.plan)
         if _refused() and not columns.fault:
-            st.caption(text.markdown(f"The canvas can draw {loaded.name} all the same."))
+            st.caption(text.markdown(f"The playground can still draw {loaded.name}."))
         if len(columns.chosen) > 1:
             with st.container(horizontal=True):
                 for role, name in columns.chosen.items():
-                    options = list(loaded.plan.columns) if role == "Label" else numeric
+                    options = list(loaded.plan.columns) if role == TARGET else numeric
                     controls.control(
                         st.selectbox, role, name, partial(_choose, loaded, role), options
                     )
-            controls.button("Draw on the canvas", partial(_draw, loaded))
+            controls.button("Draw this data", partial(_draw, loaded))
         if columns.fault:
             st.warning(text.markdown(columns.fault))
     data_picker.forget_button()
 
 
 def _loaded() -> Loaded | None:
-    """The table to draw. One that was refused because it cannot be scored will do here."""
+    """The table to draw. A table that cannot be scored can still be drawn."""
     return _refused() or _chosen()
 
 
@@ -94,7 +99,7 @@ def _chosen() -> Loaded | None:
 def _columns(loaded: Loaded) -> Columns:
     label = loaded.plan.target.choice
     axes = [name for name in numeric_columns(loaded.plan) if name != label]
-    usual = dict(zip(("Across", "Up"), axes, strict=False)) | {"Label": label}
+    usual = dict(zip(AXES, axes, strict=False)) | {TARGET: label}
     kept = COLUMNS.get()
     return kept if kept and kept.of.table is loaded.table else Columns(loaded, usual)
 
@@ -103,7 +108,7 @@ def _choose(loaded: Loaded, role: str, name: str) -> None:
     """If the column already has another role, the two swap."""
     chosen, numeric = dict(_columns(loaded).chosen), numeric_columns(loaded.plan)
     for other, taken in chosen.items():
-        if taken == name and other != role and (other == "Label" or chosen[role] in numeric):
+        if taken == name and other != role and (other == TARGET or chosen[role] in numeric):
             chosen[other] = chosen[role]
     COLUMNS.set(Columns(loaded, chosen | {role: name}))
     _draw(loaded)
@@ -120,3 +125,4 @@ def _draw(loaded: Loaded) -> None:
     except InputError as error:
         fault = str(error)
     COLUMNS.set(replace(columns, fault=fault))
+    NOT_DRAWN.set(bool(fault))

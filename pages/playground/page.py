@@ -1,21 +1,24 @@
-"""The playground: place points, drag k, and watch the boundary and the vote."""
+"""The playground: add points, drag k, and watch the decision boundary and the vote."""
+
+from pathlib import Path
 
 import streamlit as st
 
 from pages.playground import editor, live_canvas, own_data, panels, question
+from pages.shared.session.navigation import PAGES
 from pages.shared.session.settings import Setting
 from pages.shared.widgets import controls, frame
 
 TABLE = Setting("point-table", False, linked=False)
+LESSON = Path(__file__).parents[1] / "lesson" / "page.py"
 
-guessing = question.is_guessing()  # a student's scene stays as the teacher left it
+guessing = question.is_guessing()  # a student cannot change the teacher's picture
 if not guessing:
     own_data.follow_chosen_data()
 
-with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-    hint = "Click to place a point. Drag a point, the **?** or k."
-    hint = "Make your guess to see the answer." if guessing else hint
-    st.markdown(f"**k-nearest neighbours.** {hint}", width="stretch")
+with frame.heading("KNN Explorer", "How does KNN predict the class of a new point?"):
+    lesson = st.Page(LESSON, url_path=PAGES["lesson"].path)
+    st.page_link(lesson, label="**New to KNN? Start here**", icon=":material/school:")
     if not guessing:
         with st.popover("Starting sets"):
             panels.starting_sets()
@@ -26,9 +29,10 @@ with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     question.button()
     frame.link_button(drawing=True, dataset=False, figure=question.FIGURE)
 
-live_canvas.show()
+with frame.main_figure():
+    live_canvas.show("" if guessing else own_data.why_not_drawn())
 
-if not guessing and (table := controls.section("Points as a table, and downloads", TABLE)):
+if not guessing and (table := controls.section("Points as a table", TABLE)):
     with table:
         editor.point_table()
-        panels.download_buttons()
+        panels.download_button()

@@ -1,5 +1,6 @@
 // Beside the plot: the result in a sentence, the vote, and the neighbours with their arithmetic.
 
+import { announce } from "../shared/figures/announcer.js";
 import words, { element, swatch, write } from "../shared/figures/html.js";
 
 const [FIRST_ROWS, FIRST_SHARED] = [9, 3];
@@ -19,7 +20,6 @@ export class Panel {
       };
     }
     this.sentence = element("p", { className: "knn-sentence" });
-    this.spoken = element("p", { className: "knn-unseen", role: "status" });
     this.hints = element("p", { className: "knn-hints" });
     this.votes = element("div", { className: "knn-bars" });
     this.average = element("p", { className: "knn-working" });
@@ -35,8 +35,15 @@ export class Panel {
       this.list.focus();
     };
     this.shared = element("p", { className: "knn-muted" });
-    this.scores = element("details", { open: true }, element("summary"));
-    this.neighbours = element("details", { open: true, className: "knn-listing" });
+    this.guide = element("div", { className: "knn-key" });
+    const about = element("summary", {}, "About this picture");
+    // Python computes the scores only while they are open, so it holds that state.
+    const onclick = (event) => {
+      event.preventDefault();
+      app.send({ op: "curve", open: !app.isCurveOpen() });
+    };
+    this.scores = element("details", {}, element("summary", { onclick }));
+    this.neighbours = element("details", { className: "knn-listing" });
     this.neighbours.append(
       element("summary", {}, "Neighbours and their distances"),
       this.list,
@@ -51,7 +58,7 @@ export class Panel {
       "div",
       { className: "knn-query" },
       span("knn-token", "?"),
-      span("knn-muted", "Query at"),
+      span("knn-muted", "Query position"),
       ...this.inputs,
     );
     const card = element("div");
@@ -69,9 +76,14 @@ export class Panel {
     this.question = element("div", { className: "knn-question", hidden: true }, card);
     this.vote = element("div", { className: "knn-vote" }, this.votes, this.average);
     this.answer = element("div", { className: "knn-answer" }, this.sentence, this.vote);
-    this.contest = element("p", { className: "knn-contest" });
-    this.answer.append(this.contest, this.spoken);
-    root.append(query, this.question, this.answer, this.hints, this.scores, this.neighbours);
+    this.comparison = element("p", { className: "knn-comparison" });
+    this.answer.append(this.comparison);
+    root.append(query, this.question, this.answer, this.hints);
+    root.append(
+      element("details", { open: true }, about, this.guide),
+      this.scores,
+      this.neighbours,
+    );
   }
 
   drawQuestion(content) {
@@ -90,7 +102,8 @@ export class Panel {
     this.query = query;
   }
 
-  // Rows are rewritten in place, and a long list waits to be asked for: this runs every frame.
+  // Rows are rewritten in place, and a long list is shown only on request, since this runs in
+  // every frame.
   drawNeighbours() {
     const { answer, drawing } = this.app;
     const { voters = 0, shared } = (this.neighbours.open && this.verdict) || {};
@@ -104,20 +117,20 @@ export class Panel {
       swatch(this.app.look(neighbour.target), who.children[0]);
       write(who.children[1], `${drawing.short_labels[neighbour.target] ?? neighbour.name} `);
       write(who.children[2], neighbour.place);
-      const says = [at >= from && shared.share, neighbour.weight].filter(Boolean).join(" × ");
-      write(weight, says && `${neighbour.weight ? "weight" : "counts"} ${says}`);
+      const factors = [at >= from && shared.share, neighbour.weight].filter(Boolean);
+      write(weight, factors.length ? `weight ${factors.join(" × ")}` : "");
       write(working.firstChild, `${neighbour.working} = `);
       write(working.lastChild, neighbour.distance);
     });
     const rest = voters - count;
-    const sharing = `${(voters - from).toLocaleString("en-GB")} share the last distance`;
-    write(this.shared, shared && rest ? `${sharing}, and each counts ${shared.share}.` : "");
+    const sharing = `${(voters - from).toLocaleString("en-GB")} points have the same distance`;
+    write(this.shared, shared && rest ? `${sharing}. Each has weight ${shared.share}.` : "");
     this.more.hidden = !(rest > 0 && count);
     this.more.disabled = count === neighbours.length;
     write(
       this.more,
       this.more.disabled
-        ? `And ${rest} more, in the download.`
+        ? `The figure menu saves all ${voters}.`
         : `Show ${neighbours.length < voters ? "the first" : "all"} ${neighbours.length}`,
     );
   }
@@ -125,12 +138,12 @@ export class Panel {
   drawVerdict(verdict) {
     const { answer, drawing } = this.app;
     const said = verdict?.sentence ?? answer?.prompt ?? "";
+    // The first prediction is not announced, unless it is the answer to a question.
+    const before = this.sentence.textContent;
+    if (said !== before && (before || !this.question.hidden)) announce(this.sentence);
     write(this.sentence, said);
     this.sentence.classList.toggle("knn-tie", Boolean(verdict?.tie));
     this.sentence.style.borderColor = verdict ? this.app.look(verdict.prediction)[0] : "";
-    // A screen reader hears where a drag ends, not every step on the way.
-    clearTimeout(this.speaking);
-    this.speaking = setTimeout(write, 400, this.spoken, said);
 
     fill(this.votes, verdict?.bars ?? [], voteRow, (row, [target, share, whole, total]) => {
       const [who, bar, count] = row.children;
@@ -143,7 +156,7 @@ export class Panel {
       count.classList.toggle("knn-winner", target === verdict.prediction);
     });
     write(this.average, verdict?.working ?? "");
-    write(this.scores.firstChild, `${drawing.labels.length ? "Accuracy" : "R²"} against k`);
+    write(this.scores.firstChild, `${drawing.labels.length ? "Accuracy" : "R²"} for each k`);
     this.neighbours.hidden = this.scores.hidden = !verdict;
     this.verdict = verdict;
     this.drawNeighbours();
@@ -165,11 +178,11 @@ const neighbourRow = () =>
     {},
     span("knn-muted"),
     span("knn-who", span("knn-swatch"), span(), span("knn-muted")),
-    span("knn-says"),
+    span("knn-weight"),
     span("knn-working", span(), element("strong")),
   );
 
-function fill(parent, items, make, dress) {
+function fill(parent, items, make, update) {
   while (parent.children.length > items.length) parent.lastChild.remove();
-  items.forEach((item, at) => dress(parent.children[at] ?? parent.appendChild(make()), item, at));
+  items.forEach((item, at) => update(parent.children[at] ?? parent.appendChild(make()), item, at));
 }

@@ -5,7 +5,7 @@ import { ARROWS } from "../shared/figures/figure.js";
 import { onGesture } from "../shared/figures/gesture.js";
 import { panelIsOpen } from "./dock.js";
 
-const SLOP = 5; // pixels that a click may wander before it counts as a drag
+const SLOP = 5; // pixels that a click may move before it counts as a drag
 const BRUSH = { spray: 30, erase: 16 };
 
 const joinMoves = (earlier, later) => ({ ...later, from: earlier.from });
@@ -28,19 +28,19 @@ export function listen(app, signal) {
   const add = (points, extra) =>
     app.edit({ op: "add", points, target: app.toolbar.target, ...extra });
 
-  // The rows drawn within `radius` pixels of the pointer's way here, closest first.
+  // The rows drawn within `radius` pixels of the pointer's path, closest first.
   function rowsUnder(pixels, radius, from = pixels) {
     const { x, y } = app.shown();
     const [across, down] = [pixels[0] - from[0], pixels[1] - from[1]];
-    const gaps = x.map((_, row) => {
+    const distances = x.map((_, row) => {
       const at = plot.to(x[row], y[row]);
       const along = (at[0] - from[0]) * across + (at[1] - from[1]) * down;
       const part = Math.min(Math.max(along / (across ** 2 + down ** 2) || 0, 0), 1);
       return apart(at, [from[0] + part * across, from[1] + part * down]);
     });
-    return [...gaps.keys()]
-      .filter((row) => gaps[row] <= radius)
-      .sort((a, b) => gaps[a] - gaps[b] || b - a);
+    return [...distances.keys()]
+      .filter((row) => distances[row] <= radius)
+      .sort((a, b) => distances[a] - distances[b] || b - a);
   }
 
   function grabbed(pixels, finger) {
@@ -92,7 +92,7 @@ export function listen(app, signal) {
     const pixels = plot.pixelsOf(event);
     const { held, gesture } = press;
     if (!held) {
-      // A fast hand moves far between two events, and a frame can hold several.
+      // A fast pointer moves far between two events, and a frame can hold several.
       const steps = event.getCoalescedEvents?.() ?? [];
       for (const step of steps.length ? steps : [event]) {
         const from = press.pixels;

@@ -38,7 +38,7 @@ def is_guessing() -> bool:
 
 def button() -> None:
     space = workspace()
-    why = "Hide the answer from whoever opens your link, until they have guessed"
+    why = "Hide the prediction from the students who open your link, until they answer"
 
     def face() -> Content:
         if _asked() or watch(lambda: space.in_scene):
@@ -57,7 +57,7 @@ def command(sent: list[Any]) -> None:
         case [["text"], str(text)] if is_author:
             _set(Question(FIGURE, text[:LONGEST]))
         case [["number"], typed]:
-            TYPED.set(as_numbers(float(typed), "guess").item() if typed else None)
+            TYPED.set(as_numbers(float(typed), "answer").item() if typed else None)
         case ["guess", guess] if not asked.outcome:
             _set(replace(asked, outcome=_compare(TYPED.get() if guess is None else guess)))
         case ["hide"] if is_author:
@@ -76,14 +76,14 @@ def card() -> list[html.Node]:
     reply = tag("p", attempt.outcome, role="status") if attempt.outcome else _choices()
     if watch(lambda: space.in_scene):
         return [tag("div", asked, reply)]
-    note = "Your link still hides the answer until a student guesses."
+    note = "Your link still hides the prediction until a student answers."
     actions = [html.button("Remove the question", sends=["remove"], kind="knn-link")]
     if attempt.outcome:
-        actions.insert(0, html.button("Hide it again", sends=["hide"], kind="knn-link"))
+        actions.insert(0, html.button("Hide the prediction again", sends=["hide"], kind="knn-link"))
     else:
         note = (
-            "Write your question, and press Link. Students see this picture and these choices. "
-            "They can change nothing, and get no map or answer, until they guess."
+            "Write your question, then press Link. Students see this picture and these choices. "
+            "They must answer before they can see the prediction or change the picture."
         )
         field = {"maxlength": LONGEST, "rows": 3, "data_sends": '["text"]', "value": text}
         asked = tag("textarea", text, aria_label="Your question", kind="knn-asked", **field)
@@ -110,9 +110,9 @@ def _choices() -> html.Node:
         ]
     else:
         field = {"type": "number", "step": "any", "data_sends": '["number"]'}
-        number = tag("input", aria_label="Your guess", **field) if present else None
-        choices = [number, html.button("Show the answer", sends=["guess", None])]
-    return tag("div", tag("span", "Your guess:"), choices, kind="knn-choices")
+        number = tag("input", aria_label="Your answer", **field) if present else None
+        choices = [number, html.button("Show the prediction", sends=["guess", None])]
+    return tag("div", tag("span", "Your answer:"), choices, kind="knn-choices")
 
 
 def _compare(guess: float | None) -> str:
@@ -120,16 +120,19 @@ def _compare(guess: float | None) -> str:
     try:
         truth = answer.rank(drawing, shown.seen("query"), shown.rules(k)).explain(k).prediction
     except InputError:  # the playground's prompt gives the cause
-        return "This picture has no answer to compare a guess with."
+        return "KNN cannot make a prediction for this picture."
     if guess is None:
-        raise InputError("Type your guess first.")
+        raise InputError("Type your answer first.")
     if drawing.labels:
-        said = f"You guessed {drawing.labels[int(guess)]}"
-        if guess == truth:
-            return f"{said}, and at k = {k:,} that is right."
-        return f"{said}, but at k = {k:,} the answer is {drawing.labels[truth]}."
-    said = f"You guessed {as_given(guess)}, and at k = {k:,} the answer is {figures(truth)}"
-    if figures(guess) == figures(truth):
-        return f"{said}: just right."
+        given, predicted = drawing.labels[int(guess)], drawing.labels[truth]
+        correct = guess == truth
+    else:
+        given, predicted = as_given(guess), figures(truth)
+        correct = figures(guess) == predicted
+    both = f"You answered {given}. At k = {k:,}, KNN predicts {predicted}."
+    if correct:
+        return f"{both} Your answer is correct."
+    if drawing.labels:
+        return both
     way = "high" if guess > truth else "low"
-    return f"{said}: you were {figures(abs(guess - truth), 3)} too {way}."
+    return f"{both} Your answer is {figures(abs(guess - truth), 3)} too {way}."

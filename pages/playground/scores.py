@@ -1,4 +1,4 @@
-"""How well the canvas's points predict themselves, at each k."""
+"""The training score and the leave-one-out score of the canvas's points, at each k."""
 
 import base64
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from knn_core.scoring.measures import MEASURES, check_measure, score_tally, tall
 from knn_core.support.checks import Floats
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.wording import counted
-from pages.shared.figures import charts, marks, palette
+from pages.shared.figures import charts, html, marks, palette
 from pages.shared.session.drawing import Drawing
 
 KINDS = ("training", "left_out")
@@ -25,7 +25,7 @@ STYLES: Any = ({"colour": palette.NEUTRAL, "dash": True}, {"colour": palette.TEX
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """Each by kind: with a point's own vote, or without."""
+    """`curves` and `wrong` have one entry for each of `KINDS`."""
 
     measure: str
     curves: dict[str, Floats]
@@ -49,33 +49,43 @@ class Scores:
         copies = len(units) - len(np.unique(units))
         return cls(measure, curves, {kind: np.vstack(wrong[kind]) for kind in KINDS}, copies)
 
+    @property
+    def names(self) -> list[str]:
+        return [f"{kind} {MEASURES[self.measure].name}" for kind in ("training", "leave-one-out")]
+
     def table(self) -> pd.DataFrame:
-        names = (f"{kind} {MEASURES[self.measure].name}" for kind in ("training", "leave-one-out"))
-        table = pd.DataFrame(dict(zip(names, map(pd.Series, self.curves.values()), strict=True)))
+        curves = map(pd.Series, self.curves.values())
+        table = pd.DataFrame(dict(zip(self.names, curves, strict=True)))
         return table.set_axis(table.index + 1).reset_index(names="k")
 
     def message(self) -> dict[str, Any]:
         """The curves are marks, and the axes end at round numbers, so Plotly seldom has to draw."""
         training, left_out = self.curves.values()
-        percent, both = self.measure == "accuracy", np.concatenate([training, left_out])
+        both = np.concatenate([training, left_out])
         least = max(np.floor(np.nanmin(both, initial=0.9) * 5) / 5, -1)
-        tick = "%" if percent else "f"
         chart = charts.chart(
             [],
-            charts.axis(range=[0.5, len(training) + 0.5], tickformat="d", automargin=False),
-            charts.axis(range=[least, 1.02], tickformat=f".{int(not percent)}{tick}", nticks=4),
-            margin={"l": 44, "r": 12, "t": 8, "b": 22},
+            charts.axis("k", range=[0.5, len(training) + 0.5], tickformat="d", automargin=False),
+            charts.axis(range=[least, 1.02], tickformat=".1f", nticks=4),
+            margin={"l": 44, "r": 12, "t": 8, "b": 40},
         )
         lines = [
             marks.path(np.column_stack([np.arange(len(curve)) + 1, curve]), **style)
             for curve, style in zip(self.curves.values(), STYLES, strict=True)
         ]
-        note = f"{counted(self.copies, 'point')} repeated: copies are left out together."
+        note = ""
+        if self.copies:
+            note = (
+                f"The data has {counted(self.copies, 'duplicate point')}. Leave-one-out removes a "
+                "point and its duplicates together."
+            )
+        names = [name[0].upper() + name[1:] for name in self.names]
         return {
             "chart": chart,
             "lines": lines,
-            "percent": percent,
-            "note": note * (self.copies > 0),
+            "names": names,
+            "key": [html.with_definitions(name) for name in names],
+            "note": note,
         }
 
     def mistakes(self, kind: str, ks: range) -> dict[int, str]:

@@ -1,4 +1,4 @@
-"""What the playground is showing, a piece at a time, so that a reader follows only its pieces."""
+"""Reads the playground's state one field at a time, so a caller depends only on what it reads."""
 
 from functools import lru_cache
 from operator import attrgetter
@@ -15,6 +15,7 @@ INSTANT = 50  # the slider's usual end, up to which the browser can hold every m
 SIZE = Setting[tuple[int, int] | None]("canvas-size", None, linked=False)  # of the axes, in pixels
 ALL_K = Setting("all-k", False)  # the slider runs to the number of points
 CELLS, RIVAL = Setting("canvas-cells", False), Setting("canvas-rival", False)
+CURVE_OPEN = Setting("canvas-curve-open", False, linked=False)
 _RULES = attrgetter("model.metric", "model.weights", "model.ties")
 
 
@@ -29,7 +30,7 @@ def drawing() -> Drawing:
 
 
 def rules(k: int) -> Model:
-    """The canvas has its own scaling, and takes nothing that was tuned for a table."""
+    """The model at this k. The canvas has its own scaling, and ignores any tuning for a table."""
     return _model(k, *analysed(_RULES))
 
 
@@ -43,7 +44,7 @@ def k() -> int:
 
 
 def depth() -> int:
-    """The slider's end."""
+    """The largest k on the slider."""
     space, count = workspace(), len(drawing())
     return count if ALL_K.get() or watch(lambda: space.model.k > INSTANT) else min(count, INSTANT)
 

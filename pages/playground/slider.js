@@ -1,4 +1,4 @@
-// The k slider, whose track shows the query's outcome at every k.
+// The k slider, whose track shows the query's prediction at every k.
 
 import { keepLater } from "../shared/figures/connection.js";
 import { element, write } from "../shared/figures/html.js";
@@ -23,11 +23,11 @@ export class KSlider extends Slider {
     const { state, drawing } = this.app;
     const n = drawing.x.length;
     this.draw({ label: "k", min: 1, max: Math.max(state.depth, 1) }, k, n ? null : "k = –");
-    // The rail must not move under the hand as k gains a digit.
+    // The rail must not move under the pointer when k gains a digit.
     this.value.style.minWidth = state.depth > 99 ? "5em" : "";
     this.input.disabled = !n || state.locked;
     this.range.hidden = n <= state.instant || state.locked;
-    write(this.range, state.depth > state.instant ? `back to ${state.instant}` : `up to ${n}`);
+    write(this.range, state.depth > state.instant ? `k up to ${state.instant}` : `k up to ${n}`);
   }
 
   /** A tie lets the stripes behind the track show through, as a tie does on the map. */

@@ -1,4 +1,4 @@
-// What a click places, and the tools. A student who may not edit sees a legend in their place.
+// What a click adds, and the tools. A student who may not edit sees a legend in their place.
 
 import { onSlide } from "../shared/figures/gesture.js";
 import { element, icon, swatch } from "../shared/figures/html.js";
@@ -31,7 +31,7 @@ export class Toolbar {
     this.app = app;
     this.target = 0;
     this.offered = 2;
-    this.classes = group("What to place");
+    this.classes = group("Target of new points");
     this.classes.classList.add("knn-classes");
     this.tools = Object.entries({ add: "Add and move", spray: "Spray", erase: "Erase" }).map(
       ([tool, label]) => [tool, button(tool, label, () => this.use(tool))],
@@ -57,7 +57,7 @@ export class Toolbar {
           app.edit({ op: "clear" });
         }),
       ),
-      menu(() => [["Save as image", () => app.saveImage()]]),
+      menu(() => app.menuActions()),
     );
     this.use("add");
   }
@@ -98,14 +98,14 @@ export class Toolbar {
     if (key !== this.key) {
       this.key = key;
       const named = drawing.kind !== "line" && !["class", "value"].includes(drawing.names[2]);
-      const words = named ? `Place ${drawing.names[2]}:` : "Place";
+      const words = named ? `Add ${drawing.names[2]}:` : "Add:";
       const caption = element("span", { className: "knn-muted knn-caption", title: words }, words);
       this.classes.replaceChildren(
         caption,
         ...{
           classes: () => this.classChips(count),
           values: () => this.valuePicker(),
-          line: () => [element("span", {}, "a point: its height is its value")],
+          line: () => [element("span", {}, "a point. Its height is its value.")],
         }[drawing.kind](),
       );
     }
@@ -162,7 +162,7 @@ export class Toolbar {
       : chips;
   }
 
-  // The colour scale doubles as the control for the value to place.
+  // The colour scale is also the slider for the value of new points.
   valuePicker() {
     const { drawing } = this.app;
     const [min, max] = drawing.values;
@@ -172,12 +172,12 @@ export class Toolbar {
       min,
       max,
       step: "any",
-      ariaLabel: "Value to place",
+      ariaLabel: "Value of new points",
     });
     const number = element("input", {
       type: "number",
       step: "any",
-      ariaLabel: "Value to place, typed",
+      ariaLabel: "Value of new points, as a number",
     });
     scale.style.setProperty("--track", gradient(drawing.looks));
     scale.value = number.value = this.target;

@@ -1,4 +1,4 @@
-"""Sums written out as on paper. Their operands have the digits that the result needs."""
+"""Calculations written out in full. Each operand has enough digits to give the result shown."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,28 +19,30 @@ def share(tie: DistanceTie) -> str:
 
 
 def average(one: Explanation) -> str:
-    """A regression's answer. The rows that share the last places are added up first."""
-    result, says = figures(one.prediction), one.weights / one.places
+    """A regression's prediction. The rows tied at the last distance are added as one group."""
+    result, weights = figures(one.prediction), one.weights / one.places
     if len(one.rows) == 1:
         return ""  # there is nothing to add up
     tie, weighted = one.distance_tie, one.model.weights != "uniform"
     first = len(one.rows) - len(tie.rows) if tie else len(one.rows)
     total: float = one.model.k
     if weighted:
-        written = np.r_[: min(TERMS, first), first : min(first + SHARED_TERMS, len(says))]
-        exact = says[written]
+        written = np.r_[: min(TERMS, first), first : min(first + SHARED_TERMS, len(weights))]
+        exact = weights[written]
         for digits in DIGITS:
-            says[written] = _rounded(exact, digits)
+            weights[written] = _rounded(exact, digits)
             total = _rounded(one.weights.sum(), digits).item()
-            if figures((says * one.places) @ one.targets / total) == result:
+            if figures((weights * one.places) @ one.targets / total) == result:
                 break
 
     def added(rows: range, most: int) -> str:
         terms = [
-            (f"{as_given(says[at])} × " if weighted else "") + _operand(one.targets[at])
+            (f"{as_given(weights[at])} × " if weighted else "") + _operand(one.targets[at])
             for at in rows[:most]
         ]
-        return " + ".join(terms + ["…"] * (len(rows) > most))
+        if len(rows) > most:
+            terms.append("…")
+        return " + ".join(terms)
 
     parts = [added(range(first), SHARED_TERMS if tie else TERMS)] if first else []
     if tie:
@@ -62,15 +64,19 @@ def distance(drawing: Drawing, query: Floats, point: Floats, metric: str, result
             return f"1 − ({ax} × {bx}) / √({ax}² × {bx}²)"
         return f"1 − ({ax} × {bx} + {ay} × {by}) / √(({ax}² + {ay}²) × ({bx}² + {by}²))"
     pairs = zip(query.tolist(), point.tolist(), strict=True)
-    gaps = [f"{as_given(q)} − {_operand(p)}" for q, p in pairs]
+    differences = [f"{as_given(q)} − {_operand(p)}" for q, p in pairs]
     if scaled:
         for digits in DIGITS:
             spread = _rounded(drawing.scaler.spread, digits)
-            again = plain.measure((point - query)[None] / spread, 0 * query, metric)[0]
+            again = plain.measure((point - query)[None] / spread, np.zeros_like(query), metric)[0]
             if figures(again) == result:
                 break
-        gaps = [f"({gap}) / {as_given(by)}" for gap, by in zip(gaps, spread, strict=True)]
-    return f"|{gaps[0]}|" if drawing.on_line else METRICS[metric].formula.format(*gaps)
+        differences = [
+            f"({term}) / {as_given(by)}" for term, by in zip(differences, spread, strict=True)
+        ]
+    return (
+        f"|{differences[0]}|" if drawing.on_line else METRICS[metric].formula.format(*differences)
+    )
 
 
 def _rounded(numbers: ArrayLike, digits: int) -> Floats:

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from knn_core import plain
 from pages.shared.session.canvas import OPENING
 from tests.browser.gestures import drag, element, figure, pixel, slider
+from tests.browser.saving import saved
 
 
 def opened(visit, **options):
@@ -54,7 +55,10 @@ def test_pointing_finds_a_cell_and_the_picture_can_be_saved(visit):
     press(page, "Building")
     expect(slider(page, "Level")).to_have_value("0")
     page.mouse.move(*pixel(figure(page, "kd-cells"), (5, 3)))
-    expect(element(page, "kd-pointed")).to_contain_text("A cell of 100 points")
-    with page.expect_download() as saved:
-        figure(page, "kd-cells").get_by_role("button", name="Save as image").click()
-    assert saved.value.path().read_bytes().startswith(b"\x89PNG")
+    expect(element(page, "kd-pointed")).to_contain_text("This cell has 100 points")
+    assert saved(figure(page, "kd-cells"), "Save as image").startswith(b"\x89PNG")
+
+
+def test_each_step_is_announced(visit):
+    press(page := opened(visit), "Next")
+    expect(page.locator(".knn-announcements")).to_contain_text("opens a cell of 100 points")

@@ -9,10 +9,11 @@ from playwright.sync_api import expect
 from knn_core import plain
 from pages.shared.session.canvas import OPENING
 from tests import driver
-from tests.browser import gestures
+from tests.browser import gestures, saving
 from tests.playground_driver import Playground
 
 PROJECTOR = {"width": 1280, "height": 720}
+ZOOMED = {"width": 683, "height": 384}
 
 
 @pytest.fixture
@@ -23,6 +24,7 @@ def playground(visit):
 @pytest.fixture
 def worked(playground):
     playground.start_from("Worked example", 5)
+    playground.expand("Neighbours")
     return playground
 
 
@@ -49,11 +51,24 @@ def test_it_opens_explained_and_fits_a_projector(visit):
     playground = Playground(page := visit(viewport=PROJECTOR))
     assert playground.points >= 50
     expect(playground.sentence).to_contain_text("of its 5 nearest neighbours")
-    for part in (playground.plot, playground.slider, *page.locator(".knn-bars, .knn-curve").all()):
+    for part in (playground.plot, playground.slider, *page.locator(".knn-bars, .knn-key").all()):
         expect(part).to_be_in_viewport(ratio=1)
-    expect(page.locator(".knn-curve-key")).to_contain_text("%")
+    expect(page.locator(".knn-curve")).to_be_hidden()
+    expect(neighbours(playground)).to_have_count(0)
     (left, bottom), (right, top) = playground.pixel(1, 1), playground.pixel(2, 2)
     assert right - left == pytest.approx(bottom - top)
+
+
+@pytest.mark.parametrize("screen", [driver.PHONE, ZOOMED], ids=["phone", "zoomed"])
+def test_a_small_screen_starts_with_the_plot_the_slider_and_the_vote(visit, screen):
+    playground = Playground(page := visit(viewport=screen))
+    for part in (playground.plot, playground.slider, page.locator(".knn-bars")):
+        expect(part).to_be_in_viewport(ratio=0.99)
+
+
+def test_start_here_opens_the_lesson_in_the_same_tab(playground):
+    playground.page.get_by_role("link", name="New to KNN? Start here").click()
+    playground.page.wait_for_url("**/lesson*")
 
 
 @pytest.mark.parametrize("screen", [PROJECTOR, driver.PHONE], ids=["projector", "phone"])
@@ -97,7 +112,7 @@ def test_the_map_circle_and_vote_follow_the_slider_while_it_is_held(playground):
         seen |= {playground.map_pixels(), marks(playground)}
     assert len(seen) == 6
     page.mouse.up()
-    playground.press("up to 100")
+    playground.press("k up to 100")
     expect(playground.slider).to_have_attribute("max", "100")
     playground.set_k(100)
     expect(playground.sentence).to_contain_text("50–50 tie")
@@ -105,7 +120,7 @@ def test_the_map_circle_and_vote_follow_the_slider_while_it_is_held(playground):
 
 def test_the_slider_keeps_its_range_after_a_reload(playground):
     page = playground.page
-    playground.press("up to 100")
+    playground.press("k up to 100")
     expect(playground.slider).to_have_attribute("max", "100")
     playground.set_k(80)
     page.reload()
@@ -122,7 +137,7 @@ def test_the_worked_example_on_screen(worked):
     expect(neighbours(worked).first).to_contain_text("√((3 − 2)² + (3 − 3)²) = 1.000")
     worked.set_k(1)
     expect(worked.sentence).to_contain_text("A tie between A and B, with 0.5 each")
-    expect(neighbours(worked).locator(".knn-says")).to_have_text(["counts 1/2"] * 2)
+    expect(neighbours(worked).locator(".knn-weight")).to_have_text(["weight 1/2"] * 2)
     worked.set_k(3)
     expect(worked.sentence).to_contain_text("The query is B")
     worked.set_query(2, 2)
@@ -156,7 +171,7 @@ def test_drag_erase_spray_undo_redo_and_clear(worked):
     worked.shows(points=3)
     worked.press("Clear")
     worked.shows(points=0)
-    expect(worked.sentence).to_contain_text("The canvas is empty")
+    expect(worked.sentence).to_contain_text("There are no points")
 
 
 def test_a_cleared_canvas_takes_points_whatever_the_tool_or_the_kind(playground):
@@ -175,7 +190,7 @@ def test_a_cleared_canvas_takes_points_whatever_the_tool_or_the_kind(playground)
 
 def test_a_query_typed_out_of_view_can_be_dragged_back(playground):
     playground.set_query(500, 1)
-    expect(hints := playground.page.locator(".knn-hints")).to_contain_text("out of view")
+    expect(hints := playground.page.locator(".knn-hints")).to_contain_text("outside the picture")
     box, (_, y) = playground.plot.bounding_box(), playground.pixel(0, 1)
     gestures.drag_pixels(playground.page, (box["x"] + box["width"] - 40, y), playground.pixel(2, 6))
     expect(hints).to_be_hidden()
@@ -193,7 +208,7 @@ def test_the_keyboard_alone_draws_and_the_result_is_announced(worked):
         [{"key": "ArrowUp", "shiftKey": True}, *({"key": k} for k in ("ArrowLeft", "3", "Enter"))],
     )
     worked.shows(points=6, query="2.9,5")
-    expect(worked.page.locator(".knn-panel").get_by_role("status")).to_contain_text("query is C")
+    expect(worked.page.locator(".knn-announcements")).to_contain_text("query is C")
     worked.page.keyboard.press("Delete")
     worked.shows(points=5)
 
@@ -239,27 +254,37 @@ def test_a_typed_point_reaches_the_canvas_and_the_downloads(worked):
     page.locator("#portal input").fill("2.75")
     page.keyboard.press("Enter")
     expect(page.locator(".knn-neighbours")).to_contain_text("A (2.75, 1)")
-    assert pd.read_csv(saved(worked, "Points (CSV)"))["x"].tolist() == [2.75, 2, 4, 5, 4]
-    assert pd.read_csv(saved(worked, "Neighbours (CSV)"))["distance"][0] == 1
-    assert pd.read_csv(saved(worked, "Scores by k (CSV)"))["training accuracy"][0] == 1
-    worked.press("Figure menu")
-    assert len(Image.open(saved(worked, "Save as image")).getcolors(10**6)) > 50
+    assert pd.read_csv(saved(worked, "Save the points (CSV)"))["x"].tolist() == [2.75, 2, 4, 5, 4]
+    worked.expand("Accuracy for each k")
+    expect(page.locator(".knn-curve-key")).to_contain_text("Training accuracy")
+    toolbar, curve = page.locator(".knn-toolbar"), page.locator(".knn-panel [role=figure]")
+    assert pd.read_csv(io.BytesIO(saving.saved(toolbar)))["distance"][0] == 1
+    assert pd.read_csv(io.BytesIO(saving.saved(curve)))["training accuracy"][0] == 1
+    for figure in (toolbar, curve):
+        image = Image.open(io.BytesIO(saving.saved(figure, "Save as image")))
+        assert len(image.getcolors(10**6)) > 50
+        figure.get_by_role("button", name="Figure menu").click()
+        worked.press("Show the numbers")
+    for heading in ("distance", "training accuracy"):
+        expect(page.get_by_role("columnheader", name=heading)).to_be_visible()
 
 
 def test_settings_overlays_and_regression(playground):
     page, graph = playground.page, playground.plot.locator(".knn-graph")
     circle = marks(playground)
+    playground.expand("Accuracy for each k")
+    playground.expand("Neighbours")
     playground.open("Settings")
     playground.select("Distance", "Manhattan")
     expect(neighbours(playground).first).to_contain_text("|7.5 −")
     assert marks(playground) != circle
-    page.get_by_text("A straight-line rival").click()
-    expect(page.locator(".knn-contest")).to_contain_text("KNN with k = 5 gets")
-    page.get_by_text("When left out").click()
-    expect(page.locator(".knn-key")).to_contain_text("Ringed points")
+    page.get_by_text("Compare with logistic regression").click()
+    expect(page.locator(".knn-comparison")).to_contain_text("KNN with k = 5 gets")
+    page.get_by_text("Leave-one-out", exact=True).click()
+    expect(page.locator(".knn-key")).to_contain_text("each leave-one-out error")
     playground.close()
     playground.set_k(1)
-    expect(page.locator(".knn-curve-key")).to_contain_text("With its own vote 100.0%")
+    expect(page.locator(".knn-curve-key")).to_contain_text("Training accuracy 1.000")
     playground.open("Starting sets")
     page.get_by_text("Best possible (Bayes) boundary").click()
     expect(graph.locator(".contourlevel path").first).to_be_attached()
@@ -271,17 +296,18 @@ def test_settings_overlays_and_regression(playground):
 def test_penguins_by_bill_and_flipper(playground, shared_data):
     playground.upload("penguins.csv", (shared_data / "penguins.csv").read_bytes())
     playground.shows(points=342)
-    playground.select("Up", "flipper_length_mm")
+    playground.select("Vertical axis", "flipper_length_mm")
     expect(playground.plot).to_contain_text("flipper_length_mm")
     expect(playground.page.locator(".knn-hints")).to_contain_text("2 rows cannot be drawn")
     playground.close()
+    playground.expand("Neighbours")
     expect(neighbours(playground).first).to_contain_text("/ 14.04")
     playground.set_k(1)
     jagged = playground.map_pixels()
     playground.set_k(30)
     assert playground.map_pixels() != jagged
     playground.open("Settings")
-    playground.page.get_by_text("Scale the axes").click()
+    playground.page.get_by_text("Standard scaling", exact=True).last.click()
     expect(neighbours(playground).first).not_to_contain_text("/")
 
 

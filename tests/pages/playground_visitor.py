@@ -1,4 +1,4 @@
-"""A visitor to the playground, who speaks to it as the browser does."""
+"""A visitor to the playground, who sends the browser's messages and opens the score curve."""
 
 import numpy as np
 
@@ -14,7 +14,9 @@ class Player(Visitor):
 
     def go_to(self, page):
         super().go_to(page)
-        return self.tell("size", size=[120, 80]) if page == "playground" else self
+        if page == "playground":
+            self.tell("size", size=[120, 80]).tell("curve", open=True)
+        return self
 
     def __getitem__(self, part):
         return self.part("playground", part)

@@ -17,7 +17,7 @@ from knn_core.distance import metric_code, prepare
 from knn_core.experiments.tree_timing import Timing, race
 from knn_core.search.trace import cells_of, trace
 from knn_core.search.tree import Tree
-from pages.kd_tree import pictures, races, story
+from pages.kd_tree import pictures, sentences, timings
 from pages.kd_tree.cloud import Cloud, DrawnTree, data_cloud
 from pages.shared.session import jobs, link
 from pages.shared.session.canvas import OPENING
@@ -88,20 +88,21 @@ def test_the_worked_example_is_told_step_by_step():
     points = np.array([(1.0, 1), (2, 3), (4, 3), (5, 5), (4, 4)])
     drawn = DrawnTree.of(Cloud(points, ("x", "y"), "none", np.array([1.0, 2])), "euclidean", 3)
     walk = trace(drawn.tree, drawn.query_at(None), 1)
-    assert story.lead(drawn, walk).endswith("computes 2 distances; brute force computes 5.")
-    said = [story.step_sentence(drawn, walk, number) for number in range(4)]
-    assert "cut at x = 3.00" in said[1]
-    assert said[2].startswith("Measure a leaf of 2 points.")
-    assert "is 3.16 away, and the circle reaches only 1.00" in said[3]  # √10, to the corner (4, 3)
+    lead = sentences.lead(drawn, walk)
+    assert "KD-tree computes 2 distances" in lead and lead.endswith("Brute force computes 5.")
+    said = [sentences.step_sentence(drawn, walk, number) for number in range(4)]
+    assert "divided at “x” = 3.00" in said[1]
+    assert said[2].startswith("The search computes 2 distances in a leaf.")
+    assert "3.16, but the search radius is only 1.00" in said[3]  # √10, to the corner (4, 3)
 
 
-def test_rows_with_gaps_and_rows_left_undrawn_are_counted():
+def test_rows_with_missing_values_and_rows_left_undrawn_are_counted():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(2500, 3)), columns=list("abc"))
     table.loc[:6, "a"] = np.nan
     cloud = data_cloud(Dataset.from_table(table, "c"), ("a", "b"), "standard")
     assert cloud.notes == (
-        "Left out for a missing value: 7 rows.",
-        "A random 2,000 of the 2,493 rows are drawn.",
+        "The picture omits 7 rows with a missing value.",
+        "The picture shows a random sample of 2,000 of 2,493 rows.",
     )
     np.testing.assert_allclose(cloud.points.std(axis=0), 1)
 
@@ -114,20 +115,20 @@ def test_the_tree_does_little_work_in_a_plane_and_all_of_it_in_many_dimensions()
 
 @pytest.mark.parametrize(
     ("tree_seconds", "said"),
-    [([1, 1, 3], "after 4 dimensions"), ([3, 3, 3], "more slowly"), ([1, 1, 1], "faster at 8")],
+    [([1, 1, 3], "up to 4 dimensions"), ([3, 3, 3], "slower"), ([1, 1, 1], "still faster")],
 )
 def test_the_sentence_on_dimensions_follows_the_timings(tree_seconds, said):
-    timings = [
+    measured = [
         Timing(100, d, 50, 1, time, 2) for d, time in zip([2, 4, 8], tree_seconds, strict=True)
     ]
-    assert said in races.dimensions_sentence(timings)
+    assert said in timings.dimensions_sentence(measured, is_time=True)
 
 
 @pytest.fixture(autouse=True)
-def short_races(monkeypatch):
+def short_timings(monkeypatch):
     monkeypatch.setattr(jobs, "_shared", {})  # or later tests would be given these short results
-    monkeypatch.setattr(races, "SIZES", ((100, 2), (200, 2), (400, 2)))
-    monkeypatch.setattr(races, "DIMENSIONS", ((200, 2), (200, 8)))
+    monkeypatch.setattr(timings, "SIZES", ((100, 2), (200, 2), (400, 2)))
+    monkeypatch.setattr(timings, "DIMENSIONS", ((200, 2), (200, 8)))
 
 
 def visitor_with(points, **model):
@@ -157,7 +158,7 @@ def dots(visitor, colour):
 
 def listed(visitor):
     """The tree's neighbours and brute force's, each as (row, distance)."""
-    found = re.findall(r"point ([\d,]+), at (\S+)", visitor.words("kd-work"))
+    found = re.findall(r"point ([\d,]+), distance (\S+)", visitor.words("kd-work"))
     pairs = [
         (int(row) - 1, float(distance.replace(",", "").replace("−", "-")))
         for row, distance in found
@@ -181,12 +182,15 @@ def test_playing_measures_what_it_says_and_ends_beside_brute_force(metric):
     press(visitor, "Play")
     while visitor.part("kd-clock", "playing"):
         leaves += sum(
-            map(int, re.findall(r"Measure a leaf of (\d+)", visitor.words("kd-sentence")))
+            map(
+                int,
+                re.findall(r"computes (\d+) distances? in a leaf", visitor.words("kd-sentence")),
+            )
         )
         assert len(dots(visitor, pictures.MEASURED)) == leaves
         assert f"{leaves} distance" in visitor.words("kd-work")
         visitor.send({"element": "kd-clock"})
-    assert f"the tree computes {leaves} distances" in visitor.words("lead")
+    assert f"KD-tree computes {leaves} distances" in visitor.words("lead")
     assert visitor.numbers("kd-cells")["distances so far"].max() == leaves
 
     visitor.slide("k", 9).point("kd-cells", (0.9, 0.4))  # the end stays the end
@@ -211,20 +215,20 @@ def test_the_cuts_appear_level_by_level_and_are_linked_to_the_diagram():
     assert visitor.part("slider-kd-step", "value") == 1
     region = visitor.marks("kd-cells", "path")[-1]
     inside = (OPENING.drawing.points[:, 0] < max(region["x"][:4])).sum()
-    assert visitor.words("kd-pointed").startswith(f"A cell of {inside} points")
+    assert visitor.words("kd-pointed").startswith(f"This cell has {inside} points")
     visitor.send({"element": "kd-cells", "op": "hover", "at": (9, 3)})
-    assert visitor.words("kd-pointed").startswith(f"A cell of {100 - inside} points")
+    assert visitor.words("kd-pointed").startswith(f"This cell has {100 - inside} points")
     (ring,) = visitor.marks("kd-diagram", "rings")
     assert ring["x"] == [nodes["x"][2]]
 
 
-def test_the_close_up_keeps_still_under_the_hand_and_then_follows_the_query():
+def test_the_zoomed_window_keeps_still_under_the_hand_and_then_follows_the_query():
     def across():
         return visitor.part("kd-cells", "chart")["layout"]["xaxis"]["range"]
 
     visitor = Visitor("kd_tree").point("kd-cells", (5.6, 2.4))
     whole = across()
-    press(visitor, "Close-up")
+    press(visitor, "Zoom")
     close = across()
     assert np.ptp(close) < np.ptp(whole) / 2
     move = {
@@ -249,33 +253,64 @@ def test_a_link_carries_the_drawing_the_query_and_the_step():
 
 
 def test_two_columns_of_the_data_are_searched_in_scaled_units():
-    visitor = Visitor("kd_tree").use("Points", "Current data").use("Up", "proline")
+    visitor = Visitor("kd_tree").use("Points", "Current data").use("Vertical axis", "proline")
     points = scale(load_wine().data[:, [0, 12]])
     nearest = plain.measure(points, query_of(visitor)).argsort()[:5]
     assert [row for row, _ in listed(visitor.slide("kd-step", 999))[0]] == nearest.tolist()
 
 
-def test_visitors_share_the_races_until_one_asks_for_another():
+def test_only_the_open_timing_chart_is_measured(monkeypatch):
+    measured = []
+
+    def recorded(shapes, *rest, **options):
+        measured.append(shapes)
+        return race(shapes, *rest, **options)
+
+    monkeypatch.setattr(timings, "race", recorded)
+    visitor = Visitor("kd_tree")
+    assert not measured
+    visitor.do(timings.OPEN.set, True)
+    assert measured == [timings.SIZES]
+    for name, view in timings.VIEWS.items():
+        elements = visitor.do(timings.VIEW.set, name).space.screen.elements
+        assert elements.keys() & timings.VIEWS.keys() == {name}
+        assert visitor.numbers(name).columns[0] == view.along
+    assert measured == [timings.SIZES, timings.DIMENSIONS]
+
+
+def test_the_diagrams_numbers_account_for_every_point():
+    visitor = Visitor("kd_tree")
+    cells = visitor.numbers("kd-diagram").set_index("cell")
+    parents = cells.groupby("parent cell")["points"].sum()
+    assert parents.tolist() == cells.loc[parents.index, "points"].tolist()
+    points = cells.groupby("in the search")["points"].sum()
+    assert points["distances computed"] + points["skipped"] == 100
+    assert f"computes {points['distances computed']} distances" in visitor.words("lead")
+
+
+def test_visitors_share_the_timings_until_one_asks_for_new_ones():
     first, second = Visitor("kd_tree", k=3), Visitor("kd_tree", k=7)
+    for visitor in (first, second):
+        visitor.do(timings.VIEW.set, "time-against-points").do(timings.OPEN.set, True)
     assert first.numbers("time-against-points").equals(second.numbers("time-against-points"))
-    assert "More points, at k = 5." in second.said
-    assert "More points, at k = 7." in second.click("time-again", None).said
+    assert "queries and k = 5." in second.said
+    assert "queries and k = 7." in second.click("time-again", None).said
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
 @pytest.mark.parametrize("kind", POINTS)
 def test_the_page_shows_a_search_of_any_points(kind, metric):
     visitor, k = visitor_with(POINTS[kind], k=70, metric=metric), min(70, len(POINTS[kind]))
-    assert ("the nearest point" if k == 1 else f"the {k} nearest") in visitor.words("lead")
+    assert f"For k = {k}," in visitor.words("lead")
     assert ("k is 70 elsewhere" in visitor.said) == (k < 70)
-    press(visitor, "Next", "Close-up", "Building", "Next", "Searching")
+    press(visitor, "Next", "Zoom", "Building", "Next", "Searching")
     tree, brute = listed(visitor.slide("kd-step", 999))
     assert tree == brute and len(tree) == k
 
 
 @pytest.mark.parametrize(
     ("points", "metric", "reason"),
-    [(np.empty((0, 2)), "euclidean", "no drawn points"), (np.zeros((3, 2)), "cosine", "zero")],
+    [(np.empty((0, 2)), "euclidean", "has no points"), (np.zeros((3, 2)), "cosine", "zero")],
 )
 def test_the_page_says_why_it_cannot_draw(points, metric, reason):
     assert reason in visitor_with(points, metric=metric).app.info[0].value
@@ -293,7 +328,7 @@ def test_an_uploads_column_names_stay_text():
     title = visitor.part("kd-cells", "chart")["layout"]["xaxis"]["title"]["text"]
     assert title == "&lt;img src=x&gt; **a** (standardised)"
     assert (
-        visitor.numbers("kd-cells")["in words"].str.contains(f"cut at {name} =", regex=False).any()
+        visitor.numbers("kd-cells")["description"].str.contains(f"at “{name}” =", regex=False).any()
     )
 
 
@@ -309,7 +344,7 @@ def test_on_a_line_the_query_has_no_second_coordinate_even_when_dragged():
 
 def test_under_cosine_the_window_holds_only_the_quadrants_in_use_and_the_query_stays_in_it():
     visitor = visitor_with(POINTS["grid"], metric="cosine").point("kd-cells", (1, 1), (-0.2, 0.5))
-    assert "Cosine" in visitor.words("lead")
+    assert "Cosine distance compares only directions" in visitor.said
     assert np.ptp(visitor.part("kd-cells", "chart")["layout"]["yaxis"]["range"]) < 1.2
     assert visitor.part("kd-cells", "handle") == pytest.approx((0, 1))
 
@@ -327,6 +362,6 @@ def test_cuts_are_where_the_page_says_they_are():
     low, high = (drawn.cells[child] for child in drawn.cells[1].children)
     assert points[low.rows, 0].max() < along.mean() < points[high.rows, 0].min()
     assert drawn.cells[1].cut == (8 + 30) / 2
-    start, _, second = story.level_sentences(drawn)
-    assert "below the mean" in start and "halfway between" in start
+    second = sentences.level_sentences(drawn)[2]
+    assert "below the mean" in sentences.DETAILS[0] and "halfway between" in sentences.DETAILS[0]
     assert "mean" in second and "middle" not in second

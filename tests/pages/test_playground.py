@@ -29,7 +29,7 @@ from pages.shared.session.canvas import OPENING
 from pages.shared.session.drawing import BLANKS, MOST_POINTS, Drawing
 from pages.shared.session.workspace import change_canvas
 from tests.pages.playground_visitor import Player, add, sampled
-from tests.visitor import pixels
+from tests.visitor import Visitor, _words, pixels
 
 
 def from_rows(rows):
@@ -85,13 +85,57 @@ def test_the_curves_and_rings_equal_scikit_learns_in_any_block_size(name, monkey
             assert (np.unpackbits(bits) == (predicted != y)).all()
 
 
+def test_the_scores_are_not_computed_until_their_section_is_opened():
+    visitor = Visitor("playground").send({"element": "playground", "op": "size", "size": [90, 90]})
+    assert visitor.part("playground", "map") and not visitor.part("playground", "scores")
+    assert "Scores" not in [job.label for job in visitor.space.jobs.values()]
+    visitor.send({"element": "playground", "op": "curve", "open": True})
+    assert "Scores" in [job.label for job in visitor.space.jobs.values()]
+    names = visitor.part("playground", "scores")["names"]
+    assert names == ["Training accuracy", "Leave-one-out accuracy"]
+
+
+def test_the_menu_gives_the_neighbours_unless_a_question_hides_them():
+    player = Player(k=3).tell("numbers", table="neighbours", open=True)
+    nearest = np.sort(plain.measure(OPENING.drawing.points, np.array(OPENING.query)))[:3]
+    assert all(f"{distance:.3f}" in _words(player["neighbour_table"]) for distance in nearest)
+    saved = pd.read_csv(BytesIO(player.tell("save", table="neighbours").saved()))
+    assert saved["distance"].tolist() == pytest.approx(nearest)
+    player.click("ask", None)
+    for table in ("neighbours", "scores-by-k"):
+        assert not player.tell("save", table=table).replies
+    assert not player["neighbour_table"]
+
+
+def test_the_guide_introduces_the_data_and_defines_its_terms():
+    guide = Player().edit(add([1, 1], target=2))["guide"]
+    assert "101 made-up points of 3 classes" in _words(guide)
+    assert "#term-query" in str(guide) and "#term-nearest-neighbour" in str(guide)
+
+
+def test_the_note_on_a_table_that_cannot_be_drawn_stays_until_other_data_is_chosen():
+    table = pd.DataFrame({"a": np.linspace(0, 1, 30) ** 2, "kind": ["p", "q"] * 15})
+    player = Player().go_to("images").upload(table).go_to("playground")
+    for _ in range(2):
+        assert "needs two numeric features" in player.run()["state"]["hints"][-1]
+    hints = player.do(data.choose, "iris")["state"]["hints"]
+    assert len(player.points) == 150 and "needs" not in " ".join(hints)
+
+
+def test_the_note_that_her_points_were_kept_stays_until_she_draws_the_data():
+    player = Player().edit(add([1, 1])).go_to("images").do(data.choose, "iris").go_to("playground")
+    assert "Your points were not replaced" in player.run()["state"]["hints"][-1]
+    hints = player.use("Draw this data")["state"]["hints"]
+    assert len(player.points) == 150 and "replaced" not in " ".join(hints)
+
+
 def test_copies_do_not_vote_for_each_other_in_the_curve():
     random = np.random.default_rng(3)
     X, y = random.random((60, 2)), random.integers(2, size=60)
     player = Player(Drawing().with_points(np.tile(X, (2, 1)), np.tile(y, 2) * 1.0))
     once = cross_val_predict(KNeighborsClassifier(1), X, y, cv=LeaveOneOut())
     assert curves(player)[1][0] == pytest.approx(accuracy_score(y, once))
-    assert "60 points repeated" in player["scores"]["note"]
+    assert "60 duplicate points" in player["scores"]["note"]
 
 
 def test_the_track_is_the_querys_answer_at_every_k():
@@ -145,13 +189,13 @@ def test_an_edit_sent_twice_counts_once_and_a_gesture_is_one_undo():
 
 @pytest.mark.parametrize("kind", ["classes", "values", "line"])
 def test_too_few_points_give_a_picture_or_a_prompt(kind):
-    player = Player(k=15).use("A straight-line rival", True).use("Each point's cell", True)
+    player = Player(k=15).use("Compare with logistic regression", True).use("Voronoi cells", True)
     assert "Click" in player.edit({"op": "clear", "kind": kind})["answer"]["prompt"]
     state = player.edit(add([2, 2]))["state"]
-    assert state["k"] == player["map"]["k"] == 1 and "one point" in state["hints"][0]
+    assert state["k"] == player["map"]["k"] == 1 and "only one point" in state["hints"][0]
     state = player.edit(add([2, 2], [2, 2]))["state"]
     assert (state["k"], state["depth"], player["drawing"]["kind"]) == (3, 3, kind)
-    assert ("share a class" in state["hints"][-1]) == (kind == "classes")
+    assert ("the same class" in state["hints"][-1]) == (kind == "classes")
     assert curves(player)[1] == []  # copies are left out together, and then none is left
 
 
@@ -180,7 +224,7 @@ def test_a_bad_edit_is_refused_and_loses_nothing(edit):
 @pytest.mark.parametrize("scaling", ["none", "standard"])
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev", "cosine"])
 def test_the_arithmetic_on_screen_works_out_to_the_very_digits_on_screen(metric, scaling):
-    player = Player(k=50, metric=metric).use("Scale the axes", scaling != "none")
+    player = Player(k=50, metric=metric).use("Standard scaling", scaling != "none")
     neighbours = player["answer"]["neighbours"]
     assert len(neighbours) == 50
     for neighbour in neighbours:
@@ -237,13 +281,13 @@ def test_a_file_that_cannot_be_scored_is_drawn_and_replaces_no_other():
     assert len(Player().upload(few).points) == 2
     player = Player().upload(OPENING.drawing.table, "good.csv")
     player.do(lambda: (uploads.offer(File("few.csv", safe_csv(few))), ASKED.set(True)))
-    assert len(player.points) == 2 and "draw few.csv all the same" in player.said
+    assert len(player.points) == 2 and "can still draw few.csv" in player.said
     assert player.space.state.upload.name == "good.csv"
 
 
 def test_a_query_out_of_view_is_pointed_out():
     player = Player().edit({"op": "query", "to": [500, 3]})
-    assert "out of view" in player["state"]["hints"][0]
+    assert "outside the picture" in player["state"]["hints"][0]
     assert not player.edit({"op": "query", "to": [5, 3]})["state"]["hints"]
 
 

@@ -14,8 +14,8 @@ from pages.shared.figures.figure import Chart
 from pages.shared.figures.marks import Mark
 
 TILE = (SIDE + 2, SIDE + 4)  # the room for a digit, in its own pixels
-FULL, FAINT, GAP = range(3)
-INKS = "#14171c", "#b9bec7", "#c8431c"  # on a card, in either theme
+FULL, FAINT, DIFFERENCE = range(3)
+INKS = "#14171c", "#b9bec7", "#c8431c"  # the tiles are light in both themes
 _SHADES = (
     palette.PAPER,
     *(
@@ -27,7 +27,7 @@ _SHADES = (
 
 
 def image(images: ArrayLike, columns: int, inks: ArrayLike = FULL) -> Mark:
-    """`inks` gives each digit's place among `INKS`."""
+    """`inks` gives each digit's index in `INKS`."""
     levels = np.rint(images).astype(np.uint8)
     levels += 1 + (FULL_INK + 1) * np.reshape(inks, (-1, 1, 1)).astype(np.uint8)
     rows, (wide, tall) = -(-len(levels) // columns), TILE
