@@ -189,7 +189,7 @@ def run() -> list[Table]:
     note = (
         "Medians, from the time stamp of a real pointer event to the end of the painting of the "
         "frame that shows its result. Headless Chromium, with no GPU, shares the cores with the "
-        "server. The points are an uploaded sample of moons, and k = 15 for the drags. The plain app is "
+        "server. Uploaded moons; k = 15 for the drags. The plain app is "
         "`benchmarks/plain_app.py` under `streamlit run`: scikit-learn on every core and a 400² "
         "heat map, against our 200,000 pixels (45,000 while a point, or a k beyond 50, is held). "
         "Beyond 50, k runs from a fifth to nine tenths of the points."

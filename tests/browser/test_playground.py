@@ -56,7 +56,7 @@ def test_it_opens_explained_and_fits_a_projector(visit):
     expect(page.locator(".knn-curve")).to_be_hidden()
     expect(neighbours(playground)).to_have_count(0)
     (left, bottom), (right, top) = playground.pixel(1, 1), playground.pixel(2, 2)
-    assert right - left == pytest.approx(bottom - top)
+    assert right - left == pytest.approx(bottom - top, abs=0.02)  # Plotly rounds to 0.01 pixels
 
 
 @pytest.mark.parametrize("screen", [driver.PHONE, ZOOMED], ids=["phone", "zoomed"])
