@@ -275,7 +275,7 @@ def test_settings_overlays_and_regression(playground):
     playground.expand("Accuracy for each k")
     playground.expand("Neighbours")
     playground.open("Settings")
-    playground.select("Distance", "Manhattan")
+    playground.select("Distance metric", "Manhattan")
     expect(neighbours(playground).first).to_contain_text("|7.5 −")
     assert marks(playground) != circle
     page.get_by_text("Compare with logistic regression").click()
