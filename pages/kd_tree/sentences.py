@@ -110,9 +110,11 @@ def _distinct(a: float, b: float) -> tuple[str, str]:
 
 
 def _opened(drawn: DrawnTree, cell: Cell, step: Step, shape: str) -> str:
-    why = "" if isinf(step.reach) else f", because its bounding box overlaps the {shape}"
+    why = f"Its bounding box overlaps the {shape}, so it may contain a neighbour."
+    if isinf(step.reach):
+        why = "The dashed rectangle is its bounding box."
     return (
-        f"The search opens a cell of {len(cell.rows):,} points{why}. {_division(drawn, cell)} "
+        f"The search opens a cell of {len(cell.rows):,} points. {_division(drawn, cell)} {why} "
         "The search visits the nearer part first."
     )
 

@@ -58,9 +58,9 @@ def show(slider: Slider[int], metric: str) -> None:
         result = describe(timings, view.is_time)
         html.show("kd-timing-words", html.tag("p", result), announced=True)
         prose.caption(
-            f"The test uses {QUERIES} queries and k = {k}. The points are random, with a normal "
-            f"distribution. It uses {metric.capitalize()} distance, a leaf size of {LEAF_SIZE}, "
-            "and one core of the computer that runs this app."
+            f"The measurement uses {QUERIES} queries and k = {k}. The points are random, with "
+            f"a normal distribution. It uses {metric.capitalize()} distance, a leaf size of "
+            f"{LEAF_SIZE}, and one core of the computer that runs this app."
         )
         html.show(
             "time-again",

@@ -45,7 +45,7 @@ def guide() -> list[html.Node]:
     if question.is_guessing():
         action = "Choose your answer to see the prediction."
     else:
-        action = "Click to add a point. Drag any point to move it."
+        action = "Click to add a point. Drag a point or the query to move it."
     return _paragraphs(" ".join(_data()), " ".join([*marks, *_units()]), action)
 
 
@@ -61,7 +61,7 @@ def _data() -> list[str]:
     points = counted(len(drawing), "made-up point")
     if not drawing.labels:
         return [f"The data is {points}. Each has a number as its target.", query]
-    classes = counted(np.count_nonzero(np.bincount(drawing.numbers)), "class", "classes")
+    classes = counted(len(np.flatnonzero(np.bincount(drawing.numbers))), "class", "classes")
     return [f"The data is {points} of {classes}.", query]
 
 
@@ -92,7 +92,7 @@ def _layers() -> list[str]:
         notes += [
             "The background shows the predicted class.",
             "The slider shows the query's class at each k.",
-            "A pale colour means a small majority. Stripes mean a tie.",
+            "A weak colour means a small majority. Stripes mean a tie.",
         ]
     else:
         layer = "curve" if drawing.on_line else "background"

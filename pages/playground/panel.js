@@ -36,7 +36,8 @@ export class Panel {
     };
     this.shared = element("p", { className: "knn-muted" });
     this.guide = element("div", { className: "knn-key" });
-    const about = element("summary", {}, "About this picture");
+    const about = element("details", { open: true }, element("summary", {}, "About this picture"));
+    about.append(this.guide);
     // Python computes the scores only while they are open, so it holds that state.
     const onclick = (event) => {
       event.preventDefault();
@@ -54,6 +55,11 @@ export class Panel {
       this.all = false;
       this.drawNeighbours();
     };
+    // The panel has no room for the guide and the other sections together.
+    for (const section of [this.scores, this.neighbours])
+      section.addEventListener("toggle", () => {
+        if (section.open) about.open = false;
+      });
     const query = element(
       "div",
       { className: "knn-query" },
@@ -78,12 +84,7 @@ export class Panel {
     this.answer = element("div", { className: "knn-answer" }, this.sentence, this.vote);
     this.comparison = element("p", { className: "knn-comparison" });
     this.answer.append(this.comparison);
-    root.append(query, this.question, this.answer, this.hints);
-    root.append(
-      element("details", { open: true }, about, this.guide),
-      this.scores,
-      this.neighbours,
-    );
+    root.append(query, this.question, this.answer, this.hints, about, this.scores, this.neighbours);
   }
 
   drawQuestion(content) {
