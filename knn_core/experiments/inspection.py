@@ -1,4 +1,4 @@
-"""A close look at one model: one row's neighbours, and a flat view of the rows."""
+"""Inspecting one model: one row's neighbours, and a two-dimensional view of the rows."""
 
 import re
 from dataclasses import dataclass
@@ -23,8 +23,9 @@ MOST_CHECKED = 300  # rows whose neighbours are compared with the view's
 
 
 def find_rows(names: pd.DataFrame, wanted: str) -> Ints:
-    """Places in a table: the row with this number, those with this id, or else with it in a name.
+    """The indices of the rows whose number, id or name is `wanted`.
 
+    If there are none, the result is the rows whose name contains `wanted`.
     `names` has all the table's rows, and those of its columns that identify them.
     """
     wanted, found = wanted.strip().casefold(), list[int]()
@@ -36,18 +37,19 @@ def find_rows(names: pd.DataFrame, wanted: str) -> Ints:
     words = names.select_dtypes(exclude="number").astype("str")
     for _, cells in words.items():
         found.extend(np.flatnonzero(cells.str.casefold() == wanted))
-    for _, cells in words.items() if wanted and not found else ():
-        found.extend(np.flatnonzero(cells.str.casefold().str.contains(wanted, regex=False)))
+    if wanted and not found:
+        for _, cells in words.items():
+            found.extend(np.flatnonzero(cells.str.casefold().str.contains(wanted, regex=False)))
     return pd.unique(np.array(found, np.int64))
 
 
 def around_row(study: Study, row: int, model: Model, in_fold: bool = False) -> Surroundings:
-    """A row among the training rows that may vote on it: all, or those that did in its fold."""
+    """A row's neighbours among the training rows or, with `in_fold`, among the other folds."""
     split = study.split
     voters = split.fold(split.fold_of[row]).train if in_fold else study.voters_for(row)
     if not len(voters):
         raise InputError(
-            "No training row is earlier than this one, so there is nothing to predict it from. "
+            "No training row is earlier than this one, so it cannot be predicted. "
             "Choose a later row."
         )
     predictor = Predictor.learn(study.features, study.target, voters, model)
@@ -56,10 +58,10 @@ def around_row(study: Study, row: int, model: Model, in_fold: bool = False) -> S
 
 @dataclass(frozen=True, eq=False)
 class FlatView:
-    """The training rows seen along two directions, and how faithful that picture is."""
+    """The training rows seen along two directions, and how well that preserves their neighbours."""
 
     encoder: Encoder
-    columns: tuple[int, int] | None  # places among the numeric features, or None for PCA
+    columns: tuple[int, int] | None  # indices of the numeric features, or None for PCA
     origin: Floats
     axes: Floats  # encoded columns × 2
     rows: Ints  # those to draw: all the training rows, or a sample
@@ -68,7 +70,7 @@ class FlatView:
     variance: float  # the share of the encoded rows' variance that the principal components hold
 
     def place(self, features: Features) -> Floats:
-        """Where rows lie in the picture: chosen columns are in their own units, gaps filled."""
+        """The rows' positions. Chosen features keep their own units, with missing values filled."""
         flat = (self.encoder.transform(features) - self.origin) @ self.axes
         if self.columns is None:
             return flat
@@ -89,7 +91,7 @@ def flat_view(
     if columns is None:
         origin = points.mean(axis=0)
         found = principal_axes(points - origin, 2)
-        # An axis has no direction of its own: this keeps the picture from flipping.
+        # The sign of a principal axis is arbitrary. Fixing it keeps the picture from flipping.
         found = found * np.sign(found[np.abs(found).argmax(axis=0), range(found.shape[1])])
         axes[:, : found.shape[1]] = found
         flat = (points - origin) @ axes
@@ -104,14 +106,14 @@ def flat_view(
     asked, k = shuffled[:MOST_CHECKED], min(model.k, len(train) - 1)
     true = _others_nearest(points, asked, k, model.metric)
     progress.advance(0.7)
-    whole = columns is not None and (
+    use_own_metric = columns is not None and (
         not METRICS[model.metric].of_directions or points.shape[1] == 2
     )
-    seen = _others_nearest(flat, asked, k, model.metric if whole else "euclidean")
+    seen = _others_nearest(flat, asked, k, model.metric if use_own_metric else "euclidean")
     kept = np.zeros(k)
-    for mine, theirs in zip(true, seen, strict=True):
-        # A row that is in both lists counts from the k that reaches it in both.
-        _, *places = np.intersect1d(mine, theirs, assume_unique=True, return_indices=True)
+    for true_rows, seen_rows in zip(true, seen, strict=True):
+        # A row that is in both lists counts for every k at which both lists include it.
+        _, *places = np.intersect1d(true_rows, seen_rows, assume_unique=True, return_indices=True)
         kept += np.bincount(np.maximum(*places), minlength=k)
     kept = kept.cumsum() / np.arange(1, k + 1) / len(asked)
     variance = flat.var(axis=0).sum() / (points.var(axis=0).sum() or 1)

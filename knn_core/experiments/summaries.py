@@ -1,4 +1,4 @@
-"""The laboratories' numbers for a `Dataset`, each from one call, as a table that can be printed."""
+"""The results of the pages' experiments for a `Dataset`. Each is a table that can be printed."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -20,13 +20,13 @@ from knn_core.support.wording import quoted
 
 Units = tuple[str, float]  # a numeric column, and the factor by which it is multiplied
 NOISE_MODELS = {"none": "KNN", "selection": "Feature selection", "pca": "PCA"}
-LINE = "Straight line"
+LINE = "Linear model"
 
 
 def held_out_score(
     dataset: Dataset, model: Model, measure: str | None = None, progress: Progress = SILENT
 ) -> float:
-    """The score on the test rows, of a model that has learnt from all the training rows."""
+    """The score on the test rows, of a model that was trained on all the training rows."""
     check_arguments(dataset, model)
     result = score_test_rows(Study.of(dataset), model, measure, progress)
     return MEASURES[result.measure].settled(result.score)
@@ -40,7 +40,7 @@ def k_scores(
     folds: int = 5,
     progress: Progress = SILENT,
 ) -> pd.DataFrame:
-    """A row for each k: the training score, the cross-validated one, and that one's spread."""
+    """A row for each k: the training score, and the cross-validated score with its spread."""
     check_arguments(dataset, model)
     study = Study.of(dataset, folds)
     measure = check_measure(measure or measures_for(study.target)[0], study.target)
@@ -58,13 +58,13 @@ def scaling_scores(
     folds: int = 5,
     progress: Progress = SILENT,
 ) -> pd.DataFrame:
-    """A row for each scaling. Other `units` change only the first, as a scaling undoes them."""
+    """A row for each scaling. `units` affect only the unscaled row, as scaling removes units."""
     check_arguments(dataset, model)
     study, ks = Study.of(dataset, folds), [model.k]
     steps = (part for _, part in progress.over(range(2)))
     curves = dict(scaling.compare_scalings(study, model, ks, Progress(next(steps).advance)).curves)
     if units:
-        place, factor = _place(study, units[0]), units[1]
+        place, factor = _numeric_index(study, units[0]), units[1]
         curves["none"] = scaling.change_units(study, model, place, factor, ks, next(steps)).curve
     rows = {name: (curve.mean[0], curve.spread[0]) for name, curve in curves.items()}
     table = pd.DataFrame.from_dict(rows, "index", columns=["cross-validated", "spread"])
@@ -76,7 +76,7 @@ def raw_shares(dataset: Dataset, model: Model, units: Units | None = None) -> pd
     check_arguments(dataset, model)
     study = Study.of(dataset)
     if units:
-        study = scaling.in_units(study, _place(study, units[0]), units[1])
+        study = scaling.in_units(study, _numeric_index(study, units[0]), units[1])
     shares = scaling.distance_shares(study, "none", model.metric)
     return pd.Series(shares, list(study.features.names)).sort_values(ascending=False, kind="stable")
 
@@ -89,10 +89,11 @@ def noise_scores(
     folds: int = 5,
     progress: Progress = SILENT,
 ) -> pd.DataFrame:
-    """A row for each count of noise columns: the mean scores of KNN, a linear model and remedies.
+    """A row for each number of noise features, with the mean score of each model.
 
-    Each remedy cuts the columns down to `keep`. Like the linear model, KNN has no threshold here.
-    Nor are its neighbours adjusted, which would make it partly the linear model.
+    The models are KNN, a linear model, and KNN after feature selection or PCA has reduced the
+    features to `keep`. For a fair comparison with the linear model, KNN has no threshold here. Its
+    neighbours are not adjusted, because the adjustment is itself a linear model.
     """
     check_arguments(dataset, model)
     study, counts = Study.of(dataset, folds), tuple(counts)
@@ -108,7 +109,7 @@ def noise_scores(
     return table.map(MEASURES[knn.measure].settled)
 
 
-def _place(study: Study, name: str) -> int:
+def _numeric_index(study: Study, name: str) -> int:
     if name not in study.features.numeric:
         raise InputError(f"{quoted(name)} is not a numeric feature, so it has no units to change.")
     return study.features.numeric.index(name)

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import streamlit as st
-
 from knn_core.datasets import Plan
 from knn_core.datasets.roles import ROLES, SPLIT_ROLES
 from knn_core.support.checks import InputError
@@ -14,22 +12,23 @@ from pages.shared.session.data import change_plan
 from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import current_model, set_model
-from pages.your_data import neighbours, parts, rows, search, weights
+from pages.shared.widgets import frame
+from pages.your_data import neighbours, parts, rows, tuning_controls, weights
 from pages.your_data.query import Query
-from pages.your_data.verdict import Verdict
+from pages.your_data.scoring import Scoring
 
 PER_PAGE, MOST_LEVELS = 30, 60
 MEANINGS = {
-    "numeric": "a number, which is scaled",
-    "binary": "0 or 1, for no or yes",
-    "category": "words or codes in no order",
-    "ordered": "words that run from low to high",
-    "text": "sentences, compared by their words",
-    "multiple": "several answers in a cell",
-    "ignored": "not used, but shown with its row",
-    "split": "says which rows are for testing",
-    "group": "such as a patient, whose rows no split may divide",
-    "time": "scores then run from past to future",
+    "numeric": "The column holds numbers, which are scaled.",
+    "binary": "The column holds 0 for no and 1 for yes.",
+    "category": "The column holds categories that have no order.",
+    "ordered": "The column holds categories that have an order, from low to high.",
+    "text": "The column holds sentences, which are compared by their words.",
+    "multiple": "Each cell of the column can hold several answers.",
+    "ignored": "The model does not use the column. It is still shown with its row.",
+    "split": "The column marks the test rows.",
+    "group": "The column names a group, such as a patient. A group's rows stay in the same fold.",
+    "time": "The column gives the time. Later rows are then predicted from earlier rows.",
 }
 
 TICKED = Setting[frozenset[str]]("ticked-columns", frozenset(), of_data=True, linked=False)
@@ -38,14 +37,14 @@ START = Setting("first-column", 0, of_data=True, linked=False)
 ORDERING = Setting("ordering", "", of_data=True, linked=False)
 
 
-def show(loaded: Loaded, verdict: Verdict | None) -> None:
-    left, right = st.columns([3, 2], gap="medium")
+def show(loaded: Loaded, scoring: Scoring | None) -> None:
+    left, right = frame.main_figure().columns([3, 2], gap="medium")
     with left:
-        show_roles(loaded, with_weights=verdict is not None)
-    if verdict:
-        verdict.quick(verdict.rules)  # ready for the first drag
+        show_roles(loaded, with_weights=scoring is not None)
+    if scoring:
+        scoring.quick(scoring.rules)  # prepared now, so that the first drag is quick
         with right:
-            query = Query(loaded, verdict)
+            query = Query(loaded, scoring)
             query.show_chooser()
             neighbours.show_answer(query)
             neighbours.show_table(query, features=0)
@@ -60,7 +59,7 @@ def show_roles(loaded: Loaded, with_weights: bool) -> None:
 
     def table() -> html.Content:
         # In the order of the tuned weights, not of those being dragged, so that no bar moves.
-        tuned = search.tuned_weights()
+        tuned = tuning_controls.tuned_weights()
         names = sorted(_matching(plan), key=lambda name: -tuned.get(name, -1))
         return _table(
             plan, names, features if with_weights and len(features) > 1 else set(), numbers
@@ -72,15 +71,16 @@ def show_roles(loaded: Loaded, with_weights: bool) -> None:
     html.show("order", lambda: _order(plan), on_click=command)
     html.show("columns", table, on_click=command)
     said = (
-        "A weight multiplies its column's differences, so 0 leaves it out. Ranking replaces its "
-        "values by their places in order, so that a few huge ones count for less."
+        "A larger weight makes a feature more important in the distance. A weight of 0 removes the "
+        "feature. “Rank” replaces each value by its position in sorted order, so that very large "
+        "values have less effect."
     )
     if plan.has_target:
         said += (
-            f" The target is {quoted(plan.target.choice)}: {plan.target.reason}. "
-            f"The task is {plan.task.choice}: {plan.task.reason}."
+            f" The target is {quoted(plan.target.choice)} ({plan.target.reason}). "
+            f"The task is {plan.task.choice} ({plan.task.reason})."
         )
-    html.show("columns-key", said, "note")
+    html.show("columns-key", html.tag("p", said), "note")
 
 
 def _matching(plan: Plan) -> list[str]:
@@ -99,7 +99,7 @@ def _box(sends: object, label: str, checked: bool) -> html.Node:
 
 def _adjustment() -> html.Content:
     label = "Adjust the neighbours"
-    why = " Corrects each one's value for how it differs from the row, by a ridge regression."
+    why = " A ridge regression corrects each neighbour's value for its difference from the query."
     box = _box("adjust", label, current_model(k=1).adjusted)
     return [html.tag("label", box, f" {label}."), html.tag("span", why, kind="knn-note")]
 
@@ -112,37 +112,37 @@ def _toolbar(plan: Plan) -> html.Content:
             role,
             sends={"role": role},
             kind="knn-button knn-small",
-            title=MEANINGS[role].capitalize(),
-            disabled=not ticked or (role in SPLIT_ROLES and len(ticked) > 1) or None,
+            title=MEANINGS[role],
+            disabled=True if not ticked or (role in SPLIT_ROLES and len(ticked) > 1) else None,
         )
         for role in ROLES
         if plan.has_target or role not in SPLIT_ROLES
     ]
     equal = parts.action("Equal weights", "equal") if weights.are_changed() else None
-    said = f"Make {counted(len(ticked), 'column')}:" if ticked else "Make ticked ones:"
+    said = "Set the role of the selected columns:"
     return [
         html.tag("div", find, equal, kind="knn-row"),
         html.tag("div", html.tag("span", said), buttons, kind="knn-row"),
     ]
 
 
-def _table(plan: Plan, names: list[str], weighed: set[str], numbers: set[str]) -> html.Content:
+def _table(plan: Plan, names: list[str], weighted: set[str], numbers: set[str]) -> html.Content:
     ticked, amounts, ranked = TICKED.get(), weights.current(), current_model(k=1).ranked
     start = START.get() if START.get() < len(names) else 0
 
     lines = [
         [
             html.tag("label", _box({"tick": name}, name, name in ticked), name, kind="knn-name"),
-            weights.bar(name, amounts.get(name, 1.0)) if name in weighed else "",
+            weights.bar(name, amounts.get(name, 1.0)) if name in weighted else "",
             _box({"rank": name}, f"Rank {name}", name in ranked) if name in numbers else "",
             _role(plan, name),
             html.tag("span", said := _about(plan, name), title=said, kind="knn-note"),
         ]
         for name in names[start : start + PER_PAGE]
     ]
-    every = _box("all", "Tick all", bool(names) and ticked.issuperset(names))
+    every = _box("all", "Select all", bool(names) and ticked.issuperset(names))
     first = html.tag("label", every, f" {counted(len(names), 'column')}")
-    heads = [first, "Weight", "Rank", "Role", "Why"]
+    heads = [first, "Weight", "Rank", "Role", "Reason for the role"]
     return [html.table("The columns", heads, lines), parts.pager(start, PER_PAGE, len(names))]
 
 
@@ -156,14 +156,17 @@ def _role(plan: Plan, name: str) -> html.Content:
 
 def _about(plan: Plan, name: str) -> str:
     column, reason = plan.columns[name], plan.roles[name].reason
-    gaps = len(plan.table) - column.filled
+    said = [f"{reason[0].upper()}{reason[1:]}."]
+    if missing := len(plan.table) - column.filled:
+        said.append(f"It has {counted(missing, 'missing value')}.")
     first = dict.fromkeys(filter(None, map(rows.written, column.cells.array[:8])))
-    starts = f" Starts {', '.join([*first][:3])}." * bool(first)
-    return f"{reason[0].upper()}{reason[1:]}.{f' {gaps:,} missing.' * bool(gaps)}{starts}"
+    if first:
+        said.append(f"Examples: {', '.join([*first][:3])}.")
+    return " ".join(said)
 
 
 def _order(plan: Plan) -> html.Content:
-    """An ordered column's values, each with the field that moves it to another place."""
+    """An ordered column's values, each with the field that sets its position."""
     if (name := ORDERING.get()) not in plan.named("ordered"):
         return None
     order = plan.order(name)
@@ -171,14 +174,15 @@ def _order(plan: Plan) -> html.Content:
         html.tag(
             "label",
             parts.field(
-                {"move": level}, f"Place of {level}", at, type="number", min=1, max=len(order)
+                {"move": level}, f"Position of {level}", at, type="number", min=1, max=len(order)
             ),
             f" {level}",
         )
         for at, level in enumerate(order[:MOST_LEVELS], 1)
     ]
-    some = f" The first {MOST_LEVELS} of {len(order):,} are shown." * (len(order) > MOST_LEVELS)
-    said = f"The order of {quoted(name)}, from low to high. Change a number to move a value.{some}"
+    said = f"The values of {quoted(name)} go from low to high. Change a number to move a value."
+    if len(order) > MOST_LEVELS:
+        said += f" The first {MOST_LEVELS} of {len(order):,} values are shown."
     return [
         html.tag("p", said, parts.action("Done", {"order": ""})),
         html.tag("div", items, kind="knn-row knn-order"),
@@ -216,14 +220,14 @@ def _command(plan: Plan, features: set[str], numbers: set[str], sent: Any) -> No
 
 
 def _with_role(plan: Plan, names: list[str], role: str) -> Plan:
-    # There is one split, one group and one time, so a new one takes over from the old.
+    # There is one split, one group and one time, so a new one replaces the old one.
     replaced = plan.named(role) if role in SPLIT_ROLES else []
     return plan.with_roles(dict.fromkeys(replaced, "ignored") | dict.fromkeys(names, role))
 
 
 def _with_moved(plan: Plan, name: str, level: str, place: str) -> Plan:
     if not place.isdecimal():
-        raise InputError("A place in the order is a whole number, from 1 for the lowest.")
+        raise InputError("A position must be a whole number. The lowest value has position 1.")
     order = [each for each in plan.order(name) if each != level]
     order.insert(max(int(place) - 1, 0), level)
     return plan.with_order(name, order)

@@ -1,30 +1,34 @@
-"""The confusion matrix, with each class's recall and precision. A cell opens its rows."""
+"""The confusion matrix, with each class's recall and precision. A click lists a cell's rows."""
 
 import numpy as np
 import pandas as pd
 
-from pages.shared.figures import figure, html, marks
+from pages.shared.figures import figure, html, live, marks
 from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.matrix import Matrix
 from pages.your_data import mistakes
-from pages.your_data.verdict import Verdict
+from pages.your_data.scoring import Scoring
 
 MOST_SAVED = 1000  # classes
 
 
-def show(verdict: Verdict) -> None:
-    labels, actual = verdict.study.target.labels, verdict.every.in_folds.actual.values
+def show(scoring: Scoring) -> None:
+    labels, actual = scoring.study.target.labels, scoring.every.in_folds.actual.values
     matrix = Matrix.of(labels, actual)
     shown, size = matrix.shown, len(matrix.shown)
 
     def numbers() -> pd.DataFrame:
-        saved = Matrix.of(labels, actual, MOST_SAVED)
-        found, names = saved.confusion(verdict().evaluation), labels[saved.shown]
-        heads = [f"predicted {name}" for name in names]
-        counts = pd.DataFrame(found.counts[:-1, :-1], columns=heads)
-        counts.insert(0, "actual", names)
-        return counts.assign(recall=found.recall[:-1], precision=found.precision[:-1])
+        return Matrix.of(labels, actual, MOST_SAVED).numbers(scoring().evaluation)
+
+    spoken: html.Content = None
+
+    def table() -> html.Content:
+        # A screen reader cannot follow a drag, so the table changes only when the drag ends.
+        nonlocal spoken
+        if spoken is None or not live.hurried():
+            spoken = matrix.hidden_table(scoring().evaluation)
+        return spoken
 
     def chosen() -> tuple[int, int] | None:
         if (cell := mistakes.cell(len(labels))) is None:
@@ -33,7 +37,7 @@ def show(verdict: Verdict) -> None:
         return column, row
 
     def drawn() -> list[Mark]:
-        cells = matrix.cells(verdict().evaluation)
+        cells = matrix.cells(scoring().evaluation)
         if place := chosen():
             corners = 0.47 * np.array([(-1, -1), (-1, 1), (1, 1), (1, -1), (-1, -1)])
             cells.append(marks.path(np.add(place, corners), width=2.5))
@@ -52,7 +56,7 @@ def show(verdict: Verdict) -> None:
         "confusion-matrix",
         matrix.chart(),
         title="Confusion matrix",
-        alt=lambda: f"The confusion matrix at k = {verdict.k()}, with recall and precision",
+        alt=lambda: f"The confusion matrix at k = {scoring.k()}, with recall and precision",
         points=[matrix.heads()],
         marks=drawn,
         pointer=point,
@@ -61,8 +65,15 @@ def show(verdict: Verdict) -> None:
         numbers=numbers,
         height=matrix.height,
     )
+    html.show("confusion-table", table)
+
+
+def show_key(scoring: Scoring) -> None:
+    """How to read the matrix."""
+    matrix = Matrix.of(scoring.study.target.labels, scoring.every.in_folds.actual.values)
     key = (
-        "Orange cells are mistakes; click one to list its rows. Recall is how much of a class was "
-        "found, and precision is how often that answer was right."
+        "The confusion matrix counts the training rows by actual class and predicted class. Blue "
+        "cells are correct predictions, and orange cells are errors. Recall and precision are "
+        f"given for each class. Click a cell to list its rows. {matrix.note}"
     )
-    html.show("errors-key", f"{key} {matrix.note}".strip(), "note")
+    html.show("errors-key", html.tag("p", key.strip()))

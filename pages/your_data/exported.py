@@ -26,26 +26,29 @@ class YourData(Experiment):
     predicts = True
 
     tested: bool = False
-    honest_score: float | None = None  # if the screen's is of tuning afresh in each fold
+    nested_score: float | None = None  # if the screen shows a score from nested cross-validation
 
     def plain(self, parts: Parts) -> Iterator[tuple[Sequence[Cell], str]]:
         lines, steps = parts.preparation()
         lines += parts.knn(min(self.model.k, self.study.split.largest_k))
         lines.append(f"model = make_pipeline({steps}, knn)")
-        model = [*parts.definitions(), Cell("Prepare the columns, and then vote", "\n".join(lines))]
+        model = [
+            *parts.definitions(),
+            Cell("Prepare the features, and then apply KNN", "\n".join(lines)),
+        ]
         heading, mean = "Score the model", self.field("scores.mean()")
-        if self.honest_score is not None:
+        if self.nested_score is not None:
             heading += ". It was tuned on these rows, so this score may be too high"
         scoring = [*parts.scorer(), f"scores = {parts.cross_validation}"]
         scoring.append(f'print(f"Cross-validated {self.measure_name}: {mean}")')
         if self.tested:
             test = [f"score = {parts.score()}", self._printing_test]
             yield [parts.rows(True), *model, Cell(heading, "\n".join(scoring + test))], ""
-        omission = "To be short, it leaves out the test score." if self.tested else ""
+        omission = "To keep the script short, it omits the test score." if self.tested else ""
         yield [parts.rows(), *model, Cell(heading, "\n".join(scoring))], omission
 
     def on_screen(self, progress: Progress) -> dict[str, str]:
-        if (score := self.honest_score) is None:
+        if (score := self.nested_score) is None:
             score = cross_validate(self.study, self.model, progress=progress).score
         scores = {"Cross-validated": score}
         if self.tested:
@@ -54,15 +57,15 @@ class YourData(Experiment):
 
     def differences(self, parts: Parts) -> list[str]:
         tuning = (
-            "scikit-learn lacks the app's way of tuning, so the script cannot tune afresh in each "
-            "fold. It scores the final model on the rows that it was tuned on, which tends to "
-            "overestimate its score."
+            "scikit-learn does not have this app's tuning, so the script cannot repeat the tuning "
+            "in each fold. It scores the final model on the rows that it was tuned on. This "
+            "usually overestimates the score."
         )
-        return ([] if self.honest_score is None else [tuning]) + super().differences(parts)
+        return ([] if self.nested_score is None else [tuning]) + super().differences(parts)
 
     @property
     def promise(self) -> str:
-        if self.honest_score is None:
+        if self.nested_score is None:
             return super().promise
         return (
             "This tunes the model again. It prints the screen's numbers if the model was tuned by "
@@ -72,7 +75,7 @@ class YourData(Experiment):
 
     def library(self) -> list[Cell]:
         loading, options = self.loading(), f"model{self.folds_option}"
-        if self.honest_score is not None:
+        if self.nested_score is not None:
             loading = self.loading("start = Model($start)", "model = tune(data, start)")
             options = f"start, tuned=True{self.folds_option}"
         lines = [f"print(assess(data, {options}).headline)"]

@@ -17,7 +17,7 @@ SOUGHT = Setting("sought-row", "", of_data=True, linked=False)
 
 def field() -> html.Node:
     """A change sends the pair of "find" and the text, which is for `command`."""
-    return parts.field("find", "Find a row", SOUGHT.get(), placeholder="Number, id or name")
+    return parts.field("find", "Find a row", SOUGHT.get(), placeholder="Row number, id or name")
 
 
 def command(loaded: Loaded, sent: object) -> None:
@@ -38,7 +38,9 @@ def _find(loaded: Loaded, wanted: str) -> None:
         return
     if not len(found := _sought(loaded)):
         size = counted(len(loaded.table), "row")
-        raise InputError(f"No row has the number, id or name {quoted(wanted)}. There are {size}.")
+        raise InputError(
+            f"No row has the number, id or name {quoted(wanted)}. The table has {size}."
+        )
     choose_table_row(int(found[0]))
 
 

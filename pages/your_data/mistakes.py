@@ -1,4 +1,4 @@
-"""The rows that the model gets wrong, surest mistake first. Each opens its neighbours."""
+"""The rows that the model predicts wrongly, the worst first. Each links to its neighbours."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -19,15 +19,14 @@ from knn_core.support.wording import counted, figures, quoted
 from pages.shared.figures import html
 from pages.shared.server import downloads
 from pages.shared.session.loading import Loaded
-from pages.shared.session.screen import Reply
 from pages.shared.session.settings import Setting
 from pages.shared.widgets import text
 from pages.your_data import parts, rows
+from pages.your_data.scoring import Scoring
 from pages.your_data.state import EVERY_ROW, TAB, choose_row, size_of, soon
-from pages.your_data.verdict import Verdict
 
 PER_PAGE = 8
-NOT_READY = "The predictions are being worked out. Download them once their list appears."
+NOT_READY = "The predictions are being computed. Download them when their list appears."
 
 LISTING = Setting("listing-mistakes", False, of_data=True)
 CELL = Setting[tuple[int, ...]]("cell", (), lambda cell: tuple(map(int, cell)), of_data=True)
@@ -36,8 +35,8 @@ START = Setting[int | None]("first-mistake", None, of_data=True, linked=False)
 
 
 @dataclass(frozen=True, eq=False)
-class Scored(OutOfFold):
-    """With each row's interval, for a regression that has enough rows."""
+class OutOfFoldWithIntervals(OutOfFold):
+    """Out-of-fold predictions, with intervals if the task is a regression with enough rows."""
 
     intervals: Floats | None
 
@@ -52,13 +51,13 @@ class Scored(OutOfFold):
         return table
 
 
-def _scored(study: Study, models: tuple[Model, ...], progress: Progress) -> Scored:
+def _scored(study: Study, models: tuple[Model, ...], progress: Progress) -> OutOfFoldWithIntervals:
     if study.target.is_classes:
-        return Scored(**vars(OutOfFold.of(study, models, progress)), intervals=None)
+        return OutOfFoldWithIntervals(**vars(OutOfFold.of(study, models, progress)), intervals=None)
     parts = (part for _, part in progress.over(range(2)))
     found = OutOfFold.of(study, models, next(parts))
     ends = out_of_fold_intervals(study, models, next(parts))
-    return Scored(**vars(found), intervals=None if np.isnan(ends).all() else ends)
+    return OutOfFoldWithIntervals(**vars(found), intervals=None if np.isnan(ends).all() else ends)
 
 
 def cell(classes: int) -> tuple[int, ...] | None:
@@ -83,27 +82,16 @@ def open_list(is_open: bool = True) -> None:
         setting.set(None)
 
 
-def show_buttons(loaded: Loaded, verdict: Verdict) -> None:
-    def clicked(sent: str) -> Reply | None:
-        if sent == "save" and (found := out_of_fold(verdict)):
-            downloads.save_csv("out-of-fold.csv", found.download(loaded.dataset))
-            return None
-        open_list()
-        return {"notice": NOT_READY} if sent == "save" else None
-
-    why = "Each training row's prediction from the other folds"
-    buttons = [
-        html.button("List the mistakes", sends="list"),
-        html.button("Download the out-of-fold predictions", sends="save", title=why),
-    ]
-    html.show("out-of-fold", html.tag("div", buttons, kind="knn-row"), on_click=clicked)
+def show_button(scoring: Scoring) -> None:
+    label = "List the errors" if scoring.study.target.is_classes else "List the largest errors"
+    html.show("out-of-fold", html.button(label, sends="list"), on_click=lambda _: open_list())
 
 
-def show(loaded: Loaded, verdict: Verdict) -> None:
+def show(loaded: Loaded, scoring: Scoring) -> None:
     def content() -> html.Content:
         if not LISTING.get():
             return None
-        found = out_of_fold(verdict)
+        found = out_of_fold(scoring)
         return _listing(loaded, found) if found else parts.waiting("Listing the rows")
 
     def clicked(sent: Any) -> None:
@@ -113,30 +101,32 @@ def show(loaded: Loaded, verdict: Verdict) -> None:
                 TAB.set("Neighbours")
             case {"start": int(start)}:
                 START.set(max(start, 0))
+            case "save" if found := out_of_fold(scoring):
+                downloads.save_csv("out-of-fold.csv", found.download(loaded.dataset))
             case "close":
                 open_list(False)
 
     html.show("mistakes", content, on_click=clicked)
 
 
-def out_of_fold(verdict: Verdict) -> Scored | None:
-    study = verdict.study
+def out_of_fold(scoring: Scoring) -> OutOfFoldWithIntervals | None:
+    study = scoring.study
     return soon(
-        "Listing the rows", EVERY_ROW * size_of(study), _scored, study, verdict.fold_models()
+        "Listing the rows", EVERY_ROW * size_of(study), _scored, study, scoring.fold_models()
     )
 
 
-def _listing(loaded: Loaded, found: Scored) -> html.Content:
+def _listing(loaded: Loaded, found: OutOfFoldWithIntervals) -> html.Content:
     target, chosen = found.target, cell(len(found.target.labels))
     places = found.mistakes(*chosen or ())
     picked = np.flatnonzero(found.rows[places] == PICKED.get())
     if (start := START.get()) is None or start >= len(places):
         start = int(picked[0]) // PER_PAGE * PER_PAGE if len(picked) else 0
-    title = f"{counted(len(places), 'mistake')}, surest first"
+    title = f"{counted(len(places), 'error')}, most confident first"
     if chosen:
         names = text.told_apart(target.labels, 30)
         actual, predicted = (quoted(names[at]) for at in chosen)
-        title = f"{counted(len(places), 'row')} of {actual} predicted as {predicted}, surest first"
+        title = f"{counted(len(places), 'row')} of class {actual} predicted as {predicted}"
     elif not target.is_classes:
         title = f"{counted(len(places), 'row')}, largest error first"
     return [
@@ -146,26 +136,27 @@ def _listing(loaded: Loaded, found: Scored) -> html.Content:
             start,
             PER_PAGE,
             len(places),
-            "A row's number opens its neighbours. " * bool(len(places)),
+            "Click a row's number to see its neighbours. " if len(places) else "",
         ),
+        html.tag("p", parts.text_button("Download all the out-of-fold predictions (CSV)", "save")),
     ]
 
 
-def _table(loaded: Loaded, found: Scored, places: Ints) -> html.Node:
+def _table(loaded: Loaded, found: OutOfFoldWithIntervals, places: Ints) -> html.Node:
     target, names = found.target, rows.names_of(loaded)[: rows.MOST_NAMES]
     predicted: list[html.Content] = [figures(value) for value in found.predicted[places]]
-    sureness = [figures(error) for error in found.predicted[places] - found.actual[places]]
+    measured = [figures(error) for error in found.predicted[places] - found.actual[places]]
     if target.is_classes:
         predicted = rows.answers(target, found.predicted[places])
-        sureness = [f"{share:.0%}" for share in found.sureness[places]]
+        measured = [f"{share:.0%}" for share in found.sureness[places]]
     actual = rows.answers(target, found.actual[places])
     lines = []
     for at, cells in enumerate(rows.cells_of(loaded, found.rows[places], names)):
         row = found.rows[places[at]]
         number = html.tag("mark" if row == PICKED.get() else "span", rows.row_link(loaded, row))
         interval = [] if found.intervals is None else [rows.span(*found.intervals[places[at]])]
-        lines.append([number, actual[at], predicted[at], sureness[at], *interval, *cells])
-    heads = ["Row", "Actual", "Predicted", "Its vote" if target.is_classes else "Error"]
+        lines.append([number, actual[at], predicted[at], measured[at], *interval, *cells])
+    heads = ["Row", "Actual", "Predicted", "Share of the vote" if target.is_classes else "Error"]
     if found.intervals is not None:
         heads.append(NAME)
-    return html.table("The rows", [*heads, *names], lines)
+    return html.table("The listed rows", [*heads, *names], lines)

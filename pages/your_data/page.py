@@ -1,4 +1,4 @@
-"""Your data: a table of your own becomes an honest model."""
+"""Your data: build a KNN model for any table, and estimate how well it predicts new rows."""
 
 from pathlib import Path
 
@@ -6,26 +6,30 @@ import streamlit as st
 
 from pages.shared.session import data, uploads
 from pages.shared.session.study import current_study
+from pages.shared.session.workspace import analysed
 from pages.shared.widgets import controls, data_picker, frame
 from pages.your_data import (
     columns,
     defaults,
-    handover,
     neighbours,
+    other_models,
     predict,
     reading,
-    rivals,
+    saving,
     score,
-    search,
     similar,
     target,
     threshold,
+    tuning_controls,
 )
+from pages.your_data.scoring import Scoring
 from pages.your_data.state import RIVALS, SIMILAR, TAB, TABS, TABS_WITH_NO_TARGET, THRESHOLDS
-from pages.your_data.verdict import Verdict
 
 st.html(Path(__file__).with_name("your_data.css"))
-with frame.header("Your data"):
+question = "How well can KNN predict one column of a table?"
+if analysed(lambda analysis: analysis.choices.no_target):
+    question = "Which rows of a table are similar to each other?"
+with frame.header("Your data", question):
     with st.container(width="content", key="knn-upload"):
         data_picker.uploader("table", "Upload a table", uploads.offer, label_visibility="collapsed")
     data_picker.forget_button()
@@ -35,44 +39,50 @@ with st.container(key="knn-refusal"):
 loaded = data.current()
 with st.container(key="knn-target"):
     target.ask(loaded)
-row = st.container(horizontal=True, vertical_alignment="center", key="knn-question")
-with row:
+data_row = st.container(horizontal=True, vertical_alignment="center", key="knn-data-row")
+with data_row:
+    target.introduce(loaded)
     target.choose(loaded.plan)
+with frame.pinned():
+    k_row = st.container(horizontal=True, vertical_alignment="center", key="knn-k-row")
 
-# A table that cannot be scored can still be looked at, and put right.
-has_target, verdict, comparison = loaded.plan.has_target, None, None
+# A table that cannot be scored can still be viewed and corrected.
+has_target, scoring, comparison = loaded.plan.has_target, None, None
 with frame.or_reason():
     if has_target:
-        verdict = Verdict.of(loaded.dataset, current_study(), row)
-        search.show_progress()
-        verdict.show()
+        scoring = Scoring.of(loaded.dataset, current_study(), k_row)
+        tuning_controls.show_progress()
+        scoring.show()
     else:
-        comparison = similar.Comparison.of(loaded, row)
+        comparison = similar.RowComparison.of(loaded, k_row)
         comparison.show_lead()
-with row:
-    handover.show(verdict or comparison)
-defaults.show_cautions(loaded, verdict)
+with data_row:
+    saving.show(scoring or comparison)
+defaults.show_cautions(loaded, scoring)
 
-tabs = [name for name in TABS if name != THRESHOLDS or (verdict and verdict.has_threshold)]
-tab = controls.tab(TAB, tabs if has_target else TABS_WITH_NO_TARGET)
+tabs = dict(TABS if has_target else TABS_WITH_NO_TARGET)
+if not (scoring and scoring.has_threshold):
+    tabs.pop(THRESHOLDS, None)
+with st.container(key="knn-tabs"):
+    tab = controls.tab(TAB, tabs)
 with frame.or_reason():
     if tab == SIMILAR:
         similar.show(loaded, comparison)
     elif tab == "Columns" and not has_target:
         similar.show_columns(loaded, comparison)
     elif tab == "Columns":
-        columns.show(loaded, verdict)
+        columns.show(loaded, scoring)
     elif tab == "Table":
         reading.show_table(loaded)
     elif tab == "Predict":
-        predict.show(loaded, verdict)
-    elif verdict is None:
+        predict.show(loaded, scoring)
+    elif scoring is None:
         defaults.show_all(loaded, ())
     elif tab == "Score":
-        score.show(loaded, verdict)
+        score.show(loaded, scoring)
     elif tab == THRESHOLDS:
-        threshold.show(loaded, verdict)
+        threshold.show(loaded, scoring)
     elif tab == RIVALS:
-        rivals.show(verdict)
+        other_models.show(scoring)
     else:
-        neighbours.show(loaded, verdict)
+        neighbours.show(loaded, scoring)

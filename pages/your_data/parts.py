@@ -1,4 +1,4 @@
-"""The fields and buttons that this page's live words are made with."""
+"""The fields and buttons that this page's live elements contain."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -23,10 +23,10 @@ def action(label: str, sends: object) -> html.Content:
 
 
 def pager(start: int, size: int, count: int, before: str = "") -> html.Node:
-    """The line under one page of a long table. Its buttons send {"start": a place}."""
+    """The line under one page of a long table. Its buttons send {"start": an index}."""
     said: list[html.Content] = [before]
     if count > size:
-        said.append(f"Showing {start + 1:,} to {min(start + size, count):,}.")
+        said.append(f"The table shows {start + 1:,} to {min(start + size, count):,}.")
         for label, to in (("Previous", start - size), ("Next", start + size)):
             said.append(action(label, {"start": to}) if 0 <= to < count else None)
     return html.tag("p", said, kind="knn-note")

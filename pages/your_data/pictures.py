@@ -51,8 +51,8 @@ def show(query: Query) -> None:
     figure.show(
         "pictures",
         charts.bare([[0.0, across], [-2.6, 0.0]], to_scale=True),
-        title="The query, then its nearest neighbours",
-        alt="The query and its nearest neighbours as pictures",
+        title="The query and its nearest neighbours",
+        alt="The query and its nearest neighbours, drawn as images",
         marks=drawn,
         numbers=numbers,
         height=170,

@@ -1,9 +1,10 @@
-"""The Predict tab: an answer for each row of a second file, or else each with a blank target."""
+"""The Predict tab: a prediction for each row of a second file, or each row with no target."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from knn_core.datasets import Dataset
@@ -27,11 +28,11 @@ from pages.shared.session.loading import Loaded
 from pages.shared.session.screen import Reply
 from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import analysed, current_model, set_analysis, workspace
-from pages.shared.widgets import controls, data_picker, text
+from pages.shared.widgets import controls, data_picker, frame, prose, text
 from pages.your_data import parts, rows
 from pages.your_data import reading as files
+from pages.your_data.scoring import Scoring
 from pages.your_data.state import EVERY_ROW, size_of, soon
-from pages.your_data.verdict import Verdict
 
 MOST_ROWS, MOST_SHARES, MOST_CELLS = 40, 6, 14  # in the preview
 # The latest upload or correction, which enters the analysis only if it can be predicted.
@@ -39,7 +40,7 @@ OFFERED = Setting[File | None]("offered-to-predict", None, of_data=True, linked=
 CORRECTING = Setting("correct-new-file", False, of_data=True, linked=False)
 
 
-def show(loaded: Loaded, verdict: Verdict | None) -> None:
+def show(loaded: Loaded, scoring: Scoring | None) -> None:
     dataset = loaded.dataset
     blanks = len(loaded.table) - len(dataset.rows)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -49,9 +50,9 @@ def show(loaded: Loaded, verdict: Verdict | None) -> None:
         if _file() or OFFERED.get():
             controls.button("Remove this file", _remove, icon=":material/close:")
         else:
-            st.markdown(
-                "They need the model's features, under the same names and "
-                f"in any order. Each is predicted from all {len(dataset.y):,} rows of the data."
+            prose.paragraph(
+                "Upload a file of new rows, and KNN predicts the target for each row. The file "
+                "needs a column for each feature, with the same name. The order does not matter."
             )
     with st.container():
         if (offered := OFFERED.get()) and _reading(dataset, offered):
@@ -62,15 +63,15 @@ def show(loaded: Loaded, verdict: Verdict | None) -> None:
                 files.format_controls(offered, None, OFFERED.set, "refused-new")
                 controls.button("Dismiss", lambda: OFFERED.set(None), type="tertiary", key="new")
     if (file := _file()) and (new := _reading(dataset, file)):
-        _show_answers(dataset, new, f"of {file.name}", files.describe(new), verdict)
+        _show_answers(dataset, new, f"of {quoted(file.name)}", files.describe(new), scoring)
     elif blanks and not file:
-        own = jobs.result("Finding the rows with no answer", blank_rows, loaded, keep=1)
-        whose = f"of {loaded.name} with no {quoted(dataset.target)}"
-        _show_answers(dataset, own, whose, "", verdict)
+        own = jobs.result("Finding the rows with no target", blank_rows, loaded, keep=1)
+        whose = f"with a missing {quoted(dataset.target)}"
+        _show_answers(dataset, own, whose, "", scoring)
     if (
         file
         and not offered
-        and (section := controls.section("Correct how this file is read", CORRECTING))
+        and (section := controls.section("Change how this file is read", CORRECTING))
     ):
         with section, st.container(horizontal=True, vertical_alignment="bottom"):
             files.format_controls(file, new, OFFERED.set, "new-format")
@@ -100,7 +101,7 @@ def _reading(dataset: Dataset, file: File) -> Reading | None:
     try:
         return jobs.result("Reading the new rows", read_new_rows, dataset, file, keep=2)
     except InputError as error:
-        st.error(text.markdown(f"Could not predict {file.name}. {error}"))
+        st.error(text.markdown(f"The rows of {file.name} could not be predicted. {error}"))
         return None
 
 
@@ -126,13 +127,13 @@ def blank_rows(loaded: Loaded) -> Reading:
 
 
 def _show_answers(
-    dataset: Dataset, new: Reading, whose: str, how_read: str, verdict: Verdict | None
+    dataset: Dataset, new: Reading, whose: str, how_read: str, scoring: Scoring | None
 ) -> None:
     def model() -> Model:
-        return verdict.model() if verdict else current_model()
+        return scoring.model() if scoring else current_model()
 
     def predicted() -> Predicted | None:
-        size = EVERY_ROW * (size_of(verdict.study) if verdict else dataset.X.size)
+        size = EVERY_ROW * (size_of(scoring.study) if scoring else dataset.X.size)
         size += EVERY_ROW * new.table.size
         return soon("Predicting", size, predict_table, dataset, new, model())
 
@@ -140,8 +141,8 @@ def _show_answers(
         if not (result := predicted()):
             return parts.waiting("Predicting")
         said = (
-            f"Predicted {counted(len(result.answers), 'row')} {whose}, from all "
-            f"{len(dataset.y):,} rows of the data, test rows included. "
+            f"KNN predicted {counted(len(result.answers), 'row')} {whose}. It used all "
+            f"{len(dataset.y):,} rows that have a target, including the test rows. "
             f"{_threshold(dataset, model())}"
         )
         notes = [
@@ -149,20 +150,25 @@ def _show_answers(
             for note in result.notes
         ]
         save = html.button("Download the predictions (CSV)", sends="save")
-        return [html.tag("p", said, save), notes, _preview(result, new, how_read)]
+        return [
+            html.tag("div", html.tag("p", said), save, kind="knn-row"),
+            notes,
+            _preview(result, new, how_read),
+        ]
 
     def save(_: object) -> Reply | None:
         if not (result := predicted()):
-            return {"notice": "The predictions are being worked out. Download them when they show."}
+            return {"notice": "The predictions are being computed. Download them when they appear."}
         table = result.with_cells()
         downloads.save_csv("predictions.csv", table, result.separator, result.decimal)
         return None
 
-    html.show("predictions", content, on_click=save)
+    with frame.main_figure():
+        html.show("predictions", content, on_click=save)
 
 
 def _threshold(dataset: Dataset, model: Model) -> str:
-    """Why an answer may not be the class with most of the vote."""
+    """Why a prediction may not be the class with the most votes."""
     if model.threshold is None:
         return ""
     target = jobs.cached(_target, dataset, keep=1)
@@ -170,7 +176,7 @@ def _threshold(dataset: Dataset, model: Model) -> str:
         return ""
     label = quoted(target.labels[positive_class(target, model)])
     return (
-        f"With your threshold, the answer is {label} whenever that has at least "
+        f"With your threshold, KNN predicts {label} when that class has at least "
         f"{100 * model.threshold:.4g}% of the vote. "
     )
 
@@ -188,7 +194,7 @@ def first_answers(
 ) -> html.Node:
     """`far_columns` says in which columns a row is far, and `more` has further columns to show."""
     far_columns, more = far_columns or {}, more or {}
-    answers, own = result.answers.head(MOST_ROWS), new.cells.iloc[:MOST_ROWS, :most_cells]
+    answers, own = result.answers.head(MOST_ROWS), _first_cells(new, most_cells)
     flags = answers.iloc[:, 1:].select_dtypes(bool)
     remarks = np.array([FAR if name.startswith(FAR) else "tied vote" for name in flags], object)
     numbers = answers.iloc[:, 1:].select_dtypes(float)  # the interval's ends, or the vote shares
@@ -210,11 +216,20 @@ def first_answers(
     return html.table("The predictions", [*heads, *more], lines)
 
 
+def _first_cells(new: Reading, most: int) -> pd.DataFrame:
+    """The cells as they were written, but with 70 for the number 70.0, as on the other tabs."""
+    cells = new.cells.iloc[:MOST_ROWS, :most].copy()
+    for name in cells:
+        if name in new.table and new.table[name].dtype.kind in "iuf":
+            cells[name] = cells[name].astype("str").str.removesuffix(".0")
+    return cells
+
+
 def _preview(result: Predicted, new: Reading, how_read: str) -> html.Content:
-    download = "The download also names each row's neighbours, with their values."
+    download = "The download also lists each row's neighbours and their target values."
     if len(result.answers) > MOST_ROWS or new.cells.shape[1] > MOST_CELLS:
-        download = "The download has every row and column, and names each row's neighbours."
-    download += " A neighbour may be a test row, whose answer the download then shows."
+        download = "The download has every row and column, and lists each row's neighbours."
+    download += " If a neighbour is a test row, the download shows its target value too."
     notes = [
         "" if result.interval_note in result.notes else result.interval_note,
         download,

@@ -24,6 +24,7 @@ from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.study import test_revealed
 from pages.your_data import finder, parts
+from pages.your_data.scoring import Scoring
 from pages.your_data.state import (
     EVERY_ROW,
     IN_FOLD,
@@ -33,7 +34,6 @@ from pages.your_data.state import (
     size_of,
     soon,
 )
-from pages.your_data.verdict import Verdict
 
 MOST_INPUTS = 40
 
@@ -45,11 +45,11 @@ class Query:
     """Its methods are for live functions, which then follow the choice of row."""
 
     loaded: Loaded
-    verdict: Verdict
+    scoring: Scoring
 
     def row(self) -> int:
         """The chosen row's place in the dataset or, if it has no target, a training row's."""
-        usable, folds = self.loaded.dataset.rows, self.verdict.study.split.fold_of
+        usable, folds = self.loaded.dataset.rows, self.scoring.study.split.fold_of
         row = int(usable.searchsorted(min(max(ROW.get(), -1), usable[-1])))
         return row if usable[row] == ROW.get() else int((folds >= 0).argmax())
 
@@ -71,25 +71,29 @@ class Query:
         return f"row {self.place() + 1:,}" if self.is_in_table() else "the new row"
 
     def own_cell(self, name: str) -> Any:
-        """As the table has it, in the row at `place`."""
+        """The table's own cell in the row at `place`."""
         return self.loaded.plan.columns[name].cells.array[self.place()]
 
-    def is_sealed(self) -> bool:
-        """Whether it is a test row, whose answer is not to be seen yet."""
+    def is_hidden_test_row(self) -> bool:
+        """Whether it is a test row whose target must stay hidden until the test is scored."""
         return self._fold() == TEST and not TYPING.get() and not test_revealed(self.loaded.dataset)
 
     def cells(self) -> dict[str, Any]:
-        """The typed row: numbers, categories, other cells as written, and None for a gap."""
+        """The typed row: numbers, categories, other cells as written, and None if missing."""
         return self._typed().cells
 
     def written(self, name: str) -> str:
         """A cell of the typed row as it was typed or, until then, as the file has it."""
+        if name in TYPED.get():
+            return str(TYPED.get()[name])
         own = self.own_cell(name)
-        return str(TYPED.get().get(name, "" if pd.isna(own) else own))
+        if pd.isna(own):
+            return ""
+        return f"{own:.12g}" if isinstance(own, float) else str(own)
 
     def _typed(self) -> "_Typed":
         written = tuple((name, str(cell)) for name, cell in TYPED.get().items())
-        schema = jobs.cached(Schema.of, self.loaded.dataset, self.verdict.study.features, keep=1)
+        schema = jobs.cached(Schema.of, self.loaded.dataset, self.scoring.study.features, keep=1)
         return jobs.cached(_read_typed, self.loaded, schema, self.place(), written, keep=2)
 
     def in_fold(self) -> bool:
@@ -97,29 +101,35 @@ class Query:
         return IN_FOLD.get() and not TYPING.get() and self._fold() >= 0
 
     def model(self) -> Model:
-        return self.verdict.fold_models()[self._fold()] if self.in_fold() else self.verdict.model()
+        return self.scoring.fold_models()[self._fold()] if self.in_fold() else self.scoring.model()
 
     def _fold(self) -> int:
-        return int(self.verdict.study.split.fold_of[self.row()])
+        return int(self.scoring.study.split.fold_of[self.row()])
 
     def found(self) -> Explanation | None:
-        """Its rows are places in the dataset."""
+        """The neighbours at the present k. Their rows are indices in the dataset."""
         around = self.surroundings()
         return around.at(self.model().k) if around else None
 
     def surroundings(self) -> Surroundings | None:
         """Its neighbours for every k on the slider, once they are found."""
-        study, model = self.verdict.study, self._widest_model()
+        study, model = self.scoring.study, self._widest_model()
         size = size_of(study)
         if not TYPING.get():
             return soon("Searching", size, around_row, study, self.row(), model, self.in_fold())
-        fitted = soon("Learning", size, FittedModel.without_intervals, self.loaded.dataset, model)
+        fitted = soon(
+            "Preparing the model", size, FittedModel.without_intervals, self.loaded.dataset, model
+        )
         return soon("Searching", size, _around_typed, fitted, self._typed()) if fitted else None
 
     def calibration(self) -> Calibration | None:
-        """For a regression's interval, once it is ready. A typed row's is that of `fit`."""
-        study, model = self.verdict.study, self._widest_model()
-        label, size, ks = "Calibrating", EVERY_ROW * size_of(study), range(1, model.k + 1)
+        """What a regression's interval needs, once it is ready. A typed row uses that of `fit`."""
+        study, model = self.scoring.study, self._widest_model()
+        label, size, ks = (
+            "Computing the intervals",
+            EVERY_ROW * size_of(study),
+            range(1, model.k + 1),
+        )
         if TYPING.get():
             by_k = soon(label, size, calibrate_for_new_rows, self.loaded.dataset, model, ks)
         else:
@@ -127,9 +137,9 @@ class Query:
         return by_k[self.model().k] if by_k else None
 
     def _widest_model(self) -> Model:
-        """With the slider's largest k, so that moving it needs no new search."""
+        """The model with the slider's largest k, so that moving the slider needs no new search."""
         model = self.model()
-        return replace(model, k=max(model.k, self.verdict.k.high))
+        return replace(model, k=max(model.k, self.scoring.k.high))
 
     def show_chooser(self) -> None:
         html.show("choose-row", self._chooser, on_click=self.command)
@@ -142,6 +152,9 @@ class Query:
                 FILTER.set(wanted)
             case [{"cell": str(name)}, str(value)]:
                 TYPED.set(TYPED.get() | {name: value})
+                # The row is no longer the one that was found. A field reports only a change, so
+                # it must be empty for the same row to be found again.
+                finder.SOUGHT.set(None)
             case "among all":
                 IN_FOLD.set(False)
             case "copy":
@@ -174,9 +187,12 @@ class Query:
                 field = parts.field(sends, name, value, type="number", step="any")
             fields.append(html.tag("label", html.tag("span", name, title=name), field))
         lack = f", which has no {quoted(dataset.target)}" if self.lacks_target() else ""
-        start = f"It starts as row {self.place() + 1:,}{lack}. An empty cell is filled. "
-        again = parts.text_button("Start again", "copy") if TYPED.get() else ""
-        hint = {"placeholder": f"Find among {len(cells):,} columns"}
+        start = (
+            f"The new row starts as a copy of row {self.place() + 1:,}{lack}. An empty field is "
+            "a missing value. "
+        )
+        again = parts.text_button("Reset the values", "copy") if TYPED.get() else ""
+        hint = {"placeholder": f"Search {len(cells):,} columns"}
         narrow = parts.field("filter", "Find a column", FILTER.get(), **hint)
         return [
             html.tag("div", fields, kind="knn-cells"),
@@ -206,7 +222,7 @@ def _starting_cells(loaded: Loaded, place: int) -> dict[str, Any]:
 def _read_typed(
     loaded: Loaded, schema: Schema, place: int, written: tuple[tuple[str, str], ...]
 ) -> _Typed:
-    """Each cell is read as it would be in a file. One that cannot be read is a gap."""
+    """Each cell is read as it would be in a file. An unreadable cell is a missing value."""
     dataset, notes = loaded.dataset, list[str]()
     cells = dict(jobs.cached(_starting_cells, loaded, place, keep=1))
     for name, cell in written:
@@ -220,7 +236,7 @@ def _read_typed(
                 cells[name] = cells[name] if name in dataset.conversions else number
         except InputError as error:
             cells[name] = None
-            notes.append(f"{error} The cell counts as empty.")
+            notes.append(f"{error} The cell counts as a missing value.")
     cells = {name: None if pd.isna(cell) else cell for name, cell in cells.items()}
     schema.read(pd.DataFrame([cells]), notes)
     return _Typed(cells, list(dict.fromkeys(notes)))

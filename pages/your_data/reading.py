@@ -1,4 +1,4 @@
-"""How a file was read, the table that came of it, and the controls that correct that."""
+"""How a file was read, the resulting table, and the controls that change the reading."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -27,9 +27,9 @@ PREVIEW = 200
 
 def describe(reading: Reading) -> str:
     found, (rows, columns) = reading.format, reading.table.shape
-    facts = [f"{counted(rows, 'row')} of {counted(columns, 'column')}"]
+    facts = [f"{counted(rows, 'row')} and {counted(columns, 'column')}"]
     if found.sheet is not None:
-        others = f", one of {len(reading.sheets)}" * (len(reading.sheets) > 1)
+        others = f", one of {len(reading.sheets)}" if len(reading.sheets) > 1 else ""
         facts.append(f"sheet {quoted(found.sheet)}{others}")
     if found.separator and found.encoding:
         facts += [f"separated by {SEPARATORS[found.separator]}", ENCODINGS[found.encoding]]
@@ -37,7 +37,7 @@ def describe(reading: Reading) -> str:
     facts += [
         f"decimal {DECIMAL_MARKS[found.decimal or '.']}",
         f"header on {place} {found.header}" if found.header else "no header",
-        counted(reading.missing_cells, "missing cell"),
+        counted(reading.missing_cells, "missing value"),
     ]
     return " · ".join(facts)
 
@@ -53,7 +53,7 @@ def show_refusal() -> None:
             plan, label = refusal.loaded.plan, "Column to predict instead"
             target_picker.select(label, plan, uploads.use_refused, empty=True)
         if not is_project(refusal.file):
-            st.markdown("Correct how that file is read:", width="content")
+            st.markdown("Change how that file is read:", width="content")
             read = refusal.loaded.reading if refusal.loaded else None
             format_controls(refusal.file, read, uploads.offer, "refused")
         controls.button("Dismiss", dismiss, type="tertiary")
@@ -66,8 +66,10 @@ def show_table(loaded: Loaded) -> None:
         frame.notes([describe(loaded.reading), *loaded.reading.notes])
     table, start = loaded.table, loaded.table.head(PREVIEW)
     start = start.set_axis(range(1, len(start) + 1))
-    st.dataframe(start, placeholder="", height=320, alt="The table as it was read")
-    frame.notes([f"The first {PREVIEW} of {len(table):,} rows." * (len(table) > PREVIEW)])
+    with frame.main_figure():
+        st.dataframe(start, placeholder="", height=320, alt="The table as it was read")
+    if len(table) > PREVIEW:
+        frame.notes([f"The table shows the first {PREVIEW} of {len(table):,} rows."])
     save = html.button("Download the table (CSV)", sends="save")
     html.show("download-table", save, on_click=lambda _: downloads.save_csv("table.csv", table))
 
@@ -75,7 +77,7 @@ def show_table(loaded: Loaded) -> None:
 def format_controls(
     file: File, reading: Reading | None, reread: Callable[[File], None], name: str
 ) -> None:
-    """Each setting as it was understood or, for a file that could not be read, as it was asked."""
+    """Show the format that was detected or, if the file could not be read, the one requested."""
     shown = reading.format if reading else file.format
     choices: dict[str, tuple[str, dict[Any, str]]] = {"decimal": ("Decimal mark", DECIMAL_MARKS)}
     if is_workbook(file.data):
@@ -97,14 +99,16 @@ def format_controls(
 
     for field, (label, options) in choices.items():
         control(st.selectbox, label, field, options)
-    why = "The line that holds the column names, or 0 if there is none."
+    why = "This line holds the column names. Enter 0 if the file has no column names."
     control(st.number_input, "Header line", "header", min_value=0, step=1, help=why)
     if file.format != Format():
-        controls.button("Guess again", lambda: reread(replace(file, format=Format())), key=name)
+        controls.button(
+            "Detect automatically", lambda: reread(replace(file, format=Format())), key=name
+        )
 
 
 def _sheet_names(file: File) -> tuple[str, ...]:
-    """Of a workbook that was refused, and so may not open at all."""
+    """The sheets of a workbook that was refused. It may not open at all."""
     try:
         return worker.call(sheet_names, file.data)
     except (InputError, MemoryError):

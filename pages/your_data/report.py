@@ -1,4 +1,4 @@
-"""What the screen shows, gathered for a report. The job that writes it has no workspace to ask."""
+"""What the screen shows, gathered for a report, because its job cannot read the workspace."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -27,38 +27,38 @@ from pages.shared.session.loading import Loaded
 from pages.shared.session.study import count_looks, is_tested
 from pages.shared.session.workspace import current_model, workspace
 from pages.your_data import defaults, predict, reading, rows
-from pages.your_data.similar import Comparison
+from pages.your_data.scoring import Scoring
+from pages.your_data.similar import RowComparison
 from pages.your_data.similar_report import SimilarReport
-from pages.your_data.verdict import Verdict
 
 MOST_CELLS = 3  # of each predicted row, which is what fits across a page beside its answer
 MOST_NEAREST = 5
-CHANGING = "The page is still catching up with your last change. Ask for the report again."
+CHANGING = "The page is still applying your last change. Wait, then download the report again."
 
 
-def of(loaded: Loaded, result: Verdict | Comparison) -> Download:
-    if isinstance(result, Comparison):
+def of(loaded: Loaded, result: Scoring | RowComparison) -> Download:
+    if isinstance(result, RowComparison):
         return _of_similar_rows(loaded, result)
     return _of_scores(loaded, result)
 
 
-def _of_scores(loaded: Loaded, verdict: Verdict) -> ScoreReport:
-    model = verdict.model()
-    if verdict.dataset is not loaded.prepared or not verdict.is_up_to_date():
+def _of_scores(loaded: Loaded, scoring: Scoring) -> ScoreReport:
+    model = scoring.model()
+    if scoring.dataset is not loaded.prepared or not scoring.is_up_to_date():
         raise InputError(CHANGING)
-    own, start = verdict.way_of_scoring()
+    own, start = scoring.way_of_scoring()
     return ScoreReport(
-        _overview(loaded, model, verdict.study.notes),
-        verdict.every,
+        _overview(loaded, model, scoring.study.notes),
+        scoring.every,
         own,
-        verdict.fold_models(),
-        other_readings=jobs.finished(assess_doubts, verdict.dataset, own, start) or start,
-        rivals=jobs.finished(score_rivals, verdict.study),
-        optimism=verdict.why_flattered() if verdict.is_flattered() else "",
-        is_tested=is_tested(verdict.dataset, verdict.study),
-        looks=count_looks(),
+        scoring.fold_models(),
+        other_readings=jobs.finished(assess_doubts, scoring.dataset, own, start) or start,
+        rivals=jobs.finished(score_rivals, scoring.study),
+        optimism=scoring.why_optimistic() if scoring.is_optimistic() else "",
+        is_tested=is_tested(scoring.dataset, scoring.study),
+        test_evaluations=count_looks(),
         predict=partial(
-            _predict, loaded, verdict.study.features, workspace().state.analysis.new_rows, model
+            _predict, loaded, scoring.study.features, workspace().state.analysis.new_rows, model
         ),
     )
 
@@ -70,7 +70,7 @@ def _predict(
     dataset = loaded.dataset
     if not file and len(dataset.rows) == len(loaded.table):
         return None
-    whose = f"of {file.name}" if file else f"with no {quoted(dataset.target)}"
+    whose = f"of {quoted(file.name)}" if file else f"with a missing {quoted(dataset.target)}"
     try:
         new = predict.read_new_rows(dataset, file) if file else predict.blank_rows(loaded)
         result = predict_table(dataset, new, model, progress=progress)
@@ -83,14 +83,14 @@ def _predict(
 
 
 def _nearest(dataset: Dataset, result: Predicted) -> dict[str, list[str]]:
-    """A column that names each listed row's neighbours. Their values may be test answers."""
+    """A column that names each row's neighbours. Some are test rows, so it omits their targets."""
     comparables = result.comparables.head(predict.MOST_ROWS)
     ids: dict[str, str] = {}  # of the columns for each neighbour, the first has its id
     for name in comparables:
         if name.startswith("neighbour "):
             ids.setdefault(name.split()[1], name)
     named = comparables[list(ids.values())[:MOST_NEAREST]].to_numpy(object)
-    head = f"Nearest cases, by {'row' if dataset.ids is None else dataset.ids.name}"
+    head = f"Nearest neighbours, by {'row' if dataset.ids is None else dataset.ids.name}"
     return {head: [", ".join(filter(None, map(rows.written, line))) for line in named]}
 
 
@@ -111,7 +111,7 @@ def _far_columns(
     return found
 
 
-def _of_similar_rows(loaded: Loaded, comparison: Comparison) -> SimilarReport:
+def _of_similar_rows(loaded: Loaded, comparison: RowComparison) -> SimilarReport:
     if comparison.loaded is not loaded or comparison.rules != current_model(k=1):
         raise InputError(CHANGING)
     overview = _overview(loaded, current_model(comparison.k()), ())

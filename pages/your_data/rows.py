@@ -21,10 +21,14 @@ from pages.shared.widgets import text
 from pages.your_data import parts
 
 MOST_NAMES = 4  # columns
+HOW_DISTANCES_ARE_COMPUTED = (
+    "Missing values are filled in first. Then scaling and any feature weights are applied, and the "
+    "distances are computed."
+)
 
 
 def names_of(loaded: Loaded) -> list[str]:
-    """The columns that say which row it is: those that are no features, the most varied first."""
+    """The columns that identify a row. They are not features, and the most varied is first."""
     return jobs.cached(_names, loaded, keep=1)
 
 
@@ -35,7 +39,7 @@ def _names(loaded: Loaded) -> list[str]:
 
 
 def columns_to_show(loaded: Loaded, model: Model, features: int) -> list[str]:
-    """Those that name a row, and then so many features, the heaviest first."""
+    """The columns that identify a row, and then this many features, the largest weight first."""
     weights = model.feature_weights
     heaviest = nlargest(features, loaded.prepared.X, key=lambda name: weights.get(name, 1))
     return [*names_of(loaded)[:MOST_NAMES], *heaviest]
@@ -55,7 +59,7 @@ def written(cell: object) -> str:
 
 
 def aligned(values: Sequence[float], size: float, digits: int = 4) -> list[str]:
-    """Numbers with the same decimals: enough to give one of this `size` so many figures."""
+    """Numbers with the same decimals: enough to give a number of this `size` these `digits`."""
     power = floor(log10(size)) if size else 0
     if not -5 < power < 12:
         return [figures(value, digits) for value in values]

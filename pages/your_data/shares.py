@@ -19,7 +19,7 @@ MOST_BARS, BAR_HEIGHT = 6, 26
 
 
 def show(query: Query) -> None:
-    target, features = query.verdict.study.target, query.verdict.study.features.names
+    target, features = query.scoring.study.target, query.scoring.study.features.names
 
     def votes(one: Explanation) -> NDArray:
         return np.bincount(target.values[one.rows], one.shares, len(target.labels))
@@ -28,14 +28,16 @@ def show(query: Query) -> None:
         return np.array([one.column_shares[name] for name in features])
 
     def title() -> str:
-        return f"Share of the {'squared ' * (query.model().metric == 'euclidean')}distance"
+        if query.model().metric == "euclidean":
+            return "Contribution to the squared distance"
+        return "Contribution to the distance"
 
-    *first, last = st.columns(1 + target.is_classes)
-    for column in first:
-        with column:
+    places = st.columns(2 if target.is_classes else 1)
+    if target.is_classes:
+        with places[0]:
             colours = [colour for colour, _ in palette.looks(target.labels)]
             _show_bars("vote", "Share of the vote", "class", target.labels, colours, query, votes)
-    with last:
+    with places[-1]:
         greys = [palette.NEUTRAL] * len(features)
         _show_bars("distance", title, "feature", features, greys, query, distances)
 
@@ -71,7 +73,7 @@ def _show_bars(
 
 
 def _bars(names: Sequence[str], shares: Floats, colours: Sequence[str]) -> list[Mark]:
-    """The largest first, each with its name written on it, so that no name squeezes them."""
+    """The largest bar is first. Names are written on the bars, so a long name takes no width."""
     if not shares.any():
         return [marks.text((0, 0), ["Every neighbour is at distance 0."], align="left", size=15)]
     order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]

@@ -1,5 +1,6 @@
 """With no target: any row's most similar rows, and the rows that are least like any others."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,7 @@ from pages.shared.session.loading import Loaded
 from pages.shared.session.screen import Reply
 from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import current_model
+from pages.shared.widgets import frame
 from pages.your_data import columns, defaults, finder, parts, rows
 from pages.your_data.similar_file import SimilarFile
 from pages.your_data.state import ROW, TAB, soon
@@ -34,7 +36,7 @@ SEARCHED = Setting("searched-k", 0, of_data=True, linked=False)
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class RowComparison:
     """The rows, ready to be compared. Its methods are for live functions."""
 
     loaded: Loaded
@@ -43,22 +45,25 @@ class Comparison:
     k: Slider[int]
 
     @classmethod
-    def of(cls, loaded: Loaded, place: DeltaGenerator) -> "Comparison":
+    def of(cls, loaded: Loaded, place: DeltaGenerator) -> "RowComparison":
         """Prepare the rows, and put the slider for k in this place."""
         others, rules = len(loaded.table) - 1, current_model(k=1)
         with place:
-            why = "there are no more rows" if others < LARGEST_K else "this page goes no further"
-            k = k_slider(max(min(others, LARGEST_K), 1), why)
-        # A progress bar must not move the weights from under a hand.
+            if others < LARGEST_K:
+                k = k_slider(max(others, 1), "the table has no more rows")
+            else:
+                k = k_slider(LARGEST_K)
+        # A progress bar must not move the weights while one is dragged.
         with st.container(key="knn-aside" if TAB.get() == "Columns" else "knn-waiting"):
             ready = jobs.result("Preparing the rows", Similarity, loaded.prepared, rules, keep=1)
         return cls(loaded, rules, ready, k)
 
     def show_lead(self) -> None:
-        def sentence() -> str:
+        def sentence() -> html.Content:
             found = counted(self.k(), "most similar row")
-            among = f"the {len(self.loaded.table):,} rows of {self.loaded.name}"
-            return f"With no target, KNN finds the {found} for each of {among}."
+            among = f"the {len(self.loaded.table):,} rows of "
+            name = html.literal(self.loaded.name)
+            return [f"With no target, KNN finds the {found} for each of {among}", name, "."]
 
         html.lead(sentence)
 
@@ -81,7 +86,7 @@ class Comparison:
         """At least k, and enough that most moves of k need no new search of every row."""
         if len(self.loaded.table) * self.k.high <= MOST_KEPT:
             return self.k.high
-        return min(max(-(-self.k() // K_STEP) * K_STEP, SEARCHED.get()), self.k.high)
+        return min(max(math.ceil(self.k() / K_STEP) * K_STEP, SEARCHED.get()), self.k.high)
 
     def command(self, sent: Any) -> None:
         match sent:
@@ -92,14 +97,16 @@ class Comparison:
 
     def download(self, _: object) -> Reply | None:
         if not (every := self.search_of_every_row().final):
-            return {"notice": "The rows are being compared. Download them once the outliers show."}
+            return {
+                "notice": "The rows are being compared. Download them when the outliers appear."
+            }
         downloads.prepare("similar-rows.csv", SimilarFile(self.loaded.plan, every.first(self.k())))
         return None
 
 
-def show(loaded: Loaded, comparison: Comparison | None) -> None:
+def show(loaded: Loaded, comparison: RowComparison | None) -> None:
     if comparison:
-        left, right = st.columns([6, 5], gap="medium")
+        left, right = frame.main_figure().columns([6, 5], gap="medium")
         with left:
             _show_similar(comparison, MOST_FEATURES)
             save = html.button("Download the similar rows of every row (CSV)", sends="save")
@@ -109,8 +116,8 @@ def show(loaded: Loaded, comparison: Comparison | None) -> None:
     defaults.show_all(loaded, ())
 
 
-def show_columns(loaded: Loaded, comparison: Comparison | None) -> None:
-    left, right = st.columns([3, 2], gap="medium")
+def show_columns(loaded: Loaded, comparison: RowComparison | None) -> None:
+    left, right = frame.main_figure().columns([3, 2], gap="medium")
     with left:
         columns.show_roles(loaded, with_weights=True)
     if comparison:
@@ -122,13 +129,13 @@ def _of_row(similarity: Similarity, row: int, k: int) -> SimilarRows:
     return similarity.of_rows(np.array([row]), k)
 
 
-def _show_similar(comparison: Comparison, features: int) -> None:
-    """The chosen row above its similar rows, with so many of their features, the heaviest first."""
+def _show_similar(comparison: RowComparison, features: int) -> None:
+    """The chosen row above its similar rows, with this many features, largest weight first."""
     loaded = comparison.loaded
     shown = rows.columns_to_show(loaded, comparison.rules, features)
 
     def chooser() -> html.Content:
-        title = html.bold(f"Most similar to row {comparison.row() + 1:,}")
+        title = html.bold(f"The rows most similar to row {comparison.row() + 1:,}")
         return [
             html.tag("div", title, finder.field(), kind="knn-row knn-titled"),
             finder.other_matches(loaded),
@@ -142,20 +149,17 @@ def _show_similar(comparison: Comparison, features: int) -> None:
         lines: list[list[html.Content]] = [[html.bold(f"Row {row + 1:,}"), "", *own]]
         for other, distance, line in zip(near, found.distances[0], cells, strict=True):
             lines.append([rows.row_link(loaded, other), figures(distance, 3), *line])
-        said = (
-            "Distances are taken after filling, scaling and any weights. Of rows that are equally "
-            "near, the earlier come first."
-        )
+        said = f"{rows.HOW_DISTANCES_ARE_COMPUTED} At equal distances, the earlier row is first."
         return [
             html.table("The most similar rows, nearest first", ["Row", "Distance", *shown], lines),
             html.tag("p", said, kind="knn-note"),
         ]
 
-    html.show("choose-row", chooser, on_click=comparison.command)
+    html.show("choose-row", chooser, on_click=comparison.command, announced=True)
     html.show("similar-rows", table, on_click=comparison.command)
 
 
-def _outliers(comparison: Comparison) -> html.Content:
+def _outliers(comparison: RowComparison) -> html.Content:
     title = html.tag("div", html.bold("Outliers"), kind="knn-row knn-titled")
     job, k = comparison.search_of_every_row(), comparison.k()
     if not (every := job.final):
@@ -164,11 +168,10 @@ def _outliers(comparison: Comparison) -> html.Content:
     start = START.get() if START.get() < len(means) else 0
     listed = largest(means, start + PER_PAGE)[start:]
     nearest = "its most similar row" if k == 1 else f"its {k} most similar rows"
-    said = (
-        f"A row that is far from even {nearest} is unlike the rest of the table, so it may be "
-        "a mistake or a rare case."
+    said = f"An outlier is far even from {nearest}. It may be an error in the data, or a rare case."
+    typical = (
+        f"For a typical row (the median), the mean distance is {figures(np.median(means), 3)}. "
     )
-    typical = f"The median over all rows is {figures(np.median(means), 3)}. "
     return [
         title,
         html.tag("p", said),
@@ -177,24 +180,24 @@ def _outliers(comparison: Comparison) -> html.Content:
     ]
 
 
-def _table_of_outliers(comparison: Comparison, found: SimilarRows, listed: Ints) -> html.Node:
+def _table_of_outliers(comparison: RowComparison, found: SimilarRows, listed: Ints) -> html.Node:
     loaded, lines = comparison.loaded, []
     heads, described = describe_outliers(loaded, comparison.similarity, found, listed)
     for row, (mean, difference, *cells) in zip(listed, described, strict=True):
         link = html.tag("mark" if row == comparison.row() else "span", rows.row_link(loaded, row))
         lines.append([link, mean, html.tag("span", difference, title=difference), *cells])
-    return html.table("The rows, furthest from their similar rows first", heads, lines)
+    return html.table("The outliers, largest mean distance first", heads, lines)
 
 
 def describe_outliers(
     loaded: Loaded, similarity: Similarity, found: SimilarRows, listed: Ints
 ) -> tuple[list[str], list[list[str]]]:
-    """The heads of a table, and for each row all that follows its number."""
+    """The table's headings, and each row's cells except for its number."""
     names, lines = rows.names_of(loaded)[: rows.MOST_NAMES], []
     for row, cells in zip(listed, rows.cells_of(loaded, listed, names), strict=True):
         difference = ""
         if (name := similarity.differs_most_in(row, found.neighbours[row])) is not None:
             ((cell,),) = rows.cells_of(loaded, np.array([row]), [name])
-            difference = f"{name}: {cell or 'blank'}"
+            difference = f"{name}: {cell or 'missing'}"
         lines.append([figures(found.distances[row].mean(), 3), difference, *cells])
-    return ["Row", "Mean distance", "Differs most in", *names], lines
+    return ["Row", "Mean distance", "Most unusual feature", *names], lines

@@ -1,4 +1,4 @@
-"""What several tabs of this page share: the open tab, the chosen row, and what is quick."""
+"""What several tabs of this page share: the open tab, the chosen row, and limits on live work."""
 
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
@@ -11,27 +11,36 @@ from pages.shared.session.settings import Setting
 R = TypeVar("R")
 
 THRESHOLDS, RIVALS = "ROC and threshold", "Is KNN the right tool?"
-TABS = "Score", THRESHOLDS, "Neighbours", "Columns", RIVALS, "Table", "Predict"
 SIMILAR = "Similar rows"
-TABS_WITH_NO_TARGET = SIMILAR, "Columns", "Table"
-TAB = Setting("data-tab", TABS[0])
-ROW = Setting("row", -1, of_data=True)  # its place in the table, which no change of target moves
+# Links store a tab by its key, so only its label may change.
+TABS = {
+    "Score": "Score",
+    THRESHOLDS: "ROC and threshold",
+    "Neighbours": "Neighbours",
+    "Columns": "Columns",
+    RIVALS: "Other models",
+    "Table": "Table",
+    "Predict": "Predict",
+}
+TABS_WITH_NO_TARGET = {SIMILAR: "Similar rows", "Columns": "Columns", "Table": "Table"}
+TAB = Setting("data-tab", "Score")
+ROW = Setting("row", -1, of_data=True)  # an index in the table, so it is the same for any target
 TYPING = Setting("new-row", False, of_data=True)
 TYPED = Setting[dict[str, Any]]("typed-cells", {}, dict, of_data=True)
 IN_FOLD = Setting("in-fold", False, of_data=True)  # the row is explained as it was scored
-QUICK_CELLS = 500_000  # cells that can be searched while a hand waits
-EVERY_ROW = 25  # times the work of one search, for a query from every row
+QUICK_CELLS = 500_000  # cells that can be searched between two frames of a drag
+EVERY_ROW = 25  # searching for every row costs about this many times as much as for one
 
 
 def choose_row(row: int, in_fold: bool = False) -> None:
-    """By its place in the dataset."""
+    """Choose a row by its index in the dataset."""
     IN_FOLD.set(in_fold)
     ROW.set(int(data.current().prepared.rows[row]))
     TYPING.set(False)
 
 
 def choose_table_row(place: int) -> None:
-    """By its place in the table. One with no target becomes the new row, with its own cells."""
+    """Choose a row by its index in the table. A row with no target is treated as a new row."""
     is_new = place not in data.current().prepared.rows
     IN_FOLD.set(False)
     ROW.set(place)
@@ -41,12 +50,12 @@ def choose_table_row(place: int) -> None:
 
 
 def size_of(study: Study) -> int:
-    """Its cells, once its categories are encoded."""
+    """The number of cells in the study, after its categories are encoded."""
     return len(study.target) * encoded_width(study.features)
 
 
 def soon(label: str, cells: int, function: Callable[..., R], *args: Hashable) -> R | None:
-    """For a live function: the result at once if the work is small, and otherwise when it is in."""
+    """For a live function: small work is done now. Large work is a job, and None until it ends."""
     if cells <= QUICK_CELLS:
         return jobs.cached(function, *args, keep=3)
     return jobs.start(label, function, *args, keep=2, lazily=True).final

@@ -1,4 +1,4 @@
-"""Which column to predict. While that is only a guess, the page leads with the first rows."""
+"""Which column to predict. Until the visitor confirms the app's choice, the page asks."""
 
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ from knn_core.support.wording import counted, quoted
 from pages.shared.figures import html
 from pages.shared.session.data import choose_target
 from pages.shared.session.loading import Loaded
-from pages.shared.widgets import controls, target_picker, text
+from pages.shared.widgets import about_data, controls, prose, target_picker, text
 from pages.your_data import parts, rows
 
 FIRST_ROWS, FIRST_COLUMNS, LAST_COLUMNS = 4, 30, 10
@@ -37,26 +37,37 @@ def ask(loaded: Loaded) -> None:
     cells = [plan.columns[name].cells.array[:FIRST_ROWS] for name in shown]
     lines = [
         [
-            html.tag("span", rows.written(cell), data_guess=name == guess.choice or None)
+            html.tag("span", rows.written(cell), data_guess=True if name == guess.choice else None)
             for name, cell in zip(shown, line, strict=True)
         ]
         for line in zip(*cells, strict=True)
     ]
-    size = f"{counted(len(plan.table), 'row')} and {counted(len(names), 'column')}"
-    some = f" (only {len(shown)} are shown here)" if len(shown) < len(names) else ""
+    said = (
+        f"The app chose {quoted(guess.choice)} as the target ({guess.reason}). To predict a "
+        "different column, click its name in the table."
+    )
+    if len(shown) < len(names):
+        said += f" The table shows {len(shown)} of your {len(names):,} columns."
+    choices = [
+        parts.action(f"Keep {quoted(guess.choice, 30)} as the target", guess.choice),
+        parts.action("Use no target, and find similar rows", None),
+    ]
     content = [
         html.tag("h2", "Which column do you want to predict?"),
-        html.tag(
-            "p",
-            f"Your table has {size}{some}. The score below is for a guess, "
-            f"{quoted(guess.choice)}: {guess.reason}. Click another column's name,",
-            parts.action(f"Keep {quoted(guess.choice, 30)}", guess.choice),
-            " or, to find similar rows,",
-            parts.action(target_picker.NO_TARGET, None),
-        ),
+        html.tag("div", html.tag("p", said), choices, kind="knn-row"),
         html.table("The first rows of your table", list(map(head, shown)), lines),
     ]
     html.show("target-question", content, on_click=choose_target)
+
+
+def introduce(loaded: Loaded) -> None:
+    """The sentence on what the data is."""
+    if loaded.plan.has_target:
+        about_data.show(loaded.dataset)
+    else:
+        count, features = loaded.prepared.X.shape
+        size = f"{counted(count, 'row')} with {counted(features, 'feature')}"
+        prose.paragraph(text.markdown(f"The data is {quoted(loaded.name)}: {size}."))
 
 
 def choose(plan: Plan) -> None:

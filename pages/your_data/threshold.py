@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
-import streamlit as st
 
 from knn_core.scoring.diagnosis import Thresholds
 from knn_core.support.wording import quoted
@@ -16,9 +14,9 @@ from pages.shared.figures.slider import Slider
 from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
 from pages.shared.session.workspace import current_model, set_model
-from pages.shared.widgets import text
+from pages.shared.widgets import controls, frame, text
 from pages.your_data import confusion, mistakes, parts
-from pages.your_data.verdict import Verdict
+from pages.your_data.scoring import Scoring
 
 
 class _Threshold(Setting[float]):
@@ -30,51 +28,59 @@ class _Threshold(Setting[float]):
         set_model(threshold=value)
 
 
-THRESHOLD = _Threshold("threshold", 0.5)  # the model's
+THRESHOLD = _Threshold("threshold", 0.5)  # it is stored in the model
+MORE_FIGURES = Setting("threshold-figures", False)
 
 
-def show(loaded: Loaded, verdict: Verdict) -> None:
-    target = verdict.study.target
-    positive = positive_class(target, verdict.rules)
+def show(loaded: Loaded, scoring: Scoring) -> None:
+    target = scoring.study.target
+    positive = positive_class(target, scoring.rules)
     label = quoted(text.told_apart(target.labels, 24)[positive])
-    common = float(np.mean(verdict.every.in_folds.actual.values == positive))
+    prevalence = float(np.mean(scoring.every.in_folds.actual.values == positive))
 
     def rates() -> roc.Rates:
-        return roc.Rates.of(verdict().evaluation, positive)
+        return roc.Rates.of(scoring().evaluation, positive)
 
     def sentence() -> html.Content:
         threshold = current_model(k=1).threshold
         return [
-            rates().sentence(label, threshold),
-            parts.action("Balance the two", "balance"),
-            None if threshold is None else parts.action("Plain vote", "plain"),
+            html.bold(rates().sentence(label, threshold)),
+            parts.action("Suggest a threshold", "balance"),
+            None if threshold is None else parts.action("Use the majority vote", "plain"),
         ]
 
     def clicked(sent: str) -> None:
-        curves = Thresholds.of(verdict().evaluation)
+        curves = Thresholds.of(scoring().evaluation)
         THRESHOLD.set(_rounded(curves, curves.suggested) if sent == "balance" else None)
 
-    slider = Slider("Threshold", THRESHOLD, 0.0, 1.0, 0.01)
-    slider.show(lambda _: f"Threshold = {THRESHOLD.get():.3f}")
-    html.show("threshold", sentence, on_click=clicked)
-    left, middle, right = st.columns([3, 3, 4])
+    left, right = frame.main_figure().columns(2, gap="large")
     with left:
-        _show_curve(roc.ROC, verdict, rates, common)
-        key = "A lower threshold finds more, with more false alarms. ROC AUC is the area beneath."
-        html.show("roc-key", key, "note")
-    with middle:
-        _show_curve(roc.PRECISION_RECALL, verdict, rates, common)
-        html.show("recall-key", "Drag along either curve. The dashed lines are guessing.", "note")
+        _show_curve(roc.ROC, scoring, rates, prevalence)
     with right:
-        confusion.show(verdict)
-    mistakes.show(loaded, verdict)
+        slider = Slider("Threshold", THRESHOLD, 0.0, 1.0, 0.01)
+        slider.show(lambda _: f"Threshold = {THRESHOLD.get():.3f}")
+        html.show("threshold", sentence, on_click=clicked, announced=True)
+        key = (
+            "The ROC curve shows the result of every threshold. The circle marks the present "
+            "threshold, and you can drag it. A lower threshold gives a higher recall, but also a "
+            "higher false positive rate. The dashed line is the baseline."
+        )
+        html.show("roc-key", html.tag("p", key))
+    if section := controls.section("Precision–recall curve and confusion matrix", MORE_FIGURES):
+        left, right = section.columns(2, gap="large")
+        with left:
+            _show_curve(roc.PRECISION_RECALL, scoring, rates, prevalence)
+        with right:
+            confusion.show(scoring)
+            confusion.show_key(scoring)
+    mistakes.show(loaded, scoring)
 
 
 def _show_curve(
-    curve: roc.Curve, verdict: Verdict, rates: Callable[[], roc.Rates], common: float
+    curve: roc.Curve, scoring: Scoring, rates: Callable[[], roc.Rates], prevalence: float
 ) -> None:
     def curves() -> Thresholds:
-        return Thresholds.of(verdict().evaluation)
+        return Thresholds.of(scoring().evaluation)
 
     def drag(pointer: Pointer) -> None:
         found = curves()
@@ -89,16 +95,16 @@ def _show_curve(
         curve.chart(),
         title=curve.title,
         alt=curve.alt,
-        points=[curve.guess(common)],
+        points=[curve.baseline_line(prevalence)],
         marks=lambda: curve.drawn(curves(), rates()),
         pointer=drag,
         handle=lambda: curve.place(rates()),
-        numbers=lambda: pd.DataFrame(vars(curves())),
+        numbers=lambda: roc.numbers(curves()),
         height=matrix.HEIGHT,
     )
 
 
 def _rounded(curves: Thresholds, threshold: float) -> float:
-    """A threshold with the same answers, in as few decimals as will do."""
+    """The threshold with the fewest decimals that gives the same predictions."""
     shorter = (math.floor(threshold * 10**n + 1e-9) / 10**n for n in range(2, 9))
     return next((t for t in shorter if curves.place(t) == curves.place(threshold)), threshold)

@@ -1,5 +1,6 @@
 """The training rows in two dimensions, with lines from the query to its true neighbours."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -24,26 +25,30 @@ from pages.your_data.state import choose_row
 
 COLUMNS, PCA = "Two columns", "PCA"
 KIND = Setting("view", "", of_data=True)
-AXES = {name: Setting(f"view-{name}", "", of_data=True) for name in ("Across", "Up")}
+KINDS = {COLUMNS: "Two features", PCA: "PCA"}  # by the values that links store
+AXES = {
+    "Horizontal axis": Setting("view-Across", "", of_data=True),
+    "Vertical axis": Setting("view-Up", "", of_data=True),
+}
 HEIGHT = 310
 REACH = 16  # pixels, within which a click chooses a point
 
 
 def show(query: Query) -> None:
-    features = query.verdict.study.features
+    features = query.scoring.study.features
     if len(features.names) > 1 or features.worded:
         _show_plane(query)
     elif features.numeric:
         _show_steps(query)
     else:
-        why = "The one feature is a category, so there is nothing to draw: rows match or do not."
+        why = "There is no figure, because the only feature is a category."
         html.show("view-key", why, "note")
 
 
 def _show_plane(query: Query) -> None:
-    study, dataset, k = query.verdict.study, query.loaded.dataset, query.verdict.k
+    study, dataset, k = query.scoring.study, query.loaded.dataset, query.scoring.k
     picture, columns = st.container(), _choose_columns(study)
-    model = replace(query.verdict.rules, k=k.high)
+    model = replace(query.scoring.rules, k=k.high)
     view = jobs.result("Drawing the view", flat_view, study, model, columns, keep=2)
     drawing = jobs.cached(_drawing, study, view, keep=2)
 
@@ -70,7 +75,8 @@ def _show_plane(query: Query) -> None:
         figure.show(
             "view",
             chart,
-            alt=lambda: f"The training rows in two dimensions, around {query.name()}",
+            title=lambda: f"The neighbours of {query.name()}",
+            alt=lambda: f"A scatter plot of the training rows, with {query.name()} as the query",
             points=[plane.dots(drawing) | {"tips": tips}],
             legend=plane.legend(drawing),
             marks=lambda: _around(query, drawing, place_rows, at()),
@@ -89,7 +95,7 @@ def _choose_columns(study: Study) -> tuple[int, ...] | None:
         return None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         first = COLUMNS if len(study.features.names) <= 4 else PCA
-        if controls.choose("View", KIND, (COLUMNS, PCA), first, st.segmented_control) == PCA:
+        if controls.choose("View", KIND, KINDS, first, st.segmented_control) == PCA:
             return None
         usual = jobs.result("Choosing two features", suggest_columns, study).telling
         return tuple(frame.pick_columns(names, AXES, usual if len(names) > 2 else (0, 1), 150))
@@ -102,26 +108,33 @@ def _drawing(study: Study, view: FlatView) -> Drawing:
     return Drawing.of_rows(points, target, [*names, study.target_name], origin="the table")
 
 
-def _caption(study: Study, view: FlatView, k: int) -> str:
+def _caption(study: Study, view: FlatView, k: int) -> html.Content:
     features, train = len(study.features.names), len(study.split.train)
-    said = "Lines lead to the neighbours; click any point to explain it. "
+    said = ["Lines join the query to its nearest neighbours. Click a point to make it the query."]
+    details = []
     if features > 2 or not view.columns:
+        said.append("KNN uses all the features, so a neighbour can look far away in this figure.")
         kept = view.kept[min(k, len(view.kept)) - 1]
-        some = f", in a sample of {view.checked} rows" * (view.checked < train)
-        said += (
-            f"The model does not measure distances in this plane, so it can mislead: {kept:.0%} "
-            f"of the true neighbours also look nearest here{some}. "
-        )
+        details.append(f"On average, {kept:.0%} of a row's neighbours also look nearest here.")
+        if view.checked < train:
+            details.append(f"This was measured on a sample of {view.checked} rows.")
     if not view.columns:
-        said += f"PCA shows the two widest directions, with {view.variance:.0%} of the variance. "
-    return said + f"A sample of {len(view.rows):,} rows is drawn." * (len(view.rows) < train)
+        details.append(
+            "PCA shows the two directions in which the rows differ most. They contain "
+            f"{view.variance:.0%} of the total variation."
+        )
+    if len(view.rows) < train:
+        said.append(f"The figure shows a sample of {len(view.rows):,} rows.")
+    summary = html.tag("summary", "How much does this figure hide?")
+    more = html.tag("details", summary, html.tag("p", " ".join(details))) if details else None
+    return [html.tag("p", " ".join(said)), more]
 
 
 def _show_steps(query: Query) -> None:
-    study, verdict = query.verdict.study, query.verdict
+    study, scoring = query.scoring.study, query.scoring
     projection = jobs.cached(Projection.of, study, (0,))
     drawing = jobs.cached(
-        projected.drawing_of, projection, study.target_name, verdict.rules.scaling
+        projected.drawing_of, projection, study.target_name, scoring.rules.scaling
     )
     xs = study.features.numbers[:, 0]
     filled = np.median(drawing.points[:, 0])
@@ -139,33 +152,33 @@ def _show_steps(query: Query) -> None:
     steps.show(
         "view",
         drawing,
-        lambda: pinned(verdict.model(), study.target),
-        alt=lambda: f"The model's step curve at k = {verdict.k()}, around {query.name()}",
+        lambda: pinned(scoring.model(), study.target),
+        alt=lambda: f"The predictions at k = {scoring.k()}, with {query.name()} as the query",
         over=lambda: _around(query, drawing, place_rows, at()),
         pointer=lambda pointer: _pick(pointer, place_rows(train), train, at()),
         handle=at,
         height=HEIGHT,
     )
     said = (
-        "The steps are what all the training rows predict. A row is explained without its own "
-        "vote, so it can lie off them. Click any point to explain it. "
+        "The line shows the prediction from all the training rows. A row is not its own neighbour, "
+        "so the query can be off the line. Click a point to make it the query. "
     )
-    if omitted := tuned.left_out(verdict.rules, "this curve"):
-        said = f"{omitted} Click any point to explain it. "
+    if omitted := tuned.left_out(scoring.rules, "this curve"):
+        said = f"{omitted} Click a point to make it the query. "
     html.show("view-key", said + projected.sample_note(study, projection), "note")
 
 
 def _around(
     query: Query, drawing: Drawing, place_rows: Callable[[Ints], Floats], at: Place | None
 ) -> list[Mark]:
-    """The query, a spoke to each neighbour, and a dashed ring on those that share a place."""
+    """The query, a line to each neighbour, and a dashed ring on neighbours that are tied."""
     k, around = query.model().k, query.surroundings()
     if not around or not at:
         return []
     one, looks = around.at(k), palette.looks(drawing.labels)
-    some = slice(None, None, -(-len(one.rows) // plane.MOST_SPOKES))
+    some = slice(None, None, math.ceil(len(one.rows) / plane.MOST_SPOKES))
     ends, shared = place_rows(one.rows[some]), one.places[some] < 1
-    which = plane.look_of(drawing, query.verdict.study.target.values[one.rows[some]])
+    which = plane.look_of(drawing, query.scoring.study.target.values[one.rows[some]])
     answer = plane.look_of(drawing, around.ranking.outcomes[one.model.k - 1])
     return [
         marks.spokes(at, ends),
@@ -182,9 +195,9 @@ def _pick(pointer: Pointer, places: Floats, rows: Ints, at: Place | None) -> Non
 
 
 def pointed_at(pointer: Pointer, places: Floats, at: Place | None) -> int | None:
-    """Which place is under the pointer or, for an arrow key, the next that way from `at`."""
+    """The point under the pointer or, for an arrow key, the next point in that direction."""
     keyed = any(pointer.arrow) and at is not None
-    gaps = (places - np.array(at if keyed else pointer.place)) / pointer.pixel
-    distances = np.hypot(*gaps.T)
-    allowed = gaps @ pointer.arrow > 0.7 * distances + 1e-6 if keyed else distances <= REACH
+    offsets = (places - np.array(at if keyed else pointer.place)) / pointer.pixel
+    distances = np.hypot(*offsets.T)
+    allowed = offsets @ pointer.arrow > 0.7 * distances + 1e-6 if keyed else distances <= REACH
     return int(np.where(allowed, distances, np.inf).argmin()) if allowed.any() else None

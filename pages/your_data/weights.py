@@ -1,4 +1,4 @@
-"""What each column counts for in the distance: a bar that can be dragged."""
+"""Each feature's weight in the distance, as a bar that can be dragged."""
 
 import math
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ LONGEST, STEP = 2.0, 0.05
 
 
 def current() -> dict[str, float]:
-    """Those of the columns that the model names. Any other counts for 1."""
+    """The weights that the model stores. Any other feature has weight 1."""
     return dict(current_model(k=1).feature_weights)
 
 
@@ -30,7 +30,7 @@ def bar(name: str, weight: float) -> html.Node:
 
 
 def drag(name: str, value: str) -> None:
-    # A tuned weight lies between the bar's steps, and a mere touch must not round it.
+    # A tuned weight lies between the bar's steps, and a click that moves nothing must not round it.
     weight = float(value)
     if not math.isclose(weight, current().get(name, 1.0), abs_tol=STEP / 2) or not weight:
         change([name], weight)
@@ -38,6 +38,6 @@ def drag(name: str, value: str) -> None:
 
 def change(names: Iterable[str], weight: float) -> None:
     weights = current() | dict.fromkeys(names, weight)
-    # A tuned model names every column, and must be itself again when they are put back.
+    # A tuned model names every column, so that restoring its weights gives an equal model.
     named = tuned.in_use() or set(weights.values()) - {1}
     set_model(feature_weights=weights if named else {})

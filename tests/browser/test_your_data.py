@@ -172,9 +172,10 @@ def test_tuning_a_threshold_and_a_mistake(visit):
     expect(headline(page)).to_contain_text("Tuned afresh")
     tab(page, "ROC and threshold")
     drag(figure(page, "roc"), (0, 0.9), (1, 1))
-    expect(element(page, "threshold")).to_contain_text("has 0% of the vote: it finds 100%")
+    expect(element(page, "threshold")).to_contain_text("at least 0% of the vote. Recall is 100%")
     slider(page, "Threshold").press("End")
-    expect(element(page, "threshold")).to_contain_text("has 100% of the vote")
+    expect(element(page, "threshold")).to_contain_text("at least 100% of the vote")
+    page.get_by_text("Precision–recall curve and confusion matrix").click()
     figure(page, "confusion-matrix").get_by_role("application").press("ArrowDown")
     first = element(page, "mistakes").get_by_role("button", name="Explain row").first
     row = first.inner_text()
@@ -205,3 +206,16 @@ def test_with_no_target_similar_rows_follow_the_slider_and_can_be_downloaded(vis
     expect(page.get_by_text("This page needs a target")).to_be_visible()
     choose(page, "Target", "cultivar")
     expect(slider(page)).to_have_value("5")
+
+
+def test_small_screens_keep_the_figure_and_the_score_in_view(visit):
+    page = visit("data", viewport={"width": 683, "height": 384})
+    expect(figure(page, "confusion-matrix")).to_be_in_viewport(ratio=0.25)
+    table = page.get_by_role("table", name="Confusion matrix")
+    expect(table.get_by_role("rowheader")).to_have_count(3)
+
+    page = visit("data", viewport=driver.PHONE)
+    element(page, "test").scroll_into_view_if_needed()
+    slider(page).fill("30")
+    expect(element(page, "score-summary")).to_contain_text(plain_score(30).split()[-1])
+    expect(element(page, "score-summary")).to_be_in_viewport(ratio=1)

@@ -38,7 +38,7 @@ def test_every_tab_takes_such_columns(name):
     for tab in ("Columns", "Is KNN the right tool?", "Neighbours"):
         assert "KNN predicts “label”" in analyst.open(tab).words("lead")
     heads = str(analyst.nodes("neighbours", "tr")[0])
-    assert heads.count("Shared in ") == len({"message", "clubs"} & set(TABLES[name]))
+    assert heads.count("Shared words in ") == len({"message", "clubs"} & set(TABLES[name]))
     assert len(analyst.predict(csv(name)).table("predictions")) == 40
 
 

@@ -1,11 +1,11 @@
-"""The picture of KNN beside a baseline and its rivals, and the words that go with it."""
+"""The picture of KNN beside a baseline and other models, with its explanation."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
 from knn_core.scoring.cross_validation import Evaluation, Evaluations
-from knn_core.scoring.measures import MEASURES
+from knn_core.scoring.measures import MEASURES, Measure
 from knn_core.scoring.rivals import FOREST, LINEAR, Rivals
 from knn_core.support.checks import Floats
 from pages.shared.figures import charts, marks, palette
@@ -15,21 +15,26 @@ from pages.shared.figures.marks import Mark
 NAMES = ("baseline", "KNN", LINEAR, FOREST)
 COLOURS = (palette.NEUTRAL, *map(palette.colour, range(len(NAMES) - 1)))
 HEIGHT = 260
-TITLE = "Each bar is the mean of its dots, the folds"
-WHAT_COUNTS = (
-    "A difference counts only if its mean over the folds is large compared with how much it varies "
-    "between them (a corrected t-test). So a lead in every fold may not be enough, and two models "
-    "that cannot be told apart need not be equal."
+TITLE = "Cross-validated score of each model"
+SIGNIFICANCE = (
+    "A difference is significant only if its mean is large compared with its variation between the "
+    "folds (a corrected t-test). So a model can be better in every fold without a significant "
+    "difference. Two models with no significant difference may still not be equally good."
 )
 KEY = (
-    "The baseline ignores the features. The linear model (logistic or ridge regression) adds "
-    "them up, each times a weight. The full random forest averages 100 decision trees. "
-    f"{WHAT_COUNTS}"
+    "Each dot is the score of one fold, and each bar is the mean of the folds. The baseline "
+    "ignores the features. The linear model is logistic regression for classes, and ridge "
+    "regression for numbers. The random forest has 100 decision trees."
 )
+
+
+def score_text(measure: Measure, score: float) -> str:
+    """A score as it is written on the screen, where a negative number has a minus sign."""
+    return measure.text(score).replace("-", "−")
 
 
 def fold_scores(knn: Evaluation, rivals: Rivals | None) -> dict[str, Floats]:
-    """Each model's, as far as they have got."""
+    """The fold scores of each model that has been scored so far."""
     found = {"baseline": np.array([knn.baseline]), "KNN": knn.scores}
     return found | dict(rivals.scores if rivals else {})
 
@@ -57,7 +62,7 @@ def bars(own: Evaluations, scores: Mapping[str, Floats]) -> list[Mark]:
         found += [
             marks.boxes([(0, row - 0.3)], [(mean, row + 0.3)], COLOURS[row], 0.45),
             marks.dots(places if row else places[:0], [(COLOURS[row], "circle")], size=4.5),
-            marks.text((1.04, row), [measure.text(mean)], size=17, bold=True, align="left"),
+            marks.text((1.04, row), [score_text(measure, mean)], size=17, bold=True, align="left"),
         ]
     return found
 

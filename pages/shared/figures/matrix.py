@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from knn_core.scoring.cross_validation import Evaluation
@@ -11,23 +12,24 @@ from knn_core.scoring.diagnosis import Confusion
 from knn_core.support.checks import Floats, Ints
 from pages.shared.figures import charts, marks, palette
 from pages.shared.figures.figure import Chart
+from pages.shared.figures.html import Node, tag
 from pages.shared.figures.marks import Mark
 from pages.shared.widgets import text
 
 MOST_CLASSES = 40
 MOST_LABELLED = 15  # a larger matrix has no room for its counts
-RIGHT, WRONG = palette.colour(0), palette.colour(1)
+CORRECT, WRONG = palette.colour(0), palette.colour(1)
 HEIGHT = 300
 
 
 @dataclass(frozen=True, eq=False)
 class Matrix:
     labels: NDArray
-    shown: Ints  # the classes, as rising places among the labels
+    shown: Ints  # the classes, as increasing indices of the labels
 
     @classmethod
     def of(cls, labels: NDArray, actual: Ints, most: int = MOST_CLASSES) -> "Matrix":
-        """Of the commonest classes among these rows."""
+        """The matrix of the most common classes among these rows."""
         sizes = np.bincount(actual, minlength=len(labels))
         return cls(labels, np.sort(np.argsort(-sizes, kind="stable")[:most]))
 
@@ -41,22 +43,42 @@ class Matrix:
 
     @property
     def note(self) -> str:
-        """If some classes are not shown."""
+        """A sentence that says so if some classes are not shown."""
         size, classes = len(self.shown), len(self.labels)
-        return f"These are the {size} commonest of {classes:,} classes." if size < classes else ""
+        if size == classes:
+            return ""
+        return f"The matrix shows the {size} most common of the {classes:,} classes."
 
     def confusion(self, result: Evaluation) -> Confusion:
-        """With all the classes that are not shown as one more, so that it stays small."""
+        """The counts. All the classes that are not shown are merged into one last class."""
         places = np.full(len(self.labels), len(self.shown))
         places[self.shown] = np.arange(len(self.shown))
         fewer = replace(result, actual=places[result.actual], predicted=places[result.predicted])
         return Confusion.of(fewer, len(self.shown) + 1)
 
+    def numbers(self, result: Evaluation) -> pd.DataFrame:
+        """The matrix as a table: a row for each actual class, with its recall and precision."""
+        found, names = self.confusion(result), self.labels[self.shown]
+        table = pd.DataFrame(found.counts[:-1, :-1], columns=[f"predicted {n}" for n in names])
+        table.insert(0, "actual class", names)
+        return table.assign(recall=found.recall[:-1], precision=found.precision[:-1])
+
+    def hidden_table(self, result: Evaluation) -> Node:
+        """The same table for screen readers, which cannot read the picture. It is not visible."""
+        table, lines = self.numbers(result), []
+        for name, *counts, recall, precision in table.itertuples(index=False):
+            cells = [*(f"{count:,}" for count in counts), _percent(recall), _percent(precision)]
+            head = tag("th", f"actual {name}", scope="row")
+            lines.append(tag("tr", head, [tag("td", cell) for cell in cells]))
+        heads = tag("tr", [tag("th", name, scope="col") for name in table.columns])
+        parts = tag("caption", "Confusion matrix"), tag("thead", heads), tag("tbody", lines)
+        return tag("div", tag("table", parts), kind="knn-unseen")
+
     def chart(self) -> Chart:
         size = len(self.shown)
         right = size - 0.5 + 2 * self._margin
-        across = charts.named_axis("Predicted", self.names, range=[-0.5, right])
-        down = charts.named_axis("Actual", self.names, range=[size - 0.5, -0.5])
+        across = charts.named_axis("Predicted class", self.names, range=[-0.5, right])
+        down = charts.named_axis("Actual class", self.names, range=[size - 0.5, -0.5])
         small = {"tickfont": {"size": 10}} if size > MOST_LABELLED else {}
         margin = {"l": 62, "r": 8, "t": 22, "b": 48}
         return charts.chart([], across | small, down | small, margin=margin)
@@ -69,24 +91,24 @@ class Matrix:
         """Counts, shaded by their share of the row, and each class's recall and precision."""
         confusion, beside = self.confusion(result), self._beside
         counts, size = confusion.counts[:-1, :-1], len(confusion.counts) - 1
-        labelled, font = (
-            size <= MOST_LABELLED,
-            17 if size <= 5 else 13 if size <= MOST_LABELLED else 10,
-        )
+        labelled = size <= MOST_LABELLED
+        font = 13 if labelled else 10
+        if size <= 5:
+            font = 17
         down, across = np.nonzero(counts)
-        places, right = np.c_[across, down], down == across
+        places, correct = np.c_[across, down], down == across
         shares = counts[down, across] / confusion.counts.sum(axis=1)[down]
         shade = (0.16 + (0.5 if labelled else 0.84) * shares).round(2)
         grid = np.c_[np.full(size, -0.5), np.arange(size)]
         drawn = [marks.boxes(grid - (0, 0.47), np.add(grid, (size, 0.47)), palette.NEUTRAL, 0.07)]
-        for which, colour in ((right, RIGHT), (~right, WRONG)):
+        for which, colour in ((correct, CORRECT), (~correct, WRONG)):
             drawn.append(
                 marks.boxes(places[which] - 0.47, places[which] + 0.47, colour, shade[which])
             )
         if labelled:
             drawn.append(marks.text(places, [f"{n:,}" for n in counts[down, across]], size=font))
         for x, rates in zip(beside, (confusion.recall, confusion.precision), strict=True):
-            words = ["–" if np.isnan(rate) else f"{rate:.0%}" for rate in rates[:-1]]
+            words = [_percent(rate) for rate in rates[:-1]]
             drawn.append(marks.text(np.c_[np.full(size, x), np.arange(size)], words, size=font))
         return drawn
 
@@ -98,3 +120,7 @@ class Matrix:
     @property
     def _beside(self) -> Floats:
         return len(self.shown) - 0.5 + self._margin * np.array([0.5, 1.5])
+
+
+def _percent(rate: float) -> str:
+    return "–" if np.isnan(rate) else f"{rate:.0%}"

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from knn_core.scoring.cross_validation import Evaluation
 from knn_core.scoring.diagnosis import Confusion, Thresholds
@@ -20,23 +21,26 @@ MOST_STOPS = 40  # thresholds that are each marked
 
 @dataclass(frozen=True)
 class Rates:
-    """Those of the model as it is, as the confusion matrix has them."""
+    """The rates at the model's own threshold, from its confusion matrix."""
 
     recall: float
     precision: float  # NaN if the positive class is never predicted
-    false_alarms: float
+    false_positive_rate: float
 
     @classmethod
     def of(cls, result: Evaluation, positive: int) -> "Rates":
         found = Confusion.of(result, 2)
-        missed = 1 - found.recall[1 - positive]
-        return cls(found.recall[positive], found.precision[positive], missed)
+        false_positives = 1 - found.recall[1 - positive]
+        return cls(found.recall[positive], found.precision[positive], false_positives)
 
     def sentence(self, label: str, threshold: float | None) -> str:
-        rule = "wins the vote" if threshold is None else f"has {100 * threshold:.4g}% of the vote"
-        said = f"it finds {self.recall:.0%} of them, and is right {self.precision:.0%} of the time."
-        said = "it never does." if math.isnan(self.precision) else said
-        return f"KNN says {label} when that {rule}: {said}"
+        rule = "wins the vote"
+        if threshold is not None:
+            rule = f"has at least {100 * threshold:.4g}% of the vote"
+        result = f"Recall is {self.recall:.0%}, and precision is {self.precision:.0%}."
+        if math.isnan(self.precision):
+            result = "This does not happen for any row."
+        return f"KNN predicts {label} when that class {rule}. {result}"
 
 
 @dataclass(frozen=True)
@@ -46,20 +50,20 @@ class Curve:
     axes: tuple[str, str]
     points: Callable[[Thresholds], Floats]
     place: Callable[[Rates], Place]
-    guessing: Callable[[float], list[Place]]  # from the positive class's share of the rows
+    baseline: Callable[[float], list[Place]]  # from the positive class's share of the rows
     start: tuple[Place, ...] = ()  # before the highest threshold
 
     @property
     def alt(self) -> str:
         across, up = (axis.lower() for axis in self.axes)
-        return f"The {self.title} curve: {up} against {across}, at each threshold"
+        return f"{self.title}: the {up} and the {across} at each threshold"
 
     def chart(self) -> Chart:
         x, y = (charts.axis(a, range=[-0.04, 1.04], dtick=0.25, showgrid=True) for a in self.axes)
         return charts.chart([], x, y)
 
-    def guess(self, common: float) -> Mark:
-        return marks.path(self.guessing(common), palette.NEUTRAL, 1.5, dash=True)
+    def baseline_line(self, prevalence: float) -> Mark:
+        return marks.path(self.baseline(prevalence), palette.NEUTRAL, 1.5, dash=True)
 
     def drawn(self, curves: Thresholds, rates: Rates) -> list[Mark]:
         steps = self.points(curves.thinned()).round(4)
@@ -71,20 +75,32 @@ class Curve:
         ]
 
 
+def numbers(curves: Thresholds) -> pd.DataFrame:
+    """The points of both curves."""
+    return pd.DataFrame(
+        {
+            "threshold": curves.thresholds,
+            "recall": curves.recall,
+            "false positive rate": curves.false_alarms,
+            "precision": curves.precision,
+        }
+    )
+
+
 ROC = Curve(
     "roc",
-    "ROC",
-    ("False alarm rate", "Recall"),
+    "ROC curve",
+    ("False positive rate", "Recall"),
     lambda curves: np.c_[curves.false_alarms, curves.recall],
-    lambda rates: (rates.false_alarms, rates.recall),
+    lambda rates: (rates.false_positive_rate, rates.recall),
     lambda _: [(0, 0), (1, 1)],
     start=((0, 0),),
 )
 PRECISION_RECALL = Curve(
     "precision-recall",
-    "Precision–recall",
+    "Precision–recall curve",
     ("Recall", "Precision"),
     lambda curves: np.c_[curves.recall, curves.precision],
     lambda rates: (rates.recall, float(np.nan_to_num(rates.precision, nan=1))),
-    lambda common: [(0, common), (1, common)],
+    lambda prevalence: [(0, prevalence), (1, prevalence)],
 )

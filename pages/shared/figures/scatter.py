@@ -12,11 +12,11 @@ from pages.shared.figures.figure import Chart
 from pages.shared.figures.marks import Mark
 from pages.shared.session.drawing import View
 
-TITLE = "Predicted against actual"
+TITLE = "Predicted and actual values"
 
 
 def view_of(study: Study, *scored: Evaluation | Evaluations) -> View:
-    """No average lies outside the training rows' values, but an adjusted prediction can."""
+    """Axes that include every prediction. An adjusted one can lie outside the actual values."""
     ends = [end for one in scored for end in (one.predicted.min(), one.predicted.max())]
     values = np.append(study.target.values[study.split.train], ends)
     return View.around(np.c_[values, values])
@@ -31,7 +31,7 @@ def diagonal(view: View) -> Mark:
 
 
 def sample(rows: int) -> Ints:
-    """The places of the rows that are drawn."""
+    """The indices of the rows that are drawn."""
     return np.random.default_rng(0).permutation(rows)[:MOST_DRAWN]
 
 
@@ -44,5 +44,5 @@ def mean_error(result: Evaluation) -> str:
 
 
 def sample_note(rows: int) -> str:
-    said = f"The picture shows a sample of {MOST_DRAWN:,} of the {rows:,} rows."
+    said = f"The figure shows a sample of {MOST_DRAWN:,} of the {rows:,} rows."
     return said if rows > MOST_DRAWN else ""

@@ -57,17 +57,17 @@ class _Axis:
         words = self.given.get("ticktext") or [f"{v + 0.0:,.12g}".replace("-", "−") for v in values]
         low, high = sorted((self.start, self.end))
         ticks = zip(self.pixels(values).tolist(), map(unescape, words), strict=True)
-        return [(pixel, said) for pixel, said in ticks if low <= pixel <= high]
+        return [(pixel, label) for pixel, label in ticks if low <= pixel <= high]
 
     @property
     def longest_tick(self) -> float:
-        """In pixels."""
+        """The width of the longest tick label, in pixels."""
         ticks = _Axis(self.given, 0, WIDTH).ticks
-        return LETTER * self.font * max((len(said) for _, said in ticks), default=0)
+        return LETTER * self.font * max((len(label) for _, label in ticks), default=0)
 
     @property
     def is_crowded(self) -> bool:
-        """Whether any two ticks' words would touch if they were written along the axis."""
+        """Whether any two tick labels would touch if they were written along the axis."""
         return any(
             abs(b - a) < LETTER * self.font * (len(first) + len(second)) / 2 + 4
             for (a, first), (b, second) in pairwise(self.ticks)
@@ -113,15 +113,15 @@ def draw(chart: Chart, marks: Sequence[Mark], alt: str, height: int, width: int 
 
 def _axes(x: _Axis, y: _Axis, turned: bool, height: int) -> Iterator[Node]:
     grid = ""
-    for pixel, said in x.ticks:
+    for pixel, label in x.ticks:
         grid += f"M{pixel},{y.start}V{y.end}" if x.given.get("showgrid", True) else ""
         if turned:
-            yield _text(said, pixel, y.start + 8, x.font, "end", turn=-90)
+            yield _text(label, pixel, y.start + 8, x.font, "end", turn=-90)
         else:
-            yield _text(said, pixel, y.start + 13, x.font)
-    for pixel, said in y.ticks:
+            yield _text(label, pixel, y.start + 13, x.font)
+    for pixel, label in y.ticks:
         grid += f"M{x.start},{pixel}H{x.end}" if y.given.get("showgrid", True) else ""
-        yield _text(said, x.start - 6, pixel, y.font, "end")
+        yield _text(label, x.start - 6, pixel, y.font, "end")
     yield tag("path", d=grid, stroke=GRID, fill="none")
     yield _text(x.title, (x.start + x.end) / 2, height - 12, FONT + 1)
     yield _text(y.title, 11, (y.start + y.end) / 2, FONT + 1, turn=-90)
@@ -169,16 +169,16 @@ def _words(mark: Mark, x: _Axis, y: _Axis) -> Iterator[Node]:
         "fill": _colour(mark["colour"]),
         "font_weight": 700 if mark.get("bold") else 400,
     }
-    for said, a, b in zip(mark["words"], x.pixels(mark["x"]), y.pixels(mark["y"]), strict=True):
-        yield _text(said, a + right, b - up, size, anchor, **look)
+    for label, a, b in zip(mark["words"], x.pixels(mark["x"]), y.pixels(mark["y"]), strict=True):
+        yield _text(label, a + right, b - up, size, anchor, **look)
 
 
 def _text(
-    said: str, x: float, y: float, size: float, anchor: str = "middle", turn: int = 0, **more: Any
+    label: str, x: float, y: float, size: float, anchor: str = "middle", turn: int = 0, **more: Any
 ) -> Node:
     place = f"translate({x:.1f} {y:.1f}) rotate({turn})"
     return tag(
-        "text", said, transform=place, dy="0.35em", font_size=size, text_anchor=anchor, **more
+        "text", label, transform=place, dy="0.35em", font_size=size, text_anchor=anchor, **more
     )
 
 

@@ -1,5 +1,6 @@
 """Filling in a report's template. Jinja escapes every value, so users' text stays text."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -7,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 from knn_core.support.wording import counted, figures, listed, quoted
+from pages.shared import glossary
 from pages.shared.figures.html import Node
 
 
@@ -28,6 +31,13 @@ def render(template: str, **values: Any) -> bytes:
     return _environment().get_template(template).render(today=date.today(), **values).encode()
 
 
+def terms_used(body: str) -> list[glossary.Term]:
+    """The glossary's terms in a report's sentences. Its tables and pictures hold users' words."""
+    prose = Markup(re.sub(r"<(table|svg)\b.*?</\1>|<text\b.*?</text>", " ", body, flags=re.DOTALL))
+    found = [term for _, term in glossary.pieces(prose.striptags(), set()) if term]
+    return sorted(found, key=lambda term: term.name.casefold())
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -37,5 +47,6 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {each.__name__: each for each in (counted, figures, listed, quoted)}
+    filters = counted, figures, listed, quoted, terms_used
+    environment.filters |= {each.__name__: each for each in filters}
     return environment

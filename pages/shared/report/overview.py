@@ -26,7 +26,7 @@ USES = {
 
 @dataclass(frozen=True, eq=False)
 class Overview:
-    """The sentences are the page's own."""
+    """Its sentences are the same as those on the page."""
 
     loaded: Loaded
     model: Model
@@ -39,23 +39,23 @@ class Overview:
         return any(weight != 1 for weight in self.model.feature_weights.values())
 
     def columns(self) -> Table:
-        """The features, the heaviest first, and then the other columns. Of too many, the first."""
+        """The features, largest weight first, and then the other columns, up to a limit."""
         plan, weights = self.loaded.plan, self.model.feature_weights
         features = sorted(plan.named(*FEATURE_ROLES), key=lambda name: -weights.get(name, 1))
         lines = []
         for name in [*dict.fromkeys([*features, *plan.roles])][:MOST_COLUMNS]:
             role, blanks = plan.roles[name], len(plan.table) - plan.columns[name].filled
             use = USES[role.choice] + (", ranked" if name in self.model.ranked else "")
-            why = "The analyst chose this" if role.reason == CHOSEN else role.reason
+            why = "The user chose this role" if role.reason == CHOSEN else role.reason
             lines.append([name, use, f"{why[0].upper()}{why[1:]}.", f"{blanks:,}"])
             if self.is_weighted:
                 is_feature = role.choice in FEATURE_ROLES
                 lines[-1].append(text.weight(weights.get(name, 1)) if is_feature else "")
-        heads = ["Column", "Use", "Why", "Blank cells"]
+        heads = ["Column", "Role", "Reason", "Missing values"]
         return Table([*heads, "Weight"] if self.is_weighted else heads, lines)
 
     @property
     def unlisted(self) -> str:
         """A sentence on the columns for which the list has no room."""
         more = len(self.loaded.plan.roles) - MOST_COLUMNS
-        return f"The list leaves out {counted(more, 'further column')}." if more > 0 else ""
+        return f"The list omits {counted(more, 'more column')}." if more > 0 else ""

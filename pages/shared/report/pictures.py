@@ -32,28 +32,31 @@ def of_values(study: Study, result: Evaluation) -> Figure:
     view = scatter.view_of(study, result)
     places = np.c_[result.actual, result.predicted][scatter.sample(len(result.rows))]
     drawn = [scatter.diagonal(view), scatter.dots(places, view)]
-    chart, alt = scatter.chart(study.target_name, view), "Predicted against actual values"
+    chart, alt = (
+        scatter.chart(study.target_name, view),
+        "A scatter plot of predicted and actual values",
+    )
     return Figure(scatter.TITLE, svg.draw(chart, drawn, alt, 340))
 
 
 def of_thresholds(result: Evaluation, rates: roc.Rates) -> list[Figure]:
-    curves, common = Thresholds.of(result), float(np.mean(result.actual == result.positive))
+    curves, prevalence = Thresholds.of(result), float(np.mean(result.actual == result.positive))
     figures = []
     for curve in (roc.ROC, roc.PRECISION_RECALL):
-        drawn = [curve.guess(common), *curve.drawn(curves, rates)]
+        drawn = [curve.baseline_line(prevalence), *curve.drawn(curves, rates)]
         picture = svg.draw(curve.chart(), drawn, curve.alt, HEIGHT, NARROW)
-        figures.append(Figure(f"{curve.title} curve", picture))
+        figures.append(Figure(curve.title, picture))
     return figures
 
 
-def of_rivals(every: Evaluations, result: Evaluation, rivals: Rivals) -> Figure:
+def of_other_models(every: Evaluations, result: Evaluation, rivals: Rivals) -> Figure:
     bars = comparison.bars(every, comparison.fold_scores(result, rivals))
     picture = svg.draw(comparison.chart(every, rivals), bars, comparison.alt(every), 220)
     return Figure(comparison.TITLE, picture)
 
 
 def of_every_k(every: Evaluations, model: Model, progress: Progress) -> Figure:
-    """The score that the headline would give at each place of the slider."""
+    """The score that the headline would give for each k."""
     measure, ks = MEASURES[every.measure], every.ks
     folds = np.array([every.at(k, model.threshold).scores for k, _ in progress.over(ks.tolist())])
     mean, spread = folds.mean(axis=1), folds.std(axis=1)
@@ -74,7 +77,7 @@ def of_every_k(every: Evaluations, model: Model, progress: Progress) -> Figure:
         said = f"k = {model.k}"
         drawn.append(marks.rings(place, size=7, width=2.5))
         drawn.append(marks.text(place, [said], bold=True, size=13, shift=(0, -19)))
-    alt = f"Cross-validated {measure.name} against k"
+    alt = f"Cross-validated {measure.name} for each k"
     picture = svg.draw(charts.chart([], across, up), drawn, alt, HEIGHT)
     return Figure(f"{measure.title} for each number of neighbours", picture)
 
@@ -86,6 +89,6 @@ def of_distances(means: Floats) -> Figure:
     gap = 0.06 * edges[1]
     bars = marks.boxes(np.c_[edges[:-1] + gap, 0 * counts], np.c_[edges[1:] - gap, heights], BLUE)
     across = charts.axis("Mean distance to the most similar rows", range=[0, edges[-1]])
-    up = charts.axis("Rows", range=[0, max(1.05 * counts.max(), svg.MOST_TICKS)])
+    up = charts.axis("Number of rows", range=[0, max(1.05 * counts.max(), svg.MOST_TICKS)])
     title = "How far each row is from its most similar rows"
     return Figure(title, svg.draw(charts.chart([], across, up), [bars], title, HEIGHT))

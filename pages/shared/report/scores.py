@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ from pages.shared.widgets import text
 
 @dataclass(frozen=True)
 class Predictions:
-    """The answers for new rows. Their neighbours may be test rows, so only ids are given."""
+    """The predictions for new rows. Their neighbours may be test rows, so only ids are given."""
 
     whose: str  # which follows "rows"
     notes: tuple[str, ...]  # or the reason why they could not be predicted
@@ -46,8 +47,8 @@ class ScoreReport:
     other_readings: Readings | Model  # if they are not yet scored, the model to score them with
     rivals: Rivals | None  # if they have been scored
     optimism: str  # why the score may be too high, if the model was chosen on the scored rows
-    is_tested: bool  # whether the visitor has scored the test rows with this very model
-    looks: int  # with how many models she has scored them
+    is_tested: bool  # whether the visitor has scored the test rows with this model
+    test_evaluations: int  # the number of different models that were scored on the test rows
     predict: Callable[[Progress], Predictions | None]
 
     def blocks(self, progress: Progress) -> Iterator[bytes]:
@@ -76,13 +77,14 @@ class ScoreReport:
             assessment=assessment,
             result=result,
             measure=MEASURES[result.measure],
+            score_text=partial(comparison.score_text, MEASURES[result.measure]),
             doubts=[doubt.sentence for doubt in readings.at(model.k, model.threshold).doubts],
             test=test,
             predictions=predictions,
             rivals=rivals,
-            what_counts=comparison.WHAT_COUNTS,
+            significance=comparison.SIGNIFICANCE,
             folds=_folds(result, rivals),
-            comparison=pictures.of_rivals(self.every.in_folds, result, rivals),
+            comparison=pictures.of_other_models(self.every.in_folds, result, rivals),
             by_k=pictures.of_every_k(self.every.in_folds, model, progress.between(0.95, 1)),
             **particulars,
         )
@@ -93,7 +95,8 @@ class ScoreReport:
         found: dict[str, Any] = {
             "errors": pictures.of_confusion(matrix, result),
             "errors_note": matrix.note,
-            "right": int((result.actual == result.predicted).sum()),
+            "counts": matrix.hidden_table(result),
+            "correct": int((result.actual == result.predicted).sum()),
             "rare": target.labels[rare_classes(target)].tolist(),
             "curves": [],
         }
@@ -120,7 +123,7 @@ class ScoreReport:
 
 def _folds(result: Evaluation, rivals: Rivals) -> Table:
     """Each model's score in each fold that could be scored."""
-    written = MEASURES[result.measure].text
+    written = partial(comparison.score_text, MEASURES[result.measure])
     scores = {"KNN": result.scores, **rivals.scores, "baseline": result.baselines}
     by_fold = np.column_stack([*scores.values()])
     lines = [[f"Fold {n}", *map(written, line)] for n, line in enumerate(by_fold, 1)]

@@ -1,4 +1,4 @@
-"""Choosing the target, or none, and asking for one where a page cannot do without."""
+"""Choosing the target, or none, and asking for one on a page that needs it."""
 
 from collections.abc import Callable
 from typing import Any
@@ -35,7 +35,7 @@ def select(
 
 
 def ask_for_one(what: str = "This page", then: Callable[[], object] = lambda: None) -> None:
-    """In place of whatever needs a target, while the chosen data has none."""
+    """Shown in place of something that needs a target, while the chosen data has none."""
     loaded = data.current()
 
     def choose(name: str | None) -> None:
@@ -44,7 +44,8 @@ def ask_for_one(what: str = "This page", then: Callable[[], object] = lambda: No
 
     said = (
         f"{what} needs a target, which is the column to predict. You chose no target for "
-        f"{loaded.name}. Choose one here, or see its similar rows on Your data."
+        f"{loaded.name}. Choose one here. Without a target, the page “Your data” can still find "
+        "similar rows."
     )
     st.info(text.markdown(said))
     select("Target", loaded.plan, choose)

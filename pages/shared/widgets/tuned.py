@@ -1,4 +1,4 @@
-"""The line that says when the model is more than a page's own controls show."""
+"""The line that lists the model's settings that a page's own controls do not show."""
 
 from dataclasses import replace
 
@@ -15,11 +15,18 @@ def in_use() -> bool:
     return analysed(lambda analysis: analysis.tuned is not None)
 
 
+def vote_weights(model: Model) -> str:
+    """How the neighbours' votes are weighted, as an item for a list."""
+    if model.weights == "uniform":
+        return "equal votes"
+    return f"votes weighted by {described(model, 'weights')}"
+
+
 def ranks_and_adjustment(model: Model) -> list[str]:
-    """Each that the model has, as an item for a list."""
+    """The model's ranked features and its adjustment, if it has them, as items for a list."""
     names, found = [quoted(name) for name in model.ranked], []
     if names:
-        found.append(f"ranks for {names[0] if len(names) == 1 else counted(len(names), 'column')}")
+        found.append(f"ranks for {names[0] if len(names) == 1 else counted(len(names), 'feature')}")
     return [*found, "adjusted neighbours"] if model.adjusted else found
 
 
@@ -31,7 +38,7 @@ def left_out(model: Model, where: str) -> str:
 
 def notice() -> None:
     space, shown = workspace(), False
-    flatters = space.screen.page != "your_data"  # which alone gives the honest score
+    is_optimistic = space.screen.page != "your_data"  # only that page gives the nested score
 
     def content() -> html.Content:
         nonlocal shown
@@ -40,23 +47,26 @@ def notice() -> None:
         model, chosen = current_model(), analysed(lambda analysis: analysis.tuned)
         tuned = chosen is not None
         weights = list(model.feature_weights.values())
-        facts = [f"k = {model.k}", f"{described(model, 'metric')} distance"] * tuned
-        facts += [f"{described(model, 'weights').lower()} votes"] * tuned
-        if any(weight != 1 for weight in weights):
-            dropped = f" ({weights.count(0):,} left out)" * (0 in weights)
-            facts.append(f"a weight for each column{dropped}")
+        facts = []
+        if tuned:
+            metric = described(model, "metric")
+            facts += [f"k = {model.k}", f"{metric} distance", vote_weights(model)]
+        if 0 in weights:
+            facts.append(f"feature weights ({weights.count(0):,} set to 0)")
+        elif any(weight != 1 for weight in weights):
+            facts.append("feature weights")
         facts += ranks_and_adjustment(model)
         if model.threshold is not None:
             facts.append(f"a threshold of {model.threshold:.3f}")
-        # A line that came during a drag could move the figure under the hand.
+        # If the line appeared during a drag, it could move the figure that is being dragged.
         if not (shown := bool(facts) and (shown or not live.hurried())):
             return None
         changed = bool(chosen and chosen.model != replace(model, threshold=None))
-        start = "The tuned model is in use, with" if tuned else "The model has"
-        start = "The tuned model was changed, and now has" if changed else start
-        end = (
-            " It was chosen on these rows, so scores here flatter it." if tuned and flatters else ""
-        )
+        start = "The tuned model has" if tuned else "The model has"
+        start = "You changed the tuned model. It now has" if changed else start
+        end = ""
+        if tuned and is_optimistic:
+            end = " It was tuned on these rows, so its scores here may be too high."
         ways = {"Use the tuned model": "tuned"} if changed else {}
         buttons = [
             [" ", html.button(label, sends=way, kind="knn-link")]

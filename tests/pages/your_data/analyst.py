@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from pages.shared.session.analysis import File
-from pages.your_data import predict
+from pages.your_data import neighbours, predict, threshold
 from pages.your_data.state import TAB
 from tests.visitor import Visitor, _words
 
@@ -25,6 +25,10 @@ class Analyst(Visitor):
 
     def open(self, tab):
         return self.do(TAB.set, tab)
+
+    def show_more_figures(self):
+        """Open the sections that hold a tab's further figures."""
+        return self.do(lambda: [tab.MORE_FIGURES.set(True) for tab in (neighbours, threshold)])
 
     def predict(self, rows, name="new.csv"):
         return self.open("Predict").do(predict.OFFERED.set, File(name, as_given(rows)))
@@ -60,7 +64,7 @@ class Analyst(Visitor):
 
     @property
     def score(self):
-        return float(re.search(r" of (-?\d\.\d{3})", self.words("lead"))[1])
+        return float(re.search(r" of (-?\d\.\d{3})", self.words("lead").replace("−", "-"))[1])
 
 
 def as_given(table):
@@ -80,5 +84,6 @@ def labelled(labels, header="x,kind"):
 def _within(nodes, tags):
     for node in nodes:
         if isinstance(node, dict):
-            yield from [node] * (node.get("tag") in tags)
+            if node.get("tag") in tags:
+                yield node
             yield from _within(node.get("holds", ()), tags)

@@ -29,7 +29,7 @@ def test_each_control_changes_the_score_says_so_and_is_one_step():
     assert analyst.fill("columns", "Rank bmi", True).score == scored(BOTH)
     assert "ranks for “bmi” and adjusted neighbours" in analyst.words("tuned")
     said = analyst.open("Score").words("defaults")
-    assert "Ranks replace the values of “bmi”" in said and "value is adjusted" in said
+    assert "Ranks replace the values of “bmi”" in said and "adjusts each neighbour" in said
     assert analyst.undo().space.model == Model(adjusted=True)
     assert analyst.undo("redo").press("tuned", "plain model").space.model == Model()
 
@@ -80,7 +80,7 @@ def test_a_damaged_record_of_them_is_refused(part):
         record.state_from(written, None)
 
 
-def test_tuning_adjusts_a_linear_table_and_keeps_its_honest_score_over_a_restart():
+def test_tuning_adjusts_a_linear_table_and_keeps_its_nested_score_over_a_restart():
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.normal(size=(150, 6)).round(3), columns=[*"abcdef"])
     table["price"] = (table.sum(axis=1) + random.normal(size=150)).round(3)
@@ -99,7 +99,7 @@ def test_the_columns_that_choose_neighbours_do_not_depend_on_their_units(scaling
     table = pd.DataFrame(straight, columns=[*"abcdef"]).assign(curved=1e4 * curved, price=price)
     analyst = Analyst(table.round(4), scaling=scaling).press("search", "Find")
     assert analyst.space.model.adjusted and analyst.space.model.scaling == scaling
-    assert "Neighbours are chosen by “curved”." in analyst.words("pointers")
+    assert "neighbours are chosen mainly by “curved”." in analyst.words("pointers")
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ def out_of_fold(y, model, method="predict"):
     return rows, cross_val_predict(model, X[rows], y[rows], method=method)
 
 
-def test_the_tuned_model_is_reported_by_its_honest_score_and_can_be_undone():
+def test_the_tuned_model_is_reported_by_its_nested_score_and_can_be_undone():
     dataset, analyst = Dataset.from_table(table(KINDS)), Analyst(table(KINDS))
     before, honest = analyst.score, round(assess(dataset, tuned=True).score, 3)
     model = tune(dataset)
@@ -57,26 +57,29 @@ def test_the_tuned_model_is_reported_by_its_honest_score_and_can_be_undone():
     assert analyst.press("pointers", "See the weights").table("columns")[0][0] in ("a", "b")
 
     said = analyst.slide("k", model.k + 1).words("lead")
-    assert said.startswith("A score that may flatter") and f"KNN scores {honest:.3f}" in said
+    assert (
+        said.startswith("The score may be too high")
+        and f"the tuned model scores {honest:.3f}" in said
+    )
     assert analyst.slide("k", model.k).score == honest
     assert analyst.press("tuned", "plain model").space.model == Model() and analyst.score == before
 
 
-def test_a_tuned_models_mistakes_are_those_of_its_honest_score():
+def test_a_tuned_models_mistakes_are_those_of_its_nested_score():
     analyst = Analyst(table(KINDS)).press("search", "Find")
-    saved = read_table(analyst.press("out-of-fold", "Download").saved())
+    saved = read_table(analyst.press("out-of-fold", "List").press("mistakes", "Download").saved())
     right = saved["actual label"] == saved["predicted label"]
     assert round(right.groupby(saved["fold"]).mean().mean(), 3) == analyst.score
     row, _, predicted, _ = analyst.press("out-of-fold", "List").table("mistakes")[0]
-    assert "tuned without them" in analyst.words("pointers")
+    assert "tuned without that row" in analyst.words("pointers")
     said = analyst.press("mistakes", row).words("answer")
     k = len(analyst.table("neighbours")) - 1
     assert f"row {row} is {predicted}" in said and f"tuned on them, with k = {k}," in said
-    assert "other folds" not in analyst.press("answer", "Ask all").words("answer")
+    assert "other folds" not in analyst.press("answer", "Use all").words("answer")
     assert len(analyst.table("neighbours")) - 1 == analyst.space.model.k
 
 
-def test_a_search_fills_in_and_once_stopped_claims_no_honest_score(monkeypatch):
+def test_a_search_fills_in_and_once_stopped_claims_no_nested_score(monkeypatch):
     reached, go_on, real = threading.Event(), threading.Event(), assessment.assess_tuned
 
     def held_up(*args):
@@ -90,11 +93,11 @@ def test_a_search_fills_in_and_once_stopped_claims_no_honest_score(monkeypatch):
     assert reached.wait(60)
     job = next(job for job in analyst.space.jobs.values() if not job.done)
     assert "0 of 5 folds" in analyst.at_once().words("searching")
-    assert "on its way" in analyst.at_once().words("lead")
+    assert "being computed" in analyst.at_once().words("lead")
     analyst.at_once({"element": "search", "sent": "stop"})
     go_on.set()
     assert job.over.wait(60) and job.stopped
-    assert analyst.run().words("lead").startswith("A score that may flatter")
+    assert analyst.run().words("lead").startswith("The score may be too high")
     assert "Tuned afresh" not in analyst.said and "Find the best" in analyst.words("search")
 
 
@@ -121,14 +124,16 @@ def test_the_work_on_a_model_comes_back_with_its_target_or_its_column():
     assert analyst.use("Target", "label").space.model == model and analyst.words("lead") == said
     assert analyst.use("Data", "iris").use("Data", "upload").words("lead") == said
     analyst.open("Columns").fill("columns", "b", True).press("roles", "ignored")
-    assert "b" not in analyst.space.model.feature_weights and "may flatter" in analyst.words("lead")
+    assert "b" not in analyst.space.model.feature_weights and "may be too high" in analyst.words(
+        "lead"
+    )
     assert analyst.undo().space.model == model and analyst.words("lead") == said
 
     analyst.press("tuned", "plain model").fill("columns", "Weight of a", "0")
     model = analyst.open(THRESHOLDS).slide("threshold", 0.3).space.model
     assert analyst.use("Target", "h").space.model == Model()
     assert analyst.undo().space.model == model
-    assert "Uses 8 numeric features (1 at weight 0)" in analyst.open("Score").said
+    assert "uses 8 numeric features (1 with weight 0)" in analyst.open("Score").said
 
 
 def test_the_score_and_a_rows_neighbours_follow_a_weight_while_it_is_held():
@@ -138,7 +143,7 @@ def test_the_score_and_a_rows_neighbours_follow_a_weight_while_it_is_held():
         sent = [{"weigh": name}, weight]
         analyst.at_once({"element": "columns", "sent": sent, "held": True, "number": number})
     score = round(cross_val_score(peer(5, weights), X[rows], KINDS[rows]).mean(), 3)
-    assert analyst.score == score and "may flatter" in analyst.words("lead")
+    assert analyst.score == score and "may be too high" in analyst.words("lead")
     first, *others = np.sort(rows)
     model = peer(5, weights).fit(X[others], KINDS[others])
     (near,) = model[-1].kneighbors(model[:-1].transform(X[[first]]))[1]
@@ -169,10 +174,10 @@ def test_a_rare_class_is_scored_by_auc_and_everything_obeys_its_threshold():
     auc = cross_val_score(peer(15), X[rows], RARE[rows], scoring="roc_auc").mean()
     assert f"ROC AUC of {auc:.3f}" in analyst.words("lead")
     faulty, shares = RARE[rows] == "fault", shares[:, 0]
-    analyst.press("pointers", "Set a threshold")
+    analyst.press("pointers", "Set a threshold").show_more_figures()
     alarms, recall, thresholds = roc_curve(faulty, shares, drop_intermediate=False)
     curves = analyst.numbers("roc")
-    assert np.allclose(curves[["false_alarms", "recall"]], np.c_[alarms, recall][1:])
+    assert np.allclose(curves[["false positive rate", "recall"]], np.c_[alarms, recall][1:])
     assert np.allclose(curves["precision"], precision_recall_curve(faulty, shares)[0][-2::-1])
 
     analyst.point("roc", (0.0, 0.0), (alarms[-3], recall[-3]))
@@ -184,7 +189,7 @@ def test_a_rare_class_is_scored_by_auc_and_everything_obeys_its_threshold():
     votes = peer(15).fit(X, RARE).predict_proba(new.to_numpy())[:, 0]
     shown = analyst.predict(new.to_csv(index=False).encode()).table("predictions")
     assert [line[0] == "fault" for line in shown] == list(votes >= 0.05) != list(votes > 0.5)
-    assert analyst.open(THRESHOLDS).press("threshold", "Plain").space.model.threshold is None
+    assert analyst.open(THRESHOLDS).press("threshold", "majority").space.model.threshold is None
 
 
 def test_the_exported_script_obeys_the_weights_and_the_threshold():
@@ -201,13 +206,13 @@ def test_a_cell_lists_its_rows_surest_first_and_each_opens_the_neighbours_that_v
     wrong = (KINDS[rows] == "high") & (shares[:, 1] > 0.5)
     expected = sorted(zip(-shares[wrong, 1].round(9), rows[wrong] + 1, strict=True))
     shown = analyst.table("mistakes") + analyst.press("mistakes", "Next").table("mistakes")
-    assert f"{wrong.sum()} rows of “high” predicted as “low”" in analyst.words("mistakes")
+    assert f"{wrong.sum()} rows of class “high” predicted as “low”" in analyst.words("mistakes")
     assert [(line[3], int(line[0])) for line in shown] == [
         (f"{-s:.0%}", n) for s, n in expected[:16]
     ]
     row, _, _, share = shown[-1]
     assert f"row {row} is low" in analyst.press("mistakes", row).words("answer")
-    assert analyst.bars("share-of-vote")["low"] == share
+    assert analyst.show_more_figures().bars("share-of-vote")["low"] == share
 
 
 def test_a_far_point_is_listed_among_the_worst_errors():
@@ -216,7 +221,9 @@ def test_a_far_point_is_listed_among_the_worst_errors():
     place = AMOUNT[rows[worst[10]]], predicted[worst[10]]
     analyst = Analyst(table(AMOUNT)).point("predicted-against-actual", place)
     assert [int(line[0]) - 1 for line in analyst.table("mistakes")] == list(rows[worst[8:16]])
-    saved = read_table(analyst.press("out-of-fold", "Download").saved()).set_index("row")
+    saved = read_table(
+        analyst.press("out-of-fold", "List").press("mistakes", "Download").saved()
+    ).set_index("row")
     assert np.allclose(saved.loc[rows + 1, "predicted label"], predicted)
     errors = [float(line[3].replace("−", "-")) for line in analyst.table("mistakes")]
     assert np.allclose(errors, saved.loc[rows[worst[8:16]] + 1, "error"], rtol=1e-3)
@@ -239,5 +246,5 @@ def test_awkward_tables_are_tuned_compared_and_listed(text):
     assert "first" in analyst.press("out-of-fold", "List").words("mistakes")
     assert "random forest" in analyst.open(RIVALS).words("rivals")
     if "value" not in text:
-        said = analyst.open(THRESHOLDS).press("threshold", "Balance").words("threshold")
+        said = analyst.open(THRESHOLDS).press("threshold", "Suggest").words("threshold")
         assert "% of the vote" in said and "threshold" in analyst.open("Neighbours").words("answer")

@@ -28,13 +28,13 @@ def neighbours_tab(adjusted):
 
 
 def interval_in(analyst):
-    return numbers(re.search(r"90% interval is (.*?)\.", analyst.words("answer"))[1])
+    return numbers(re.search(r"90% prediction interval is (.*?)\.", analyst.words("answer"))[1])
 
 
 def test_rows_with_a_blank_target_are_predicted_with_no_second_file():
     analyst = Analyst(HOUSES, "Predict").slide("k", 3)
-    assert "Predicted 5 rows" in analyst.words("predictions")
-    assert "test rows included" in analyst.words("predictions")
+    assert "predicted 5 rows" in analyst.words("predictions")
+    assert "including the test rows" in analyst.words("predictions")
     saved, fitted = (
         read_table(analyst.press("predictions", "Download").saved()),
         fit(DATASET, Model(3)),
@@ -47,7 +47,7 @@ def test_rows_with_a_blank_target_are_predicted_with_no_second_file():
     assert list(saved["neighbour 1 house id"]) == list(HOUSES["house id"][nearest])
     shown = [numbers(line[1]) for line in analyst.table("predictions")]
     np.testing.assert_allclose(shown, saved[ENDS], atol=0.5)
-    assert "Predicted 1 row of new.csv" in analyst.predict("area,age / 90,5").words("predictions")
+    assert "predicted 1 row of “new.csv”" in analyst.predict("area,age / 90,5").words("predictions")
 
 
 @pytest.mark.parametrize("adjusted", [False, True])
@@ -57,7 +57,7 @@ def test_a_row_with_a_blank_target_is_found_and_explained_as_a_new_row(adjusted)
     (name,) = row["house id"]
     analyst.fill("choose-row", "area", "999").fill("choose-row", "Find a row", str(name))
     said = analyst.words("answer")
-    assert "row 48" in said.lower() and f"house id: {name}" in said and "no “price”" in said
+    assert "row 48" in said.lower() and f"house id: {name}" in said and "“price” is missing" in said
     predicted = numbers(re.search(r"predicted to be (\S+)", said)[1])[0]
     assert predicted == pytest.approx(fitted.predict(row)[0], abs=1)
     np.testing.assert_allclose(interval_in(analyst), fitted.interval(row).iloc[0], atol=0.5)
@@ -66,7 +66,7 @@ def test_a_row_with_a_blank_target_is_found_and_explained_as_a_new_row(adjusted)
     assert [int(line[0]) - 1 for line in near] == list(fitted.neighbours(row)["neighbour"])
     assert ("Adjustment" in analyst.words("neighbours")) == adjusted
     assert analyst.fill("choose-row", "age", "3").table("neighbours")[0][0] == "The new row"
-    assert "starts as row 48, which has no “price”" in analyst.words("choose-row")
+    assert "starts as a copy of row 48, which has no “price”" in analyst.words("choose-row")
 
 
 def test_a_found_row_with_categories_times_and_gaps_has_the_answer_of_the_predict_tab():
@@ -81,7 +81,7 @@ def test_a_found_row_with_categories_times_and_gaps_has_the_answer_of_the_predic
         predicted = numbers(re.search(r"predicted to be (\S+)", said)[1])[0]
         assert predicted == pytest.approx(answer, abs=1)
     said = analyst.fill("choose-row", "walk", "0:1o:00").words("choose-row")
-    assert "“0:1o:00”. The cell counts as empty." in said
+    assert "“0:1o:00”. The cell counts as a missing value." in said
 
 
 def test_known_values_have_their_thousands_marked_as_predictions_do():
@@ -118,13 +118,13 @@ def test_adjusted_neighbours_show_the_value_the_adjustment_and_the_result():
     np.testing.assert_allclose(values + changes, results, atol=2)
     (predicted,) = numbers(re.search(r"predicted to be (\S+)", analyst.words("answer"))[1])
     assert np.abs(changes).min() > 2 and results.mean() == pytest.approx(predicted, abs=1)
-    saved = read_table(analyst.press("neighbours", "Save").saved())
+    saved = read_table(analyst.press("neighbours", "Download").saved())
     np.testing.assert_allclose(saved["price"] + saved["adjustment"], saved["adjusted price"])
 
 
 def test_out_of_fold_rows_have_their_ids_and_the_intervals_that_their_neighbours_show():
     analyst = Analyst(HOUSES)
-    saved = read_table(analyst.press("out-of-fold", "Download").saved())
+    saved = read_table(analyst.press("out-of-fold", "List").press("mistakes", "Download").saved())
     assert list(saved["house id"]) == list(HOUSES["house id"][saved["row"] - 1])
     assert saved["actual price"].between(*saved[ENDS].T.to_numpy()).mean() == pytest.approx(
         0.9, abs=0.02
@@ -140,3 +140,17 @@ def test_too_few_rows_for_an_interval_is_said_on_both_tabs():
     analyst = Analyst(HOUSES[["area", "price"]][:8], "Neighbours")
     assert "There is no 90% interval" in analyst.words("answer")
     assert "There is no 90% interval" in analyst.open("Predict").words("predictions")
+
+
+def test_an_edit_empties_the_search_field_so_that_the_same_row_can_be_found_again():
+    analyst = neighbours_tab(False).fill("choose-row", "Find a row", "48")
+    before = analyst.words("answer")
+    assert analyst.fill("choose-row", "age", "3").words("answer") != before
+    assert analyst.nodes("choose-row", "input")[0]["with"]["value"] == ""
+    assert analyst.fill("choose-row", "Find a row", "48").words("answer") == before
+
+
+def test_a_whole_number_in_a_row_with_no_target_is_shown_without_decimals():
+    table = HOUSES.assign(area=HOUSES.area.round())
+    first = Analyst(table, "Predict").table("predictions")[0]
+    assert f"{table.area[7]:.0f}" in first and f"{table.area[7]:.1f}" not in first

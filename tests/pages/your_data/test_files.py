@@ -61,7 +61,7 @@ def test_a_reading_can_be_switched_and_the_choices_survive_it():
     analyst = Analyst('mass,len,kind / "4,325",1,a / "3,100",7,b / "2,200",4,a / "1,150",2,b')
     assert "“4,325” was read as 4325" in analyst.words("cautions")
     analyst.open("Columns").fill("columns", "len", True).press("roles", "ignored")
-    analyst.press("cautions", "Correct how it is read").use("Decimal mark", ",")
+    analyst.press("cautions", "Change how the file is read").use("Decimal mark", ",")
     assert analyst.app.dataframe[0].value["mass"].iloc[0] == 4.325
     assert "“len” was left out (your choice)" in analyst.open("Score").said
 
@@ -69,14 +69,14 @@ def test_a_reading_can_be_switched_and_the_choices_survive_it():
 @pytest.mark.parametrize(
     ("name", "said"),
     [
-        ("two_header_rows.xlsx", "150 rows of"),
+        ("two_header_rows.xlsx", "150 rows and"),
         ("years_under_title.csv", "header on line"),
         ("lookup_sheet.xlsx", "one of 2"),
         ("leaves.arff", "cross-validated accuracy"),
     ],
 )
 def test_files_as_people_save_them_are_read(shared_data, name, said):
-    assert said in Analyst(shared_data / "faults" / name).said
+    assert said in Analyst(shared_data / "faults" / name, "Table").said
 
 
 @pytest.mark.parametrize(
@@ -148,18 +148,18 @@ def test_the_download_has_her_own_cells_and_separator():
 def test_a_file_that_cannot_be_predicted_leaves_the_answers_to_one_that_can(bad):
     analyst = Analyst(labelled("aaabbb")).predict("x / 1 / 2")
     before = analyst.table("predictions")
-    assert "Could not predict bad.csv" in analyst.predict(bad, "bad.csv").said
+    assert "bad.csv could not be predicted" in analyst.predict(bad, "bad.csv").said
     assert analyst.table("predictions") == before
     assert "bad.csv" not in analyst.use("Dismiss").said
     assert analyst.table("predictions") == before
-    assert "3 rows of next.csv" in analyst.predict("x / 1 / 2 / 3", "next.csv").said
+    assert "3 rows of “next.csv”" in analyst.predict("x / 1 / 2 / 3", "next.csv").said
 
 
 def test_a_file_to_predict_can_be_removed_and_goes_with_the_first():
     analyst = Analyst(labelled("aaabbb")).predict("y,z / 12,2 / 13,3")
     assert "lack 1 column that the model uses: “x”" in analyst.said
     assert "new.csv" not in analyst.use("Remove this file").said
-    assert "Predicted 2 rows" in analyst.predict("x / 1 / 2").said
+    assert "predicted 2 rows" in analyst.predict("x / 1 / 2").said
     assert "new.csv" not in analyst.use("Forget my file").said
     assert "predicts “cultivar”" in analyst.said and "new.csv" not in repr(analyst.space.state)
     assert "Forget my file" not in [button.label for button in analyst.app.button]

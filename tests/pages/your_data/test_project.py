@@ -223,13 +223,13 @@ def test_nothing_of_a_refused_file_is_kept_once_it_is_dismissed(kind, project):
         assert not (type(one) is pd.DataFrame and "secret" in one)
 
 
-def test_too_few_models_for_the_folds_give_no_honest_score_and_still_a_report():
+def test_too_few_models_for_the_folds_give_no_nested_score_and_still_a_report():
     short = edited(
         (STORED / "version-1-houses.knn").read_bytes(),
         lambda record: analysis_of(record)["tuned"]["fold_models"].pop(),
     )
     analyst = Analyst().upload(short, "short.knn")
-    assert analyst.words("lead").startswith("A score that may flatter")
+    assert analyst.words("lead").startswith("The score may be too high")
     assert b"chosen on these same rows" in analyst.use("Download the report").saved()
 
 

@@ -14,6 +14,7 @@ from sklearn.preprocessing import StandardScaler
 
 from knn_core.datasets.builtin import builtin
 from knn_core.scoring.significance import clearly_above
+from pages.shared import glossary
 from pages.shared.figures import charts, marks, svg
 from pages.shared.session import data
 from pages.shared.session.analysis import DRAWN
@@ -110,7 +111,7 @@ EXPLAINED = {
     "text": "KNN predicts “label”",
     "time": "each fold was predicted from the rows before it",
     "group": "All the rows of a group stayed in one fold",
-    "rare": "ROC AUC is instead the chance",
+    "rare": "ROC AUC is the chance",
     "drawn": "from the drawn points",
 }
 
@@ -123,9 +124,9 @@ def test_a_report_has_the_screens_sentences_and_numbers(case):
     done = list(sentences(analyst.nodes("defaults", "li")))[:-1]  # the last is on the model
     shown = [*sentences(analyst.part("lead", "content")), *done]
     for sentence in [*shown, *sentences(analyst.part("cautions", "content"))]:
-        assert sentence.removeprefix("A score that may flatter: w") in report.said
+        assert sentence.removeprefix("The score may be too high. ") in report.said
     score, beside = re.search(
-        r"k = \d+ (\S+?)on .*?; (.*?) This", plain(analyst.words("test"))
+        r"k = \d+ (\S+?)on .*?; (.*?) This is", plain(analyst.words("test"))
     ).groups()
     assert f"is {score}; {beside}." in report.said
     if "confusion-matrix" in analyst.space.screen.elements:
@@ -143,7 +144,7 @@ def test_a_report_has_the_screens_sentences_and_numbers(case):
     assert np.array(listed, float) == pytest.approx(folds, abs=5.01e-4)
     assert Report(analyst).source == report.source  # now from the screen's own rivals
     if len(analyst.space.loaded[analyst.space.state.table].dataset.y.unique()) == 2:
-        assert analyst.open(THRESHOLDS).part("threshold", "content")[0] in report.said
+        assert _words(analyst.open(THRESHOLDS).nodes("threshold", "strong")) in report.said
         assert report.figure("ROC")
 
 
@@ -171,12 +172,12 @@ def test_a_test_score_goes_with_its_settings_and_a_second_look_is_declared():
     said = Report(analyst).said
     assert "test rows, which" not in said and "scored with other settings" in said
     said = Report(analyst.click("test", "test")).said
-    assert "scored with 2 different settings" in said and "so this is a fair test" not in said
+    assert "scored with 2 different settings" in said and "the test score is unbiased" not in said
 
 
 def test_settings_that_were_chosen_on_the_scored_rows_are_declared():
     report = Report(Analyst(loans()).do(lambda: set_model(feature_weights={"income": 0.5})))
-    assert "The score may be too high. The settings were chosen on these same rows." in report.said
+    assert "The score may be too high. The settings were chosen on the same rows" in report.said
     assert ["income", "A number", "Numbers.", "0", "0.50"] in report.rows
 
 
@@ -186,7 +187,7 @@ def test_new_rows_have_the_screens_predictions_and_intervals():
     assert [row[:5] for row in analyst.table("predictions")] == [r[:5] for r in rows[-5:]]
     assert rows[-6][:2] == ["predicted price", "90% interval"]
     blank = houses().assign(price=lambda table: table.price.where(table.index > 1))
-    assert "for the 2 rows with no “price”" in Report(Analyst(blank)).said
+    assert "for the 2 rows with a missing “price”" in Report(Analyst(blank)).said
 
 
 @pytest.mark.parametrize("has_ids", [True, False])
@@ -197,7 +198,7 @@ def test_predicted_rows_name_their_nearest_cases_and_the_columns_that_are_far(ha
     X = table[["area", "age"]]
     nearest = (((X - [91.3, 20.4]) / X.std()) ** 2).sum(axis=1).nsmallest(3).index
     names = table["house id"][nearest] if has_ids else map(str, nearest + 1)
-    assert head[-1] == f"Nearest cases, by {'house id' if has_ids else 'row'}"
+    assert head[-1] == f"Nearest neighbours, by {'house id' if has_ids else 'row'}"
     assert [line[-1] for line in lines[:2]] == [", ".join(names), ""]
     far = [line[0].partition("training data in ")[2] for line in lines]
     assert far == ["", "", "“area”", "“age”", "“area” and “age”"]
@@ -208,9 +209,9 @@ def test_a_threshold_is_not_credited_to_the_search_and_is_given_beside_predictio
     assert "choose the threshold" not in Report(analyst).said
     assert "threshold" not in analyst.predict(new).words("predictions")
     said = Report(analyst.open(THRESHOLDS).slide("threshold", 0.3)).said
-    assert "Nor did it choose the threshold" in said and "These settings were chosen" not in said
+    assert "also did not choose the threshold" in said and "These settings were chosen" not in said
     said = analyst.open("Predict").words("predictions")
-    assert "the answer is “late” whenever that has at least 30% of the vote" in said
+    assert "predicts “late” when that class has at least 30% of the vote" in said
 
 
 @pytest.mark.parametrize("target", ["price", None])
@@ -220,15 +221,15 @@ def test_the_treatment_of_blanks_is_among_the_decisions(target):
     )
     analyst = Analyst(table).do(data.choose_target, target)
     for said in (analyst.words("defaults"), Report(analyst).said):
-        assert "In “zone”, a blank is a category of its own, “(blank)” (7 cells)." in said
-        assert said.count("Filled ") == 1 and re.search("Filled 3 missing cells[^.]*median", said)
+        assert "In “zone”, a missing value counts as the category “(blank)” (7 cells)." in said
+        assert len(re.findall(r"(?=[^.]*median)[^.]*3 (missing )?(cells|values)[^.]*\.", said)) == 1
 
 
 def test_a_lead_in_every_fold_may_not_count_and_the_page_and_report_say_so():
     assert not clearly_above([0.01, 0.2, 0.03, 0.13, 0.02], 0, test_to_train=0.25)
     analyst = Analyst("iris", RIVALS)
     for said in (analyst.words("rivals-key"), Report(analyst).said):
-        assert "a lead in every fold may not be enough" in said and "steady" not in said
+        assert "better in every fold without a significant" in said and "steady" not in said
 
 
 def test_a_table_with_no_target_has_the_screens_outliers_and_similar_rows():
@@ -265,3 +266,12 @@ def test_svg_puts_a_mark_where_its_axes_say():
     picture = svg.draw(chart, [marks.path([(1, -1), (10, 0), (100, 3)])], "", 260, 700)
     (inner,) = (node for node in picture["holds"] if node["tag"] == "svg")
     assert inner["holds"][0]["with"]["points"] == "60.0,210.0 360.0,160.0 660.0,10.0"
+
+
+def test_a_report_defines_the_terms_that_it_uses_and_no_others():
+    meaning = {term.name: plain(term.definition) for term in glossary.TERMS}
+    classes = Report(Analyst(loans().rename(columns={"debt": "embedding"}))).said
+    values = Report(Analyst("diabetes")).said
+    assert meaning["confusion matrix"] in classes and meaning["confusion matrix"] not in values
+    assert meaning["R²"] in values and meaning["R²"] not in classes
+    assert meaning["embedding"] not in classes

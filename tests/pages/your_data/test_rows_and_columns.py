@@ -44,7 +44,7 @@ def test_a_row_is_found_and_its_neighbours_follow_k_with_their_names(wanted):
         assert len(analyst.marks("view", "spokes")[0]["x"]) == k
     assert f"name: Person {row}x" in analyst.words("answer")
     assert analyst.table("neighbours")[1][4:6] == [f"{rows[0] + 5000}", f"Person {rows[0]}x"]
-    assert list(read_table(analyst.press("neighbours", "Save").saved())["id"]) == [*rows + 5000]
+    assert list(read_table(analyst.press("neighbours", "Download").saved())["id"]) == [*rows + 5000]
 
 
 def test_each_features_share_of_the_distance_is_shown_and_saved():
@@ -52,7 +52,7 @@ def test_each_features_share_of_the_distance_is_shown_and_saved():
     others = TRAIN[row != TRAIN]
     gaps = (POINTS[nearest(POINTS[row], others, 5)[0]] - POINTS[row]) / POINTS[others].std(axis=0)
     shares = (gaps**2).sum(axis=0) / (gaps**2).sum()
-    assert np.allclose(analyst.numbers("share-of-distance").iloc[:, 1], shares)
+    assert np.allclose(analyst.show_more_figures().numbers("share-of-distance").iloc[:, 1], shares)
     drawn = [("abc"[at], f"{shares[at]:.0%}") for at in np.argsort(-shares)]
     assert list(analyst.bars("share-of-distance").items()) == drawn
 
@@ -63,14 +63,14 @@ def test_the_chosen_row_and_the_matches_outlast_a_target_that_sets_rows_aside():
     assert "11 rows match" in analyst.words("choose-row")
     assert "row 73" in analyst.use("Target", "c").words("answer").lower()
     assert "11 rows match" in analyst.words("choose-row")  # one of which has no target
-    assert "In the data it has no “c”" in analyst.press("choose-row", "8").words("answer")
+    assert "The actual “c” is missing" in analyst.press("choose-row", "8").words("answer")
 
 
 def test_long_names_that_differ_only_in_the_middle_are_told_apart():
     names = [f"the reading of sensor at station number {n} (mean of the shift)" for n in (1, 12, 5)]
     table = PEOPLE[["a", "b", "c", "label"]].set_axis([*names, "label"], axis=1)
     analyst = Analyst(table, "Neighbours")
-    shown = sorted(analyst.bars("share-of-distance"))
+    shown = sorted(analyst.show_more_figures().bars("share-of-distance"))
     assert sorted("".join(filter(str.isdigit, name)) for name in shown) == ["1", "12", "5"]
     assert max(map(len, shown)) <= 30
     assert [line[0] for line in analyst.open("Columns").table("columns")] == names
@@ -91,22 +91,22 @@ def test_a_name_that_is_missing_is_not_mentioned():
 def test_any_row_can_be_found_and_a_number_beyond_them_is_refused():
     analyst = Analyst(labelled(["a", "a", "a", "", "b", "b", "b"]), "Neighbours")
     notice = analyst.fill("choose-row", "Find a row", "8").replies.pop()["notice"]
-    assert "There are 7 rows" in notice
-    assert "it has no “kind”" in analyst.fill("choose-row", "Find a row", "4").words("answer")
+    assert "has 7 rows" in notice
+    assert "“kind” is missing" in analyst.fill("choose-row", "Find a row", "4").words("answer")
     assert "row 5 is" in analyst.fill("choose-row", "Find a row", "5").words("answer")
 
 
 def test_a_test_rows_answer_is_hidden_until_the_test_rows_are_scored():
     analyst = Analyst(PEOPLE, "Neighbours").fill("choose-row", "Find a row", f"{TEST[0] + 1}")
     assert listed(analyst) == list(nearest(POINTS[TEST[0]], TRAIN, 5)[0])
-    assert analyst.table("neighbours")[0][1] == "?" and "In the data" not in analyst.said
+    assert analyst.table("neighbours")[0][1] == "?" and "The actual" not in analyst.said
     assert TEST[0] + 1 not in analyst.numbers("view")["row"].tolist()
     analyst.open("Score").press("test", "Score").open("Neighbours")
     assert analyst.table("neighbours")[0][1] == KINDS[TEST[0]]
 
 
 def test_a_point_is_chosen_by_a_click():
-    analyst = Analyst(PEOPLE, "Neighbours").use("Across", "c").use("Up", "a")
+    analyst = Analyst(PEOPLE, "Neighbours").use("Horizontal axis", "c").use("Vertical axis", "a")
     analyst.point("view", POINTS[TRAIN[3], [2, 0]].tolist())
     assert f"row {TRAIN[3] + 1} is" in analyst.words("answer")
 
@@ -124,12 +124,15 @@ def test_a_tie_of_many_rows_is_short_and_shows_the_shares():
     analyst = Analyst(table.set_axis(["pet", "car", "label"], axis=1), "Neighbours")
     lines, tied = (
         analyst.table("neighbours"),
-        len(analyst.press("neighbours", "Save").saved().splitlines()) - 1,
+        len(analyst.press("neighbours", "Download").saved().splitlines()) - 1,
     )
-    assert tied > 60 and len(lines) == 6 and f"({5 / tied:.2g} of a place)" in lines[1][3]
-    assert "at distance 0" in analyst.marks("share-of-distance", "text")[0]["words"][0]
+    assert tied > 60 and len(lines) == 6 and lines[1][3] == f"{1 / tied:.1%} (tied)"
+    assert (
+        "at distance 0"
+        in analyst.show_more_figures().marks("share-of-distance", "text")[0]["words"][0]
+    )
     assert f"so each counts for 5/{tied}" in analyst.words("answer")
-    assert f"And {tied - 5} more rows at distance 0" in analyst.words("neighbours")
+    assert f"omits {tied - 5} more neighbours at distance 0" in analyst.words("neighbours")
 
 
 def test_one_feature_is_drawn_as_a_step_curve():
@@ -142,7 +145,7 @@ def test_one_feature_is_drawn_as_a_step_curve():
 
 
 def test_digits_are_shown_as_pictures():
-    analyst = Analyst("digits", "Neighbours").slide("k", 3)
+    analyst = Analyst("digits", "Neighbours").show_more_figures().slide("k", 3)
     with analyst.space.commanded():
         table = data.current().table.filter(like="pixel")
     drawn = [pixels(image).ravel() for image in analyst.marks("pictures", "image")]
@@ -154,9 +157,9 @@ def test_many_roles_are_changed_at_once_among_very_many_columns():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 300)), columns=names)
     analyst = Analyst(table.assign(label=list("ab" * 6)), "Columns")
     assert analyst.press("columns", "Next").table("columns")[0][0] == "gene 30"
-    analyst.fill("roles", "Find columns", "NOISE").fill("columns", "Tick all", True)
+    analyst.fill("roles", "Find columns", "NOISE").fill("columns", "Select all", True)
     assert {line[3] for line in analyst.press("roles", "ignored").table("columns")} == {"ignored"}
-    assert "Uses 150 numeric features" in analyst.open("Score").said
+    assert "uses 150 numeric features" in analyst.open("Score").said
 
 
 @pytest.mark.parametrize(
@@ -164,7 +167,7 @@ def test_many_roles_are_changed_at_once_among_very_many_columns():
     [
         ("time", np.arange(80.0), "from past to future"),
         ("group", np.arange(80) % 16, "on groups that it has not seen"),
-        ("split", ["train", "train", "train", "test"] * 20, "20 rows are held out"),
+        ("split", ["train", "train", "train", "test"] * 20, "has 20 test rows"),
     ],
 )
 def test_a_column_can_be_made_to_divide_the_rows(role, cells, said):
@@ -179,7 +182,7 @@ def test_an_order_can_be_edited():
     stones = ["talc", "quartz", "ruby"] * 4
     analyst = Analyst(pd.DataFrame({"stone": stones, "label": list("abb" * 4)}), "Columns")
     analyst.fill("columns", "stone", True).press("roles", "ordered")
-    analyst.fill("order", "Place of talc", "1")
+    analyst.fill("order", "Position of talc", "1")
     with analyst.space.commanded():
         assert list(data.current_dataset().X["stone"].cat.categories) == stones[:3]
 

@@ -1,5 +1,7 @@
 """The headline, the confusion matrix, the test rows, and what was done by default."""
 
+import re
+
 import numpy as np
 import pytest
 from sklearn.datasets import load_diabetes, load_wine
@@ -10,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from pages.your_data.score import DETAILS
+from pages.your_data.state import RIVALS, THRESHOLDS
 from tests.pages.your_data.analyst import Analyst, labelled
 
 X, Y = load_wine(return_X_y=True)
@@ -35,12 +38,12 @@ def test_the_headline_and_the_confusion_matrix_follow_k():
         assert drawn["words"] == [str(count) for count in counts[drawn["y"], drawn["x"]]]
 
 
-def test_the_score_of_the_best_k_is_said_to_flatter():
+def test_the_score_of_the_best_k_is_said_to_be_optimistic():
     scores = {k: cross_val_score(peer(k), TRAIN, KNOWN).mean() for k in range(1, 51)}
     best, worst = max(scores, key=scores.get), min(scores, key=scores.get)
     analyst = Analyst()
     for k in (5, best, worst):
-        assert ("may flatter" in analyst.slide("k", k).words("lead")) == (k == best)
+        assert ("may be too high" in analyst.slide("k", k).words("lead")) == (k == best)
 
 
 def test_a_regression_is_drawn_against_its_actual_values():
@@ -128,3 +131,34 @@ def test_of_very_many_classes_the_commonest_are_drawn():
     drawn = analyst.part("confusion-matrix", "chart")["layout"]["yaxis"]["ticktext"]
     assert drawn == [f"c{n}" for n in range(20, 60)]
     assert len(analyst.numbers("confusion-matrix")) == 60
+
+
+def test_a_screen_reader_gets_the_matrix_as_a_table_with_no_click():
+    analyst = Analyst()
+    for k in (1, 30):
+        counts = confusion_matrix(KNOWN, cross_val_predict(peer(k), TRAIN, KNOWN))
+        lines = analyst.slide("k", k).table("confusion-table")
+        assert [[int(cell) for cell in line[1:4]] for line in lines] == counts.tolist()
+        assert [line[4] for line in lines] == [
+            f"{r:.0%}" for r in counts.diagonal() / counts.sum(1)
+        ]
+        assert f"{analyst.score:.3f}" in analyst.words("score-summary")
+
+
+@pytest.mark.parametrize(
+    ("tab", "element"),
+    [("Score", "lead"), (THRESHOLDS, "threshold"), ("Neighbours", "answer"), (RIVALS, "rivals")],
+)
+def test_each_tab_has_one_figure_and_announces_its_result(tab, element):
+    analyst = Analyst(labelled("ab" * 20), tab)
+    assert sum("chart" in each.parts for each in analyst.space.screen.elements.values()) == 1
+    assert analyst.part(element, "announced")
+
+
+def test_a_negative_score_has_a_minus_sign():
+    values = np.random.default_rng(1).normal(size=60).round(3)
+    analyst = (
+        Analyst(labelled(values, "x,target"), k=1).do(DETAILS.set, True).press("test", "Score")
+    )
+    for element in ("folds", "test", "score-summary"):
+        assert re.search(r"−\d\.\d{3}", analyst.words(element))

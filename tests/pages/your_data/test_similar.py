@@ -97,7 +97,7 @@ def test_roles_weights_and_the_reading_of_the_file_can_still_be_changed():
 
 
 def test_the_question_about_the_target_offers_none():
-    analyst = Analyst(SHOPS).press("target-question", "No target")
+    analyst = Analyst(SHOPS).press("target-question", "no target")
     assert "With no target" in analyst.words("lead") and "Which column" not in analyst.said
     assert "Which column" in analyst.undo().said
 

@@ -1,4 +1,4 @@
-"""The one panel for what is taken away: a report, and a project to save or to open."""
+"""The panel that downloads a report, and saves or opens a project."""
 
 import re
 from pathlib import PurePath
@@ -12,33 +12,35 @@ from pages.shared.session import data
 from pages.shared.session.workspace import workspace
 from pages.shared.widgets import controls, data_picker
 from pages.your_data import report
-from pages.your_data.similar import Comparison
-from pages.your_data.verdict import Verdict
+from pages.your_data.scoring import Scoring
+from pages.your_data.similar import RowComparison
 
 LONGEST_NAME = 80  # characters of a table's name that go into a file's
 
 
-def show(result: Verdict | Comparison | None) -> None:
+def show(result: Scoring | RowComparison | None) -> None:
     # A new key closes the panel, which would otherwise cover the project that it opened.
     key = f"handover-{data_picker.uploads_so_far('project')}"
     panel = st.popover("Save or open", icon=":material/folder_open:", key=key)
     with panel, st.container(width=330, gap="xsmall"):
         _offer_report(result)
         controls.button("Save the project", _save_project, icon=":material/save:")
-        st.caption("Your table and all your settings for it, in one file that you can open later.")
+        st.caption(
+            "A project is one file with your table and your settings. You can open it later."
+        )
         with st.container(key="knn-upload-project"):
             label = "Open a project"
             data_picker.uploader("project", label, opening.offer, label_visibility="collapsed")
 
 
-def _offer_report(result: Verdict | Comparison | None) -> None:
+def _offer_report(result: Scoring | RowComparison | None) -> None:
     def download() -> None:
         if result:
             downloads.prepare(f"{_stem()} report.html", report.of(data.current(), result))
 
     icon = ":material/description:"
     controls.button("Download the report", download, icon=icon, disabled=not result)
-    said = "The data, the model and its results in plain words, to print or to send to a client."
+    said = "The report explains the data, the model and the results. You can print or send it."
     st.caption(said if result else "There is no report until the table has a result.")
 
 

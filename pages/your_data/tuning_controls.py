@@ -1,4 +1,4 @@
-"""The button that looks for the best model, its progress, and what it found."""
+"""The button that tunes the model, its progress, and what the tuning chose."""
 
 from knn_core.datasets import Dataset
 from knn_core.model import Model
@@ -9,6 +9,7 @@ from knn_core.scoring.study import Study
 from knn_core.scoring.tuning import LIGHTEST
 from knn_core.support.wording import counted, listed, quoted
 from pages.shared.figures import html
+from pages.shared.figures.comparison import score_text
 from pages.shared.session import jobs, tuning
 from pages.shared.session.tuning import LABEL
 from pages.shared.session.workspace import analysed
@@ -30,15 +31,19 @@ def show_button(dataset: Dataset, study: Study) -> None:
     def content() -> html.Content:
         if is_running():
             return html.button("Stop", sends="stop", kind="knn-button knn-search")
-        why = "Chooses k, the distance, the vote's weights, and each column's weight and ranking."
+        why = "Tuning chooses k, the distance metric, the vote weights and the feature weights."
+        why += " It also decides which features to replace by ranks."
         if not study.target.is_classes:
-            why += " It also decides whether to adjust the neighbours."
+            why += " For a regression, it decides whether to adjust the neighbours' values."
         return html.button(
             "Find the best model", sends="start", kind="knn-button knn-search", title=why
         )
 
     def clicked(sent: str) -> None:
-        tuning.stop() if sent == "stop" else tuning.start(dataset, study)
+        if sent == "stop":
+            tuning.stop()
+        else:
+            tuning.start(dataset, study)
 
     html.show("search", content, on_click=clicked, width="content")
 
@@ -53,8 +58,8 @@ def show_progress() -> None:
             return html.tag("div", _so_far(search.study, so_far), meter, kind="knn-progress")
         if so_far and not search.adopted:
             return [
-                f"Stopped. The best so far had {described(so_far.model)}.",
-                parts.action("Use it", "use"),
+                f"You stopped the tuning. The best model so far has {described(so_far.model)}.",
+                parts.action("Use this model", "use"),
             ]
         return None
 
@@ -65,37 +70,36 @@ def _so_far(study: Study, so_far: Tuning | None) -> str:
     if not so_far:
         return f"{LABEL}…"
     if not so_far.chosen:
-        return f"So far, {described(so_far.model)}…"
-    scores = ", ".join(map(MEASURES[so_far.measure].text, so_far.scores))
-    done = f"{len(so_far.fold_models)} of {study.split.n_folds} folds"
-    return (
-        f"For an honest score, choosing afresh in each fold: {done}{f' ({scores})' * bool(scores)}…"
-    )
+        return f"The best model so far has {described(so_far.model)}…"
+    done = f"{len(so_far.fold_models)} of {study.split.n_folds} folds are done"
+    if scores := [score_text(MEASURES[so_far.measure], score) for score in so_far.scores]:
+        done += f" ({', '.join(scores)})"
+    return f"Nested cross-validation repeats the tuning in each fold. {done}…"
 
 
-def heaviest(study: Study) -> html.Content:
-    """What the search made of the columns. Its button sends the name of their tab."""
+def describe_weights(study: Study) -> html.Content:
+    """The feature weights that tuning chose. The button sends the key of their tab."""
     if not (chosen := analysed(lambda analysis: analysis.tuned)) or not tuned_weights():
         return None
     if len(set(tuned_weights().values())) < 2:
-        return "The search found no clear reason to weigh one column above another."
+        return "Tuning gave every feature the same weight."
     weights = jobs.cached(standard_weights, study, chosen.model, keep=1)
     used = sorted(filter(weights.get, weights), key=lambda name: -weights[name])
-    said = f"From the heaviest, the search kept {listed(map(quoted, used), 4)}."
+    said = f"Tuning kept these features, largest weight first: {listed(map(quoted, used), 4)}."
     if chosen.model.adjusted:
         # The search's next weight is twice the lightest, and both have since been rounded.
-        telling = [quoted(name) for name in used if weights[name] > 1.5 * LIGHTEST]
+        important = [quoted(name) for name in used if weights[name] > 1.5 * LIGHTEST]
         said = (
-            "The adjustment allows for each column's straight-line effect, so a column with a "
-            f"small weight may still matter. Neighbours are chosen by {listed(telling, 4)}."
+            "A feature with a small weight can still change the prediction, through the "
+            f"adjustment. The neighbours are chosen mainly by {listed(important, 4)}."
         )
     return [said, parts.action("See the weights", "Columns")]
 
 
 def standard_weights(study: Study, model: Model) -> dict[str, float]:
-    """The weights that would do the same under standard scaling, as shares of the heaviest.
+    """The weights that would do the same under standard scaling, as fractions of the largest.
 
-    Under any other scaling, a weight also makes up for its column's spread.
+    Under any other scaling, a weight also compensates for its feature's spread.
     """
     weights, features = dict(model.feature_weights.items()), study.features
     if model.scaling != "standard" and features.numeric:
@@ -113,9 +117,9 @@ def standard_weights(study: Study, model: Model) -> dict[str, float]:
 
 def described(model: Model) -> str:
     weights = list(model.feature_weights.values())
-    columns = "equal weights for the columns"
+    columns = "equal feature weights"
     if len(set(weights)) > 1:
-        columns = f"weights for {sum(map(bool, weights)):,} of {counted(len(weights), 'column')}"
-    metric, votes = (controls.described(model, field) for field in ("metric", "weights"))
-    facts = [f"k = {model.k}", f"{metric} distance", f"{votes.lower()} votes", columns]
+        columns = f"weights for {sum(map(bool, weights)):,} of {counted(len(weights), 'feature')}"
+    metric = controls.described(model, "metric")
+    facts = [f"k = {model.k}", f"{metric} distance", tuned.vote_weights(model), columns]
     return listed([*facts, *tuned.ranks_and_adjustment(model)], 6)
