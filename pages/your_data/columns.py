@@ -119,7 +119,7 @@ def _toolbar(plan: Plan) -> html.Content:
         if plan.has_target or role not in SPLIT_ROLES
     ]
     equal = parts.action("Equal weights", "equal") if weights.are_changed() else None
-    said = "Set the role of the selected columns:"
+    said = "Change the role to:"
     return [
         html.tag("div", find, equal, kind="knn-row"),
         html.tag("div", html.tag("span", said), buttons, kind="knn-row"),

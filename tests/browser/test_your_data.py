@@ -24,6 +24,7 @@ from tests.browser.gestures import (
     pixel,
     slider,
 )
+from tests.browser.saving import saved
 from tests.browser.your_data import download, headline, send
 
 AWKWARD = ["<b>x</b>", "*a*", "$5 to $10", "=1+1", "Größe", ">50K", "<=50K", "![](x)", "%{x}"]
@@ -93,7 +94,7 @@ def test_a_row_is_found_clicked_or_typed(visit):
     expect(answer).to_contain_text(f"row {TRAIN[0] + 1} is")
     view.get_by_role("application").press("ArrowLeft")
     expect(answer).not_to_contain_text(f"row {TRAIN[0] + 1} is")
-    points = read_table(download(page, view.get_by_label("Save the numbers")))
+    points = read_table(saved(view))
     row, *place = points.iloc[points.iloc[:, 1].argmax(), :3]
     page.mouse.click(*pixel(view, place))
     expect(answer).to_contain_text(f"row {row:.0f} is")
@@ -197,8 +198,8 @@ def test_with_no_target_similar_rows_follow_the_slider_and_can_be_downloaded(vis
     furthest = np.sort(distances)[:, 1:4].mean(axis=1).argmax()
     element(page, "outliers").get_by_role("button").first.click()
     expect(element(page, "choose-row")).to_contain_text(f"row {furthest + 1}")
-    saved = download(page, page.get_by_role("button", name="Download the similar rows"))
-    assert [*pd.read_csv(io.BytesIO(saved))["neighbour 3 row"] - 1] == [*distances.argsort()[:, 3]]
+    file = download(page, page.get_by_role("button", name="Download the similar rows"))
+    assert [*pd.read_csv(io.BytesIO(file))["neighbour 3 row"] - 1] == [*distances.argsort()[:, 3]]
 
     page.reload()
     expect(lines).to_have_count(4)

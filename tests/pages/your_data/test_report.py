@@ -121,7 +121,7 @@ def test_a_report_has_the_screens_sentences_and_numbers(case):
     analyst = CASES[case]().open("Score").click("test", "test")
     report = Report(analyst)  # before the screen has scored the rivals
     assert EXPLAINED[case] in report.said
-    done = list(sentences(analyst.nodes("defaults", "li")))[:-1]  # the last is on the model
+    done = list(sentences(analyst.nodes("defaults", "li")[:-1]))  # the last is on the model
     shown = [*sentences(analyst.part("lead", "content")), *done]
     for sentence in [*shown, *sentences(analyst.part("cautions", "content"))]:
         assert sentence.removeprefix("The score may be too high. ") in report.said
