@@ -26,9 +26,9 @@ from pages.your_data.scoring import Scoring
 from pages.your_data.state import RIVALS, SIMILAR, TAB, TABS, TABS_WITH_NO_TARGET, THRESHOLDS
 
 st.html(Path(__file__).with_name("your_data.css"))
-question = "How well can KNN predict one column of a table?"
+question = "How well can KNN predict a column of your table?"
 if analysed(lambda analysis: analysis.choices.no_target):
-    question = "Which rows of a table are similar to each other?"
+    question = "Which rows of your table are similar to each other?"
 with frame.header("Your data", question):
     with st.container(width="content", key="knn-upload"):
         data_picker.uploader("table", "Upload a table", uploads.offer, label_visibility="collapsed")

@@ -221,9 +221,7 @@ def test_a_far_point_is_listed_among_the_worst_errors():
     place = AMOUNT[rows[worst[10]]], predicted[worst[10]]
     analyst = Analyst(table(AMOUNT)).point("predicted-against-actual", place)
     assert [int(line[0]) - 1 for line in analyst.table("mistakes")] == list(rows[worst[8:16]])
-    saved = read_table(
-        analyst.press("out-of-fold", "List").press("mistakes", "Download").saved()
-    ).set_index("row")
+    saved = read_table(analyst.press("mistakes", "Download").saved()).set_index("row")
     assert np.allclose(saved.loc[rows + 1, "predicted label"], predicted)
     errors = [float(line[3].replace("−", "-")) for line in analyst.table("mistakes")]
     assert np.allclose(errors, saved.loc[rows[worst[8:16]] + 1, "error"], rtol=1e-3)

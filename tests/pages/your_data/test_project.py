@@ -230,7 +230,7 @@ def test_too_few_models_for_the_folds_give_no_nested_score_and_still_a_report():
     )
     analyst = Analyst().upload(short, "short.knn")
     assert analyst.words("lead").startswith("The score may be too high")
-    assert b"chosen on these same rows" in analyst.use("Download the report").saved()
+    assert b"chosen on the same rows" in analyst.use("Download the report").saved()
 
 
 def test_no_damage_to_a_byte_is_taken_for_another_project(project):
@@ -265,7 +265,9 @@ def test_a_look_at_the_test_rows_is_neither_taken_back_nor_passed_to_another_fil
     unseen = saved(analyst)
     analyst.slide("k", 9).click("test", "test").upload(unseen, "work.knn")
     assert "already scored the test rows once" in analyst.words("test")
-    assert "Choose first" in analyst.upload(project, "work.knn").open("Score").words("test")
+    assert "Choose your model first" in analyst.upload(project, "work.knn").open("Score").words(
+        "test"
+    )
 
 
 def test_a_search_under_way_does_not_replace_the_model_of_a_project():
@@ -298,4 +300,4 @@ def test_a_stored_project_of_version_1_keeps_its_drawn_points_and_its_threshold(
     analyst = Analyst().upload((STORED / "version-1-drawn.knn").read_bytes())
     assert (len(analyst.space.canvas.drawing), analyst.score) == (100, 0.943)
     assert analyst.space.model == Model(7, threshold=0.3)
-    assert "has 30% of the vote" in analyst.words("threshold")
+    assert "at least 30% of the vote" in analyst.words("threshold")
