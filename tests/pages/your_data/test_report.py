@@ -141,7 +141,7 @@ def test_a_report_has_the_screens_sentences_and_numbers(case):
     assert _words(analyst.nodes("rivals", "strong")) in report.said
     folds = analyst.numbers("other-models").iloc[:, :3].to_numpy()
     listed = [row[1:4] for row in report.rows if row[0].startswith("Fold ")]
-    assert np.array(listed, float) == pytest.approx(folds, abs=5.01e-4)
+    assert np.char.replace(listed, "−", "-").astype(float) == pytest.approx(folds, abs=5.01e-4)
     assert Report(analyst).source == report.source  # now from the screen's own rivals
     if len(analyst.space.loaded[analyst.space.state.table].dataset.y.unique()) == 2:
         assert _words(analyst.open(THRESHOLDS).nodes("threshold", "strong")) in report.said
