@@ -8,10 +8,11 @@ export default function mount(root) {
   root.className = "knn-empty";
   const listening = new AbortController();
   const options = { signal: listening.signal, capture: true, passive: true };
-  // Figures arrive one by one and push the rest down, so the place is held until the reader acts.
+  // Figures load one by one and move what is below them, so the position is restored again and
+  // again until the reader does something.
   let returning = false;
   const restore = () => returning && location.pathname === path && page.scrollTo(0, kept.top);
-  // On a phone the tabs overflow their strip, and Streamlit leaves it at its start.
+  // On a phone the tabs do not fit, and Streamlit does not scroll to the selected one.
   function showTab() {
     const tab = page.querySelector('[role="tab"][aria-selected="true"]');
     const strip = tab?.closest('[role="tablist"]');
@@ -23,11 +24,11 @@ export default function mount(root) {
   });
   growth.observe(root.closest('[data-testid="stMainBlockContainer"]'));
   for (const gesture of GESTURES) addEventListener(gesture, () => (returning = false), options);
-  const note = () => {
+  const remember = () => {
     // Leaving scrolls the page too, but by then it has another address.
     if (!returning && location.pathname === path) kept.top = page.scrollTop;
   };
-  page.addEventListener("scroll", note, options);
+  page.addEventListener("scroll", remember, options);
 
   return {
     draw({ chapter }) {

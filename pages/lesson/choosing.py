@@ -1,19 +1,19 @@
-"""Why k matters: too small a k learns the noise, and too large a one misses the shape."""
+"""Why k matters: a small k overfits, and a large k underfits."""
 
 import numpy as np
-import streamlit as st
 
 from knn_core import Model, vote_maps
 from knn_core.datasets.generated import Sample
 from knn_core.support.checks import Floats
 from pages.lesson import examples, layout
-from pages.lesson.pictures import SHAPE, Vote, own_scores
+from pages.lesson.pictures import SHAPE, Vote, own_accuracies
 from pages.shared.figures import html, plane
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
 from pages.shared.session.state import State
+from pages.shared.widgets import prose
 
 NOISY = jobs.publish(Drawing.of_sample(Sample(noise=1.3, seed=9)))
 K = Slider("k", Setting("lesson-noisy-k", 1), 1, 75, 1)
@@ -21,35 +21,41 @@ K = Slider("k", Setting("lesson-noisy-k", 1), 1, 75, 1)
 
 def overfitting() -> None:
     words, picture = layout.step(
-        "Too few, or too many",
-        "A small k follows every stray point: it **overfits**. A large k smooths away the real "
-        "shape too. A score on the stored points cannot tell you which, since each votes for "
-        "itself. So hide a point, and predict it from the rest: that is **cross-validation**.",
+        "Overfitting and underfitting",
+        "Real data has **noise**: by chance, some points lie among points of another class. "
+        "**Change k** from 1 to 75, and watch the decision boundary and the two accuracies.",
     )
     with picture:
         K.show()
-        Vote("noisy", lambda: NOISY, (5.0, 3.5), lambda: Model(K())).show()
+        vote = Vote("noisy", lambda: NOISY, (5.0, 3.5), lambda: Model(K()))
+        vote.show(title="The decision map of noisy data", height=350)
     with words:
-        html.show("noisy-scores", _scores)
-        html.show("noisy-ties", _ties)
-        st.markdown("Keep the k that does best on hidden points.")
+        html.show("noisy-scores", _scores, announced=True)
+        prose.paragraph(
+            "If k is too small, the boundary follows the noise. Training accuracy is high, but "
+            "leave-one-out accuracy is lower. This is **overfitting**.\n\n"
+            "If k is too large, the boundary is too simple for the real pattern. Both accuracies "
+            "are low. This is **underfitting**.\n\n"
+            "Choose the k with the highest leave-one-out or cross-validated accuracy."
+        )
+        html.show("noisy-ties", _ties, "note")
         examples.to_page("Choose k for the wine data", "choosing_k", State())
 
 
 def _scores() -> html.Content:
-    seen, hidden = (right[K() - 1] for right in jobs.cached(own_scores, NOISY, K.high))
+    training, left_out = jobs.cached(own_accuracies, NOISY, K.high)
     return [
-        html.stat("Right when stored", f"{seen} of {len(NOISY)}"),
-        html.stat("Right when hidden", f"{hidden} of {len(NOISY)}"),
+        html.stat("Training accuracy", f"{training[K() - 1]:.3f}"),
+        html.stat("Leave-one-out accuracy", f"{left_out[K() - 1]:.3f}"),
     ]
 
 
 def _ties() -> str:
     if K() % 2:
-        return "The map has no stripes: an odd k cannot split evenly between two classes."
+        return "With two classes and an odd k, the votes cannot tie. So the map has no stripes."
     share = jobs.cached(_tied_shares, NOISY)[K() - 1]
-    part = f"about {share:.0%}" if share >= 0.01 else "under 1%"
-    return f"An even k can tie: at k = {K()} it does on {part} of the map, which is striped."
+    part = f"about {share:.0%}" if share >= 0.01 else "less than 1%"
+    return f"With an even k, the votes can tie. Stripes show the ties, on {part} of the map."
 
 
 def _tied_shares(drawing: Drawing) -> Floats:

@@ -1,4 +1,4 @@
-"""Buttons that open an example on another page. It is shown beside the visitor's own work."""
+"""Buttons that open an example on another page, without changing the visitor's own work."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ from pages.shared.widgets import controls
 
 
 def to_page(label: str, page: str, example: State | None = None) -> None:
-    """Open a page on an example's table or, with none, as the visitor left it."""
+    """Open a page with an example's table. With no example, it opens as the visitor left it."""
     scene = Scene(page, "", example, has_table=True) if example else None
     _button(label, label, page, lambda: scene)
 
@@ -35,6 +35,6 @@ def _button(label: str, name: str, page: str, scene: Callable[[], Scene | None])
         if example := scene():
             workspace().open_scene(example)
 
-    look = {"icon": ":material/arrow_forward:", "icon_position": "right"}
-    if controls.button(label, prepare, key=f"open-{name}", **look):
+    icon = {"icon": ":material/arrow_forward:", "icon_position": "right"}
+    if controls.button(label, prepare, key=f"open-{name}", **icon):
         st.switch_page(PAGES / page / "page.py")

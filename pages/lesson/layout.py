@@ -6,12 +6,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import controls
+from pages.shared.widgets import controls, prose
 
 
 def introduce(title: str, words: str) -> None:
     st.subheader(title, anchor=False)
-    st.markdown(words)
+    prose.paragraph(words)
 
 
 def step(title: str, words: str) -> tuple[DeltaGenerator, DeltaGenerator]:
@@ -21,17 +21,17 @@ def step(title: str, words: str) -> tuple[DeltaGenerator, DeltaGenerator]:
 
 
 def columns() -> tuple[DeltaGenerator, DeltaGenerator]:
-    """One for what a figure shows, and one for the figure, which on a phone comes first."""
+    """A column for words, and one for the figure. On a phone, the figure comes first."""
     picture, words = st.columns([3, 2], gap="medium")
     return words, picture
 
 
 def row() -> DeltaGenerator:
-    """For a choice and a slider, side by side."""
+    """A container that puts a choice and a slider side by side."""
     return st.container(horizontal=True, vertical_alignment="center")
 
 
 def choose(label: str, setting: Setting[str], options: Iterable[str], wrap: bool = False) -> str:
-    """A choice for this step alone, with all its options in view. Many need to `wrap`."""
+    """A choice for one step, with all its options in view. With `wrap`, on several lines."""
     widget = st.pills if wrap else st.segmented_control
     return controls.choose(label, setting, options, widget=widget, label_visibility="collapsed")

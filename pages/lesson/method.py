@@ -1,17 +1,15 @@
-"""The method: the idea, distance, a worked example, weights, and all of it as code."""
+"""The method: a summary, distance metrics, a worked example, weights and ties."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from knn_core import Model, plain
+from knn_core import Model
 from knn_core.distance import METRICS
 from knn_core.support.wording import as_given
-from pages.lesson import layout
-from pages.lesson.pictures import Vote, listing, written
+from pages.lesson import code, layout
+from pages.lesson.pictures import Vote, written
 from pages.lesson.problems import WORKED
 from pages.shared.figures import html, marks, plane
 from pages.shared.figures.slider import Slider, k_slider
@@ -19,51 +17,64 @@ from pages.shared.session import jobs
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
-from pages.shared.session.workspace import current_model
-from pages.shared.widgets import controls
+from pages.shared.session.tracking import watch
+from pages.shared.session.workspace import current_model, workspace
+from pages.shared.widgets import controls, prose
 
 MOONS = jobs.publish(OPENING.drawing)
-# From (5, 3.5), each of the three rules finds another of these the nearest.
+# From (5, 3.5), each of the three metrics has a different nearest point.
 THREE = jobs.publish(Drawing(np.array([(7, 4.5), (2.5, 3.5), (6.8, 1.7)]), np.arange(3.0)))
-WAYS = {
-    "euclidean": "as the crow flies",
-    "manhattan": "along a grid of streets",
-    "chebyshev": "by the largest gap alone",
+METRIC_RULES = {
+    "euclidean": "**Euclidean distance** is the length of the straight line between two points.",
+    "manhattan": "**Manhattan distance** is the sum of the differences, without their signs.",
+    "chebyshev": "**Chebyshev distance** is the largest difference, without its sign.",
 }
 METRIC, WEIGHTS = Setting("lesson-metric", ""), Setting("lesson-weights", "")
 WORKED_K = Slider("k", Setting("lesson-worked-k", 3), 1, len(WORKED), 1)
+TIES_K = Slider("k", Setting("lesson-ties-k", 1), 1, len(WORKED), 1)
 WEIGHTS_K = Slider("k", Setting("lesson-weights-k", 3), 1, len(WORKED), 1)
 
 
-def idea() -> None:
+def has_settings() -> bool:
+    """Whether anything has been set in the figures that the lesson once opened with."""
+    queries = [f"lesson-{name}-query" for name in ("idea", "distance", "worked", "weights")]
+    names = {*queries, METRIC.name, WEIGHTS.name, WORKED_K.setting.name, WEIGHTS_K.setting.name}
+    space = workspace()
+    return watch(lambda: any(name in names for _, name in space.state.settings))
+
+
+def summary() -> None:
     words, picture = layout.step(
-        "Ask the neighbours",
-        "To label a new point, the **query**, find the k labelled points nearest to it and let "
-        "them vote. **Drag the query**, marked ?, and change k.",
+        "The same method works for any data",
+        "Here the features are called x and y, and the classes are called A and B. **Drag the "
+        "query**, marked “?”, and change k.",
     )
     with picture:
-        k = k_slider(25, "this figure goes no further")
+        k = k_slider(25, "this figure stops at 25")
         vote = Vote("idea", lambda: MOONS, OPENING.query, lambda: Model(k()))
-        vote.show(height=365)  # all on a projector's first screen
+        vote.show(height=350)  # so that all of it is on a projector's first screen
     with words:
         html.lead(vote.sentence)
-        st.markdown(
-            "The background is the **decision map**: the answer that a query would get at each "
-            "place. Stripes mark a tied vote.\n\n"
-            "There is no training step. The model *is* the stored points, and all the work is put "
-            "off until a question comes, which is why KNN is called **lazy**."
+        prose.paragraph(
+            "The background is the decision map. It shows the predicted class at each position.\n\n"
+            "The known points are called **training points**. KNN does not learn a formula from "
+            "them. It only stores them, and does its work when a query arrives. For this reason, "
+            "KNN is called a **lazy learner**."
         )
         if replace(current_model(k=1), scaling=Model().scaling) != Model(1):
-            st.caption("The lesson sets its own distance, weights and tie rule. Yours are kept.")
+            prose.caption(
+                "The lesson does not use the model settings that you chose on other pages. It does "
+                "not change them, except for k."
+            )
         vote.playground_button()
 
 
 def distances() -> None:
     words, picture = layout.step(
-        "“Nearest” needs a rule",
-        "Each axis is a **feature**: one thing that was measured. A distance starts from the gaps "
-        "between two points, one gap for each feature, and makes them into one number. Each rule "
-        "gives the neighbourhood its own shape, and can pick another neighbour.",
+        "Three ways to measure distance",
+        "Two points have one difference for each feature. A **distance metric** is a rule that "
+        "combines these differences into one number. A different metric can give a different "
+        "nearest neighbour.",
     )
 
     def model() -> Model:
@@ -71,21 +82,26 @@ def distances() -> None:
 
     vote = Vote("distance", lambda: THREE, (5.0, 3.5), model, by_hand=True)
 
-    def gaps(row: int) -> list[str]:
-        return [as_given(gap) for gap in np.abs(THREE.points[row] - vote.query()).round(9)]
+    def differences(row: int) -> list[str]:
+        return [as_given(size) for size in np.abs(THREE.points[row] - vote.query()).round(9)]
 
-    def sums() -> html.Node:
-        everyone = plane.explain(THREE, vote.query(), Model(len(THREE), metric))
+    def calculation() -> html.Node:
+        ranked = plane.explain(THREE, vote.query(), Model(len(THREE), metric))
         formula = METRICS[metric].formula.replace("({})", "{}")
         rows = [
-            [[vote.label(row), " ", written(THREE.points[row])], formula.format(*gaps(row)), d]
-            for row, d in zip(everyone.rows, map("{:.3f}".format, everyone.distances), strict=True)
+            [
+                [vote.label(row), " ", written(THREE.points[row])],
+                formula.format(*differences(row)),
+                d,
+            ]
+            for row, d in zip(ranked.rows, map("{:.3f}".format, ranked.distances), strict=True)
         ]
-        return html.table("The sums", ["Point", f"From {written(vote.query())}", "Distance"], rows)
+        heads = "Point", f"Calculation from {written(vote.query())}", "Distance"
+        return html.table("The distance to each point", heads, rows)
 
-    def legs() -> list[marks.Mark]:
+    def difference_lines() -> list[marks.Mark]:
         row, (x, y) = vote.answer().rows[0], vote.query()
-        (to_x, to_y), (across, up) = THREE.points[row], gaps(row)
+        (to_x, to_y), (across, up) = THREE.points[row], differences(row)
         below, aside = (0, -13 if to_y >= y else 13), (18 if to_x >= x else -18, 0)
         return [
             marks.path([(x, y), (to_x, y), (to_x, to_y)], dash=True),
@@ -94,55 +110,72 @@ def distances() -> None:
         ]
 
     with picture:
-        metric = layout.choose("Distance", METRIC, {way: way.capitalize() for way in WAYS})
-        vote.show(over=legs)
+        metric = layout.choose(
+            "Distance", METRIC, {name: name.capitalize() for name in METRIC_RULES}
+        )
+        vote.show(over=difference_lines)
     with words:
-        st.markdown(f"{metric.capitalize()} distance measures {WAYS[metric]}.")
-        html.show("distance-working", sums)
+        prose.paragraph(
+            f"{METRIC_RULES[metric]} The dashed lines show the two differences. Every position on "
+            "the edge of the shaded region has the same distance from the query."
+        )
+        html.show("distance-working", calculation)
         vote.show_sentence()
         vote.playground_button()
 
 
 def worked_example() -> None:
     words, picture = layout.step(
-        "A worked example: measure, sort, count",
-        "Here are five points, few enough to do by hand. Points that tie for the last place share "
-        "it: from (3, 3) at k = 1, an A and a B are equally near, and each gets half a vote.",
+        "An example to calculate by hand",
+        "Calculate the Euclidean distance from the query to each of the five points. Sort the "
+        "points by distance. Then count the votes of the first k points, and compare your result "
+        "with the table.",
     )
     vote = Vote("worked", lambda: WORKED, (3.0, 3.0), lambda: Model(WORKED_K()), by_hand=True)
     with picture:
         WORKED_K.show()
-    _worked_out(vote, words, picture)
+    _show_calculation(vote, words, picture)
 
 
 def weights() -> None:
     words, picture = layout.step(
-        "Let the nearer count for more",
-        "In a plain vote the farthest neighbour counts as much as the closest. Weighted by "
-        "**1/d²**, where d is the distance, a neighbour twice as far has a quarter of the say. "
-        "Ties become rare, and the choice of k matters less.",
+        "Give more weight to nearer neighbours",
+        "So far, all k neighbours have had equal votes. In a **weighted vote**, a neighbour at "
+        "distance d has the weight 1/d or 1/d². With 1/d², a neighbour at distance 1 has weight 1, "
+        "and a neighbour at distance 2 has weight 0.25. The class with the largest total wins.",
     )
     with picture, layout.row():
-        way = layout.choose("Weights", WEIGHTS, controls.CHOICES["weights"][1])
+        weighting = layout.choose("Weights", WEIGHTS, controls.CHOICES["weights"][1])
         WEIGHTS_K.show()
 
     def model() -> Model:
-        return Model(WEIGHTS_K(), weights=way)
+        return Model(WEIGHTS_K(), weights=weighting)
 
-    _worked_out(Vote("weights", lambda: WORKED, (2.5, 3.5), model, by_hand=True), words, picture)
-
-
-def source() -> None:
-    layout.introduce(
-        "All of it, in NumPy",
-        "This is `knn_core/plain.py`. Start at `classify`: it measures, takes the k nearest and "
-        "votes. To predict a number, `regress` takes their average instead. Everything else in "
-        "this app is speed and care.",
+    _show_calculation(
+        Vote("weights", lambda: WORKED, (2.5, 3.5), model, by_hand=True), words, picture
     )
-    listing(Path(plain.__file__))
 
 
-def _worked_out(vote: Vote, words: DeltaGenerator, picture: DeltaGenerator) -> None:
+def ties() -> None:
+    words, picture = layout.step(
+        "Two kinds of tie",
+        "A **tie** means that two numbers are equal. Two distances can be equal, and two classes "
+        "can have the same number of votes. KNN needs a rule for each case.",
+    )
+    vote = Vote("ties", lambda: WORKED, (3.0, 3.0), lambda: Model(TIES_K()), by_hand=True)
+    with picture:
+        TIES_K.show()
+    with words:
+        prose.paragraph(
+            "**Equal distances.** At k = 1, two points are equally near to (3, 3). This app gives "
+            "each point half a vote. Many other programs take only one of the two points.\n\n"
+            "**Equal votes.** This app predicts the class that is first in alphabetical order."
+        )
+    _show_calculation(vote, words, picture)
+    code.full_program()
+
+
+def _show_calculation(vote: Vote, words: DeltaGenerator, picture: DeltaGenerator) -> None:
     with picture:
         vote.show()
     with words:

@@ -1,10 +1,9 @@
-"""What near means: unequal units, or too many features, can make strangers of neighbours."""
+"""When distance fails: with unequal units or many features, near points need not be similar."""
 
 from functools import cache
 
 import numpy as np
 import pandas as pd
-import streamlit as st
 
 from knn_core import Model, plain
 from knn_core.experiments.concentration import DIMENSIONS
@@ -12,13 +11,14 @@ from knn_core.experiments.projection import Projection
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
 from pages.lesson import examples, layout, pictures
-from pages.lesson.pictures import HEIGHT, Vote, own_scores
+from pages.lesson.pictures import HEIGHT, SCALINGS, Vote, own_accuracies
 from pages.shared.figures import charts, figure, html, marks, palette, projected
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
 from pages.shared.session.state import State
+from pages.shared.widgets import prose
 
 K = 5
 WINE_COLUMNS = "proline", "flavanoids"
@@ -29,24 +29,25 @@ STOP = Slider("Features", Setting("lesson-features", 1), 1, len(DIMENSIONS) - 1,
 
 def scaling() -> None:
     words, picture = layout.step(
-        "Units decide who is near",
-        "A distance adds up gaps without knowing their units. These wines differ by hundreds in "
-        "proline and by ones in flavanoids, so on raw numbers the neighbourhood is a thin strip. "
-        "**Standardising** divides each feature by its standard deviation, learnt from the "
-        "training rows, and gives them an equal say.",
+        "How much accuracy does scaling add?",
+        "Each point is a wine, and its class is the type of grape. The features are the amounts of "
+        "two chemicals. Proline is in the hundreds, and flavanoids are below 6. Without scaling, "
+        "proline alone decides the distance, as body mass did for the penguins.",
     )
     with picture:
-        way = layout.choose("Scaling", SCALING, {"none": "Raw", "standard": "Standardised"})
-        wines = jobs.cached(_wines, pictures.study("wine"), way)
+        chosen = layout.choose("Scaling", SCALING, SCALINGS)
+        wines = jobs.cached(_wines, pictures.study("wine"), chosen)
         vote = Vote("units", lambda: wines, (450.0, 0.7), lambda: Model(K))
-        vote.show(size=None, map=False)
+        vote.show(size=None, map=False, title="Wines by two features", height=330)
     with words:
-        spreads, right = wines.scaled.var(axis=0), jobs.cached(own_scores, wines, K)[1][-1]
+        variances = wines.scaled.var(axis=0)
+        _, left_out = jobs.cached(own_accuracies, wines, K)
+        share = variances[0] / variances.sum()
         scores = [
-            html.stat("Proline’s say", f"{spreads[0] / spreads.sum():.3%}", "of squared distance"),
-            html.stat("Right when hidden", f"{right} of {len(wines)}", f"wines, at k = {K}"),
+            html.stat("Contribution of proline", f"{share:.3%}", "of the squared distance"),
+            html.stat("Leave-one-out accuracy", f"{left_out[-1]:.3f}", f"at k = {K}"),
         ]
-        html.show("units-scores", scores)
+        html.show("units-scores", scores, announced=True)
         vote.show_sentence()
         examples.to_page("Change the units yourself", "scaling", State())
 
@@ -58,10 +59,11 @@ def _wines(study: Study, scaling: str) -> Drawing:
 
 def dimensions() -> None:
     words, picture = layout.step(
-        "With many features, nobody is near",
-        f"Here are {CLOUD} random points, each drawn at its true distance from the query. Add "
-        "features, and every one adds its gap, whether or not it matters. The sums even out, "
-        "until all the points lie about equally far away: the **curse of dimensionality**.",
+        "With many features, no point is near",
+        f"The figure shows {CLOUD} random points. Each point is drawn at its real distance from "
+        "the query. **Add features** with the slider. The distances become almost equal, so the "
+        "nearest point is not much nearer than the others. This is the **curse of "
+        "dimensionality**.",
     )
 
     def distances() -> Floats:
@@ -69,8 +71,8 @@ def dimensions() -> None:
 
     def sentence() -> str:
         return (
-            f"With {DIMENSIONS[STOP()]:,} features, the nearest point is "
-            f"{distances().min() / distances().max():.0%} as far away as the farthest."
+            f"With {DIMENSIONS[STOP()]:,} features, the smallest distance is "
+            f"{distances().min() / distances().max():.0%} of the largest distance."
         )
 
     def drawn() -> list[marks.Mark]:
@@ -88,7 +90,7 @@ def dimensions() -> None:
         figure.show(
             "curse",
             charts.bare([[-1.05, 1.05]] * 2, to_scale=True),
-            title="The rings pass through the nearest and the farthest",
+            title="The distance of each point from the query",
             alt=sentence,
             marks=drawn,
             numbers=lambda: pd.DataFrame({"distance": distances()}),
@@ -96,7 +98,12 @@ def dimensions() -> None:
         )
     with words:
         html.finding("curse-answer", sentence)
-        st.markdown("So drop the features that do not help, or compress them into a few.")
+        prose.paragraph(
+            "The solid circle passes through the nearest point. The dashed circle passes through "
+            "the farthest point.\n\n"
+            "Each feature is one **dimension**, and it adds to the distance even if it is useless. "
+            "So remove the features that do not help to predict the class."
+        )
         examples.to_page("Add dimensions yourself", "dimensions", State())
 
 

@@ -1,41 +1,75 @@
-"""The lesson: one story in chapters. Only the open chapter is computed and drawn."""
+"""The lesson: a course in chapters. Only the open chapter is computed and drawn."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
 
-from pages.lesson import choosing, method, misleading, mistakes, quiz
+from pages.lesson import (
+    accuracy,
+    choosing,
+    code,
+    folds,
+    method,
+    misleading,
+    mistakes,
+    opening,
+    quiz,
+    terms,
+    units,
+)
 from pages.lesson.theory import bias_variance, cells, images, line, more_data, rival
 from pages.shared.figures import live
 from pages.shared.session.settings import Setting
 from pages.shared.widgets import controls, frame
 
-CHAPTER = Setting("lesson-chapter", "")
-STORY = {
-    "The method": (
-        method.idea,
-        method.distances,
-        method.worked_example,
-        method.weights,
-        method.source,
+
+@dataclass(frozen=True)
+class Chapter:
+    label: str
+    parts: tuple[Callable[[], None], ...]
+
+
+# Links store a chapter's key, so only its label may change. No chapter uses a term of a later one.
+CHAPTERS = {
+    "Penguins": Chapter("The idea", (opening.show, code.ten_lines)),
+    "Scaling": Chapter("Scaling", (units.show,)),
+    "The method": Chapter(
+        "Distances and votes",
+        (method.summary, method.distances, method.worked_example, method.weights, method.ties),
     ),
-    "What the model is": (cells.show, line.show),
-    "Why k matters": (choosing.overfitting, bias_variance.show, more_data.show, rival.show),
-    "What near means": (misleading.scaling, misleading.dimensions, images.show),
-    "Three mistakes": (mistakes.not_scaling, mistakes.peeking, mistakes.no_index),
-    "Five problems": (quiz.classify, quiz.measure, quiz.weigh, quiz.memorise, quiz.regress),
+    "What the model is": Chapter("What the model is", (cells.show, line.show)),
+    "Cross-validation": Chapter("Cross-validation", (accuracy.show, folds.show)),
+    "Why k matters": Chapter(
+        "Why k matters", (choosing.overfitting, bias_variance.show, more_data.show, rival.show)
+    ),
+    "What near means": Chapter(
+        "When distance fails", (misleading.scaling, misleading.dimensions, images.show)
+    ),
+    "Three mistakes": Chapter(
+        "Three mistakes", (mistakes.not_scaling, mistakes.peeking, mistakes.no_index)
+    ),
+    "Five problems": Chapter(
+        "Five problems", (quiz.classify, quiz.measure, quiz.weigh, quiz.memorise, quiz.regress)
+    ),
+    "Glossary": Chapter("Glossary", (terms.show,)),
 }
+QUESTION = "How does k-nearest neighbours (KNN) predict from known examples?"
 
-with frame.header("Lesson", dataset=False):
+with frame.header("Lesson", QUESTION, dataset=False):
     pass
-chapters = list(STORY)
-chapter = controls.tab(CHAPTER, chapters)
-live.element("bookmark", "lesson/bookmark.js", {"chapter": chapter})
+# The lesson once opened on "The method", so older links to that chapter may not name it.
+chosen = Setting("lesson-chapter", "The method" if method.has_settings() else "")
+key = controls.tab(chosen, {key: chapter.label for key, chapter in CHAPTERS.items()})
+live.element("bookmark", "lesson/bookmark.js", {"chapter": key}, css="lesson/lesson.css")
 
-for step in STORY[chapter]:
-    with st.container():
-        step()
+for part in CHAPTERS[key].parts:
+    part()
     st.space("small")
 
-for following in chapters[chapters.index(chapter) + 1 :][:1]:
-    controls.button(f"Next: {following}", partial(CHAPTER.set, following), type="primary")
+keys = list(CHAPTERS)
+if key != keys[-1]:
+    following = keys[keys.index(key) + 1]
+    label = f"Next chapter: {CHAPTERS[following].label}"
+    controls.button(label, partial(chosen.set, following))

@@ -1,4 +1,4 @@
-"""What the lesson's steps show: a vote and its working, a listing, and bars."""
+"""What the lesson's steps show: a vote and its calculation, a listing, and bars."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ import streamlit as st
 
 from knn_core import Explanation, Model
 from knn_core.datasets.builtin import builtin
-from knn_core.scoring.leave_one_out import predict_own_points
+from knn_core.scoring.leave_one_out import OwnPredictions, predict_own_points
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
 from knn_core.support.wording import as_given, figures
@@ -23,6 +23,7 @@ from pages.shared.session.drawing import Drawing, Place, pair, place
 from pages.shared.session.settings import Setting
 
 HEIGHT, SHAPE = 390, (10, 6)
+SCALINGS = {"none": "Unscaled", "standard": "Standard scaling"}
 BAR_COLOURS = palette.colour(1), palette.colour(0), palette.NEUTRAL
 
 
@@ -38,12 +39,17 @@ def study(name: str) -> Study:
     return jobs.cached(Study.of, jobs.publish(builtin(name)))
 
 
-def own_scores(drawing: Drawing, most_k: int) -> tuple[Floats, Floats]:
-    """For each k, how many points are classed rightly: with their own vote, and without it."""
+def own_predictions(drawing: Drawing, most_k: int) -> OwnPredictions:
+    """Each point's prediction at each k: from all the points, and from all the other points."""
     model = Model(most_k)
     (found,) = predict_own_points(drawing.points, drawing.target, model, drawing.scaling != "none")
-    truth = drawing.numbers[:, None]
-    return (found.training == truth).sum(axis=0), (found.left_out == truth).sum(axis=0)
+    return found
+
+
+def own_accuracies(drawing: Drawing, most_k: int) -> tuple[Floats, Floats]:
+    """The training accuracy and the leave-one-out accuracy, at each k from 1."""
+    found, actual = own_predictions(drawing, most_k), drawing.numbers[:, None]
+    return (found.training == actual).mean(axis=0), (found.left_out == actual).mean(axis=0)
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,7 @@ class Vote:
     start: Place
     model: Callable[[], Model]
     movable: bool = True
-    by_hand: bool = False  # the query keeps to tenths, so that a reader can check the sums
+    by_hand: bool = False  # the query is rounded to tenths, so a reader can check the numbers
 
     def query(self) -> Place:
         if not self.movable:
@@ -72,36 +78,37 @@ class Vote:
 
     def working(self) -> html.Node:
         """Every point's distance from the query, nearest first, and its vote if it has one."""
-        drawing, one = self.drawing(), self.answer()
-        everyone = plane.explain(drawing, self.query(), replace(one.model, k=len(drawing)))
+        drawing, found = self.drawing(), self.answer()
+        ranked = plane.explain(drawing, self.query(), replace(found.model, k=len(drawing)))
         votes = {
-            row: f"{weight:.3g}" if one.model.weights == "uniform" else figures(weight, 3)
-            for row, weight in zip(one.rows, one.weights, strict=True)
+            row: f"{weight:.3g}" if found.model.weights == "uniform" else figures(weight, 3)
+            for row, weight in zip(found.rows, found.weights, strict=True)
         }
         rows = [
             [written(drawing.points[row]), self.label(row), f"{distance:.3f}", votes.get(row, "")]
-            for row, distance in zip(everyone.rows, everyone.distances, strict=True)
+            for row, distance in zip(ranked.rows, ranked.distances, strict=True)
         ]
         heads = "Point", "Class", f"Distance from {written(self.query())}", "Vote"
-        return html.table("The working", heads, rows)
+        return html.table("Distances and votes", heads, rows)
 
     def label(self, row: int) -> html.Content:
         drawing = self.drawing()
         number = drawing.numbers[row]
         return [html.swatch(palette.looks(drawing.labels)[number]), drawing.labels[number]]
 
-    def show(self, **options: Any) -> None:
-        def move(to: Place) -> None:
-            self._query.set(pair(np.round(to, 1)) if self.by_hand else to)
+    def move(self, to: Place) -> None:
+        self._query.set(pair(np.round(to, 1)) if self.by_hand else to)
 
-        usual: Any = {"size": SHAPE, "height": HEIGHT}
+    def show(self, **options: Any) -> None:
+        title = "The query and its nearest neighbours"
+        usual: Any = {"size": SHAPE, "height": HEIGHT, "title": title}
         plane.show(
             self.name,
             self.drawing,
             self.model,
             alt=self.sentence,
             query=self.query,
-            move_query=move if self.movable else None,
+            move_query=self.move if self.movable else None,
             **usual | options,
         )
 
@@ -126,7 +133,7 @@ class Vote:
 def bars(
     name: str, measure: str, values: Callable[[], Mapping[str, float]], style: str, count: int = 2
 ) -> None:
-    """A wrong way, a right way, and any price that it has. `style` formats their numbers."""
+    """Bars for a mistake, its correction, and any cost of that. `style` formats their numbers."""
 
     def drawn() -> list[marks.Mark]:
         shown, made = values(), []

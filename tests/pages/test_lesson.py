@@ -1,67 +1,224 @@
+import base64
 import inspect
+import json
 import re
-import runpy
+import zlib
+from collections import Counter
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_wine
 from sklearn.model_selection import LeaveOneOut, cross_val_score, train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from knn_core import plain
-from pages.lesson import problems
-from pages.lesson.listings.weighted_vote import weighted_vote
+from knn_core.datasets.penguins import CREDIT, penguin_table
+from pages.lesson.listings import ten_lines
+from pages.shared import glossary
 from pages.shared.session import link
+from pages.shared.session.canvas import OPENING
 from pages.shared.session.settings import Setting
-from tests import oracle
+from tests.stored import VERSION_2
 from tests.visitor import Visitor
+
+SPECIES = ("Adélie", "Chinstrap", "Gentoo")
+BILL = ["bill length (mm)", "bill depth (mm)"]
 
 
 def reading(chapter, **model):
     return Visitor("lesson", **model).do(Setting("lesson-chapter", "").set, chapter)
 
 
-def shown(visitor, figure):
+def first_class(sentence):
+    return re.search(r"\b[ABC]\b", sentence)[0]
+
+
+def shown(visitor, figure, classes="ABC"):
     """The points, their labels and the query, as the figure draws them."""
     (dots,), (query,) = visitor.marks(figure, "dots", "points"), visitor.marks(figure, "query")
-    labels = np.array(list("ABC"))[dots["which"]]
+    labels = np.array(list(classes))[dots["which"]]
     return np.c_[dots["x"], dots["y"]], labels, np.array(query["at"])
 
 
-def test_it_opens_on_a_vote_that_follows_k_and_the_query_and_shows_the_plain_source():
+def next_step(visitor, name):
+    return visitor.click(f"{name}-buttons", "next")
+
+
+def test_the_first_figure_adds_one_thing_at_each_step():
+    visitor = Visitor("lesson").click("penguin-buttons", "back")
+    assert CREDIT in visitor.said and "Which species is this penguin?" in visitor.said
+    seen = []
+    for _ in range(6):
+        drawn = {mark["type"] for mark in visitor.part("penguin", "marks")} & {"query", "spokes"}
+        if any(":" in name for _, name, _ in visitor.part("penguin", "legend")):
+            drawn.add("votes")
+        if visitor.part("penguin", "map"):
+            drawn.add("map")
+        seen.append(drawn)
+        assert visitor.slide("k", 1).words("lead") != visitor.slide("k", 4).words("lead")
+        next_step(visitor, "penguin")
+    layers = ["query", "spokes", "votes", "map"]
+    assert seen == [set(layers[:count]) for count in (0, 1, 2, 3, 4, 4)]
+    assert "Step 4 of 5" in visitor.click("penguin-buttons", "back").words("penguin-buttons")
+
+
+def test_the_penguins_are_real_and_their_vote_is_scikit_learns():
+    visitor = next_step(next_step(Visitor("lesson"), "penguin"), "penguin")
+    points, labels, query = shown(visitor, "penguin", SPECIES)
+    real = set(penguin_table()[[*BILL, "species"]].itertuples(index=False, name=None))
+    assert {(*point, label) for point, label in zip(points, labels, strict=True)} <= real
+    assert (*query, "Chinstrap") in real and not (points == query).all(axis=1).any()
+    assert visitor.part("penguin", "chart")["layout"]["yaxis"]["scaleratio"] == pytest.approx(1)
+    worked = re.search(r"√\((.+)² \+ (.+)²\) = (\S+)", visitor.words("penguin-details"))
+    across, up, distance = map(float, worked.groups())
+    nearest = np.hypot(*(points - query).T).min()
+    assert np.hypot(across, up) == pytest.approx(nearest) == pytest.approx(distance, abs=0.005)
+
+    next_step(visitor, "penguin")
+    assert "is wrong" in visitor.slide("k", 1).words("penguin-details")
+    assert "is correct" in visitor.slide("k", 5).words("penguin-details")
+    for k, place in [(1, query), (5, query), (9, (47.3, 16.4))]:
+        visitor.slide("k", k).point("penguin", tuple(place))
+        model = KNeighborsClassifier(k).fit(points, labels)
+        votes = Counter(labels[model.kneighbors([place])[1][0]])
+        legend = [name for _, name, _ in visitor.part("penguin", "legend")]
+        assert legend == [f"{name}: {votes[name]}" for name in SPECIES]
+        assert model.predict([place])[0] in visitor.words("lead")
+    assert "really" not in visitor.words("penguin-details")
+
+
+def test_the_ten_lines_predict_as_scikit_learn_does_and_the_full_program_is_behind_a_click():
     visitor = Visitor("lesson")
+    (listing,) = visitor.app.code
+    assert listing.value == inspect.getsource(ten_lines).strip()
+    assert len(listing.value.splitlines()) == 10
+    visitor.do(Setting("lesson-full-program", False).set, True)
+    assert visitor.app.code[1].value == inspect.getsource(plain).strip()
+
+    random = np.random.default_rng(0)
+    X, y, queries = random.random((80, 3)), random.choice(SPECIES, 80), random.random((50, 3))
+    for k in (1, 4, 9):
+        expected = KNeighborsClassifier(k).fit(X, y).predict(queries)
+        assert [ten_lines.predict(X, y, query, k) for query in queries] == list(expected)
+
+
+def test_grams_give_the_wrong_species_until_the_features_are_scaled():
+    visitor = reading("Scaling")
+    points, labels, query = shown(visitor, "mass", SPECIES)
+    scaler = StandardScaler().fit(points)
+    for scaling, X, (at,), verdict in [
+        ("none", points, [query], "wrong"),
+        ("standard", scaler.transform(points), scaler.transform([query]), "correct"),
+    ]:
+        model = KNeighborsClassifier().fit(X, labels)
+        assert model.predict([at])[0] in visitor.use("Scaling", scaling).words("mass-answer")
+        squares = (X[model.kneighbors([at])[1][0]] - at) ** 2
+        details = visitor.words("mass-details")
+        assert f"{squares[:, 1].sum() / squares.sum():.1%}" in details and verdict in details
+    numbers = re.findall(r"-?[\d.]+", visitor.words("mass-working").replace("−", "-"))
+    expected = [query, scaler.mean_, query - scaler.mean_, scaler.scale_, at]
+    assert np.array(numbers, float) == pytest.approx(np.ravel(expected), abs=0.0051)
+
+
+@pytest.mark.parametrize("k", [1, 7])
+def test_the_rings_mark_the_wrong_predictions_of_each_kind_of_accuracy(k):
+    visitor = reading("Cross-validation").slide("lesson-accuracy-k", k)
+    table = visitor.numbers("accuracy")
+    X, y = table[BILL].to_numpy(), table.species.to_numpy(str)
+    for measure, voters in [
+        ("training", [np.arange(len(y))] * len(y)),
+        ("left_out", [rest for rest, _ in LeaveOneOut().split(X)]),
+    ]:
+        predicted = [plain.classify(X[rows], y[rows], X[n], k) for n, rows in enumerate(voters)]
+        wrong = y != predicted
+        (rings,) = visitor.use("Kind of accuracy", measure).marks("accuracy", "rings")
+        assert rings["x"] == list(X[wrong, 0])
+        assert f"is {1 - wrong.mean():.3f}" in visitor.words("accuracy-result")
+
+
+def test_the_folds_take_turns_with_scikit_learns_split_and_scores():
+    table = penguin_table()
+    X, y = table[BILL].to_numpy(), table.species.to_numpy(str)
+    X, X_test, y, y_test = train_test_split(X, y, test_size=0.3, random_state=0, stratify=y)
+    models = {k: make_pipeline(StandardScaler(), KNeighborsClassifier(k)) for k in range(1, 26)}
+    scores = {k: cross_val_score(model, X, y) for k, model in models.items()}
+
+    def drawn():
+        words = [word for mark in visitor.marks("folds", "text") for word in mark["words"]]
+        return re.findall(r"\d\.\d{3}", " ".join(words))
+
+    visitor = reading("Cross-validation")
+    assert re.findall(r"\d{3}", visitor.words("folds-result")) == [str(len(y)), str(len(y_test))]
+    assert next_step(visitor, "folds") and not drawn()
+    for turn, score in enumerate(scores[5], 1):
+        assert f"is {score:.3f}" in next_step(visitor, "folds").words("folds-result")
+        assert drawn() == [f"{score:.3f}" for score in scores[5][:turn]]
+    next_step(visitor, "folds")
+    for k in (1, 5, 25):
+        assert visitor.slide("lesson-folds-k", k).numbers("folds").accuracy.to_numpy() == (
+            pytest.approx(scores[k])
+        )
+        assert drawn()[5:] == [f"{scores[k].mean():.3f}"]
+
+    best = max(scores, key=lambda k: scores[k].mean())
+    tested = f"{models[best].fit(X, y).score(X_test, y_test):.3f}"
+    next_step(visitor, "folds")
+    for k in (1, 25):  # the slider cannot try other values of k on the test rows
+        said = visitor.slide("lesson-folds-k", k).words("folds-result")
+        assert f"best k is {best}. Its test accuracy is {tested}" in said and drawn()[-1] == tested
+
+
+def test_the_glossary_lists_every_term():
+    said = reading("Glossary").said
+    assert all(f"{term.name}  \n{term.definition}" in said for term in glossary.TERMS)
+
+
+@pytest.mark.parametrize("names_its_chapter", [True, False])
+def test_a_stored_link_opens_on_the_picture_that_it_showed(names_its_chapter):
+    text = VERSION_2["lesson"].text
+    if not names_its_chapter:  # as when its author never pressed a tab
+        record = json.loads(zlib.decompress(base64.urlsafe_b64decode(text[2:] + "==")))
+        del record["pages"]["lesson-chapter"]
+        text = "2." + base64.urlsafe_b64encode(zlib.compress(json.dumps(record).encode())).decode()
+    visitor = Visitor("lesson").open_link(text)
+    points, _, query = shown(visitor, "idea")
+    assert points == pytest.approx(OPENING.drawing.points) and list(query) == [3, 2]
+    assert len(visitor.marks("idea", "spokes")[0]["x"]) == 3
+    assert visitor.part("slider-lesson-worked-k", "value") == 1
+
+
+def test_the_summary_is_a_vote_that_follows_k_and_the_query():
+    visitor = reading("The method")
     for k, place in [(1, (5.7, 3.4)), (9, (5.7, 3.4)), (25, (3, 5))]:
         points, labels, query = shown(visitor.slide("k", k).point("idea", place), "idea")
         assert query == pytest.approx(place)
         assert len(visitor.marks("idea", "spokes")[0]["x"]) == k
-        assert f"query is {plain.classify(points, labels, query, k)}" in visitor.words("lead")
-    assert visitor.app.code[0].value == inspect.getsource(plain).strip()
+        assert first_class(visitor.words("lead")) == plain.classify(points, labels, query, k)
 
 
 def test_each_distance_is_worked_out_for_the_points_in_the_picture():
-    visitor, winners = Visitor("lesson"), ""
+    visitor, winners = reading("The method"), ""
     for metric in ("euclidean", "manhattan", "chebyshev"):
         visitor.use("Distance", metric)
         for place in [(1.23, 6.08), (5, 3.5)]:
             points, _, query = shown(visitor.point("distance", place), "distance")
             said = re.findall(r"\d+\.\d{3}\b", visitor.words("distance-working"))
             assert said == [f"{d:.3f}" for d in np.sort(plain.measure(points, query, metric))]
-        winners += visitor.words("distance-answer").removeprefix("The query is ")[0]
+        winners += first_class(visitor.words("distance-answer"))
     assert winners == "ABC" and "max(|1.8|, |1.8|)" in visitor.words("distance-working")
 
 
-def test_the_worked_example_at_k_1_is_a_tie_and_weights_overturn_a_majority():
-    visitor = Visitor("lesson").slide("lesson-worked-k", 1)
+def test_equally_near_points_share_a_vote_and_weights_overturn_a_majority():
+    visitor = reading("The method")
     assert "(2, 3) A 1.000 0.5 (4, 3) B 1.000 0.5 (4, 4) B 1.414 (1, 1)" in " ".join(
-        visitor.words("worked-working").split()
+        visitor.words("ties-working").split()
     )
-    assert visitor.words("worked-answer").startswith("A tie between A and B")
+    assert "A and B" in visitor.words("ties-answer") and "tie" not in visitor.words("worked-answer")
     for weights, winner in [("uniform", "B"), ("distance_squared", "A")]:
         visitor.use("Weights", weights)
         assert plain.classify(*shown(visitor, "weights"), 3, weights=weights) == winner
-        assert f"query is {winner}" in visitor.words("weights-answer")
+        assert first_class(visitor.words("weights-answer")) == winner
 
 
 @pytest.mark.parametrize("k", [1, 2, 15])
@@ -69,111 +226,44 @@ def test_the_worked_example_at_k_1_is_a_tie_and_weights_overturn_a_majority():
 def test_the_noisy_points_are_scored_as_they_are_shown(k):
     visitor = reading("Why k matters").slide("lesson-noisy-k", k)
     points, labels, _ = shown(visitor, "noisy")
-    stored = sum(
+    training = sum(
         plain.classify(points, labels, points[row], k) == labels[row] for row in range(100)
     )
-    hidden = sum(
+    left_out = sum(
         plain.classify(points[rest], labels[rest], points[row], k) == labels[row]
         for rest, (row,) in LeaveOneOut().split(points)
     )
-    assert re.findall(r"(\d+) of 100", visitor.words("noisy-scores")) == [str(stored), str(hidden)]
+    said = re.findall(r"\d\.\d{3}", visitor.words("noisy-scores"))
+    assert said == [f"{training / 100:.3f}", f"{left_out / 100:.3f}"]
     assert ("no stripes" in visitor.words("noisy-ties")) == bool(k % 2)
 
 
 def test_what_near_means_agrees_with_scikit_learn():
     visitor = reading("What near means")
     assert "99.999%" in visitor.words("units-scores")
-    raw = visitor.words("units-answer")
-    points, labels, _ = shown(visitor.use("Scaling", "standard"), "units")
+    unscaled = visitor.words("units-answer")
+    classes = [name for look, _, name in visitor.part("units", "legend") if look]
+    points, labels, query = shown(visitor.use("Scaling", "standard"), "units", classes)
     model = make_pipeline(StandardScaler(), KNeighborsClassifier())
-    right = cross_val_score(model, points, labels, cv=LeaveOneOut()).sum()
-    assert f"{right:.0f} of 124" in visitor.words("units-scores")
-    assert "class_1" in raw and "class_2" in visitor.words("units-answer")
+    accuracy = cross_val_score(model, points, labels, cv=LeaveOneOut()).mean()
+    assert f"{accuracy:.3f}" in visitor.words("units-scores")
+    before, after = (each.fit(points, labels).predict([query])[0] for each in (model[-1], model))
+    assert before != after and before in unscaled and after in visitor.words("units-answer")
 
     (dots,) = visitor.slide("lesson-features", 99).marks("curse", "dots")
     radii = np.hypot(dots["x"], dots["y"])
-    assert f"1,000 features, the nearest point is {radii.min():.0%}" in visitor.words(
+    assert f"1,000 features, the smallest distance is {radii.min():.0%}" in visitor.words(
         "curse-answer"
     )
-    # A gap's mean square is 1/3.
+    # The mean squared difference in one feature is 1/3.
     assert visitor.numbers("curse").distance.mean() == pytest.approx((1000 / 3) ** 0.5, rel=0.01)
 
 
-def test_the_mistakes_show_the_classic_figures():
-    visitor = reading("Three mistakes")
-    assert re.findall(r"0\.\d+", visitor.words("not-scaling-answer")) == ["0.722", "0.963"]
-    X, y = load_wine(return_X_y=True)
-    X, X_test, y, y_test = train_test_split(X, y, test_size=0.3, random_state=0, stratify=y)
-    raw = visitor.slide("lesson-unscaled-k", 1).numbers("not-scaling").iloc[0, 1]
-    assert raw == pytest.approx(KNeighborsClassifier(1).fit(X, y).score(X_test, y_test))
-    peeked, honest = visitor.numbers("peeking").iloc[:, 1]
-    assert peeked > honest and f"by {peeked - honest:.3f}" in visitor.words("peeking-answer")
-    assert "measures 1,000,000 distances" in visitor.slide("lesson-rows", 3).words("race-answer")
-
-
-def test_the_weighted_listing_votes_as_the_plain_method_does():
-    random = np.random.default_rng(0)
-    points, labels = random.random((50, 2)), random.choice(list("ABC"), 50)
-    for query in [*random.random((40, 2)), *points[:5]]:
-        (distances,), (rows,) = oracle.neighbours(points, [query], 5)
-        ours = plain.classify(points, labels, query, 5, weights="distance_squared")
-        assert weighted_vote(distances, labels[rows]) == ours
-
-
-@pytest.mark.parametrize("draw", range(8))
-def test_drawn_problems_have_the_property_that_they_teach(draw):
-    drawing, query = problems.to_overturn(draw)
-    votes = [
-        KNeighborsClassifier(3, weights=weights)
-        .fit(drawing.points, drawing.numbers)
-        .predict([query])
-        for weights in ("uniform", lambda d: 1 / d**2)
-    ]
-    assert votes[0] != votes[1]
-    assert np.linalg.norm(np.subtract(*problems.to_measure(draw))) % 1 == 0
-    drawing, query = problems.to_classify(draw)
-    (distances,), _ = oracle.neighbours(drawing.points, [query], 4)
-    assert distances[2] < distances[3]
-
-
-def test_answers_stay_hidden_until_revealed_and_match_the_programs(capsys):
-    visitor = reading("Five problems")
-    assert "answer is" not in visitor.said and len(visitor.app.code) == 1
-    for number in range(1, 6):
-        visitor.click(f"problem-{number}", ["reveal", True])
-    answers = re.findall(r"The answer is (.+?)\. ", visitor.said)
-    assert answers == ["A", "5", "A", "83%", "about 0.3"]
-    assert visitor.words("memorise-working").count("0.000 0.5") == 2
-
-    for name in ("wine", "diabetes"):
-        runpy.run_module(f"pages.lesson.listings.{name}")
-    wine, diabetes = capsys.readouterr().out.splitlines()
-    assert (wine, diabetes) == ("k = 25, test accuracy 0.981", "k = 9, test R² 0.276")
-    assert all(words in visitor.said for words in (diabetes, "k = 25", "0.981"))
-
-
-@pytest.mark.parametrize(
-    ("number", "wrong", "right"),
-    [
-        (1, "B", "A"),
-        (2, "five", " 5,0"),
-        (3, "B", "A"),
-        (4, "100%", "83%"),
-        (5, "about 0", "about 0.3"),
-    ],
-)
-def test_every_problem_can_be_tried_again(number, wrong, right):
-    visitor, name = reading("Five problems"), f"problem-{number}"
-    assert "Not quite" in visitor.click(name, ["guess", wrong]).click(name, ["reveal", True]).said
-    assert "answer is" not in visitor.click(name, ["reveal", False]).said
-    assert "Right:" in visitor.click(name, ["guess", right]).click(name, ["reveal", True]).said
-    assert "Right:" not in visitor.click(name, ["redraw", None]).said
-
-
-def test_next_leads_through_every_chapter_and_a_link_restores_the_last():
+def test_next_leads_through_every_chapter_and_a_link_restores_the_chapter_and_the_step():
     visitor = Visitor("lesson")
     for chapter in [tab.label for tab in visitor.app.tabs][1:]:
-        visitor.use(f"Next: {chapter}")
-    visitor.click("problem-2", ["redraw", None])
-    other = Visitor("lesson").do(link.open_link, visitor.click("link", None).replies[-1]["link"])
-    assert other.said == visitor.said and "Measure a distance" in other.said
+        visitor.use(f"Next chapter: {chapter}")
+    assert not visitor.app.button and "Glossary" in visitor.said
+    next_step(visitor.do(Setting("lesson-chapter", "").set, "Cross-validation"), "folds")
+    other = Visitor("lesson").do(link.open_link, visitor.link())
+    assert other.said == visitor.said and "Step 2 of 9" in other.said

@@ -84,6 +84,7 @@ def test_a_link_with_no_question_is_one_step_and_keeps_the_rest_of_her_work():
 
 def test_the_lessons_example_in_the_playground_leaves_her_points_and_settings_alone(opened):
     visitor = Visitor("lesson", "iris", k=21, metric="manhattan")
+    visitor.do(Setting("lesson-chapter", "").set, "The method")
     visitor.slide("lesson-worked-k", 2).point("worked", (2, 4))
     own = visitor.space.state
     visitor.app.button(key="open-worked").click()
@@ -117,7 +118,7 @@ def test_the_lessons_example_in_a_laboratory_leaves_her_analysis_alone(opened, w
 
 
 def test_points_added_to_an_example_that_is_closed_are_one_redo_away(opened):
-    visitor = Visitor("lesson")
+    visitor = Visitor("lesson").do(Setting("lesson-chapter", "").set, "The method")
     visitor.app.button(key="open-worked").click()
     visitor.run().go_to(opened.pop()).send(add([1, 5]) | {"canvas": True}).click("scene", "close")
     assert visitor.space.canvas is OPENING and len(visitor.undo("redo").space.canvas.drawing) == 6

@@ -1,4 +1,4 @@
-"""A model of one feature: its points, its step curve, and a query with its window.
+"""A model of one feature: its points, its prediction as a curve of steps, and a query.
 
 The drawing's first column is the feature, and each point is drawn at the height of its target.
 """
@@ -53,15 +53,17 @@ def show(
 
     def numbers() -> pd.DataFrame:
         edges, heights = jobs.cached(_curve, live.now(drawing), model())
-        answers = live.now(drawing).target.names(heights)
-        return pd.DataFrame({"from": edges[:-1], "to": edges[1:], "prediction": answers})
+        predictions = live.now(drawing).target.names(heights)
+        return pd.DataFrame({"from": edges[:-1], "to": edges[1:], "prediction": predictions})
 
     def drag(pointer: Pointer) -> None:
         if move_query:
             move_query(live.now(drawing).view.snapped(pointer.place)[0])
 
     def handle() -> tuple[float, float] | None:
-        return query and (query(), explain_at(live.now(drawing), query(), model()).prediction)
+        if not query:
+            return None
+        return query(), explain_at(live.now(drawing), query(), model()).prediction
 
     usual: Any = {
         "points": lambda: [jobs.cached(plane.dots, live.now(drawing))],
@@ -74,27 +76,29 @@ def show(
 
 
 def explain_at(drawing: Drawing, x: float, model: Model) -> Explanation:
-    """The answer at x, with distances in the feature's own units."""
+    """The prediction at x, with distances in the feature's own units."""
     return jobs.cached(_explain, drawing, x, replace(model.plain(), k=min(model.k, len(drawing))))
 
 
 def _explain(drawing: Drawing, x: float, model: Model) -> Explanation:
-    centre = Scaler.fit(drawing.points[:, :1], drawing.scaling).centre  # which cosine minds
+    # Cosine distance depends on the origin, so the points are centred as the scaling would do.
+    centre = Scaler.fit(drawing.points[:, :1], drawing.scaling).centre
     task: Any = "classification" if drawing.labels else "regression"
     return explain(drawing.points[:, :1] - centre, drawing.numbers, x - centre, model, task=task)
 
 
 def curve(drawing: Drawing, model: Model, *ends: float) -> Mark:
-    """The prediction from one end to the other or, given none, right across the view."""
+    """The prediction between two values of x. With no `ends`, it covers the whole view."""
     edges, heights = jobs.cached(_curve, drawing, model, *ends)
     return marks.path(np.c_[edges.repeat(2)[1:-1], heights.repeat(2)], width=2.5)
 
 
 def window(drawing: Drawing, x: float, one: Explanation) -> list[Mark]:
-    """A band as wide as the neighbourhood, and a ring round each neighbour."""
+    """A band that contains the nearest neighbours, and a ring around each of them."""
     near = np.c_[drawing.points[one.rows, 0], drawing.targets[one.rows]]
-    reach, (_, low), (_, high) = np.abs(near[:, 0] - x).max(), drawing.view.low, drawing.view.high
-    band = [(x - reach, low - 9 * (high - low))], [(x + reach, high + 9 * (high - low))]
+    radius, low, high = np.abs(near[:, 0] - x).max(), drawing.view.low[1], drawing.view.high[1]
+    margin = 9 * (high - low)  # the axes can show more than the view, and the band must fill them
+    band = [(x - radius, low - margin)], [(x + radius, high + margin)]
     rings = marks.rings(near[: plane.MOST_SPOKES], size=8, opacity=0.7)
     return [marks.boxes(*band, palette.NEUTRAL, 0.16), rings]
 

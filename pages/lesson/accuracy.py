@@ -1,0 +1,71 @@
+"""Accuracy, measured twice on the known penguins: training accuracy, and leave-one-out."""
+
+import numpy as np
+import pandas as pd
+
+from knn_core import Model
+from knn_core.support.checks import Ints
+from pages.lesson import layout
+from pages.lesson.penguins import BILLS, SHAPE
+from pages.lesson.pictures import own_predictions
+from pages.shared.figures import html, marks, plane
+from pages.shared.figures.slider import Slider
+from pages.shared.session import jobs
+from pages.shared.session.settings import Setting
+from pages.shared.widgets import prose
+
+K = Slider("k", Setting("lesson-accuracy-k", 1), 1, 15, 1)
+MEASURE = Setting("lesson-accuracy", "")
+MEASURES = {"training": "Training accuracy", "left_out": "Leave-one-out accuracy"}
+EXPLANATIONS = {
+    "training": "**Training accuracy** predicts each training row from all the training rows, "
+    "including itself. At k = 1, each penguin is its own nearest neighbour, so it is predicted "
+    "correctly. This tells us nothing about a new penguin.\n\n"
+    "Now choose **Leave-one-out accuracy**.",
+    "left_out": "**Leave-one-out accuracy** removes one penguin, and predicts it from all the "
+    "others. It repeats this for every penguin.\n\n"
+    "No penguin votes for itself, so the result is a good estimate for new penguins.",
+}
+
+
+def show() -> None:
+    words, picture = layout.step(
+        "How often is KNN correct?",
+        "Each known penguin is one row of a table. The rows that KNN stores are the **training "
+        "rows**. We can predict their species, and compare with the real species. The fraction of "
+        "correct predictions is the **accuracy**.",
+    )
+
+    def predicted() -> Ints:
+        found = jobs.cached(own_predictions, BILLS, K.high)
+        return (found.training if measure == "training" else found.left_out)[:, K() - 1]
+
+    def sentence() -> str:
+        correct = int((predicted() == BILLS.numbers).sum())
+        return (
+            f"At k = {K()}, {correct} of {len(BILLS)} predictions are correct. The "
+            f"{MEASURES[measure].lower()} is {correct / len(BILLS):.3f}."
+        )
+
+    def numbers() -> pd.DataFrame:
+        return BILLS.table.assign(prediction=np.array(BILLS.labels)[predicted()])
+
+    with picture:
+        with layout.row():
+            measure = layout.choose("Kind of accuracy", MEASURE, MEASURES)
+            K.show()
+        plane.show(
+            "accuracy",
+            BILLS,
+            lambda: Model(K()),
+            title="A ring marks a wrong prediction",
+            alt=sentence,
+            numbers=numbers,
+            map=False,
+            over=lambda: [marks.rings(BILLS.points[predicted() != BILLS.numbers], size=11)],
+            size=SHAPE,
+            height=320,
+        )
+    with words:
+        html.finding("accuracy-result", sentence)
+        prose.paragraph(EXPLANATIONS[measure])
