@@ -17,7 +17,8 @@ FULL_PROGRAM = Setting("lesson-full-program", False)
 def ten_lines() -> None:
     words, picture = layout.step(
         "KNN in ten lines of Python",
-        "This program does the same steps as the figure. It has no other rules.",
+        "This program follows the same steps as the figure: it measures the distances, takes the k "
+        "nearest neighbours, and counts their votes.",
     )
     with picture:
         st.code(Path(short_program.__file__).read_text(encoding="utf-8"), line_numbers=True)

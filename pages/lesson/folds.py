@@ -24,7 +24,7 @@ SPLIT, DIVIDE, FIRST_TURN = 1, 2, 3
 MEAN, TEST = FIRST_TURN + FOLDS, FIRST_TURN + FOLDS + 1
 STEP = Stepper("folds", TEST)
 K = Slider("k", Setting("lesson-folds-k", 5), 1, 25, 1)
-STORED, PREDICTED, KEPT_ASIDE = palette.colour(4), palette.colour(5), palette.NEUTRAL
+STORED, PREDICTED, KEPT_ASIDE = palette.colour(4), palette.colour(8), palette.NEUTRAL
 LEGEND = (
     ((STORED, "square"), "Stored by KNN"),
     ((PREDICTED, "square"), "Predicted"),
@@ -179,7 +179,7 @@ def _marks() -> list[Mark]:
         line = FOLDS + 2
         drawn += [
             _label(line, "Test"),
-            *_box(line, training, STORED, f"The best k is {scores.best_k}"),
+            *_box(line, training, STORED, f"k = {scores.best_k} (the best k)"),
             *_box(line, test, PREDICTED, f"{scores.test_accuracy:.3f}"),
         ]
     return drawn

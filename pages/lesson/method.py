@@ -59,7 +59,8 @@ def summary() -> None:
             "The background is the decision map. It shows the predicted class at each position.\n\n"
             "The known points are called **training points**. KNN does not learn a formula from "
             "them. It only stores them, and does its work when a query arrives. For this reason, "
-            "KNN is called a **lazy learner**."
+            "KNN is called a **lazy learner**. The stored points and your settings, such as k, are "
+            "together called the **model**."
         )
         if replace(current_model(k=1), scaling=Model().scaling) != Model(1):
             prose.caption(

@@ -22,9 +22,10 @@ POINTS, QUERY, DISTANCES, VOTE, MAP = range(1, 6)
 WORDS = {
     POINTS: (
         "Which species is this penguin?",
-        "To answer this about a new penguin, we first look at penguins that we know. Each point "
-        "is one known penguin, placed by the length and the depth of its bill (its beak). "
-        "Penguins that are near each other usually have the same species.",
+        f"A new penguin has a bill (a beak) that is {penguins.NEW[LENGTH]} mm long and "
+        f"{penguins.NEW[DEPTH]} mm deep. To find its species, we compare it with known penguins. "
+        "Each point is one known penguin, and points that are near each other usually have the "
+        "same species.",
     ),
     QUERY: (
         "Here is the new penguin",
@@ -44,8 +45,8 @@ WORDS = {
     MAP: (
         "Predict at every position",
         "The background colour shows the prediction for a query at each position. This picture is "
-        "a decision map, and a line between two colours is a decision boundary. Stripes show "
-        "where two species have the same number of votes.",
+        "a decision map, and a line between two colours is a decision boundary. A stronger colour "
+        "means more votes, and stripes mean that two species have equal votes.",
     ),
 }
 STEP = Stepper("penguin", len(WORDS))
@@ -58,8 +59,8 @@ def _model() -> Model:
 
 
 # Before there is a query, k is the number of points in a circle that the reader can move.
-GROUP = Vote("penguin-group", lambda: BILLS, (46.9, 14.3), _model, by_hand=True)
-NEW = Vote("penguin", lambda: BILLS, penguins.new_penguin(LENGTH, DEPTH), _model, by_hand=True)
+GROUP = Vote("penguin-group", lambda: BILLS, (48.9, 15.0), _model)
+NEW = Vote("penguin", lambda: BILLS, penguins.new_penguin(LENGTH, DEPTH), _model)
 
 
 def show() -> None:
@@ -71,7 +72,7 @@ def show() -> None:
         figure.show(
             "penguin",
             plane.axes(BILLS.names, RANGES, SHAPE),
-            title=f"{len(BILLS)} known penguins",
+            title=lambda: "Number of votes" if STEP() >= VOTE else f"{len(BILLS)} known penguins",
             alt=lambda: f"Penguins by bill length and bill depth. {_result()}",
             numbers=_numbers,
             map=_map,
@@ -106,9 +107,11 @@ def _map() -> marks.Mark | None:
 def _marks() -> list[marks.Mark]:
     at = _current().query()
     found = plane.explain(BILLS, at, _model())
-    if STEP() >= DISTANCES:
-        query = plane.query_mark(BILLS, at, found) if STEP() >= VOTE else marks.query(at)
-        return [*plane.neighbourhood(BILLS, at, found), query]
+    if STEP() >= VOTE:
+        return [*plane.neighbourhood(BILLS, at, found), plane.query_mark(BILLS, at, found)]
+    if STEP() == DISTANCES:
+        ring = marks.rings(BILLS.points[found.rows[-1]], width=2.5)
+        return [*plane.neighbourhood(BILLS, at, found), ring, marks.query(at)]
     radius, fill = found.distances[-1], palette.translucent(palette.NEUTRAL, 0.12)
     circle = marks.ellipse(np.subtract(at, radius), np.add(at, radius), width=1.5, fill=fill)
     return [circle] if STEP() == POINTS else [circle, marks.query(at)]
@@ -127,8 +130,10 @@ def _result() -> str:
     found = _current().answer()
     inside = counted(len(found.rows), "penguin")
     if STEP() == POINTS:
-        counts = [f"{count} {name}" for name, count in Counter(found.targets).most_common()]
-        return f"The circle contains {inside}: {listed(counts)}."
+        counts = Counter(found.targets).most_common()
+        if len(counts) == 1:
+            return f"The circle contains {inside} of one species: {counts[0][0]}."
+        return f"The circle contains {listed(f'{count} {name}' for name, count in counts)}."
     if STEP() == QUERY:
         return f"The circle contains the {inside} nearest to the query."
     if STEP() == DISTANCES:
@@ -148,9 +153,13 @@ def _details() -> html.Content:
         length, depth = map(as_given, NEW.query())
         return html.tag("p", f"The bill of the query is {length} mm long and {depth} mm deep.")
     if STEP() == DISTANCES:
-        return _first_distance(NEW.answer())
+        return _last_distance(NEW.answer())
     if STEP() == MAP:
-        return html.tag("p", "Change k. A larger k usually gives a smoother boundary.")
+        return html.tag(
+            "p",
+            "Change k. A larger k usually gives a smoother boundary. You have now seen the whole "
+            "method. Below, you can read it as a program.",
+        )
     if NEW.query() != NEW.start:
         return None
     species = penguins.NEW[SPECIES]
@@ -158,17 +167,18 @@ def _details() -> html.Content:
     return html.tag("p", f"This penguin is really a {species}, so the prediction is {verdict}.")
 
 
-def _first_distance(found: Explanation) -> html.Content:
-    """The distance to the nearest penguin, worked out."""
-    differences = np.abs(BILLS.points[found.rows[0]] - NEW.query()).round(9)
+def _last_distance(found: Explanation) -> html.Content:
+    """The distance to the k-th nearest penguin, calculated step by step."""
+    differences = np.abs(BILLS.points[found.rows[-1]] - NEW.query()).round(9)
     length, depth = map(as_given, differences)
     return [
         html.tag(
             "p",
-            f"The nearest penguin differs from the query by {length} mm in bill length and by "
-            f"{depth} mm in bill depth. Its Euclidean distance is:",
+            f"Look at the penguin with a ring. It differs from the query by {length} mm in bill "
+            f"length and by {depth} mm in bill depth. The straight-line distance is called the "
+            "Euclidean distance:",
         ),
-        html.tag("p", html.bold(f"√({length}² + {depth}²) = {found.distances[0]:.2f} mm")),
+        html.tag("p", html.bold(f"√({length}² + {depth}²) = {found.distances[-1]:.2f} mm")),
     ]
 
 

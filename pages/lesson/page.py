@@ -34,7 +34,7 @@ class Chapter:
 # Links store a chapter's key, so only its label may change. No chapter uses a term of a later one.
 CHAPTERS = {
     "Penguins": Chapter("The idea", (opening.show, code.ten_lines)),
-    "Scaling": Chapter("Scaling", (units.show,)),
+    "Scaling": Chapter("Units and scaling", (units.show,)),
     "The method": Chapter(
         "Distances and votes",
         (method.summary, method.distances, method.worked_example, method.weights, method.ties),

@@ -100,7 +100,7 @@ class Vote:
         self._query.set(pair(np.round(to, 1)) if self.by_hand else to)
 
     def show(self, **options: Any) -> None:
-        title = "The query and its nearest neighbours"
+        title = "The nearest neighbours"
         usual: Any = {"size": SHAPE, "height": HEIGHT, "title": title}
         plane.show(
             self.name,

@@ -7,7 +7,7 @@ from knn_core.support.wording import as_given
 from pages.lesson import examples, layout, penguins
 from pages.lesson.penguins import LENGTH, MASS, SPECIES
 from pages.lesson.pictures import SCALINGS, Vote
-from pages.shared.figures import html
+from pages.shared.figures import html, marks
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.settings import Setting
@@ -19,26 +19,31 @@ K = Slider("k", Setting("lesson-penguin-scaling-k", 5), 1, 15, 1)
 DRAWINGS = {name: jobs.publish(penguins.drawing(LENGTH, MASS, name)) for name in SCALINGS}
 NEW_PENGUIN = penguins.new_penguin(LENGTH, MASS)
 EXPLANATIONS = {
-    "none": "The shaded region contains the k nearest neighbours. It is a thin band, because only "
-    "body mass matters. Now choose **Standard scaling**.",
-    "standard": "The shaded region contains the k nearest neighbours. It is now a circle, because "
-    "both features matter equally.",
+    "none": "Rings mark the k nearest neighbours. They lie in a thin band, because bill length "
+    "has almost no effect on the distance. Now choose **Standard scaling**.",
+    "standard": "Rings mark the k nearest neighbours. They now lie in a circle, because both "
+    "features are equally important. The table below shows the calculation.",
 }
 
 
 def show() -> None:
     words, picture = layout.step(
         "Grams and millimetres",
-        "These are the same penguins, but the second feature is now body mass. Two penguins "
-        "differ by a few millimetres, but by hundreds of grams. The distance uses only the "
-        "numbers, so the grams decide which penguins are nearest.",
+        "The second feature is now body mass. Penguins differ by a few millimetres, but by "
+        "hundreds of grams. A distance ignores the units, so the grams decide which penguins are "
+        "nearest.",
     )
     with picture:
         with layout.row():
             scaling = layout.choose("Scaling", SCALING, SCALINGS)
             K.show()
         vote = Vote("mass", lambda: DRAWINGS[scaling], NEW_PENGUIN, lambda: Model(K()))
-        vote.show(title="Penguins by bill length and body mass", map=False, height=320)
+        vote.show(
+            title="Known penguins",
+            map=False,
+            over=lambda: [marks.rings(vote.drawing().points[vote.answer().rows], size=8)],
+            height=340,
+        )
     with words:
         vote.show_sentence()
         prose.paragraph(EXPLANATIONS[scaling])

@@ -19,7 +19,7 @@ LINES = """() => {
     while (walker.nextNode()) {
         const node = walker.currentNode;
         let block = node.parentElement;
-        if (block.closest("pre, table, svg, style, .katex, .knn-stat, .knn-announcements")) continue;
+        if (block.closest("pre, table, svg, .katex, .knn-stat, .knn-announcements")) continue;
         while (getComputedStyle(block).display === "inline") block = block.parentElement;
         for (let at = 0; at < node.length; at++) {
             range.setStart(node, at);

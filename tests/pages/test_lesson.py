@@ -72,13 +72,13 @@ def test_the_penguins_are_real_and_their_vote_is_scikit_learns():
     assert visitor.part("penguin", "chart")["layout"]["yaxis"]["scaleratio"] == pytest.approx(1)
     worked = re.search(r"√\((.+)² \+ (.+)²\) = (\S+)", visitor.words("penguin-details"))
     across, up, distance = map(float, worked.groups())
-    nearest = np.hypot(*(points - query).T).min()
-    assert np.hypot(across, up) == pytest.approx(nearest) == pytest.approx(distance, abs=0.005)
+    fifth = np.sort(np.hypot(*(points - query).T))[4]
+    assert np.hypot(across, up) == pytest.approx(fifth) == pytest.approx(distance, abs=0.005)
 
     next_step(visitor, "penguin")
     assert "is wrong" in visitor.slide("k", 1).words("penguin-details")
     assert "is correct" in visitor.slide("k", 5).words("penguin-details")
-    for k, place in [(1, query), (5, query), (9, (47.3, 16.4))]:
+    for k, place in [(1, query), (5, query), (9, (47.33, 16.42))]:
         visitor.slide("k", k).point("penguin", tuple(place))
         model = KNeighborsClassifier(k).fit(points, labels)
         votes = Counter(labels[model.kneighbors([place])[1][0]])
