@@ -47,6 +47,10 @@ def show() -> None:
             f"{MEASURES[measure].lower()} is {correct / len(BILLS):.3f}."
         )
 
+    def rings() -> list[marks.Mark]:
+        wrong = BILLS.points[predicted() != BILLS.numbers]
+        return [marks.rings(wrong, size=11)] if len(wrong) else []
+
     def numbers() -> pd.DataFrame:
         return BILLS.table.assign(prediction=np.array(BILLS.labels)[predicted()])
 
@@ -62,7 +66,7 @@ def show() -> None:
             alt=sentence,
             numbers=numbers,
             map=False,
-            over=lambda: [marks.rings(BILLS.points[predicted() != BILLS.numbers], size=11)],
+            over=rings,
             size=SHAPE,
             height=320,
         )

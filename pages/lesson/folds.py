@@ -24,11 +24,11 @@ SPLIT, DIVIDE, FIRST_TURN = 1, 2, 3
 MEAN, TEST = FIRST_TURN + FOLDS, FIRST_TURN + FOLDS + 1
 STEP = Stepper("folds", TEST)
 K = Slider("k", Setting("lesson-folds-k", 5), 1, 25, 1)
-STORED, PREDICTED, KEPT_ASIDE = palette.colour(4), palette.colour(8), palette.NEUTRAL
+STORED, PREDICTED, UNUSED = palette.colour(4), palette.colour(8), palette.NEUTRAL
 LEGEND = (
     ((STORED, "square"), "Stored by KNN"),
     ((PREDICTED, "square"), "Predicted"),
-    ((KEPT_ASIDE, "square"), "Not used"),
+    ((UNUSED, "square"), "Not used"),
 )
 LABEL_ROOM = 60  # left of the bars, in rows of the table, which are the x axis' unit
 
@@ -68,7 +68,7 @@ def show() -> None:
         K.show()
         figure.show(
             "folds",
-            charts.bare([[-LABEL_ROOM, len(TABLE)], [-FOLDS - 2.5, 1.1]]),
+            charts.bare([(-LABEL_ROOM, float(len(TABLE))), (-FOLDS - 2.5, 1.1)]),
             title="How the rows are used",
             alt=_result,
             marks=_marks,
@@ -156,16 +156,19 @@ def _marks() -> list[Mark]:
     drawn = [
         _label(0, "Table"),
         marks.text([(end / 2, 0.75)], [f"{end} training rows"], bold=True),
-        marks.text([(np.mean(test), 0.75)], [f"{scores.test_rows} test rows"], bold=True),
-        *_box(0, test, KEPT_ASIDE),
+        marks.text([(sum(test) / 2, 0.75)], [f"{scores.test_rows} test rows"], bold=True),
+        *_box(0, test, UNUSED),
     ]
+    # Faint bars keep the places of the turns to come.
+    for line in range(max(STEP() - DIVIDE, 0) + 1, FOLDS + 1):
+        drawn.append(marks.boxes([(1, -line - 0.4)], [(len(TABLE) - 1, 0.4 - line)], UNUSED, 0.07))
     if STEP() == SPLIT:
         return [*drawn, *_box(0, training, STORED)]
     for number, fold in enumerate(folds, 1):
         drawn += _box(0, fold, STORED, f"Fold {number}")
     for turn in range(min(STEP() - DIVIDE, FOLDS)):
         line = turn + 1
-        drawn += [_label(line, f"Turn {line}"), *_box(line, test, KEPT_ASIDE)]
+        drawn += [_label(line, f"Turn {line}"), *_box(line, test, UNUSED)]
         for number, fold in enumerate(folds):
             if number == turn:
                 drawn += _box(line, fold, PREDICTED, f"{accuracies[turn]:.3f}")

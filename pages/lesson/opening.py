@@ -146,8 +146,8 @@ def _details() -> html.Content:
     if STEP() == POINTS:
         return html.tag(
             "p",
-            "The slider sets k, the number of penguins in the circle. Try it, and drag the circle. "
-            "Then press “Next step”.",
+            "The circle is only an example, and you can drag it. The slider sets k, the number of "
+            "penguins in the circle. Press “Next step” to see the new penguin.",
         )
     if STEP() == QUERY:
         length, depth = map(as_given, NEW.query())

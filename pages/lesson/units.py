@@ -89,7 +89,7 @@ def _working(vote: Vote) -> html.Node:
     """The query's two features, scaled."""
     scaler, query = DRAWINGS["standard"].scaler, vote.query()
     scaled = scaler.transform(np.array(query))
-    rows = [
+    rows: list[list[html.Content]] = [
         ["Value of the query", *map(as_given, query)],
         ["Mean", *map(_rounded, scaler.centre)],
         ["Value − mean", *map(_rounded, query - scaler.centre)],

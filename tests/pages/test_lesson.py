@@ -132,8 +132,8 @@ def test_the_rings_mark_the_wrong_predictions_of_each_kind_of_accuracy(k):
     ]:
         predicted = [plain.classify(X[rows], y[rows], X[n], k) for n, rows in enumerate(voters)]
         wrong = y != predicted
-        (rings,) = visitor.use("Kind of accuracy", measure).marks("accuracy", "rings")
-        assert rings["x"] == list(X[wrong, 0])
+        rings = visitor.use("Kind of accuracy", measure).marks("accuracy", "rings")
+        assert [x for mark in rings for x in mark["x"]] == list(X[wrong, 0])
         assert f"is {1 - wrong.mean():.3f}" in visitor.words("accuracy-result")
 
 
