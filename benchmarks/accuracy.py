@@ -27,8 +27,8 @@ from knn_core.kernels.threads import on_one_thread
 from tests import peers
 
 TABLES = {"regression": 24, "classification": 20}  # in each set
-RIVALS = ["Forest", "Boosting", "Linear"]
-WITHIN = 0.005  # of the best rival's mean R²
+OTHER_MODELS = ["Forest", "Boosting", "Linear"]
+WITHIN = 0.005  # of the best other model's mean R²
 
 
 @dataclass(frozen=True)
@@ -76,8 +76,8 @@ def compare(dataset: Dataset) -> Result:
     for known, new in real_tables.outer_folds(dataset):
         prepare, y = peers.preparation(known.X).fit(known.X), known.y.to_numpy(kind)
         points, queries = prepare.transform(known.X), prepare.transform(new.X)
-        rivals = peers_for(dataset.task).items()
-        answers = {name: peer.fit(points, y).predict(queries) for name, peer in rivals}
+        others = peers_for(dataset.task).items()
+        answers = {name: peer.fit(points, y).predict(queries) for name, peer in others}
         spent, model = cpu_seconds(tune, known)
         answers["Tuned"] = np.asarray(fit(known, model).predict(new.X)).astype(kind)
         scores.append({name: measure(new.y.to_numpy(kind), one) for name, one in answers.items()})
@@ -85,7 +85,7 @@ def compare(dataset: Dataset) -> Result:
         seconds.append(spent)
     grid_seconds, _ = cpu_seconds(grid_search(known).fit, points, y)
     means = pd.DataFrame(scores).mean()
-    means["Best rival"] = means[RIVALS].max()
+    means["Best other"] = means[OTHER_MODELS].max()
     adjusted, ranked = sum(m.adjusted for m in models), sum(bool(m.ranked) for m in models)
     return Result(dataset, means, adjusted, ranked, grid_seconds, float(np.median(seconds)))
 
@@ -106,10 +106,10 @@ def report(title: str, results: list[Result]) -> Table:
     grid, tuned = np.sum([(one.grid_seconds, one.tuned_seconds) for one in results], axis=0)
     means = (f"{score:.4f}" for score in scores.mean())
     rows.append([f"**All {len(results)}**", "", *means, "", "", ratio(grid, tuned, 5)])
-    lead = scores["Tuned"] - scores["Best rival"]
+    lead = scores["Tuned"] - scores["Best other"]
     note = (
         f"Accuracy or R² in {real_tables.FOLDS} shuffled outer folds, and in how many of them "
-        "tuning chose to adjust or to rank. The best rival is chosen afterwards, for each table. "
+        "tuning chose to adjust or to rank. The best other model is chosen afterwards, for each table. "
         f"The tuned model leads it by {lead.mean():+.4f} on average, with a standard error of "
         f"{lead.sem():.4f}. The last column compares CPU time with one grid search. Target: 5×"
     )

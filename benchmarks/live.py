@@ -128,7 +128,10 @@ def _visit(page: Page, title: str, dragged: Timings, others: Timings) -> None:
                 dragged.setdefault((title, name), []).extend(drag())
         for box in page.get_by_role("combobox").locator("visible=true").all():
             label = box.get_attribute("aria-label")
-            if label in ("Across", "Scaling", "Distance") and (title, label) not in others:
+            if (
+                label in ("Across", "Horizontal axis", "Scaling", "Distance")
+                and (title, label) not in others
+            ):
                 others[title, label] = _switch(box)
     if tabs := page.get_by_role("tab").all():
         tabs[0].click()

@@ -34,7 +34,7 @@ NAMES = ("k = 5", "Grid", "Forest", "Tuned")
 
 
 @dataclass(frozen=True)
-class Contest:
+class LinearComparison:
     name: str
     rows: int
     scores: pd.DataFrame  # folds × `NAMES`
@@ -103,7 +103,7 @@ def cpu_seconds(work: Callable[..., Any], *args: Any) -> tuple[float, Any]:
     return time.process_time() - start, result
 
 
-def contest(dataset: Dataset) -> Contest:
+def contest(dataset: Dataset) -> LinearComparison:
     classes = dataset.task == "classification"
     knn = KNeighborsClassifier if classes else KNeighborsRegressor
     forest = RandomForestClassifier if classes else RandomForestRegressor
@@ -122,10 +122,10 @@ def contest(dataset: Dataset) -> Contest:
         scores.append([measure(new.y.to_numpy(str if classes else float), one) for one in answers])
         seconds.append((grid_seconds, tuned_seconds))
     rows, times = min(len(dataset.y), MOST_ROWS), np.median(seconds, axis=0)
-    return Contest(dataset.name, rows, pd.DataFrame(scores, columns=list(NAMES)), *times)
+    return LinearComparison(dataset.name, rows, pd.DataFrame(scores, columns=list(NAMES)), *times)
 
 
-def report(title: str, contests: list[Contest], gain: int) -> Table:
+def report(title: str, contests: list[LinearComparison], gain: int) -> Table:
     """`gain` is how many times the grid's gain over k = 5 the tuned model should have."""
     rows: list[list[object]] = [
         [
@@ -179,13 +179,13 @@ def random_labels() -> Table:
         random = np.random.default_rng(seed)
         table = pd.DataFrame(random.normal(size=(200, 20))).add_prefix("x")
         dataset = Dataset.from_table(table.assign(y=random.permutation(200) % 2 == 0), "y")
-        honest = assess(dataset, Model(), tuned=True)
-        results.append((honest.baseline, honest.score, assess(dataset, tune(dataset)).score))
-    baseline, score, flattered = np.mean(results, axis=0)
+        unbiased = assess(dataset, Model(), tuned=True)
+        results.append((unbiased.baseline, unbiased.score, assess(dataset, tune(dataset)).score))
+    baseline, score, overestimate = np.mean(results, axis=0)
     require(abs(score - baseline) < 0.04, "tuning finds nothing in random labels")
     return Table(
         "Tuning on random labels",
         "Mean accuracy on 20 tables of 200 rows and 20 columns. Target: the baseline's.",
-        ["Baseline", "Tuned afresh in each fold", "Tuned once, then cross-validated"],
-        [[f"{value:.3f}" for value in (baseline, score, flattered)]],
+        ["Baseline", "Tuning repeated in each fold", "Tuned once, then cross-validated"],
+        [[f"{value:.3f}" for value in (baseline, score, overestimate)]],
     )

@@ -1,4 +1,4 @@
-"""Thirty visitors who each upload a different table at once, and the rivals on a long table."""
+"""Thirty visitors who each upload a different table at once, and the other models on a long table."""
 
 import asyncio
 import time
@@ -18,11 +18,11 @@ from knn_core.experiments.dimensions import noise_sample
 from knn_core.scoring.cross_validation import cross_validate
 from knn_core.scoring.study import Study
 from knn_core.table import read_table
-from pages.your_data.state import RIVALS
+from pages.your_data.state import OTHER_MODELS, TABS
 from tests.client import Client
 
 VISITORS, ROWS, FEATURES = 30, 5000, 12
-HEADLINE_WITHIN, RIVALS_WITHIN = 10, 3  # seconds
+HEADLINE_WITHIN, COMPARISON_WITHIN = 10, 3  # seconds
 KINDS = {"Classes, numeric": (True, 0), "Regression, mixed": (False, 4)}
 PAGES = {
     "Your data": "data",
@@ -85,7 +85,7 @@ class Uploader(Client):
             case "Choosing k":
                 return "k = 5 has" in lead and f" of {own.score}" in lead
             case "Dimensions":
-                return "of noise" in lead and f" from {own.sample_score} to" in lead
+                return "noise features" in lead and f" from {own.sample_score} to" in lead
             case "KD-tree":
                 is_own = any(own.column in self.text_of(name, "chart") for name in self.parts)
                 return "the tree computes" in lead and is_own
@@ -134,7 +134,7 @@ async def on_one_page(full: Room, page: str, uploads: list[Upload]) -> list[str]
     return [page, last, f"{step.last:.1f}", f"{step.cpu:.1f}", f"{max(sizes) / 2**20:,.0f}"]
 
 
-async def rivals(full: Room, upload: Upload) -> list[str]:
+async def comparison(full: Room, upload: Upload) -> list[str]:
     client = Uploader(full.server)
     await client.open("data")
     await client.upload(upload.content)
@@ -145,11 +145,13 @@ async def rivals(full: Room, upload: Upload) -> list[str]:
 
     client.watch_for(names_everyone)
     start = time.perf_counter()
-    final = await client.open_tab(RIVALS)
-    require(client.seen and not client.faults, "both rivals are compared with KNN's own score")
+    final = await client.open_tab(TABS[OTHER_MODELS])
+    require(
+        client.seen and not client.faults, "both other models are compared with KNN's own score"
+    )
     first = (client.seen or start) - start
     await client.close()
-    return [f"{first:.1f}" + (" (miss)" if first > RIVALS_WITHIN else ""), f"{final:.1f}"]
+    return [f"{first:.1f}" + (" (miss)" if first > COMPARISON_WITHIN else ""), f"{final:.1f}"]
 
 
 async def measure() -> tuple[list[list[str]], list[list[str]]]:
@@ -158,7 +160,7 @@ async def measure() -> tuple[list[list[str]], list[list[str]]]:
         uploads = [Upload.fresh(f"v{number}x", *kind) for number in range(VISITORS)]
         long = Upload.fresh("x", *kind, rows=20_000, width=20)
         with room() as full:
-            comparisons.append([name, *await rivals(full, long)])
+            comparisons.append([name, *await comparison(full, long)])
             crowds += [[name, *await on_one_page(full, page, uploads)] for page in PAGES]
     return crowds, comparisons
 
@@ -176,9 +178,9 @@ def run() -> list[Table]:
             crowds,
         ),
         Table(
-            "The rivals on 20,000 × 20",
+            "The other models on 20,000 × 20",
             "Seconds from opening the tab until it compares KNN with both the linear model and a "
-            f"forest, and until the comparison is final. Target: the first in {RIVALS_WITHIN} s.",
+            f"forest, and until the comparison is final. Target: the first in {COMPARISON_WITHIN} s.",
             ["Table", "First comparison", "Final"],
             comparisons,
         ),

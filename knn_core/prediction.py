@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from knn_core.datasets import Dataset
 from knn_core.datasets.columns import Column, check_characters, label_text
+from knn_core.datasets.conversions import units_of
 from knn_core.datasets.features import respelt
 from knn_core.datasets.row_ids import names_of_rows
 from knn_core.fitted import FittedModel, check_shares, fit
@@ -43,6 +44,7 @@ class Predicted:
     reading: Reading | None  # if they came from a file
     comparables: pd.DataFrame  # each neighbour's id, value and distance, nearest first
     interval_note: str = ""  # how the intervals were made, or why there are none
+    warnings: tuple[str, ...] = ()  # those of the notes that say a prediction cannot be trusted
 
     @property
     def separator(self) -> str:
@@ -93,7 +95,8 @@ def predict_table(
     queries = predictor.encoder.transform(new)
     found = predictor.answer(queries, None, next(steps), shares=True, positive_shares=True)
     columns = _answers(fitted, queries, found, notes, next(steps))
-    far, far_notes = far_rows(schema.ranges, new, model.feature_weights)
+    units = units_of(schema.conversions)
+    far, far_notes = far_rows(schema.ranges, new, model.feature_weights, units)
     if far.any():
         columns[FAR] = far
     comparables = _comparables(fitted, queries, found, notes, next(steps))
@@ -111,6 +114,7 @@ def predict_table(
         reading,
         _in_place(comparables, table, empty),
         fitted.calibration.sentence() if fitted.calibration else "",
+        tuple(far_notes),
     )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from knn_core.datasets import BLANK, Dataset
+from knn_core.datasets.builtin import Renaming
 from knn_core.datasets.columns import Column, check_characters, label_text, spelling
 from knn_core.datasets.conversions import SEPARATORS, Conversion, Ticks, answers_in
 from knn_core.datasets.features import TRUTHS, numbers_of, respelt
@@ -34,6 +35,7 @@ class Schema:
     missing_codes: Mapping[Any, tuple[float, ...]]
     answers: Mapping[Any, frozenset[str]]  # those known, in each column of several answers
     outline: Reading  # how the first file was read
+    renaming: Renaming  # lets new rows for built-in data use scikit-learn's names
 
     @classmethod
     def of(cls, dataset: Dataset, features: Features) -> "Schema":
@@ -45,7 +47,7 @@ class Schema:
         )
         answers = {name: frozenset(_answers_among(dataset.X[name])) for name in dataset.multiple}
         reading = dataset.conversions, dataset.missing_codes, answers, outline_for_new_rows(dataset)
-        return cls(tuple(dataset.X), ranges, *reading)
+        return cls(tuple(dataset.X), ranges, *reading, Renaming.of(dataset))
 
     def open(self, rows: Rows) -> tuple[pd.DataFrame, Reading | None]:
         """The rows as a table and, if they came from a file, how it was read."""
@@ -62,7 +64,7 @@ class Schema:
             rows = reading.table
         if not len(rows):
             raise InputError("There are no new rows to predict.")
-        return rows, reading
+        return self.renaming.apply(rows), reading
 
     def read(self, rows: Rows, notes: list[str] | None = None) -> Features:
         """The features of new rows, found by name in any order. Warnings are added to `notes`.
@@ -98,7 +100,7 @@ class Schema:
     def numbers(self, name: Any, column: Column, notes: list[str]) -> Floats:
         """One column of new rows, read as the numeric feature of this name."""
         codes, convert = self.missing_codes.get(name, ()), self.conversions.get(name)
-        if name in self.ranges.binary and not convert and len(column.strays):
+        if name in self.ranges.binary and not convert and len(column.non_numbers):
             column = Column(column.cells.astype(object).map(_as_digit), column.decimal)
         return numbers_of(column, codes, notes, convert)
 

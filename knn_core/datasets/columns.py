@@ -75,7 +75,7 @@ class Column:
         return float(np.fmax.reduce(self.numbers))
 
     @cached_property
-    def strays(self) -> Ints:
+    def non_numbers(self) -> Ints:
         """The rows whose cell is neither missing nor a number."""
         odd = np.isnan(self.numbers)
         if odd.any():
@@ -195,7 +195,7 @@ class Column:
         values = np.unique(some.numbers[~np.isnan(some.numbers)])
         varied = len(values) > min(10, some.filled / 2) or (values != np.rint(values)).any()
         codes = cells.matches(some.levels, r"^0\d+$|^\d{16,}$").any()
-        return bool(varied and not codes and len(some.strays) <= max(1, some.filled / 5))
+        return bool(varied and not codes and len(some.non_numbers) <= max(1, some.filled / 5))
 
 
 @lru_cache(maxsize=8)

@@ -80,7 +80,7 @@ def other_targets(plan: Plan) -> tuple[Decision, ...]:
         f"The target is a guess. {quoted(plan.target.choice)} was chosen because "
         f"{plan.target.reason}."
     )
-    labels = {name: f"Predict {quoted(name, 30)}" for name in plan.target.rivals}
+    labels = {name: f"Predict {quoted(name, 30)}" for name in plan.target.alternatives}
     return tuple(
         Decision("target", sentence, label, methodcaller("with_target", name), (name,))
         for name, label in labels.items()

@@ -75,7 +75,7 @@ def numbers_of(
                 f"or blank. Other values count as missing: {counted(len(odd), 'cell')}, such as "
                 f"{quoted(label_text(odd.iloc[0]))}."
             )
-    elif len(unread := column.strays[np.isnan(numbers[column.strays])]):
+    elif len(unread := column.non_numbers[np.isnan(numbers[column.non_numbers])]):
         name, example = quoted(column.name), quoted(column.cells.iloc[unread[0]])
         kind, refusal = "numbers", f"{name} holds no numbers, only text such as {example}."
         if isinstance(convert, Durations):

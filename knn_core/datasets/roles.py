@@ -19,7 +19,7 @@ class Guess:
 
     choice: Any
     reason: str
-    rivals: tuple[Any, ...] = ()  # for an uncertain target, the other candidates
+    alternatives: tuple[Any, ...] = ()  # for an uncertain target, the other candidates
     is_certain: bool = False  # for a target, whether it was given or its name says so
 
 

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from knn_core.distance import rounding, tolerance
 from knn_core.experiments.reduction import reduce_columns
-from knn_core.experiments.straight_line import StraightLine
 from knn_core.explanation import Ranking
 from knn_core.model import Model
 from knn_core.scoring.curves import baseline
+from knn_core.scoring.linear import LinearModel
 from knn_core.scoring.measures import check_measure, score
 from knn_core.scoring.preparation import Encoder, encoded_width
 from knn_core.scoring.scaler import Scaler
@@ -140,7 +140,7 @@ def preview_noise(
     return add_noise(*given, progress=progress, width=max(NOISE_COLUMNS))
 
 
-def line_with_noise(
+def linear_with_noise(
     study: Study,
     counts: Sequence[int] = NOISE_COLUMNS,
     draws: int = DRAWS,
@@ -156,7 +156,7 @@ def line_with_noise(
             study, folds, Model(), counts, draw, of_draw, width
         ):
             known, actual = (study.target.take(rows) for rows in folds[number])
-            predicted = StraightLine.fit(points, known).predict(queries)
+            predicted = LinearModel.fit(points, known).predict(queries)
             scores[draw, place] += score(actual, predicted[:, None], measure)[0]
         progress.show(scores[: draw + 1] / len(folds))
     return scores / len(folds)

@@ -8,7 +8,7 @@ import numpy as np
 
 from knn_core.distance import METRICS, prepare
 from knn_core.model import SCALINGS, Model
-from knn_core.scoring.curves import KCurve, leading_curve
+from knn_core.scoring.curves import KCurve, main_curve
 from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.significance import clearly_above
 from knn_core.scoring.study import Study
@@ -64,7 +64,7 @@ def score_scalings(
     result, failures = ScalingComparison({}), []
     for scaling, part in progress.over(scalings):
         try:
-            curve = leading_curve(study, replace(model, scaling=scaling), ks, part)
+            curve = main_curve(study, replace(model, scaling=scaling), ks, part)
         except InputError as error:  # a row may land on the origin, which cosine cannot measure
             failures.append(error)
             which = "without scaling" if scaling == "none" else f"with {scaling} scaling"
@@ -82,7 +82,7 @@ def preview_scalings(study: Study, model: Model, progress: Progress = SILENT) ->
     curves = {}
     for scaling, part in progress.over(("none", model.scaling)):
         with suppress(InputError):  # `compare_scalings` gives the reason
-            curves[scaling] = leading_curve(study, replace(model, scaling=scaling), [model.k], part)
+            curves[scaling] = main_curve(study, replace(model, scaling=scaling), [model.k], part)
     return curves
 
 
@@ -151,5 +151,5 @@ def change_units(
     Scaled features need no such experiment, since every scaling divides the factor out again.
     """
     study = in_units(study, column, factor)
-    curve = leading_curve(study, replace(model, scaling="none"), ks, progress)
+    curve = main_curve(study, replace(model, scaling="none"), ks, progress)
     return Unscaled(curve, distance_shares(study, "none", model.metric))

@@ -102,7 +102,7 @@ def noise_scores(
     width = max(*counts, *dimensions.NOISE_COLUMNS)
     steps = (Progress(part.advance) for _, part in progress.over(range(2)))
     knn = dimensions.add_noise(study, model, keep, counts, progress=next(steps), width=width)
-    line = dimensions.line_with_noise(study, counts, progress=next(steps), width=width)
+    line = dimensions.linear_with_noise(study, counts, progress=next(steps), width=width)
     means = {NOISE_MODELS[name]: each[..., -1].mean(axis=0) for name, each in knn.scores.items()}
     table = pd.DataFrame(means, pd.Index(counts, name="noise columns"))
     table.insert(1, LINE, line.mean(axis=0))

@@ -64,7 +64,7 @@ def columns_in_use(weights: Floats) -> slice | Ints:
     return np.flatnonzero(weights) if weights.any() and not weights.all() else slice(None)
 
 
-def telling_folds(target: Target, folds: Sequence[Fold], measure: str) -> list[int]:
+def scorable_folds(target: Target, folds: Sequence[Fold], measure: str) -> list[int]:
     """The indices of the folds that the measure can score. If there are none, those of all."""
     places = [n for n, fold in enumerate(folds) if can_score(target.take(fold.scored), measure)]
     return places or list(range(len(folds)))
@@ -89,7 +89,7 @@ def baseline_scores(target: Target, folds: Sequence[Fold], measure: str, positiv
     which shows only that those rows vary little. RMSE is the measure to compare with that mean.
     """
     scores = []
-    for fold in (folds[place] for place in telling_folds(target, folds, measure)):
+    for fold in (folds[place] for place in scorable_folds(target, folds, measure)):
         constant = np.full((len(fold.scored), 1), target.take(fold.train).guess())
         scores.append(score_either(target.take(fold.scored), constant, constant, measure, positive))
     return np.zeros(len(scores)) if measure == "r2" else np.concatenate(scores)
@@ -144,7 +144,7 @@ class Evaluation:
         return clearly_above(self.baseline_errors / both, self.errors / both, self.test_to_train)
 
     @property
-    def beside_guessing(self) -> str:
+    def baseline_clause(self) -> str:
         """A clause that gives the baseline. For a regression, it is in the target's units."""
         if not len(self.errors):
             return f"the baseline scores {MEASURES[self.measure].text(self.baseline)}"
@@ -219,7 +219,7 @@ class Evaluations:
             if not target.is_classes:
                 errors.append(score(target.take(fold.scored), answers.predicted, "rmse"))
             ties += answers.distance_ties
-        scorable = telling_folds(target, folds, measure)
+        scorable = scorable_folds(target, folds, measure)
         return cls(
             ks=ks,
             largest_k=min(len(fold.train) for fold in folds),

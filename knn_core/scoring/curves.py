@@ -15,7 +15,7 @@ from knn_core.scoring.cross_validation import (
     check_ks,
     one_class_notes,
     predict_folds,
-    telling_folds,
+    scorable_folds,
 )
 from knn_core.scoring.features import Features
 from knn_core.scoring.measures import MEASURES, check_measure, measures_for, score_answers
@@ -122,7 +122,7 @@ def validation_curves(
     return score_folds(study.features, study.target, folds, model, ks, measures, progress)
 
 
-def leading_curve(
+def main_curve(
     study: Study, model: Model, ks: Iterable[int], progress: Progress = SILENT
 ) -> KCurve:
     """The cross-validated curve for the main measure. `progress` is shown no partial results."""
@@ -164,7 +164,7 @@ def score_folds(
     scores: dict[str, list[Floats]] = {measure: [] for measure in measures}
     ties = np.zeros(len(usable), np.int64)
     positive, ranked = positive_class(target, model), any(MEASURES[m].of_shares for m in measures)
-    scorable = {measure: telling_folds(target, folds, measure) for measure in measures}
+    scorable = {measure: scorable_folds(target, folds, measure) for measure in measures}
     remarks = {measure: notes + one_class_notes(target, folds, measure) for measure in measures}
     ratio = size_ratio(folds)
     found = predict_folds(features, target, folds, model, usable, progress, positive_shares=ranked)

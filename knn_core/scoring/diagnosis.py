@@ -53,7 +53,7 @@ class Thresholds:
 
     thresholds: Floats
     recall: Floats
-    false_alarms: Floats  # the false positive rate
+    false_positive_rate: Floats  # the false positive rate
     precision: Floats
 
     @classmethod
@@ -84,7 +84,7 @@ class Thresholds:
         """At most so many of the points, evenly spaced along the ROC curve, with both ends."""
         if len(self.thresholds) <= most:
             return self
-        along = self.recall + self.false_alarms
+        along = self.recall + self.false_positive_rate
         kept = np.unique(along.searchsorted(np.linspace(along[0], along[-1], most)))
         return Thresholds(*(values[kept] for values in vars(self).values()))
 
@@ -97,7 +97,7 @@ class OutOfFold:
     folds: Ints
     target: Target  # of those rows
     predicted: NDArray
-    sureness: Floats  # the predicted class's share of the vote, or the size of the error
+    confidence: Floats  # the predicted class's share of the vote, or the size of the error
     shares: Floats  # rows × classes, unless that would be more than `MOST_SHARES`
 
     @classmethod
@@ -108,7 +108,7 @@ class OutOfFold:
         folds, target = study.split.folds(), study.target
         models = [model] * len(folds) if isinstance(model, Model) else model
         rows = np.sort(np.concatenate([fold.scored for fold in folds]))
-        predicted, sureness = np.empty(len(rows), target.values.dtype), np.empty(len(rows))
+        predicted, confidence = np.empty(len(rows), target.values.dtype), np.empty(len(rows))
         classes = len(target.labels) if len(rows) * len(target.labels) <= MOST_SHARES else 0
         shares = np.empty((len(rows), classes))
         for (fold, own), part in progress.over(list(zip(folds, models, strict=True))):
@@ -119,10 +119,12 @@ class OutOfFold:
             at = np.searchsorted(rows, fold.scored)
             predicted[at], shares[at] = found.predicted[:, 0], found.shares[:, :classes]
             if target.is_classes:
-                sureness[at] = np.take_along_axis(found.shares, found.predicted, 1)[:, 0]
+                confidence[at] = np.take_along_axis(found.shares, found.predicted, 1)[:, 0]
             else:
-                sureness[at] = np.abs(predicted[at] - target.values[fold.scored])
-        return cls(rows, study.split.fold_of[rows], target.take(rows), predicted, sureness, shares)
+                confidence[at] = np.abs(predicted[at] - target.values[fold.scored])
+        return cls(
+            rows, study.split.fold_of[rows], target.take(rows), predicted, confidence, shares
+        )
 
     @property
     def actual(self) -> NDArray:
@@ -134,7 +136,7 @@ class OutOfFold:
         if actual is not None and predicted is not None:
             chosen = (self.actual == actual) & (self.predicted == predicted)
         places = np.flatnonzero(chosen)
-        return places[np.argsort(-self.sureness[places].round(12), kind="stable")]
+        return places[np.argsort(-self.confidence[places].round(12), kind="stable")]
 
     def table(self, places: Ints, target_name: str) -> pd.DataFrame:
         """The predictions to download, with the `places` of the study's rows counted from 1."""
@@ -151,5 +153,5 @@ class OutOfFold:
             names = (f"share of {label}" for label in target.labels)
             columns |= dict(zip(names, self.shares.T, strict=True))
         else:
-            columns["share of the vote"] = self.sureness
+            columns["share of the vote"] = self.confidence
         return pd.DataFrame(columns)

@@ -8,7 +8,7 @@ import numpy as np
 from knn_core.model import Model
 from knn_core.scoring.adjustment import Adjustment, Trends, check_adjustable
 from knn_core.scoring.assessment import headline_of
-from knn_core.scoring.cross_validation import Evaluations, columns_in_use, telling_folds
+from knn_core.scoring.cross_validation import Evaluations, columns_in_use, scorable_folds
 from knn_core.scoring.measures import measures_for, sampling_strata, score_answers
 from knn_core.scoring.preparation import Encoder, encoded_width
 from knn_core.scoring.splits import Fold, some_rows, stratified_sample
@@ -32,7 +32,7 @@ class QuickScore:
         self.measure, self._study = measures_for(study.target)[0], study
         width = encoded_width(study.features)
         folds = study.split.folds()
-        folds = [folds[place] for place in telling_folds(study.target, folds, self.measure)]
+        folds = [folds[place] for place in scorable_folds(study.target, folds, self.measure)]
         voters = min(max(len(fold.train) for fold in folds), max(MOST_CELLS // width, FEWEST_ROWS))
         scored = int(np.clip(MOST_DIFFERENCES // (voters * width), FEWEST_ROWS, MOST_SCORED))
         strata = sampling_strata(study.target, self.measure)

@@ -69,13 +69,13 @@ def _as_text(written: Written, name: str, kind: Kind | None) -> tuple[pd.Series,
     text = pc.if_else(cells.among(text, list(set(cells.NO_TEXT) - set(labels))), None, text)
     if declared and (categories := declared.categories) is not None:
         codes = pc.index_in(text, categories.cast(pa.string())).fill_null(-1).to_numpy()
-        if (strays := (codes < 0) & cells.flags(pc.is_valid(text))).any():
-            first = int(strays.argmax())
+        if (non_numbers := (codes < 0) & cells.flags(pc.is_valid(text))).any():
+            first = int(non_numbers.argmax())
             written.doubts.append(
                 f"{quoted(name)} has values that the file does not declare, such as "
                 f"{quoted(text[first].as_py())} on {written.place(first)}. They were kept."
             )
-            categories = pc.unique(pa.concat_arrays([categories, text.filter(strays)]))
+            categories = pc.unique(pa.concat_arrays([categories, text.filter(non_numbers)]))
             codes = pc.index_in(text, categories).fill_null(-1).to_numpy()
         values = pd.Categorical.from_codes(codes, categories.to_pandas(), declared.ordered)
         return pd.Series(values), Kind(False, tuple(labels))
@@ -242,8 +242,8 @@ def _as_before(written: Written, name: str, read: Numbers, kind: Kind) -> Floats
     if not given.any():
         return None if read.words.any() else values
     if read.words.any():
-        strays = _describe_non_numbers(written, name, read)
-        written.doubts.append(f"{quoted(name)} has {strays}. Such cells count as missing.")
+        non_numbers = _describe_non_numbers(written, name, read)
+        written.doubts.append(f"{quoted(name)} has {non_numbers}. Such cells count as missing.")
     units = {""} if read.units is None else set(pc.unique(read.units.filter(given)).to_pylist())
     size, factor = _size(values), 1.0
     fits = 100 * np.nanmax(np.abs(values)) <= max(100, 2 * kind.largest)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from knn_core.experiments.peeking import SPLITS, Optimism, optimism
+from knn_core.experiments.optimism import SPLITS, Optimism, optimism
 from knn_core.model import Model
 from knn_core.scoring.measures import EQUAL, MEASURES
 from knn_core.scoring.study import Study
@@ -12,13 +12,13 @@ from pages.choosing_k.curve import Choices
 from pages.shared.figures import charts, figure, html, palette
 from pages.shared.session import jobs
 from pages.shared.widgets import controls
-from pages.shared.widgets.classic import PEEKING
+from pages.shared.widgets.classic import BY_TEST_SCORE
 
 METHODS = "k chosen by cross-validation", "k chosen by test score"
 
 
 def show(study: Study, rules: Model, choices: Choices) -> None:
-    if not (section := controls.section("Why not choose k by its test score?", PEEKING)):
+    if not (section := controls.section("Why not choose k by its test score?", BY_TEST_SCORE)):
         return
     job = jobs.start("Repeating the split", optimism, study, rules, choices.ks, choices.measure)
     measure = MEASURES[choices.measure].name
@@ -40,10 +40,10 @@ def show(study: Study, rules: Model, choices: Choices) -> None:
 def _explanation(result: Optimism | None, rows: int) -> html.Content:
     if not result:
         return None
-    measure, count = MEASURES[result.measure], len(result.honest)
+    measure, count = MEASURES[result.measure], len(result.unbiased)
     by_test, by_folds, difference = (
         html.bold(measure.text(scores.mean()))
-        for scores in (result.peeked, result.honest, result.flattery)
+        for scores in (result.best_test, result.unbiased, result.overestimates)
     )
     used = f"the {rows:,} training rows"
     if result.rows < rows:
@@ -60,7 +60,7 @@ def _explanation(result: Optimism | None, rows: int) -> html.Content:
     ]  # fmt: skip
     conclusion = [
         f"So choosing k by its test score {error} {measure.name} by ", difference,
-        f". This happens in {np.count_nonzero(result.flattery > EQUAL)} of the {count} splits.",
+        f". This happens in {np.count_nonzero(result.overestimates > EQUAL)} of the {count} splits.",
     ]  # fmt: skip
     return [html.tag("p", part) for part in (method, averages, conclusion)]
 
@@ -68,8 +68,8 @@ def _explanation(result: Optimism | None, rows: int) -> html.Content:
 def _chart(result: Optimism | None, measure: str) -> figure.Chart:
     traces = []
     if result:
-        splits = np.arange(1, len(result.honest) + 1)
-        stems = np.column_stack([result.honest, result.peeked, splits * np.nan]).ravel()
+        splits = np.arange(1, len(result.unbiased) + 1)
+        stems = np.column_stack([result.unbiased, result.best_test, splits * np.nan]).ravel()
         grey = charts.line("", splits.repeat(3), stems, palette.translucent(palette.NEUTRAL, 0.5))
         traces.append(grey | {"mode": "lines", "showlegend": False, "hoverinfo": "skip"})
         for place, (ks, scores) in enumerate(_by_method(result)):
@@ -84,7 +84,7 @@ def _chart(result: Optimism | None, measure: str) -> figure.Chart:
 def _numbers(result: Optimism | None) -> pd.DataFrame:
     if not result:
         return pd.DataFrame()
-    table: dict[str, object] = {"Split": np.arange(1, len(result.honest) + 1)}
+    table: dict[str, object] = {"Split": np.arange(1, len(result.unbiased) + 1)}
     for name, (ks, scores) in zip(METHODS, _by_method(result), strict=True):
         table |= {name: ks, f"Test score, {name}": scores}
     return pd.DataFrame(table)
@@ -92,4 +92,4 @@ def _numbers(result: Optimism | None) -> pd.DataFrame:
 
 def _by_method(result: Optimism) -> list[tuple[np.ndarray, np.ndarray]]:
     """For each of `METHODS`, the k and the test score in each split."""
-    return [(result.honest_ks, result.honest), (result.peeked_ks, result.peeked)]
+    return [(result.cross_validated_ks, result.unbiased), (result.best_test_ks, result.best_test)]

@@ -9,7 +9,7 @@ from knn_core.support.wording import counted
 from pages.shared.figures import html
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
-from pages.shared.session.study import peeking_note, reveal_test, test_revealed
+from pages.shared.session.study import repeated_test_warning, reveal_test, test_revealed
 from pages.shared.session.workspace import current_model
 
 
@@ -25,9 +25,9 @@ def show(dataset: Dataset, study: Study, curve: KCurve, k: Slider[int]) -> None:
         given = study, current_model(), curve.measure
         if not (test := jobs.start("Scoring the test rows", score_test_rows, *given).final):
             return "Scoring the test rows…"
-        note = f"on {rows}, where {test.beside_guessing}"
+        note = f"on {rows}, where {test.baseline_clause}"
         stat = html.stat(f"Test {measure.name} at k = {test.k}", measure.text(test.score), note)
-        return [stat, best, html.tag("p", peeking_note(dataset))]
+        return [stat, best, html.tag("p", repeated_test_warning(dataset))]
 
     def clicked(what: str) -> None:
         k.set(curve.best_k if what == "best" else k())

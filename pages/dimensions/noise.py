@@ -11,7 +11,7 @@ from knn_core.experiments.dimensions import (
     NOISE_COLUMNS,
     NoiseResult,
     add_noise,
-    line_with_noise,
+    linear_with_noise,
     preview_noise,
 )
 from knn_core.model import Model
@@ -51,7 +51,7 @@ class Draws:
         return cls(
             first,
             jobs.start("Repeating with new noise", *_experiment(sample, model, DRAWS), first),
-            jobs.start("Scoring the linear model", line_with_noise, sample),
+            jobs.start("Scoring the linear model", linear_with_noise, sample),
         )
 
     @property

@@ -17,8 +17,7 @@ from pages.shared.session import jobs
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
-from pages.shared.session.tracking import watch
-from pages.shared.session.workspace import current_model, workspace
+from pages.shared.session.workspace import current_model
 from pages.shared.widgets import controls, prose
 
 MOONS = jobs.publish(OPENING.drawing)
@@ -33,14 +32,6 @@ METRIC, WEIGHTS = Setting("lesson-metric", ""), Setting("lesson-weights", "")
 WORKED_K = Slider("k", Setting("lesson-worked-k", 3), 1, len(WORKED), 1)
 TIES_K = Slider("k", Setting("lesson-ties-k", 1), 1, len(WORKED), 1)
 WEIGHTS_K = Slider("k", Setting("lesson-weights-k", 3), 1, len(WORKED), 1)
-
-
-def has_settings() -> bool:
-    """Whether anything has been set in the figures that the lesson once opened with."""
-    queries = [f"lesson-{name}-query" for name in ("idea", "distance", "worked", "weights")]
-    names = {*queries, METRIC.name, WEIGHTS.name, WORKED_K.setting.name, WEIGHTS_K.setting.name}
-    space = workspace()
-    return watch(lambda: any(name in names for _, name in space.state.settings))
 
 
 def summary() -> None:

@@ -2,7 +2,7 @@
 
 from knn_core import Model
 from knn_core.experiments.classic import CLASSIC_KS, FIRST_K
-from knn_core.experiments.peeking import SPLITS, optimism
+from knn_core.experiments.optimism import SPLITS, optimism
 from knn_core.experiments.tree_timing import Timing, race
 from knn_core.scoring.curves import KCurve, score_folds
 from knn_core.scoring.splits import TEST
@@ -62,7 +62,7 @@ def _test_accuracy(study: Study, scaling: str) -> KCurve:
     return score_folds(study.features, study.target, *given)["accuracy"]
 
 
-def peeking() -> None:
+def choosing_on_test_rows() -> None:
     introduction.show(
         "Mistake 2: choosing k on the test rows",
         "Why is it wrong to keep the k with the best test accuracy?",
@@ -80,14 +80,14 @@ def peeking() -> None:
         if not (result := job.latest):
             return {}
         return {
-            "k chosen on the test rows": result.peeked[: SPLITS_USED()].mean(),
-            "k chosen by cross-validation": result.honest[: SPLITS_USED()].mean(),
+            "k chosen on the test rows": result.best_test[: SPLITS_USED()].mean(),
+            "k chosen by cross-validation": result.unbiased[: SPLITS_USED()].mean(),
         }
 
     def sentence() -> html.Content:
         if not (result := job.latest):
             return None
-        overestimates = result.flattery[: SPLITS_USED()]
+        overestimates = result.overestimates[: SPLITS_USED()]
         return html.bold(
             f"Over {counted(len(overestimates), 'random split')}, choosing k on the test rows "
             f"overestimates accuracy by {overestimates.mean():.3f} on average."
@@ -100,7 +100,9 @@ def peeking() -> None:
     with words:
         html.show("peeking-answer", sentence, announced=True)
         prose.paragraph("So choose k by cross-validation. Use the test rows once, at the end.")
-        example = classic.PEEKING.put(classic.WHICH_KS.put(State(), "Classic"), True, "choosing_k")
+        example = classic.BY_TEST_SCORE.put(
+            classic.WHICH_KS.put(State(), "Classic"), True, "choosing_k"
+        )
         examples.to_page("See every split", "choosing_k", example)
 
 

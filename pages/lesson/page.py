@@ -19,7 +19,8 @@ from pages.lesson import (
     terms,
     units,
 )
-from pages.lesson.theory import bias_variance, cells, images, line, more_data, rival
+from pages.lesson.questions import categories, rare_class, vector_search
+from pages.lesson.theory import bias_variance, cells, images, line, linear, more_data
 from pages.shared.figures import live
 from pages.shared.session.settings import Setting
 from pages.shared.widgets import controls, frame
@@ -42,13 +43,16 @@ CHAPTERS = {
     "What the model is": Chapter("What the model is", (cells.show, line.show)),
     "Cross-validation": Chapter("Cross-validation", (accuracy.show, folds.show)),
     "Why k matters": Chapter(
-        "Why k matters", (choosing.overfitting, bias_variance.show, more_data.show, rival.show)
+        "Why k matters", (choosing.overfitting, bias_variance.show, more_data.show, linear.show)
     ),
     "What near means": Chapter(
         "When distance fails", (misleading.scaling, misleading.dimensions, images.show)
     ),
+    "Three questions": Chapter(
+        "Three questions", (categories.show, rare_class.show, vector_search.show)
+    ),
     "Three mistakes": Chapter(
-        "Three mistakes", (mistakes.not_scaling, mistakes.peeking, mistakes.no_index)
+        "Three mistakes", (mistakes.not_scaling, mistakes.choosing_on_test_rows, mistakes.no_index)
     ),
     "Five problems": Chapter(
         "Five problems", (quiz.classify, quiz.measure, quiz.weigh, quiz.memorise, quiz.regress)
@@ -59,8 +63,7 @@ QUESTION = "How does k-nearest neighbours (KNN) predict from known examples?"
 
 with frame.header("Lesson", QUESTION, dataset=False):
     pass
-# The lesson once opened on "The method", so older links to that chapter may not name it.
-chosen = Setting("lesson-chapter", "The method" if method.has_settings() else "")
+chosen = Setting("lesson-chapter", "")
 key = controls.tab(chosen, {key: chapter.label for key, chapter in CHAPTERS.items()})
 live.element("bookmark", "lesson/bookmark.js", {"chapter": key}, css="lesson/lesson.css")
 

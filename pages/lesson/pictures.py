@@ -10,7 +10,7 @@ import pandas as pd
 import streamlit as st
 
 from knn_core import Explanation, Model
-from knn_core.datasets.builtin import builtin
+from knn_core.datasets.builtin import readable_builtin
 from knn_core.scoring.leave_one_out import OwnPredictions, predict_own_points
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
@@ -36,7 +36,7 @@ def written(coordinates: Iterable[float]) -> str:
 
 
 def study(name: str) -> Study:
-    return jobs.cached(Study.of, jobs.publish(builtin(name)))
+    return jobs.cached(Study.of, jobs.publish(readable_builtin(name)))
 
 
 def own_predictions(drawing: Drawing, most_k: int) -> OwnPredictions:

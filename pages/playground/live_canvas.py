@@ -11,7 +11,7 @@ from knn_core.explanation import Ranking
 from knn_core.support.checks import InputError
 from pages.playground import ahead, answer, bayes, hints, question, shown
 from pages.playground.scores import Scores
-from pages.playground.shown import ALL_K, CELLS, CURVE_OPEN, INSTANT, RIVAL, SIZE, seen
+from pages.playground.shown import ALL_K, CELLS, CURVE_OPEN, INSTANT, LINEAR_MODEL, SIZE, seen
 from pages.shared.figures import live, overlays, palette, plane, steps
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.numbers import Numbers
@@ -165,15 +165,15 @@ def _overlays() -> list[Mark]:
     wanted = CELLS.get() and not seen("drawing.on_line")
     if wanted and (len(shown.drawing()) <= MOST_LIVE_CELLS or not live.hurried()):
         found += overlays.cells(shown.drawing(), shown.rules(1).metric, shown.ranges())
-    if RIVAL.get():
-        found += overlays.rival(shown.drawing(), shown.ranges())
+    if LINEAR_MODEL.get():
+        found += overlays.linear_model(shown.drawing(), shown.ranges())
     return found
 
 
 def _comparison() -> str | None:
-    if not (RIVAL.get() and shown.k()):
+    if not (LINEAR_MODEL.get() and shown.k()):
         return None
-    return overlays.rival_sentence(shown.drawing(), shown.rules(shown.k()))
+    return overlays.linear_sentence(shown.drawing(), shown.rules(shown.k()))
 
 
 def _scored() -> Scores | None:

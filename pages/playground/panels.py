@@ -9,7 +9,7 @@ import streamlit as st
 from knn_core.datasets import generated
 from knn_core.datasets.generated import Sample
 from pages.playground import shown
-from pages.playground.shown import CELLS, RIVAL, seen
+from pages.playground.shown import CELLS, LINEAR_MODEL, seen
 from pages.shared.figures import html
 from pages.shared.server import downloads
 from pages.shared.session.drawing import MOST_ROWS, Drawing
@@ -81,7 +81,7 @@ def settings() -> None:
     controls.toggle("Voronoi cells", CELLS, help=cells, disabled=seen("drawing.on_line"))
     linear_model = "logistic regression" if classes else "linear regression"
     comparison = f"Fit {linear_model} to the same points, and compare its error with KNN's error."
-    controls.toggle(f"Compare with {linear_model}", RIVAL, help=comparison)
+    controls.toggle(f"Compare with {linear_model}", LINEAR_MODEL, help=comparison)
     control(
         st.segmented_control,
         "Mark the errors",

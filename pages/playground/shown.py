@@ -14,7 +14,7 @@ from pages.shared.session.workspace import analysed, workspace
 INSTANT = 50  # the slider's usual end, up to which the browser can hold every map
 SIZE = Setting[tuple[int, int] | None]("canvas-size", None, linked=False)  # of the axes, in pixels
 ALL_K = Setting("all-k", False)  # the slider runs to the number of points
-CELLS, RIVAL = Setting("canvas-cells", False), Setting("canvas-rival", False)
+CELLS, LINEAR_MODEL = Setting("canvas-cells", False), Setting("canvas-rival", False)
 CURVE_OPEN = Setting("canvas-curve-open", False, linked=False)
 _RULES = attrgetter("model.metric", "model.weights", "model.ties")
 

@@ -9,7 +9,8 @@ from knn_core.experiments.summaries import Units, scaling_scores
 from knn_core.support.progress import Progress
 from pages.shared.export.cleaned import Cleaned
 from pages.shared.export.forms import Experiment
-from pages.shared.export.pipeline import NOTHING, SCALERS, Parts
+from pages.shared.export.pipeline import Parts
+from pages.shared.export.preparation import NOTHING, SCALERS
 from pages.shared.export.program import Cell
 from pages.shared.widgets.controls import CHOICES
 

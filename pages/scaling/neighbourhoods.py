@@ -14,7 +14,7 @@ from knn_core.datasets import Dataset
 from knn_core.experiments.projection import Projection
 from knn_core.explanation import Explanation
 from knn_core.model import Model
-from knn_core.scoring.curves import leading_curve
+from knn_core.scoring.curves import main_curve
 from knn_core.scoring.measures import MEASURES, measures_for
 from knn_core.scoring.scaler import Scaler
 from knn_core.support.checks import InputError
@@ -61,7 +61,7 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             found = units.at_k("Scoring the unscaled map", projection.study, rules, 0, ks, k())
             curve = found.curve if found else None
         else:
-            given = leading_curve, projection.study, rules, ks
+            given = main_curve, projection.study, rules, ks
             curve = jobs.start("Scoring the scaled map", *given).final
         measure = MEASURES[measures_for(projection.study.target)[0]]
         value = measure.text(curve.at(min(k(), ks[-1]))) if curve else "…"

@@ -54,6 +54,7 @@ TERMS = (
     ),
     Term("lazy learner", "A method that only stores its training data, and computes when asked."),
     Term("Voronoi cell", "All the positions that are nearer to one point than to any other point."),
+    Term("tie", "Two equal distances, or two classes with the same number of votes."),
     # Distances
     Term("distance metric", "The rule that gives the distance between two points."),
     Term(
@@ -85,6 +86,7 @@ TERMS = (
         "values. Outliers change the result very little.",
     ),
     Term("standard deviation", "A measure of how far values typically are from their mean."),
+    Term("missing value", "An empty cell. The app fills it in before it computes distances."),
     Term("outlier", "A row that is far from all the other rows."),
     Term(
         "one-hot encoding",
@@ -124,6 +126,9 @@ TERMS = (
         "Predict each row from all the other rows. Each fold holds just one row.",
         ("leave-one-out accuracy",),
     ),
+    Term("training error", "The error on the rows that the model stores. It is too low."),
+    Term("test error", "The error on new rows, which the model has not stored."),
+    Term("unbiased", "Not too high and not too low on average, so a fair estimate for new data."),
     Term("test accuracy", "Accuracy on the test rows, which were not used to choose the model."),
     Term("balanced accuracy", "The mean of each class's recall, so a rare class counts equally."),
     Term(
@@ -138,6 +143,7 @@ TERMS = (
     ),
     Term("F1", "One score that is high only when both precision and recall are high."),
     Term("threshold", "The share of the vote that the positive class needs to be predicted."),
+    Term("false positive rate", "Of the negative rows, the fraction predicted as positive."),
     Term("ROC curve", "Recall against the false positive rate, for every threshold."),
     Term("AUC", "The area under the ROC curve. 1 is perfect, and 0.5 is no better than chance."),
     Term("class imbalance", "When one class has far fewer rows than another class."),
@@ -167,6 +173,7 @@ TERMS = (
         ("leakage",),
     ),
     # Choosing a model
+    Term("noise", "Random differences in the data, which are not part of the real pattern."),
     Term(
         "overfitting",
         "The model follows the noise in its training rows, so it does worse on new rows. In KNN, "
@@ -192,6 +199,7 @@ TERMS = (
         "logistic regression", "A classification model whose decision boundary is a straight line."
     ),
     Term("linear regression", "A model that predicts a number by a weighted sum of the features."),
+    Term("linear model", "Logistic regression for classes, or linear regression for numbers."),
     Term("ridge regression", "Linear regression that keeps its coefficients small."),
     Term("random forest", "A model that averages many decision trees."),
     Term(
@@ -219,13 +227,17 @@ TERMS = (
         "are near each other.",
         ("learned features",),
     ),
+    Term("pixel", "One small square of an image. Its value says how dark the square is."),
+    Term("neural network", "A model that learns layers of weighted sums of its features."),
     # Search
     Term("brute force", "Searching by computing the distance to every point.", ("brute-force",)),
     Term(
         "KD-tree",
-        "An index that divides the points into boxes, so that a search can skip distant boxes.",
+        "An index that divides the points into cells, so that a search can skip distant cells.",
     ),
-    Term("leaf", "A smallest box of a KD-tree. It holds a few points.", ("leaf size",)),
+    Term("leaf", "A cell of a KD-tree that is not divided. It holds a few points.", ("leaf size",)),
+    Term("bounding box", "The smallest rectangle that contains all the points of a cell."),
+    Term("search radius", "The largest distance among the k nearest points found so far."),
     Term("vector search", "Finding the stored embeddings that are nearest to a query's embedding."),
     Term(
         "approximate search",

@@ -148,7 +148,7 @@ def _table(loaded: Loaded, found: OutOfFoldWithIntervals, places: Ints) -> html.
     measured = [figures(error) for error in found.predicted[places] - found.actual[places]]
     if target.is_classes:
         predicted = rows.answers(target, found.predicted[places])
-        measured = [f"{share:.0%}" for share in found.sureness[places]]
+        measured = [f"{share:.0%}" for share in found.confidence[places]]
     actual = rows.answers(target, found.actual[places])
     lines = []
     for at, cells in enumerate(rows.cells_of(loaded, found.rows[places], names)):

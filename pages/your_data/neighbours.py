@@ -46,7 +46,7 @@ def show_answer(query: Query) -> None:
         if not (around := query.surroundings()):
             return "Searching…"
         one = around.at(query.model().k)
-        subject = f"the prediction for {query.name()}" if target.is_classes else query.name()
+        subject = query.name()
         said: list[html.Content] = [html.bold(one.sentence(subject))]
         if not target.is_classes:
             said += [" ", _interval(query.calibration(), around, one)]

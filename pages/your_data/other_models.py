@@ -3,7 +3,7 @@
 import pandas as pd
 
 from knn_core.scoring.measures import MEASURES
-from knn_core.scoring.rivals import Rivals, score_rivals
+from knn_core.scoring.other_models import OtherModels, score_other_models
 from knn_core.support.checks import Floats
 from pages.shared.figures import comparison, figure, html
 from pages.shared.session import jobs
@@ -13,10 +13,10 @@ from pages.your_data.scoring import Scoring
 
 
 def show(scoring: Scoring) -> None:
-    job = jobs.start("Scoring the other models", score_rivals, scoring.study)
+    job = jobs.start("Scoring the other models", score_other_models, scoring.study)
     own = scoring.every.in_folds
 
-    def so_far() -> Rivals | None:
+    def so_far() -> OtherModels | None:
         return rivals.at(current_model(k=1).threshold) if (rivals := job.latest) else None
 
     def scores() -> dict[str, Floats]:

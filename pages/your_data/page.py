@@ -23,7 +23,7 @@ from pages.your_data import (
     tuning_controls,
 )
 from pages.your_data.scoring import Scoring
-from pages.your_data.state import RIVALS, SIMILAR, TAB, TABS, TABS_WITH_NO_TARGET, THRESHOLDS
+from pages.your_data.state import OTHER_MODELS, SIMILAR, TAB, TABS, TABS_WITH_NO_TARGET, THRESHOLDS
 
 st.html(Path(__file__).with_name("your_data.css"))
 question = "How well can KNN predict a column of your table?"
@@ -82,7 +82,7 @@ with frame.or_reason():
         score.show(loaded, scoring)
     elif tab == THRESHOLDS:
         threshold.show(loaded, scoring)
-    elif tab == RIVALS:
+    elif tab == OTHER_MODELS:
         other_models.show(scoring)
     else:
         neighbours.show(loaded, scoring)

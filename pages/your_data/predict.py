@@ -146,7 +146,7 @@ def _show_answers(
             f"{_threshold(dataset, model())}"
         )
         notes = [
-            html.tag("p", note, kind="knn-warning" if "far outside" in note else "knn-note")
+            html.tag("p", note, kind="knn-warning" if note in result.warnings else "knn-note")
             for note in result.notes
         ]
         save = html.button("Download the predictions (CSV)", sends="save")

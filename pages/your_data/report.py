@@ -11,8 +11,8 @@ from knn_core.model import Model
 from knn_core.prediction import Predicted, predict_table
 from knn_core.schema import Schema
 from knn_core.scoring.features import Features
+from knn_core.scoring.other_models import score_other_models
 from knn_core.scoring.ranges import FAR, far_rows
-from knn_core.scoring.rivals import score_rivals
 from knn_core.similarity import Similarity
 from knn_core.support.checks import InputError
 from knn_core.support.progress import Progress
@@ -24,7 +24,7 @@ from pages.shared.server.downloads import Download
 from pages.shared.session import jobs
 from pages.shared.session.analysis import File
 from pages.shared.session.loading import Loaded
-from pages.shared.session.study import count_looks, is_tested
+from pages.shared.session.study import count_test_evaluations, is_tested
 from pages.shared.session.workspace import current_model, workspace
 from pages.your_data import defaults, predict, reading, rows
 from pages.your_data.scoring import Scoring
@@ -53,10 +53,10 @@ def _of_scores(loaded: Loaded, scoring: Scoring) -> ScoreReport:
         own,
         scoring.fold_models(),
         other_readings=jobs.finished(assess_doubts, scoring.dataset, own, start) or start,
-        rivals=jobs.finished(score_rivals, scoring.study),
+        rivals=jobs.finished(score_other_models, scoring.study),
         optimism=scoring.why_optimistic() if scoring.is_optimistic() else "",
         is_tested=is_tested(scoring.dataset, scoring.study),
-        test_evaluations=count_looks(),
+        test_evaluations=count_test_evaluations(),
         predict=partial(
             _predict, loaded, scoring.study.features, workspace().state.analysis.new_rows, model
         ),

@@ -14,7 +14,13 @@ from pages.shared.session import jobs
 from pages.shared.session.analysis import FEWEST_FOLDS, MOST_FOLDS
 from pages.shared.session.loading import Loaded
 from pages.shared.session.settings import Setting
-from pages.shared.session.study import FOLDS, is_tested, peeking_note, reveal_test, test_revealed
+from pages.shared.session.study import (
+    FOLDS,
+    is_tested,
+    repeated_test_warning,
+    reveal_test,
+    test_revealed,
+)
 from pages.shared.session.workspace import set_model
 from pages.shared.widgets import controls, frame
 from pages.your_data import confusion, defaults, mistakes, parts, tuning_controls, values
@@ -86,20 +92,20 @@ def _show_test(scoring: Scoring) -> None:
             ask = html.button("Score the test rows", sends="test")
             return [
                 html.tag("p", ask),
-                html.tag("p", peeking_note(scoring.dataset) or wait, kind="knn-note"),
+                html.tag("p", repeated_test_warning(scoring.dataset) or wait, kind="knn-note"),
             ]
         job = jobs.start("Scoring the test rows", score_test_rows, study, scoring.model())
         if not (test := job.final):
             return "Scoring the test rows…"
         measure = MEASURES[test.measure]
-        note = f"on {counted(held, 'test row')}; {test.beside_guessing}"
+        note = f"on {counted(held, 'test row')}; {test.baseline_clause}"
         return [
             html.stat(
                 f"Test {measure.name} at k = {test.k}", score_text(measure, test.score), note
             ),
             html.tag(
                 "p",
-                peeking_note(scoring.dataset)
+                repeated_test_warning(scoring.dataset)
                 or "This is the first time that you have scored the test rows.",
                 kind="knn-note",
             ),

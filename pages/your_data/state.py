@@ -10,7 +10,7 @@ from pages.shared.session.settings import Setting
 
 R = TypeVar("R")
 
-THRESHOLDS, RIVALS = "ROC and threshold", "Is KNN the right tool?"
+THRESHOLDS, OTHER_MODELS = "ROC and threshold", "Is KNN the right tool?"
 SIMILAR = "Similar rows"
 # Links store a tab by its key, so only its label may change.
 TABS = {
@@ -18,7 +18,7 @@ TABS = {
     THRESHOLDS: "ROC and threshold",
     "Neighbours": "Neighbours",
     "Columns": "Columns",
-    RIVALS: "Other models",
+    OTHER_MODELS: "Other models",
     "Table": "Table",
     "Predict": "Predict",
 }

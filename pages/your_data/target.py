@@ -23,7 +23,7 @@ def ask(loaded: Loaded) -> None:
         return
     plan, guess = loaded.plan, loaded.plan.target
     names = list(plan.columns)
-    wanted = {*names[:FIRST_COLUMNS], *names[-LAST_COLUMNS:], guess.choice, *guess.rivals}
+    wanted = {*names[:FIRST_COLUMNS], *names[-LAST_COLUMNS:], guess.choice, *guess.alternatives}
     shown = [name for name in names if name in wanted]
 
     def head(name: str) -> html.Node:

@@ -15,6 +15,7 @@ def test_the_saved_files_print_the_raw_score_in_the_sliders_units(visit, shared_
     send(page, "penguins.csv", (shared_data / "penguins.csv").read_bytes())
     driver.go_to(page, "Scaling")
     page.get_by_role("button", name="÷ 1,000").click()
+    page.get_by_text("Which scaling method is best?").click()
     finish(page)
     expect(element(page, "scores")).to_contain_text(re.compile(r"(\d\.\d{3}±.*){4}", re.S))
     shown = re.findall(r"(?<!± )\b\d\.\d{3}", element(page, "scores").inner_text())

@@ -128,7 +128,7 @@ def test_a_swipe_over_a_slider_in_a_panel_scrolls_the_panel(visit):
     playground = Playground(page := visit(**TOUCH))
     playground.open("Starting sets")
     panel = page.get_by_test_id("stPopoverBody")
-    track = centred(panel.get_by_role("group", name="Points", exact=True))
+    track = centred(panel.get_by_role("group", name="Number of points", exact=True))
     before, (x, y) = panel.evaluate("panel => panel.scrollTop"), within(track, 0.8)
     drag_pixels(page, (x, y), (x + 10, y + 60), finger=True)
     driver.settle(page)
@@ -145,7 +145,7 @@ def test_a_swipe_over_a_slider_in_a_panel_scrolls_the_panel(visit):
 def test_the_pad_keeps_still_while_the_headline_changes(visit, width):
     finish(page := visit("images", viewport={"width": width, "height": 768}))
     page.get_by_role("button", name="Clear").click()
-    expect(lead := element(page, "lead")).to_have_text("Draw a digit, or pick one.")
+    expect(lead := element(page, "lead")).to_have_text("Draw a digit, or choose an example.")
     pad, short = figure(page, "pad"), lead.bounding_box()["height"]
     places = [pixel(pad, (50, y)) for y in range(90, 10, -10)]
     before = pad.bounding_box()
@@ -213,17 +213,17 @@ def test_a_double_click_starts_tuning_and_does_not_stop_it(visit):
 def test_quick_clicks_repeat_a_step_but_do_not_undo_a_toggle(visit):
     edits = recorded(page := visit("kd-tree"))
     page.get_by_role("button", name="Next", exact=True).click(click_count=3)
-    page.get_by_role("button", name="Close-up").dblclick()
-    assert [edit["sent"] for edit in edits()] == ["Next", "Next", "Next", "Close-up"]
+    page.get_by_role("button", name="Zoom").dblclick()
+    assert [edit["sent"] for edit in edits()] == ["Next", "Next", "Next", "Zoom"]
 
 
 def test_a_digit_key_picks_a_sample_and_clear_resets_the_shift(visit):
     finish(page := visit("images"))
     page.keyboard.press("7")
-    expect(lead := element(page, "lead")).to_contain_text("Its writer meant a 7.")
+    expect(lead := element(page, "lead")).to_contain_text("The actual class is 7.")
     slider(page, "Shift").press("End")
     page.keyboard.press("0")
-    expect(lead).to_contain_text("Its writer meant a 0.")
+    expect(lead).to_contain_text("The actual class is 0.")
     expect(slider(page, "Shift")).not_to_have_value("0")
     page.get_by_role("button", name="Clear").click()
     expect(slider(page, "Shift")).to_have_value("0")

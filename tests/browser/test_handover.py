@@ -19,7 +19,7 @@ def test_a_tuned_project_opens_on_another_server_and_its_report_works_offline(vi
         page = visit(first.url + "data")
         send(page, "loans.csv", loans().to_csv(index=False).encode())
         page.get_by_role("button", name="Find the best model").click()
-        expect(headline(page)).to_contain_text("Tuned afresh")
+        expect(headline(page)).to_contain_text("With tuning repeated")
         finish(page)
         said, project = headline(page).inner_text(), take(page, "Save the project")
         page.close()

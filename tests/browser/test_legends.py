@@ -47,6 +47,7 @@ def test_long_class_names_can_be_told_apart(visit):
     playground.shows(points=60)
     playground.close()
     playground.set_k(30)
+    playground.expand("Neighbours")
     for screen in (driver.PHONE, driver.LAPTOP):
         page.set_viewport_size(screen)
         driver.settle(page)
@@ -54,6 +55,7 @@ def test_long_class_names_can_be_told_apart(visit):
             assert shows_every_ending(page.locator(names)), names
         assert saves_every_ending(page.locator(".knn-toolbar"))
     driver.go_to(page, "Choosing k")
+    page.get_by_text("How does k change the predictions?").click()
     for screen in (driver.LAPTOP, driver.PHONE):
         page.set_viewport_size(screen)
         finish(page)

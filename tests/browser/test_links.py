@@ -31,7 +31,7 @@ def test_a_link_opens_the_same_picture_in_another_browser(visit):
     playground.set_query(4.25, 4)
     playground.open("Settings")
     playground.select("Weights", "1/d²")
-    expect(playground.sentence).to_contain_text("of the weight")
+    expect(playground.sentence).to_contain_text("of the weighted vote")
     playground.close()
     playground.set_k(12)
     playground.press("Share as a link")
@@ -64,7 +64,7 @@ def test_a_question_hides_the_answer_through_a_reload_until_the_student_guesses(
     expect(student.plot.locator("canvas").first).to_be_hidden()
     assert not page.evaluate("sessionStorage.leak")
     page.locator(".knn-choices").get_by_role("button", name="A").click()
-    expect(page.locator(".knn-question")).to_contain_text("but at k = 5 the answer is B")
+    expect(page.locator(".knn-question")).to_contain_text("At k = 5, KNN predicts B")
     expect(student.plot.locator("canvas").first).to_be_visible()
     student.shows(points=100)
 

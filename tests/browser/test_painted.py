@@ -26,6 +26,9 @@ BLANK = """plots => plots.flatMap((plot) => {
 
 def blank_figures(page):
     """In every tab and section of this page. Also gives the number of figures that were seen."""
+    for section in page.locator("details:not([open]) > summary", has_text="?").element_handles():
+        section.click()
+        gestures.finish(page)
     blank, seen = [], 0
     for _ in gestures.every_view(page):
         plots = page.locator(".knn-plot:visible")
@@ -55,6 +58,7 @@ def test_every_figure_with_its_own_data_is_painted(visit, path, least):
 def test_a_canvas_of_values_is_painted(visit):
     playground = Playground(page := visit())
     playground.start_from("Hills", 100)
+    playground.expand("for each k")
     assert blank_figures(page) == ([], 2)
     playground.press("Clear")
     page.get_by_label("Kind of points").select_option(label="Values on a line")

@@ -50,7 +50,7 @@ def saved(playground, name):
 def test_it_opens_explained_and_fits_a_projector(visit):
     playground = Playground(page := visit(viewport=PROJECTOR))
     assert playground.points >= 50
-    expect(playground.sentence).to_contain_text("of its 5 nearest neighbours")
+    expect(playground.sentence).to_contain_text("of the 5 nearest neighbours")
     for part in (playground.plot, playground.slider, *page.locator(".knn-bars, .knn-key").all()):
         expect(part).to_be_in_viewport(ratio=1)
     expect(page.locator(".knn-curve")).to_be_hidden()
@@ -108,7 +108,9 @@ def test_the_map_circle_and_vote_follow_the_slider_while_it_is_held(playground):
             page.mouse.down()
         playground.shows(k=k)
         expect(playground.sentence).to_contain_text(f"its {k} nearest")
-        expect(playground.sentence).to_contain_text(f"query is {plain_answer(OPENING.query, k)}")
+        expect(playground.sentence).to_contain_text(
+            f"KNN predicts {plain_answer(OPENING.query, k)}"
+        )
         seen |= {playground.map_pixels(), marks(playground)}
     assert len(seen) == 6
     page.mouse.up()
@@ -136,12 +138,12 @@ def test_the_worked_example_on_screen(worked):
     )
     expect(neighbours(worked).first).to_contain_text("√((3 − 2)² + (3 − 3)²) = 1.000")
     worked.set_k(1)
-    expect(worked.sentence).to_contain_text("A tie between A and B, with 0.5 each")
+    expect(worked.sentence).to_contain_text("A and B tie with 0.5 votes each")
     expect(neighbours(worked).locator(".knn-weight")).to_have_text(["weight 1/2"] * 2)
     worked.set_k(3)
-    expect(worked.sentence).to_contain_text("The query is B")
+    expect(worked.sentence).to_contain_text("KNN predicts B")
     worked.set_query(2, 2)
-    expect(worked.sentence).to_contain_text("The query is A")
+    expect(worked.sentence).to_contain_text("KNN predicts A")
 
 
 def test_drag_erase_spray_undo_redo_and_clear(worked):
@@ -176,7 +178,10 @@ def test_drag_erase_spray_undo_redo_and_clear(worked):
 
 def test_a_cleared_canvas_takes_points_whatever_the_tool_or_the_kind(playground):
     playground.start_from("Hills", 100)
-    for kind, said in [("Classes", "query is A"), ("Values on a line", "predicted to be")]:
+    for kind, said in [
+        ("Classes", "KNN predicts A"),
+        ("Values on a line", "the value of the nearest neighbour"),
+    ]:
         playground.press("Erase")
         playground.press("Clear")
         playground.page.get_by_label("Kind of points").select_option(label=kind)
@@ -184,7 +189,7 @@ def test_a_cleared_canvas_takes_points_whatever_the_tool_or_the_kind(playground)
         expect(playground.page.locator(".knn-chip")).to_have_count(2 if kind == "Classes" else 0)
         playground.click(2, 4)
         expect(playground.sentence).to_contain_text(said)
-    value = playground.sentence.inner_text().split("to be ")[1].split(",")[0]
+    value = playground.sentence.inner_text().split("predicts ")[1].split(",")[0]
     assert float(value) == pytest.approx(4, abs=0.05)
 
 
@@ -194,7 +199,7 @@ def test_a_query_typed_out_of_view_can_be_dragged_back(playground):
     box, (_, y) = playground.plot.bounding_box(), playground.pixel(0, 1)
     gestures.drag_pixels(playground.page, (box["x"] + box["width"] - 40, y), playground.pixel(2, 6))
     expect(hints).to_be_hidden()
-    expect(playground.sentence).to_contain_text(f"query is {plain_answer((2, 6), 5)}")
+    expect(playground.sentence).to_contain_text(f"KNN predicts {plain_answer((2, 6), 5)}")
     playground.shows(points=100)
 
 
@@ -208,7 +213,7 @@ def test_the_keyboard_alone_draws_and_the_result_is_announced(worked):
         [{"key": "ArrowUp", "shiftKey": True}, *({"key": k} for k in ("ArrowLeft", "3", "Enter"))],
     )
     worked.shows(points=6, query="2.9,5")
-    expect(worked.page.locator(".knn-announcements")).to_contain_text("query is C")
+    expect(worked.page.locator(".knn-announcements")).to_contain_text("KNN predicts C")
     worked.page.keyboard.press("Delete")
     worked.shows(points=5)
 
@@ -238,7 +243,7 @@ def test_a_finger_places_and_drags_on_a_phone(visit):
     page.touchscreen.tap(*playground.pixel(1, 0))
     playground.shows(points=before + 1)
     playground.drag(OPENING.query, (2, 6), finger=True)
-    expect(playground.sentence).to_contain_text(f"query is {plain_answer((2, 6), 5)}")
+    expect(playground.sentence).to_contain_text(f"KNN predicts {plain_answer((2, 6), 5)}")
     playground.shows(points=before + 1)
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
 
@@ -289,7 +294,7 @@ def test_settings_overlays_and_regression(playground):
     page.get_by_text("Best possible (Bayes) boundary").click()
     expect(graph.locator(".contourlevel path").first).to_be_attached()
     page.get_by_text("Hills", exact=True).click()
-    expect(playground.sentence).to_contain_text("the value of its nearest neighbour")
+    expect(playground.sentence).to_contain_text("the value of the nearest neighbour")
     expect(graph.locator(".contourlevel path")).to_have_count(0)
 
 

@@ -80,6 +80,7 @@ def test_a_slow_edit_keeps_its_socket_and_the_moves_behind_it_become_one(visit, 
     added, first, rest = (edit for edit in sent if edit["op"] in ("add", "move"))
     assert [first["from"], rest["from"]] == [added["points"][0], first["to"]]
     assert rest["to"] == pytest.approx([3, 6.5], abs=0.03)
+    page.get_by_text("Neighbours and their distances").click()
     expect(page.locator(".knn-panel")).to_contain_text("({:g}, {:g})".format(*rest["to"]))
 
 

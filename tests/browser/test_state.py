@@ -29,7 +29,7 @@ def three_points_after_blobs(page):
 
 def scaled(playground):
     playground.open("Settings")
-    is_on = playground.page.get_by_label("Scale the axes", exact=True).is_checked()
+    is_on = playground.page.get_by_label("Standard scaling", exact=True).is_checked()
     playground.close()
     return is_on
 
@@ -237,10 +237,11 @@ def test_a_link_restores_another_page(visit):
     page = visit("choosing-k")
     choose(page, "Data", "Iris")
     expect(element(page, "lead")).to_contain_text("On iris")
-    choose(page, "Across", "sepal width (cm)")
+    page.get_by_text("How does k change the predictions?").click()
+    choose(page, "Horizontal axis", "sepal width (cm)")
     slider(page).fill("17")
     finish(page)
     page.get_by_role("button", name="Share as a link").click()
     other = visit(page.get_by_label("Link to this picture").input_value())
     expect(element(other, "lead")).to_have_text(element(page, "lead").inner_text())
-    expect(other.get_by_role("combobox", name="Across")).to_have_value("sepal width (cm)")
+    expect(other.get_by_role("combobox", name="Horizontal axis")).to_have_value("sepal width (cm)")

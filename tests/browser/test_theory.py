@@ -31,4 +31,4 @@ def test_a_point_is_dragged_among_the_cells_and_another_is_put_on_the_line(visit
     xs, ys = np.transpose(line.START)
     answer = plain.regress(xs[:, None], ys, np.array([6.05]), 3)
     words = gestures.element(page, "line-words")
-    expect(words).to_contain_text(f"x = 6.05, y is predicted to be {answer:.3f}")
+    expect(words).to_contain_text(f"x = 6.05, KNN predicts {answer:.3f}")

@@ -102,7 +102,7 @@ def test_a_row_is_found_clicked_or_typed(visit):
     page.get_by_role("button", name="A new row").click()
     page.get_by_label("proline", exact=True).fill("9000")
     page.keyboard.press("Enter")
-    expect(answer).to_contain_text("the new row is class_0")
+    expect(answer).to_contain_text("the new row, KNN predicts cultivar 1")
 
 
 def test_an_upload_appears_as_typed_fits_a_phone_and_is_forgotten(visit):
@@ -170,7 +170,7 @@ def test_tuning_a_threshold_and_a_mistake(visit):
     expect(headline(page)).not_to_contain_text("cultivar")
     finish(page)
     page.get_by_role("button", name="Find the best model").click()
-    expect(headline(page)).to_contain_text("Tuned afresh")
+    expect(headline(page)).to_contain_text("With tuning repeated")
     tab(page, "ROC and threshold")
     drag(figure(page, "roc"), (0, 0.9), (1, 1))
     expect(element(page, "threshold")).to_contain_text("at least 0% of the vote. Recall is 100%")
@@ -181,7 +181,7 @@ def test_tuning_a_threshold_and_a_mistake(visit):
     first = element(page, "mistakes").get_by_role("button", name="Explain row").first
     row = first.inner_text()
     first.click()
-    expect(element(page, "answer")).to_contain_text(f"row {row} is")
+    expect(element(page, "answer")).to_contain_text(f"row {row}, KNN predicts")
     expect(element(page, "answer")).to_contain_text("below the threshold of 100%")
 
 

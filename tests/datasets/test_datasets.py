@@ -9,7 +9,7 @@ from sklearn import datasets
 
 from knn_core import InputError, Model, predict_table
 from knn_core.datasets import BLANK, Dataset, Plan
-from knn_core.datasets.builtin import BUILTINS, builtin
+from knn_core.datasets.builtin import LOADERS, builtin
 from knn_core.scoring.cross_validation import cross_validate, score_test_rows
 from knn_core.scoring.study import Study
 from knn_core.table import read_table
@@ -264,8 +264,8 @@ def test_new_rows_are_matched_by_name_and_spelling():
     plain = pd.DataFrame([{"floor": "2", "wall": "Wood", "width": 3, "depth": 1}])
     assert result.comparables[:1].equals(predict_table(dataset, plain).comparables)
     notes = result.notes
-    assert all(word in " ".join(notes) for word in ("“Glass”", "“x”", "3 missing cells"))
-    with pytest.raises(InputError, match="lack 1 column that the model uses: “width”"):
+    assert all(word in " ".join(notes) for word in ("“Glass”", "“x”", "3 missing values"))
+    with pytest.raises(InputError, match="do not have 1 column that the model uses: “width”"):
         predict_table(dataset, pd.DataFrame(new).drop(columns="width"))
 
 
@@ -314,7 +314,7 @@ def test_any_dataframe_is_understood_and_left_untouched():
     pd.testing.assert_frame_equal(table, before)
 
 
-@pytest.mark.parametrize("name", BUILTINS)
+@pytest.mark.parametrize("name", LOADERS)
 def test_built_in_data_is_scikit_learns(name):
     options = {"scaled": False} if name == "diabetes" else {}
     X, y = getattr(datasets, f"load_{name.replace(' ', '_')}")(return_X_y=True, **options)

@@ -332,4 +332,4 @@ def test_new_answers_are_respelt_or_said_to_be_unknown():
     dataset = dataset_with(["|".join(R.choice(names, 2, replace=False)) for _ in range(N)])
     assert matched(dataset, ["java|c++", "Java, C++", "Java|C++"]) == ["Java;C++"] * 3
     matched(dataset, ["Go|Cobol"], notes := [])
-    assert len(notes) == 1 and notes[0].endswith("left out: “Cobol”.")
+    assert len(notes) == 1 and notes[0].endswith("“Cobol”. They are ignored.")

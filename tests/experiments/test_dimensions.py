@@ -18,7 +18,7 @@ from knn_core.experiments.dimensions import (
     NOISE_COLUMNS,
     add_noise,
     follow_row,
-    line_with_noise,
+    linear_with_noise,
     noise_sample,
     preview_noise,
 )
@@ -156,7 +156,7 @@ def test_the_straight_line_is_scikit_learns_on_the_same_folds_and_noise(task, sp
         ).mean()
         for table in tables
     ]
-    np.testing.assert_allclose(line_with_noise(study, COUNTS, 2)[1], theirs, rtol=1e-6)
+    np.testing.assert_allclose(linear_with_noise(study, COUNTS, 2)[1], theirs, rtol=1e-6)
 
 
 def test_column_weights_count_and_a_weight_of_zero_leaves_a_column_out():

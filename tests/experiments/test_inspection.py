@@ -68,12 +68,12 @@ def test_new_rows_get_scikit_learns_regression():
 
 def test_a_score_on_rows_already_seen_is_called_flattering():
     result = predict_table(CLASSES, X.assign(kind=KIND), Model(1))
-    assert "accuracy is 1.000. That flatters: the model has already seen 150" in result.notes[-1]
+    assert "1.000. This overestimates" in result.notes[-1] and "include 150" in result.notes[-1]
 
 
 def test_new_rows_with_no_answer_are_left_out_of_the_score():
     result = predict_table(CLASSES, X.assign(kind=[None, *map(str.upper, KIND[1:])]), Model(1))
-    assert "149 new rows that come with an answer, accuracy is 1.000" in result.notes[-1]
+    assert "149 new rows that have a known target, accuracy is 1.000" in result.notes[-1]
 
 
 def test_tied_votes_are_marked():

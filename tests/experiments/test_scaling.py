@@ -55,9 +55,11 @@ def test_shares_of_the_distance_are_those_found_pair_by_pair(metric):
     points = oracle.directions(points) if metric == "cosine" else points
     gaps = np.array([pdist(column[:, None]) for column in points.T])
     largest = (gaps == gaps.max(axis=0)) / (gaps == gaps.max(axis=0)).sum(axis=0)
-    parts = {"manhattan": gaps, "chebyshev": largest}.get(metric, gaps**2).sum(axis=1)
+    terms = gaps ** (power := oracle.options(metric).get("p", 2))
+    terms = terms / terms.sum(axis=0) if power > 2 else terms
+    parts = {"manhattan": gaps, "chebyshev": largest}.get(metric, terms).sum(axis=1)
     expected = np.add.reduceat(parts, [0, 1, 2, 3, 4, 7]) / parts.sum()
-    slack = 0.02 if metric == "chebyshev" else 1e-12  # which is from a sample of pairs
+    slack = 0.02 if metric == "chebyshev" or power > 2 else 1e-12  # from a sample of pairs
     np.testing.assert_allclose(distance_shares(study, "robust", metric), expected, atol=slack)
 
 

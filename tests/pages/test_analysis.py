@@ -16,7 +16,8 @@ from knn_core import Model, assess
 from knn_core.datasets.builtin import builtin
 from pages.shared.session import backup, history
 from pages.shared.session.screen import Part
-from pages.your_data.state import RIVALS, THRESHOLDS
+from pages.shared.session.settings import Setting
+from pages.your_data.state import OTHER_MODELS, THRESHOLDS
 from tests.pages.playground_visitor import Player, add
 from tests.pages.your_data.analyst import Analyst
 from tests.visitor import Visitor
@@ -37,7 +38,7 @@ def test_tuning_keeps_the_threshold_and_one_undo_restores_everything():
     before, answers = analyst.space.state.analysis, analyst.table("predictions")
     assert analyst.press("search", "Find").space.model.threshold == 0.2
     honest = analyst.words("lead")
-    assert "Tuned afresh" in honest
+    assert "With tuning repeated" in honest
     assert analyst.undo().space.state.analysis == before and analyst.table("predictions") == answers
     assert analyst.undo("redo").words("lead") == honest
 
@@ -47,7 +48,7 @@ def test_the_honest_score_of_a_tuned_model_comes_through_a_link_and_a_restart():
     assert analyst.score == round(assess(builtin("wine"), tuned=True).score, 3)
     for other in (Analyst("iris").open_link(analyst.link()), analyst.restarted()):
         assert other.words("lead") == analyst.words("lead")
-        assert "scores here flatter it" in other.go_to("scaling").words("tuned")
+        assert "scores here may be too high" in other.go_to("scaling").words("tuned")
 
 
 def test_another_encoding_of_an_ascii_file_keeps_the_model_and_the_rows_to_predict():
@@ -96,8 +97,10 @@ def test_the_classic_values_of_k_stay_with_wine_and_the_experiment_is_one_step()
 
 def test_the_rivals_are_held_to_her_threshold():
     analyst = Analyst("breast cancer", THRESHOLDS)
-    plain = analyst.open(RIVALS).numbers("other-models").mean()
-    found = analyst.open(THRESHOLDS).slide("threshold", 0).open(RIVALS).numbers("other-models")
+    plain = analyst.open(OTHER_MODELS).numbers("other-models").mean()
+    found = (
+        analyst.open(THRESHOLDS).slide("threshold", 0).open(OTHER_MODELS).numbers("other-models")
+    )
     # At 0 every model calls every row malignant, and so is right as often as that is.
     malignant = np.mean(load_breast_cancer().target == 0)
     for name in ("KNN", "linear model", "random forest"):
@@ -180,7 +183,8 @@ def test_forgetting_a_file_forgets_its_names_and_labels_which_the_tab_never_stor
     analyst.send({"element": "playground", "op": "question", "sent": ["guess", 1]}).go_to(
         "choosing_k"
     )
-    analyst.use("Data", "drawn points").use("Across", "secret pay").go_to("your_data")
+    analyst.use("Data", "drawn points").do(Setting("boundary", False).set, True)
+    analyst.use("Horizontal axis", "secret pay").go_to("your_data")
     analyst.open("Columns").fill("columns", "Weight of secret pay", "0.5")
     stored = [Part(part) for name, part in backup.parts(analyst.space).items() if name != "drawing"]
     assert "secret" not in json.dumps([part.refresh() and part.text for part in stored])

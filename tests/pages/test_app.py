@@ -8,7 +8,7 @@ from tests.driver import ROOT
 def test_the_app_opens_on_the_playground():
     app = AppTest.from_string("from app import main\nmain()", default_timeout=120).run()
     assert not app.exception
-    assert app.markdown[0].value.startswith("**k-nearest neighbours.**")
+    assert app.title[0].value == "KNN Explorer"
 
 
 def test_the_defaults_keep_it_on_this_machine():

@@ -11,7 +11,7 @@ from knn_core import plain
 from knn_core.scoring.scaler import Scaler
 from pages.choosing_k.boundary import ONE_FEATURE, OPEN
 from pages.shared.figures import plane
-from pages.shared.widgets.classic import PEEKING
+from pages.shared.widgets.classic import BY_TEST_SCORE
 from tests.visitor import Visitor, pixels
 
 X, Y = load_wine(return_X_y=True, as_frame=True)
@@ -87,7 +87,7 @@ def test_one_feature_is_a_step_curve_of_the_plain_average():
 
 
 def test_choosing_by_test_score_fills_in_to_fifty_splits():
-    visitor = Visitor("choosing_k").do(PEEKING.set, True)
+    visitor = Visitor("choosing_k").do(BY_TEST_SCORE.set, True)
     splits = visitor.numbers("choosing-by-test-score")
     assert len(splits) == 50 and "50 random splits" in visitor.said
     assert (splits.iloc[:, 4] >= splits.iloc[:, 2]).all()

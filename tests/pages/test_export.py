@@ -19,8 +19,10 @@ from knn_core.scoring.study import Study
 from knn_core.support.progress import Progress
 from knn_core.table import Format
 from pages.choosing_k.exported import ChoosingK
+from pages.dimensions import remedies
 from pages.dimensions.curves import PLACE
 from pages.dimensions.exported import Dimensions
+from pages.scaling import methods
 from pages.scaling.exported import Scaling
 from pages.shared.export import forms, running, section
 from pages.shared.export.cleaned import Cleaned
@@ -167,7 +169,7 @@ def test_each_scaling_agrees_on_a_mixed_table_in_new_units():
 def test_noise_agrees_on_a_mixed_table(task, model, keep):
     dataset = dataset_of(task, NO_WORDS | {"member": "ignored"})
     outcome = checked(Dimensions, dataset, model, 20, keep, 8)
-    assert "Straight line, 20 noise columns" in outcome.printed
+    assert "Linear model, 20 noise features" in outcome.printed
     close = ("Feature selection", "KNN", "PCA") if model.ranked else "Feature selection"
     assert not [label for label in outcome.differing if not label.startswith(close)]
 
@@ -320,7 +322,7 @@ def test_the_library_form_follows_every_choice_and_predicts_a_new_file():
     analyst.do(data.change_plan, choose).do(partial(set_model, **model)).do(FOLDS.set, 4)
     new = write(mixed("regression", 6, seed=1).iloc[:, :-1]).encode()
     headline, _, *predicted = library(analyst.press("test", "Score"), "your_data", new).splitlines()
-    assert headline[1:] in analyst.words("lead") and "from past to future" in headline
+    assert headline[1:] in analyst.words("lead") and "earlier rows only" in headline
     own = fit(analyst.space.loaded["upload"].dataset, Model(**model)).predict(new)
     assert list(map(float, predicted)) == own.tolist() and len(own) == 6
     plain(analyst, "your_data", most=50)
@@ -332,7 +334,7 @@ def test_a_tuned_model_is_tuned_again_or_says_which_score_it_prints(name, thresh
     analyst = Analyst(name, scaling="minmax").do(FOLDS.set, 3).press("search", "Find")
     analyst.do(partial(set_model, threshold=threshold)).press("test", "Score")
     headline, tested = library(analyst, "your_data").splitlines()
-    assert headline in analyst.words("lead") and headline.startswith("Tuned afresh")
+    assert headline in analyst.words("lead") and headline.startswith("With tuning repeated")
     assert tested.split()[-1] in analyst.words("test")
     assert "another release may choose" in analyst.said and "exactly the same" not in analyst.said
     printed, *_ = plain(analyst, "your_data").values()
@@ -372,28 +374,29 @@ def test_drawn_classes_named_by_numbers_settle_tied_votes_as_their_file_does():
 
 def test_scaling_follows_a_changed_unit():
     visitor = Visitor("scaling", mixed()[["x", "income", "colour", "target"]])
-    before = numbers_in(visitor.words("scores"))
+    before = numbers_in(visitor.do(methods.OPEN.set, True).words("scores"))
     shown = numbers_in(visitor.slide("units", -3).words("scores"))
-    assert shown[0] != before[0] and "income ÷ 1,000" in visitor.words("lead")
+    assert shown[0] != before[0] and "“income” ÷ 1,000" in visitor.words("lead")
     assert list(plain(visitor, "scaling").values()) == shown[::2]
     printed = library(visitor, "scaling")
     assert numbers_in(printed) == shown
-    assert re.search(r"\S+%", printed)[0] in visitor.words("lead")
+    assert re.search(r"\S+%", printed)[0] in visitor.words("neighbours-key")
 
 
 def test_dimensions_includes_the_linear_model():
     visitor = Visitor("dimensions", "iris").do(FOLDS.set, 2).do(PLACE.set, 5)
     scores = list(plain(visitor, "noise_columns").values())
     assert [scores[at] for at in (0, 4, 1, 5)] == numbers_in(visitor.words("lead"))
-    assert scores[6:] == numbers_in(visitor.words("remedies-key"))
-    table = visitor.numbers("score-by-noise").merge(visitor.numbers("remedies"), on="noise columns")
-    table = table[["KNN", "Straight line", "Feature selection", "PCA"]].to_numpy()
+    assert scores[6:] == numbers_in(visitor.do(remedies.OPEN.set, True).words("remedies-key"))
+    table = visitor.numbers("score-by-noise").join(visitor.numbers("remedies"), rsuffix=" again")
+    table = table[["KNN", "Logistic regression", "Feature selection", "PCA"]].to_numpy()
     assert numbers_in(library(visitor, "noise_columns")) == [f"{s:.3f}" for s in table.ravel()]
 
 
 def test_choosing_k_prints_the_curve():
     visitor = Visitor("choosing_k", "diabetes", k=8).click("commit", "test")
     curve, tested = visitor.numbers("score-by-k"), score_in(visitor.words("commit"))
+    curve.columns = curve.columns.str.removesuffix(" R²")
     table = curve.set_index("k")[["Training", "Cross-validated", "Standard deviation"]]
     printed = library(visitor, "choosing_k")
     assert numbers_in(printed) == [*(f"{s:z.3f}" for s in table.to_numpy().ravel()), tested]
@@ -425,7 +428,7 @@ def test_other_tables_and_folds_have_other_data_files():
 
 
 def test_a_misspelt_column_is_refused_by_name():
-    with pytest.raises(InputError, match="lacks these columns: “hew”"):
+    with pytest.raises(InputError, match="not in the table: “hew”"):
         load_dataset("wine", missing={"hew": [0]})
 
 

@@ -16,7 +16,7 @@ from knn_core.experiments.projection import Projection
 from knn_core.scoring.study import Study
 from knn_core.support.progress import checkpoint
 from pages.shared.session import job as job_module
-from pages.shared.session import jobs, turns
+from pages.shared.session import jobs, priority
 from pages.shared.session.job import scheduler
 from pages.shared.session.workspace import Workspace
 
@@ -175,7 +175,7 @@ def test_a_job_may_ask_for_a_quick_result_which_is_then_kept_for_nobody():
 
 
 def test_scripts_take_turns_but_none_holds_up_the_rest_by_waiting(monkeypatch):
-    monkeypatch.setattr(turns, "LONGEST", 60)
+    monkeypatch.setattr(priority, "LONGEST", 60)
     inside, counts, together = [], [], threading.Barrier(8)
 
     def work():
@@ -185,9 +185,9 @@ def test_scripts_take_turns_but_none_holds_up_the_rest_by_waiting(monkeypatch):
         inside.pop()
 
     def script(_):
-        with turns.in_turn():
+        with priority.one_script_at_a_time():
             work()
-            with turns.letting_others_run():
+            with priority.letting_others_run():
                 together.wait(30)
             work()
 

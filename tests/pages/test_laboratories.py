@@ -57,10 +57,10 @@ def twelve(**columns):
 DAYS = pd.date_range("2020-01-01", periods=40)
 AWKWARD = {
     "three rows": (table("aab"), "2 folds are used instead of 5"),
-    "rare": (table("aaaaabbbbbc"), "Too rare to test, with one training row: c"),
+    "rare": (table("aaaaabbbbbc"), "only one training row: c"),
     "constant columns": (twelve(v=7.0, w=0.0), "12 training rows"),
     "categories": (twelve(u=list("pqrpqrpqqrrp"), v=list("xxxxyyyyzzzz")), "12 training rows"),
-    "gaps": (twelve(v=[1.5, None, 0.3, 4.1] * 3), "Filled 3 missing cells"),
+    "gaps": (twelve(v=[1.5, None, 0.3, 4.1] * 3), "have 3 missing values"),
     "in time": (table(np.linspace(0, 9, 40).round(2), date=DAYS), "12 more are held out"),
 }
 

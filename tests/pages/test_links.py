@@ -12,7 +12,7 @@ import pytest
 
 from knn_core import InputError, Model, plain
 from knn_core.datasets.generated import Sample
-from pages.playground.shown import CELLS, RIVAL
+from pages.playground.shown import CELLS, LINEAR_MODEL
 from pages.shared.session import backup, link, record
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.drawing import BLANKS, Drawing
@@ -38,10 +38,10 @@ def test_a_link_holds_500_points_to_the_last_bit():
 
 
 def test_a_line_and_its_rival_come_through_a_link():
-    sender = Player(Drawing.line_of(Sample("Hills", 30))).do(RIVAL.set, True)
+    sender = Player(Drawing.line_of(Sample("Hills", 30))).do(LINEAR_MODEL.set, True)
     other = Player().open_link(sender.link())
     assert other["drawing"]["kind"] == "line" and other["overlays"]
-    for part in ("drawing", "map", "answer", "overlays", "contest"):
+    for part in ("drawing", "map", "answer", "overlays", "comparison"):
         assert other[part] == sender[part]
 
 
@@ -121,12 +121,12 @@ def card(player):
 def told(player):
     """The parts that hold anything, beyond the points and the question themselves."""
     parts = player.space.screen.elements["playground"].parts
-    plain_parts = {"drawing", "state", "chart", "question"}
+    plain_parts = {"drawing", "state", "chart", "question", "guide"}
     return [name for name in parts.keys() - plain_parts if player[name]] + player["chart"]["data"]
 
 
 def test_nothing_that_gives_the_answer_away_is_sent_until_the_student_guesses():
-    teacher = asking(k=3).do(CELLS.set, True).do(RIVAL.set, True)
+    teacher = asking(k=3).do(CELLS.set, True).do(LINEAR_MODEL.set, True)
     teacher.do(change_canvas, partial(replace, bayes=True, mistakes="left_out"))
     assert not told(teacher) and "Students see" in card(teacher)
     student = Player().open_link(teacher.link()).tell("ahead")
@@ -136,15 +136,15 @@ def test_nothing_that_gives_the_answer_away_is_sent_until_the_student_guesses():
     points, labels = OPENING.drawing.points, OPENING.drawing.table["class"].to_numpy()
     truth = plain.classify(points, labels, np.array(OPENING.query), 3)
     student.tell("question", sent=["guess", int(truth == "A")])
-    assert f"but at k = 3 the answer is {truth}." in card(student)
+    assert f"At k = 3, KNN predicts {truth}." in card(student)
     assert {"answer", "track", "scores", "overlays", "mistakes"} <= set(map(str, told(student)))
     student.tell("question", sent=["guess", int(truth == "B")])
-    assert "right" not in card(student)
+    assert "correct" not in card(student)
 
 
 def test_a_guess_travels_in_no_link_and_does_not_answer_the_next_question():
     teacher = asking().tell("question", sent=["guess", 1])
-    assert "that is right" in card(teacher) and told(teacher)
+    assert "Your answer is correct" in card(teacher) and told(teacher)
     student = Player().open_link(teacher.link())
     assert not told(student)
     student.tell("question", sent=["guess", 0])
@@ -155,11 +155,11 @@ def test_a_guess_travels_in_no_link_and_does_not_answer_the_next_question():
 def test_a_guess_at_a_number_is_compared_with_the_average():
     drawing = Drawing.of_sample(Sample("Hills"))
     student = Player().open_link(asking(drawing).link()).tell("question", sent=["guess", None])
-    assert "Type your guess" in student.replies.pop()["notice"]
+    assert "Type your answer" in student.replies.pop()["notice"]
     assert not told(student.tell("question", sent=[["number"], "9"]))
     student.tell("question", sent=["guess", None])
     truth = plain.regress(drawing.points, drawing.targets, np.array(OPENING.query), 5)
-    assert f"the answer is {truth:.3f}: you were {9 - truth:.2f} too high" in card(student)
+    assert f"predicts {truth:.3f}. Your answer is {9 - truth:.2f} too high" in card(student)
 
 
 def test_no_answer_goes_with_the_page_since_a_link_may_follow_it():

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pages.choosing_k import boundary
 from pages.shared.figures import charts
 from pages.shared.widgets import text
 from tests.visitor import Visitor
@@ -51,6 +52,7 @@ def test_an_axis_tells_long_names_apart():
 def test_a_legend_tells_long_names_apart_and_keeps_the_whole_name():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)), columns=["a", "b", "c"])
     visitor = Visitor("choosing_k", table.assign(outcome=LONG * 30))
+    visitor.do(boundary.OPEN.set, True)
     _, (_, first, whole), (_, second, _) = visitor.part("boundary", "legend")
     assert first.endswith("fully") and second.endswith("partly") and whole == LONG[0]
     assert len(second) < len(LONG[1])

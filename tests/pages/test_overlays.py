@@ -57,23 +57,23 @@ def test_cells_are_scaled_as_the_drawing_is():
 def test_both_errors_are_scikit_learns(space, name, features):
     drawing, folds = drawn(name), KFold(10, shuffle=True, random_state=0)
     drawing = drawing.along_x() if features == 1 else drawing
-    overlays.rival_sentence(drawing, Model(k=7))
+    overlays.linear_sentence(drawing, Model(k=7))
     assert all(job.over.wait(60) for job in space.jobs.values())
     X, y = drawing.points[:, :features], drawing.targets
     guesses = [cross_val_predict(model, X, y, cv=folds) for model in rivals(drawing, 7)]
     line, knn = (
         np.mean(g != y) if drawing.labels else np.mean((g - y) ** 2) ** 0.5 for g in guesses
     )
-    errors = overlays.rival_errors(drawing, Model(k=7))
+    errors = overlays.linear_errors(drawing, Model(k=7))
     assert (errors.line, errors.knn[6]) == pytest.approx((line, knn))
-    said = overlays.rival_sentence(drawing, Model(k=7))
+    said = overlays.linear_sentence(drawing, Model(k=7))
     assert said.startswith("KNN is better") == (knn < line)
 
 
 @pytest.mark.parametrize(("name", "borders"), [("Moons", 1), ("Blobs", 3)])
 def test_borders_lie_where_logistic_regression_changes_its_mind(name, borders):
     drawing = drawn(name)
-    ends = pieces(overlays.rival(drawing, RANGES)[1])
+    ends = pieces(overlays.linear_model(drawing, RANGES)[1])
     chances = rivals(drawing, 1)[0].fit(drawing.points, drawing.targets).predict_proba
     top = np.sort(chances(ends.reshape(-1, 2)))
     assert len(ends) == borders
@@ -82,18 +82,22 @@ def test_borders_lie_where_logistic_regression_changes_its_mind(name, borders):
 
 def test_contours_and_the_line_are_linear_regressions():
     drawing = drawn("Slope")
-    _, contours, _, labels = overlays.rival(drawing, RANGES)
+    _, contours, _, labels = overlays.linear_model(drawing, RANGES)
     fitted = LinearRegression().fit(drawing.points, drawing.targets)
     heights = fitted.predict(pieces(contours).reshape(-1, 2))
     np.testing.assert_allclose(heights, np.repeat(np.array(labels["words"], float), 2), atol=0.01)
 
-    (ends,) = pieces(overlays.rival(drawing.along_x(), RANGES)[1])
+    (ends,) = pieces(overlays.linear_model(drawing.along_x(), RANGES)[1])
     fitted.fit(drawing.points[:, :1], drawing.targets)
     np.testing.assert_allclose(fitted.predict(ends[:, :1]), ends[:, 1], atol=1e-3)
 
 
 def test_too_little_to_draw_gives_a_reason():
     one_class = Drawing(np.eye(3)[:, :2], np.zeros(3))
-    assert overlays.rival(one_class, RANGES) == overlays.cells(Drawing(), "cosine", RANGES) == []
-    assert "two classes" in overlays.rival_sentence(one_class, Model())
-    assert "three points" in overlays.rival_sentence(BLANKS["values"], Model())
+    assert (
+        overlays.linear_model(one_class, RANGES)
+        == overlays.cells(Drawing(), "cosine", RANGES)
+        == []
+    )
+    assert "two classes" in overlays.linear_sentence(one_class, Model())
+    assert "three points" in overlays.linear_sentence(BLANKS["values"], Model())

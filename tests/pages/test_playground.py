@@ -18,16 +18,17 @@ from sklearn.preprocessing import StandardScaler
 from knn_core import plain, read_table
 from knn_core.datasets import Plan
 from knn_core.datasets.generated import Sample
+from knn_core.distance import METRICS
 from knn_core.scoring import leave_one_out
 from pages.playground.from_table import drawing_of
 from pages.playground.own_data import ASKED
-from pages.shared.export.downloads import safe_csv
 from pages.shared.figures.marks import SHADES
 from pages.shared.session import data, uploads
 from pages.shared.session.analysis import File
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.drawing import BLANKS, MOST_POINTS, Drawing
 from pages.shared.session.workspace import change_canvas
+from tests.csv_files import safe_csv
 from tests.pages.playground_visitor import Player, add, sampled
 from tests.visitor import Visitor, _words, pixels
 
@@ -41,9 +42,16 @@ def curves(player):
 
 
 def worked_out(formula):
-    for sign, python in {"−": "-", "×": "*", "²": "**2", "√": "sqrt"}.items():
+    for sign, python in {
+        "−": "-",
+        "×": "*",
+        "²": "**2",
+        "√": "sqrt",
+        "³": "**3",
+        "∛": "cbrt",
+    }.items():
         formula = formula.replace(sign, python)
-    return eval(re.sub(r"\|(.*?)\|", r"abs(\1)", formula), {"sqrt": np.sqrt})
+    return eval(re.sub(r"\|(.*?)\|", r"abs(\1)", formula), {"sqrt": np.sqrt, "cbrt": np.cbrt})
 
 
 def test_the_maps_sent_for_a_scaled_file_equal_scikit_learns():
@@ -222,7 +230,7 @@ def test_a_bad_edit_is_refused_and_loses_nothing(edit):
 
 
 @pytest.mark.parametrize("scaling", ["none", "standard"])
-@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev", "cosine"])
+@pytest.mark.parametrize("metric", METRICS)
 def test_the_arithmetic_on_screen_works_out_to_the_very_digits_on_screen(metric, scaling):
     player = Player(k=50, metric=metric).use("Standard scaling", scaling != "none")
     neighbours = player["answer"]["neighbours"]

@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from knn_core import plain
+from knn_core.datasets.builtin import RENAMINGS
 from knn_core.experiments import scaling
 from pages.scaling import methods, shares
 from pages.scaling.neighbourhoods import MAPS
@@ -18,8 +19,9 @@ from pages.shared.figures import html, plane
 from tests.visitor import Visitor, pixels
 
 X, Y = load_wine(return_X_y=True, as_frame=True)
+X = X.rename(columns=RENAMINGS["wine"].columns)
 TRAIN, _, KNOWN, _ = train_test_split(X, Y, test_size=0.3, random_state=0, stratify=Y)
-PAIR = ["proline", "od280/od315_of_diluted_wines"]
+PAIR = ["proline", "light absorbance ratio"]
 
 
 def score(table, k, scaler="passthrough"):
@@ -35,7 +37,7 @@ def test_one_feature_dominates_wine_and_scaling_does_not_help_digits():
 
 
 def test_a_small_tables_headline_is_whole_before_the_curves_and_does_not_change(monkeypatch):
-    leads, shown, show, leading_curve = [], threading.Event(), html.lead, scaling.leading_curve
+    leads, shown, show, main_curve = [], threading.Event(), html.lead, scaling.main_curve
 
     def lead(content):
         leads.append(content())
@@ -44,10 +46,10 @@ def test_a_small_tables_headline_is_whole_before_the_curves_and_does_not_change(
 
     def every_k_after_the_lead(study, model, ks, progress):
         assert len(ks) == 1 or shown.wait(60)
-        return leading_curve(study, model, ks, progress)
+        return main_curve(study, model, ks, progress)
 
     monkeypatch.setattr(html, "lead", lead)
-    monkeypatch.setattr(scaling, "leading_curve", every_k_after_the_lead)
+    monkeypatch.setattr(scaling, "main_curve", every_k_after_the_lead)
     # As an upload, since everyone shares what has been computed for the built-in wine.
     visitor = Visitor("scaling", X.assign(label=Y), k=9)
     assert f"from {score(TRAIN, 9)} to {score(TRAIN, 9, StandardScaler())}." in leads[0]

@@ -57,7 +57,9 @@ def test_a_student_is_marked_against_the_teachers_picture_whatever_she_does_else
     assert [reply["notice"] for reply in student.replies] == ["Make your guess first."] * 2
     student.go_to("choosing_k").slide("k", 50).use("Data", "iris").go_to("playground")
     assert student.points == teacher.points and student["state"]["k"] == 3
-    assert "at k = 3 that is right" in card(student.tell("question", sent=["guess", 1]))
+    assert "3, KNN predicts B. Your answer is correct" in card(
+        student.tell("question", sent=["guess", 1])
+    )
 
     student.edit(add([5, 5])).click("scene", "close")
     assert (len(student.points), student["state"]["k"], student["question"]) == (101, 50, [])
@@ -69,7 +71,7 @@ def test_after_a_restart_the_teacher_is_still_the_author_and_the_student_keeps_h
     student = Player().edit(add([9, 1])).open_link(teacher.link()).restarted()
     assert student["state"]["locked"] and "Which is it?" in card(student)
     student = student.tell("question", sent=["guess", 0]).restarted()
-    assert "You guessed A" in card(student) and student["answer"]
+    assert "You answered A" in card(student) and student["answer"]
     assert len(student.click("scene", "close").points) == 101
 
 
@@ -126,11 +128,14 @@ def test_points_added_to_an_example_that_is_closed_are_one_redo_away(opened):
 
 def test_a_link_carries_and_replaces_the_settings_of_its_own_page_alone():
     sender = (
-        Visitor("images").click("pad-buttons", 3).go_to("scaling").use("Colour by prediction", True)
+        Visitor("images")
+        .click("pad-buttons", 3)
+        .go_to("scaling")
+        .use("Show the decision map", True)
     )
     own = Visitor("images").click("pad-buttons", 7).go_to("scaling").open_link(sender.link())
-    assert own.part("neighbours-raw", "map")
-    assert "Its writer meant a 7" in own.go_to("images").words("lead")
+    assert own.part("neighbours-unscaled", "map")
+    assert "The actual class is 7" in own.go_to("images").words("lead")
 
 
 def test_her_search_goes_on_while_she_looks_at_an_example(monkeypatch):
@@ -142,7 +147,7 @@ def test_her_search_goes_on_while_she_looks_at_an_example(monkeypatch):
     analyst.app.run()
     go_on.set()
     assert analyst.send().space.model == Model()
-    assert "Tuned afresh" in analyst.go_to("your_data").words("lead")
+    assert "With tuning repeated" in analyst.go_to("your_data").words("lead")
 
 
 def test_a_look_at_the_test_rows_in_an_example_counts_as_her_own(opened):

@@ -98,7 +98,7 @@ def test_points_from_wine_in_a_version_2_link_get_readable_names_and_other_point
 
 
 def test_a_version_2_link_gives_the_playgrounds_answer_and_its_question():
-    said = "The query is A, with 78% of the weight of its 3 neighbours."
+    said = "KNN predicts A: the 3 nearest neighbours give A 78% of the weighted vote."
     assert opened(VERSION_2["playground"]).verdict["sentence"] == said
     student = opened(VERSION_2["question"])
     assert student["answer"] is None
@@ -108,5 +108,5 @@ def test_a_version_2_link_gives_the_playgrounds_answer_and_its_question():
 def test_a_version_2_link_to_a_tuned_model_has_a_caution_and_is_one_click_from_its_honest_score():
     """That version did not record the folds' models."""
     visitor = opened(stored := VERSION_2["tuned"])
-    assert visitor.words("lead").startswith("A score that may flatter")
+    assert visitor.words("lead").startswith("The score may be too high")
     assert stored.figures[0] in visitor.click("search", "start").words("lead")

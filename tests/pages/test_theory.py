@@ -63,13 +63,13 @@ def test_a_click_adds_or_removes_a_point_and_a_drag_moves_the_query(step, weight
     xs, ys = np.transpose([*line.START[:-1], (8.5, 2)])
     assert visitor.marks("regression-line", "dots", "points")[0]["x"] == xs.tolist()
     answer = plain.regress(xs[:, None], ys, np.array([9.0]), 4, weights=weights)
-    assert f"x = 9, y is predicted to be {answer:.3f}" in visitor.words("line-words")
+    assert f"x = 9, KNN predicts {answer:.3f}" in visitor.words("line-words")
     assert "Outside the data" in visitor.words("line-words")
 
 
 def test_the_last_point_stays_and_a_note_gives_the_k_that_is_used(step):
     visitor = step("line").do(line.POINTS.set, [[5, 5]]).point("regression-line", (5, 5))
-    assert "predicted to be 5.000" in visitor.said and "uses k = 1" in visitor.said
+    assert "KNN predicts 5.000" in visitor.said and "uses k = 1" in visitor.said
 
 
 def test_knn_is_better_on_curved_patterns_and_the_linear_model_on_straight_ones(step):

@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from knn_core import Dataset, InputError, Model, assess
 from knn_core.datasets.builtin import builtin
 from knn_core.experiments.dimensions import add_noise
-from knn_core.experiments.straight_line import contest
+from knn_core.experiments.linear_comparison import contest
 from knn_core.maps.steps import step_curve
 from knn_core.scoring.adjustment import Adjustment
 from knn_core.scoring.cross_validation import cross_validate, score_test_rows
@@ -174,5 +174,5 @@ def test_work_on_bare_points_refuses_what_it_would_ignore(model):
         lambda: contest(points, target, model),
         lambda: step_curve(points[:, 0], target, model, 0, 1),
     ):
-        with pytest.raises(InputError, match="neither adjust"):
+        with pytest.raises(InputError, match="cannot adjust"):
             call()

@@ -18,8 +18,8 @@ def test_the_dataset_and_the_model_are_checked(name):
     for dataset, model, cause in (
         (wine.X, Model(), "Give a Dataset"),
         (wine, None, "Give a Model"),
-        (wine, Model(feature_weights={"hew": 0}), "lacks: “hew”"),
-        (wine, Model(ranked=["hew"]), "lacks: “hew”"),
+        (wine, Model(feature_weights={"hew": 0}), "not in the table: “hew”"),
+        (wine, Model(ranked=["hew"]), "not in the table: “hew”"),
     ):
         with pytest.raises(InputError, match=cause):
             CALLS[name](dataset, model)

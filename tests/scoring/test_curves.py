@@ -13,13 +13,14 @@ from sklearn.model_selection import (
     cross_val_score,
 )
 
-from knn_core import InputError, KCurve, Model, k_curve, voting
-from knn_core.experiments.peeking import optimism
+from knn_core import InputError, KCurve, Model, k_curve
+from knn_core.experiments.optimism import optimism
 from knn_core.model import SCALINGS
 from knn_core.scoring.cross_validation import cross_validate, score_test_rows
 from knn_core.scoring.curves import baseline, training_curves, validation_curves
 from knn_core.scoring.measures import FOR_CLASSES, FOR_NUMBERS, MEASURES
 from knn_core.scoring.study import Study
+from knn_core.search import batches
 from knn_core.support.progress import Progress
 from tests import oracle, peers
 
@@ -185,7 +186,7 @@ def test_the_test_rows_play_no_part_until_they_are_scored():
     for experiment in (
         lambda study: validation_curves(study, Model(), KS)["r2"].scores,
         lambda study: training_curves(study, Model(), KS)["r2"].scores,
-        lambda study: optimism(study, Model(), KS, splits=2).peeked,
+        lambda study: optimism(study, Model(), KS, splits=2).best_test,
     ):
         np.testing.assert_array_equal(experiment(clean), experiment(spoilt))
     assert score_test_rows(clean, Model()).score != score_test_rows(spoilt, Model()).score
@@ -194,7 +195,7 @@ def test_the_test_rows_play_no_part_until_they_are_scored():
 def test_small_blocks_change_nothing_and_report_steady_progress(monkeypatch):
     study = Study.from_columns(*peers.mixed_table(), "classification")
     whole, fractions, shown = validation_curves(study, Model(), KS), [], []
-    monkeypatch.setattr(voting, "BLOCK_ROWS", 5)
+    monkeypatch.setattr(batches, "BATCH_ROWS", 5)
     pieces = validation_curves(study, Model(), KS, (), Progress(fractions.append, shown.append))
     np.testing.assert_array_equal(pieces["f1"].scores, whole["f1"].scores)
     assert fractions == sorted(fractions)
@@ -206,9 +207,9 @@ def test_on_pure_noise_only_choosing_by_test_score_beats_chance():
     random = np.random.default_rng(0)
     study = Study.from_columns(random.normal(size=(600, 5)), [0, 1] * 300, "classification")
     result = optimism(study, Model(), range(1, 40), splits=30)
-    assert result.honest.mean() == pytest.approx(0.5, abs=0.04)
-    assert result.peeked.mean() > max(0.52, result.honest.mean() + 0.04)
-    assert (result.flattery >= 0).all()
+    assert result.unbiased.mean() == pytest.approx(0.5, abs=0.04)
+    assert result.best_test.mean() > max(0.52, result.unbiased.mean() + 0.04)
+    assert (result.overestimates >= 0).all()
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ def test_the_curves_are_scikit_learns():
     result = cross_validate(STUDY, Model(30, weights="distance"))
     curves = Thresholds.of(result)
     theirs = metrics.roc_curve(Y[TRAIN], result.shares, drop_intermediate=False)
-    ours = curves.false_alarms, curves.recall, curves.thresholds
+    ours = curves.false_positive_rate, curves.recall, curves.thresholds
     np.testing.assert_allclose(ours, np.array(theirs)[:, 1:])
     precision = metrics.precision_recall_curve(Y[TRAIN], result.shares)[0]
     np.testing.assert_allclose(curves.precision, precision[-2::-1])
@@ -110,10 +110,10 @@ def test_an_explanation_holds_the_share_to_the_threshold():
     points, labels = np.c_[[1, 2, 3, 3, 9, 9]], ["ok", "ok", "bad", "ok", "ok", "ok"]
     found = explain(points, labels, [0], Model(4, threshold=0.25))
     assert found.sentence() == (
-        "The query is bad: bad has 25% of the vote, which reaches the threshold of 25%."
+        "KNN predicts bad: bad has 25% of the vote, which reaches the threshold of 25%."
     )
     assert explain(points, labels, [0], Model(4, threshold=0.252)).sentence() == (
-        "The query is ok: bad has 25.0% of the vote, which is below the threshold of 25.2%."
+        "KNN predicts ok: bad has 25.0% of the vote, which is below the threshold of 25.2%."
     )
     assert explain(points, labels, [0], Model(3, threshold=0.3)).by_tie
     assert not explain(points, labels, [0], Model(3, threshold=0.4)).by_tie

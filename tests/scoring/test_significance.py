@@ -47,7 +47,7 @@ def test_folds_in_time_have_a_ratio_of_their_own():
         assert validation_curves(study, Model(), [1])["r2"].test_to_train == pytest.approx(ratio)
 
 
-def false_alarms(splitter, tables):
+def false_positive_rate(splitter, tables):
     """How often, with the correction and without, one of two equally good models is preferred."""
     folds = [Fold(*rows) for rows in splitter.split(np.arange(120))]
     random, alarms = np.random.default_rng(0), []
@@ -70,5 +70,5 @@ def false_alarms(splitter, tables):
 
 @pytest.mark.parametrize("splitter", [KFold(5), TimeSeriesSplit(5)], ids=["shuffled", "time"])
 def test_false_alarms_stay_under_five_in_a_hundred(splitter):
-    corrected, plain = false_alarms(splitter, 300)
+    corrected, plain = false_positive_rate(splitter, 300)
     assert corrected < 0.05 < plain

@@ -19,9 +19,9 @@ from knn_core.distance import METRICS
 from knn_core.experiments import dimensions, inspection, scaling
 from knn_core.scoring import words
 from knn_core.scoring.features import Features
+from knn_core.scoring.other_models import score_other_models
 from knn_core.scoring.preparation import Encoder, encoded_width
 from knn_core.scoring.quick import QuickScore
-from knn_core.scoring.rivals import score_rivals
 from knn_core.scoring.study import Study
 
 
@@ -187,7 +187,7 @@ def test_such_a_column_alone_goes_everywhere_that_a_study_goes(name):
     for metric in METRICS:
         assert len(scaling.compare_shares(study, "standard", metric)["none"]) == 1
     assert list(tune(dataset).feature_weights) == ["cell"]
-    assert len(score_rivals(study).scores) == 2
+    assert len(score_other_models(study).scores) == 2
     noisy = dimensions.add_noise(study, Model(), 2, (0, 5), 1)
     assert noisy.scores["none"][0, 0, -1] == pytest.approx(score)
     view = inspection.flat_view(study, Model(), None)

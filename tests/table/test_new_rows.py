@@ -8,7 +8,7 @@ import pytest
 
 from knn_core import InputError
 from knn_core.table import Format, read_file, read_table
-from pages.shared.export.downloads import safe_csv
+from tests.csv_files import safe_csv
 from tests.table.samples import BODY, CLEAN, HEAD, PLAIN, SAME_TABLE, cells, read, saved, workbook
 
 HOUSES = "city,area,price / Leeds,86.5,150 / York,120,310 / Leeds,60,99 / York,75.5,170"

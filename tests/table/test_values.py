@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from knn_core.table import read_table
-from pages.shared.export.downloads import safe_csv
+from tests.csv_files import safe_csv
 from tests.table.samples import PLAIN, cells, column, read
 
 

@@ -99,7 +99,7 @@ def _plotted(points: tuple[Place, ...]) -> Drawing:
 
 def _sentence(model: Model) -> str:
     drawing, x = _drawing(), QUERY()
-    said = plane.sentence(drawing, steps.explain_at(drawing, x, model), f"at x = {x:g}, y")
+    said = plane.sentence(drawing, steps.explain_at(drawing, x, model), f"x = {x:g}")
     if drawing.points[:, 0].min() <= x <= drawing.points[:, 0].max():
         return said
     if model.power and model.k > 1:

@@ -80,7 +80,7 @@ class Experiment(ABC):
         return f"{{{score}:{MEASURES[self.measure].format}}}"
 
     def text(self, score: float) -> str:
-        return MEASURES[self.measure].text(score)
+        return MEASURES[self.measure].printed(score)
 
     def printing(self, table: str) -> str:
         """The statement that prints a table of scores."""

@@ -13,8 +13,6 @@ from knn_core.scoring.measures import MEASURES
 from knn_core.scoring.preparation import encoded_width
 from knn_core.voting import positive_class
 from pages.shared.export.cleaned import Cleaned
-from pages.shared.export.preparation import NOTHING as NOTHING
-from pages.shared.export.preparation import SCALERS as SCALERS
 from pages.shared.export.preparation import PreparationCode
 from pages.shared.export.program import Cell
 from pages.shared.export.rows import RowsCode

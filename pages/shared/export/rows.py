@@ -8,7 +8,7 @@ import numpy as np
 
 from knn_core.datasets.builtin import LOADERS
 from knn_core.model import Model
-from knn_core.scoring.cross_validation import telling_folds
+from knn_core.scoring.cross_validation import scorable_folds
 from knn_core.scoring.measures import MEASURES
 from knn_core.scoring.splits import TEST, TEST_SHARE
 from knn_core.scoring.study import Study
@@ -77,5 +77,5 @@ class RowsCode:
     @property
     def _fold_numbers(self) -> list[int]:
         study = self.study
-        numbers = telling_folds(study.target, study.split.folds(), self.measure)
+        numbers = scorable_folds(study.target, study.split.folds(), self.measure)
         return [n for n in numbers if n not in self.folds_of_one_class] or numbers

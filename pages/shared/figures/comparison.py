@@ -6,7 +6,7 @@ import numpy as np
 
 from knn_core.scoring.cross_validation import Evaluation, Evaluations
 from knn_core.scoring.measures import MEASURES, Measure
-from knn_core.scoring.rivals import FOREST, LINEAR, Rivals
+from knn_core.scoring.other_models import FOREST, LINEAR, OtherModels
 from knn_core.support.checks import Floats
 from pages.shared.figures import charts, marks, palette
 from pages.shared.figures.figure import Chart
@@ -33,7 +33,7 @@ def score_text(measure: Measure, score: float) -> str:
     return measure.text(score).replace("-", "−")
 
 
-def fold_scores(knn: Evaluation, rivals: Rivals | None) -> dict[str, Floats]:
+def fold_scores(knn: Evaluation, rivals: OtherModels | None) -> dict[str, Floats]:
     """The fold scores of each model that has been scored so far."""
     found = {"baseline": np.array([knn.baseline]), "KNN": knn.scores}
     return found | dict(rivals.scores if rivals else {})
@@ -44,7 +44,7 @@ def alt(own: Evaluations) -> str:
     return f"The {measure.name} of a baseline, KNN, a linear model and a random forest"
 
 
-def chart(own: Evaluations, rivals: Rivals | None) -> Chart:
+def chart(own: Evaluations, rivals: OtherModels | None) -> Chart:
     """`own` holds every k, so that the axis stands still as k changes."""
     title = MEASURES[own.measure].title
     across = charts.axis(title, range=[_lowest(own) - 0.01, 1.02], tickvals=np.arange(-4, 5) / 4)

@@ -9,9 +9,10 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from knn_core.experiments.straight_line import Contest, StraightLine, contest
+from knn_core.experiments.linear_comparison import LinearComparison, contest
 from knn_core.maps.voronoi import cell_edges, has_straight_edges
 from knn_core.model import Model
+from knn_core.scoring.linear import LinearModel
 from knn_core.support.checks import Floats
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.wording import as_given, figures
@@ -20,7 +21,7 @@ from pages.shared.figures.marks import Mark
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
 
-RIVAL = "#d6336c"  # the colour of no class and no value
+LINEAR_MODEL = "#d6336c"  # the colour of no class and no value
 MOST_CLASSES = 30  # for the linear model, which has a boundary for each pair
 KS_AT_ONCE = 128
 STEPS = np.array([0.5, 1, 2, 5])  # between contours, times a power of ten
@@ -43,33 +44,33 @@ def cells_sentence(model: Model) -> str:
     return f"{cell} The decision map follows the cells only at k = 1."
 
 
-def rival(drawing: Drawing, ranges: ArrayLike) -> list[Mark]:
+def linear_model(drawing: Drawing, ranges: ArrayLike) -> list[Mark]:
     """The linear model's decision boundaries, its contours or, with one feature, its line."""
     return [] if _why_no_model(drawing) else jobs.cached(_linear_marks, drawing, _ends(ranges))
 
 
-def rival_errors(drawing: Drawing, model: Model) -> Contest | None:
+def linear_errors(drawing: Drawing, model: Model) -> LinearComparison | None:
     """Both errors, for the model's k and many others, or None while they are being measured."""
     reach = replace(model, k=-(-model.k // KS_AT_ONCE) * KS_AT_ONCE)
-    return jobs.start("Scoring the linear model", score_rival, drawing, reach, lazily=True).final
+    return jobs.start("Scoring the linear model", score_linear, drawing, reach, lazily=True).final
 
 
-def rival_sentence(drawing: Drawing, model: Model) -> str:
+def linear_sentence(drawing: Drawing, model: Model) -> str:
     """Both errors, and which is the lower."""
     if reason := _why_no_model(drawing):
         return reason
-    if not (errors := rival_errors(drawing, model)):
+    if not (errors := linear_errors(drawing, model)):
         return f"Measuring the errors of {_model_name(drawing).lower()} and KNN…"
     return verdict(drawing, errors, model.k)
 
 
-def score_rival(drawing: Drawing, model: Model, progress: Progress = SILENT) -> Contest:
+def score_linear(drawing: Drawing, model: Model, progress: Progress = SILENT) -> LinearComparison:
     """A job: both errors, for each k up to the model's, scaled as the drawing is."""
     model = replace(model, scaling=drawing.scaling)
     return contest(_features(drawing), drawing.target, model, progress)
 
 
-def verdict(drawing: Drawing, errors: Contest, k: int) -> str:
+def verdict(drawing: Drawing, errors: LinearComparison, k: int) -> str:
     """Which model has the lower cross-validated error at this k, and both errors."""
     k, name = min(k, len(errors.knn)), _model_name(drawing)
     both = errors.line, errors.knn[k - 1]
@@ -122,7 +123,7 @@ def _why_no_model(drawing: Drawing) -> str:
 
 
 def _linear_marks(drawing: Drawing, ends: tuple[float, ...]) -> list[Mark]:
-    line = StraightLine.fit(_features(drawing), drawing.target)
+    line = LinearModel.fit(_features(drawing), drawing.target)
     # From here on, the axes each run from −1 to 1.
     middle, half = np.reshape(ends, (2, 2)).mean(axis=1), np.diff(ends)[::2] / 2
     slopes = np.pad(line.slopes, ((0, 0), (0, int(drawing.on_line))))
@@ -139,16 +140,19 @@ def _linear_marks(drawing: Drawing, ends: tuple[float, ...]) -> list[Mark]:
     else:
         rise, height = np.abs(planes[0, :2]).sum(), planes[0, 2]
         if rise <= 1e-9 * abs(height):
-            return [marks.text(middle, [f"Always {figures(height, 3)}"], RIVAL, bold=True)]
+            return [marks.text(middle, [f"Always {figures(height, 3)}"], LINEAR_MODEL, bold=True)]
         step = max(s for s in 10 ** np.floor(np.log10(rise)) * STEPS if s <= rise / 1.5)
         levels = ((round(height / step) + np.arange(-4, 5)) * step).tolist()
         pieces = [_piece(planes[0] - [0, 0, level]) for level in levels]
     edges = np.reshape([one for one in pieces if len(one)], (-1, 2, 2)) * half + middle
-    drawn = [_segments(edges, ends, palette.PAPER, width=6), _segments(edges, ends, RIVAL, width=3)]
+    drawn = [
+        _segments(edges, ends, palette.PAPER, width=6),
+        _segments(edges, ends, LINEAR_MODEL, width=3),
+    ]
     if words := [as_given(at) for at, one in zip(levels, pieces, strict=False) if len(one)]:
         places = edges.mean(axis=1)
         drawn.append(marks.rings(places, palette.PAPER, 9, width=18))
-        drawn.append(marks.text(places, words, RIVAL, bold=True))
+        drawn.append(marks.text(places, words, LINEAR_MODEL, bold=True))
     return drawn
 
 

@@ -18,9 +18,11 @@ COLOURS = (
     *("#c8431c", "#cdb91e", "#8a8f99", "#7b52d6", "#8c5e2a"),
 )
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "triangle-down", "star")
-VALUES = tuple(  # regression, from low to high
+VALUES = tuple(  # regression, from low to high. The darkest would not show on a dark page
     "#" + bytes(convert_to_RGB_255(colour)).hex()
-    for colour in sample_colorscale(sequential.Viridis, 64, colortype="tuple")
+    for colour in sample_colorscale(
+        sequential.Viridis, list(np.linspace(0.25, 1, 64)), colortype="tuple"
+    )
 )
 NEUTRAL = "#7d8696"  # baselines, guides and outlines: legible on light and dark
 TEXT, PAPER = "text", "paper"  # for marks: the theme's own colours

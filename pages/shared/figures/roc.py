@@ -81,7 +81,7 @@ def numbers(curves: Thresholds) -> pd.DataFrame:
         {
             "threshold": curves.thresholds,
             "recall": curves.recall,
-            "false positive rate": curves.false_alarms,
+            "false positive rate": curves.false_positive_rate,
             "precision": curves.precision,
         }
     )
@@ -91,7 +91,7 @@ ROC = Curve(
     "roc",
     "ROC curve",
     ("False positive rate", "Recall"),
-    lambda curves: np.c_[curves.false_alarms, curves.recall],
+    lambda curves: np.c_[curves.false_positive_rate, curves.recall],
     lambda rates: (rates.false_positive_rate, rates.recall),
     lambda _: [(0, 0), (1, 1)],
     start=((0, 0),),

@@ -6,7 +6,7 @@ from knn_core.model import Model
 from knn_core.scoring.cross_validation import Evaluation, Evaluations
 from knn_core.scoring.diagnosis import Thresholds
 from knn_core.scoring.measures import MEASURES
-from knn_core.scoring.rivals import Rivals
+from knn_core.scoring.other_models import OtherModels
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
 from knn_core.support.progress import Progress
@@ -49,7 +49,7 @@ def of_thresholds(result: Evaluation, rates: roc.Rates) -> list[Figure]:
     return figures
 
 
-def of_other_models(every: Evaluations, result: Evaluation, rivals: Rivals) -> Figure:
+def of_other_models(every: Evaluations, result: Evaluation, rivals: OtherModels) -> Figure:
     bars = comparison.bars(every, comparison.fold_scores(result, rivals))
     picture = svg.draw(comparison.chart(every, rivals), bars, comparison.alt(every), 220)
     return Figure(comparison.TITLE, picture)

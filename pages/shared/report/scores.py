@@ -13,7 +13,7 @@ from knn_core.model import Model
 from knn_core.scoring.assessment import Assessments
 from knn_core.scoring.cross_validation import Evaluation, score_test_rows
 from knn_core.scoring.measures import MEASURES, rare_classes
-from knn_core.scoring.rivals import Rivals, score_rivals
+from knn_core.scoring.other_models import OtherModels, score_other_models
 from knn_core.support.progress import Progress
 from knn_core.support.wording import figures, quoted
 from pages.shared.figures import comparison, roc, scatter
@@ -45,7 +45,7 @@ class ScoreReport:
     own: Assessments  # that give the headline: `every`, or those of the tuned models
     fold_models: tuple[Model, ...]
     other_readings: Readings | Model  # if they are not yet scored, the model to score them with
-    rivals: Rivals | None  # if they have been scored
+    rivals: OtherModels | None  # if they have been scored
     optimism: str  # why the score may be too high, if the model was chosen on the scored rows
     is_tested: bool  # whether the visitor has scored the test rows with this model
     test_evaluations: int  # the number of different models that were scored on the test rows
@@ -57,7 +57,7 @@ class ScoreReport:
         if isinstance(readings, Model):
             dataset = self.overview.loaded.dataset
             readings = assess_doubts(dataset, self.own, readings, progress.between(0, 0.2))
-        rivals = rivals or score_rivals(study, progress.between(0.2, 0.7))
+        rivals = rivals or score_other_models(study, progress.between(0.2, 0.7))
         test = None
         if self.is_tested:
             test = score_test_rows(study, model, progress=progress.between(0.7, 0.75))
@@ -121,7 +121,7 @@ class ScoreReport:
         }
 
 
-def _folds(result: Evaluation, rivals: Rivals) -> Table:
+def _folds(result: Evaluation, rivals: OtherModels) -> Table:
     """Each model's score in each fold that could be scored."""
     written = partial(comparison.score_text, MEASURES[result.measure])
     scores = {"KNN": result.scores, **rivals.scores, "baseline": result.baselines}

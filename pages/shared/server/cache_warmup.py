@@ -6,6 +6,7 @@ scheduler. It acts as one more visitor, whose jobs are paused whenever the serve
 
 import asyncio
 import time
+from collections.abc import Sequence
 
 from streamlit import runtime
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -13,7 +14,7 @@ from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from pages.shared.server import precompile
-from pages.shared.session import memory, turns, visitors
+from pages.shared.session import memory, priority, visitors
 from pages.shared.session.job import scheduler
 
 QUIET = 3  # seconds without activity, after which the server counts as idle
@@ -27,6 +28,7 @@ class _HeadlessClient:
     def __init__(self) -> None:
         self.pages: list[str] = []
         self.tabs: list[str] = []
+        self.sections: list[str] = []  # the ids of those that are closed
         self.session = runtime.get_instance().connect_session(self, {})
         self._row, self._running = "", False
         self._had_visitors, self._last_busy = False, time.monotonic()
@@ -39,13 +41,18 @@ class _HeadlessClient:
             self._row, self.tabs = block.tab_container.id, []
         elif block.HasField("tab"):
             self.tabs.append(block.tab.label)
+        elif block.expandable.id and not block.expandable.expanded:
+            self.sections.append(block.expandable.id)
         elif msg.HasField("script_finished"):
             self._running = False
 
-    async def open(self, page: str = "", tab: str = "") -> None:
+    async def open(self, page: str = "", tab: str = "", sections: Sequence[str] = ()) -> None:
         while not self._may_run():
             await asyncio.sleep(0.1)
         state, self._running, self.tabs = ClientState(page_script_hash=page), True, []
+        self.sections = []
+        for section in sections:
+            state.widget_states.widgets.add(id=section, bool_value=True)
         if tab:
             state.widget_states.widgets.add(id=self._row, string_value=tab)
         runtime.get_instance().handle_backmsg(self.session, BackMsg(rerun_script=state))
@@ -64,7 +71,7 @@ class _HeadlessClient:
         working = scheduler.works_for_others(visitors.of_session(self.session))
         if working or not precompile.is_done() or (self._had_visitors and not loads):
             self._last_busy = time.monotonic()
-        return time.monotonic() - max(self._last_busy, turns.last_edit, *loads) > QUIET
+        return time.monotonic() - max(self._last_busy, priority.last_edit, *loads) > QUIET
 
 
 async def visit_every_page() -> None:
@@ -72,6 +79,8 @@ async def visit_every_page() -> None:
     await client.open()
     for page in client.pages[1:]:
         await client.open(page)
+        if client.sections:
+            await client.open(page, sections=client.sections)
         for label in client.tabs[1:]:
             await client.open(page, label)
     runtime.get_instance().close_session(client.session)

@@ -9,7 +9,7 @@ import streamlit as st
 
 from pages.shared.server import compiler
 from pages.shared.server.compiler import STEPS
-from pages.shared.session import allocator, turns
+from pages.shared.session import allocator, priority
 
 _done = [threading.Event() for _ in STEPS]
 
@@ -39,7 +39,7 @@ def wait_for(last: str) -> None:
     slot = st.empty()
     for place, name in enumerate(list(STEPS)[:steps]):
         words = f"Preparing {name} for this computer. Only the first start needs this."
-        with nullcontext() if _done[place].is_set() else turns.letting_others_run():
+        with nullcontext() if _done[place].is_set() else priority.letting_others_run():
             while not _done[place].wait(0.6):
                 slot.progress((place + 0.5) / steps, words)
     slot.empty()

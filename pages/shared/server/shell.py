@@ -8,7 +8,7 @@ from pages.shared import glossary
 from pages.shared.figures import live
 from pages.shared.project import opening
 from pages.shared.server import precompile
-from pages.shared.session import memory, turns, uploads, visitors
+from pages.shared.session import memory, priority, uploads, visitors
 from pages.shared.session.loading import NeedsTarget
 from pages.shared.session.navigation import PAGES
 from pages.shared.session.tracking import Reads
@@ -16,7 +16,7 @@ from pages.shared.session.workspace import Workspace
 from pages.shared.widgets import shared_scene, target_picker, text
 
 
-@turns.in_turn()
+@priority.one_script_at_a_time()
 def run(page: StreamlitPage) -> None:
     st.set_page_config(page_title=f"{page.title} · KNN Explorer")
     space = visitors.arrive()

@@ -20,9 +20,9 @@ from knn_core.support.checks import InputError
 from pages.shared.server import downloads
 from pages.shared.server.steps import Steps
 from pages.shared.session import backup, link, memory, visitors
+from pages.shared.session.priority import answering_edit
 from pages.shared.session.screen import Edit, Element, Reply
 from pages.shared.session.tracking import Reads
-from pages.shared.session.turns import answering_edit
 from pages.shared.session.workspace import Workspace, change_canvas
 from pages.shared.widgets import undo
 

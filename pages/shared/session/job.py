@@ -14,7 +14,7 @@ from typing import Generic, TypeVar
 from knn_core.kernels.threads import THREADS
 from knn_core.support.checks import InputError
 from knn_core.support.progress import Progress, checkpoints
-from pages.shared.session import memory, turns
+from pages.shared.session import memory, priority
 from pages.shared.session.scheduler import Scheduler, Visitor
 from pages.shared.session.tracking import watch
 
@@ -250,5 +250,5 @@ class Job(Generic[R]):
         if now - self._measured > MEASURE_INTERVAL:
             self._measured = now
             memory.check()
-        turns.wait_for_edits(3 * (now - self._checked))  # a job still gets 25% of the time
+        priority.wait_for_edits(3 * (now - self._checked))  # a job still gets 25% of the time
         self._checked = time.monotonic()

@@ -20,7 +20,7 @@ import streamlit as st
 
 from knn_core.support.checks import InputError
 from knn_core.support.progress import Progress
-from pages.shared.session import memory, turns
+from pages.shared.session import memory, priority
 from pages.shared.session.job import JOB_THREAD, Job
 from pages.shared.session.sizes import size_of
 from pages.shared.session.tracking import Reads, watch
@@ -102,7 +102,7 @@ def result(
         job = ask()
         while job.stopped or not job.over.is_set():
             job = ask()
-            with turns.letting_others_run():
+            with priority.letting_others_run():
                 while not job.over.wait(PATIENCE):
                     if (status := (job.fraction, f"{job.status}…")) != shown:
                         bar.progress(*(shown := status))

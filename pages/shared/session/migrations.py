@@ -38,6 +38,8 @@ def from_version_2(old: Record, page: str) -> Record:
     question = None
     if asked and page == "playground":
         question = {"figure": "playground", "text": asked.get("text", ""), "outcome": ""}
+    if page == "lesson":  # the chapter on which it opened in that release
+        pages.setdefault("lesson-chapter", "The method")
     shown, settings = table or "wine", []
     for key, value in pages.items():
         name = key.removeprefix(_OF_TABLE)

@@ -62,7 +62,7 @@ def is_tested(dataset: Dataset, study: Study) -> bool:
     return test_revealed(dataset) and bool(len(study.split.test))
 
 
-def peeking_note(dataset: Dataset) -> str:
+def repeated_test_warning(dataset: Dataset) -> str:
     """A warning, once this table's test rows have been scored with other settings."""
     if (count := len(_evaluations())) == 1 and not test_revealed(dataset):
         return (
@@ -77,7 +77,7 @@ def peeking_note(dataset: Dataset) -> str:
     )
 
 
-def count_looks() -> int:
+def count_test_evaluations() -> int:
     """With how many different settings this table's test rows have been scored."""
     return len(_evaluations())
 

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from knn_core.datasets.builtin import builtin
+from knn_core.datasets.builtin import readable_builtin
 from knn_core.experiments.classic import FIRST_K, classic_experiment
 from knn_core.model import Model
 from pages.shared.export.classic import Classic
@@ -18,7 +18,7 @@ from pages.shared.widgets import controls, prose
 
 SHOWN = Setting("classic", False, of_data=True)
 # These belong to the page for choosing k. They are declared here because other pages set them.
-WHICH_KS, MEASURE, PEEKING = (
+WHICH_KS, MEASURE, BY_TEST_SCORE = (
     Setting("which-ks", "", of_data=True),
     Setting("measure", "", of_data=True),
     Setting("peeking", False),
@@ -47,7 +47,7 @@ def panel() -> None:
     """The experiment's results, until the visitor closes them or changes the data or the folds."""
     if (
         not SHOWN.get()
-        or data.current_dataset() is not builtin("wine")
+        or data.current_dataset() is not readable_builtin("wine")
         or FOLDS.get() != FOLDS.default
     ):
         return

@@ -16,7 +16,7 @@ from knn_core import Model, assess, tune
 from knn_core.datasets import Dataset
 from knn_core.scoring import assessment
 from knn_core.table import read_table
-from pages.your_data.state import RIVALS, THRESHOLDS
+from pages.your_data.state import OTHER_MODELS, THRESHOLDS
 from tests import scripts
 from tests.driver import ROOT
 from tests.pages.your_data.analyst import Analyst
@@ -53,7 +53,7 @@ def test_the_tuned_model_is_reported_by_its_nested_score_and_can_be_undone():
     before, honest = analyst.score, round(assess(dataset, tuned=True).score, 3)
     model = tune(dataset)
     assert analyst.press("search", "Find").space.model == model
-    assert analyst.score == honest > before and "Tuned afresh" in analyst.words("lead")
+    assert analyst.score == honest > before and "With tuning repeated" in analyst.words("lead")
     assert analyst.press("pointers", "See the weights").table("columns")[0][0] in ("a", "b")
 
     said = analyst.slide("k", model.k + 1).words("lead")
@@ -74,7 +74,9 @@ def test_a_tuned_models_mistakes_are_those_of_its_nested_score():
     assert "tuned without that row" in analyst.words("pointers")
     said = analyst.press("mistakes", row).words("answer")
     k = len(analyst.table("neighbours")) - 1
-    assert f"row {row} is {predicted}" in said and f"tuned on them, with k = {k}," in said
+    assert (
+        f"row {row}, KNN predicts {predicted}" in said and f"tuned on them, with k = {k}," in said
+    )
     assert "other folds" not in analyst.press("answer", "Use all").words("answer")
     assert len(analyst.table("neighbours")) - 1 == analyst.space.model.k
 
@@ -98,7 +100,7 @@ def test_a_search_fills_in_and_once_stopped_claims_no_nested_score(monkeypatch):
     go_on.set()
     assert job.over.wait(60) and job.stopped
     assert analyst.run().words("lead").startswith("The score may be too high")
-    assert "Tuned afresh" not in analyst.said and "Find the best" in analyst.words("search")
+    assert "With tuning repeated" not in analyst.said and "Find the best" in analyst.words("search")
 
 
 def test_a_model_that_is_chosen_while_another_page_is_open_is_adopted_there(monkeypatch):
@@ -114,7 +116,7 @@ def test_a_model_that_is_chosen_while_another_page_is_open_is_adopted_there(monk
     assert analyst.space.model == Model() != model
     go_on.set()
     assert analyst.send().space.model == model
-    assert "Tuned afresh" in analyst.go_to("your_data").words("lead")
+    assert "With tuning repeated" in analyst.go_to("your_data").words("lead")
 
 
 def test_the_work_on_a_model_comes_back_with_its_target_or_its_column():
@@ -151,20 +153,20 @@ def test_the_score_and_a_rows_neighbours_follow_a_weight_while_it_is_held():
         others[n] for n in near
     ]
     analyst.send({"element": "columns", "sent": sent, "number": number + 1})
-    assert analyst.score == score and "Always guessing" in analyst.words("lead")
+    assert analyst.score == score and "The baseline always predicts" in analyst.words("lead")
     assert analyst.press("roles", "Equal weights").space.model == Model()
 
 
 def test_the_rivals_share_knns_folds_and_knn_follows_k():
     analyst, rows = (
-        Analyst(table(KINDS)[["a", "b", "label"]], RIVALS).slide("k", 9),
+        Analyst(table(KINDS)[["a", "b", "label"]], OTHER_MODELS).slide("k", 9),
         training(KINDS),
     )
     scores = analyst.numbers("other-models")
     linear = make_pipeline(StandardScaler(), LogisticRegression())
     for name, model in (("KNN", peer(9)), ("linear model", linear)):
         assert np.allclose(scores[name], cross_val_score(model, X[rows, :2], KINDS[rows]))
-    assert "does better than the linear model" in analyst.words("rivals")
+    assert "is better than the linear model" in analyst.words("rivals")
     assert f"random forest ({scores['random forest'].mean():.3f})" in analyst.words("rivals")
 
 
@@ -211,7 +213,7 @@ def test_a_cell_lists_its_rows_surest_first_and_each_opens_the_neighbours_that_v
         (f"{-s:.0%}", n) for s, n in expected[:16]
     ]
     row, _, _, share = shown[-1]
-    assert f"row {row} is low" in analyst.press("mistakes", row).words("answer")
+    assert f"row {row}, KNN predicts low" in analyst.press("mistakes", row).words("answer")
     assert analyst.show_more_figures().bars("share-of-vote")["low"] == share
 
 
@@ -240,9 +242,9 @@ def test_a_far_point_is_listed_among_the_worst_errors():
 )
 def test_awkward_tables_are_tuned_compared_and_listed(text):
     analyst = Analyst(text).press("search", "Find")
-    assert "Tuned afresh" in analyst.words("lead")
+    assert "With tuning repeated" in analyst.words("lead")
     assert "first" in analyst.press("out-of-fold", "List").words("mistakes")
-    assert "random forest" in analyst.open(RIVALS).words("rivals")
+    assert "random forest" in analyst.open(OTHER_MODELS).words("rivals")
     if "value" not in text:
         said = analyst.open(THRESHOLDS).press("threshold", "Suggest").words("threshold")
         assert "% of the vote" in said and "threshold" in analyst.open("Neighbours").words("answer")

@@ -58,7 +58,7 @@ def test_a_row_with_a_blank_target_is_found_and_explained_as_a_new_row(adjusted)
     analyst.fill("choose-row", "area", "999").fill("choose-row", "Find a row", str(name))
     said = analyst.words("answer")
     assert "row 48" in said.lower() and f"house id: {name}" in said and "“price” is missing" in said
-    predicted = numbers(re.search(r"predicted to be (\S+)", said)[1])[0]
+    predicted = numbers(re.search(r"KNN predicts (\S+)", said)[1])[0]
     assert predicted == pytest.approx(fitted.predict(row)[0], abs=1)
     np.testing.assert_allclose(interval_in(analyst), fitted.interval(row).iloc[0], atol=0.5)
     own, *near = analyst.table("neighbours")
@@ -78,7 +78,7 @@ def test_a_found_row_with_categories_times_and_gaps_has_the_answer_of_the_predic
     expected = [numbers(line[0])[0] for line in analyst.table("predictions")[:2]]
     for number, answer in zip(("8", "48"), expected, strict=True):
         said = analyst.open("Neighbours").fill("choose-row", "Find a row", number).words("answer")
-        predicted = numbers(re.search(r"predicted to be (\S+)", said)[1])[0]
+        predicted = numbers(re.search(r"KNN predicts (\S+)", said)[1])[0]
         assert predicted == pytest.approx(answer, abs=1)
     said = analyst.fill("choose-row", "walk", "0:1o:00").words("choose-row")
     assert "“0:1o:00”. The cell counts as a missing value." in said
@@ -116,7 +116,7 @@ def test_adjusted_neighbours_show_the_value_the_adjustment_and_the_result():
         [[numbers(cell)[0] for cell in line[1:4]] for line in analyst.table("neighbours")[1:]]
     )
     np.testing.assert_allclose(values + changes, results, atol=2)
-    (predicted,) = numbers(re.search(r"predicted to be (\S+)", analyst.words("answer"))[1])
+    (predicted,) = numbers(re.search(r"KNN predicts (\S+)", analyst.words("answer"))[1])
     assert np.abs(changes).min() > 2 and results.mean() == pytest.approx(predicted, abs=1)
     saved = read_table(analyst.press("neighbours", "Download").saved())
     np.testing.assert_allclose(saved["price"] + saved["adjustment"], saved["adjusted price"])

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from knn_core import Dataset, Model, assess, read_table
-from pages.shared.export.downloads import safe_csv
 from pages.shared.session.drawing import Drawing
+from tests.csv_files import safe_csv
 from tests.pages.playground_visitor import Player, add
 from tests.pages.your_data.analyst import Analyst
 
@@ -58,7 +58,7 @@ def test_a_doubt_gives_both_scores_in_the_headline_and_one_click_switches_either
 def test_a_tuned_models_doubt_is_tuned_too():
     tuned = assess(Dataset.from_table(MARKET), tuned=True)
     said = Analyst(MARKET).press("search", "Find").words("lead")
-    assert tuned.doubts[0].sentence in said and said.startswith("Tuned afresh")
+    assert tuned.doubts[0].sentence in said and said.startswith("With tuning repeated")
 
 
 def test_weights_that_were_tuned_on_a_leak_do_not_outlive_it():
@@ -114,7 +114,7 @@ def test_a_file_with_no_answers_to_learn_says_so_and_replaces_nothing(answers, c
 
 def test_an_empty_answer_column_is_the_cause_given_even_if_nothing_else_could_be_predicted():
     table = pd.DataFrame({"id": range(50), "size": RANDOM.normal(size=50), "label": None})
-    assert "“label” looks like the column to predict" in Analyst("iris").upload(table).said
+    assert "“label” looks like the target" in Analyst("iris").upload(table).said
 
 
 def test_saved_points_of_one_class_can_still_be_drawn():
@@ -127,7 +127,7 @@ def test_a_regressions_headline_is_in_its_units_even_while_a_weight_is_held():
     analyst = Analyst("diabetes", "Columns")
     held = {"element": "columns", "sent": [{"weigh": "age"}, "0.5"], "held": True, "number": 9}
     for said in (analyst.words("lead"), analyst.at_once(held).words("lead")):
-        error, guess = map(float, re.search(r"is ([\d.]+), against ([\d.]+)", said).groups())
+        error, guess = map(float, re.search(r"of ([\d.]+)\. .* is ([\d.]+)\.", said).groups())
         assert 50 < error < 65 and guess == pytest.approx(77, abs=4)  # its standard deviation
 
 

@@ -63,7 +63,7 @@ def test_a_reading_can_be_switched_and_the_choices_survive_it():
     analyst.open("Columns").fill("columns", "len", True).press("roles", "ignored")
     analyst.press("cautions", "Change how the file is read").use("Decimal mark", ",")
     assert analyst.app.dataframe[0].value["mass"].iloc[0] == 4.325
-    assert "“len” was left out (your choice)" in analyst.open("Score").said
+    assert "You left out “len”." in analyst.open("Score").said
 
 
 @pytest.mark.parametrize(
@@ -157,7 +157,7 @@ def test_a_file_that_cannot_be_predicted_leaves_the_answers_to_one_that_can(bad)
 
 def test_a_file_to_predict_can_be_removed_and_goes_with_the_first():
     analyst = Analyst(labelled("aaabbb")).predict("y,z / 12,2 / 13,3")
-    assert "lack 1 column that the model uses: “x”" in analyst.said
+    assert "do not have 1 column that the model uses: “x”" in analyst.said
     assert "new.csv" not in analyst.use("Remove this file").said
     assert "predicted 2 rows" in analyst.predict("x / 1 / 2").said
     assert "new.csv" not in analyst.use("Forget my file").said

@@ -290,7 +290,9 @@ def test_a_stored_project_of_version_1_keeps_its_files_its_tuning_and_its_other_
     )
     weights = {"area": 1, "age": 1, "zone": 1}
     assert analysis.model == Model(31, weights="distance", feature_weights=weights, adjusted=True)
-    assert analyst.words("lead").startswith("Tuned afresh in each fold, KNN predicts “price”")
+    assert analyst.words("lead").startswith(
+        "With tuning repeated in each fold, KNN predicts “price”"
+    )
     assert (analysis.folds, analyst.score) == (3, 0.979)
     assert analyst.table("predictions")[0][0] == "548.062"
     assert analyst.do(data.choose_target, "zone").space.model.feature_weights == {"age": 0.25}

@@ -40,7 +40,7 @@ def test_a_row_is_found_and_its_neighbours_follow_k_with_their_names(wanted):
     for k in (3, 11):
         rows, answer = nearest(POINTS[row], TRAIN[row != TRAIN], k)
         assert listed(analyst.slide("k", k)) == list(rows)
-        assert f"row {row + 1} is {answer}" in analyst.words("answer")
+        assert f"row {row + 1}, KNN predicts {answer}" in analyst.words("answer")
         assert len(analyst.marks("view", "spokes")[0]["x"]) == k
     assert f"name: Person {row}x" in analyst.words("answer")
     assert analyst.table("neighbours")[1][4:6] == [f"{rows[0] + 5000}", f"Person {rows[0]}x"]
@@ -93,7 +93,7 @@ def test_any_row_can_be_found_and_a_number_beyond_them_is_refused():
     notice = analyst.fill("choose-row", "Find a row", "8").replies.pop()["notice"]
     assert "has 7 rows" in notice
     assert "“kind” is missing" in analyst.fill("choose-row", "Find a row", "4").words("answer")
-    assert "row 5 is" in analyst.fill("choose-row", "Find a row", "5").words("answer")
+    assert "row 5, KNN predicts" in analyst.fill("choose-row", "Find a row", "5").words("answer")
 
 
 def test_a_test_rows_answer_is_hidden_until_the_test_rows_are_scored():
@@ -108,7 +108,7 @@ def test_a_test_rows_answer_is_hidden_until_the_test_rows_are_scored():
 def test_a_point_is_chosen_by_a_click():
     analyst = Analyst(PEOPLE, "Neighbours").use("Horizontal axis", "c").use("Vertical axis", "a")
     analyst.point("view", POINTS[TRAIN[3], [2, 0]].tolist())
-    assert f"row {TRAIN[3] + 1} is" in analyst.words("answer")
+    assert f"row {TRAIN[3] + 1}, KNN predicts" in analyst.words("answer")
 
 
 def test_a_typed_row_is_predicted_from_every_row():
@@ -116,7 +116,7 @@ def test_a_typed_row_is_predicted_from_every_row():
     for name, value in zip("abc", ("1.5", "", "-2"), strict=True):
         analyst.fill("choose-row", name, value)
     rows, answer = nearest([1.5, np.median(POINTS[:, 1]), -2], np.arange(80), 5)
-    assert listed(analyst) == list(rows) and f"the new row is {answer}" in analyst.said
+    assert listed(analyst) == list(rows) and f"the new row, KNN predicts {answer}" in analyst.said
 
 
 def test_a_tie_of_many_rows_is_short_and_shows_the_shares():
@@ -131,7 +131,7 @@ def test_a_tie_of_many_rows_is_short_and_shows_the_shares():
         "at distance 0"
         in analyst.show_more_figures().marks("share-of-distance", "text")[0]["words"][0]
     )
-    assert f"so each counts for 5/{tied}" in analyst.words("answer")
+    assert f"so each counts as 5/{tied}" in analyst.words("answer")
     assert f"omits {tied - 5} more neighbours at distance 0" in analyst.words("neighbours")
 
 
@@ -165,8 +165,8 @@ def test_many_roles_are_changed_at_once_among_very_many_columns():
 @pytest.mark.parametrize(
     ("role", "cells", "said"),
     [
-        ("time", np.arange(80.0), "from past to future"),
-        ("group", np.arange(80) % 16, "on groups that it has not seen"),
+        ("time", np.arange(80.0), "from earlier rows only"),
+        ("group", np.arange(80) % 16, "from other groups only"),
         ("split", ["train", "train", "train", "test"] * 20, "has 20 test rows"),
     ],
 )
@@ -207,7 +207,10 @@ def test_every_tab_gives_its_own_result(table, model):
     figure = "predicted-against-actual" if "value" in table else "confusion-matrix"
     assert len(analyst.numbers(figure)) >= 2
     assert len(analyst.open("Neighbours").table("neighbours")) >= 2
-    assert "the new row is" in analyst.press("choose-row", "A new row").words("answer").lower()
+    assert (
+        "the new row, knn predicts"
+        in analyst.press("choose-row", "A new row").words("answer").lower()
+    )
     assert [line[0] for line in analyst.open("Columns").table("columns")] == [*loaded.plan.roles]
     assert analyst.open("Table").app.dataframe[0].value.shape == loaded.table.shape
     analyst.predict(loaded.table.head(2).to_csv(index=False).encode())
@@ -227,7 +230,7 @@ def test_a_typed_row_is_read_like_a_file_and_a_typo_keeps_its_form():
     club = random.choice(["chess", "chess", "judo", ""], 90)
     table = pd.DataFrame({"time": times, "club": club, "label": np.where(club == "", "a", "b")})
     analyst = Analyst(table, "Neighbours").press("choose-row", "A new row")
-    assert "the new row is a" in analyst.fill("choose-row", "club", "").words("answer")
-    assert "“time” holds no numbers" in analyst.fill("choose-row", "time", "1.30.00").said
+    assert "the new row, KNN predicts a" in analyst.fill("choose-row", "club", "").words("answer")
+    assert "cannot be read as a time" in analyst.fill("choose-row", "time", "1.30.00").said
     assert "1:30:00" in analyst.fill("choose-row", "time", "1:30:00").table("neighbours")[0]
     assert "holds no numbers" not in analyst.said

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from pages.your_data.score import DETAILS
-from pages.your_data.state import RIVALS, THRESHOLDS
+from pages.your_data.state import OTHER_MODELS, THRESHOLDS
 from tests.pages.your_data.analyst import Analyst, labelled
 
 X, Y = load_wine(return_X_y=True)
@@ -77,14 +77,17 @@ def test_the_test_rows_stay_unscored_until_asked_for_and_each_look_is_counted():
 @pytest.mark.parametrize(
     ("text", "sentence"),
     [
-        (labelled("aaaaabbbbbc"), "Too rare to test, with one training row: c"),
+        (labelled("aaaaabbbbbc"), "only one training row: c"),
         (labelled("aaabbb"), "3 folds are used instead of 5"),
-        ("x,y,kind / 1,1,A / 2,,A / 8,9,B / 9,7,B", "Filled 1 missing cell from the training rows"),
-        (labelled(["Cat"] * 20 + ["Dog"] * 20 + ["cat ", "DOG"]), "“DOG” as “Dog” and “cat” as"),
-        (labelled("aaabbb").replace("kind", "kind / cm,") + " / 22.5,Total", "line 9, a total"),
-        (labelled(["a", "a", "a", "", "b", "b", "b"]), "Set aside 1 row with no “kind”"),
-        (labelled("ab" * 40), "no better than guessing the commonest class"),
-        ("x,kind" + " / 0,A / 1,B / 3,A / 7,B" * 2, "Found 4 copies"),
+        ("x,y,kind / 1,1,A / 2,,A / 8,9,B / 9,7,B", "The features have 1 missing value."),
+        (labelled(["Cat"] * 20 + ["Dog"] * 20 + ["cat ", "DOG"]), "“DOG” to “Dog” and “cat” to"),
+        (
+            labelled("aaabbb").replace("kind", "kind / cm,") + " / 22.5,Total",
+            "Line 9 was skipped (a total",
+        ),
+        (labelled(["a", "a", "a", "", "b", "b", "b"]), "“kind” is missing in 1 row"),
+        (labelled("ab" * 40), "no better than the baseline"),
+        ("x,kind" + " / 0,A / 1,B / 3,A / 7,B" * 2, "has 4 copies"),
     ],
 )
 def test_small_tables_get_a_score_and_a_word_on_what_was_done(text, sentence):
@@ -95,8 +98,8 @@ def test_small_tables_get_a_score_and_a_word_on_what_was_done(text, sentence):
 @pytest.mark.parametrize(
     ("name", "right", "undo", "careless"),
     [
-        ("sensors.csv", 0.5, "Shuffle instead", 0.948),
-        ("subjects_text.csv", 0.55, "Shuffle instead", 0.98),
+        ("sensors.csv", 0.5, "Split at random instead", 0.948),
+        ("subjects_text.csv", 0.55, "Split at random instead", 0.98),
         ("frost.csv", 0.933, "Keep −9999 as a number", 0.661),
         ("towns_one_hot.csv", 0.895, "Scale as numbers", 0.619),
         ("ratings.csv", 0.9, "Ignore the order", 0.751),
@@ -114,14 +117,14 @@ def test_one_click_undoes_a_default_and_another_restores_it(
 
 def test_a_files_own_split_gives_the_published_test_score(shared_data):
     analyst = Analyst(shared_data / "Vowel.txt", k=1, scaling="none")
-    assert "for a new run of rows" in analyst.words("lead")
+    assert "For a new block of consecutive rows" in analyst.words("lead")
     assert f"at k = 1 {260 / 462:.3f}" in analyst.press("test", "Score").said
 
 
 def test_a_change_that_cannot_work_springs_back():
     analyst = Analyst().use("Task", "regression")
     assert "holds no numbers" in analyst.said and analyst.score == 0.944
-    assert "“alcohol”, and its typical error" in analyst.use("Target", "alcohol").said
+    assert "“alcohol” with a typical error" in analyst.use("Target", "alcohol").said
     assert "predicts “cultivar”" in Analyst().said
 
 
@@ -147,7 +150,12 @@ def test_a_screen_reader_gets_the_matrix_as_a_table_with_no_click():
 
 @pytest.mark.parametrize(
     ("tab", "element"),
-    [("Score", "lead"), (THRESHOLDS, "threshold"), ("Neighbours", "answer"), (RIVALS, "rivals")],
+    [
+        ("Score", "lead"),
+        (THRESHOLDS, "threshold"),
+        ("Neighbours", "answer"),
+        (OTHER_MODELS, "rivals"),
+    ],
 )
 def test_each_tab_has_one_figure_and_announces_its_result(tab, element):
     analyst = Analyst(labelled("ab" * 20), tab)

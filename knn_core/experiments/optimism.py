@@ -21,20 +21,20 @@ MOST_ROWS = 1000
 class Optimism:
     """Two test scores for each split.
 
-    `honest` is at the k that cross-validation chose. `peeked` is at the k with the best test score.
+    `unbiased` is at the k that cross-validation chose. `best_test` is at the k with the best test score.
     """
 
     measure: str
     rows: int
-    honest_ks: Ints
-    honest: Floats
-    peeked_ks: Ints
-    peeked: Floats
+    cross_validated_ks: Ints
+    unbiased: Floats
+    best_test_ks: Ints
+    best_test: Floats
 
     @property
-    def flattery(self) -> Floats:
-        """The overestimate in each split: how much better `peeked` is than `honest`."""
-        return MEASURES[self.measure].sign * (self.peeked - self.honest)
+    def overestimates(self) -> Floats:
+        """The overestimate in each split: how much better `best_test` is than `unbiased`."""
+        return MEASURES[self.measure].sign * (self.best_test - self.unbiased)
 
 
 def optimism(

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knn_core.kernels.threads import THREADS, in_parallel
-from knn_core.scoring.cross_validation import Evaluation, telling_folds
+from knn_core.scoring.cross_validation import Evaluation, scorable_folds
+from knn_core.scoring.linear import LinearModel
 from knn_core.scoring.measures import MEASURES, measures_for, score, score_either
 from knn_core.scoring.preparation import Encoder, encoded_width
-from knn_core.scoring.ridge import Ridge
 from knn_core.scoring.significance import clearly_above
 from knn_core.scoring.splits import Fold, some_rows
 from knn_core.scoring.study import Study
@@ -37,7 +37,7 @@ Predictor = Callable[[Encoder, Target, Floats, Progress], Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class Rivals:
+class OtherModels:
     """Each other model's score in each fold, as far as known. Sentences are plain text."""
 
     measure: str
@@ -49,7 +49,7 @@ class Rivals:
     positive: int = 1
     provisional: str = ""  # describes the small forest, while it replaces the full one
 
-    def at(self, threshold: float | None) -> "Rivals":
+    def at(self, threshold: float | None) -> "OtherModels":
         """Their scores when, like KNN, they predict the positive class from this threshold up."""
         if threshold is None or not self.chances or MEASURES[self.measure].of_shares:
             return self
@@ -101,24 +101,24 @@ class Rivals:
         return " ".join(sentences)
 
 
-def score_rivals(study: Study, progress: Progress = SILENT) -> Rivals:
+def score_other_models(study: Study, progress: Progress = SILENT) -> OtherModels:
     """Cross-validate a linear model and then a random forest, on standardised points.
 
     The results so far are shown to `progress`. On a large table they include a small forest.
     """
     target, measure = study.target, measures_for(study.target)[0]
     folds, positive = study.split.folds(), positive_class(target)
-    folds = [folds[place] for place in telling_folds(target, folds, measure)]
+    folds = [folds[place] for place in scorable_folds(target, folds, measure)]
     breadth = max(encoded_width(study.features), len(target.labels))
     most = int(np.clip(MOST_CELLS // breadth, FEWEST_ROWS, MOST_ROWS))
     longest = max(len(fold.train) for fold in folds)
     answers = tuple(target.take(fold.scored) for fold in folds)
-    result = Rivals(measure, {}, actual=answers, positive=positive)
+    result = OtherModels(measure, {}, actual=answers, positive=positive)
     if longest > most:
         note = f"In each fold, the other models use a sample of {most:,} of the training rows."
         result = replace(result, note=note)
 
-    def adding(name: str, predict: Predictor, rows: int, progress: Progress) -> Rivals:
+    def adding(name: str, predict: Predictor, rows: int, progress: Progress) -> OtherModels:
         scores, chances = [], []
         for fold, part in progress.over(folds):
             sample = Fold(some_rows(fold.train, rows), fold.scored)
@@ -169,12 +169,8 @@ def _predict_fold(
 
 def _linear(encoder: Encoder, known: Target, queries: Floats, progress: Progress) -> Floats:
     """Logistic regression, or the ridge regression that adjusts neighbours."""
-    if not known.is_classes:
-        return Ridge.fit(encoder.points, known.values, encoder.owners).predict(queries)
-    from sklearn.linear_model import LogisticRegression
-
-    fitted = LogisticRegression(max_iter=1000).fit(encoder.points, known.values)
-    return fitted.predict_proba(queries)
+    model = LinearModel.fit(encoder.points, known, encoder.owners, ridge=True)
+    return model.probabilities(queries) if known.is_classes else model.predict(queries)
 
 
 def _forest(

@@ -46,7 +46,7 @@ def show() -> None:
         name = layout.choose("Data set", SET, list(SETS), wrap=True)
         K.show()
     drawing = jobs.cached(_drawing, name)
-    errors = jobs.result("Scoring both models", overlays.score_rival, drawing, Model(MOST_K))
+    errors = jobs.result("Scoring both models", overlays.score_linear, drawing, Model(MOST_K))
     linear = "Logistic regression" if drawing.labels else "Linear regression"
 
     left, right = st.columns([3, 2], gap="medium")
@@ -58,7 +58,7 @@ def show() -> None:
         ks = np.arange(1, MOST_K + 1)
         traces = [
             charts.line("KNN", ks, errors.knn, palette.colour(0)),
-            charts.line(linear, ks, np.full(MOST_K, errors.line), overlays.RIVAL, "dash"),
+            charts.line(linear, ks, np.full(MOST_K, errors.line), overlays.LINEAR_MODEL, "dash"),
         ]
         if drawing.labels:
             y_axis = charts.axis("Wrong predictions", tickformat=".0%", hoverformat=".1%")
@@ -94,14 +94,17 @@ def _predictions(name: str, drawing: Drawing, linear: str) -> None:
     def alt() -> str:
         return f"The predictions of KNN at k = {K()} and of {linear.lower()}, on the {name} data"
 
-    entry = (overlays.RIVAL, "square"), linear
+    entry = (overlays.LINEAR_MODEL, "square"), linear
     common: Any = {"title": "Predictions", "alt": alt, "height": HEIGHT}
     if drawing.on_line:
-        points = [*overlays.rival(drawing, parts.LINE), parts.plain_dots(drawing)]
+        points = [*overlays.linear_model(drawing, parts.LINE), parts.plain_dots(drawing)]
         legend: figure.Legend = [entry, ((palette.TEXT, "square"), "KNN")]
         steps.show("rival", drawing, model, points=points, legend=legend, **common)
     else:
-        points = [plane.dots(drawing), *overlays.rival(drawing, drawing.view.ranges(*parts.SHAPE))]
+        points = [
+            plane.dots(drawing),
+            *overlays.linear_model(drawing, drawing.view.ranges(*parts.SHAPE)),
+        ]
         legend = [entry, *plane.legend(drawing)]
         plane.show(
             "rival", drawing, model, points=points, legend=legend, size=parts.SHAPE, **common

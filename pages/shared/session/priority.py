@@ -44,7 +44,7 @@ def wait_for_edits(longest: float = LONGEST_FOR_EDITS) -> None:
 
 
 @contextmanager
-def in_turn() -> Iterator[None]:
+def one_script_at_a_time() -> Iterator[None]:
     """Run the block after the script that started before it."""
     _wait_in_queue()
     try:

@@ -23,7 +23,7 @@ def test_the_rivals_are_scikit_learns_on_the_same_folds(measure, monkeypatch):
     X, y = peers.mixed_table("classification" if measure == "accuracy" else "regression")
     y = y > np.quantile(y, 0.87) if measure == "roc_auc" else y
     study = Study.from_columns(X, y, task, folds=3)
-    found = rivals.score_rivals(study)
+    found = rivals.score_other_models(study)
     kinds = LogisticRegression(max_iter=1000), RandomForestClassifier(7, random_state=0)
     if measure == "r2":
         kinds = None, RandomForestRegressor(7, random_state=0)
@@ -49,7 +49,7 @@ def test_on_a_large_table_a_stated_small_forest_comes_before_the_full_one(task, 
         monkeypatch.setattr(rivals, name, value)
     X, y = peers.mixed_table(task)
     study, shown = Study.from_columns(X, y, task, folds=3), []
-    final = rivals.score_rivals(study, Progress(show=shown.append))
+    final = rivals.score_other_models(study, Progress(show=shown.append))
     first, folds = shown[-1], study.split.folds()
     kind = RandomForestClassifier if task == "classification" else RandomForestRegressor
 
@@ -77,7 +77,7 @@ def test_knn_is_never_said_to_match_or_beat_the_small_forest(gap):
             f"is better than {line}. It is not clearly worse than {forest}, but it may be worse "
             "than the full forest."
         )
-    said = rivals.Rivals("accuracy", scores).sentence(knn)
+    said = rivals.OtherModels("accuracy", scores).sentence(knn)
     assert said == f"On these folds, KNN scores 0.700. It {expected}"
 
 
@@ -85,7 +85,9 @@ def test_a_difference_is_called_only_when_the_folds_agree():
     knn = cross_validate(Study.from_columns(*peers.mixed_table(), "classification"), Model())
     knn = replace(knn, scores=np.array([0.7, 0.8, 0.6, 0.7, 0.7]))
     steady, erratic = np.array([0.05, 0.04, 0.06, 0.05, 0.05]), np.array([0.2, -0.1, 0.2, 0, 0])
-    found = rivals.Rivals("accuracy", {"line": knn.scores + erratic, "wood": knn.scores + steady})
+    found = rivals.OtherModels(
+        "accuracy", {"line": knn.scores + erratic, "wood": knn.scores + steady}
+    )
     assert found.sentence(knn) == (
         "On these folds, KNN scores 0.700. It is worse than the wood (0.750). It is not clearly "
         "different from the line (0.760)."
@@ -97,7 +99,7 @@ def test_rivals_that_learn_from_a_sample_say_so(monkeypatch):
     monkeypatch.setattr(rivals, "TREES", 2)
     monkeypatch.setattr(rivals, "MOST_ROWS", 20)
     study = Study.from_columns(*peers.mixed_table(), "classification")
-    found = rivals.score_rivals(study)
+    found = rivals.score_other_models(study)
     assert "20" in found.note and "more training" in found.sentence(cross_validate(study, Model()))
 
 
@@ -105,7 +107,7 @@ def test_a_threshold_applies_to_the_rivals_as_scikit_learn_applies_it():
     X, y = peers.mixed_table("regression")
     y = y > np.quantile(y, 0.6)
     study = Study.from_columns(X, y, "classification", folds=3)
-    found = rivals.score_rivals(study)
+    found = rivals.score_other_models(study)
     line = make_pipeline(peers.preparation(X), LogisticRegression(max_iter=1000))
     peer = FixedThresholdClassifier(line, threshold=0.1, pos_label=True)
     theirs = cross_val_score(peer, X, y, cv=study.split.folds(), scoring="accuracy")
