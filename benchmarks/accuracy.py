@@ -109,7 +109,7 @@ def report(title: str, results: list[Result]) -> Table:
     lead = scores["Tuned"] - scores["Best other"]
     note = (
         f"Accuracy or R² in {real_tables.FOLDS} shuffled outer folds, and in how many of them "
-        "tuning chose to adjust or to rank. The best other model is chosen afterwards, for each table. "
+        "tuning chose to adjust or to rank. The best other is chosen afterwards, for each table. "
         f"The tuned model leads it by {lead.mean():+.4f} on average, with a standard error of "
         f"{lead.sem():.4f}. The last column compares CPU time with one grid search. Target: 5×"
     )

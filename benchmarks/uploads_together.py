@@ -1,4 +1,4 @@
-"""Thirty visitors who each upload a different table at once, and the other models on a long table."""
+"""Thirty visitors who each upload a different table at once, and other models on a long table."""
 
 import asyncio
 import time
@@ -140,7 +140,7 @@ async def comparison(full: Room, upload: Upload) -> list[str]:
     await client.upload(upload.content)
 
     def names_everyone() -> bool:
-        said = client.text_of("rivals")
+        said = client.text_of("other-models")
         return all(name in said for name in (upload.score, "linear model (", "random forest ("))
 
     client.watch_for(names_everyone)
@@ -180,7 +180,7 @@ def run() -> list[Table]:
         Table(
             "The other models on 20,000 × 20",
             "Seconds from opening the tab until it compares KNN with both the linear model and a "
-            f"forest, and until the comparison is final. Target: the first in {COMPARISON_WITHIN} s.",
+            f"forest, and until the comparison is final. Target: first in {COMPARISON_WITHIN} s.",
             ["Table", "First comparison", "Final"],
             comparisons,
         ),

@@ -14,17 +14,17 @@ FIRST_K = 5
 
 @dataclass(frozen=True)
 class Classic:
-    raw: float  # test scores at `FIRST_K`
+    unscaled: float  # test scores at `FIRST_K`
     standardised: float
     curve: KCurve
     final: float  # the test score at the curve's best k
 
 
 def classic_experiment(study: Study) -> Classic:
-    """Test raw against standardised features, choose k by cross-validation, and test that k."""
+    """Test with and without scaling, choose k by cross-validation, and test that k."""
     curve = validation_curves(study, Model(), CLASSIC_KS)[check_measure(None, study.target)]
     return Classic(
-        raw=score_test_rows(study, Model(FIRST_K, scaling="none")).score,
+        unscaled=score_test_rows(study, Model(FIRST_K, scaling="none")).score,
         standardised=score_test_rows(study, Model(FIRST_K)).score,
         curve=curve,
         final=score_test_rows(study, Model(curve.best_k)).score,

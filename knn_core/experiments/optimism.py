@@ -21,7 +21,8 @@ MOST_ROWS = 1000
 class Optimism:
     """Two test scores for each split.
 
-    `unbiased` is at the k that cross-validation chose. `best_test` is at the k with the best test score.
+    `unbiased` is at the k that cross-validation chose.
+    `best_test` is at the k with the best test score.
     """
 
     measure: str

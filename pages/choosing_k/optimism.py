@@ -60,7 +60,7 @@ def _explanation(result: Optimism | None, rows: int) -> html.Content:
     ]  # fmt: skip
     conclusion = [
         f"So choosing k by its test score {error} {measure.name} by ", difference,
-        f". This happens in {np.count_nonzero(result.overestimates > EQUAL)} of the {count} splits.",
+        f". This happens in {(result.overestimates > EQUAL).sum()} of the {count} splits.",
     ]  # fmt: skip
     return [html.tag("p", part) for part in (method, averages, conclusion)]
 

@@ -17,18 +17,18 @@ def show(scoring: Scoring) -> None:
     own = scoring.every.in_folds
 
     def so_far() -> OtherModels | None:
-        return rivals.at(current_model(k=1).threshold) if (rivals := job.latest) else None
+        return others.at(current_model(k=1).threshold) if (others := job.latest) else None
 
     def scores() -> dict[str, Floats]:
         return comparison.fold_scores(scoring().evaluation, so_far())
 
     def sentence() -> html.Content:
-        if not (rivals := so_far()):
+        if not (others := so_far()):
             return None
-        notes = [rivals.provisional, rivals.note, _threshold_note(scoring)]
+        notes = [others.provisional, others.note, _threshold_note(scoring)]
         if scoring.is_optimistic():
             notes.insert(0, "The comparison may be unfair, because KNN's score may be too high.")
-        result = html.bold(rivals.sentence(scoring().evaluation))
+        result = html.bold(others.sentence(scoring().evaluation))
         return html.tag("p", result, [f" {note}" for note in notes if note])
 
     def numbers() -> pd.DataFrame:
@@ -56,8 +56,8 @@ def show(scoring: Scoring) -> None:
         )
         html.progress(job)
     with right:
-        html.show("rivals", sentence, announced=True)
-        html.show("rivals-key", [html.tag("p", key), method])
+        html.show("other-models", sentence, announced=True)
+        html.show("other-models-key", [html.tag("p", key), method])
 
 
 def _threshold_note(scoring: Scoring) -> str:

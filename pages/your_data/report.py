@@ -53,7 +53,7 @@ def _of_scores(loaded: Loaded, scoring: Scoring) -> ScoreReport:
         own,
         scoring.fold_models(),
         other_readings=jobs.finished(assess_doubts, scoring.dataset, own, start) or start,
-        rivals=jobs.finished(score_other_models, scoring.study),
+        others=jobs.finished(score_other_models, scoring.study),
         optimism=scoring.why_optimistic() if scoring.is_optimistic() else "",
         is_tested=is_tested(scoring.dataset, scoring.study),
         test_evaluations=count_test_evaluations(),

@@ -16,7 +16,7 @@ from knn_core.scoring.study import Study
 
 def test_the_classic_wine_experiment():
     result = classic_experiment(Study.of(builtin("wine")))
-    assert [round(result.raw, 3), round(result.standardised, 3)] == [0.722, 0.963]
+    assert [round(result.unscaled, 3), round(result.standardised, 3)] == [0.722, 0.963]
     assert result.curve.mean.round(3).tolist() == [
         0.92,
         0.928,

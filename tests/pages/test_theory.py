@@ -5,7 +5,7 @@ import pytest
 
 from knn_core import plain
 from knn_core.experiments import images
-from pages.lesson.theory import cells, line, rival
+from pages.lesson.theory import cells, line, linear
 from pages.lesson.theory.images import DIGIT
 from tests.visitor import Visitor, pixels
 
@@ -74,7 +74,7 @@ def test_the_last_point_stays_and_a_note_gives_the_k_that_is_used(step):
 
 def test_knn_is_better_on_curved_patterns_and_the_linear_model_on_straight_ones(step):
     visitor, knn_is_better = step("rival"), []
-    for name in rival.SETS:
+    for name in linear.SETS:
         _, knn, linear = visitor.use("Data set", name).numbers("rival-errors").iloc[4]
         knn_is_better.append(knn < linear)
         assert visitor.words("rival-words").startswith("KNN") == (knn < linear)

@@ -46,7 +46,7 @@ class Classic(Experiment):
     def on_screen(self, progress: Progress) -> dict[str, str]:
         result = classic_experiment(self.study)
         scores = {f"k = {k}, cross-validated accuracy": result.curve.at(k) for k in CLASSIC_KS}
-        scores["Unscaled, test accuracy"] = result.raw
+        scores["Unscaled, test accuracy"] = result.unscaled
         scores["Standard scaling, test accuracy"] = result.standardised
         scores[f"k = {result.curve.best_k}, test accuracy"] = result.final
         return {label: self.text(score) for label, score in scores.items()}

@@ -33,10 +33,10 @@ def score_text(measure: Measure, score: float) -> str:
     return measure.text(score).replace("-", "−")
 
 
-def fold_scores(knn: Evaluation, rivals: OtherModels | None) -> dict[str, Floats]:
+def fold_scores(knn: Evaluation, others: OtherModels | None) -> dict[str, Floats]:
     """The fold scores of each model that has been scored so far."""
     found = {"baseline": np.array([knn.baseline]), "KNN": knn.scores}
-    return found | dict(rivals.scores if rivals else {})
+    return found | dict(others.scores if others else {})
 
 
 def alt(own: Evaluations) -> str:
@@ -44,12 +44,12 @@ def alt(own: Evaluations) -> str:
     return f"The {measure.name} of a baseline, KNN, a linear model and a random forest"
 
 
-def chart(own: Evaluations, rivals: OtherModels | None) -> Chart:
+def chart(own: Evaluations, others: OtherModels | None) -> Chart:
     """`own` holds every k, so that the axis stands still as k changes."""
     title = MEASURES[own.measure].title
     across = charts.axis(title, range=[_lowest(own) - 0.01, 1.02], tickvals=np.arange(-4, 5) / 4)
     titles = [name[0].upper() + name[1:] for name in NAMES]
-    if rivals and rivals.provisional:
+    if others and others.provisional:
         titles[NAMES.index(FOREST)] = "Small forest"
     down = charts.named_axis("", titles, range=[len(NAMES) - 0.5, -0.5])
     return charts.chart([], across, down, margin={"l": 100, "r": 64, "t": 4, "b": 48})

@@ -49,9 +49,9 @@ def of_thresholds(result: Evaluation, rates: roc.Rates) -> list[Figure]:
     return figures
 
 
-def of_other_models(every: Evaluations, result: Evaluation, rivals: OtherModels) -> Figure:
-    bars = comparison.bars(every, comparison.fold_scores(result, rivals))
-    picture = svg.draw(comparison.chart(every, rivals), bars, comparison.alt(every), 220)
+def of_other_models(every: Evaluations, result: Evaluation, others: OtherModels) -> Figure:
+    bars = comparison.bars(every, comparison.fold_scores(result, others))
+    picture = svg.draw(comparison.chart(every, others), bars, comparison.alt(every), 220)
     return Figure(comparison.TITLE, picture)
 
 

@@ -45,7 +45,7 @@ class ScoreReport:
     own: Assessments  # that give the headline: `every`, or those of the tuned models
     fold_models: tuple[Model, ...]
     other_readings: Readings | Model  # if they are not yet scored, the model to score them with
-    rivals: OtherModels | None  # if they have been scored
+    others: OtherModels | None  # if they have been scored
     optimism: str  # why the score may be too high, if the model was chosen on the scored rows
     is_tested: bool  # whether the visitor has scored the test rows with this model
     test_evaluations: int  # the number of different models that were scored on the test rows
@@ -53,17 +53,17 @@ class ScoreReport:
 
     def blocks(self, progress: Progress) -> Iterator[bytes]:
         study, model = self.own.study, self.overview.model
-        readings, rivals = self.other_readings, self.rivals
+        readings, others = self.other_readings, self.others
         if isinstance(readings, Model):
             dataset = self.overview.loaded.dataset
             readings = assess_doubts(dataset, self.own, readings, progress.between(0, 0.2))
-        rivals = rivals or score_other_models(study, progress.between(0.2, 0.7))
+        others = others or score_other_models(study, progress.between(0.2, 0.7))
         test = None
         if self.is_tested:
             test = score_test_rows(study, model, progress=progress.between(0.7, 0.75))
         predictions = self.predict(progress.between(0.75, 0.85))
         assessment = self.own.at(model.k, model.threshold)
-        result, rivals = assessment.evaluation, rivals.at(model.threshold)
+        result, others = assessment.evaluation, others.at(model.threshold)
         if study.target.is_classes:
             particulars = self._of_classes(result)
         else:
@@ -81,10 +81,10 @@ class ScoreReport:
             doubts=[doubt.sentence for doubt in readings.at(model.k, model.threshold).doubts],
             test=test,
             predictions=predictions,
-            rivals=rivals,
+            others=others,
             significance=comparison.SIGNIFICANCE,
-            folds=_folds(result, rivals),
-            comparison=pictures.of_other_models(self.every.in_folds, result, rivals),
+            folds=_folds(result, others),
+            comparison=pictures.of_other_models(self.every.in_folds, result, others),
             by_k=pictures.of_every_k(self.every.in_folds, model, progress.between(0.95, 1)),
             **particulars,
         )
@@ -121,10 +121,10 @@ class ScoreReport:
         }
 
 
-def _folds(result: Evaluation, rivals: OtherModels) -> Table:
+def _folds(result: Evaluation, others: OtherModels) -> Table:
     """Each model's score in each fold that could be scored."""
     written = partial(comparison.score_text, MEASURES[result.measure])
-    scores = {"KNN": result.scores, **rivals.scores, "baseline": result.baselines}
+    scores = {"KNN": result.scores, **others.scores, "baseline": result.baselines}
     by_fold = np.column_stack([*scores.values()])
     lines = [[f"Fold {n}", *map(written, line)] for n, line in enumerate(by_fold, 1)]
     lines.append(["Mean", *(written(folds.mean()) for folds in scores.values())])

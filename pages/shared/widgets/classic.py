@@ -64,7 +64,8 @@ def panel() -> None:
             )
         prose.paragraph(
             "The wines are split into 70% training rows and 30% test rows (stratified, with "
-            f"`random_state=0`). At k = {FIRST_K}, test accuracy is **{result.raw:.3f}** unscaled, "
+            f"`random_state=0`). At k = {FIRST_K}, test accuracy is "
+            f"**{result.unscaled:.3f}** unscaled, "
             f"and **{result.standardised:.3f}** with standard scaling.\n\n"
             "Then cross-validation with five unshuffled folds chooses "
             f"**k = {curve.best_k}**. Its test accuracy is **{result.final:.3f}**."

@@ -138,7 +138,7 @@ def test_a_report_has_the_screens_sentences_and_numbers(case):
         error = re.search(r"error is (\S+)\. ", analyst.words("errors-key"))[1]
         assert f"a prediction is {error} away" in report.said
     analyst.open(OTHER_MODELS)
-    assert _words(analyst.nodes("rivals", "strong")) in report.said
+    assert _words(analyst.nodes("other-models", "strong")) in report.said
     folds = analyst.numbers("other-models").iloc[:, :3].to_numpy()
     listed = [row[1:4] for row in report.rows if row[0].startswith("Fold ")]
     assert np.char.replace(listed, "−", "-").astype(float) == pytest.approx(folds, abs=5.01e-4)
@@ -228,7 +228,7 @@ def test_the_treatment_of_blanks_is_among_the_decisions(target):
 def test_a_lead_in_every_fold_may_not_count_and_the_page_and_report_say_so():
     assert not clearly_above([0.01, 0.2, 0.03, 0.13, 0.02], 0, test_to_train=0.25)
     analyst = Analyst("iris", OTHER_MODELS)
-    for said in (analyst.words("rivals-key"), Report(analyst).said):
+    for said in (analyst.words("other-models-key"), Report(analyst).said):
         assert "better in every fold without a significant" in said and "steady" not in said
 
 
