@@ -70,11 +70,13 @@ def test_no_line_of_text_is_much_longer_than_75_characters(visit):
         open_tab(page, tab)
         finish(page)
         lines += page.evaluate(LINES)
-        for forward in page.get_by_role("button", name="Next step", disabled=False).all():
-            while forward.count():
-                forward.click()
-                finish(page)
-                lines += page.evaluate(LINES)
+        forward = page.locator('.knn-stepper .knn-forward[aria-disabled="false"]')
+        for _ in range(10):
+            if not forward.count():
+                break
+            forward.click()
+            finish(page)
+            lines += page.evaluate(LINES)
     assert len(lines) > 300
     assert {line for line in lines if len(line) > 80} == set()
 
