@@ -15,7 +15,7 @@ from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target
 from knn_core.voting import reaches
 
-MOST_SHARES = 10_000_000  # that are kept for a table; of more, only each winner's
+MOST_SHARES = 10_000_000  # that are stored for a table; above this, only the predicted class's
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,15 +35,15 @@ class Confusion:
 
     @property
     def precision(self) -> Floats:
-        """Of the rows predicted as each class, the share that are right; NaN if there are none."""
-        return self._right_among(self.counts.sum(axis=0))
+        """The share of each class's predictions that are correct, or NaN if there are none."""
+        return self._correct_among(self.counts.sum(axis=0))
 
     @property
     def recall(self) -> Floats:
-        """Of each class's rows, the share that are found; NaN if there are none."""
-        return self._right_among(self.counts.sum(axis=1))
+        """The share of each class's rows that are predicted correctly, or NaN if it has none."""
+        return self._correct_among(self.counts.sum(axis=1))
 
-    def _right_among(self, totals: Ints) -> Floats:
+    def _correct_among(self, totals: Ints) -> Floats:
         return self.counts.diagonal() / np.where(totals, totals, np.nan)
 
 
@@ -53,7 +53,7 @@ class Thresholds:
 
     thresholds: Floats
     recall: Floats
-    false_alarms: Floats  # the share of the other class's rows that are called positive
+    false_positive_rate: Floats  # the false positive rate
     precision: Floats
 
     @classmethod
@@ -61,11 +61,13 @@ class Thresholds:
         if (shares := evaluation.shares) is None:
             raise InputError("A threshold needs exactly two classes.")
         values, counts = np.unique(shares, return_counts=True)
-        values, called = values[::-1], counts[::-1].cumsum()
+        values, positives = values[::-1], counts[::-1].cumsum()
         hits = np.sort(shares[evaluation.actual == evaluation.positive])
         found = len(hits) - hits.searchsorted(values)
         others = max(len(shares) - len(hits), 1)
-        return cls(values, found / max(len(hits), 1), (called - found) / others, found / called)
+        return cls(
+            values, found / max(len(hits), 1), (positives - found) / others, found / positives
+        )
 
     def place(self, threshold: float) -> int:
         """The point of the curves that a threshold gives, or −1 if no row reaches it."""
@@ -82,20 +84,20 @@ class Thresholds:
         """At most so many of the points, evenly spaced along the ROC curve, with both ends."""
         if len(self.thresholds) <= most:
             return self
-        along = self.recall + self.false_alarms
+        along = self.recall + self.false_positive_rate
         kept = np.unique(along.searchsorted(np.linspace(along[0], along[-1], most)))
         return Thresholds(*(values[kept] for values in vars(self).values()))
 
 
 @dataclass(frozen=True, eq=False)
 class OutOfFold:
-    """Each scored row's prediction from the other folds, and how sure it was."""
+    """Each scored row's prediction from the other folds, with its confidence or its error."""
 
     rows: Ints
     folds: Ints
     target: Target  # of those rows
     predicted: NDArray
-    sureness: Floats  # the predicted class's share of the vote, or the size of the error
+    confidence: Floats  # the predicted class's share of the vote, or the size of the error
     shares: Floats  # rows × classes, unless that would be more than `MOST_SHARES`
 
     @classmethod
@@ -106,8 +108,8 @@ class OutOfFold:
         folds, target = study.split.folds(), study.target
         models = [model] * len(folds) if isinstance(model, Model) else model
         rows = np.sort(np.concatenate([fold.scored for fold in folds]))
-        predicted, sureness = np.empty(len(rows), target.values.dtype), np.empty(len(rows))
-        classes = len(target.labels) * (len(rows) * len(target.labels) <= MOST_SHARES)
+        predicted, confidence = np.empty(len(rows), target.values.dtype), np.empty(len(rows))
+        classes = len(target.labels) if len(rows) * len(target.labels) <= MOST_SHARES else 0
         shares = np.empty((len(rows), classes))
         for (fold, own), part in progress.over(list(zip(folds, models, strict=True))):
             k = min(own.k, study.split.largest_k) if own is model else own.k
@@ -117,22 +119,24 @@ class OutOfFold:
             at = np.searchsorted(rows, fold.scored)
             predicted[at], shares[at] = found.predicted[:, 0], found.shares[:, :classes]
             if target.is_classes:
-                sureness[at] = np.take_along_axis(found.shares, found.predicted, 1)[:, 0]
+                confidence[at] = np.take_along_axis(found.shares, found.predicted, 1)[:, 0]
             else:
-                sureness[at] = np.abs(predicted[at] - target.values[fold.scored])
-        return cls(rows, study.split.fold_of[rows], target.take(rows), predicted, sureness, shares)
+                confidence[at] = np.abs(predicted[at] - target.values[fold.scored])
+        return cls(
+            rows, study.split.fold_of[rows], target.take(rows), predicted, confidence, shares
+        )
 
     @property
     def actual(self) -> NDArray:
         return self.target.values
 
     def mistakes(self, actual: int | None = None, predicted: int | None = None) -> Ints:
-        """The places of the mistakes, or of one cell of the confusion matrix, surest first."""
+        """The positions of all mistakes, or of one confusion matrix cell, most confident first."""
         chosen = (self.actual != self.predicted) | (not self.target.is_classes)
         if actual is not None and predicted is not None:
             chosen = (self.actual == actual) & (self.predicted == predicted)
         places = np.flatnonzero(chosen)
-        return places[np.argsort(-self.sureness[places].round(12), kind="stable")]
+        return places[np.argsort(-self.confidence[places].round(12), kind="stable")]
 
     def table(self, places: Ints, target_name: str) -> pd.DataFrame:
         """The predictions to download, with the `places` of the study's rows counted from 1."""
@@ -149,5 +153,5 @@ class OutOfFold:
             names = (f"share of {label}" for label in target.labels)
             columns |= dict(zip(names, self.shares.T, strict=True))
         else:
-            columns["share of the vote"] = self.sureness
+            columns["share of the vote"] = self.confidence
         return pd.DataFrame(columns)

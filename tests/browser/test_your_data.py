@@ -24,6 +24,7 @@ from tests.browser.gestures import (
     pixel,
     slider,
 )
+from tests.browser.saving import saved
 from tests.browser.your_data import download, headline, send
 
 AWKWARD = ["<b>x</b>", "*a*", "$5 to $10", "=1+1", "Größe", ">50K", "<=50K", "![](x)", "%{x}"]
@@ -93,7 +94,7 @@ def test_a_row_is_found_clicked_or_typed(visit):
     expect(answer).to_contain_text(f"row {TRAIN[0] + 1} is")
     view.get_by_role("application").press("ArrowLeft")
     expect(answer).not_to_contain_text(f"row {TRAIN[0] + 1} is")
-    points = read_table(download(page, view.get_by_label("Save the numbers")))
+    points = read_table(saved(view))
     row, *place = points.iloc[points.iloc[:, 1].argmax(), :3]
     page.mouse.click(*pixel(view, place))
     expect(answer).to_contain_text(f"row {row:.0f} is")
@@ -101,7 +102,7 @@ def test_a_row_is_found_clicked_or_typed(visit):
     page.get_by_role("button", name="A new row").click()
     page.get_by_label("proline", exact=True).fill("9000")
     page.keyboard.press("Enter")
-    expect(answer).to_contain_text("the new row is class_0")
+    expect(answer).to_contain_text("the new row, KNN predicts cultivar 1")
 
 
 def test_an_upload_appears_as_typed_fits_a_phone_and_is_forgotten(visit):
@@ -169,17 +170,18 @@ def test_tuning_a_threshold_and_a_mistake(visit):
     expect(headline(page)).not_to_contain_text("cultivar")
     finish(page)
     page.get_by_role("button", name="Find the best model").click()
-    expect(headline(page)).to_contain_text("Tuned afresh")
+    expect(headline(page)).to_contain_text("With tuning repeated")
     tab(page, "ROC and threshold")
     drag(figure(page, "roc"), (0, 0.9), (1, 1))
-    expect(element(page, "threshold")).to_contain_text("has 0% of the vote: it finds 100%")
+    expect(element(page, "threshold")).to_contain_text("at least 0% of the vote. Recall is 100%")
     slider(page, "Threshold").press("End")
-    expect(element(page, "threshold")).to_contain_text("has 100% of the vote")
+    expect(element(page, "threshold")).to_contain_text("at least 100% of the vote")
+    page.get_by_text("Precision–recall curve and confusion matrix").click()
     figure(page, "confusion-matrix").get_by_role("application").press("ArrowDown")
     first = element(page, "mistakes").get_by_role("button", name="Explain row").first
     row = first.inner_text()
     first.click()
-    expect(element(page, "answer")).to_contain_text(f"row {row} is")
+    expect(element(page, "answer")).to_contain_text(f"row {row}, KNN predicts")
     expect(element(page, "answer")).to_contain_text("below the threshold of 100%")
 
 
@@ -196,8 +198,8 @@ def test_with_no_target_similar_rows_follow_the_slider_and_can_be_downloaded(vis
     furthest = np.sort(distances)[:, 1:4].mean(axis=1).argmax()
     element(page, "outliers").get_by_role("button").first.click()
     expect(element(page, "choose-row")).to_contain_text(f"row {furthest + 1}")
-    saved = download(page, page.get_by_role("button", name="Download the similar rows"))
-    assert [*pd.read_csv(io.BytesIO(saved))["neighbour 3 row"] - 1] == [*distances.argsort()[:, 3]]
+    file = download(page, page.get_by_role("button", name="Download the similar rows"))
+    assert [*pd.read_csv(io.BytesIO(file))["neighbour 3 row"] - 1] == [*distances.argsort()[:, 3]]
 
     page.reload()
     expect(lines).to_have_count(4)
@@ -205,3 +207,16 @@ def test_with_no_target_similar_rows_follow_the_slider_and_can_be_downloaded(vis
     expect(page.get_by_text("This page needs a target")).to_be_visible()
     choose(page, "Target", "cultivar")
     expect(slider(page)).to_have_value("5")
+
+
+def test_small_screens_keep_the_figure_and_the_score_in_view(visit):
+    page = visit("data", viewport={"width": 683, "height": 384})
+    expect(figure(page, "confusion-matrix")).to_be_in_viewport(ratio=0.25)
+    table = page.get_by_role("table", name="Confusion matrix")
+    expect(table.get_by_role("rowheader")).to_have_count(3)
+
+    page = visit("data", viewport=driver.PHONE)
+    element(page, "test").scroll_into_view_if_needed()
+    slider(page).fill("30")
+    expect(element(page, "score-summary")).to_contain_text(plain_score(30).split()[-1])
+    expect(element(page, "score-summary")).to_be_in_viewport(ratio=1)

@@ -18,7 +18,7 @@ from knn_core.experiments.dimensions import (
     NOISE_COLUMNS,
     add_noise,
     follow_row,
-    line_with_noise,
+    linear_with_noise,
     noise_sample,
     preview_noise,
 )
@@ -90,7 +90,7 @@ def test_noise_and_its_remedies_score_as_the_plain_method_after_scikit_learns_st
 def test_going_on_from_earlier_draws_gives_what_starting_afresh_does(wine):
     given = wine, Model(9), 4, COUNTS
     whole, resumed = add_noise(*given, 3), add_noise(*given, 3, earlier=add_noise(*given, 1))
-    np.testing.assert_array_equal(resumed.survivors, whole.survivors)
+    np.testing.assert_array_equal(resumed.retained, whole.retained)
     for remedy, scores in whole.scores.items():
         np.testing.assert_array_equal(resumed.scores[remedy], scores)
 
@@ -131,7 +131,7 @@ def test_survivors_are_the_neighbours_that_scikit_learn_finds_with_and_without_n
         np.mean([*map(len, map(set.intersection, neighbours(clean, f), neighbours(noisy, f)))])
         for f in folds
     ]
-    assert result.survivors[1, :2, k - 1] == pytest.approx([1, np.mean(kept) / k])
+    assert result.retained[1, :2, k - 1] == pytest.approx([1, np.mean(kept) / k])
     assert result.chance[k - 1] == pytest.approx(np.mean([k / len(f.train) for f in folds]))
 
 
@@ -141,7 +141,7 @@ def test_every_row_that_shares_a_place_is_a_true_neighbour():
     X = pd.DataFrame({"colour": [0.0, 1000.0] * 100})
     study = Study.from_columns(X, random.integers(0, 2, 200), "classification")
     result = add_noise(study, Model(scaling="none"), 0, [0, 3], 1, ["none"])
-    assert result.survivors.min() == 1
+    assert result.retained.min() == 1
     assert result.chance == pytest.approx(0.5, abs=0.02)
 
 
@@ -156,7 +156,7 @@ def test_the_straight_line_is_scikit_learns_on_the_same_folds_and_noise(task, sp
         ).mean()
         for table in tables
     ]
-    np.testing.assert_allclose(line_with_noise(study, COUNTS, 2)[1], theirs, rtol=1e-6)
+    np.testing.assert_allclose(linear_with_noise(study, COUNTS, 2)[1], theirs, rtol=1e-6)
 
 
 def test_column_weights_count_and_a_weight_of_zero_leaves_a_column_out():
@@ -170,7 +170,7 @@ def test_column_weights_count_and_a_weight_of_zero_leaves_a_column_out():
 
 def test_a_remedy_that_leaves_cosine_no_direction_is_named_as_the_cause():
     X, y = peers.mixed_table()
-    with pytest.raises(InputError, match="Cut back to so few columns"):
+    with pytest.raises(InputError, match="With so few features"):
         study, model = (
             Study.from_columns(X, y, "classification"),
             Model(5, "cosine", scaling="minmax"),

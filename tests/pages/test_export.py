@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from knn_core import Dataset, InputError, Model, fit, load_dataset, read_table
-from knn_core.datasets.builtin import builtin
+from knn_core.datasets.builtin import readable_builtin
 from knn_core.distance import METRICS
 from knn_core.model import SCALINGS, WEIGHTS
 from knn_core.scoring import splits
@@ -19,12 +19,13 @@ from knn_core.scoring.study import Study
 from knn_core.support.progress import Progress
 from knn_core.table import Format
 from pages.choosing_k.exported import ChoosingK
+from pages.dimensions import remedies
 from pages.dimensions.curves import PLACE
 from pages.dimensions.exported import Dimensions
+from pages.scaling import methods
 from pages.scaling.exported import Scaling
 from pages.shared.export import forms, running, section
 from pages.shared.export.cleaned import Cleaned
-from pages.shared.export.downloads import safe_csv
 from pages.shared.export.layout import literal, wrapped
 from pages.shared.session import data, uploads
 from pages.shared.session.analysis import DRAWN, File
@@ -33,6 +34,7 @@ from pages.shared.session.study import FOLDS
 from pages.shared.session.workspace import set_model
 from pages.your_data.exported import YourData
 from tests import scripts
+from tests.csv_files import safe_csv
 from tests.pages.your_data.analyst import Analyst
 from tests.scripts import library, numbers_in, plain
 from tests.visitor import Visitor
@@ -167,7 +169,7 @@ def test_each_scaling_agrees_on_a_mixed_table_in_new_units():
 def test_noise_agrees_on_a_mixed_table(task, model, keep):
     dataset = dataset_of(task, NO_WORDS | {"member": "ignored"})
     outcome = checked(Dimensions, dataset, model, 20, keep, 8)
-    assert "Straight line, 20 noise columns" in outcome.printed
+    assert "Linear model, 20 noise features" in outcome.printed
     close = ("Feature selection", "KNN", "PCA") if model.ranked else "Feature selection"
     assert not [label for label in outcome.differing if not label.startswith(close)]
 
@@ -183,7 +185,7 @@ def test_a_running_script_can_be_stopped():
     def stop(_):
         raise KeyboardInterrupt
 
-    study = Study.of(wine := builtin("wine"))
+    study = Study.of(wine := readable_builtin("wine"))
     experiment, cleaned = YourData(wine, study, 5, Model()), Cleaned.of(study)
     program = forms.plain_form(experiment, cleaned)
     assert "csv" not in program.placeholders  # or writing it would stop before the script ran
@@ -258,6 +260,21 @@ def test_a_built_in_dataset_needs_no_file_and_prints_its_headline(name):
     assert headline in analyst.words("lead") and tested.endswith(scores[1])
 
 
+def test_the_penguins_come_with_a_file_because_scikit_learn_lacks_them():
+    analyst = Analyst("penguins")
+    assert list(plain(analyst, "your_data").values()) == [f"{analyst.score:.3f}"]
+    assert library(analyst, "your_data").strip() in analyst.words("lead")
+
+
+def test_both_forms_find_the_features_whose_names_were_made_readable():
+    weights = {"blood pressure": 2, "log triglycerides": 3, "sex": 0.5}
+    analyst = Analyst("diabetes", feature_weights=weights)
+    assert list(plain(analyst, "your_data").values()) == [f"{analyst.score:.3f}"]
+    assert "data-your_data" not in analyst.space.screen.elements
+    assert library(analyst, "your_data").strip()[1:] in analyst.words("lead")
+    assert not checked(Scaling, readable_builtin("wine"), Model(), ("malic acid", 1000)).differing
+
+
 def test_where_ties_make_it_differ_the_page_says_what_it_will_print():
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.integers(1, 4, (300, 3)) / 2, columns=[*"abc"])
@@ -305,7 +322,7 @@ def test_the_library_form_follows_every_choice_and_predicts_a_new_file():
     analyst.do(data.change_plan, choose).do(partial(set_model, **model)).do(FOLDS.set, 4)
     new = write(mixed("regression", 6, seed=1).iloc[:, :-1]).encode()
     headline, _, *predicted = library(analyst.press("test", "Score"), "your_data", new).splitlines()
-    assert headline[1:] in analyst.words("lead") and "from past to future" in headline
+    assert headline[1:] in analyst.words("lead") and "earlier rows only" in headline
     own = fit(analyst.space.loaded["upload"].dataset, Model(**model)).predict(new)
     assert list(map(float, predicted)) == own.tolist() and len(own) == 6
     plain(analyst, "your_data", most=50)
@@ -317,9 +334,9 @@ def test_a_tuned_model_is_tuned_again_or_says_which_score_it_prints(name, thresh
     analyst = Analyst(name, scaling="minmax").do(FOLDS.set, 3).press("search", "Find")
     analyst.do(partial(set_model, threshold=threshold)).press("test", "Score")
     headline, tested = library(analyst, "your_data").splitlines()
-    assert headline in analyst.words("lead") and headline.startswith("Tuned afresh")
+    assert headline in analyst.words("lead") and headline.startswith("With tuning repeated")
     assert tested.split()[-1] in analyst.words("test")
-    assert "another release may choose" in analyst.said and "exactly the screen" not in analyst.said
+    assert "another release may choose" in analyst.said and "exactly the same" not in analyst.said
     printed, *_ = plain(analyst, "your_data").values()
     assert analyst.table("prints-your_data")[0][1:] == [printed, f"{analyst.score:.3f}"]
     assert "cannot tune afresh" in analyst.said
@@ -334,7 +351,7 @@ def test_settings_too_long_for_the_code_go_in_a_file():
         "your_data", table.assign(target=["a", "b"] * 40), {}, feature_weights=weights
     )
     assert list(plain(analyst, "your_data").values()) == [f"{analyst.score:.3f}"]
-    assert "is in Settings" in analyst.said
+    assert "are in the Settings file" in analyst.said
     assert library(analyst, "your_data").strip()[1:] in analyst.words("lead")
 
 
@@ -352,33 +369,34 @@ def test_drawn_classes_named_by_numbers_settle_tied_votes_as_their_file_does():
     points, classes = random.normal(size=(60, 2)), random.integers(0, 2, 60).astype(float)
     analyst = Analyst().draw(Drawing(points, classes, ("2", "10"))).do(data.choose, DRAWN)
     assert library(analyst.slide("k", 4), "your_data").strip()[1:] in analyst.words("lead")
-    assert "exactly the screen's numbers" in analyst.said
+    assert "exactly the same numbers" in analyst.said
 
 
 def test_scaling_follows_a_changed_unit():
     visitor = Visitor("scaling", mixed()[["x", "income", "colour", "target"]])
-    before = numbers_in(visitor.words("scores"))
+    before = numbers_in(visitor.do(methods.OPEN.set, True).words("scores"))
     shown = numbers_in(visitor.slide("units", -3).words("scores"))
-    assert shown[0] != before[0] and "income ÷ 1,000" in visitor.words("lead")
+    assert shown[0] != before[0] and "“income” ÷ 1,000" in visitor.words("lead")
     assert list(plain(visitor, "scaling").values()) == shown[::2]
     printed = library(visitor, "scaling")
     assert numbers_in(printed) == shown
-    assert re.search(r"\S+%", printed)[0] in visitor.words("lead")
+    assert re.search(r"\S+%", printed)[0] in visitor.words("neighbours-key")
 
 
 def test_dimensions_includes_the_linear_model():
     visitor = Visitor("dimensions", "iris").do(FOLDS.set, 2).do(PLACE.set, 5)
     scores = list(plain(visitor, "noise_columns").values())
     assert [scores[at] for at in (0, 4, 1, 5)] == numbers_in(visitor.words("lead"))
-    assert scores[6:] == numbers_in(visitor.words("remedies-key"))
-    table = visitor.numbers("score-by-noise").merge(visitor.numbers("remedies"), on="noise columns")
-    table = table[["KNN", "Straight line", "Feature selection", "PCA"]].to_numpy()
+    assert scores[6:] == numbers_in(visitor.do(remedies.OPEN.set, True).words("remedies-key"))
+    table = visitor.numbers("score-by-noise").join(visitor.numbers("remedies"), rsuffix=" again")
+    table = table[["KNN", "Logistic regression", "Feature selection", "PCA"]].to_numpy()
     assert numbers_in(library(visitor, "noise_columns")) == [f"{s:.3f}" for s in table.ravel()]
 
 
 def test_choosing_k_prints_the_curve():
     visitor = Visitor("choosing_k", "diabetes", k=8).click("commit", "test")
     curve, tested = visitor.numbers("score-by-k"), score_in(visitor.words("commit"))
+    curve.columns = curve.columns.str.removesuffix(" R²")
     table = curve.set_index("k")[["Training", "Cross-validated", "Standard deviation"]]
     printed = library(visitor, "choosing_k")
     assert numbers_in(printed) == [*(f"{s:z.3f}" for s in table.to_numpy().ravel()), tested]
@@ -410,7 +428,7 @@ def test_other_tables_and_folds_have_other_data_files():
 
 
 def test_a_misspelt_column_is_refused_by_name():
-    with pytest.raises(InputError, match="lacks these columns: “hew”"):
+    with pytest.raises(InputError, match="not in the table: “hew”"):
         load_dataset("wine", missing={"hew": [0]})
 
 

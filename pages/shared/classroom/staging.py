@@ -10,7 +10,7 @@ from typing import Any
 
 from knn_core.support.checks import InputError
 from pages.shared.server import assets, precompile
-from pages.shared.session import memory, turns
+from pages.shared.session import memory, priority
 from pages.shared.session.screen import Element
 from pages.shared.session.tracking import Reads
 from pages.shared.session.workspace import Workspace
@@ -22,7 +22,7 @@ for _name in ("scriptrunner_utils.script_run_context", "state.session_state_prox
     logging.getLogger(f"streamlit.runtime.{_name}").disabled = True
 
 
-@turns.in_turn()
+@priority.one_script_at_a_time()
 def staged_elements(space: Workspace, figure: str) -> dict[str, Element]:
     """That figure of the workspace's page (or the page's first), and then its companions."""
     screen = space.screen

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from knn_core.model import Model
 from knn_core.scoring.assessment import Assessments
 from knn_core.scoring.cross_validation import Evaluation, score_test_rows
 from knn_core.scoring.measures import MEASURES, rare_classes
-from knn_core.scoring.rivals import Rivals, score_rivals
+from knn_core.scoring.other_models import OtherModels, score_other_models
 from knn_core.support.progress import Progress
 from knn_core.support.wording import figures, quoted
 from pages.shared.figures import comparison, roc, scatter
@@ -26,7 +27,7 @@ from pages.shared.widgets import text
 
 @dataclass(frozen=True)
 class Predictions:
-    """The answers for new rows. Their neighbours may be test rows, so only ids are given."""
+    """The predictions for new rows. Their neighbours may be test rows, so only ids are given."""
 
     whose: str  # which follows "rows"
     notes: tuple[str, ...]  # or the reason why they could not be predicted
@@ -44,25 +45,25 @@ class ScoreReport:
     own: Assessments  # that give the headline: `every`, or those of the tuned models
     fold_models: tuple[Model, ...]
     other_readings: Readings | Model  # if they are not yet scored, the model to score them with
-    rivals: Rivals | None  # if they have been scored
+    others: OtherModels | None  # if they have been scored
     optimism: str  # why the score may be too high, if the model was chosen on the scored rows
-    is_tested: bool  # whether the visitor has scored the test rows with this very model
-    looks: int  # with how many models she has scored them
+    is_tested: bool  # whether the visitor has scored the test rows with this model
+    test_evaluations: int  # the number of different models that were scored on the test rows
     predict: Callable[[Progress], Predictions | None]
 
     def blocks(self, progress: Progress) -> Iterator[bytes]:
         study, model = self.own.study, self.overview.model
-        readings, rivals = self.other_readings, self.rivals
+        readings, others = self.other_readings, self.others
         if isinstance(readings, Model):
             dataset = self.overview.loaded.dataset
             readings = assess_doubts(dataset, self.own, readings, progress.between(0, 0.2))
-        rivals = rivals or score_rivals(study, progress.between(0.2, 0.7))
+        others = others or score_other_models(study, progress.between(0.2, 0.7))
         test = None
         if self.is_tested:
             test = score_test_rows(study, model, progress=progress.between(0.7, 0.75))
         predictions = self.predict(progress.between(0.75, 0.85))
         assessment = self.own.at(model.k, model.threshold)
-        result, rivals = assessment.evaluation, rivals.at(model.threshold)
+        result, others = assessment.evaluation, others.at(model.threshold)
         if study.target.is_classes:
             particulars = self._of_classes(result)
         else:
@@ -76,13 +77,14 @@ class ScoreReport:
             assessment=assessment,
             result=result,
             measure=MEASURES[result.measure],
+            score_text=partial(comparison.score_text, MEASURES[result.measure]),
             doubts=[doubt.sentence for doubt in readings.at(model.k, model.threshold).doubts],
             test=test,
             predictions=predictions,
-            rivals=rivals,
-            what_counts=comparison.WHAT_COUNTS,
-            folds=_folds(result, rivals),
-            comparison=pictures.of_rivals(self.every.in_folds, result, rivals),
+            others=others,
+            significance=comparison.SIGNIFICANCE,
+            folds=_folds(result, others),
+            comparison=pictures.of_other_models(self.every.in_folds, result, others),
             by_k=pictures.of_every_k(self.every.in_folds, model, progress.between(0.95, 1)),
             **particulars,
         )
@@ -93,7 +95,8 @@ class ScoreReport:
         found: dict[str, Any] = {
             "errors": pictures.of_confusion(matrix, result),
             "errors_note": matrix.note,
-            "right": int((result.actual == result.predicted).sum()),
+            "counts": matrix.hidden_table(result),
+            "correct": int((result.actual == result.predicted).sum()),
             "rare": target.labels[rare_classes(target)].tolist(),
             "curves": [],
         }
@@ -118,10 +121,10 @@ class ScoreReport:
         }
 
 
-def _folds(result: Evaluation, rivals: Rivals) -> Table:
+def _folds(result: Evaluation, others: OtherModels) -> Table:
     """Each model's score in each fold that could be scored."""
-    written = MEASURES[result.measure].text
-    scores = {"KNN": result.scores, **rivals.scores, "baseline": result.baselines}
+    written = partial(comparison.score_text, MEASURES[result.measure])
+    scores = {"KNN": result.scores, **others.scores, "baseline": result.baselines}
     by_fold = np.column_stack([*scores.values()])
     lines = [[f"Fold {n}", *map(written, line)] for n, line in enumerate(by_fold, 1)]
     lines.append(["Mean", *(written(folds.mean()) for folds in scores.values())])

@@ -55,7 +55,7 @@ def find(token: str) -> Viewer | None:
     return visit.viewer if (visit := _visits.get(token)) else None
 
 
-def forget_the_absent() -> None:
+def forget_closed_tabs() -> None:
     now = time.monotonic()
     for token, visit in list(_visits.items()):
         space = visit.viewer.space

@@ -38,13 +38,13 @@ def make_link(figure: str, portable: bool = False) -> str:
     if len(drawing) > MOST_LINKED:
         raise InputError(
             f"A link holds up to {MOST_LINKED} points, and there are {len(drawing):,}. "
-            "Erase some, or save them as CSV."
+            "Erase some points, or save them as a CSV file."
         )
     points = record.of_drawing(drawing) if scene.has_canvas else None
     written = to_json(record.of_scene(scene) | {"drawing": points}).encode()
     text = f"{VERSIONS[-1]}.{packed(written)}"
     if len(text) > LONGEST or len(written) > LONGEST_INFLATED:
-        raise InputError("This model has settings for too many columns to fit in a link.")
+        raise InputError("This model does not fit in a link: it has settings for too many columns.")
     return text
 
 
@@ -70,7 +70,9 @@ def open_link(text: str) -> Reply:
     space = workspace()
     scene = read_link(text, space.screen.page)
     if scene.state.analysis.choices != Choices():
-        data.loaded(scene.state.table, *data.recipe(scene.state))  # refused now, if it must be
+        data.loaded(
+            scene.state.table, *data.recipe(scene.state)
+        )  # raises if the choices are invalid
     if scene.state.question:
         space.open_scene(scene)
     else:
@@ -79,7 +81,7 @@ def open_link(text: str) -> Reply:
 
 
 def scene_of(whole: record.Record, version: str, page: str) -> Scene:
-    """From the record of a scene and its drawing, in any of the versions."""
+    """The scene in a record of any version. The record includes the drawing."""
     if version != VERSIONS[-1]:
         whole = migrations.from_version_2(whole, page)
     return record.scene_from(whole, whole["drawing"])
@@ -92,7 +94,7 @@ def read_link(text: str, page: str) -> Scene:
         raise too_large
     version, dot, body = text.partition(".")
     if dot and version.isdecimal() and version not in VERSIONS:
-        raise InputError("This link comes from a newer KNN Explorer. Update this one to open it.")
+        raise InputError("This link needs a newer KNN Explorer. Update KNN Explorer to open it.")
     with record.checked():
         content = unpacked(body, LONGEST_INFLATED)
         whole = record.parse(content) if content and version in VERSIONS else {}
@@ -102,7 +104,7 @@ def read_link(text: str, page: str) -> Scene:
     with record.checked():
         scene = scene_of(whole, version, page)
     if UPLOAD in scene.state.private_tables:
-        raise InputError("This link is for a file that the server no longer starts with.")
+        raise InputError("This link needs a file that the server no longer has.")
     if scene.page != page:  # the address was edited, and a question cannot be asked here
         scene = replace(scene, page=page, figure="", state=replace(scene.state, question=None))
     return scene

@@ -1,4 +1,4 @@
-"""From an analysis's source and choices to its dataset. Nothing here knows of a visitor."""
+"""Makes a dataset from an analysis's source and choices. Nothing here depends on a visitor."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from knn_core.datasets import Dataset, Plan, Unlabelled
-from knn_core.datasets.builtin import builtin, builtin_plan
+from knn_core.datasets.builtin import builtin_plan, readable_builtin
 from knn_core.datasets.choices import Choices
 from knn_core.datasets.columns import label_text
 from knn_core.datasets.targets import NoAnswers
@@ -41,10 +41,10 @@ class Loaded:
 
     @property
     def dataset(self) -> Dataset:
-        """For whatever cannot do without a target. `prepared` serves the rest."""
+        """The dataset, for code that needs a target. Other code can use `prepared`."""
         if isinstance(self.prepared, Unlabelled):
             raise NeedsTarget(
-                f"This needs a target, a column to predict, and {self.name} has none."
+                f"This step needs a target (a column to predict), but {self.name} has no target."
             )
         return self.prepared
 
@@ -76,7 +76,7 @@ class Loaded:
 
 def load(source: Source, choices: Choices) -> Loaded:
     if isinstance(source, str):
-        return as_it_comes(source).with_choices(choices)
+        return load_builtin(source).with_choices(choices)
     if isinstance(source, Drawing):
         if not len(source):
             raise InputError("There are no drawn points. Add some in the playground.")
@@ -86,7 +86,7 @@ def load(source: Source, choices: Choices) -> Loaded:
         return _loaded(source, choices, plan, "the drawn points")
     reading = worker.call(partial(read_file, one_column=True), source.data, source.format)
     if len(reading.table) == 1:
-        raise InputError("It has only one row, which has no neighbours.")
+        raise InputError("It has only one row. KNN needs at least two rows.")
     return _load_file(source, choices, reading)
 
 
@@ -126,9 +126,9 @@ def _load_file(file: File, choices: Choices, reading: Reading) -> Loaded:
 
 
 @cache
-def as_it_comes(name: str) -> Loaded:
+def load_builtin(name: str) -> Loaded:
     """A built-in dataset, which everyone shares."""
-    return Loaded(name, Choices(), builtin_plan(name), builtin_plan(name), builtin(name))
+    return Loaded(name, Choices(), builtin_plan(name), builtin_plan(name), readable_builtin(name))
 
 
 def _loaded(
@@ -138,6 +138,6 @@ def _loaded(
     if not plan.has_target:
         return Loaded(source, choices, guessed, plan, Unlabelled.from_plan(plan, name), reading)
     dataset = Dataset.from_plan(plan, name)
-    if isinstance(source, Drawing):  # classes drawn side by side are no leak
+    if isinstance(source, Drawing):  # well-separated drawn classes are not data leakage
         dataset = replace(dataset, warnings=(), doubts=())
     return Loaded(source, choices, guessed, plan, dataset, reading)

@@ -1,5 +1,7 @@
 """The headline, the confusion matrix, the test rows, and what was done by default."""
 
+import re
+
 import numpy as np
 import pytest
 from sklearn.datasets import load_diabetes, load_wine
@@ -10,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from pages.your_data.score import DETAILS
+from pages.your_data.state import OTHER_MODELS, THRESHOLDS
 from tests.pages.your_data.analyst import Analyst, labelled
 
 X, Y = load_wine(return_X_y=True)
@@ -35,12 +38,12 @@ def test_the_headline_and_the_confusion_matrix_follow_k():
         assert drawn["words"] == [str(count) for count in counts[drawn["y"], drawn["x"]]]
 
 
-def test_the_score_of_the_best_k_is_said_to_flatter():
+def test_the_score_of_the_best_k_is_said_to_be_optimistic():
     scores = {k: cross_val_score(peer(k), TRAIN, KNOWN).mean() for k in range(1, 51)}
     best, worst = max(scores, key=scores.get), min(scores, key=scores.get)
     analyst = Analyst()
     for k in (5, best, worst):
-        assert ("may flatter" in analyst.slide("k", k).words("lead")) == (k == best)
+        assert ("may be too high" in analyst.slide("k", k).words("lead")) == (k == best)
 
 
 def test_a_regression_is_drawn_against_its_actual_values():
@@ -74,14 +77,17 @@ def test_the_test_rows_stay_unscored_until_asked_for_and_each_look_is_counted():
 @pytest.mark.parametrize(
     ("text", "sentence"),
     [
-        (labelled("aaaaabbbbbc"), "Too rare to test, with one training row: c"),
+        (labelled("aaaaabbbbbc"), "only one training row: c"),
         (labelled("aaabbb"), "3 folds are used instead of 5"),
-        ("x,y,kind / 1,1,A / 2,,A / 8,9,B / 9,7,B", "Filled 1 missing cell from the training rows"),
-        (labelled(["Cat"] * 20 + ["Dog"] * 20 + ["cat ", "DOG"]), "“DOG” as “Dog” and “cat” as"),
-        (labelled("aaabbb").replace("kind", "kind / cm,") + " / 22.5,Total", "line 9, a total"),
-        (labelled(["a", "a", "a", "", "b", "b", "b"]), "Set aside 1 row with no “kind”"),
-        (labelled("ab" * 40), "no better than guessing the commonest class"),
-        ("x,kind" + " / 0,A / 1,B / 3,A / 7,B" * 2, "Found 4 copies"),
+        ("x,y,kind / 1,1,A / 2,,A / 8,9,B / 9,7,B", "The features have 1 missing value."),
+        (labelled(["Cat"] * 20 + ["Dog"] * 20 + ["cat ", "DOG"]), "“DOG” to “Dog” and “cat” to"),
+        (
+            labelled("aaabbb").replace("kind", "kind / cm,") + " / 22.5,Total",
+            "Line 9 was skipped (a total",
+        ),
+        (labelled(["a", "a", "a", "", "b", "b", "b"]), "“kind” is missing in 1 row"),
+        (labelled("ab" * 40), "no better than the baseline"),
+        ("x,kind" + " / 0,A / 1,B / 3,A / 7,B" * 2, "has 4 copies"),
     ],
 )
 def test_small_tables_get_a_score_and_a_word_on_what_was_done(text, sentence):
@@ -92,8 +98,8 @@ def test_small_tables_get_a_score_and_a_word_on_what_was_done(text, sentence):
 @pytest.mark.parametrize(
     ("name", "right", "undo", "careless"),
     [
-        ("sensors.csv", 0.5, "Shuffle instead", 0.948),
-        ("subjects_text.csv", 0.55, "Shuffle instead", 0.98),
+        ("sensors.csv", 0.5, "Split at random instead", 0.948),
+        ("subjects_text.csv", 0.55, "Split at random instead", 0.98),
         ("frost.csv", 0.933, "Keep −9999 as a number", 0.661),
         ("towns_one_hot.csv", 0.895, "Scale as numbers", 0.619),
         ("ratings.csv", 0.9, "Ignore the order", 0.751),
@@ -111,14 +117,14 @@ def test_one_click_undoes_a_default_and_another_restores_it(
 
 def test_a_files_own_split_gives_the_published_test_score(shared_data):
     analyst = Analyst(shared_data / "Vowel.txt", k=1, scaling="none")
-    assert "for a new run of rows" in analyst.words("lead")
+    assert "For a new block of consecutive rows" in analyst.words("lead")
     assert f"at k = 1 {260 / 462:.3f}" in analyst.press("test", "Score").said
 
 
 def test_a_change_that_cannot_work_springs_back():
     analyst = Analyst().use("Task", "regression")
     assert "holds no numbers" in analyst.said and analyst.score == 0.944
-    assert "“alcohol”, and its typical error" in analyst.use("Target", "alcohol").said
+    assert "“alcohol” with a typical error" in analyst.use("Target", "alcohol").said
     assert "predicts “cultivar”" in Analyst().said
 
 
@@ -128,3 +134,39 @@ def test_of_very_many_classes_the_commonest_are_drawn():
     drawn = analyst.part("confusion-matrix", "chart")["layout"]["yaxis"]["ticktext"]
     assert drawn == [f"c{n}" for n in range(20, 60)]
     assert len(analyst.numbers("confusion-matrix")) == 60
+
+
+def test_a_screen_reader_gets_the_matrix_as_a_table_with_no_click():
+    analyst = Analyst()
+    for k in (1, 30):
+        counts = confusion_matrix(KNOWN, cross_val_predict(peer(k), TRAIN, KNOWN))
+        lines = analyst.slide("k", k).table("confusion-table")
+        assert [[int(cell) for cell in line[1:4]] for line in lines] == counts.tolist()
+        assert [line[4] for line in lines] == [
+            f"{r:.0%}" for r in counts.diagonal() / counts.sum(1)
+        ]
+        assert f"{analyst.score:.3f}" in analyst.words("score-summary")
+
+
+@pytest.mark.parametrize(
+    ("tab", "element"),
+    [
+        ("Score", "lead"),
+        (THRESHOLDS, "threshold"),
+        ("Neighbours", "answer"),
+        (OTHER_MODELS, "other-models"),
+    ],
+)
+def test_each_tab_has_one_figure_and_announces_its_result(tab, element):
+    analyst = Analyst(labelled("ab" * 20), tab)
+    assert sum("chart" in each.parts for each in analyst.space.screen.elements.values()) == 1
+    assert analyst.part(element, "announced")
+
+
+def test_a_negative_score_has_a_minus_sign():
+    values = np.random.default_rng(1).normal(size=60).round(3)
+    analyst = (
+        Analyst(labelled(values, "x,target"), k=1).do(DETAILS.set, True).press("test", "Score")
+    )
+    for element in ("folds", "test", "score-summary"):
+        assert re.search(r"−\d\.\d{3}", analyst.words(element))
