@@ -8,7 +8,7 @@ from sklearn.model_selection import FixedThresholdClassifier, cross_val_score
 from sklearn.pipeline import make_pipeline
 
 from knn_core import Model
-from knn_core.scoring import rivals
+from knn_core.scoring import other_models
 from knn_core.scoring.cross_validation import cross_validate
 from knn_core.scoring.splits import some_rows
 from knn_core.scoring.study import Study
@@ -18,7 +18,7 @@ from tests import peers
 
 @pytest.mark.parametrize("measure", ["accuracy", "r2", "roc_auc"])
 def test_the_rivals_are_scikit_learns_on_the_same_folds(measure, monkeypatch):
-    monkeypatch.setattr(rivals, "TREES", 7)
+    monkeypatch.setattr(other_models, "TREES", 7)
     task = "regression" if measure == "r2" else "classification"
     X, y = peers.mixed_table("classification" if measure == "accuracy" else "regression")
     y = y > np.quantile(y, 0.87) if measure == "roc_auc" else y
@@ -77,7 +77,7 @@ def test_knn_is_never_said_to_match_or_beat_the_small_forest(gap):
             f"is better than {line}. It is not clearly worse than {forest}, but it may be worse "
             "than the full forest."
         )
-    said = rivals.OtherModels("accuracy", scores).sentence(knn)
+    said = other_models.OtherModels("accuracy", scores).sentence(knn)
     assert said == f"On these folds, KNN scores 0.700. It {expected}"
 
 
@@ -85,7 +85,7 @@ def test_a_difference_is_called_only_when_the_folds_agree():
     knn = cross_validate(Study.from_columns(*peers.mixed_table(), "classification"), Model())
     knn = replace(knn, scores=np.array([0.7, 0.8, 0.6, 0.7, 0.7]))
     steady, erratic = np.array([0.05, 0.04, 0.06, 0.05, 0.05]), np.array([0.2, -0.1, 0.2, 0, 0])
-    found = rivals.OtherModels(
+    found = other_models.OtherModels(
         "accuracy", {"line": knn.scores + erratic, "wood": knn.scores + steady}
     )
     assert found.sentence(knn) == (
@@ -96,8 +96,8 @@ def test_a_difference_is_called_only_when_the_folds_agree():
 
 
 def test_rivals_that_learn_from_a_sample_say_so(monkeypatch):
-    monkeypatch.setattr(rivals, "TREES", 2)
-    monkeypatch.setattr(rivals, "MOST_ROWS", 20)
+    monkeypatch.setattr(other_models, "TREES", 2)
+    monkeypatch.setattr(other_models, "MOST_ROWS", 20)
     study = Study.from_columns(*peers.mixed_table(), "classification")
     found = rivals.score_other_models(study)
     assert "20" in found.note and "more training" in found.sentence(cross_validate(study, Model()))
