@@ -1,6 +1,6 @@
 """Every slider, dragged figure and other control of every page, in a real browser.
 
-Nothing is listed here: each page, and each of its tabs, is searched for what can be moved.
+Nothing is listed here: each page, with each of its tabs and sections, is searched for what can be moved.
 """
 
 import time
@@ -13,7 +13,7 @@ from playwright.sync_api import Locator, Page
 
 from benchmarks.harness import Table, large_table, ms, require
 from tests import driver
-from tests.browser.gestures import choose, finish, open_panel
+from tests.browser.gestures import choose, finish, open_panel, open_sections
 
 WITH_DATA = ("Your data", "Scaling", "Choosing k", "Dimensions", "KD-tree")
 WITHOUT = ("Lesson", "Images")
@@ -122,14 +122,14 @@ def _visit(page: Page, title: str, dragged: Timings, others: Timings) -> None:
     for tab in [None, *page.get_by_role("tab").all()[1:]]:
         if tab:
             others.setdefault((title, "a tab"), []).extend(_delay(page, "pointerup", tab.click))
-        finish(page)
+        open_sections(page)
         for name, drag in _dragged(page):
             if tab is None or (title, name) not in dragged or name == "slider: k":
                 dragged.setdefault((title, name), []).extend(drag())
         for box in page.get_by_role("combobox").locator("visible=true").all():
             label = box.get_attribute("aria-label")
             if (
-                label in ("Across", "Horizontal axis", "Scaling", "Distance")
+                label in ("Horizontal axis", "Scaling", "Distance metric")
                 and (title, label) not in others
             ):
                 others[title, label] = _switch(box)
@@ -138,7 +138,7 @@ def _visit(page: Page, title: str, dragged: Timings, others: Timings) -> None:
         finish(page)
     if page.get_by_text("Model settings").count():
         open_panel(page, "Model settings")
-        for label in ("Distance", "Weights", "Scaling"):
+        for label in ("Distance metric", "Vote weights", "Scaling"):
             others[title, label] = _switch(page.get_by_role("combobox", name=label).last)
         page.keyboard.press("Escape")
     require(dragged.get((title, "slider: k")) or title == "Lesson", f"{title} follows k")
@@ -167,7 +167,7 @@ def run(datasets: tuple[str, ...] = tuple(TARGETS), titles: tuple[str, ...] = ()
                 page.get_by_text("“label”").first.wait_for()
             elif data != "Wine":
                 choose(page, "Data", data)
-            for title in titles or WITH_DATA + WITHOUT * (data == "Wine"):
+            for title in titles or (WITH_DATA + WITHOUT if data == "Wine" else WITH_DATA):
                 _visit(page, title, dragged[data], others[data])
             page.close()
     method = (

@@ -94,15 +94,25 @@ def drag_pixels(
         screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
-def every_view(page: Page) -> Iterator[str]:
-    """Open each of the page's tabs, and every section in it. Yields the tab's name, if any."""
+def open_sections(page: Page) -> None:
+    """Open every closed section, and any within it."""
     finish(page)
-    for tab in page.get_by_role("tab").all_inner_texts() or [""]:
-        if tab:
-            page.get_by_role("tab", name=tab, exact=True).click()
-            finish(page)
-        closed = page.locator("details:not([open]) > summary:visible")
-        while closed.count():
-            closed.first.click()
-            finish(page)
+    closed = page.locator("[data-testid=stExpander] > details:not([open]) > summary:visible")
+    while closed.count():
+        closed.first.click()
+        finish(page)
+    own = page.locator("[data-element] details:not([open]) > summary:visible")
+    for summary in own.element_handles():  # once each, since opening one may close another
+        summary.click()
+        finish(page)
+
+
+def every_view(page: Page) -> Iterator[str]:
+    """Open each of the page's tabs, and every section and tab in it. Yields the tab's name."""
+    open_sections(page)
+    tabs = page.get_by_role("tab").all_inner_texts()
+    yield tabs[0] if tabs else ""
+    for tab in tabs[1:]:
+        page.get_by_role("tab", name=tab, exact=True).click()
+        open_sections(page)
         yield tab

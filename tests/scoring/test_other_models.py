@@ -17,13 +17,13 @@ from tests import peers
 
 
 @pytest.mark.parametrize("measure", ["accuracy", "r2", "roc_auc"])
-def test_the_rivals_are_scikit_learns_on_the_same_folds(measure, monkeypatch):
+def test_the_other_models_are_scikit_learns_on_the_same_folds(measure, monkeypatch):
     monkeypatch.setattr(other_models, "TREES", 7)
     task = "regression" if measure == "r2" else "classification"
     X, y = peers.mixed_table("classification" if measure == "accuracy" else "regression")
     y = y > np.quantile(y, 0.87) if measure == "roc_auc" else y
     study = Study.from_columns(X, y, task, folds=3)
-    found = rivals.score_other_models(study)
+    found = other_models.score_other_models(study)
     kinds = LogisticRegression(max_iter=1000), RandomForestClassifier(7, random_state=0)
     if measure == "r2":
         kinds = None, RandomForestRegressor(7, random_state=0)
@@ -46,10 +46,10 @@ def ridge_score(X, y, train, scored):
 @pytest.mark.parametrize("task", ["classification", "regression"])
 def test_on_a_large_table_a_stated_small_forest_comes_before_the_full_one(task, monkeypatch):
     for name, value in {"TREES": 9, "SMALL_TREES": 3, "SMALL_ROWS": 25, "SLOW_CELLS": 0}.items():
-        monkeypatch.setattr(rivals, name, value)
+        monkeypatch.setattr(other_models, name, value)
     X, y = peers.mixed_table(task)
     study, shown = Study.from_columns(X, y, task, folds=3), []
-    final = rivals.score_other_models(study, Progress(show=shown.append))
+    final = other_models.score_other_models(study, Progress(show=shown.append))
     first, folds = shown[-1], study.split.folds()
     kind = RandomForestClassifier if task == "classification" else RandomForestRegressor
 
@@ -95,19 +95,19 @@ def test_a_difference_is_called_only_when_the_folds_agree():
     assert "better than" in replace(found, scores={"wood": knn.scores - steady}).sentence(knn)
 
 
-def test_rivals_that_learn_from_a_sample_say_so(monkeypatch):
+def test_other_models_that_learn_from_a_sample_say_so(monkeypatch):
     monkeypatch.setattr(other_models, "TREES", 2)
     monkeypatch.setattr(other_models, "MOST_ROWS", 20)
     study = Study.from_columns(*peers.mixed_table(), "classification")
-    found = rivals.score_other_models(study)
+    found = other_models.score_other_models(study)
     assert "20" in found.note and "more training" in found.sentence(cross_validate(study, Model()))
 
 
-def test_a_threshold_applies_to_the_rivals_as_scikit_learn_applies_it():
+def test_a_threshold_applies_to_the_other_models_as_scikit_learn_applies_it():
     X, y = peers.mixed_table("regression")
     y = y > np.quantile(y, 0.6)
     study = Study.from_columns(X, y, "classification", folds=3)
-    found = rivals.score_other_models(study)
+    found = other_models.score_other_models(study)
     line = make_pipeline(peers.preparation(X), LogisticRegression(max_iter=1000))
     peer = FixedThresholdClassifier(line, threshold=0.1, pos_label=True)
     theirs = cross_val_score(peer, X, y, cv=study.split.folds(), scoring="accuracy")
