@@ -140,7 +140,7 @@ async def comparison(full: Room, upload: Upload) -> list[str]:
     await client.upload(upload.content)
 
     def names_everyone() -> bool:
-        said = client.text_of("other-models")
+        said = client.text_of("comparison")
         return all(name in said for name in (upload.score, "linear model (", "random forest ("))
 
     client.watch_for(names_everyone)

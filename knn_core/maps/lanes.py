@@ -69,7 +69,7 @@ def widen(total: float, noise: float, code: int, by: float) -> float:
 @inline
 def shade(share: float, tied: bool) -> int:
     """The share in 255ths, rounded up, or 0 for a tie. A rounding error alone adds no step."""
-    return int(np.ceil(share * (UNANIMOUS * TIE_RATIO))) * (not tied)
+    return 0 if tied else int(np.ceil(share * (UNANIMOUS * TIE_RATIO)))
 
 
 @intrinsic

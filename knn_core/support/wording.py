@@ -20,6 +20,11 @@ def as_given(value: float) -> str:
     return f"{value + 0.0:.12g}".replace("-", "−")
 
 
+def formatted(value: float, spec: str) -> str:
+    """A number in one of Python's formats, such as ",.2f", with a true minus sign and no −0."""
+    return f"{value:z{spec}}".replace("-", "−")
+
+
 def listed(items: Iterable[object], most: int = 5) -> str:
     """Such as "A", "A and B", "A, B and C", or the first few and how many more."""
     words = [str(item) for item in items]

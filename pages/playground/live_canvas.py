@@ -30,8 +30,8 @@ jobs.publish(OPENING.drawing)
 def show(caution: str) -> None:
     """`caution` is shown beside the picture, with the picture's own cautions."""
     ranking, scored = Derived(_ranking), Derived(_scored)
-    neighbours = Numbers("neighbours", _neighbour_table)
-    scores = Numbers("scores-by-k", partial(_score_table, scored))
+    neighbours = Numbers("neighbours", "Nearest neighbours", _neighbour_table)
+    scores = Numbers("scores-by-k", "Scores for each k", partial(_score_table, scored))
     always: dict[str, Callable[[], object]] = {
         "drawing": _drawing,
         "state": partial(_state, caution),

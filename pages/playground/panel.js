@@ -179,7 +179,7 @@ const neighbourRow = () =>
     {},
     span("knn-muted"),
     span("knn-who", span("knn-swatch"), span(), span("knn-muted")),
-    span("knn-weight"),
+    span("knn-vote-weight"),
     span("knn-working", span(), element("strong")),
   );
 

@@ -56,7 +56,7 @@ def show(scoring: Scoring) -> None:
         )
         html.progress(job)
     with right:
-        html.show("other-models", sentence, announced=True)
+        html.show("comparison", sentence, announced=True)
         html.show("other-models-key", [html.tag("p", key), method])
 
 

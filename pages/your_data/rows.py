@@ -13,7 +13,7 @@ from knn_core.datasets.roles import CONSTANT, EMPTY
 from knn_core.model import Model
 from knn_core.support.checks import Ints
 from knn_core.support.target import Target
-from knn_core.support.wording import as_given, figures
+from knn_core.support.wording import as_given, figures, formatted
 from pages.shared.figures import html, palette
 from pages.shared.session import jobs
 from pages.shared.session.loading import Loaded
@@ -64,7 +64,7 @@ def aligned(values: Sequence[float], size: float, digits: int = 4) -> list[str]:
     if not -5 < power < 12:
         return [figures(value, digits) for value in values]
     decimals = max(digits - 1 - power, 0)
-    return [f"{value:z,.{decimals}f}".replace("-", "−") for value in values]
+    return [formatted(value, f",.{decimals}f") for value in values]
 
 
 def span(low: float, high: float) -> str:
@@ -81,7 +81,7 @@ def row_link(loaded: Loaded, row: int) -> html.Node:
 def answers(target: Target, values: NDArray) -> list[html.Content]:
     """Classes with their markers, or numbers with their thousands marked, as predictions are."""
     if not target.is_classes:
-        return [f"{value:z,.12g}".replace("-", "−") for value in values]
+        return [formatted(value, ",.12g") for value in values]
     looks, names = palette.looks(target.labels), jobs.cached(_short_labels, target)
     return [
         html.tag("span", html.swatch(looks[at]), names[at], title=str(target.labels[at]))

@@ -9,7 +9,6 @@ from knn_core.scoring.measures import MEASURES, rare_classes
 from knn_core.support.wording import counted, listed, quoted
 from pages.shared.export.section import export_code
 from pages.shared.figures import html
-from pages.shared.figures.comparison import score_text
 from pages.shared.session import jobs
 from pages.shared.session.analysis import FEWEST_FOLDS, MOST_FOLDS
 from pages.shared.session.loading import Loaded
@@ -100,9 +99,7 @@ def _show_test(scoring: Scoring) -> None:
         measure = MEASURES[test.measure]
         note = f"on {counted(held, 'test row')}; {test.baseline_clause}"
         return [
-            html.stat(
-                f"Test {measure.name} at k = {test.k}", score_text(measure, test.score), note
-            ),
+            html.stat(f"Test {measure.name} at k = {test.k}", measure.text(test.score), note),
             html.tag(
                 "p",
                 repeated_test_warning(scoring.dataset)
@@ -124,7 +121,7 @@ def _show_folds(scoring: Scoring) -> None:
 
     def content() -> html.Content:
         result = scoring().evaluation
-        folds = ", ".join(score_text(MEASURES[result.measure], one) for one in result.scores)
+        folds = ", ".join(MEASURES[result.measure].text(one) for one in result.scores)
         said = [
             "Each row is predicted from the other folds.",
             frame.describe_split(scoring.study),

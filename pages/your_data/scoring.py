@@ -15,7 +15,6 @@ from knn_core.scoring.measures import MEASURES
 from knn_core.scoring.quick import QuickScore
 from knn_core.scoring.study import Study
 from pages.shared.figures import html
-from pages.shared.figures.comparison import score_text
 from pages.shared.figures.slider import Slider, fold_k_slider
 from pages.shared.session import jobs
 from pages.shared.session.analysis import Tuned
@@ -155,7 +154,7 @@ class Scoring:
             return "…"
         result = self().evaluation
         measure = MEASURES[result.measure]
-        score = html.bold(score_text(measure, result.score))
+        score = html.bold(measure.text(result.score))
         return html.literal(f"{measure.title} ", score)
 
     def _headline(self) -> html.Content:
@@ -185,7 +184,7 @@ class Scoring:
         if not (tuned.in_use() or weights.are_changed()):
             said = "This k has the best score on these rows, partly by chance."
         if nested := self._nested_assessment():
-            score = score_text(MEASURES[nested.evaluation.measure], nested.score)
+            score = MEASURES[nested.evaluation.measure].text(nested.score)
             return f"{said} With nested cross-validation, the tuned model scores {score}."
         return said
 

@@ -9,7 +9,6 @@ from knn_core.scoring.study import Study
 from knn_core.scoring.tuning import LIGHTEST
 from knn_core.support.wording import counted, listed, quoted
 from pages.shared.figures import html
-from pages.shared.figures.comparison import score_text
 from pages.shared.session import jobs, tuning
 from pages.shared.session.tuning import LABEL
 from pages.shared.session.workspace import analysed
@@ -72,7 +71,7 @@ def _so_far(study: Study, so_far: Tuning | None) -> str:
     if not so_far.chosen:
         return f"The best model so far has {described(so_far.model)}…"
     done = f"{len(so_far.fold_models)} of {study.split.n_folds} folds are done"
-    if scores := [score_text(MEASURES[so_far.measure], score) for score in so_far.scores]:
+    if scores := [MEASURES[so_far.measure].text(score) for score in so_far.scores]:
         done += f" ({', '.join(scores)})"
     return f"Nested cross-validation repeats the tuning in each fold. {done}…"
 

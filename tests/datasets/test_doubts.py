@@ -13,7 +13,7 @@ from sklearn.datasets import make_blobs
 from knn_core import Dataset, Model, assess
 from knn_core.assessing import assess_doubts
 from knn_core.datasets import Plan
-from knn_core.datasets.builtin import BUILTINS, builtin, builtin_plan
+from knn_core.datasets.builtin import BUILTINS, builtin_plan, readable_builtin
 from knn_core.datasets.choices import Choices
 from knn_core.datasets.rules import RULES
 from knn_core.scoring.assessment import assess_ks
@@ -165,11 +165,11 @@ def test_a_search_for_many_k_gives_the_headline_of_each():
 
 @pytest.mark.parametrize("name", BUILTINS)
 def test_built_in_data_has_no_doubts_and_an_old_link_gives_the_same_dataset(name):
-    plan, roles = builtin_plan(name), dict.fromkeys(builtin(name).X, "numeric")
+    plan, roles = builtin_plan(name), dict.fromkeys(readable_builtin(name).X, "numeric")
     assert not Dataset.from_table(plan.table, plan.target.choice).doubts
     old = Plan.of(plan.table, plan.target.choice, plan.task.choice, roles)
     for same in (old, plan.with_choices(old.choices)):
-        pd.testing.assert_frame_equal(Dataset.from_plan(same).X, builtin(name).X)
+        pd.testing.assert_frame_equal(Dataset.from_plan(same).X, readable_builtin(name).X)
 
 
 @pytest.mark.parametrize("seed", range(12))

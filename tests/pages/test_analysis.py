@@ -105,7 +105,7 @@ def test_the_rivals_are_held_to_her_threshold():
     malignant = np.mean(load_breast_cancer().target == 0)
     for name in ("KNN", "linear model", "random forest"):
         assert found[name].mean() == pytest.approx(malignant, abs=0.01) and plain[name] > 0.9
-    assert "worse" not in analyst.words("other-models") and "your threshold" in analyst.words(
+    assert "worse" not in analyst.words("comparison") and "your threshold" in analyst.words(
         "rivals"
     )
 

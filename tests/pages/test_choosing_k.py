@@ -72,7 +72,7 @@ def test_the_test_rows_are_scored_only_for_a_committed_k_and_each_look_is_counte
 
 def test_a_k_beyond_the_curve_is_said_and_kept():
     visitor = Visitor("choosing_k", k=500)
-    assert "k is 500 elsewhere" in visitor.said and "k = 99 has" in visitor.words("lead")
+    assert "You chose k = 500," in visitor.said and "k = 99 has" in visitor.words("lead")
     assert visitor.space.model.k == 500
 
 

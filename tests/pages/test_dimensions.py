@@ -132,7 +132,7 @@ def test_visitors_share_every_result():
 
 def test_no_setting_is_overridden_in_silence():
     visitor = Visitor("dimensions", k=500, threshold=0.3)
-    for words in ("k is 500 elsewhere", "k = 99", "not use your threshold"):
+    for words in ("You chose k = 500,", "k = 99", "not use your threshold"):
         assert words in visitor.said
 
 

@@ -92,4 +92,4 @@ def test_whatever_a_link_holds_for_the_strokes_the_page_opens(visitor, held):
 
 
 def test_a_k_beyond_the_pictures_is_explained():
-    assert "k is 40 elsewhere" in Visitor("images", k=40).said
+    assert "You chose k = 40," in Visitor("images", k=40).said

@@ -302,7 +302,7 @@ def test_visitors_share_the_timings_until_one_asks_for_new_ones():
 def test_the_page_shows_a_search_of_any_points(kind, metric):
     visitor, k = visitor_with(POINTS[kind], k=70, metric=metric), min(70, len(POINTS[kind]))
     assert f"For k = {k}," in visitor.words("lead")
-    assert ("k is 70 elsewhere" in visitor.said) == (k < 70)
+    assert ("You chose k = 70," in visitor.said) == (k < 70)
     press(visitor, "Next", "Zoom", "Building", "Next", "Searching")
     tree, brute = listed(visitor.slide("kd-step", 999))
     assert tree == brute and len(tree) == k

@@ -130,7 +130,7 @@ def test_a_column_of_0_and_1_is_scaled_in_the_picture_as_in_the_score():
 
 def test_no_setting_is_overridden_in_silence():
     visitor = Visitor("scaling", k=500, scaling="none", feature_weights={"proline": 0})
-    for words in ("k is 500 elsewhere", "is unscaled", "not use your feature weights", "k = 99"):
+    for words in ("You chose k = 500,", "is unscaled", "not use your feature weights", "k = 99"):
         assert words in visitor.said
     assert (visitor.space.model.k, visitor.space.model.scaling) == (500, "none")
 

@@ -160,7 +160,7 @@ def test_what_cannot_be_adjusted_or_ranked_is_refused_with_the_cause():
         assess(wine, Model(ranked=["alchohol"]))
     with pytest.raises(InputError, match=r"Only numbers.*colour"):
         assess(Dataset.from_table(X.assign(y=y), "y"), Model(ranked=["colour"]))
-    with pytest.raises(InputError, match="adjusts no neighbour"):
+    with pytest.raises(InputError, match="cannot use adjusted"):
         add_noise(Study.from_columns(X, y, "regression"), Model(adjusted=True))
     with pytest.raises(ValueError, match="other ranks"):
         QuickScore(Study.of(wine)).score(Model(ranked=["alcohol"]))

@@ -3,7 +3,7 @@
 const PAUSE = 400; // ms
 
 export const announcements = Object.assign(document.createElement("div"), {
-  className: "knn-announcements",
+  className: "knn-announcements knn-screen-reader-only",
   role: "status",
 });
 const waiting = new Set();

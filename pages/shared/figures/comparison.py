@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from knn_core.scoring.cross_validation import Evaluation, Evaluations
-from knn_core.scoring.measures import MEASURES, Measure
+from knn_core.scoring.measures import MEASURES
 from knn_core.scoring.other_models import FOREST, LINEAR, OtherModels
 from knn_core.support.checks import Floats
 from pages.shared.figures import charts, marks, palette
@@ -26,11 +26,6 @@ KEY = (
     "ignores the features. The linear model is logistic regression for classes, and ridge "
     "regression for numbers. The random forest has 100 decision trees."
 )
-
-
-def score_text(measure: Measure, score: float) -> str:
-    """A score as it is written on the screen, where a negative number has a minus sign."""
-    return measure.text(score).replace("-", "−")
 
 
 def fold_scores(knn: Evaluation, others: OtherModels | None) -> dict[str, Floats]:
@@ -62,7 +57,7 @@ def bars(own: Evaluations, scores: Mapping[str, Floats]) -> list[Mark]:
         found += [
             marks.boxes([(0, row - 0.3)], [(mean, row + 0.3)], COLOURS[row], 0.45),
             marks.dots(places if row else places[:0], [(COLOURS[row], "circle")], size=4.5),
-            marks.text((1.04, row), [score_text(measure, mean)], size=17, bold=True, align="left"),
+            marks.text((1.04, row), [measure.text(mean)], size=17, bold=True, align="left"),
         ]
     return found
 

@@ -65,7 +65,7 @@ def show(
     and edits nothing, unless the figure is for a `pen`.
     """
 
-    table = None if numbers is None else Numbers(name, numbers)
+    table = None if numbers is None else Numbers(name, title, numbers)
 
     def command(edit: Edit) -> None:
         if table and table.obey(edit):

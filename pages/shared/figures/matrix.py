@@ -72,7 +72,7 @@ class Matrix:
             lines.append(tag("tr", head, [tag("td", cell) for cell in cells]))
         heads = tag("tr", [tag("th", name, scope="col") for name in table.columns])
         parts = tag("caption", "Confusion matrix"), tag("thead", heads), tag("tbody", lines)
-        return tag("div", tag("table", parts), kind="knn-unseen")
+        return tag("div", tag("table", parts), kind="knn-screen-reader-only")
 
     def chart(self) -> Chart:
         size = len(self.shown)

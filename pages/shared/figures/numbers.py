@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from knn_core.support.wording import figures
+from knn_core.support.wording import figures, formatted
 from pages.shared.figures import html, live
 from pages.shared.figures.live import Live
 from pages.shared.server import downloads
@@ -17,6 +17,7 @@ MOST_ROWS, MOST_COLUMNS = 100, 30  # on the screen; the file has them all
 @dataclass(frozen=True)
 class Numbers:
     name: str  # the figure's
+    title: Live[str]
     table: Live[pd.DataFrame]
 
     @property
@@ -40,7 +41,7 @@ class Numbers:
         whole: pd.DataFrame = live.now(self.table)
         part = whole.iloc[:MOST_ROWS, :MOST_COLUMNS]
         rows = ([_written(cell) for cell in row] for row in part.itertuples(index=False))
-        table = html.table(f"The numbers of the figure {self.name}", [*map(str, part)], rows)
+        table = html.table(f"Numbers: {live.now(self.title)}", [*map(str, part)], rows)
         if part.shape == whole.shape:
             return [table]
         note = (
@@ -53,4 +54,6 @@ class Numbers:
 def _written(cell: object) -> str:
     if pd.isna(cell):
         return ""
-    return figures(cell, 4) if isinstance(cell, float) else str(cell)
+    if not isinstance(cell, float):
+        return str(cell)
+    return min(formatted(cell, ",.12g"), figures(cell, 4), key=len)  # 39.1, and not 39.10

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from knn_core.support.checks import Floats
+from knn_core.support.wording import formatted
 from pages.shared.figures import palette
 from pages.shared.figures.figure import Chart
 from pages.shared.figures.html import Node, tag
@@ -54,7 +55,7 @@ class _Axis:
     @property
     def ticks(self) -> list[tuple[float, str]]:
         values = self.given["tickvals"] if "tickvals" in self.given else self._round_values()
-        words = self.given.get("ticktext") or [f"{v + 0.0:,.12g}".replace("-", "−") for v in values]
+        words = self.given.get("ticktext") or [formatted(v, ",.12g") for v in values]
         low, high = sorted((self.start, self.end))
         ticks = zip(self.pixels(values).tolist(), map(unescape, words), strict=True)
         return [(pixel, label) for pixel, label in ticks if low <= pixel <= high]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -77,7 +76,7 @@ class ScoreReport:
             assessment=assessment,
             result=result,
             measure=MEASURES[result.measure],
-            score_text=partial(comparison.score_text, MEASURES[result.measure]),
+            score_text=MEASURES[result.measure].text,
             doubts=[doubt.sentence for doubt in readings.at(model.k, model.threshold).doubts],
             test=test,
             predictions=predictions,
@@ -123,7 +122,7 @@ class ScoreReport:
 
 def _folds(result: Evaluation, others: OtherModels) -> Table:
     """Each model's score in each fold that could be scored."""
-    written = partial(comparison.score_text, MEASURES[result.measure])
+    written = MEASURES[result.measure].text
     scores = {"KNN": result.scores, **others.scores, "baseline": result.baselines}
     by_fold = np.column_stack([*scores.values()])
     lines = [[f"Fold {n}", *map(written, line)] for n, line in enumerate(by_fold, 1)]

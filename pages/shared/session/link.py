@@ -46,9 +46,8 @@ def open_link(text: str) -> None:
     space = workspace()
     scene = read_link(text, space.screen.page)
     if scene.state.analysis.choices != Choices():
-        data.loaded(
-            scene.state.table, *data.recipe(scene.state)
-        )  # raises if the choices are invalid
+        # This raises an error now, and changes nothing, if the choices are invalid.
+        data.loaded(scene.state.table, *data.recipe(scene.state))
     if scene.state.question:
         space.open_scene(scene)
     else:

@@ -9,6 +9,17 @@ from pages.shared.session.record import Record
 
 _OF_TABLE = "data/"  # began the name of a setting that belonged to the table
 _NOW_OF_TABLE = ("which-ks", "measure")
+# Some figures have moved into closed sections. A link that has a setting for one opens its section.
+_SECTIONS = {
+    "boundary-Across": "boundary",
+    "boundary-Up": "boundary",
+    "one-feature": "boundary",
+    "dimensions": "concentration",
+    "followed-row": "noisy-neighbours",
+    "keep": "remedies",
+    "digit-neighbour": "digit-distance-open",
+    "kd-race": "kd-timings-open",
+}
 
 
 def from_version_2(old: Record, page: str) -> Record:
@@ -44,6 +55,8 @@ def from_version_2(old: Record, page: str) -> Record:
     for key, value in pages.items():
         name = key.removeprefix(_OF_TABLE)
         settings.append([shown if name != key or name in _NOW_OF_TABLE else page, name, value])
+        if name in _SECTIONS:
+            settings.append([page, _SECTIONS[name], True])
     state = {
         "table": shown,
         "analyses": {shown: analysis},

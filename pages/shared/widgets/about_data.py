@@ -1,6 +1,8 @@
 """The sentence with which a page introduces its data."""
 
+from knn_core.datasets.builtin import readable_builtin
 from knn_core.datasets.dataset import Dataset
+from knn_core.datasets.unlabelled import Unlabelled
 from knn_core.support.wording import counted, quoted
 from pages.shared.session import data
 from pages.shared.session.analysis import DRAWN
@@ -22,14 +24,17 @@ BUILT_IN = {
 }
 
 
-def introduction(dataset: Dataset) -> str:
-    """What the chosen data's rows are and what is predicted, as Markdown."""
+def show(dataset: Dataset | Unlabelled) -> None:
+    prose.paragraph(text.markdown(_sentences(dataset)))
+
+
+def _sentences(dataset: Dataset | Unlabelled) -> str:
     table = data.chosen()
+    if table in BUILT_IN and dataset is readable_builtin(table):  # with its usual target
+        return BUILT_IN[table]
     source = "your points from the playground" if table == DRAWN else quoted(dataset.name)
     rows, features = counted(len(dataset.X), "row"), counted(dataset.X.shape[1], "feature")
-    own = f"The data is {source}: {rows} with {features}. The target is {quoted(dataset.target)}."
-    return text.markdown(BUILT_IN.get(table, own))
-
-
-def show(dataset: Dataset) -> None:
-    prose.paragraph(introduction(dataset))
+    size = f"The data is {source}: {rows} with {features}."
+    return (
+        f"{size} The target is {quoted(dataset.target)}." if isinstance(dataset, Dataset) else size
+    )

@@ -38,7 +38,7 @@ def heading(title: str, question: str) -> Iterator[None]:
 
 @contextmanager
 def header(
-    title: str, question: str = "", *, dataset: bool = True, drawing: bool = False
+    title: str, question: str, *, dataset: bool = True, drawing: bool = False
 ) -> Iterator[None]:
     """A heading with the usual controls: the data, the block's own, the settings, Undo, a link."""
     with heading(title, question):

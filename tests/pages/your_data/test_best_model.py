@@ -166,8 +166,8 @@ def test_the_rivals_share_knns_folds_and_knn_follows_k():
     linear = make_pipeline(StandardScaler(), LogisticRegression())
     for name, model in (("KNN", peer(9)), ("linear model", linear)):
         assert np.allclose(scores[name], cross_val_score(model, X[rows, :2], KINDS[rows]))
-    assert "is better than the linear model" in analyst.words("other-models")
-    assert f"random forest ({scores['random forest'].mean():.3f})" in analyst.words("other-models")
+    assert "is better than the linear model" in analyst.words("comparison")
+    assert f"random forest ({scores['random forest'].mean():.3f})" in analyst.words("comparison")
 
 
 def test_a_rare_class_is_scored_by_auc_and_everything_obeys_its_threshold():
@@ -244,7 +244,7 @@ def test_awkward_tables_are_tuned_compared_and_listed(text):
     analyst = Analyst(text).press("search", "Find")
     assert "With tuning repeated" in analyst.words("lead")
     assert "first" in analyst.press("out-of-fold", "List").words("mistakes")
-    assert "random forest" in analyst.open(OTHER_MODELS).words("other-models")
+    assert "random forest" in analyst.open(OTHER_MODELS).words("comparison")
     if "value" not in text:
         said = analyst.open(THRESHOLDS).press("threshold", "Suggest").words("threshold")
         assert "% of the vote" in said and "threshold" in analyst.open("Neighbours").words("answer")

@@ -215,7 +215,7 @@ def test_nothing_of_a_refused_file_is_kept_once_it_is_dismissed(kind, project):
     secret = b"secret,y\n1.5,a\n2.5,b\n" if kind == "unscorable" else b"secret\n"
     given = zipped(members(project) | {"table.csv": secret}) if kind == "project" else secret
     analyst = Analyst(loans()).upload(given, "refused.csv")
-    assert "Could not use refused.csv" in analyst.said
+    assert "refused.csv could not be used" in analyst.said
     analyst.use("Dismiss").load("your_data")
     gc.collect()
     for one in gc.get_objects():

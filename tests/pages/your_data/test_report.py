@@ -138,7 +138,7 @@ def test_a_report_has_the_screens_sentences_and_numbers(case):
         error = re.search(r"error is (\S+)\. ", analyst.words("errors-key"))[1]
         assert f"a prediction is {error} away" in report.said
     analyst.open(OTHER_MODELS)
-    assert _words(analyst.nodes("other-models", "strong")) in report.said
+    assert _words(analyst.nodes("comparison", "strong")) in report.said
     folds = analyst.numbers("other-models").iloc[:, :3].to_numpy()
     listed = [row[1:4] for row in report.rows if row[0].startswith("Fold ")]
     assert np.char.replace(listed, "−", "-").astype(float) == pytest.approx(folds, abs=5.01e-4)
@@ -222,7 +222,8 @@ def test_the_treatment_of_blanks_is_among_the_decisions(target):
     analyst = Analyst(table).do(data.choose_target, target)
     for said in (analyst.words("defaults"), Report(analyst).said):
         assert "In “zone”, a missing value counts as the category “(blank)” (7 cells)." in said
-        assert len(re.findall(r"(?=[^.]*median)[^.]*3 (missing )?(cells|values)[^.]*\.", said)) == 1
+        filled = r"3 missing values\.[^.]*median" if target else r"median[^.]*\(3 cells\)"
+        assert len(re.findall(filled, said)) == 1
 
 
 def test_a_lead_in_every_fold_may_not_count_and_the_page_and_report_say_so():

@@ -60,7 +60,7 @@ def test_a_regression_is_drawn_against_its_actual_values():
 def test_a_k_from_another_page_is_used_if_there_are_rows_for_it():
     assert Analyst(k=80).score == round(cross_val_score(peer(80), TRAIN, KNOWN).mean(), 3)
     said = Analyst(k=500).said
-    assert "With k = 99," in said and "k is 500 elsewhere, but a fold has no more" in said
+    assert "With k = 99," in said and "You chose k = 500, but the training folds" in said
 
 
 def test_the_test_rows_stay_unscored_until_asked_for_and_each_look_is_counted():

@@ -129,7 +129,7 @@ def test_a_column_that_is_called_no_target_can_still_be_predicted():
 )
 def test_a_file_that_is_refused_for_its_target_can_be_used_with_none(table):
     analyst = Analyst(SHOPS).upload(table, "refused.csv")
-    assert "Could not use refused.csv" in analyst.said
+    assert "refused.csv could not be used" in analyst.said
     assert "refused.csv" not in analyst.go_to("playground").space.canvas.drawing.origin
     analyst.go_to("your_data").use("Column to predict instead", "No target")
     assert "120 rows of refused.csv" in analyst.words("lead") and "Could not" not in analyst.said
