@@ -1,6 +1,6 @@
 """Every slider, dragged figure and other control of every page, in a real browser.
 
-Nothing is listed here: each page, with each of its tabs and sections, is searched for what can be moved.
+Nothing is listed here: each page, tab and section is searched for what can be moved.
 """
 
 import time

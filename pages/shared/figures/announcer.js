@@ -1,6 +1,6 @@
 // Tells a screen reader the results that have changed, once they have stopped changing.
 
-const PAUSE = 400; // ms
+const [PAUSE, KEPT] = [400, 5000]; // ms
 
 export const announcements = Object.assign(document.createElement("div"), {
   className: "knn-announcements knn-screen-reader-only",
@@ -17,5 +17,7 @@ export function announce(holder) {
     const shown = [...waiting].filter((each) => each.isConnected);
     announcements.textContent = shown.map((each) => each.innerText).join(" ");
     waiting.clear();
+    // Or someone who reads the page from its top would meet an old result.
+    timer = setTimeout(() => announcements.replaceChildren(), KEPT);
   }, PAUSE);
 }

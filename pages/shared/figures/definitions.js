@@ -52,7 +52,7 @@ function follow(event) {
   if (term) show(term);
   else if (tooltip.contains(event.target)) clearTimeout(hiding);
   else if (event.type !== "pointerover") hide();
-  else if (shownFor && shownFor !== document.activeElement) {
+  else if (shownFor && !shownFor.matches(":focus-visible")) {
     clearTimeout(hiding);
     hiding = setTimeout(hide, DELAY);
   }
