@@ -73,7 +73,7 @@ def show(
     The last four options are for showing the figure alone: see `Exhibit`.
     """
 
-    table = None if numbers is None else Numbers(name, numbers)
+    table = None if numbers is None else Numbers(name, title, numbers)
 
     def command(edit: Edit) -> None:
         if table and table.obey(edit):
