@@ -2,9 +2,11 @@ import re
 
 import pytest
 
+from knn_core.datasets.builtin import builtin
 from pages.shared import glossary
 from pages.shared.figures import html
 from pages.shared.widgets import prose, text
+from tests.visitor import Visitor
 
 
 def linked(markdown):
@@ -39,3 +41,13 @@ def test_live_words_define_terms_but_not_in_names_buttons_or_tables():
     nodes = html.with_definitions([untouched, html.bold("Its recall is"), "recall"])
     term = html.tag("a", "recall", href="#term-recall")
     assert nodes == [*untouched, html.bold("Its ", term, " is"), "recall"]
+
+
+def test_a_class_or_a_file_that_is_named_like_a_term_is_not_defined():
+    table = builtin("iris").X.assign(label=["leaf", "root", "tie"] * 50)
+    visitor = Visitor("scaling").upload(table, "fold.csv")
+    contents = [each.parts.get("content") for each in visitor.space.screen.elements.values()]
+    written = " ".join([each.text for each in contents if each])
+    written += " ".join(each.value for each in visitor.app.markdown)
+    assert "fold.csv" in visitor.said and "#term-feature" in written
+    assert not re.search("#term-(leaf|tie|fold)", written)

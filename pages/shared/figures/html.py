@@ -8,6 +8,7 @@ from pages.shared.figures import live, palette
 from pages.shared.figures.live import Live
 from pages.shared.session.job import Job
 from pages.shared.session.screen import Edit, Reply, to_json
+from pages.shared.session.workspace import workspace
 
 Node: TypeAlias = str | dict[str, Any]
 Content: TypeAlias = "Node | Sequence[Content] | None"
@@ -75,7 +76,7 @@ def show(
         return on_click(edit["sent"]) if on_click else None
 
     def nodes() -> list[Node]:
-        return with_definitions(live.now(content))
+        return with_definitions(live.now(content), workspace().own_terms)
 
     parts = {"content": nodes, "style": style, "announced": announced}
     live.element(name, "shared/figures/html.js", parts, command, **layout)
@@ -108,9 +109,9 @@ def literal(*content: Content) -> Node:
     return tag("bdi", *content)
 
 
-def with_definitions(content: Content) -> list[Node]:
+def with_definitions(content: Content, skipped: Iterable[glossary.Term] = ()) -> list[Node]:
     """The content, with the first use of each of the glossary's terms linked to its definition."""
-    defined: set[glossary.Term] = set()
+    defined = set(skipped)
 
     def link(node: Node) -> Content:
         if isinstance(node, str):

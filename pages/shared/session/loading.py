@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from knn_core.datasets.targets import NoAnswers
 from knn_core.support.checks import InputError
 from knn_core.table import Reading, read_file
 from knn_core.table.columns import ONLY_ONE
+from pages.shared import glossary
 from pages.shared.session import worker
 from pages.shared.session.analysis import File
 from pages.shared.session.drawing import Drawing
@@ -51,6 +52,14 @@ class Loaded:
     @property
     def name(self) -> str:
         return self.prepared.name
+
+    @cached_property
+    def own_terms(self) -> frozenset[glossary.Term]:
+        """The glossary's terms that are also in its name or its classes, such as "leaf"."""
+        names = [self.name]
+        if isinstance(self.prepared, Dataset) and self.prepared.task == "classification":
+            names += map(str, self.prepared.y.unique()[:1000])
+        return frozenset(term for _, term in glossary.pieces(" ".join(names), set()) if term)
 
     @property
     def is_refused(self) -> bool:

@@ -13,7 +13,8 @@ import streamlit as st
 
 from knn_core.model import Model
 from knn_core.support.checks import InputError
-from pages.shared.session.analysis import Analysis, File
+from pages.shared.glossary import Term
+from pages.shared.session.analysis import UPLOAD, Analysis, File
 from pages.shared.session.canvas import Canvas
 from pages.shared.session.history import History, Step
 from pages.shared.session.job import Job
@@ -105,6 +106,12 @@ class Workspace:
     def is_locked(self) -> bool:
         """Whether someone else's question is unanswered. Nothing can change until it is."""
         return self.in_scene and bool((asked := self.state.question) and not asked.outcome)
+
+    @property
+    def own_terms(self) -> frozenset[Term]:
+        """Terms that must not be defined, because the upload on the screen uses them as names."""
+        loaded = self.loaded.get(UPLOAD) if self.state.table == UPLOAD else None
+        return loaded.own_terms if loaded else frozenset()
 
     def begin_gesture(self) -> None:
         with self.lock:

@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from pages.shared import glossary
+from pages.shared.session.workspace import workspace
 
 
 def paragraph(markdown: str, **layout: Any) -> None:
@@ -19,5 +20,5 @@ def caption(markdown: str, **layout: Any) -> None:
 def with_definitions(markdown: str) -> str:
     return "".join(
         f"[{words}]({term.address})" if term else words
-        for words, term in glossary.pieces(markdown, set())
+        for words, term in glossary.pieces(markdown, set(workspace().own_terms))
     )
