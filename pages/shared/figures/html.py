@@ -8,6 +8,7 @@ from pages.shared.figures import live, palette
 from pages.shared.figures.live import Live
 from pages.shared.session.job import Job
 from pages.shared.session.screen import Edit, Reply, to_json
+from pages.shared.session.workspace import workspace
 
 Node: TypeAlias = str | dict[str, Any]
 Content: TypeAlias = "Node | Sequence[Content] | None"
@@ -81,7 +82,7 @@ def show(
         return on_click(edit["sent"]) if on_click else None
 
     def nodes() -> list[Node]:
-        return with_definitions(live.now(content))
+        return with_definitions(live.now(content), workspace().own_terms)
 
     parts = {"content": nodes, "style": style, "announced": announced}
     role: Any = "control" if on_click and not announced else "words"
@@ -115,9 +116,9 @@ def literal(*content: Content) -> Node:
     return tag("bdi", *content)
 
 
-def with_definitions(content: Content) -> list[Node]:
+def with_definitions(content: Content, skipped: Iterable[glossary.Term] = ()) -> list[Node]:
     """The content, with the first use of each of the glossary's terms linked to its definition."""
-    defined: set[glossary.Term] = set()
+    defined = set(skipped)
 
     def link(node: Node) -> Content:
         if isinstance(node, str):
