@@ -6,7 +6,7 @@ from knn_core import Model, vote_maps
 from knn_core.datasets.generated import Sample
 from knn_core.support.checks import Floats
 from pages.lesson import examples, layout
-from pages.lesson.pictures import SHAPE, Vote, own_accuracies
+from pages.lesson.pictures import SHAPE, own_accuracies
 from pages.shared.figures import html, plane
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -22,13 +22,20 @@ K = Slider("k", Setting("lesson-noisy-k", 1), 1, 75, 1)
 def overfitting() -> None:
     words, picture = layout.step(
         "Overfitting and underfitting",
-        "Real data has **noise**: by chance, some points lie among points of another class. "
+        "Real data has **noise**: by chance, some points are inside the area of another class. "
         "**Change k** from 1 to 75, and watch the decision boundary and the two accuracies.",
     )
     with picture:
         K.show()
-        vote = Vote("noisy", lambda: NOISY, (5.0, 3.5), lambda: Model(K()))
-        vote.show(title="The decision map of noisy data", height=350)
+        plane.show(
+            "noisy",
+            NOISY,
+            lambda: Model(K()),
+            title="The decision map of noisy data",
+            alt=lambda: f"The decision map of {len(NOISY)} noisy points at k = {K()}",
+            size=SHAPE,
+            height=350,
+        )
     with words:
         html.show("noisy-scores", _scores, announced=True)
         prose.paragraph(
@@ -39,7 +46,7 @@ def overfitting() -> None:
             "Choose the k with the highest leave-one-out or cross-validated accuracy."
         )
         html.show("noisy-ties", _ties, "note")
-        examples.to_page("Choose k for the wine data", "choosing_k", State())
+        examples.to_page("Choose k for real data", "choosing_k", State())
 
 
 def _scores() -> html.Content:
@@ -52,10 +59,15 @@ def _scores() -> html.Content:
 
 def _ties() -> str:
     if K() % 2:
-        return "With two classes and an odd k, the votes cannot tie. So the map has no stripes."
+        return (
+            "With two classes and k = 1, 3, 5 and so on, the votes can tie only where points "
+            "are at exactly the same distance. That is rare here, so the map has no stripes."
+        )
     share = jobs.cached(_tied_shares, NOISY)[K() - 1]
     part = f"about {share:.0%}" if share >= 0.01 else "less than 1%"
-    return f"With an even k, the votes can tie. Stripes show the ties, on {part} of the map."
+    return (
+        f"With k = 2, 4, 6 and so on, the votes can tie. Stripes show ties, on {part} of the map."
+    )
 
 
 def _tied_shares(drawing: Drawing) -> Floats:

@@ -12,7 +12,7 @@ from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
 from pages.lesson import examples, layout, pictures
 from pages.lesson.pictures import HEIGHT, SCALINGS, Vote, own_accuracies
-from pages.shared.figures import charts, figure, html, marks, palette, projected
+from pages.shared.figures import charts, figure, html, marks, palette, plane, projected
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
@@ -30,25 +30,37 @@ STOP = Slider("Features", Setting("lesson-features", 1), 1, len(DIMENSIONS) - 1,
 def scaling() -> None:
     words, picture = layout.step(
         "How much accuracy does scaling add?",
-        "Each point is a wine, and its class is the type of grape. The features are the amounts of "
-        "two chemicals. Proline is in the hundreds, and flavanoids are below 6. Without scaling, "
-        "proline alone decides the distance, as body mass did for the penguins.",
+        "Each point is a wine, and its class is the type of grape (the cultivar). The two "
+        "features are amounts of chemicals. One, proline, goes up to 1,680. The other, "
+        "flavanoids, stays below 6. Without scaling, proline alone decides the distance, as "
+        "body mass did for the penguins. **Choose Standard scaling**, and watch the "
+        "neighbours change.",
     )
     with picture:
         chosen = layout.choose("Scaling", SCALING, SCALINGS)
         wines = jobs.cached(_wines, pictures.study("wine"), chosen)
         vote = Vote("units", lambda: wines, (450.0, 0.7), lambda: Model(K))
-        vote.show(size=None, map=False, title="Wines by two features", height=330)
+        vote.show(
+            size=None,
+            map=False,
+            title="Wines by two features",
+            legend=[(look, name) for look, name in plane.legend(wines) if look],
+            over=lambda: [marks.rings(wines.points[vote.answer().rows])],
+            height=330,
+        )
     with words:
-        variances = wines.scaled.var(axis=0)
-        _, left_out = jobs.cached(own_accuracies, wines, K)
-        share = variances[0] / variances.sum()
-        scores = [
-            html.stat("Contribution of proline", f"{share:.3%}", "of the squared distance"),
-            html.stat("Leave-one-out accuracy", f"{left_out[-1]:.3f}", f"at k = {K}"),
-        ]
-        html.show("units-scores", scores, announced=True)
+        scores = []
+        for way, label in SCALINGS.items():
+            drawing = jobs.cached(_wines, pictures.study("wine"), way)
+            _, left_out = jobs.cached(own_accuracies, drawing, K)
+            scores.append(html.stat(label, f"{left_out[-1]:.3f}"))
+        prose.paragraph(f"Leave-one-out accuracy at k = {K}, with these two features:")
+        html.show("units-scores", scores)
         vote.show_sentence()
+        prose.caption(
+            f"Rings mark the {K} nearest neighbours. Without scaling, they have almost the "
+            "same proline as the query, but their flavanoids can be very different."
+        )
         examples.to_page("Change the units yourself", "scaling", State())
 
 
@@ -60,10 +72,9 @@ def _wines(study: Study, scaling: str) -> Drawing:
 def dimensions() -> None:
     words, picture = layout.step(
         "With many features, no point is near",
-        f"The figure shows {CLOUD} random points. Each point is drawn at its real distance from "
-        "the query. **Add features** with the slider. The distances become almost equal, so the "
-        "nearest point is not much nearer than the others. This is the **curse of "
-        "dimensionality**.",
+        f"The figure shows {CLOUD} random points. With 2 features, some are very near the "
+        "query. **Drag the slider to the right** to add features. Soon all the points are "
+        "almost equally far from the query. This is the **curse of dimensionality**.",
     )
 
     def distances() -> Floats:
@@ -75,12 +86,13 @@ def dimensions() -> None:
             f"{distances().min() / distances().max():.0%} of the largest distance."
         )
 
+    def extremes() -> dict[str, float]:
+        return {"Nearest point": distances().min(), "Farthest point": distances().max()}
+
     def drawn() -> list[marks.Mark]:
         radii, flat = distances() / distances().max(), _cloud()[:, :2]
-        places, near = flat * (radii / np.hypot(*flat.T))[:, None], radii.min()
+        places = flat * (radii / np.hypot(*flat.T))[:, None]
         return [
-            marks.ellipse((-1, -1), (1, 1), palette.NEUTRAL, 1.5, dash=True),
-            marks.ellipse((-near, -near), (near, near), width=1.5),
             marks.dots(places, [palette.look(0)], size=3.5),
             marks.query((0, 0)),
         ]
@@ -96,13 +108,18 @@ def dimensions() -> None:
             numbers=lambda: pd.DataFrame({"distance": distances()}),
             height=HEIGHT,
         )
+        prose.caption(
+            "Each feature is one dimension, and a screen has only two. So we compute each "
+            "distance from all the features, and draw the point that far from the centre. Its "
+            "direction does not matter."
+        )
     with words:
+        pictures.bars("curse-extremes", "Distance from the query", extremes, ".2f")
         html.finding("curse-answer", sentence)
         prose.paragraph(
-            "The solid circle passes through the nearest point. The dashed circle passes through "
-            "the farthest point.\n\n"
-            "Each feature is one **dimension**, and it adds to the distance even if it is useless. "
-            "So remove the features that do not help to predict the class."
+            "A point is near only if it is similar in every feature. With many features, that "
+            "almost never happens. So remove the features that do not help to predict the "
+            "class."
         )
         examples.to_page("Add dimensions yourself", "dimensions", State())
 

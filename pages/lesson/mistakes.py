@@ -15,12 +15,13 @@ from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.settings import Setting
 from pages.shared.session.state import State
-from pages.shared.widgets import classic, prose
+from pages.shared.widgets import classic, controls, prose
 
 K = Slider("k", Setting("lesson-unscaled-k", FIRST_K), 1, 25, 1)
 SPLITS_USED = Slider("Splits", Setting("lesson-splits", SPLITS), 1, SPLITS, 1)
 ROWS = 1_000, 10_000, 100_000, 1_000_000
 QUERIES = 2_000  # usually enough for the tree to save more time than it takes to build
+TIMES_SHOWN = Setting("lesson-times-shown", False)
 SIZE = Slider("Rows", Setting("lesson-rows", 2), 0, len(ROWS) - 1, 1)
 
 
@@ -28,11 +29,12 @@ def not_scaling() -> None:
     introduction.show(
         "Mistake 1: not scaling the features",
         "How much accuracy do we lose without scaling?",
-        "The wine data has 13 chemical measurements of three kinds of wine. Some features are in "
-        "the hundreds, and others are below 1. Without scaling, the feature with the largest "
-        "numbers decides the distance. The program gives no warning.",
-        "Drag k, and compare the two bars. They use the same training rows and the same test "
-        "rows. No value of k makes the unscaled model as good as the scaled model.",
+        "The wine data has 13 chemical measurements of three kinds of wine. One feature goes "
+        "up to 1,680, and another stays below 1. Without scaling, the feature with the "
+        "largest numbers decides the distance. KNN still makes predictions, so the mistake is "
+        "easy to miss.",
+        "Change k with the slider, and compare the two bars. The scaled model is better at "
+        "every k.",
     )
     words, picture = layout.columns()
     unscaled, scaled = (
@@ -54,6 +56,11 @@ def not_scaling() -> None:
     with words:
         html.finding("not-scaling-answer", sentence)
         prose.paragraph("So scale the features before you use KNN.")
+        prose.caption(
+            "Here we use all 13 features, and measure accuracy on the test rows. Other parts "
+            "of the app use fewer features or cross-validation, so their numbers differ a "
+            "little."
+        )
         examples.to_page("See why scaling matters", "scaling", classic.set_up(State()))
 
 
@@ -64,14 +71,14 @@ def _test_accuracy(study: Study, scaling: str) -> KCurve:
 
 def choosing_on_test_rows() -> None:
     introduction.show(
-        "Mistake 2: choosing k on the test rows",
+        "Mistake 2: using the test rows to choose k",
         "Why is it wrong to keep the k with the best test accuracy?",
-        "If you try many values of k on the test rows, one of them does well partly by luck. New "
-        "data will not have the same luck. This is a form of **data leakage**.\n\n"
-        "To measure the effect, we split the wines at random into training rows and test rows, "
-        "many times. In each split, we choose k in both ways.",
-        "Drag the slider to change the number of splits. The upper bar is never shorter than the "
-        "lower bar. Its extra length comes only from the way that k was chosen.",
+        "The correct method chooses k by cross-validation, and then uses the test rows once. "
+        "The mistake is to try every k on the test rows, and to report the best accuracy.\n\n"
+        "That k did well partly by luck, and new data will not have the same luck. So the "
+        "number is higher, but the model is not better. This is a form of **data leakage**.",
+        "Each experiment takes different wines as the test rows. Drag the slider to change "
+        "the number of experiments. The red part of the bar is only luck.",
     )
     words, picture = layout.columns()
     job = jobs.start("Trying many splits", optimism, pictures.study("wine"), Model(), CLASSIC_KS)
@@ -80,8 +87,8 @@ def choosing_on_test_rows() -> None:
         if not (result := job.latest):
             return {}
         return {
-            "k chosen on the test rows": result.best_test[: SPLITS_USED()].mean(),
-            "k chosen by cross-validation": result.unbiased[: SPLITS_USED()].mean(),
+            "Mistake: the test rows choose k": result.best_test[: SPLITS_USED()].mean(),
+            "Correct: cross-validation chooses k": result.unbiased[: SPLITS_USED()].mean(),
         }
 
     def sentence() -> html.Content:
@@ -89,13 +96,14 @@ def choosing_on_test_rows() -> None:
             return None
         overestimates = result.overestimates[: SPLITS_USED()]
         return html.bold(
-            f"Over {counted(len(overestimates), 'random split')}, choosing k on the test rows "
-            f"overestimates accuracy by {overestimates.mean():.3f} on average."
+            "When the test rows choose k, the reported accuracy is too high by "
+            f"{overestimates.mean():.3f}. This is the mean of "
+            f"{counted(len(overestimates), 'experiment')}."
         )
 
     with picture:
-        SPLITS_USED.show(lambda count: counted(count, "split"))
-        bars("peeking", "Mean test accuracy", scores, ".3f")
+        SPLITS_USED.show(lambda count: counted(count, "experiment"))
+        bars("peeking", "The accuracy that each method reports", scores, ".3f", excess=True)
         html.progress(job)
     with words:
         html.show("peeking-answer", sentence, announced=True)
@@ -111,7 +119,7 @@ def no_index() -> None:
         "Mistake 3: using brute force on large data",
         "Must KNN compute the distance to every row?",
         "**Brute force** computes the distance from each query to every training row. A "
-        "**KD-tree** first divides the rows into boxes, and then skips the boxes that are far "
+        "**KD-tree** first divides the rows into cells, and then skips the cells that are far "
         "from the query. Both find exactly the same neighbours. Here, the rows have two features.",
         "Drag the slider to add rows. With 10 times more rows, brute force computes 10 times more "
         "distances. For the KD-tree, the number changes very little.",
@@ -124,6 +132,11 @@ def no_index() -> None:
         """The timing for the chosen number of rows, if it has been measured yet."""
         finished = job.latest or ()
         return finished[SIZE()] if SIZE() < len(finished) else None
+
+    def distances() -> dict[str, float]:
+        if not (timed := timing()):
+            return {}
+        return {"Brute force": timed.points, "KD-tree": timed.measured}
 
     def milliseconds() -> dict[str, float]:
         if not (timed := timing()):
@@ -139,23 +152,35 @@ def no_index() -> None:
             return None
         return html.bold(
             f"For each query, brute force computes {timed.points:,} distances. The KD-tree "
-            f"computes about {timed.measured:,.0f}. {_break_even(timed.break_even)}"
+            f"computes about {timed.measured:,.0f}."
         )
 
     with picture:
         SIZE.show(lambda size: f"{ROWS[size]:,} rows")
-        bars(
-            "race", f"Time for {QUERIES:,} queries, in milliseconds", milliseconds, ",.2f", count=3
-        )
+        bars("race", "Distances computed for each query", distances, ",.0f")
         html.progress(job)
     with words:
         html.show("race-answer", sentence, announced=True)
-        prose.paragraph("So use a KD-tree when you have many rows, many queries and few features.")
+        prose.paragraph(
+            "Brute force is fast enough for a small table. With millions of rows and many "
+            "queries, it is slow. Then use a KD-tree, if there are few features."
+        )
         examples.to_page("Watch the tree search", "kd_tree")
+    if box := controls.section("Optional: compare the times", TIMES_SHOWN):
+        with box:
+            title = f"Time for {QUERIES:,} queries, in milliseconds"
+            bars("race-times", title, milliseconds, ",.2f", count=3)
+            prose.paragraph(
+                "The times differ less than the numbers of distances, because the KD-tree "
+                "also needs time to find the cells."
+            )
+            html.show("race-break-even", lambda: _break_even(timing()))
 
 
-def _break_even(queries: int | None) -> str:
-    if not queries:
+def _break_even(timed: Timing | None) -> str | None:
+    if not timed:
+        return None
+    if not timed.break_even:
         return "With so few rows, the KD-tree saves no time."
-    count = counted(queries, "query", "queries")
-    return f"After about {count}, it has saved more time than it took to build."
+    count = counted(timed.break_even, "query", "queries")
+    return f"Building the tree takes time too. In total, the tree is faster after about {count}."

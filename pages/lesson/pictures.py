@@ -131,9 +131,17 @@ class Vote:
 
 
 def bars(
-    name: str, measure: str, values: Callable[[], Mapping[str, float]], style: str, count: int = 2
+    name: str,
+    measure: str,
+    values: Callable[[], Mapping[str, float]],
+    style: str,
+    count: int = 2,
+    excess: bool = False,
 ) -> None:
-    """Bars for a mistake, its correction, and any cost of that. `style` formats their numbers."""
+    """Bars for a mistake, its correction, and any cost of that. `style` formats their numbers.
+
+    With `excess`, the first of two fractions is an overestimate, and its extra length is marked.
+    """
 
     def drawn() -> list[marks.Mark]:
         shown, made = values(), []
@@ -144,6 +152,19 @@ def bars(
                 marks.text([(0, 0.38 - at)], [label], align="left", size=16),
                 marks.text(
                     [(length, -at)], [f" {value:{style}}"], align="left", size=20, bold=True
+                ),
+            ]
+        if excess and shown:
+            high, fair = shown.values()
+            red = palette.colour(5)
+            made += [
+                marks.boxes([(0, -0.2)], [(fair, 0.2)], BAR_COLOURS[1]),
+                marks.boxes([(fair, -0.2)], [(high, 0.2)], red),
+                marks.text(
+                    [(high, -0.33)],
+                    [f"too high by {high - fair:{style}} ↑"],
+                    align="right",
+                    bold=True,
                 ),
             ]
         return made

@@ -17,20 +17,22 @@ from pages.shared.figures import html
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing, Place
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import prose
+from pages.shared.widgets import controls, prose
 
 LISTINGS = Path(__file__).parent / "listings"
+PROGRAM_SHOWN = Setting("problem-5-shown", False)
+RENTS = {30: 400, 40: 500, 50: 540, 60: 700, 90: 1100}  # the rent for each area
 
 
 class Problem:
     """One problem's state: its numbers, the reader's answer, and whether the solution is shown."""
 
-    def __init__(self, number: int, title: str, redrawn: bool = False) -> None:
-        self.name, self.redrawn = f"problem-{number}", redrawn
+    def __init__(self, key: int | str, title: str, redrawn: bool = False) -> None:
+        self.name, self.redrawn = f"problem-{key}", redrawn
         self.draw = Setting(f"{self.name}-draw", 0, lambda draw: abs(int(draw)))
         self.guess = Setting(f"{self.name}-guess", "")
         self.revealed = Setting(f"{self.name}-revealed", False)
-        st.subheader(f"{number}. {title}", anchor=False)
+        st.subheader(title, anchor=False)
 
     def ask(self, correct: str, options: Sequence[str] = ()) -> bool:
         """Take an answer, typed if there are no options. Return whether to show the solution."""
@@ -53,7 +55,7 @@ class Problem:
                 html.tag("span", "Your answer:"),
                 choices or field,
                 html.button(
-                    "Try again" if revealed else "Show the answer", sends=["reveal", not revealed]
+                    "Try again" if revealed else "Check the answer", sends=["reveal", not revealed]
                 ),
                 html.button("New numbers", sends=["redraw", None]) if self.redrawn else None,
                 html.tag("strong", _feedback(guess, correct) if revealed else "", role="status"),
@@ -117,7 +119,7 @@ def _show_solution(vote: Vote, explanation: str = "") -> None:
 
 
 def classify() -> None:
-    problem = Problem(1, "Classify a point", redrawn=True)
+    problem = Problem(1, "1. Classify a point", redrawn=True)
     drawing, query = jobs.cached(problems.to_classify, problem.draw.get())
     prose.paragraph(
         f"{_points(drawing)}\n\nUse k = 3 and Euclidean distance. Which class does KNN predict for "
@@ -129,10 +131,11 @@ def classify() -> None:
 
 
 def measure() -> None:
-    problem = Problem(2, "Compute a distance", redrawn=True)
+    problem = Problem(2, "2. Compute a distance", redrawn=True)
     a, b = problems.to_measure(problem.draw.get())
     prose.paragraph(
-        f"What is the Euclidean distance from **{written(a)}** to **{written(b)}**? Type a number."
+        f"What is the Euclidean distance from **{written(a)}** to **{written(b)}**? These points "
+        "have three features, so add three squared differences. Type a number."
     )
     answer = round(distance(a, b))
     if problem.ask(str(answer)):
@@ -145,7 +148,7 @@ def measure() -> None:
 
 
 def weigh() -> None:
-    problem = Problem(3, "Use a weighted vote", redrawn=True)
+    problem = Problem(3, "3. Use a weighted vote", redrawn=True)
     drawing, query = jobs.cached(problems.to_overturn, problem.draw.get())
     prose.paragraph(
         f"{_points(drawing)}\n\nUse k = 3. Give each neighbour the weight 1/d², where d is its "
@@ -166,13 +169,13 @@ def weigh() -> None:
 
 
 def memorise() -> None:
-    problem = Problem(4, "Find the training accuracy")
+    problem = Problem(4, "4. Find the training accuracy")
     drawing = jobs.cached(problems.with_contradiction)
     prose.paragraph(
-        f"{_points(drawing)}\n\nThe point (1, 1) appears twice, once in each class. Without the "
-        "copy in class B, the training accuracy at k = 1 is "
-        f"{jobs.cached(_training_accuracy, problems.WORKED)}. What is the training accuracy at "
-        "k = 1 with all six points?"
+        f"{_points(drawing)}\n\n"
+        "The point (1, 1) appears twice, once in each class. Remember that if the votes tie, "
+        "KNN predicts the class that is first in the alphabet. What is the training accuracy "
+        "at k = 1?"
     )
     options = [f"{correct / 6:.0%}" for correct in range(3, 7)]
     if problem.ask(jobs.cached(_training_accuracy, drawing), options):
@@ -192,27 +195,51 @@ def _training_accuracy(drawing: Drawing) -> str:
 
 
 def regress() -> None:
+    problem = Problem("rent", "5. Predict a number")
+    area, k = 48, 3
+    homes = "\n".join(f"- {size} m²: rent {rent}" for size, rent in RENTS.items())
+    prose.paragraph(
+        f"We know the area and the rent of five homes:\n\n{homes}\n\n"
+        f"Use k = {k} and equal weights. Which rent does KNN predict for a home of **{area} m²**? "
+        "Type a number."
+    )
+    nearest = sorted(RENTS, key=lambda size: abs(size - area))[:k]
+    answer = f"{np.mean([RENTS[size] for size in nearest]):g}"
+    if problem.ask(answer):
+        rents = " + ".join(str(RENTS[size]) for size in nearest)
+        prose.paragraph(
+            f"The nearest areas are {listed(map(str, nearest))} m². KNN predicts the mean of their "
+            f"rents: ({rents}) / {k} = **{answer}**."
+        )
+    if box := controls.section("Optional: a problem for Python programmers", PROGRAM_SHOWN):
+        with box:
+            _change_program()
+
+
+def _change_program() -> None:
     problem = Problem(5, "Change a program to regression")
     wine, diabetes = (
         jobs.cached(classic_experiment, pictures.study(name)) for name in ("wine", "diabetes")
     )
     prose.paragraph(
-        f"This program classifies wines. It chooses k = {wine.curve.best_k}, and its test accuracy "
-        f"is {wine.final:.3f}."
+        "This program uses the library scikit-learn, which the lesson does not teach. Install "
+        "it with `pip install scikit-learn`. The program classifies wines. It tries only "
+        f"eight values of k, and chooses k = {wine.curve.best_k}. Its test accuracy is "
+        f"{wine.final:.3f}."
     )
     listing(LISTINGS / "wine.py")
     prose.paragraph(
-        "Copy the program, and change it to do regression on the data from `load_diabetes`. Run it "
-        "in Python. The score is now R²: 1 is perfect, and 0 is the same as always predicting the "
-        "mean. Which value is nearest to your test R²?"
+        "Copy the program into a file, make three changes, and run it.\n\n"
+        "1. Replace `load_wine` by `load_diabetes`. Its target is a number that measures an "
+        "illness.\n\n"
+        "2. Replace `KNeighborsClassifier` by `KNeighborsRegressor`.\n\n"
+        "3. Remove the line `stratify=y`, because a regression has no classes.\n\n"
+        "The score is now R², and its best possible value is 1. Which value is nearest to "
+        "your score?"
     )
     options = [0.0, 0.3, 0.6, 0.9]
     closest = min(options, key=lambda option: abs(option - diabetes.final))
     if problem.ask(f"about {closest:g}", [f"about {option:g}" for option in options]):
-        prose.paragraph(
-            "Make three changes. Load the data with `load_diabetes`. Use `KNeighborsRegressor`. "
-            "Remove `stratify`, because a regression has no classes."
-        )
         listing(LISTINGS / "diabetes.py")
         prose.paragraph(
             f"The program prints **k = {diabetes.curve.best_k}, test R² {diabetes.final:.3f}**."

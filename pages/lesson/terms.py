@@ -9,8 +9,8 @@ from pages.shared import glossary
 def show() -> None:
     layout.introduce(
         "Glossary",
-        "On every page, these terms have a dotted line under them. Point at a term, or tap it, "
-        "to see its definition.",
+        "On every page, most of these terms have a dotted line under them. Point at a term, or "
+        "tap it, to see its definition.",
     )
     terms = sorted(glossary.TERMS, key=lambda term: term.name.lower())
     middle = (len(terms) + 1) // 2

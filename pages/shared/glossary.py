@@ -14,6 +14,7 @@ class Term:
     name: str
     definition: str
     other_forms: tuple[str, ...] = ()  # besides the name with an "s"
+    linked: bool = True  # False for a word so common that underlining it would distract
 
     @property
     def address(self) -> str:
@@ -26,6 +27,27 @@ TERMS = (
         "KNN",
         "The k-nearest neighbours method. It finds the k known examples that are nearest to a new "
         "example, and predicts from their classes or values.",
+    ),
+    Term(
+        "model",
+        "Anything that makes predictions from data. A KNN model is the stored training rows "
+        "together with your settings, such as k.",
+        linked=False,
+    ),
+    Term(
+        "k",
+        "The number of nearest neighbours that KNN uses for a prediction.",
+        linked=False,
+    ),
+    Term(
+        "mean",
+        "The sum of the values, divided by how many there are. Also called the average.",
+        linked=False,
+    ),
+    Term(
+        "score",
+        "A number that says how good the predictions are, such as accuracy.",
+        linked=False,
     ),
     Term("query", "The new point or row for which we want a prediction.", ("queries",)),
     Term(
@@ -64,7 +86,11 @@ TERMS = (
     ),
     Term("Manhattan distance", "The sum of the absolute differences in each feature."),
     Term("Chebyshev distance", "The largest absolute difference in any one feature."),
-    Term("cosine distance", "One minus the cosine of the angle between two vectors."),
+    Term(
+        "cosine distance",
+        "Draw a line from (0, 0) to each of two points. The distance is 1 minus the cosine of "
+        "the angle between the lines. It is 0 if they have the same direction.",
+    ),
     Term(
         "scaling",
         "Changing the features so that they have similar ranges. Without it, the feature with the "
@@ -82,11 +108,17 @@ TERMS = (
     ),
     Term(
         "robust scaling",
-        "Subtract each feature's median, then divide by the range of the middle half of its "
-        "values. Outliers change the result very little.",
+        "Scaling that outliers change very little. Subtract the median. Then divide by the "
+        "width of the range that holds the middle 50% of the values.",
     ),
-    Term("standard deviation", "A measure of how far values typically are from their mean."),
-    Term("missing value", "An empty cell. The app fills it in before it computes distances."),
+    Term(
+        "standard deviation",
+        "The typical distance of the values from their mean.",
+    ),
+    Term(
+        "missing value",
+        "A place in a table that has no value. The app fills it in before it computes distances.",
+    ),
     Term("outlier", "A row that is far from all the other rows."),
     Term(
         "one-hot encoding",
@@ -102,8 +134,8 @@ TERMS = (
     ),
     Term(
         "test row",
-        "A row that is kept aside and is not used to choose the model. It is scored once, at the "
-        "end, to estimate the score on new data.",
+        "A row that is hidden from the model and is not used to choose it. It is scored once, at "
+        "the end, to estimate the score on new data.",
         ("test set",),
     ),
     Term("fold", "One of the parts into which cross-validation divides the training rows."),
@@ -126,27 +158,69 @@ TERMS = (
         "Predict each row from all the other rows. Each fold holds just one row.",
         ("leave-one-out accuracy",),
     ),
-    Term("training error", "The error on the rows that the model stores. It is too low."),
+    Term(
+        "training error",
+        "The error on the rows that the model stores. The error on new rows is usually higher.",
+    ),
     Term("test error", "The error on new rows, which the model has not stored."),
-    Term("unbiased", "Not too high and not too low on average, so a fair estimate for new data."),
+    Term(
+        "unbiased",
+        "An unbiased score is, on average, neither higher nor lower than the score on new data.",
+    ),
     Term("test accuracy", "Accuracy on the test rows, which were not used to choose the model."),
-    Term("balanced accuracy", "The mean of each class's recall, so a rare class counts equally."),
+    Term(
+        "balanced accuracy",
+        "Find the accuracy for each class separately, and take the mean. If 100% of healthy "
+        "people and 0% of ill people are predicted correctly, it is 0.5.",
+    ),
     Term(
         "baseline",
         "The score of a model that ignores the features. It always predicts the most common class, "
         "or the mean. A useful model must do better.",
     ),
-    Term("confusion matrix", "A table that counts the rows by actual class and predicted class."),
-    Term("recall", "Of the rows that really have a class, the fraction predicted as that class."),
     Term(
-        "precision", "Of the rows predicted as a class, the fraction that really have that class."
+        "confusion matrix",
+        "A table that counts the rows by their true class and their predicted class.",
     ),
-    Term("F1", "One score that is high only when both precision and recall are high."),
-    Term("threshold", "The share of the vote that the positive class needs to be predicted."),
-    Term("false positive rate", "Of the negative rows, the fraction predicted as positive."),
-    Term("ROC curve", "Recall against the false positive rate, for every threshold."),
-    Term("AUC", "The area under the ROC curve. 1 is perfect, and 0.5 is no better than chance."),
-    Term("class imbalance", "When one class has far fewer rows than another class."),
+    Term(
+        "recall",
+        "How much of a class the model finds. If 10 people are ill and the model finds 6 of "
+        "them, recall is 6/10.",
+    ),
+    Term(
+        "precision",
+        "How often a prediction of a class is correct. If the model predicts “ill” for 8 "
+        "people and 6 of them are ill, precision is 6/8.",
+    ),
+    Term(
+        "F1",
+        "A score from 0 to 1. It is high only if the model finds most rows of a class "
+        "(recall) and is usually correct when it predicts that class (precision).",
+    ),
+    Term(
+        "threshold",
+        "The fraction of the votes that a class needs. With a threshold of 20%, the model "
+        "predicts “ill” if 2 or more of 10 neighbours are ill.",
+    ),
+    Term(
+        "false positive rate",
+        "How often the model finds something that is not there. If it predicts “ill” for 5 of "
+        "100 healthy people, the rate is 5/100.",
+    ),
+    Term(
+        "ROC curve",
+        "A curve with one point for each threshold. For an illness, it shows how many ill "
+        "people are found (up), and how many healthy people are predicted as ill (right).",
+    ),
+    Term(
+        "AUC",
+        "A score for how well a model separates two classes. 1 is perfect, and random "
+        "predictions get 0.5. It is the area under the ROC curve.",
+    ),
+    Term(
+        "class imbalance",
+        "One class has many more rows than another, such as 180 healthy people and 20 ill people.",
+    ),
     Term(
         "R²",
         "A score for regression. 1 is perfect, 0 is the same as always predicting the mean, and "
@@ -164,7 +238,9 @@ TERMS = (
     ),
     Term("mean squared error", "The average of the squared errors. Smaller is better."),
     Term(
-        "prediction interval", "A range that should contain the actual value, with a stated chance."
+        "prediction interval",
+        "A range around a predicted number. A 90% interval should contain the true value for "
+        "90 of 100 new rows.",
     ),
     Term(
         "data leakage",
@@ -172,7 +248,21 @@ TERMS = (
         "too high.",
         ("leakage",),
     ),
+    Term(
+        "positive class",
+        "The class that we want to find, such as “ill”. The other class is the negative class.",
+    ),
+    Term(
+        "log scale",
+        "An axis on which each equal step multiplies the value, such as 1, 10, 100. It gives "
+        "more room to small values.",
+    ),
     # Choosing a model
+    Term(
+        "decision tree",
+        "A model that predicts by asking yes-or-no questions, such as: is the bill longer "
+        "than 43 mm?",
+    ),
     Term("noise", "Random differences in the data, which are not part of the real pattern."),
     Term(
         "overfitting",
@@ -185,29 +275,61 @@ TERMS = (
         "The model is too simple to follow the real pattern. In KNN, k is then too large.",
         ("underfits", "underfit"),
     ),
-    Term("bias", "The error that remains in the average prediction over many training sets."),
-    Term("variance", "How much a prediction changes from one training set to another."),
-    Term("Bayes error", "The lowest error that any model can reach, because the classes overlap."),
+    Term(
+        "bias",
+        "The mistake that a model repeats with every training set, because it is too simple. "
+        "In KNN, a very large k gives high bias.",
+    ),
+    Term(
+        "variance",
+        "How much the predictions change when we take a different training set. In KNN, a "
+        "small k gives high variance.",
+    ),
+    Term(
+        "Bayes error",
+        "The lowest error that any model can reach on new rows. It is above 0 when the "
+        "classes are mixed.",
+    ),
     Term("hyperparameter", "A setting that you choose, such as k. The model does not learn it."),
     Term("tuning", "Trying many settings, and keeping those with the best cross-validated score."),
     Term(
         "nested cross-validation",
-        "Cross-validation that repeats the tuning inside each fold, so that no row helps to choose "
-        "the model that predicts it.",
+        "A fair test of tuning. Hide one part of the rows, choose the settings with the other "
+        "parts, and test on the hidden part. Repeat this for each part.",
     ),
     Term(
-        "logistic regression", "A classification model whose decision boundary is a straight line."
+        "logistic regression",
+        "A model that separates classes with a straight line. Its name says regression, but "
+        "it predicts classes.",
     ),
-    Term("linear regression", "A model that predicts a number by a weighted sum of the features."),
-    Term("linear model", "Logistic regression for classes, or linear regression for numbers."),
-    Term("ridge regression", "Linear regression that keeps its coefficients small."),
-    Term("random forest", "A model that averages many decision trees."),
     Term(
-        "gradient boosting", "A model that adds decision trees, each correcting the earlier ones."
+        "linear regression",
+        "A model that predicts a number with a straight line, such as rent = 10 × area + 100.",
+    ),
+    Term(
+        "linear model",
+        "A model that can only draw a straight line, either through the points or between the "
+        "classes.",
+    ),
+    Term(
+        "ridge regression",
+        "A straight-line model that prefers a less steep line, so that noise changes it less.",
+    ),
+    Term(
+        "random forest",
+        "A model that builds many different decision trees (lists of yes-or-no questions), "
+        "and lets them vote.",
+    ),
+    Term(
+        "gradient boosting",
+        "A model that builds decision trees (lists of yes-or-no questions) one after another. "
+        "Each corrects the mistakes of the earlier ones.",
     ),
     # Many features
     Term(
-        "dimension", "One feature, seen as a direction. Rows with 13 features have 13 dimensions."
+        "dimension",
+        "One axis of the data. Each feature needs one axis, so rows with 13 features have 13 "
+        "dimensions.",
     ),
     Term("noise feature", "A feature of random numbers, which says nothing about the target."),
     Term(
@@ -218,8 +340,9 @@ TERMS = (
     Term("feature selection", "Keeping only the features that help to predict the target."),
     Term(
         "PCA",
-        "Principal component analysis. It replaces many features by the few directions in which "
-        "the rows differ most.",
+        "Principal component analysis. It combines many features into a few new ones, and "
+        "keeps as much of the differences between rows as it can. For example, height and arm "
+        "length become one feature: size.",
     ),
     Term(
         "embedding",
@@ -228,26 +351,38 @@ TERMS = (
         ("learned features",),
     ),
     Term("pixel", "One small square of an image. Its value says how dark the square is."),
-    Term("neural network", "A model that learns layers of weighted sums of its features."),
+    Term(
+        "neural network",
+        "A model that learns from many examples which patterns matter, such as the lines and "
+        "curves in an image.",
+    ),
     # Search
     Term("brute force", "Searching by computing the distance to every point.", ("brute-force",)),
     Term(
         "KD-tree",
-        "An index that divides the points into cells, so that a search can skip distant cells.",
+        "A way to store points in rectangles, called cells, so that a search can skip the "
+        "cells that are far from the query.",
     ),
     Term("leaf", "A cell of a KD-tree that is not divided. It holds a few points.", ("leaf size",)),
     Term("bounding box", "The smallest rectangle that contains all the points of a cell."),
     Term("search radius", "The largest distance among the k nearest points found so far."),
-    Term("vector search", "Finding the stored embeddings that are nearest to a query's embedding."),
+    Term(
+        "vector search",
+        "Finding similar texts or images. Each is stored as a list of numbers (a vector), and "
+        "the search finds the lists that are nearest to the query.",
+    ),
     Term(
         "approximate search",
-        "A search that computes far fewer distances, but can miss the true nearest neighbour.",
+        "A search that computes only a few of the distances. It is quick, but it can miss the "
+        "true nearest neighbour.",
     ),
-    Term("greedy search", "A search that always takes the step that looks best now."),
 )
 
 _BY_FORM = {
-    form.lower(): term for term in TERMS for form in (term.name, f"{term.name}s", *term.other_forms)
+    form.lower(): term
+    for term in TERMS
+    if term.linked
+    for form in (term.name, f"{term.name}s", *term.other_forms)
 }
 # Longer forms come first, so that "training accuracy" is one term. Markdown may escape a hyphen.
 _FORMS = "|".join(

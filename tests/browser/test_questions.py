@@ -18,10 +18,10 @@ def test_the_three_figures_follow_the_slider_the_pointer_and_the_buttons(visit):
     figure(page, "rare-class").scroll_into_view_if_needed()
     slider(page).fill("49")
     expect(figure(page, "rare-class")).to_have_attribute("data-k", "49")
-    expect(element(page, "rare-class-words")).to_contain_text("B for 0 of the 100")
+    expect(element(page, "rare-class-words")).to_contain_text("finds 0 of the 100")
 
     words = element(page, "vector-search-words")
-    page.get_by_role("button", name="Next step").click()
+    page.get_by_role("button", name="Go to the start").click()
     expect(words).to_contain_text("Step 1 of")
     drag(figure(page, "vector-search"), vector_search.QUERY.default, (-0.1, 7.2))
     nearest = min(math.dist(point, (0.3, 6.7)) for point in vector_search.DOCUMENTS)

@@ -24,6 +24,7 @@ def test_no_two_terms_share_a_form_or_an_address():
         ("**Training accuracy** is high.", [("Training accuracy", "training-accuracy")]),
         ("The “recall” column, `recall`, $recall$ and [recall](lesson).", []),
         (text.markdown("It is cross-validated."), [(r"cross\-validated", "cross-validation")]),
+        ("The model has a mean score at each k.", []),
         (text.markdown("class_0 and five-fold"), []),
     ],
 )

@@ -225,7 +225,8 @@ def test_equally_near_points_share_a_vote_and_weights_overturn_a_majority():
 @pytest.mark.slow
 def test_the_noisy_points_are_scored_as_they_are_shown(k):
     visitor = reading("Why k matters").slide("lesson-noisy-k", k)
-    points, labels, _ = shown(visitor, "noisy")
+    table = visitor.numbers("noisy")
+    points, labels = table.iloc[:, :2].to_numpy(), table.iloc[:, 2].to_numpy()
     training = sum(
         plain.classify(points, labels, points[row], k) == labels[row] for row in range(100)
     )
@@ -240,7 +241,7 @@ def test_the_noisy_points_are_scored_as_they_are_shown(k):
 
 def test_what_near_means_agrees_with_scikit_learn():
     visitor = reading("What near means")
-    assert "99.999%" in visitor.words("units-scores")
+    assert "Unscaled 0.694" in visitor.words("units-scores")
     unscaled = visitor.words("units-answer")
     classes = [name for look, _, name in visitor.part("units", "legend") if look]
     points, labels, query = shown(visitor.use("Scaling", "standard"), "units", classes)

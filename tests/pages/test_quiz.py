@@ -14,7 +14,8 @@ from tests.visitor import Visitor
 
 
 def five_problems():
-    return Visitor("lesson").do(Setting("lesson-chapter", "").set, "Five problems")
+    visitor = Visitor("lesson").do(Setting("lesson-chapter", "").set, "Five problems")
+    return visitor.do(Setting("problem-5-shown", False).set, True)
 
 
 def test_the_weighted_listing_votes_as_the_plain_method_does():
@@ -45,10 +46,10 @@ def test_drawn_problems_have_the_property_that_they_teach(draw):
 def test_answers_stay_hidden_until_revealed_and_match_the_programs(capsys):
     visitor = five_problems()
     assert "answer is" not in visitor.said and len(visitor.app.code) == 1
-    for number in range(1, 6):
+    for number in (1, 2, 3, 4, "rent", 5):
         visitor.click(f"problem-{number}", ["reveal", True])
     answers = re.findall(r"The answer is (.+?)\. ", visitor.said)
-    assert answers == ["A", "5", "A", "83%", "about 0.3"]
+    assert answers == ["A", "5", "A", "83%", "580", "about 0.3"]
     assert visitor.words("memorise-working").count("0.000 0.5") == 2
 
     for name in ("wine", "diabetes"):

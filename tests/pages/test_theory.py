@@ -5,8 +5,9 @@ import pytest
 
 from knn_core import plain
 from knn_core.experiments import images
-from pages.lesson.theory import cells, line, linear
+from pages.lesson.theory import bias_variance, cells, line, linear, more_data
 from pages.lesson.theory.images import DIGIT
+from pages.shared.figures.marks import SHADES
 from tests.visitor import Visitor, pixels
 
 
@@ -20,7 +21,7 @@ def step(tmp_path):
 
 
 def test_the_boundaries_agree_as_k_grows_and_the_test_error_is_lowest_in_between(step):
-    visitor = step("bias_variance")
+    visitor = step("bias_variance").do(bias_variance.MEASURED.set, True)
     crossed = np.count_nonzero(pixels(visitor.part("twenty-models", "map")))
     assert "variance is too high" in visitor.words("bias-variance-words")
     visitor.slide("bias-variance-k", 90)
@@ -36,8 +37,24 @@ def test_the_boundaries_agree_as_k_grows_and_the_test_error_is_lowest_in_between
     assert f"bias² is {row['Bias²']:.2f}" in visitor.words("bias-variance-words")
 
 
+def test_three_training_sets_give_more_similar_maps_at_a_large_k(step):
+    visitor = step("bias_variance")
+
+    def disagreement(k):
+        maps = [
+            pixels(visitor.part(f"training-set-{n}-at-{k}", "map")) // SHADES for n in (1, 2, 3)
+        ]
+        return np.ptp(maps, axis=0).astype(bool).mean()
+
+    assert 0 < disagreement(99) < disagreement(1)
+
+
 def test_dragging_along_the_curves_changes_the_number_of_points(step):
-    visitor = step("more_data").point("error-by-size", (20, 0.1), (480, 0.1))
+    visitor = (
+        step("more_data")
+        .do(more_data.THEORY.set, True)
+        .point("error-by-size", (20, 0.1), (480, 0.1))
+    )
     row = visitor.numbers("error-by-size").set_index("Training points").loc[500]
     error = row["Test error at k = 1"]
     assert f"500 points, the test error is {error:.1%} at k = 1" in visitor.words("more-data-words")

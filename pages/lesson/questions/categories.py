@@ -33,19 +33,20 @@ def show() -> None:
         "Categories",
         "How far apart are two categories?",
         f"Each penguin lives on one of three islands: {listed(ISLANDS)}. A distance needs "
-        "numbers. We could number the islands 1, 2 and 3, but that invents an order.\n\n"
+        "numbers. We could number the islands 1, 2 and 3, but then islands 1 and 3 "
+        "seem more different than islands 1 and 2.\n\n"
         "**One-hot encoding** gives each island its own column. A penguin has 1 in the column of "
         "its island, and 0 in the other columns.",
-        "Drag the slider to number the islands in another order. The distances on the line "
+        "Drag the slider to give the islands other numbers. The distances on the line "
         "change, although the islands are the same. The one-hot distances do not change.",
     )
     words, picture = layout.columns()
     with picture:
-        ORDER.show(lambda order: f"Order {order} of {len(ORDERS)}")
+        ORDER.show(lambda order: f"Numbering {order} of {len(ORDERS)}")
         figure.show(
             "categories",
             charts.bare(VIEW, to_scale=True),
-            title="Distances between the islands",
+            title="The distance that KNN computes for each pair",
             alt=lambda: f"The islands on a line and on a triangle. {_sentence()}",
             points=_triangle(),
             marks=_line,
@@ -54,12 +55,12 @@ def show() -> None:
         )
     with words:
         html.finding("categories-words", _sentence)
+        html.show("categories-columns", _columns)
         prose.paragraph(
-            "Two different islands differ by 1 in two of the columns. So their Euclidean "
-            "distance is √(1² + 1²) = √2. For two penguins on the same island, it is 0.\n\n"
-            "This app uses one-hot encoding for categories, and does not scale the 0s and 1s. "
-            "Numbering is better only if the categories have a real order, such as small, medium "
-            "and large."
+            "Compare any two rows of this table. Two of their numbers differ, so the "
+            "Euclidean distance is √(1² + 1²) = 1.414.\n\n"
+            "This app uses one-hot encoding, and does not scale the 0s and 1s. Numbering is "
+            "better only for categories such as small, medium and large."
         )
 
 
@@ -69,6 +70,14 @@ def _numbered() -> Encoding:
 
 def _one_hot() -> Encoding:
     return jobs.cached(one_hot, ISLANDS)
+
+
+def _columns() -> html.Node:
+    rows = [
+        [name, *(f"{value:g}" for value in vector)]
+        for name, vector in zip(ISLANDS, _one_hot().vectors, strict=True)
+    ]
+    return html.table("One-hot encoding", ["Island", *(f"{name}?" for name in ISLANDS)], rows)
 
 
 def _sentence() -> str:
@@ -130,4 +139,4 @@ def _triangle() -> list[Mark]:
 
 def _dots(encoding: Encoding, places: Floats) -> Mark:
     which = [ISLANDS.index(name) for name in encoding.categories]
-    return marks.dots(places, palette.looks(ISLANDS), which, size=8)
+    return marks.dots(places, [(palette.NEUTRAL, "circle")] * len(ISLANDS), which, size=8)

@@ -7,8 +7,8 @@ from knn_core.datasets.generated import Sample
 from knn_core.experiments.rare_class import RareClassScores, rare_class_maps, score_rare_class
 from pages.lesson import introduction, layout
 from pages.lesson.theory import parts
-from pages.shared.figures import figure, html, marks, palette, plane
-from pages.shared.figures.marks import SHADES, Mark
+from pages.shared.figures import figure, html, palette, plane
+from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
@@ -28,16 +28,14 @@ def show() -> None:
     common, rare = np.bincount(drawing.numbers)
     introduction.show(
         "A rare class",
-        "What does a rare class do to a vote?",
-        f"Class A has {common} training points, and class B has only {rare}. This is **class "
-        "imbalance**. Imagine that B is a disease. With a large k, most neighbours are A, even "
-        "near the B points.\n\n"
-        "Accuracy hides this problem, so we also measure **recall**: the fraction of the real B "
-        "points that the model predicts as B.",
-        "Increase k. The area where the model predicts B disappears, and recall falls to 0. "
-        "But accuracy stays near 0.9.\n\n"
-        "Then choose the threshold of 10%. The model now predicts B if at least 10% of the "
-        "neighbours are B.",
+        "Can KNN find a class that has few points?",
+        f"The figure shows {common} healthy people (class A) and only {rare} ill people (class "
+        "B). This is **class imbalance**. With a large k, most neighbours are healthy, even "
+        "near an ill person.\n\n"
+        f"We test the model on {TEST.size:,} other people, who are not drawn. **Recall** is "
+        "the fraction of the ill people that the model finds.",
+        "Increase k. The orange area disappears, and recall falls to 0. But accuracy stays "
+        "near 0.9, because most people are healthy.",
     )
     words, picture = layout.columns()
     with words:
@@ -54,16 +52,17 @@ def show() -> None:
             alt=lambda: f"The training points and the decision map. {_sentence(scores)}",
             map=lambda: maps[K()],
             points=[plane.dots(drawing) | {"size": 3.5}],
-            legend=list(zip(palette.looks("AB"), ("A (common)", "B (rare)"), strict=True)),
+            legend=list(zip(palette.looks("AB"), ("A (healthy)", "B (ill)"), strict=True)),
             numbers=lambda: _table(scores),
             height=340,
         )
     with words:
         html.finding("rare-class-words", lambda: _sentence(scores))
         prose.paragraph(
-            "A lower threshold finds more of the B points. It also predicts B for more of the A "
-            "points, so accuracy falls. This is acceptable when it is dangerous to miss a B.\n\n"
-            "With class imbalance, compare models by F1 or balanced accuracy."
+            "A majority vote predicts “ill” if more than 50% of the neighbours are ill. This "
+            "50% is the **threshold**. Choose the threshold of 10%. The model finds more ill "
+            "people, but it is wrong about more healthy people.\n\n"
+            "So when a class is rare, check its recall as well as the accuracy."
         )
 
 
@@ -76,10 +75,9 @@ def _stats(scores: RareClassScores) -> html.Content:
 
 def _sentence(scores: RareClassScores) -> str:
     return (
-        f"At k = {K()}, the model predicts B for {scores.true_positives[K() - 1]} of the "
-        f"{scores.rare} test points of class B, and for {scores.false_positives[K() - 1]} of the "
-        f"{scores.common} test points of class A. Its accuracy is {scores.accuracy[K() - 1]:.3f}. "
-        f"The baseline, which always predicts A, has accuracy {scores.baseline:.3f}."
+        f"At k = {K()}, the model finds {scores.true_positives[K() - 1]} of the {scores.rare} "
+        "ill people in the test. It wrongly predicts “ill” for "
+        f"{scores.false_positives[K() - 1]} of the healthy people."
     )
 
 
@@ -98,8 +96,4 @@ def _maps(threshold: float) -> dict[int, Mark]:
     """The decision map at each k of the slider, in one shade for each class."""
     xs, ys = plane.pixel_centres(parts.PLANE, *MAP_SHAPE)
     is_rare = rare_class_maps(TRAINING, xs, ys, K.high, threshold)
-    codes, colours = is_rare.astype(np.uint8) * SHADES + SHADES // 2, palette.COLOURS[:2]
-    return {
-        k: marks.image(codes[k - 1], parts.PLANE, colours, shades=SHADES)
-        for k in range(K.low, K.high + 1, K.step)
-    }
+    return {k: parts.two_class_map(is_rare[k - 1]) for k in range(K.low, K.high + 1, K.step)}

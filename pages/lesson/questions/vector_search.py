@@ -15,7 +15,7 @@ from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Place, pair, place
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import prose
+from pages.shared.widgets import controls, prose
 
 ROOM = parts.PLANE + np.array([0.3, -0.3])  # so that no marker is cut at the edge
 DOCUMENTS = np.random.default_rng(0).uniform(ROOM[:, 0], ROOM[:, 1], (150, 2)).round(2)
@@ -23,6 +23,7 @@ TRIAL_QUERIES = np.random.default_rng(1).uniform(ROOM[:, 0], ROOM[:, 1], (300, 2
 START = int(DOCUMENTS.sum(axis=1).argmin())  # the document in the bottom left corner
 QUERY: Setting[Place] = Setting("vector-search-query", (7.8, 5.4), place)
 STEPS_SHOWN = Setting("vector-search-steps", 0)  # 0 shows the whole walk
+TRIAL_SHOWN = Setting("vector-search-trial-shown", False)
 LINKS = Slider("Links", Setting("vector-search-links", 5), 3, 9, 1)  # each has some failures
 WALK, MEASURED, EXACT = palette.colour(1), palette.colour(0), palette.colour(2)
 
@@ -31,16 +32,16 @@ def show() -> None:
     introduction.show(
         "Vector search",
         "How can we find a similar document quickly among millions?",
-        "A model turns each document into an embedding: a list of numbers. Here, each of "
-        f"{len(DOCUMENTS)} points stands for one document. Brute force computes the distance "
-        "from the query to every point.\n\n"
-        "**Vector search** first links each point to a few near points. It starts at one point, "
-        "and moves to the linked point that is nearest to the query. It stops when no linked "
-        "point is nearer. This is a **greedy search**.",
-        "Press **Next step** to follow the search. Drag the query (?), and compare how many "
-        "distances the two methods compute.\n\n"
-        "Press **Show a failure**. The search stops too early, because every link leads farther "
-        "from the query. Then add links with the slider.",
+        f"Each of these {len(DOCUMENTS)} points is one document, and similar documents are "
+        "near each other. We could compute the distance from the query to every point. That "
+        "is called **brute force**.\n\n"
+        "**Vector search** is quicker. It links each point to a few near points. From the "
+        "start, it always moves to the linked point that is nearest to the query. It stops "
+        "when no linked point is nearer.",
+        "The orange path is a finished search. Press **Go to the start** to follow it step by "
+        "step. You can also drag the query (?).\n\n"
+        "Press **Show a failure**. The search stops too early, because no linked point is "
+        "nearer to the query. Then add links with the slider.",
     )
     trials = jobs.result("Trying many queries", _trials)
     words, picture = layout.columns()
@@ -48,23 +49,20 @@ def show() -> None:
         LINKS.show(lambda links: f"At least {links} links")
         html.show(
             "vector-search-buttons",
-            [
-                html.button("Next step", sends="step"),
-                " ",
-                html.button("Show a failure", sends="fail"),
-            ],
+            _buttons,
             on_click=lambda button: _press(button, trials[LINKS()]),
         )
         figure.show(
             "vector-search",
             charts.bare(parts.PLANE, to_scale=True),
-            title="A greedy search",
+            title="The search",
             alt=lambda: f"A graph of {len(DOCUMENTS)} points and the path on it. {_sentence()}",
             points=lambda: jobs.cached(_graph_marks, LINKS()),
             marks=_walk_marks,
             legend=[
-                ((WALK, "circle"), "Path of the search"),
+                ((WALK, "circle"), "Path"),
                 ((MEASURED, "circle"), "Distance computed"),
+                ((palette.NEUTRAL, "circle"), "Not computed"),
                 ((EXACT, "diamond"), "Nearest point"),
             ],
             pointer=_drag,
@@ -75,12 +73,23 @@ def show() -> None:
     with words:
         html.show("vector-search-counts", _counts)
         html.finding("vector-search-words", _sentence)
-        html.show("vector-search-trial", lambda: _trial_sentence(trials[LINKS()]), announced=True)
-        prose.paragraph(
-            "So this is an **approximate search**: it is quick, but it can be wrong. Real systems "
-            "add long links and follow several paths at once. The best-known method is called "
-            "HNSW. Real embeddings have hundreds of numbers, not two."
-        )
+        prose.paragraph("This is an **approximate search**: it is quick, but it can be wrong.")
+        if box := controls.section("Optional: how often is it correct?", TRIAL_SHOWN):
+            with box:
+                html.show(
+                    "vector-search-trial", lambda: _trial_sentence(trials[LINKS()]), announced=True
+                )
+                prose.paragraph(
+                    "Real systems turn each document into an embedding of hundreds of "
+                    "numbers, not two. They also add long links, and follow several paths at "
+                    "once."
+                )
+
+
+def _buttons() -> html.Content:
+    walk = _walk()
+    label = "Next step" if len(_shown(walk)) < len(walk.steps) else "Go to the start"
+    return [html.button(label, sends="step"), " ", html.button("Show a failure", sends="fail")]
 
 
 def _graph(links: int) -> NeighbourGraph:
@@ -130,7 +139,7 @@ def _visibility(failed_query: Floats) -> float:
 
 def _counts() -> html.Content:
     return [
-        html.stat("Greedy search", str(len(_shown(_walk())[-1].measured)), "distances computed"),
+        html.stat("Vector search", str(len(_shown(_walk())[-1].measured)), "distances computed"),
         html.stat("Brute force", str(len(DOCUMENTS)), "distances computed"),
     ]
 
@@ -146,7 +155,7 @@ def _sentence() -> str:
         )
     stop = f"The search stops at step {steps}, at distance {distance:.3f} from the query."
     if walk.is_exact:
-        return f"{stop} It has found the nearest point, as brute force does."
+        return f"{stop} It has found the nearest point."
     return (
         f"{stop} It has failed: brute force finds a nearer point, at distance "
         f"{walk.nearest_distance:.3f}."

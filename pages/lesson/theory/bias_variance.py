@@ -9,8 +9,8 @@ import streamlit as st
 from knn_core.datasets.generated import CURVES, Sample
 from knn_core.experiments.bias_variance import SAMPLES, SAMPLES_AVERAGED, boundaries, decompose
 from knn_core.support.checks import Floats
-from pages.lesson import introduction, layout
-from pages.lesson.theory import parts
+from pages.lesson import layout
+from pages.lesson.theory import parts, same_k
 from pages.lesson.theory.parts import BEST
 from pages.shared.figures import charts, figure, html, marks, palette, plane
 from pages.shared.figures.marks import Mark
@@ -18,13 +18,14 @@ from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import prose
+from pages.shared.widgets import controls, prose
 
 SIZE, MOST_K, CURVE = 150, 100, "Wave"
 MOONS = Sample("Moons", SIZE, noise=1.2, seed=60)
 KS = np.arange(1, MOST_K + 1)
 K = Slider("k", Setting("bias-variance-k", 1), 1, MOST_K, 1)
 TASK = Setting("bias-variance-task", "")
+MEASURED = Setting("bias-variance-measured", False)
 TASKS = {"Classes": "Classification", "Numbers": "Regression"}
 MODELS, BIAS, TEST = palette.colour(8), palette.colour(1), palette.colour(0)
 # A pixel's colour, by the number of decision boundaries that cross it.
@@ -32,16 +33,35 @@ CROSSING_COLOURS = (palette.PAPER, "#a98fe8", "#9170df", *[MODELS] * (SAMPLES - 
 
 
 def show() -> None:
-    introduction.show(
+    layout.introduce(
         "Bias and variance",
-        "Why is a very small k bad, and a very large k also bad?",
-        f"We take {SAMPLES} random training sets of {SIZE} points, and train one model on each. "
-        "A model can be wrong in two ways.\n\n"
-        "**Variance** is how much the models differ from each other. **Bias** is how far the "
-        "average model is from the true pattern.",
-        "Each purple line is one model. At k = 1, the lines differ a lot: the variance is "
-        f"high.\n\nDrag k to {MOST_K}. The lines now agree, but they are far from the green line: "
-        "the bias is high.",
+        "We made this data with a computer, so we know the true boundary between the classes: "
+        f"the green line. We take three different training sets of {SIZE} points. A perfect "
+        "model would change colour exactly at the green line.",
+    )
+    prose.paragraph(
+        "**With a small k, the mistakes are different each time.** Each map has small wrong "
+        "areas, in different places. The prediction depends on which points we took. This is "
+        "high **variance**, and it causes overfitting."
+    )
+    same_k.show(MOONS, 1)
+    prose.paragraph(
+        "**With a very large k, the mistake is the same each time.** The three maps are "
+        "similar, but none of them follows the curves of the green line. This is high "
+        "**bias**, and it causes underfitting."
+    )
+    same_k.show(MOONS, MOST_K - 1)  # odd, so that no ties distract from the boundary
+    prose.paragraph("A good k is between these two, so that both bias and variance are low.")
+    if box := controls.section("Optional: measure the error at every k", MEASURED):
+        with box:
+            _every_k()
+
+
+def _every_k() -> None:
+    prose.paragraph(
+        f"Each purple line comes from one of {SAMPLES} training sets. **Drag k** from 1 to "
+        f"{MOST_K}. The purple lines move closer to each other (lower variance), but away from "
+        "the green line (higher bias)."
     )
     with layout.row():
         task = layout.choose("What is predicted", TASK, TASKS)
@@ -54,10 +74,8 @@ def show() -> None:
 
 def _classification() -> None:
     found = jobs.result(f"Training {SAMPLES} models", boundaries, MOONS, MOST_K)
-    truth, bayes_error = found.population, found.population.bayes_error
-    odds = np.log(truth.chances[::2, ::2, 0] / truth.chances[::2, ::2, 1])
-    border = charts.border(truth.xs[::2], truth.ys[::2], odds.round(2), width=3.5, color=BEST)
-    drawing = jobs.cached(Drawing.of_sample, MOONS)
+    bayes_error = found.population.bayes_error
+    border = jobs.cached(same_k.true_boundary, MOONS)
 
     def sentence() -> str:
         return (
@@ -76,13 +94,15 @@ def _classification() -> None:
                 "boundary"
             ),
             map=lambda: marks.image(found.crossings[K() - 1], parts.PLANE, CROSSING_COLOURS),
-            points=[plane.dots(drawing) | {"size": 3, "opacity": 0.6}],
-            legend=[((MODELS, "square"), f"{SAMPLES} models"), ((BEST, "square"), "Best possible")],
-            numbers=lambda: drawing.table,
+            legend=[((MODELS, "line"), f"{SAMPLES} models"), ((BEST, "line"), "True boundary")],
+            numbers=lambda: jobs.cached(Drawing.of_sample, MOONS).table,
             height=340,
         )
         html.finding("bias-variance-words", sentence)
-        prose.caption(f"The points are one of the {SAMPLES} training sets.")
+        prose.caption(
+            "We can compute this test error exactly, because we made the data. With real "
+            "data, choose k by cross-validation."
+        )
     with right:
         _error_curves(
             found.test,
@@ -92,9 +112,10 @@ def _classification() -> None:
             charts.axis("Wrong predictions", tickformat=".0%", hoverformat=".1%"),
         )
         prose.caption(
-            "The error is the fraction of wrong predictions: on new points (test error), or on the "
-            "training points (training error). The classes overlap, so even the best "
-            f"possible boundary has an error of {bayes_error:.1%}. This is the Bayes error."
+            "The classes are mixed near the boundary, so even the true boundary is wrong for "
+            f"{bayes_error:.1%} of new points. This is the Bayes error. The training error can "
+            "be lower, because the model has already stored those points. The k axis is a log "
+            "scale: it gives more room to small values."
         )
 
 
@@ -134,7 +155,7 @@ def _regression() -> None:
             title="Predictions",
             alt=lambda: f"The predictions of {SAMPLES} models at k = {K()}, and the true curve",
             marks=curves,
-            legend=[((colour, "square"), words) for colour, words in legend.items()],
+            legend=[((colour, "line"), words) for colour, words in legend.items()],
             numbers=numbers,
             height=340,
         )
@@ -191,5 +212,5 @@ def _diagnosis(test_error: Floats) -> str:
     if test_error[K() - 1] <= 1.03 * test_error.min():
         return "This k is good: the test error is near its lowest value."
     if K() < best:
-        return f"The variance is too high (overfitting). The best k is {best}."
-    return f"The bias is too high (underfitting). The best k is {best}."
+        return f"The variance is too high (overfitting). The error is lowest at k = {best}."
+    return f"The bias is too high (underfitting). The error is lowest at k = {best}."

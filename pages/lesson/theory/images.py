@@ -22,7 +22,7 @@ def show() -> None:
         "Can KNN recognise a handwritten digit?",
         "An image of 8 × 8 pixels is a point with 64 features: one for each pixel. The distance "
         "compares each pixel only with the pixel at the same position in the other image.",
-        "Drag the slider to move the digit sideways. You still see the same digit, but its "
+        "Drag the slider to move the digit to the right. You still see the same digit, but its "
         "nearest neighbours change, and the prediction becomes wrong.",
     )
     words, picture = layout.columns()
@@ -34,16 +34,16 @@ def show() -> None:
 
     def sentence() -> str:
         prediction = reader.rank(moved()).explain(K).prediction
+        images_are = "test images" if SHIFT() == 0 else "test images, all moved in the same way"
         return (
-            f"The digit is {test.labels[DIGIT]}, and KNN predicts {prediction}. When all "
-            f"{len(test.labels)} test images are moved by {SHIFT():.2f} pixels, the test accuracy "
-            f"is {reader.accuracy(SHIFT(), K):.3f}."
+            f"The digit is {test.labels[DIGIT]}, and KNN predicts {prediction}. The accuracy is "
+            f"{reader.accuracy(SHIFT(), K):.3f} on {len(test.labels)} {images_are}."
         )
 
     def gallery() -> list[Mark]:
         rows = reader.rank(moved()).rows[:K]
         places = digit_tiles.places(K + 1, COLUMNS)
-        names = [f"Query ({test.labels[DIGIT]})", *(f"Class {n}" for n in training.labels[rows])]
+        names = ["Query", *(f"Class {n}" for n in training.labels[rows])]
         return [
             digit_tiles.image([moved(), *training.images[rows]], COLUMNS),
             digit_tiles.captions(places, names),
@@ -57,13 +57,13 @@ def show() -> None:
     with words:
         html.finding("lesson-images-words", sentence)
         prose.paragraph(
-            "A better way is to measure the distance between **embeddings**. An embedding is a "
-            "list of numbers that a neural network computes from the image. It describes the "
-            "shape, so it changes less when the digit moves."
+            "A better way is to describe each image by its shape, not by its pixels. Another "
+            "program turns the shape into a list of numbers, called an **embedding**. The "
+            "embedding changes less when the digit moves."
         )
         examples.to_page("Draw your own digit", "images")
     with picture:
-        SHIFT.show(lambda shift: f"Moved by {shift:.2f} pixels")
+        SHIFT.show(lambda shift: f"Moved by {shift:.2f} pixels" if shift else "Not moved")
         figure.show(
             "digit-and-neighbours",
             digit_tiles.axes(K + 1, COLUMNS),
@@ -72,3 +72,4 @@ def show() -> None:
             marks=gallery,
             numbers=numbers,
         )
+        prose.caption("With so few pixels, a digit is easier to read from far away.")

@@ -26,6 +26,14 @@ SETS = {
     "Hills": "The target rises and falls. Linear regression can only rise in one direction.",
     "Slope": "The target rises steadily in one direction, as linear regression assumes.",
 }
+LABELS = {
+    "Circles": "Circles",
+    "Blobs": "Groups",
+    "Wave": "Curved line",
+    "Ramp": "Straight line",
+    "Hills": "Curved surface",
+    "Slope": "Flat surface",
+}
 SET = Setting("rival-set", "")
 K = Slider("k", Setting("rival-k", 5), 1, MOST_K, 1)
 
@@ -33,17 +41,16 @@ K = Slider("k", Setting("rival-k", 5), 1, MOST_K, 1)
 def show() -> None:
     introduction.show(
         "KNN and linear models",
-        "When is a linear model better than KNN?",
-        "A **linear model** assumes that the pattern is straight. Logistic regression is a linear "
-        "model for classes. Linear regression is one for numbers.\n\n"
-        "KNN only assumes that near points are similar. It can follow any shape, so its bias is "
-        "lower. But it needs more data, because its variance is higher.",
-        "Choose each data set, and compare the two errors. Lower is better.\n\n"
-        "KNN is better when the true pattern is curved. The linear model is usually better when "
-        "the pattern is straight.",
+        "Which is better: KNN or a straight line?",
+        "A **linear model** can only draw a straight line. **Linear regression** uses the "
+        "line to predict a number. **Logistic regression** uses the line to separate classes. "
+        "Its name says regression, but it does classification.\n\n"
+        "KNN can follow any shape, but it needs more data.",
+        "The first data set has a curved pattern, so KNN has the lower error. Now choose "
+        "**Straight line**. There, the linear model has the lower error.",
     )
     with layout.row():
-        name = layout.choose("Data set", SET, list(SETS), wrap=True)
+        name = layout.choose("Data set", SET, LABELS, wrap=True)
         K.show()
     drawing = jobs.cached(_drawing, name)
     errors = jobs.result("Scoring both models", overlays.score_linear, drawing, Model(MOST_K))
@@ -81,7 +88,7 @@ def _key(drawing: Drawing) -> str:
     if drawing.on_line:
         return "The line with steps is the prediction of KNN."
     if drawing.labels:
-        meaning = "Red marks the decision boundary of logistic regression."
+        meaning = "The red line is the decision boundary of logistic regression."
     else:
         meaning = "Along each red line, linear regression predicts the number shown."
     return f"The background shows the prediction of KNN. {meaning}"
@@ -92,13 +99,13 @@ def _predictions(name: str, drawing: Drawing, linear: str) -> None:
         return Model(K(), scaling="none")
 
     def alt() -> str:
-        return f"The predictions of KNN at k = {K()} and of {linear.lower()}, on the {name} data"
+        return f"The predictions of KNN at k = {K()} and of {linear.lower()}, on “{LABELS[name]}”"
 
-    entry = (overlays.LINEAR_MODEL, "square"), linear
+    entry = (overlays.LINEAR_MODEL, "line"), linear
     common: Any = {"title": "Predictions", "alt": alt, "height": HEIGHT}
     if drawing.on_line:
         points = [*overlays.linear_model(drawing, parts.LINE), parts.plain_dots(drawing)]
-        legend: figure.Legend = [entry, ((palette.TEXT, "square"), "KNN")]
+        legend: figure.Legend = [entry, ((palette.TEXT, "line"), "KNN")]
         steps.show("rival", drawing, model, points=points, legend=legend, **common)
     else:
         points = [

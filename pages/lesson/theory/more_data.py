@@ -11,7 +11,7 @@ from knn_core.datasets.generated import Sample
 from knn_core.experiments.more_data import SAMPLES, LearningCurves, growing_k, learning_curves
 from knn_core.model import Model
 from knn_core.support.progress import SILENT, Progress
-from pages.lesson import introduction
+from pages.lesson import introduction, layout
 from pages.lesson.theory.parts import BEST
 from pages.shared.figures import charts, figure, html, marks, palette, plane
 from pages.shared.figures.marks import Mark
@@ -19,11 +19,12 @@ from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import prose
+from pages.shared.widgets import controls, prose
 
 SIZES = (10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000, 1500, 2000, 3000, 5000)
 MOONS = Sample("Moons", SIZES[-1], noise=1.2)
 STEP = Slider("Points", Setting("more-data-step", 3), 0, len(SIZES) - 1, 1)  # indexes SIZES
+THEORY = Setting("more-data-theory", False)
 VIEW = np.array([[0.5, 9.5], [-1, 8]])
 MOST_DOTS = 500  # more would hide the two maps, and be slow to draw on both
 NEAREST, GROWING = palette.colour(5), palette.colour(8)
@@ -42,51 +43,66 @@ def show() -> None:
     introduction.show(
         "More data",
         "Does more training data always reduce the error?",
-        "These two classes overlap, so every model makes some mistakes. The lowest possible error "
-        "is the **Bayes error**.\n\n"
-        "We compare two models for n training points. One always uses k = 1. The other uses "
-        "k ≈ √n, so its k grows with the data.",
-        "Drag the slider to add points. At k = 1, the error stops falling, because the one "
-        "nearest neighbour can always belong to the other class.\n\n"
-        "With k ≈ √n, the error approaches the Bayes error.",
+        "These two classes are mixed near their boundary, so every model makes some mistakes. "
+        "The lowest possible error on new points is the **Bayes error**.",
+        "Drag the slider to add training points. Watch which line comes near to the Bayes error.",
     )
     found = jobs.result("Training models of many sizes", learning_curves, MOONS, SIZES)
-    pictures, bayes_error = jobs.result("Drawing the maps", _pictures), found.bayes_error
-    STEP.show(lambda step: f"n = {SIZES[step]:,} points")
+    bayes_error = found.bayes_error
 
     def sentence() -> str:
         size = SIZES[STEP()]
         return (
-            f"With {size:,} points, the test error is {found.nearest[STEP()]:.1%} at k = 1, and "
-            f"{found.growing[STEP()]:.1%} at k = {growing_k(size)}. The Bayes error is "
-            f"{bayes_error:.1%}."
+            f"With {size:,} points, the test error is {found.nearest[STEP()]:.1%} at k = 1. A "
+            f"larger k of {growing_k(size)} gives {found.growing[STEP()]:.1%}. The Bayes error "
+            f"is {bayes_error:.1%}."
         )
 
-    html.finding("more-data-words", sentence)
-    left, middle, right = st.columns([4, 3, 3], gap="small")
-    with left:
+    words, picture = layout.columns()
+    with picture:
+        STEP.show(lambda step: f"{SIZES[step]:,} points")
         _error_curves(found)
-    with middle:
+    with words:
+        html.finding("more-data-words", sentence)
+        prose.paragraph(
+            "At k = 1, the error stops falling. One neighbour decides, and sometimes that "
+            "neighbour is noise.\n\n"
+            "If k grows with the data, more neighbours vote, and the noise matters less. So "
+            "with more data, use a larger k."
+        )
+    if box := controls.section("Optional: the theory and the decision maps", THEORY):
+        with box:
+            _theory()
+
+
+def _theory() -> None:
+    prose.paragraph(
+        "For n training points, the growing k is about √n. This is a common choice: k grows, "
+        "but it stays a small part of n, so the neighbours stay near the query.\n\n"
+        "With unlimited data, the error at k = 1 is less than twice the Bayes error. It has "
+        "two causes: the query can be noise, and its neighbour can be noise."
+    )
+    pictures = jobs.result("Drawing the maps", _pictures)
+    left, right = st.columns(2, gap="small")
+    with left:
         _map("map-of-nearest-k", pictures, lambda: 1)
     with right:
         _map("map-of-growing-k", pictures, lambda: growing_k(SIZES[STEP()]))
     prose.caption(
-        "The test error is the fraction of wrong predictions on new points. "
-        "With unlimited data, the error at k = 1 is between the Bayes error and twice the Bayes "
-        f"error (the green band). Each error is the mean over {SAMPLES} training sets. The maps "
-        f"use one training set, and show at most {MOST_DOTS} of its points."
+        "A pale colour means that the vote is close. The maps use one training set, and draw "
+        f"no more than {MOST_DOTS} points. Each error above is the mean of {SAMPLES} "
+        "experiments."
     )
 
 
 def _error_curves(found: LearningCurves) -> None:
-    ends, bayes_error = (SIZES[0], SIZES[-1]), found.bayes_error
+    bayes_error = found.bayes_error
     traces = [
-        charts.band("Bayes", ends, [bayes_error] * 2, [2 * bayes_error] * 2, BEST),
         charts.line("k = 1", SIZES, found.nearest, NEAREST),
-        charts.line("k ≈ √n", SIZES, found.growing, GROWING, "dash"),
+        charts.line("k grows with the data", SIZES, found.growing, GROWING, "dash"),
     ]
     x_axis = charts.axis(
-        "Training points, n (log scale)",
+        "Number of training points",
         type="log",
         tickvals=[10, 100, 1000],
         range=np.log10([8, 6000]),
@@ -104,14 +120,10 @@ def _error_curves(found: LearningCurves) -> None:
         "error-by-size",
         charts.chart(traces, x_axis, y_axis),
         title="Test error",
-        alt="The test error for each number of training points, at k = 1 and at k ≈ √n",
+        alt="The test error for each number of training points, at k = 1 and at a growing k",
         points=[
             marks.rule(y=bayes_error, colour=BEST),
-            marks.rule(y=2 * bayes_error, colour=BEST, dash=True),
-            marks.text((ends[1], bayes_error), ["Bayes error"], align="right", shift=(-6, -12)),
-            marks.text(
-                (ends[1], 2 * bayes_error), ["Twice the Bayes error"], align="right", shift=(-6, 12)
-            ),
+            marks.text((SIZES[-1], bayes_error), ["Bayes error"], align="right", shift=(-6, -12)),
         ],
         **STEP.cursor(lambda: [found.nearest[STEP()], found.growing[STEP()]], SIZES),
         numbers=lambda: pd.DataFrame(columns),

@@ -4,11 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from knn_core.datasets.generated import HEIGHT, WIDTH
 from knn_core.support.checks import Floats, as_numbers
 from pages.shared.figures import marks, palette
-from pages.shared.figures.marks import Mark
+from pages.shared.figures.marks import SHADES, Mark
 from pages.shared.session.drawing import BLANKS, Drawing, Place, View, pair
 
 PLANE = np.array([[0, WIDTH], [0, HEIGHT]])  # the ends of each axis
@@ -25,6 +26,12 @@ def on_a_line(xs: Floats, ys: Floats) -> Drawing:
 def plain_dots(drawing: Drawing) -> Mark:
     """Dots of one colour. With one feature, a point's height already shows its value."""
     return marks.dots(drawing.places, [palette.look(0)], size=5)
+
+
+def two_class_map(classes: NDArray[Any]) -> Mark:
+    """A decision map that fills `PLANE`, in one shade for each class."""
+    codes = classes.astype(np.uint8) * SHADES + SHADES // 2
+    return marks.image(codes, PLANE, palette.COLOURS[:2], shades=SHADES)
 
 
 def places(given: Any, ranges: Floats, most: int) -> tuple[Place, ...]:

@@ -86,8 +86,8 @@ def verdict(drawing: Drawing, errors: LinearComparison, k: int) -> str:
     else:
         result = f"{name if both[0] < both[1] else 'KNN'} is better here."
     return (
-        f"{result} The cross-validated {measure} ({errors.folds} folds) is {linear} for "
-        f"{name.lower()}, and {knn} for KNN with k = {k:,}."
+        f"{result} The {measure} is {linear} for {name.lower()}, and {knn} for KNN with "
+        f"k = {k:,}. Both come from cross-validation with {errors.folds} folds."
     )
 
 

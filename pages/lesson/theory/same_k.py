@@ -1,0 +1,46 @@
+"""Bias and variance in pictures: the same k on three training sets, beside the true boundary."""
+
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+
+from knn_core.datasets.generated import Sample
+from knn_core.experiments.population import Population
+from knn_core.maps.decision import decision_maps
+from pages.lesson.theory import parts
+from pages.shared.figures import charts, figure, plane
+from pages.shared.figures.marks import Mark
+from pages.shared.session import jobs
+from pages.shared.session.drawing import Drawing
+
+SETS = 3
+
+
+def show(first: Sample, k: int) -> None:
+    """A row of decision maps: of this sample, and of the samples with the following seeds."""
+    frame = charts.bare(parts.PLANE, to_scale=True) | {"data": [jobs.cached(true_boundary, first)]}
+    for number, column in enumerate(st.columns(SETS, gap="small"), 1):
+        drawing = jobs.cached(Drawing.of_sample, replace(first, seed=first.seed + number - 1))
+        with column:
+            figure.show(
+                f"training-set-{number}-at-{k}",
+                frame,
+                title=f"Training set {number}, k = {k}",
+                alt=f"The decision map of training set {number} at k = {k}, and the true boundary",
+                map=jobs.cached(_map, drawing, k),
+                points=[plane.dots(drawing) | {"size": 2.5}],
+                numbers=drawing.table.copy,
+                height=220,
+            )
+
+
+def true_boundary(sample: Sample) -> charts.Trace:
+    truth = Population.of(sample)
+    odds = np.log(truth.chances[::2, ::2, 0] / truth.chances[::2, ::2, 1])
+    return charts.border(truth.xs[::2], truth.ys[::2], odds.round(2), width=3.5, color=parts.BEST)
+
+
+def _map(drawing: Drawing, k: int) -> Mark:
+    xs, ys = plane.pixel_centres(parts.PLANE, 300, 210)
+    return parts.two_class_map(decision_maps(drawing.points, drawing.numbers, xs, ys, k)[-1])
