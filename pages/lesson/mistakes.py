@@ -111,7 +111,7 @@ def choosing_on_test_rows() -> None:
         example = classic.BY_TEST_SCORE.put(
             classic.WHICH_KS.put(State(), "Classic"), True, "choosing_k"
         )
-        examples.to_page("See every split", "choosing_k", example)
+        examples.to_page("See every experiment", "choosing_k", example)
 
 
 def no_index() -> None:

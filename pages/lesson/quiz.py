@@ -20,7 +20,6 @@ from pages.shared.session.settings import Setting
 from pages.shared.widgets import controls, prose
 
 LISTINGS = Path(__file__).parent / "listings"
-PROGRAM_SHOWN = Setting("problem-5-shown", False)
 RENTS = {30: 400, 40: 500, 50: 540, 60: 700, 90: 1100}  # the rent for each area
 
 
@@ -211,7 +210,9 @@ def regress() -> None:
             f"The nearest areas are {listed(map(str, nearest))} m². KNN predicts the mean of their "
             f"rents: ({rents}) / {k} = **{answer}**."
         )
-    if box := controls.section("Optional: a problem for Python programmers", PROGRAM_SHOWN):
+    # A link that shows the solution opens the section.
+    is_open = Setting("problem-5-shown", Setting("problem-5-revealed", False).get())
+    if box := controls.section("Optional: a problem for Python programmers", is_open):
         with box:
             _change_program()
 

@@ -11,12 +11,12 @@ def test_on_a_phone_a_typed_answer_counts(visit):
     problem = element(page, "problem-2")
     problem.get_by_label("Your answer").tap()
     page.keyboard.type("4")
-    problem.get_by_role("button", name="Check").tap()
+    problem.get_by_role("button", name="Check the answer").tap()
     expect(problem).to_contain_text("not correct")
     page.wait_for_timeout(400)  # or the two taps would be a double tap
     problem.get_by_role("button", name="Try again").tap()
     problem.get_by_label("Your answer").tap()
     page.keyboard.type("5")
     # As on an iPhone, where a tap leaves the focus in the field.
-    problem.get_by_role("button", name="Check").dispatch_event("click")
+    problem.get_by_role("button", name="Check the answer").dispatch_event("click")
     expect(problem).to_contain_text("Correct: 5.")

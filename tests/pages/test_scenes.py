@@ -105,7 +105,7 @@ def test_the_lessons_example_in_the_playground_leaves_her_points_and_settings_al
 def test_the_lessons_example_in_a_laboratory_leaves_her_analysis_alone(opened, way_back):
     visitor = Visitor("lesson", "iris", k=21, metric="manhattan")
     own = visitor.do(Setting("lesson-chapter", "").set, "Three mistakes").space.state
-    visitor.use("See every split").go_to(opened.pop())
+    visitor.use("See every experiment").go_to(opened.pop())
     assert "On wine, k = 5" in visitor.words("lead") and visitor.words("peeking")
     assert visitor.space.state.settings["wine", classic.WHICH_KS.name] == "Classic"
     visitor.slide("k", 9)

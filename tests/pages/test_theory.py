@@ -5,9 +5,10 @@ import pytest
 
 from knn_core import plain
 from knn_core.experiments import images
-from pages.lesson.theory import bias_variance, cells, line, linear, more_data
+from pages.lesson.theory import cells, line, linear, more_data
 from pages.lesson.theory.images import DIGIT
 from pages.shared.figures.marks import SHADES
+from pages.shared.session.settings import Setting
 from tests.visitor import Visitor, pixels
 
 
@@ -21,7 +22,7 @@ def step(tmp_path):
 
 
 def test_the_boundaries_agree_as_k_grows_and_the_test_error_is_lowest_in_between(step):
-    visitor = step("bias_variance").do(bias_variance.MEASURED.set, True)
+    visitor = step("bias_variance").do(Setting("bias-variance-measured", False).set, True)
     crossed = np.count_nonzero(pixels(visitor.part("twenty-models", "map")))
     assert "variance is too high" in visitor.words("bias-variance-words")
     visitor.slide("bias-variance-k", 90)
@@ -47,6 +48,12 @@ def test_three_training_sets_give_more_similar_maps_at_a_large_k(step):
         return np.ptp(maps, axis=0).astype(bool).mean()
 
     assert 0 < disagreement(99) < disagreement(1)
+
+
+def test_a_stored_k_opens_the_optional_section_that_holds_its_slider(step):
+    visitor = step("bias_variance")
+    assert "purple" not in visitor.said
+    assert "At k = 40" in visitor.do(Setting("bias-variance-k", 1).set, 40).said
 
 
 def test_dragging_along_the_curves_changes_the_number_of_points(step):
@@ -90,7 +97,7 @@ def test_the_last_point_stays_and_a_note_gives_the_k_that_is_used(step):
 
 
 def test_knn_is_better_on_curved_patterns_and_the_linear_model_on_straight_ones(step):
-    visitor, knn_is_better = step("rival"), []
+    visitor, knn_is_better = step("linear"), []
     for name in linear.SETS:
         _, knn, other = visitor.use("Data set", name).numbers("rival-errors").iloc[4]
         knn_is_better.append(knn < other)

@@ -25,7 +25,6 @@ MOONS = Sample("Moons", SIZE, noise=1.2, seed=60)
 KS = np.arange(1, MOST_K + 1)
 K = Slider("k", Setting("bias-variance-k", 1), 1, MOST_K, 1)
 TASK = Setting("bias-variance-task", "")
-MEASURED = Setting("bias-variance-measured", False)
 TASKS = {"Classes": "Classification", "Numbers": "Regression"}
 MODELS, BIAS, TEST = palette.colour(8), palette.colour(1), palette.colour(0)
 # A pixel's colour, by the number of decision boundaries that cross it.
@@ -52,7 +51,9 @@ def show() -> None:
     )
     same_k.show(MOONS, MOST_K - 1)  # odd, so that no ties distract from the boundary
     prose.paragraph("A good k is between these two, so that both bias and variance are low.")
-    if box := controls.section("Optional: measure the error at every k", MEASURED):
+    # A link that has set one of its controls opens the section.
+    is_open = Setting("bias-variance-measured", K() != K.low or bool(TASK.get()))
+    if box := controls.section("Optional: measure the error at every k", is_open):
         with box:
             _every_k()
 
@@ -100,7 +101,7 @@ def _classification() -> None:
         )
         html.finding("bias-variance-words", sentence)
         prose.caption(
-            "We can compute this test error exactly, because we made the data. With real "
+            "We can compute this test error because we made the data. With real "
             "data, choose k by cross-validation."
         )
     with right:

@@ -89,6 +89,7 @@ def _theory() -> None:
     with right:
         _map("map-of-growing-k", pictures, lambda: growing_k(SIZES[STEP()]))
     prose.caption(
+        "With few points, both boundaries are rough. Add points, and compare them again. "
         "A pale colour means that the vote is close. The maps use one training set, and draw "
         f"no more than {MOST_DOTS} points. Each error above is the mean of {SAMPLES} "
         "experiments."
