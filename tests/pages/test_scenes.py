@@ -152,7 +152,7 @@ def test_her_search_goes_on_while_she_looks_at_an_example(monkeypatch):
 
 def test_a_look_at_the_test_rows_in_an_example_counts_as_her_own(opened):
     visitor = Visitor("lesson").do(Setting("lesson-chapter", "").set, "Why k matters")
-    visitor.use("Choose k for the wine data").go_to(opened.pop()).slide("k", 9)
+    visitor.use("Choose k for real data").go_to(opened.pop()).slide("k", 9)
     assert "Test accuracy" in visitor.click("commit", "test").words("commit")
     assert "already scored" in visitor.go_to("your_data").words("test")
 
