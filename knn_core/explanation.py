@@ -90,7 +90,7 @@ class Explanation:
         if self.task == "regression":
             result = f"{start} {figures(self.prediction)}, {self._average_reason()}"
         else:
-            result = f"{start} {_class_name(self.prediction)}: {self._vote_reason()}"
+            result = f"{start} {_class_name(self.prediction)}, because {self._vote_reason()}"
         return f"{result} {self.distance_tie.sentence(rows)}" if self.distance_tie else result
 
     def renamed(self, names: Sequence[str]) -> "Explanation":
@@ -158,11 +158,14 @@ class Explanation:
             tie = f"{tied} tie in the weighted vote"
         if self.rule == "nearest":
             return f"{tie}, and {winner} has the nearer neighbour."
+        # Numbers, and names in mixed case, are not always sorted alphabetically.
+        is_alphabetical = winner == min(map(_class_name, self.tied), key=str.casefold)
+        first = f"{winner} comes first in {'alphabetical' if is_alphabetical else 'sorted'} order."
         if self.model.ties == "first":
-            return f"{tie}, and {winner} comes first in sorted order."
+            return f"{tie}, and {first}"
         if len(self.tied) == 2:
-            return f"{tie}. Both are equally near, and {winner} comes first in sorted order."
-        return f"{tie}. Of the classes that are nearest, {winner} comes first in sorted order."
+            return f"{tie}. Both are equally near, and {first}"
+        return f"{tie}. Of the classes that are nearest, {first}"
 
     def _average_reason(self) -> str:
         if len(self.rows) == 1:

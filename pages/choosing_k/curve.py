@@ -100,12 +100,13 @@ def guide(study: Study, choices: Choices) -> str:
     """What to do with the figure, and what its marks mean."""
     measure = MEASURES[choices.measure]
     better = "Higher" if measure.sign > 0 else "Lower"
-    ignores = "A model that ignores the features gets the baseline."
     return (
-        f"Drag the slider or the ring to change k. {better} {measure.name} is better.\n\n"
-        f"The solid line estimates the {measure.name} on new data. Its band shows one standard "
-        f"deviation over the {study.split.n_folds} folds. {ignores}\n\n"
-        f"Training {measure.name} is too good at a small k, because each row is its own nearest "
+        f"Drag the slider or the ring to change k. {better} {measure.name} is better. The axis "
+        "gives more space to small values of k (a log scale).\n\n"
+        f"The solid line estimates the {measure.name} on new data. The pale area shows how much "
+        f"the {study.split.n_folds} folds differ (one standard deviation). The baseline is a model "
+        "that ignores the features.\n\n"
+        f"Do not trust training {measure.name} at a small k, because each row is its own nearest "
         "neighbour.\n\n"
         "If k is too small, KNN overfits. If k is too large, it underfits."
     )
@@ -148,6 +149,7 @@ def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[
         table |= {name: other.mean for name, other in finished().items()}
         return pd.DataFrame(table | {"Baseline": level})
 
+    star, arrow = (best, curve.at(best)), "↑" if measure.sign > 0 else "↓"
     figure.show(
         "score-by-k",
         chart,
@@ -155,8 +157,9 @@ def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[
         alt=f"A line chart of training and cross-validated {measure.name} at each k. "
         f"The best k is {best}.",
         points=[
-            marks.dots((best, curve.at(best)), [(BLUE, "star")], size=8),
-            marks.text((best, curve.at(best)), ["best k"], BLUE, bold=True, shift=(0, -18)),
+            marks.dots(star, [(BLUE, "star")], size=8),
+            marks.text(star, [arrow], BLUE, bold=True, shift=(0, -21 * measure.sign)),
+            marks.text(star, ["best k"], BLUE, bold=True, shift=(0, -38 * measure.sign)),
         ],
         numbers=numbers,
         **k.cursor(lambda: [every.at(k())]),

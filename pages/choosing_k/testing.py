@@ -21,7 +21,7 @@ def show(dataset: Dataset, study: Study, curve: KCurve, k: Slider[int]) -> None:
         if not len(study.split.test):
             return [best, " This table has no test rows, so there is no test score."]
         if not test_revealed(dataset):
-            return [best, " ", html.button(f"Score k = {k()} on the test rows", sends="test")]
+            return [best, " ", html.button(f"Show the test score for k = {k()}", sends="test")]
         given = study, current_model(), curve.measure
         if not (test := jobs.start("Scoring the test rows", score_test_rows, *given).final):
             return "Scoring the test rows…"

@@ -58,7 +58,9 @@ def show(
         return pd.DataFrame(table)
 
     across = charts.named_axis(
-        "Number of noise features", NOISE_COLUMNS, range=[-0.3, PLACES[-1] + 0.3]
+        "Number of noise features (the steps are not equal)",
+        NOISE_COLUMNS,
+        range=[-0.3, PLACES[-1] + 0.3],
     )
     figure.show(
         name,

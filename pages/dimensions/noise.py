@@ -21,14 +21,14 @@ from knn_core.support.checks import Floats, InputError
 from knn_core.support.wording import counted
 from pages.dimensions import curves
 from pages.dimensions.curves import PLACE, Line
-from pages.shared.figures import charts, html, palette
+from pages.shared.figures import charts, html, overlays, palette
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.job import Job
 from pages.shared.session.tracking import Reads
 
 # The first three colours are left for classes.
-KNN, LINEAR = (palette.colour(5), "circle"), (palette.colour(8), "square")
+KNN, LINEAR = (palette.colour(8), "circle"), (overlays.LINEAR_MODEL, "square")
 LOWEST = -0.5  # the bottom of an axis of R², which has no lower limit
 ADDING = "Adding noise"
 
@@ -84,7 +84,7 @@ def show_lead(name: str, sample: Study, model: Model, k: Slider[int]) -> None:
         if not first.final:
             chosen, count = replace(model, k=k()), NOISE_COLUMNS[PLACE()]
             found = jobs.result("Scoring with noise", preview_noise, sample, chosen, count)
-            preview = _sentence(name, found, None, chosen.k, count)
+            preview = _sentence(name, found, chosen.k, count)
 
     def content() -> str:
         try:
@@ -94,30 +94,32 @@ def show_lead(name: str, sample: Study, model: Model, k: Slider[int]) -> None:
         if not result:
             return preview
         draws = Draws.after(result, sample, model)
-        return _sentence(name, draws.knn, draws.linear.latest, k(), NOISE_COLUMNS[PLACE()])
+        return _sentence(name, draws.knn, k(), NOISE_COLUMNS[PLACE()])
 
     html.lead(content)
 
 
-def _sentence(name: str, result: NoiseResult, linear: Floats | None, k: int, count: int) -> str:
+def _sentence(name: str, result: NoiseResult, k: int, count: int) -> str:
     measure, place = MEASURES[result.measure], result.counts.tolist().index(count)
     knn = result.scores["none"][..., k - 1]
     before, after = map(measure.text, knn.mean(axis=0)[[0, place]])
-    score = f"KNN's cross-validated {measure.name} at k = {k}"
-    noise, ending = counted(count, "noise feature"), "s" if count == 1 else ""
+    start, score = f"On {name} with k = {k},", f"the cross-validated {measure.name}"
     if not count:
-        sentences = [f"On {name}, with no noise, {score} is {before}."]
-    elif before == after:
-        sentences = [f"On {name}, {noise} leave{ending} {score} at {after}."]
-    else:
-        sentences = [f"On {name}, {noise} change{ending} {score} from {before} to {after}."]
-    if linear is not None:
-        before, after = map(measure.text, linear.mean(axis=0)[[0, place]])
-        change = f"goes from {before} to {after}" if count else f"scores {before}"
-        sentences.append(f"{_linear_name(result)} {change}.")
-    if count and (len(knn) < DRAWS or (linear is not None and len(linear) < DRAWS)):
-        sentences.append("These scores are not final yet.")
-    return " ".join(sentences)
+        return f"{start} and with no noise, {score} is {before}."
+    adding = f"{start} adding {counted(count, 'noise feature')}"
+    sentence = f"{adding} changes {score} from {before} to {after}."
+    if before == after:
+        sentence = f"{adding} leaves {score} at {after}."
+    return sentence if len(knn) == DRAWS else f"{sentence} These scores are not final yet."
+
+
+def _linear_sentence(result: NoiseResult, linear: Floats | None) -> str:
+    name = _linear_name(result)
+    if linear is None or len(linear) < DRAWS:
+        return f"{name} is still being scored."
+    before, after = map(MEASURES[result.measure].text, linear.mean(axis=0)[[0, PLACE()]])
+    change = f"goes from {before} to {after}" if PLACE() else f"scores {before}"
+    return f"{name} {change}."
 
 
 def _linear_name(result: NoiseResult) -> str:
@@ -141,16 +143,16 @@ def show_scores(draws: Draws, k: Slider[int], scaling: str) -> None:
         )
         if scaling == "none":
             knn += " Your model is unscaled, so the noise matters little if a feature is large."
-        comparison = (
-            f"{other} is shown for comparison. It learns a weight for each feature. "
-            "A model that ignores all features gets the baseline."
-        )
         linear = draws.linear.latest
+        comparison = (
+            f"{_linear_sentence(draws.first, linear)} It can learn which features matter. The "
+            "baseline is a model that ignores all features."
+        )
         if not draws.first.study.target.is_classes and linear is not None and linear.min() < LOWEST:
             comparison += f" {other} fails when there are about as many features as rows."
         repeats = (
             f"The experiment is done {DRAWS} times, with new noise each time. A line shows the "
-            "mean score. Its band goes from the lowest score to the highest."
+            "mean score. The pale area goes from the lowest score to the highest."
         )
         action = "Drag the slider or the rings to add noise features."
         return [html.tag("p", words) for words in (action, knn, comparison, repeats)]

@@ -28,17 +28,21 @@ def show(search: DigitSearch) -> None:
         frame = PLACES[PICKED()] + np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0), (1, 0)]) * SIDE
         inks = np.where(np.arange(MOST_K) < voters, FULL, FAINT)
         under = PLACES[:voters] + np.array([SIDE / 2 - 1.6, -1.4])
-        return [
+        drawn = [
             digit_tiles.image(digits()[0].images[rows], COLUMNS, inks),
             marks.dots(under, palette.looks(range(10)), labels[:voters], size=5.5),
             marks.text(under, [*map(str, labels[:voters])], bold=True, size=17, shift=(17, -1)),
-            marks.path(frame, digit_tiles.INKS[DIFFERENCE], 3),
         ]
+        if _has_picked():
+            drawn.append(marks.path(frame, digit_tiles.INKS[DIFFERENCE], 3))
+        return drawn
 
     def note() -> str:
         if not search.ranking():
             return ""
         pale = "The pale images do not vote. " if search.k() < MOST_K else ""
+        if _has_picked():
+            return f"{pale}The frame marks the selected image."
         return f"{pale}Click an image to see its distance."
 
     def numbers() -> pd.DataFrame:
@@ -72,13 +76,18 @@ def show_vote(search: DigitSearch) -> None:
                 html.tag("span", style=f"flex:{votes};background:{palette.colour(digit)}")
             )
             marker = html.swatch(palette.look(digit))
-            counts.append(html.tag("span", marker, f"{votes:.3g} for ", html.bold(str(digit))))
+            count = f" has {votes:.3g} {'vote' if votes == 1 else 'votes'}"
+            counts.append(html.tag("span", marker, html.bold(f"“{digit}”"), count))
         return [
             html.tag("div", shares, kind="knn-vote-bar"),
-            html.tag("div", html.bold("Votes:"), counts or "none", kind="knn-votes"),
+            html.tag("div", counts or "No votes", kind="knn-votes"),
         ]
 
     html.show("digit-vote", vote)
+
+
+def _has_picked() -> bool:
+    return DISTANCE_OPEN.get() or PICKED() > 0
 
 
 def _pick(pointer: Pointer) -> None:

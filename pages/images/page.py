@@ -14,7 +14,7 @@ with frame.header("Images", "How does KNN recognise a handwritten digit?", datas
     compared = controls.choose(
         "Compare by",
         COMPARED,
-        {name: f"Compare {name.lower()}" for name in (PIXELS, LEARNED)},
+        {PIXELS: "Compare pixels", LEARNED: "Use a neural network"},
         widget=st.segmented_control,
         label_visibility="collapsed",
     )
@@ -36,7 +36,7 @@ with frame.pinned():
     with left:
         k = k_slider(MOST_K, f"this page shows only {MOST_K} neighbours")
     with middle:
-        pad.SHIFT.show(lambda shift: f"Shift = {shift:.2f}".replace("-", "−"))
+        pad.SHIFT.show(lambda shift: f"Move by {shift:.2f}".replace("-", "−"))
     search = DigitSearch(pixels, compared, k)
     with right:
         neighbours.show_vote(search)

@@ -14,7 +14,7 @@ from pages.shared.session.settings import Setting
 
 PIXELS, LEARNED = "Pixels", "Learned features"
 COMPARED = Setting("digit-compared-by", PIXELS)
-NAMES = [f"{'an' if digit == 8 else 'a'} {digit}" for digit in range(10)]
+NAMES = [f"“{digit}”" for digit in range(10)]
 
 
 def learning() -> Job[DigitClassifier]:
@@ -44,7 +44,7 @@ class DigitSearch:
             return "The neural network is being trained…"
         if not (ranking := self.ranking()):
             return "Draw a digit, or choose an example."
-        result = ranking.explain(k).renamed(NAMES).sentence("this digit", "images")
+        result = ranking.explain(k).renamed(NAMES).sentence(rows="images")
         if row is None:
             return result
         return f"{result} The actual class is {digits()[1].labels[row]}."

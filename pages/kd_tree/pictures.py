@@ -16,7 +16,7 @@ from pages.shared.session.drawing import Place
 
 MEASURED, NEAREST, POINTED = (palette.colour(place) for place in (0, 1, 3))
 KEY = [
-    ((NEAREST, "circle"), "nearest so far"),
+    ((NEAREST, "circle"), "current nearest"),
     ((MEASURED, "circle"), "distance computed"),
     ((NEUTRAL, "circle"), "not computed"),
 ]
@@ -26,7 +26,7 @@ NODES = {
     "measured": (MEASURED, "circle"),
     "skipped": (TEXT, "x"),
 }
-ACTIONS = {"opened": "opened", "measured": "distances computed", "skipped": "skipped"}
+ACTIONS = {"opened": "entered", "measured": "distances computed", "skipped": "skipped"}
 
 
 def show_plane(walk: Walkthrough) -> None:
@@ -69,6 +69,7 @@ def show_diagram(walk: Walkthrough) -> None:
     drawn = walk.drawn
     parents = [cell.parent or 0 for cell in drawn.cells]
     branches = np.stack([drawn.nodes[parents], drawn.nodes], axis=1)
+    root = f"root: all {len(drawn.points):,} points"
     size = float(np.clip(300 / len(parents), 2, 6.5))
 
     def top() -> list[Mark]:
@@ -83,6 +84,7 @@ def show_diagram(walk: Walkthrough) -> None:
             marks.paths(branches[built], NEUTRAL, 1, opacity=0.5),
             marks.paths(branches[built & (state > 0)], NEUTRAL, 2),
             marks.dots(drawn.nodes[built], list(NODES.values()), state[built], size),
+            marks.text(drawn.nodes[0], [root], size=13, align="left", shift=(14, 5)),
             *(
                 marks.rings(drawn.nodes[cell], colour, size + 5, width=2.5)
                 for cell, colour in [(current, TEXT), (walk.pointed(), POINTED)]
@@ -97,7 +99,7 @@ def show_diagram(walk: Walkthrough) -> None:
 
     figure.show(
         "kd-diagram",
-        charts.bare([[-0.02, 1.02], [-0.1, 1.1]]),
+        charts.bare([[-0.02, 1.02], [-0.1, 1.16]]),
         alt="The same cells as a tree. Each dot is one cell, and the root is at the top.",
         title="The cells as a tree",
         marks=top,
@@ -134,7 +136,7 @@ def _searching(walk: Walkthrough) -> list[Mark]:
         _dots(drawn, [row for cell in measured for row in drawn.cells[cell].rows], MEASURED),
     ]
     if not steps:
-        return [*shown, marks.rings(drawn.points[found.rows[0]], NEAREST, 8), marks.query(query)]
+        return [*shown, marks.rings(drawn.points[found.rows[0]], TEXT, 8), marks.query(query)]
     step, best, reach = steps[-1], found.rows[0], found.distances[0, -1]
     if not walk.ended():
         best, reach, box = step.best, step.reach, drawn.cells[step.cell].box

@@ -52,8 +52,8 @@ def _buttons() -> html.Content:
 
     building = BUILDING.get()
     modes = (
-        button("Building", aria_pressed=building),
-        button("Searching", aria_pressed=not building),
+        button("Build", aria_pressed=building),
+        button("Search", aria_pressed=not building),
     )
     moves = map(button, ["Restart", "Back", "Pause" if PLAYING.get() else "Play", "Next"])
     return row(row(*modes), row(*moves), button("Zoom", aria_pressed=bool(ZOOM.get())), gap=14)
@@ -61,8 +61,8 @@ def _buttons() -> html.Content:
 
 def _press(walk: Walkthrough, name: str) -> None:
     now = walk.now()
-    if name in ("Building", "Searching"):
-        BUILDING.set(name == "Building")
+    if name in ("Build", "Search"):
+        BUILDING.set(name == "Build")
         PLAYING.set(False)
     elif name == "Play":
         walk.go(0 if now == walk.last() else now + 1, playing=True)

@@ -23,11 +23,12 @@ def _work(walk: Walkthrough) -> html.Content:
         return None
     steps, total = walk.trace().steps[: walk.now()], len(walk.drawn.points)
     done = steps[-1].measured if steps else 0
+    needed = walk.trace().search.measured
     cells = [
-        ("KD-tree", html.bar(done / total, MEASURED), counted(done, "distance")),
+        ("KD-tree", html.bar(done / total, MEASURED), f"{done:,} of {counted(needed, 'distance')}"),
         ("Brute force", html.bar(1), counted(total, "distance")),
     ]
-    grid = "display:grid;grid-template-columns:auto 1fr 7.5em;gap:0 12px;align-items:center"
+    grid = "display:grid;grid-template-columns:auto 1fr 10em;gap:0 12px;align-items:center"
     return html.tag("div", [html.tag("span", cell) for row in cells for cell in row], style=grid)
 
 

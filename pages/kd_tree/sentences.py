@@ -12,10 +12,10 @@ DETAILS = (
     "drawn halfway between the two sides. If a cell has more than 16 points, the mean is estimated "
     "from a sample.",
     "A cell's bounding box is the smallest rectangle around its points. The picture draws it with "
-    "dashes. The search radius is the largest distance among the k nearest points found so far. If "
-    "a bounding box is outside that radius, its cell cannot contain a nearer point.",
-    "The steps are a recording of the real search that this app uses. To open a cell, the search "
-    "also computes the distances to two bounding boxes. Those distances are not counted.",
+    "dashes. The search radius is the largest distance among the k nearest points found until now. "
+    "If a bounding box is outside that radius, its cell cannot contain a nearer point.",
+    "The steps are a recording of the real search that this app uses. To enter a cell, the "
+    "search also computes the distances to two bounding boxes. Those distances are not counted.",
 )
 
 
@@ -68,8 +68,9 @@ def step_sentence(drawn: DrawnTree, trace: Trace, number: int) -> str:
     k, shape = trace.search.rows.shape[1], drawn.geometry.shape
     if not number:
         return (
-            f"The search must find the {counted(k, 'point')} with an orange ring. It starts at the "
-            "root, which is the cell that contains all the points. Press Next or Play."
+            f"The search must find the {counted(k, 'point')} with a ring. In the tree below, each "
+            "dot is one cell, and the two dots under it are its two parts. The search starts at "
+            "the top. Press Next or Play."
         )
     if number > len(trace.steps):
         return _ended(drawn, trace, k)
@@ -114,7 +115,7 @@ def _opened(drawn: DrawnTree, cell: Cell, step: Step, shape: str) -> str:
     if isinf(step.reach):
         why = "The dashed rectangle is its bounding box."
     return (
-        f"The search opens a cell of {len(cell.rows):,} points. {_division(drawn, cell)} {why} "
+        f"The search enters a cell of {len(cell.rows):,} points. {_division(drawn, cell)} {why} "
         "The search visits the nearer part first."
     )
 
@@ -135,8 +136,8 @@ def _searched_leaf(cell: Cell, step: Step, radius_before: float, k: int, shape: 
         outcome = f"It has found {len(step.best):,} of the {k:,} points that it needs."
     elif isinf(radius_before):
         outcome = (
-            f"The {shape} contains the {counted(k, 'nearest point')} so far. The search radius is "
-            f"now {figures(step.reach, 3)}."
+            f"The {shape} contains the {counted(k, 'nearest point')} until now. The search radius "
+            f"is {figures(step.reach, 3)}."
         )
     elif step.reach < radius_before:
         before, after = _distinct(radius_before, step.reach)

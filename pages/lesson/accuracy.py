@@ -18,12 +18,12 @@ K = Slider("k", Setting("lesson-accuracy-k", 1), 1, 15, 1)
 MEASURE = Setting("lesson-accuracy", "")
 MEASURES = {"training": "Training accuracy", "left_out": "Leave-one-out accuracy"}
 EXPLANATIONS = {
-    "training": "**Training accuracy** predicts each training row from all the training rows, "
-    "including itself. At k = 1, each penguin is its own nearest neighbour, so it is predicted "
-    "correctly. This tells us nothing about a new penguin.\n\n"
+    "training": "For **training accuracy**, we use each stored penguin as a query. At k = 1, its "
+    "nearest neighbour is the same penguin, at distance 0. So the prediction is always correct. "
+    "This tells us nothing about a new penguin.\n\n"
     "Now choose **Leave-one-out accuracy**.",
-    "left_out": "**Leave-one-out accuracy** removes one penguin, and predicts it from all the "
-    "others. It repeats this for every penguin.\n\n"
+    "left_out": "For **leave-one-out accuracy**, we remove one penguin, and predict it from all "
+    "the others. We repeat this for every penguin.\n\n"
     "No penguin votes for itself, so the result is a good estimate for new penguins.",
 }
 
@@ -31,9 +31,9 @@ EXPLANATIONS = {
 def show() -> None:
     words, picture = layout.step(
         "How often is KNN correct?",
-        "Each known penguin is one row of a table. The rows that KNN stores are the **training "
-        "rows**. We can predict their species, and compare with the real species. The fraction of "
-        "correct predictions is the **accuracy**.",
+        "Each training point is one row of a table, so it is also called a **training row**. We "
+        "can predict the species of each row, and compare it with the real species. The fraction "
+        "of correct predictions is the **accuracy**.",
     )
 
     def predicted() -> Ints:
@@ -42,9 +42,10 @@ def show() -> None:
 
     def sentence() -> str:
         correct = int((predicted() == BILLS.numbers).sum())
+        accuracy = correct / len(BILLS)
         return (
             f"At k = {K()}, {correct} of {len(BILLS)} predictions are correct. The "
-            f"{MEASURES[measure].lower()} is {correct / len(BILLS):.3f}."
+            f"{MEASURES[measure].lower()} is {accuracy:.3f}, or {accuracy:.1%}."
         )
 
     def rings() -> list[marks.Mark]:
@@ -62,7 +63,7 @@ def show() -> None:
             "accuracy",
             BILLS,
             lambda: Model(K()),
-            title="A ring marks a wrong prediction",
+            title=lambda: "Wrong predictions have a ring" if rings() else "No prediction is wrong",
             alt=sentence,
             numbers=numbers,
             map=False,

@@ -16,18 +16,20 @@ FULL_PROGRAM = Setting("lesson-full-program", False)
 
 def ten_lines() -> None:
     words, picture = layout.step(
-        "KNN in ten lines of Python",
-        "This program follows the same steps as the figure: it measures the distances, takes the k "
-        "nearest neighbours, and counts their votes.",
+        "Optional: KNN in ten lines of Python",
+        "This program follows the same steps as the figure. It uses NumPy (`np`), a library for "
+        "tables of numbers. If you do not program, go to the next chapter.",
     )
     with picture:
         st.code(Path(short_program.__file__).read_text(encoding="utf-8"), line_numbers=True)
     with words:
         prose.paragraph(
-            "`X` has one row of features for each known penguin. `y` has the class of each row.\n\n"
-            "- **Lines 5 and 6** measure the distance from the query to every row.\n"
-            "- **Line 7** sorts the rows by distance, and keeps the first k.\n"
-            "- **Line 8** counts the votes for each class.\n"
+            "`X` is a table with one row for each known penguin, and one column for each feature. "
+            "`y` is the list of their classes. It is not an axis.\n\n"
+            "- **Line 5** subtracts the query from every row.\n"
+            "- **Line 6** adds the squares in each row (`axis=1`), and takes the square root.\n"
+            "- **Line 7** finds the row numbers of the k smallest distances (`argsort`).\n"
+            "- **Line 8** counts the classes of those rows.\n"
             "- **Lines 9 and 10** return the class with the most votes."
         )
     full_program()

@@ -1,4 +1,4 @@
-"""Cross-validation, drawn: training rows, folds and test rows, with the folds taking turns."""
+"""Cross-validation, drawn: training rows, folds and test rows, one round at a time."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,7 +11,7 @@ from knn_core.scoring.cross_validation import Evaluations, score_test_rows
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats, Ints
 from pages.lesson import layout
-from pages.lesson.penguins import DEPTH, LENGTH, SPECIES, TABLE
+from pages.lesson.penguins import DEPTH, KNOWN, LENGTH, SPECIES, TABLE
 from pages.lesson.stepper import Stepper
 from pages.shared.figures import charts, figure, html, marks, palette
 from pages.shared.figures.marks import Mark
@@ -25,10 +25,11 @@ MEAN, TEST = FIRST_TURN + FOLDS, FIRST_TURN + FOLDS + 1
 STEP = Stepper("folds", TEST)
 K = Slider("k", Setting("lesson-folds-k", 5), 1, 25, 1)
 STORED, PREDICTED, UNUSED = palette.colour(4), palette.colour(8), palette.NEUTRAL
+PALE = 0.4  # the opacity of the rows that are not predicted
 LEGEND = (
-    ((STORED, "square"), "Stored by KNN"),
+    ((palette.translucent(STORED, PALE), "square"), "Stored by KNN"),
     ((PREDICTED, "square"), "Predicted"),
-    ((UNUSED, "square"), "Not used"),
+    ((palette.translucent(UNUSED, PALE), "square"), "Not used"),
 )
 LABEL_ROOM = 60  # left of the bars, in rows of the table, which are the x axis' unit
 
@@ -59,10 +60,11 @@ def score_penguins() -> Scores:
 
 def show() -> None:
     words, picture = layout.step(
-        "Cross-validation: the folds take turns",
-        "Leave-one-out removes one row at a time. **Cross-validation** usually removes a group of "
-        f"rows at a time. Here we use it to choose k. We now use all {len(TABLE)} penguins, with "
-        "standard scaling of bill length and bill depth.",
+        "Cross-validation, step by step",
+        f"**Cross-validation** divides the training rows into {FOLDS} groups, called folds. KNN "
+        "predicts each fold from the other folds, and we average the accuracies. The earlier "
+        f"figures showed only {len(KNOWN)} penguins. We now use the full table of {len(TABLE)}, "
+        "with standard scaling of bill length and bill depth.",
     )
     with picture:
         K.show()
@@ -92,9 +94,10 @@ def _accuracies() -> Floats:
 def _words() -> tuple[str, str]:
     if STEP() == SPLIT:
         return (
-            "Keep some rows for a final test",
-            "We shuffle the rows, and keep 30% of them as test rows. We do not use the test rows "
-            "until the last step. The other rows are the training rows.",
+            "First, hide some rows for a final test",
+            "We choose 30% of the rows at random. These are the test rows, and we do not use them "
+            "until the last step. The other rows are the training rows. The pale bars show the "
+            f"{FOLDS} rounds of cross-validation, which come next.",
         )
     if STEP() == DIVIDE:
         return (
@@ -105,7 +108,7 @@ def _words() -> tuple[str, str]:
     if STEP() < MEAN:
         turn = STEP() - FIRST_TURN + 1
         return (
-            f"Turn {turn}: predict fold {turn}",
+            f"Round {turn}: predict fold {turn}",
             f"KNN stores the other {FOLDS - 1} folds, and predicts each row of fold {turn}. No row "
             "can vote for itself. The number in the box is the accuracy on this fold.",
         )
@@ -127,8 +130,8 @@ def _result() -> str:
     scores, accuracies = _scores(), _accuracies()
     if STEP() == SPLIT:
         return (
-            f"KNN with k = {K()} will use {scores.training_rows} training rows. We keep "
-            f"{scores.test_rows} test rows."
+            f"KNN with k = {K()} will use {scores.training_rows} training rows. The "
+            f"{scores.test_rows} test rows are hidden."
         )
     if STEP() == DIVIDE:
         return (
@@ -159,16 +162,21 @@ def _marks() -> list[Mark]:
         marks.text([(sum(test) / 2, 0.75)], [f"{scores.test_rows} test rows"], bold=True),
         *_box(0, test, UNUSED),
     ]
-    # Faint bars keep the places of the turns to come.
+    # The rounds still to come are faint, so that the whole plan is visible from the first step.
     for line in range(max(STEP() - DIVIDE, 0) + 1, FOLDS + 1):
-        drawn.append(marks.boxes([(1, -line - 0.4)], [(len(TABLE) - 1, 0.4 - line)], UNUSED, 0.07))
+        drawn.append(_label(line, f"Round {line}"))
+        for number, (start, stop) in enumerate(folds, 1):
+            colour, opacity = (PREDICTED, 0.3) if number == line else (STORED, 0.15)
+            corners = [(start + 1, -line - 0.4)], [(stop - 1, 0.4 - line)]
+            drawn.append(marks.boxes(*corners, colour, opacity))
+        drawn.append(marks.text([(sum(folds[line - 1]) / 2, -line)], [f"Fold {line}"], size=13))
     if STEP() == SPLIT:
         return [*drawn, *_box(0, training, STORED)]
     for number, fold in enumerate(folds, 1):
         drawn += _box(0, fold, STORED, f"Fold {number}")
     for turn in range(min(STEP() - DIVIDE, FOLDS)):
         line = turn + 1
-        drawn += [_label(line, f"Turn {line}"), *_box(line, test, UNUSED)]
+        drawn += [_label(line, f"Round {line}"), *_box(line, test, UNUSED)]
         for number, fold in enumerate(folds):
             if number == turn:
                 drawn += _box(line, fold, PREDICTED, f"{accuracies[turn]:.3f}")
@@ -198,7 +206,7 @@ def _box(line: int, rows: tuple[int, int], colour: str, words: str = "") -> list
     middle = [((start + stop) / 2, -line)]
     if colour == PREDICTED:
         return [marks.boxes(*corners, colour), marks.text(middle, [words], "#fff", bold=True)]
-    return [marks.boxes(*corners, colour, 0.4), marks.text(middle, [words], size=13)]
+    return [marks.boxes(*corners, colour, PALE), marks.text(middle, [words], size=13)]
 
 
 def _numbers() -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """The method: a summary, distance metrics, a worked example, weights and ties."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from streamlit.delta_generator import DeltaGenerator
@@ -47,11 +48,10 @@ def summary() -> None:
     with words:
         html.lead(vote.sentence)
         prose.paragraph(
-            "The background is the decision map. It shows the predicted class at each position.\n\n"
-            "The known points are called **training points**. KNN does not learn a formula from "
-            "them. It only stores them, and does its work when a query arrives. For this reason, "
-            "KNN is called a **lazy learner**. The stored points and your settings, such as k, are "
-            "together called the **model**."
+            "The known points are called **training points**. To train KNN, we only store them. "
+            "The stored points and the value of k are together called the **model**.\n\n"
+            "KNN calculates nothing until we give it a query. For this reason, it is called a "
+            "**lazy learner**."
         )
         if replace(current_model(k=1), scaling=Model().scaling) != Model(1):
             prose.caption(
@@ -63,10 +63,10 @@ def summary() -> None:
 
 def distances() -> None:
     words, picture = layout.step(
-        "Three ways to measure distance",
-        "Two points have one difference for each feature. A **distance metric** is a rule that "
-        "combines these differences into one number. A different metric can give a different "
-        "nearest neighbour.",
+        "Other ways to measure distance",
+        "The dashed lines show the difference in x and the difference in y. A **distance metric** "
+        "is a rule that turns these differences into one distance. Here k = 1, and each class has "
+        "only one point. Choose each metric, and see which point is nearest.",
     )
 
     def model() -> Model:
@@ -94,10 +94,10 @@ def distances() -> None:
     def difference_lines() -> list[marks.Mark]:
         row, (x, y) = vote.answer().rows[0], vote.query()
         (to_x, to_y), (across, up) = THREE.points[row], differences(row)
-        below, aside = (0, -13 if to_y >= y else 13), (18 if to_x >= x else -18, 0)
+        inside, aside = (0, 10 if to_y >= y else -10), (18 if to_x >= x else -18, 0)
         return [
             marks.path([(x, y), (to_x, y), (to_x, to_y)], dash=True),
-            marks.text([((x + to_x) / 2, y)], [across], bold=True, size=16, shift=below),
+            marks.text([((x + to_x) / 2, y)], [across], bold=True, size=16, shift=inside),
             marks.text([(to_x, (y + to_y) / 2)], [up], bold=True, size=16, shift=aside),
         ]
 
@@ -107,9 +107,10 @@ def distances() -> None:
         )
         vote.show(over=difference_lines)
     with words:
+        prose.paragraph("\n".join(f"- {rule}" for rule in METRIC_RULES.values()))
         prose.paragraph(
-            f"{METRIC_RULES[metric]} The dashed lines show the two differences. Every position on "
-            "the edge of the shaded region has the same distance from the query."
+            f"Every position on the edge of the {METRICS[metric].shape} has the same distance "
+            "from the query."
         )
         html.show("distance-working", calculation)
         vote.show_sentence()
@@ -118,10 +119,10 @@ def distances() -> None:
 
 def worked_example() -> None:
     words, picture = layout.step(
-        "An example to calculate by hand",
-        "Calculate the Euclidean distance from the query to each of the five points. Sort the "
-        "points by distance. Then count the votes of the first k points, and compare your result "
-        "with the table.",
+        "A worked example",
+        "The table shows a complete calculation. It gives the Euclidean distance from the query to "
+        "each point, from the smallest to the largest. The first k points vote. Check one distance "
+        "by hand.",
     )
     vote = Vote("worked", lambda: WORKED, (3.0, 3.0), lambda: Model(WORKED_K()), by_hand=True)
     with picture:
@@ -131,10 +132,10 @@ def worked_example() -> None:
 
 def weights() -> None:
     words, picture = layout.step(
-        "Give more weight to nearer neighbours",
-        "So far, all k neighbours have had equal votes. In a **weighted vote**, a neighbour at "
-        "distance d has the weight 1/d or 1/d². With 1/d², a neighbour at distance 1 has weight 1, "
-        "and a neighbour at distance 2 has weight 0.25. The class with the largest total wins.",
+        "Give nearer neighbours a larger vote",
+        "In a **weighted vote**, the votes have different sizes, which are called weights. A "
+        "neighbour at distance d has the weight 1/d or 1/d². With 1/d², the nearest neighbours "
+        "matter most. The class with the largest total wins. **Choose 1/d²**, and compare.",
     )
     with picture, layout.row():
         weighting = layout.choose("Weights", WEIGHTS, controls.CHOICES["weights"][1])
@@ -143,9 +144,20 @@ def weights() -> None:
     def model() -> Model:
         return Model(WEIGHTS_K(), weights=weighting)
 
-    _show_calculation(
-        Vote("weights", lambda: WORKED, (2.5, 3.5), model, by_hand=True), words, picture
-    )
+    vote = Vote("weights", lambda: WORKED, (2.5, 3.5), model, by_hand=True)
+
+    def totals() -> html.Node:
+        rows = []
+        for name, label in controls.CHOICES["weights"][1].items():
+            found = replace(vote, model=partial(Model, WEIGHTS_K(), weights=name)).answer()
+            sums = (f"{found.totals.get(one, 0):.3g}" for one in "AB")
+            rows.append([label, *sums, found.prediction])
+        heads = "Weights", "Total for A", "Total for B", "Prediction"
+        return html.table("The vote with each kind of weight", heads, rows)
+
+    with words:
+        html.show("weights-totals", totals)
+    _show_calculation(vote, words, picture)
 
 
 def ties() -> None:
@@ -160,7 +172,8 @@ def ties() -> None:
     with words:
         prose.paragraph(
             "**Equal distances.** At k = 1, two points are equally near to (3, 3). This app gives "
-            "each point half a vote. Many other programs take only one of the two points.\n\n"
+            "each point half a vote, and marks it with a dashed ring. Many other programs take "
+            "only one of the two points.\n\n"
             "**Equal votes.** This app predicts the class that is first in alphabetical order."
         )
     _show_calculation(vote, words, picture)

@@ -21,16 +21,15 @@ from pages.shared.widgets import frame, prose
 POINTS, QUERY, DISTANCES, VOTE, MAP = range(1, 6)
 WORDS = {
     POINTS: (
-        "Which species is this penguin?",
-        f"A new penguin has a bill (a beak) that is {penguins.NEW[LENGTH]} mm long and "
-        f"{penguins.NEW[DEPTH]} mm deep. To find its species, we compare it with known penguins. "
-        "Each point is one known penguin, and points that are near each other usually have the "
-        "same species.",
+        "How can we find a penguin's species?",
+        "Adélie, Chinstrap and Gentoo are three species (kinds) of penguin. A bird's hard mouth is "
+        "called its bill. Each point shows the bill of one known penguin. Points that are near "
+        "each other usually have the same species.",
     ),
     QUERY: (
-        "Here is the new penguin",
-        "The new penguin is called the query, and it is marked “?”. We know its two measurements, "
-        "which are called features. We want to predict its species, which is called its class.",
+        "Which species is this penguin?",
+        "The “?” is a new penguin, which is called the query. Its two measurements are called "
+        "features. We want to predict its species. The category that we predict is called a class.",
     ),
     DISTANCES: (
         "Measure the distances",
@@ -46,7 +45,7 @@ WORDS = {
         "Predict at every position",
         "The background colour shows the prediction for a query at each position. This picture is "
         "a decision map, and a line between two colours is a decision boundary. A stronger colour "
-        "means more votes, and stripes mean that two species have equal votes.",
+        "means more votes, and diagonal lines mean that two species have equal votes.",
     ),
 }
 STEP = Stepper("penguin", len(WORDS))
@@ -114,7 +113,25 @@ def _marks() -> list[marks.Mark]:
         return [*plane.neighbourhood(BILLS, at, found), ring, marks.query(at)]
     radius, fill = found.distances[-1], palette.translucent(palette.NEUTRAL, 0.12)
     circle = marks.ellipse(np.subtract(at, radius), np.add(at, radius), width=1.5, fill=fill)
-    return [circle] if STEP() == POINTS else [circle, marks.query(at)]
+    if STEP() == POINTS:
+        return [*_bill_sketch(), circle]
+    return [*_bill_sketch(), circle, marks.query(at)]
+
+
+def _bill_sketch() -> list[marks.Mark]:
+    """A penguin's head in an empty corner, with the two measurements of its bill."""
+    grey, pale = palette.NEUTRAL, palette.translucent(palette.NEUTRAL, 0.25)
+    length = [(37.3, 13.1), (37.3, 12.8), (40, 12.8), (40, 13.1)]
+    depth = [(40.1, 14.4), (40.4, 14.4), (40.4, 13.4), (40.1, 13.4)]
+    return [
+        marks.ellipse((35.2, 12.8), (37.4, 15), grey, 1, fill=pale),
+        marks.ellipse((36.5, 14.1), (36.75, 14.35), grey, 1, fill=grey),
+        marks.path([(37.3, 14.4), (39, 14.3), (40, 13.8), (37.3, 13.4)], grey, 1, fill=grey),
+        marks.paths([length, depth], width=1),
+        marks.text([(38.7, 14.4)], ["bill"], size=13, shift=(0, 9)),
+        marks.text([(38.7, 12.8)], ["length"], size=13, shift=(0, -9)),
+        marks.text([(40.4, 13.9)], ["depth"], size=13, align="left", shift=(4, 0)),
+    ]
 
 
 def _legend() -> Legend:
@@ -131,9 +148,8 @@ def _result() -> str:
     inside = counted(len(found.rows), "penguin")
     if STEP() == POINTS:
         counts = Counter(found.targets).most_common()
-        if len(counts) == 1:
-            return f"The circle contains {inside} of one species: {counts[0][0]}."
-        return f"The circle contains {listed(f'{count} {name}' for name, count in counts)}."
+        groups = listed(counted(count, f"{name} penguin") for name, count in counts)
+        return f"The circle contains {groups}."
     if STEP() == QUERY:
         return f"The circle contains the {inside} nearest to the query."
     if STEP() == DISTANCES:
@@ -146,19 +162,23 @@ def _details() -> html.Content:
     if STEP() == POINTS:
         return html.tag(
             "p",
-            "The circle is only an example, and you can drag it. The slider sets k, the number of "
-            "penguins in the circle. Press “Next step” to see the new penguin.",
+            "Drag the circle to other penguins. The slider sets k, the number of penguins inside "
+            "the circle or on its edge. Then press “Next step”.",
         )
     if STEP() == QUERY:
         length, depth = map(as_given, NEW.query())
-        return html.tag("p", f"The bill of the query is {length} mm long and {depth} mm deep.")
+        return html.tag(
+            "p",
+            f"The new penguin has bill length {length} mm and bill depth {depth} mm. The farthest "
+            "penguin in the circle is exactly on its edge.",
+        )
     if STEP() == DISTANCES:
         return _last_distance(NEW.answer())
     if STEP() == MAP:
         return html.tag(
             "p",
-            "Change k. A larger k usually gives a smoother boundary. You have now seen the whole "
-            "method. Below, you can read it as a program.",
+            "Change k. A larger k usually gives a simpler boundary. You have now seen the whole "
+            "method. The button for the next chapter is at the bottom of this page.",
         )
     if NEW.query() != NEW.start:
         return None
@@ -174,9 +194,9 @@ def _last_distance(found: Explanation) -> html.Content:
     return [
         html.tag(
             "p",
-            f"Look at the penguin with a ring. It differs from the query by {length} mm in bill "
-            f"length and by {depth} mm in bill depth. The straight-line distance is called the "
-            "Euclidean distance:",
+            "Look at the marked penguin on the edge of the large circle. It differs from the query "
+            f"by {length} mm in bill length and by {depth} mm in bill depth. The straight-line "
+            "distance is called the Euclidean distance:",
         ),
         html.tag("p", html.bold(f"√({length}² + {depth}²) = {found.distances[-1]:.2f} mm")),
     ]

@@ -59,7 +59,7 @@ CHAPTERS = {
     ),
     "Glossary": Chapter("Glossary", (terms.show,)),
 }
-QUESTION = "How does k-nearest neighbours (KNN) predict from known examples?"
+QUESTION = "How does k-nearest neighbours (KNN) work?"
 
 with frame.header("Lesson", QUESTION, dataset=False):
     pass

@@ -74,7 +74,7 @@ class Vote:
         return plane.explain(drawing, self.query(), self.model()).renamed(drawing.labels)
 
     def sentence(self) -> str:
-        return self.answer().sentence()
+        return self.answer().sentence(rows="points")
 
     def working(self) -> html.Node:
         """Every point's distance from the query, nearest first, and its vote if it has one."""
@@ -100,7 +100,7 @@ class Vote:
         self._query.set(pair(np.round(to, 1)) if self.by_hand else to)
 
     def show(self, **options: Any) -> None:
-        title = "The nearest neighbours"
+        title = "Training points"
         usual: Any = {"size": SHAPE, "height": HEIGHT, "title": title}
         plane.show(
             self.name,

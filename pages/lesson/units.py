@@ -1,5 +1,7 @@
 """Grams against millimetres: why features need scaling, and how standard scaling is computed."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from knn_core import Model
@@ -19,19 +21,20 @@ K = Slider("k", Setting("lesson-penguin-scaling-k", 5), 1, 15, 1)
 DRAWINGS = {name: jobs.publish(penguins.drawing(LENGTH, MASS, name)) for name in SCALINGS}
 NEW_PENGUIN = penguins.new_penguin(LENGTH, MASS)
 EXPLANATIONS = {
-    "none": "Rings mark the k nearest neighbours. They lie in a thin band, because bill length "
-    "has almost no effect on the distance. Now choose **Standard scaling**.",
-    "standard": "Rings mark the k nearest neighbours. They now lie in a circle, because both "
-    "features are equally important. The table below shows the calculation.",
+    "none": "Rings mark the k nearest neighbours. The circle around them is now so wide that it "
+    "looks like two lines, because bill length has almost no effect. Now choose **Standard "
+    "scaling**.",
+    "standard": "Rings mark the k nearest neighbours. They are now close to the query in both "
+    "features. The table below shows the calculation.",
 }
 
 
 def show() -> None:
     words, picture = layout.step(
         "Grams and millimetres",
-        "The second feature is now body mass. Penguins differ by a few millimetres, but by "
-        "hundreds of grams. A distance ignores the units, so the grams decide which penguins are "
-        "nearest.",
+        "The second feature is now body mass. Two bills can differ by 5 mm, but two masses "
+        "can differ by 900 g. The distance formula uses only the numbers, and 900 is much larger "
+        "than 5. So body mass decides which penguins are nearest.",
     )
     with picture:
         with layout.row():
@@ -41,8 +44,10 @@ def show() -> None:
         vote.show(
             title="Known penguins",
             map=False,
-            over=lambda: [marks.rings(vote.drawing().points[vote.answer().rows], size=8)],
-            height=340,
+            over=lambda: [
+                marks.rings(vote.drawing().points[vote.answer().rows], size=6.5, width=1.5)
+            ],
+            height=400,
         )
     with words:
         vote.show_sentence()
@@ -53,7 +58,7 @@ def show() -> None:
         "Standard scaling, step by step",
         "Scaling gives all features a similar range of numbers. In **standard scaling**, we "
         "subtract the mean of the feature, and then divide by its standard deviation. The "
-        "standard deviation tells us how far the values typically are from their mean.",
+        "standard deviation is the typical distance between a value and the mean.",
     )
     with picture:
         html.show("mass-working", lambda: _working(vote))
@@ -75,8 +80,8 @@ def _details(vote: Vote) -> html.Content:
     sentences = []
     if squares.sum() > 0:
         sentences.append(
-            f"Body mass contributes {squares[1] / squares.sum():.1%} of the squared distances to "
-            "these neighbours."
+            "The distance formula adds two squares, one for each feature. For these neighbours, "
+            f"body mass gives {squares[1] / squares.sum():.1%} of the sum."
         )
     if vote.query() == NEW_PENGUIN:
         species = penguins.NEW[SPECIES]
@@ -89,16 +94,24 @@ def _working(vote: Vote) -> html.Node:
     """The query's two features, scaled."""
     scaler, query = DRAWINGS["standard"].scaler, vote.query()
     scaled = scaler.transform(np.array(query))
+
+    def with_units(numbers: Iterable[str]) -> list[str]:
+        return [f"{number} {unit}" for number, unit in zip(numbers, ("mm", "g"), strict=True)]
+
+    # The inputs have one more decimal than the result, so that a calculator gives the same result.
     rows: list[list[html.Content]] = [
-        ["Value of the query", *map(as_given, query)],
-        ["Mean", *map(_rounded, scaler.centre)],
-        ["Value − mean", *map(_rounded, query - scaler.centre)],
-        ["Standard deviation", *map(_rounded, scaler.spread)],
-        [html.bold("Scaled value"), *(html.bold(_rounded(value)) for value in scaled)],
+        ["Value of the query", *with_units(map(as_given, query))],
+        ["Mean", *with_units(map(_rounded, scaler.centre))],
+        ["Difference = value − mean", *with_units(map(_rounded, query - scaler.centre))],
+        ["Standard deviation", *with_units(map(_rounded, scaler.spread))],
+        [
+            html.bold("Scaled value = difference ÷ standard deviation"),
+            *(html.bold(_rounded(value, 2)) for value in scaled),
+        ],
     ]
-    heads = "Quantity", "Length (mm)", "Mass (g)"
+    heads = "Step", "Bill length", "Body mass"
     return html.table("Standard scaling of the query", heads, rows)
 
 
-def _rounded(value: float) -> str:
-    return f"{value:.2f}".replace("-", "−")
+def _rounded(value: float, decimals: int = 3) -> str:
+    return f"{value:.{decimals}f}".replace("-", "−")

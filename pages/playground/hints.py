@@ -58,7 +58,7 @@ def _data() -> list[str]:
     drawing, query = shown.drawing(), "The ? is the query, a new point."
     if drawing.origin or not len(drawing):  # `cautions` describes the points of a table
         return [query]
-    points = counted(len(drawing), "made-up point")
+    points = counted(len(drawing), "example point")
     if not drawing.labels:
         return [f"The data is {points}. Each has a number as its target.", query]
     classes = counted(len(np.flatnonzero(np.bincount(drawing.numbers))), "class", "classes")
@@ -90,16 +90,16 @@ def _layers() -> list[str]:
     notes = [f"The {shape} contains the k nearest neighbours."]
     if drawing.labels:
         notes += [
-            "The background shows the predicted class.",
-            "The slider shows the query's class at each k.",
-            "A weak colour means a small majority. Stripes mean a tie.",
+            "They vote, and the background shows the winner.",
+            "It is pale if the votes are nearly equal. Diagonal lines mean a tie.",
+            "The slider sets k. Its colours show the winner at each k.",
         ]
     else:
         layer = "curve" if drawing.on_line else "background"
         target = quoted(drawing.names[2]) if drawing.origin else "value"
         notes += [
             f"The {layer} shows the predicted {target}, which is the neighbours' average.",
-            "The slider shows the query's prediction at each k.",
+            "The slider sets k. Its colours show the prediction at each k.",
         ]
     if shown.bayes():
         notes.append("The dotted line is the best possible decision boundary for this data.")

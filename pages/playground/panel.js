@@ -64,7 +64,7 @@ export class Panel {
       "div",
       { className: "knn-query" },
       span("knn-token", "?"),
-      span("knn-muted", "Query position"),
+      span("knn-muted", "Query (x, y)"),
       ...this.inputs,
     );
     const card = element("div");

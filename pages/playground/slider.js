@@ -30,7 +30,7 @@ export class KSlider extends Slider {
     write(this.range, state.depth > state.instant ? `k up to ${state.instant}` : `k up to ${n}`);
   }
 
-  /** A tie lets the stripes behind the track show through, as a tie does on the map. */
+  /** A tie gets no class's colour, so only the grey stripes behind the track show there. */
   drawTrack(track) {
     const { starts = [], looks, tied, end = 1 } = track ?? {};
     this.track.width = end;
@@ -40,8 +40,8 @@ export class KSlider extends Slider {
     this.track.classList.toggle("knn-tiled", Boolean(track) && end <= TILED);
     const pen = this.track.getContext("2d");
     starts.forEach((start, run) => {
+      if (tied[run]) return;
       pen.fillStyle = this.app.drawing.looks[looks[run]][0];
-      pen.globalAlpha = tied[run] ? 0.35 : 1;
       pen.fillRect(start, 0, (starts[run + 1] ?? end) - start, 1);
     });
   }

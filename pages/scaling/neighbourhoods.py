@@ -113,20 +113,20 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             plane.explain(each, query(), model()).rows for each in (unscaled(), scaled)
         )
         replaced, features = len(np.setdiff1d(before, after)), len(study.features.names)
-        points = f"Each point is a training row, coloured by {quoted(dataset.target)}."
+        points = "Each point is a training row. Both figures show the values before scaling."
         if features > 2:
-            points += f" The figures show 2 features, but the scores above use all {features:,}."
+            points += f" They show 2 of the {features:,} features."
         outline = (
-            "Drag the query, which is marked “?”. The outline contains its nearest neighbours. "
-            "A narrow strip means that only one feature matters."
+            "Drag the query (“?”). The black line surrounds its nearest neighbours. If the shape "
+            "is very thin, only one feature matters."
         )
         effect = (
             f"Scaling replaces {replaced:,} of the {counted(len(before), 'neighbour')}. "
-            "Rings mark the neighbours that differ."
+            "Only those have a ring."
         )
         new_units = (
-            f"{scores.largest_share(results, k())} "
-            f"Change the units of {quoted(scaled.names[0])}, as from grams to kilograms:"
+            f"{scores.largest_share(results, k())} The second slider changes the units of "
+            f"{quoted(scaled.names[0])}. Set it to:"
         )
         return [html.tag("p", words) for words in (points, outline, effect, new_units)]
 

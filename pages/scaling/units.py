@@ -47,7 +47,7 @@ def choose_features(study: Study, shares: Floats) -> tuple[int, ...]:
         return ()
     largest = max(measured, key=lambda place: shares[place])
     options = [names[place] for place in measured]
-    why = "The Units slider changes this feature."
+    why = "The second slider changes the units of this feature."
     chosen = controls.choose("Horizontal axis", ACROSS, options, names[largest], help=why)
     across = names.index(chosen)
     if len(names) == 1:
@@ -58,7 +58,11 @@ def choose_features(study: Study, shares: Floats) -> tuple[int, ...]:
 
 
 def show_slider(name: object) -> None:
-    _slider(name).show(lambda power: f"Units: {text.shortened(name, 14)} {times(power)}")
+    def label(power: float) -> str:
+        verb = "Multiply" if power >= 0 else "Divide"
+        return f"{verb} {text.shortened(name, 14)} by {_size(power):,g}"
+
+    _slider(name).show(label)
 
 
 def show_shortcuts(name: object) -> None:

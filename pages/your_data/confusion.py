@@ -70,10 +70,12 @@ def show(scoring: Scoring) -> None:
 
 def show_key(scoring: Scoring) -> None:
     """How to read the matrix."""
-    matrix = Matrix.of(scoring.study.target.labels, scoring.every.in_folds.actual.values)
+    actual = scoring.every.in_folds.actual.values
+    matrix = Matrix.of(scoring.study.target.labels, actual)
     key = (
-        "The confusion matrix counts the training rows by actual class and predicted class. Blue "
-        "cells are correct predictions, and orange cells are errors. Recall and precision are "
-        f"given for each class. Click a cell to list its rows. {matrix.note}"
+        f"The confusion matrix counts {len(actual):,} predictions for training rows. Blue is "
+        "correct, and orange is wrong. Recall is the blue count divided by its row's total. "
+        "Precision is the blue count divided by its column's total. Click a cell to list its "
+        f"predictions. {matrix.note}"
     )
     html.show("errors-key", html.tag("p", key.strip()))

@@ -86,10 +86,10 @@ def _show_test(scoring: Scoring) -> None:
             return html.tag("p", "There are no test rows, so there is no test score.")
         if not test_revealed(scoring.dataset):
             wait = (
-                f"The data has {counted(held, 'test row')}. Choose your model first, because only "
-                "the first test score is unbiased."
+                f"The data also has {counted(held, 'test row')}. Use them once, at the end. If "
+                "they help you to choose the model, the test score is no longer unbiased."
             )
-            ask = html.button("Score the test rows", sends="test")
+            ask = html.button("Show the test score", sends="test")
             return [
                 html.tag("p", ask),
                 html.tag("p", repeated_test_warning(scoring.dataset) or wait, kind="knn-note"),

@@ -13,7 +13,7 @@ from tests.handwritten import STROKES
 
 def expect_prediction(page, digit):
     """The first digit that the headline names is the prediction."""
-    expect(gestures.element(page, "lead")).to_contain_text(re.compile(rf"^\D*\ban? {digit}\b"))
+    expect(gestures.element(page, "lead")).to_contain_text(re.compile(rf"^\D*“{digit}”"))
 
 
 def test_neighbours_follow_the_pen_before_it_is_lifted(visit):

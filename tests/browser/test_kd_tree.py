@@ -52,7 +52,7 @@ def test_the_keyboard_plays_and_moves_the_query(visit):
 
 def test_pointing_finds_a_cell_and_the_picture_can_be_saved(visit):
     page = opened(visit)
-    press(page, "Building")
+    press(page, "Build")
     expect(slider(page, "Level")).to_have_value("0")
     page.mouse.move(*pixel(figure(page, "kd-cells"), (5, 3)))
     expect(element(page, "kd-pointed")).to_contain_text("This cell has 100 points")
@@ -61,4 +61,4 @@ def test_pointing_finds_a_cell_and_the_picture_can_be_saved(visit):
 
 def test_each_step_is_announced(visit):
     press(page := opened(visit), "Next")
-    expect(page.locator(".knn-announcements")).to_contain_text("opens a cell of 100 points")
+    expect(page.locator(".knn-announcements")).to_contain_text("enters a cell of 100 points")

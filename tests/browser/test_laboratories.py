@@ -17,7 +17,7 @@ def test_a_k_dragged_along_the_curve_is_tested_and_follows_the_visitor(visit):
     finish(page)
     drag(figure(page, "score-by-k"), (5, 0.8), (9, 0.8))
     expect(figure(page, "score-by-k")).to_have_attribute("data-k", "9")
-    page.get_by_role("button", name="Score k = 9").click()
+    page.get_by_role("button", name="test score for k = 9").click()
     expect(element(page, "commit")).to_contain_text("Test accuracy at k = 9")
     assert saved(figure(page, "score-by-k"), "Save as image").startswith(b"\x89PNG")
     numbers = pd.read_csv(io.BytesIO(saved(figure(page, "score-by-k"))), index_col="k")

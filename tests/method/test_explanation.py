@@ -21,7 +21,8 @@ def test_the_worked_example_ties_at_one_and_gives_b_at_three():
         [0.5] * 2,
     )
     assert one.sentence() == (
-        "KNN predicts A: A and B tie with 0.5 votes each, and A comes first in sorted order. "
+        "KNN predicts A, because A and B tie with 0.5 votes each, "
+        "and A comes first in alphabetical order. "
         "There are 2 rows at the same distance, 1.00, so each counts as 1/2 of a neighbour."
     )
     three = KNNClassifier(3).fit(POINTS, LABELS).explain((3, 3))
@@ -45,7 +46,7 @@ def test_a_tied_vote_names_the_rule_that_settled_it(other, ties, winner, rule):
 
 def test_a_numbered_class_is_not_mistaken_for_a_count():
     sentence = explain(POINTS, [0, 0, 1, 1, 1], (3, 3), Model(k=3)).sentence()
-    assert sentence == "KNN predicts class 1: 2 of the 3 nearest neighbours are class 1."
+    assert sentence == "KNN predicts class 1, because 2 of the 3 nearest neighbours are class 1."
 
 
 def test_a_tie_in_distance_is_seen_through_rounding():
@@ -72,7 +73,7 @@ def test_seventy_five_tied_rows_all_vote_in_a_short_sentence():
     assert one.rows.tolist() == list(range(75))
     assert one.totals == pytest.approx({"leaves": 1, "stays": 4})
     assert one.sentence() == (
-        "KNN predicts stays: stays has 80% of the vote. "
+        "KNN predicts stays, because stays has 80% of the vote. "
         "There are 75 rows at the same distance, 0, so each counts as 5/75 of a neighbour."
     )
 
@@ -118,21 +119,26 @@ def test_explanations_agree_with_the_plain_vote_and_with_trying_every_choice(wei
 def test_the_number_of_rows_in_a_tie_never_passes_for_k():
     one = explain([[0], [1], [-1]], ["A"] * 3, [0], Model(k=2))
     assert one.sentence(rows="digits").startswith(
-        "KNN predicts A: all of the nearest neighbours are A. There are 2 digits"
+        "KNN predicts A, because all of the nearest neighbours are A. There are 2 digits"
     )
 
 
 @pytest.mark.parametrize(
     ("targets", "query", "model", "expected"),
     [
-        ("ABB", 1, Model(1), "A: the nearest neighbour is A."),
+        ("ABB", 1, Model(1), "A, because the nearest neighbour is A."),
         (
             "ABB",
             1,
             Model(3, weights="distance"),
-            "A: the 3 nearest neighbours give A 71% of the weighted vote.",
+            "A, because the 3 nearest neighbours give A 71% of the weighted vote.",
         ),
-        ("ABB", 0, Model(3, weights="distance"), "A: only the neighbours at distance 0 vote."),
+        (
+            "ABB",
+            0,
+            Model(3, weights="distance"),
+            "A, because only the neighbours at distance 0 vote.",
+        ),
         ([3, 6, 9], 1, Model(1), "3.000, the value of the nearest neighbour."),
         ([3, 6, 9], 1, Model(3), "6.000, the average of the 3 nearest neighbours."),
         (

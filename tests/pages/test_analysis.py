@@ -142,8 +142,8 @@ def test_undo_takes_back_a_whole_drag_and_leaves_the_view_alone():
 
 
 def test_a_look_at_the_test_rows_cannot_be_undone_and_travels_in_a_link():
-    analyst = Analyst("wine").press("test", "Score the test rows").slide("k", 7)
-    analyst.press("test", "Score the test rows").undo()
+    analyst = Analyst("wine").press("test", "Show the test score").slide("k", 7)
+    analyst.press("test", "Show the test score").undo()
     for one in (analyst, Analyst("iris").open_link(analyst.link())):
         assert "with 2 different settings" in one.words("test") and "k = 5" in one.words("test")
 
@@ -180,7 +180,7 @@ def words_within(*roots):
 def test_forgetting_a_file_forgets_its_names_and_labels_which_the_tab_never_stores():
     secret = LOANS.add_prefix("secret ").replace({"late": "secret late"})
     analyst = Analyst(secret, "Columns").fill("columns", "Weight of secret age", "0.5")
-    analyst.open("Score").press("test", "Score the test rows").use("Target", "secret pay")
+    analyst.open("Score").press("test", "Show the test score").use("Target", "secret pay")
     analyst.use("Target", "secret class").go_to("playground").click("ask", None)
     analyst.send({"element": "playground", "op": "question", "sent": ["guess", 1]}).go_to(
         "choosing_k"
@@ -203,7 +203,7 @@ def test_an_upload_that_was_undone_can_still_be_forgotten():
 
 
 def test_a_link_takes_back_no_look_at_the_test_rows():
-    analyst = Analyst("wine").press("test", "Score the test rows")
+    analyst = Analyst("wine").press("test", "Show the test score")
     assert "already scored" in analyst.open_link(Analyst("wine", k=9).link()).words("test")
 
 

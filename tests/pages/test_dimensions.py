@@ -41,8 +41,9 @@ def test_the_sentence_follows_both_sliders_and_starts_no_work(k, count):
     jobs = dict(visitor.space.jobs)
     visitor.slide("k", k).point("score-by-noise", (NOISE_COLUMNS.index(count) - 0.3, 0.8))
     knn, line = KNeighborsClassifier(k), LogisticRegression(max_iter=1000)
-    assert f"at k = {k} from {score(knn, 0)} to {score(knn, count)}." in visitor.words("lead")
-    assert visitor.words("lead").endswith(f" to {score(line, count)}.")
+    assert f"with k = {k}," in visitor.words("lead")
+    assert visitor.words("lead").endswith(f"from {score(knn, 0)} to {score(knn, count)}.")
+    assert f" to {score(line, count)}." in visitor.words("score-key")
     assert visitor.space.jobs == jobs
 
 

@@ -23,7 +23,7 @@ def seen(visitor):
 
 
 def predicted(visitor):
-    return int(re.search(r"\ban? (\d)", visitor.words("lead"))[1])
+    return int(re.search(r"“(\d)”", visitor.words("lead"))[1])
 
 
 def test_the_network_and_the_other_figures_wait_for_a_click(visitor):

@@ -188,7 +188,7 @@ def test_playing_measures_what_it_says_and_ends_beside_brute_force(metric):
             )
         )
         assert len(dots(visitor, pictures.MEASURED)) == leaves
-        assert f"{leaves} distance" in visitor.words("kd-work")
+        assert re.search(rf"\b{leaves} (of \d+ )?distance", visitor.words("kd-work"))
         visitor.send({"element": "kd-clock"})
     assert f"KD-tree computes {leaves} distances" in visitor.words("lead")
     assert visitor.numbers("kd-cells")["distances so far"].max() == leaves
@@ -203,7 +203,7 @@ def test_playing_measures_what_it_says_and_ends_beside_brute_force(metric):
 
 def test_the_cuts_appear_level_by_level_and_are_linked_to_the_diagram():
     visitor = Visitor("kd_tree")
-    press(visitor, "Building")
+    press(visitor, "Build")
     for level in range(4):
         (nodes,) = visitor.marks("kd-diagram", "dots")
         ends = sum(x is not None for cuts in visitor.marks("kd-cells", "path") for x in cuts["x"])
@@ -303,7 +303,7 @@ def test_the_page_shows_a_search_of_any_points(kind, metric):
     visitor, k = visitor_with(POINTS[kind], k=70, metric=metric), min(70, len(POINTS[kind]))
     assert f"For k = {k}," in visitor.words("lead")
     assert ("k is 70 elsewhere" in visitor.said) == (k < 70)
-    press(visitor, "Next", "Zoom", "Building", "Next", "Searching")
+    press(visitor, "Next", "Zoom", "Build", "Next", "Search")
     tree, brute = listed(visitor.slide("kd-step", 999))
     assert tree == brute and len(tree) == k
 

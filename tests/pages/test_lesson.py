@@ -47,7 +47,7 @@ def next_step(visitor, name):
 
 def test_the_first_figure_adds_one_thing_at_each_step():
     visitor = Visitor("lesson").click("penguin-buttons", "back")
-    assert CREDIT in visitor.said and "Which species is this penguin?" in visitor.said
+    assert CREDIT in visitor.said and "find a penguin's species?" in visitor.said
     seen = []
     for _ in range(6):
         drawn = {mark["type"] for mark in visitor.part("penguin", "marks")} & {"query", "spokes"}
@@ -119,6 +119,8 @@ def test_grams_give_the_wrong_species_until_the_features_are_scaled():
     numbers = re.findall(r"-?[\d.]+", visitor.words("mass-working").replace("−", "-"))
     expected = [query, scaler.mean_, query - scaler.mean_, scaler.scale_, at]
     assert np.array(numbers, float) == pytest.approx(np.ravel(expected), abs=0.0051)
+    *_, differences, deviations, scaled = np.array(numbers, float).reshape(-1, 2)
+    assert list((differences / deviations).round(2)) == list(scaled), "as on a calculator"
 
 
 @pytest.mark.parametrize("k", [1, 7])
@@ -219,6 +221,8 @@ def test_equally_near_points_share_a_vote_and_weights_overturn_a_majority():
         visitor.use("Weights", weights)
         assert plain.classify(*shown(visitor, "weights"), 3, weights=weights) == winner
         assert first_class(visitor.words("weights-answer")) == winner
+    # The squared distances are 0.5 for A, and 2.5 for each B.
+    assert " ".join(visitor.words("weights-totals").split()).endswith("1/d² 2 0.8 A")
 
 
 @pytest.mark.parametrize("k", [1, 2, 15])

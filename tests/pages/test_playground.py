@@ -117,7 +117,7 @@ def test_the_menu_gives_the_neighbours_unless_a_question_hides_them():
 
 def test_the_guide_introduces_the_data_and_defines_its_terms():
     guide = Player().edit(add([1, 1], target=2))["guide"]
-    assert "101 made-up points of 3 classes" in _words(guide)
+    assert "101 example points of 3 classes" in _words(guide)
     assert "#term-query" in str(guide) and "#term-nearest-neighbour" in str(guide)
 
 

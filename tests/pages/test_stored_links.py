@@ -98,7 +98,7 @@ def test_points_from_wine_in_a_version_2_link_get_readable_names_and_other_point
 
 
 def test_a_version_2_link_gives_the_playgrounds_answer_and_its_question():
-    said = "KNN predicts A: the 3 nearest neighbours give A 78% of the weighted vote."
+    said = "KNN predicts A, because the 3 nearest neighbours give A 78% of the weighted vote."
     assert opened(VERSION_2["playground"]).verdict["sentence"] == said
     student = opened(VERSION_2["question"])
     assert student["answer"] is None

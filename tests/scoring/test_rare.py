@@ -110,10 +110,10 @@ def test_an_explanation_holds_the_share_to_the_threshold():
     points, labels = np.c_[[1, 2, 3, 3, 9, 9]], ["ok", "ok", "bad", "ok", "ok", "ok"]
     found = explain(points, labels, [0], Model(4, threshold=0.25))
     assert found.sentence() == (
-        "KNN predicts bad: bad has 25% of the vote, which reaches the threshold of 25%."
+        "KNN predicts bad, because bad has 25% of the vote, which reaches the threshold of 25%."
     )
     assert explain(points, labels, [0], Model(4, threshold=0.252)).sentence() == (
-        "KNN predicts ok: bad has 25.0% of the vote, which is below the threshold of 25.2%."
+        "KNN predicts ok, because bad has 25.0% of the vote, which is below the threshold of 25.2%."
     )
     assert explain(points, labels, [0], Model(3, threshold=0.3)).by_tie
     assert not explain(points, labels, [0], Model(3, threshold=0.4)).by_tie

@@ -45,7 +45,8 @@ def show() -> None:
         "Each point has a **Voronoi cell**: all the positions that are nearer to this point than "
         "to any other point. At k = 1, every query in a cell gets the class of that point.",
         "Drag a point. Only the cells around it change.\n\n"
-        "Then choose another distance metric. All the cells change their shape.",
+        "Then choose another distance metric. All the cells change their shape. Cosine distance is "
+        "a fourth metric, which compares only the directions from (0, 0).",
     )
     words, picture = layout.columns()
     with words:

@@ -41,13 +41,13 @@ def show() -> None:
     introduction.show(
         "Regression with one feature",
         "How does KNN predict a number?",
-        "In **regression**, the target is a number. Here, x is the feature and y is the target. "
-        "KNN predicts the mean y of the k nearest neighbours.\n\n"
-        "The grey band contains those neighbours, and rings mark them. The thick line shows the "
-        "prediction at every x.",
-        "Drag the query. The prediction changes only when its neighbours change, so the line has "
-        "steps.\n\nThen drag it past the last point. The prediction stays constant, so KNN "
-        "cannot continue a trend.",
+        "In **regression**, the target is a number. For example, x is the size of a house, and y "
+        "is its price. KNN predicts the average price of the k nearest neighbours.\n\n"
+        "The query has no price yet, so **the distance uses only x**. The neighbours are in the "
+        "grey area, and the dashed line is their average.",
+        "Drag the query. The thick line shows the prediction at every x. It changes only when the "
+        "neighbours change.\n\nThen drag the query to the right of all the points. The prices "
+        "were rising, but the prediction does not rise any more.",
     )
     words, picture = layout.columns()
     with words:
@@ -112,15 +112,16 @@ def _mean(model: Model) -> list[Mark]:
     one = steps.explain_at(_drawing(), QUERY(), model)
     level, reach, near = one.prediction, one.distances[-1], _drawing().places[one.rows]
     residuals = [((x, y), (x, level)) for x, y in near]
-    name = "weighted mean" if model.power else "mean"
-    side, inwards = ("left", 6) if QUERY() < 5 else ("right", -6)
+    label = f"{'weighted average' if model.power else 'average'} {figures(level)}"
+    # The label is at the left end of the dashed line, if there is room for it.
+    end, side, shift = QUERY() - reach, "right", (-6, 0)
+    if end < 2.4:
+        end, side, shift = min(QUERY() + reach, 7), "left", (6, -12)
     return [
         marks.paths(residuals, width=1, opacity=0.5),
         marks.path([(QUERY() - reach, level), (QUERY() + reach, level)], width=1.5, dash=True),
         marks.rule(QUERY(), opacity=0.6),
-        marks.text(
-            (QUERY(), 9.6), [f"{name} {figures(level)}"], bold=True, align=side, shift=(inwards, 0)
-        ),
+        marks.text((end, level), [label], bold=True, align=side, shift=shift),
     ]
 
 

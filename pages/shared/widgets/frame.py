@@ -72,7 +72,7 @@ def main_figure() -> DeltaGenerator:
 
 def link_button(drawing: bool, dataset: bool, figure: str = "") -> None:
     """Makes a link to a figure or the page, with the canvas's drawing, the chosen data or both."""
-    face = html.button("Link", sends=None, aria_label="Share as a link", title="Share as a link")
+    face = html.button("Share", sends=None, aria_label="Share as a link", title="Share as a link")
 
     def clicked(_: object) -> Reply:
         return {"link": link.make_link(figure, dataset, drawing)}
