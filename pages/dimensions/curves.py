@@ -58,7 +58,7 @@ def show(
         return pd.DataFrame(table)
 
     across = charts.named_axis(
-        "Number of noise features (the steps are not equal)",
+        "Noise features (unequal steps)",
         NOISE_COLUMNS,
         range=[-0.3, PLACES[-1] + 0.3],
     )

@@ -18,7 +18,7 @@ K = Slider("k", Setting("lesson-accuracy-k", 1), 1, 15, 1)
 MEASURE = Setting("lesson-accuracy", "")
 MEASURES = {"training": "Training accuracy", "left_out": "Leave-one-out accuracy"}
 EXPLANATIONS = {
-    "training": "For **training accuracy**, we use each stored penguin as a query. At k = 1, its "
+    "training": "For **training accuracy**, we use each stored penguin as a query. If k is 1, its "
     "nearest neighbour is the same penguin, at distance 0. So the prediction is always correct. "
     "This tells us nothing about a new penguin.\n\n"
     "Now choose **Leave-one-out accuracy**.",

@@ -45,7 +45,7 @@ def show() -> None:
             title="Known penguins",
             map=False,
             over=lambda: [
-                marks.rings(vote.drawing().points[vote.answer().rows], size=6.5, width=1.5)
+                marks.rings(vote.drawing().points[vote.answer().rows], size=7.5, width=1.5)
             ],
             height=400,
         )

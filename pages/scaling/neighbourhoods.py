@@ -104,7 +104,7 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             title=title,
             alt=lambda: f"{title}: the query and its {counted(k(), 'nearest neighbour')}.",
             numbers=numbers,
-            height=340,
+            height=316,
         )
         html.show(f"{name}-key", caption, announced=True)
 
@@ -113,9 +113,9 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             plane.explain(each, query(), model()).rows for each in (unscaled(), scaled)
         )
         replaced, features = len(np.setdiff1d(before, after)), len(study.features.names)
-        points = "Each point is a training row. Both figures show the values before scaling."
+        points = "Each point is a training row. The axes show the values before scaling."
         if features > 2:
-            points += f" They show 2 of the {features:,} features."
+            points += f" They are 2 features, but the scores use all {features:,}."
         outline = (
             "Drag the query (“?”). The black line surrounds its nearest neighbours. If the shape "
             "is very thin, only one feature matters."
