@@ -252,7 +252,7 @@ def test_hostile_names_stay_text_in_both_forms(shift):
 
 @pytest.mark.parametrize("name", ["wine", "breast cancer", "diabetes"])
 def test_a_built_in_dataset_needs_no_file_and_prints_its_headline(name):
-    analyst = Analyst(name).press("test", "Score")
+    analyst = Analyst(name).press("test", "Show")
     scores = [f"{analyst.score:.3f}", score_in(analyst.words("test"))]
     assert list(plain(analyst, "your_data").values()) == scores
     assert "data-your_data" not in analyst.space.screen.elements
@@ -321,7 +321,7 @@ def test_the_library_form_follows_every_choice_and_predicts_a_new_file():
     model = {"k": 3, "adjusted": True, "ranked": ["income"], "feature_weights": {"comment": 0.2}}
     analyst.do(data.change_plan, choose).do(partial(set_model, **model)).do(FOLDS.set, 4)
     new = write(mixed("regression", 6, seed=1).iloc[:, :-1]).encode()
-    headline, _, *predicted = library(analyst.press("test", "Score"), "your_data", new).splitlines()
+    headline, _, *predicted = library(analyst.press("test", "Show"), "your_data", new).splitlines()
     assert headline[1:] in analyst.words("lead") and "earlier rows only" in headline
     own = fit(analyst.space.loaded["upload"].dataset, Model(**model)).predict(new)
     assert list(map(float, predicted)) == own.tolist() and len(own) == 6
@@ -332,7 +332,7 @@ def test_the_library_form_follows_every_choice_and_predicts_a_new_file():
 @pytest.mark.parametrize(("name", "threshold"), [("breast cancer", 0.2), ("diabetes", None)])
 def test_a_tuned_model_is_tuned_again_or_says_which_score_it_prints(name, threshold):
     analyst = Analyst(name, scaling="minmax").do(FOLDS.set, 3).press("search", "Find")
-    analyst.do(partial(set_model, threshold=threshold)).press("test", "Score")
+    analyst.do(partial(set_model, threshold=threshold)).press("test", "Show")
     headline, tested = library(analyst, "your_data").splitlines()
     assert headline in analyst.words("lead") and headline.startswith("With tuning repeated")
     assert tested.split()[-1] in analyst.words("test")

@@ -63,7 +63,10 @@ def test_a_version_2_link_opens_whole(name):
     found = {key[1]: value for key, value in state.settings.items()}
     assert found == {key: list(one) if one == () else one for key, one in settings.items()}
     if name != "tuned":
-        assert all(figure in visitor.words("lead") for figure in stored.figures)
+        said = visitor.words("lead")
+        if name == "dimensions":  # the linear model's scores are beside the figure
+            said += visitor.words("score-key")
+        assert all(figure in said for figure in stored.figures)
 
 
 def test_a_version_2_link_keeps_its_target_roles_and_weights_under_the_readable_names():

@@ -196,7 +196,7 @@ def test_a_rare_class_is_scored_by_auc_and_everything_obeys_its_threshold():
 
 def test_the_exported_script_obeys_the_weights_and_the_threshold():
     analyst = Analyst("breast cancer", "Columns", k=9).fill("columns", "Weight of mean area", "0")
-    analyst.open(THRESHOLDS).slide("threshold", 0.2).open("Score").press("test", "Score")
+    analyst.open(THRESHOLDS).slide("threshold", 0.2).open("Score").press("test", "Show")
     scores = scripts.plain(analyst, "your_data")
     assert scores["Cross-validated accuracy"] == f"{analyst.score:.3f}"
     assert f"at k = 9 {scores['Test accuracy']}" in analyst.words("test")

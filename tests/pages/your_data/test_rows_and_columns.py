@@ -101,7 +101,7 @@ def test_a_test_rows_answer_is_hidden_until_the_test_rows_are_scored():
     assert listed(analyst) == list(nearest(POINTS[TEST[0]], TRAIN, 5)[0])
     assert analyst.table("neighbours")[0][1] == "?" and "The actual" not in analyst.said
     assert TEST[0] + 1 not in analyst.numbers("view")["row"].tolist()
-    analyst.open("Score").press("test", "Score").open("Neighbours")
+    analyst.open("Score").press("test", "Show").open("Neighbours")
     assert analyst.table("neighbours")[0][1] == KINDS[TEST[0]]
 
 

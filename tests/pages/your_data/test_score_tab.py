@@ -67,11 +67,11 @@ def test_the_test_rows_stay_unscored_until_asked_for_and_each_look_is_counted():
     analyst = Analyst()
     assert "Test accuracy" not in analyst.said
     score = peer(5).fit(TRAIN, KNOWN).score(TEST, ACTUAL)
-    assert f"Test accuracy at k = 5 {score:.3f}" in analyst.press("test", "Score").said
+    assert f"Test accuracy at k = 5 {score:.3f}" in analyst.press("test", "Show").said
     assert "Test accuracy" not in analyst.slide("k", 7).said
     assert "already scored the test rows" in analyst.words("test")
     analyst.use("Data", "iris").use("Data", "wine")
-    assert "2 different settings" in analyst.press("test", "Score").said
+    assert "2 different settings" in analyst.press("test", "Show").said
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_one_click_undoes_a_default_and_another_restores_it(
 def test_a_files_own_split_gives_the_published_test_score(shared_data):
     analyst = Analyst(shared_data / "Vowel.txt", k=1, scaling="none")
     assert "For a new block of consecutive rows" in analyst.words("lead")
-    assert f"at k = 1 {260 / 462:.3f}" in analyst.press("test", "Score").said
+    assert f"at k = 1 {260 / 462:.3f}" in analyst.press("test", "Show").said
 
 
 def test_a_change_that_cannot_work_springs_back():
@@ -165,8 +165,6 @@ def test_each_tab_has_one_figure_and_announces_its_result(tab, element):
 
 def test_a_negative_score_has_a_minus_sign():
     values = np.random.default_rng(1).normal(size=60).round(3)
-    analyst = (
-        Analyst(labelled(values, "x,target"), k=1).do(DETAILS.set, True).press("test", "Score")
-    )
+    analyst = Analyst(labelled(values, "x,target"), k=1).do(DETAILS.set, True).press("test", "Show")
     for element in ("folds", "test", "score-summary"):
         assert re.search(r"−\d\.\d{3}", analyst.words(element))
