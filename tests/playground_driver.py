@@ -54,7 +54,7 @@ class Playground:
         self.page.locator(".knn-panel summary", has_text=section).click()
 
     def start_from(self, name: str, points: int) -> None:
-        self.open("Example data")
+        self.open("Starting sets")
         self.page.get_by_test_id("stPopoverBody").get_by_text(name, exact=True).click()
         self.shows(points=points)
         self.close()

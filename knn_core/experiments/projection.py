@@ -70,7 +70,7 @@ class Projection:
 class Suggestions:
     """Pairs of numeric columns worth drawing, as places; one column if there is only one."""
 
-    telling: tuple[int, ...]  # the two that together predict the target best
+    most_predictive: tuple[int, ...]  # the two that together predict the target best
     unequal: tuple[int, ...]  # one with a wide range, and a useful one with a much narrower range
 
 

@@ -43,7 +43,7 @@ class Timing:
         return max(round(float(f"{self.build_seconds / saving:.2g}")), 1) if saving > 0 else None
 
 
-def race(
+def time_searches(
     shapes: Sequence[tuple[int, int]],
     k: int,
     metric: str,

@@ -26,10 +26,7 @@ ONE_FEATURE = Setting("one-feature", False, of_data=True)
 
 
 def show(dataset: Dataset, study: Study, rules: Model, choices: Choices, k: Slider[int]) -> None:
-    # A link that chose this figure's features opens with the figure.
-    has_toggled = replace(ONE_FEATURE, read=lambda _: True).get()
-    is_open = replace(OPEN, default=any(axis.get() for axis in AXES.values()) or has_toggled)
-    if section := controls.section("How does k change the predictions?", is_open):
+    if section := controls.section("How does k change the predictions?", OPEN):
         with section, frame.or_reason():
             _show_figure(dataset, study, rules, choices, k)
 
@@ -37,7 +34,7 @@ def show(dataset: Dataset, study: Study, rules: Model, choices: Choices, k: Slid
 def _show_figure(
     dataset: Dataset, study: Study, model: Model, choices: Choices, k: Slider[int]
 ) -> None:
-    suggested = jobs.result("Choosing two features", suggest_columns, study).telling
+    suggested = jobs.result("Choosing two features", suggest_columns, study).most_predictive
     rules = model.plain()
     picture, words = st.columns([3, 2], gap="medium")
     guide = words.container()

@@ -34,7 +34,7 @@ def show(study: Study, rules: Model, choices: Choices) -> None:
         )
         html.progress(job)
     with words:
-        html.show("peeking", lambda: _explanation(job.latest, len(study.split.train)))
+        html.show("choosing-on-test-rows", lambda: _explanation(job.latest, len(study.split.train)))
 
 
 def _explanation(result: Optimism | None, rows: int) -> html.Content:

@@ -1,7 +1,6 @@
 """The section on distances between random points, in more and more dimensions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -56,9 +55,7 @@ the centre is typically at {nearest_in_ball(POINTS, OPENS_AT):.2f} times the rad
 
 def show(model: Model, data: tuple[str, Study] | None) -> None:
     """`data` is the name and the rows of the visitor's data, if it can be scored."""
-    # A link that chose a number of dimensions opens with this section.
-    is_open = replace(OPEN, default=OPEN.get() or replace(PLACE.setting, default=-1).get() >= 0)
-    if not (section := controls.section("What is the curse of dimensionality?", is_open)):
+    if not (section := controls.section("What is the curse of dimensionality?", OPEN)):
         return
     with section:
         result = jobs.result("Measuring random points", concentration, model.metric)

@@ -35,9 +35,7 @@ GOLDEN = (5**0.5 - 1) / 2
 
 
 def show(study: Study, draws: Draws, model: Model, k: Slider[int]) -> None:
-    # A link that chose a row opens with this figure.
-    is_open = replace(OPEN, default=OPEN.get() or bool(ROW.get()))
-    if not (section := controls.section("How does noise change the neighbours?", is_open)):
+    if not (section := controls.section("How does noise change the neighbours?", OPEN)):
         return
     left, right = section.columns(2, gap="medium")
     with left:

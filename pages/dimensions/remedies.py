@@ -1,6 +1,5 @@
 """The section on two ways to reduce the number of features: feature selection and PCA."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -38,9 +37,7 @@ def kept(study: Study) -> int:
 
 
 def show(study: Study, draws: Draws, model: Model, k: Slider[int]) -> None:
-    # A link that chose how many features to keep opens with this figure.
-    is_open = replace(OPEN, default=bool(KEEP.get()))
-    if not (section := controls.section("Does it help to keep fewer features?", is_open)):
+    if not (section := controls.section("Does it help to keep fewer features?", OPEN)):
         return
     measure, keep = MEASURES[draws.first.measure], kept(study)
     given = study, model, keep, NOISE_COLUMNS, DRAWS, tuple(LOOKS)

@@ -1,7 +1,7 @@
 """The tree beside brute force: the work that each has done and, at the end, what each found."""
 
 from knn_core.support.checks import Floats, Ints
-from knn_core.support.wording import counted, figures
+from knn_core.support.wording import counted, figures, formatted
 from pages.kd_tree import sentences
 from pages.kd_tree.pictures import MEASURED
 from pages.kd_tree.walk import BUILDING, Walkthrough
@@ -39,7 +39,7 @@ def _neighbours(walk: Walkthrough) -> html.Content:
         tiny = ((distances > 0) & (distances < 1e-4)).any()  # then all have an exponent
         return [
             f"point {row + 1:,}, distance "
-            + (f"{distance:.3e}".replace("-", "−") if tiny else figures(distance))
+            + (formatted(distance, ".3e") if tiny else figures(distance))
             for distance, row in zip(distances[0], rows[0], strict=True)
         ]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
-from knn_core.experiments.tree_timing import DIMENSIONS, QUERIES, SIZES, Timing, race
+from knn_core.experiments.tree_timing import DIMENSIONS, QUERIES, SIZES, Timing, time_searches
 from knn_core.search.tree import LEAF_SIZE
 from knn_core.support.progress import Progress
 from knn_core.support.wording import counted, figures
@@ -118,7 +118,7 @@ def _measure(
     along: str, k: int, metric: str, repeat: int, progress: Progress
 ) -> tuple[Timing, ...]:
     """`repeat` only tells the cache that a new measurement is wanted."""
-    return race(SIZES if along == "points" else DIMENSIONS, k, metric, progress=progress)
+    return time_searches(SIZES if along == "points" else DIMENSIONS, k, metric, progress=progress)
 
 
 def _chart(timings: tuple[Timing, ...], view: View) -> tuple[figure.Chart, pd.DataFrame]:

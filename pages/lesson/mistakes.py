@@ -3,7 +3,7 @@
 from knn_core import Model
 from knn_core.experiments.classic import CLASSIC_KS, FIRST_K
 from knn_core.experiments.optimism import SPLITS, optimism
-from knn_core.experiments.tree_timing import Timing, race
+from knn_core.experiments.tree_timing import Timing, time_searches
 from knn_core.scoring.curves import KCurve, score_folds
 from knn_core.scoring.splits import TEST
 from knn_core.scoring.study import Study
@@ -103,10 +103,16 @@ def choosing_on_test_rows() -> None:
 
     with picture:
         SPLITS_USED.show(lambda count: counted(count, "experiment"))
-        bars("peeking", "The accuracy that each method reports", scores, ".3f", excess=True)
+        bars(
+            "choosing-on-test-rows",
+            "The accuracy that each method reports",
+            scores,
+            ".3f",
+            excess=True,
+        )
         html.progress(job)
     with words:
-        html.show("peeking-answer", sentence, announced=True)
+        html.show("choosing-on-test-rows-answer", sentence, announced=True)
         prose.paragraph("So choose k by cross-validation. Use the test rows once, at the end.")
         example = classic.BY_TEST_SCORE.put(
             classic.WHICH_KS.put(State(), "Classic"), True, "choosing_k"
@@ -126,7 +132,7 @@ def no_index() -> None:
     )
     words, picture = layout.columns()
     shapes = tuple((rows, 2) for rows in ROWS)
-    job = jobs.start("Timing both methods", race, shapes, FIRST_K, "euclidean", QUERIES)
+    job = jobs.start("Timing both methods", time_searches, shapes, FIRST_K, "euclidean", QUERIES)
 
     def timing() -> Timing | None:
         """The timing for the chosen number of rows, if it has been measured yet."""
@@ -157,10 +163,10 @@ def no_index() -> None:
 
     with picture:
         SIZE.show(lambda size: f"{ROWS[size]:,} rows")
-        bars("race", "Distances computed for each query", distances, ",.0f")
+        bars("search-times", "Distances computed for each query", distances, ",.0f")
         html.progress(job)
     with words:
-        html.show("race-answer", sentence, announced=True)
+        html.show("search-times-answer", sentence, announced=True)
         prose.paragraph(
             "Brute force is fast enough for a small table. With millions of rows and many "
             "queries, it is slow. Then use a KD-tree, if there are few features."

@@ -20,7 +20,7 @@ with frame.heading("KNN Explorer", "How does KNN predict the class of a new poin
     lesson = st.Page(LESSON, url_path=PAGES["lesson"].path)
     st.page_link(lesson, label="**New to KNN? Start here**", icon=":material/school:")
     if not guessing:
-        with st.popover("Example data"):
+        with st.popover("Starting sets"):
             panels.starting_sets()
         with st.popover("Upload data"):
             own_data.panel()

@@ -43,7 +43,7 @@ def button() -> None:
     def face() -> Content:
         if _asked() or watch(lambda: space.in_scene):
             return None
-        return html.button("Make a quiz", sends=None, title=why)
+        return html.button("Add a question", sends=None, title=why)
 
     html.show("ask", face, on_click=lambda _: _set(Question(FIGURE, USUAL)), width="content")
 

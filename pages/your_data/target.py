@@ -7,11 +7,11 @@ import streamlit as st
 
 from knn_core.datasets import Plan
 from knn_core.model import TASKS
-from knn_core.support.wording import counted, quoted
+from knn_core.support.wording import quoted
 from pages.shared.figures import html
 from pages.shared.session.data import choose_target
 from pages.shared.session.loading import Loaded
-from pages.shared.widgets import about_data, controls, prose, target_picker, text
+from pages.shared.widgets import controls, target_picker, text
 from pages.your_data import parts, rows
 
 FIRST_ROWS, FIRST_COLUMNS, LAST_COLUMNS = 4, 30, 10
@@ -58,16 +58,6 @@ def ask(loaded: Loaded) -> None:
         html.table("The first rows of your table", list(map(head, shown)), lines),
     ]
     html.show("target-question", content, on_click=choose_target)
-
-
-def introduce(loaded: Loaded) -> None:
-    """The sentence on what the data is."""
-    if loaded.plan.has_target:
-        about_data.show(loaded.dataset)
-    else:
-        count, features = loaded.prepared.X.shape
-        size = f"{counted(count, 'row')} with {counted(features, 'feature')}"
-        prose.paragraph(text.markdown(f"The data is {quoted(loaded.name)}: {size}."))
 
 
 def choose(plan: Plan) -> None:

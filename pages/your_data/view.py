@@ -97,7 +97,7 @@ def _choose_columns(study: Study) -> tuple[int, ...] | None:
         first = COLUMNS if len(study.features.names) <= 4 else PCA
         if controls.choose("View", KIND, KINDS, first, st.segmented_control) == PCA:
             return None
-        usual = jobs.result("Choosing two features", suggest_columns, study).telling
+        usual = jobs.result("Choosing two features", suggest_columns, study).most_predictive
         return tuple(frame.pick_columns(names, AXES, usual if len(names) > 2 else (0, 1), 150))
 
 

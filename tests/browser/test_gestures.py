@@ -126,7 +126,7 @@ def test_a_swipe_over_the_playground_places_no_point_but_a_point_can_be_dragged_
 
 def test_a_swipe_over_a_slider_in_a_panel_scrolls_the_panel(visit):
     playground = Playground(page := visit(**TOUCH))
-    playground.open("Example data")
+    playground.open("Starting sets")
     panel = page.get_by_test_id("stPopoverBody")
     track = centred(panel.get_by_role("group", name="Number of points", exact=True))
     before, (x, y) = panel.evaluate("panel => panel.scrollTop"), within(track, 0.8)

@@ -69,7 +69,7 @@ def legend_of_a_question(visit, starting_set, screen):
     teacher = Playground(visit())
     if starting_set:
         teacher.start_from(starting_set, 100)
-    teacher.press("Make a quiz")
+    teacher.press("Add a question")
     expect(teacher.page.get_by_label("Your question")).to_be_visible()
     teacher.press("Share as a link")
     page = visit(teacher.page.get_by_label("Link to this picture").input_value(), viewport=screen)

@@ -46,7 +46,7 @@ def test_a_link_opens_the_same_picture_in_another_browser(visit):
 def test_a_question_hides_the_answer_through_a_reload_until_the_student_guesses(visit):
     playground = Playground(visit())
     words = "<b>Which</b> *class*, $1 or $2?"
-    playground.press("Make a quiz")
+    playground.press("Add a question")
     playground.page.get_by_label("Your question").fill(words)
     playground.press("Share as a link")
     address = playground.page.get_by_label("Link to this picture").input_value()
@@ -71,7 +71,7 @@ def test_a_question_hides_the_answer_through_a_reload_until_the_student_guesses(
 
 def test_undo_puts_a_questions_earlier_wording_back_in_its_box(visit):
     playground = Playground(page := visit())
-    playground.press("Make a quiz")
+    playground.press("Add a question")
     box = page.get_by_label("Your question")
     usual = box.input_value()
     box.press_sequentially("Well, ")

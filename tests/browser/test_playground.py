@@ -75,7 +75,7 @@ def test_start_here_opens_the_lesson_in_the_same_tab(playground):
 def test_a_panel_covers_neither_plot_nor_answer_and_closing_it_places_no_point(visit, screen):
     playground = Playground(page := visit(viewport=screen))
     panel = page.get_by_test_id("stPopoverBody")
-    for name in ("Example data", "Upload data", "Settings"):
+    for name in ("Starting sets", "Upload data", "Settings"):
         playground.open(name)
         expect(panel).to_be_in_viewport(ratio=0.99)
         box = panel.bounding_box()
@@ -290,7 +290,7 @@ def test_settings_overlays_and_regression(playground):
     playground.close()
     playground.set_k(1)
     expect(page.locator(".knn-curve-key")).to_contain_text("Training accuracy 1.000")
-    playground.open("Example data")
+    playground.open("Starting sets")
     page.get_by_text("Best possible (Bayes) boundary").click()
     expect(graph.locator(".contourlevel path").first).to_be_attached()
     page.get_by_text("Hills", exact=True).click()

@@ -14,7 +14,7 @@ from knn_core import plain
 from knn_core.datasets import Dataset
 from knn_core.datasets.generated import Sample
 from knn_core.distance import metric_code, prepare
-from knn_core.experiments.tree_timing import Timing, race
+from knn_core.experiments.tree_timing import Timing, time_searches
 from knn_core.search.trace import cells_of, trace
 from knn_core.search.tree import Tree
 from pages.kd_tree import pictures, sentences, timings
@@ -108,7 +108,7 @@ def test_rows_with_missing_values_and_rows_left_undrawn_are_counted():
 
 
 def test_the_tree_does_little_work_in_a_plane_and_all_of_it_in_many_dimensions():
-    small, large, wide = race([(1000, 2), (30_000, 2), (1000, 24)], 5, "euclidean")
+    small, large, wide = time_searches([(1000, 2), (30_000, 2), (1000, 24)], 5, "euclidean")
     assert large.measured < 2 * small.measured < 1000
     assert wide.measured > 990
 
@@ -264,9 +264,9 @@ def test_only_the_open_timing_chart_is_measured(monkeypatch):
 
     def recorded(shapes, *rest, **options):
         measured.append(shapes)
-        return race(shapes, *rest, **options)
+        return time_searches(shapes, *rest, **options)
 
-    monkeypatch.setattr(timings, "race", recorded)
+    monkeypatch.setattr(timings, "search-times", recorded)
     visitor = Visitor("kd_tree")
     assert not measured
     visitor.do(timings.OPEN.set, True)

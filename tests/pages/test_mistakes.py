@@ -28,7 +28,11 @@ def test_the_unscaled_model_is_scikit_learns_and_is_worse_at_every_k(visitor):
 
 
 def test_the_sentences_give_the_overestimate_and_the_count_of_distances(visitor):
-    on_test_rows, by_cross_validation = visitor.numbers("peeking").iloc[:, 1]
+    on_test_rows, by_cross_validation = visitor.numbers("choosing-on-test-rows").iloc[:, 1]
     overestimate = on_test_rows - by_cross_validation
-    assert overestimate > 0 and f"by {overestimate:.3f}" in visitor.words("peeking-answer")
-    assert "computes 1,000,000 distances" in visitor.slide("lesson-rows", 3).words("race-answer")
+    assert overestimate > 0 and f"by {overestimate:.3f}" in visitor.words(
+        "choosing-on-test-rows-answer"
+    )
+    assert "computes 1,000,000 distances" in visitor.slide("lesson-rows", 3).words(
+        "search-times-answer"
+    )

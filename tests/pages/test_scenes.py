@@ -106,7 +106,7 @@ def test_the_lessons_example_in_a_laboratory_leaves_her_analysis_alone(opened, w
     visitor = Visitor("lesson", "iris", k=21, metric="manhattan")
     own = visitor.do(Setting("lesson-chapter", "").set, "Three mistakes").space.state
     visitor.use("See every experiment").go_to(opened.pop())
-    assert "On wine, k = 5" in visitor.words("lead") and visitor.words("peeking")
+    assert "On wine, k = 5" in visitor.words("lead") and visitor.words("choosing-on-test-rows")
     assert visitor.space.state.settings["wine", classic.WHICH_KS.name] == "Classic"
     visitor.slide("k", 9)
     if way_back == "undo":

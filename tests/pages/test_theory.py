@@ -99,10 +99,10 @@ def test_the_last_point_stays_and_a_note_gives_the_k_that_is_used(step):
 def test_knn_is_better_on_curved_patterns_and_the_linear_model_on_straight_ones(step):
     visitor, knn_is_better = step("linear"), []
     for name in linear.SETS:
-        _, knn, other = visitor.use("Data set", name).numbers("rival-errors").iloc[4]
+        _, knn, other = visitor.use("Data set", name).numbers("linear-errors").iloc[4]
         knn_is_better.append(knn < other)
-        assert visitor.words("rival-words").startswith("KNN") == (knn < other)
-        assert visitor.marks("rival", "path", "points")[1]["x"], "the linear model is drawn"
+        assert visitor.words("linear-words").startswith("KNN") == (knn < other)
+        assert visitor.marks("linear", "path", "points")[1]["x"], "the linear model is drawn"
     assert knn_is_better == [True, False] * 3
 
 

@@ -59,7 +59,7 @@ def show() -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left:
         _predictions(name, drawing, linear)
-        html.finding("rival-words", lambda: overlays.verdict(drawing, errors, K()))
+        html.finding("linear-words", lambda: overlays.comparison_sentence(drawing, errors, K()))
         prose.caption(_key(drawing))
     with right:
         ks = np.arange(1, MOST_K + 1)
@@ -73,7 +73,7 @@ def show() -> None:
             y_axis = charts.axis("Root mean squared error", hoverformat=".2f")
         columns = {"k": ks, "Error of KNN": errors.knn, "Error of the linear model": errors.line}
         figure.show(
-            "rival-errors",
+            "linear-errors",
             charts.chart(traces, charts.axis("k"), y_axis | {"rangemode": "tozero"}),
             title="Cross-validated error",
             alt=f"The cross-validated error of KNN at each k, and of {linear.lower()}",
@@ -106,7 +106,7 @@ def _predictions(name: str, drawing: Drawing, linear: str) -> None:
     if drawing.on_line:
         points = [*overlays.linear_model(drawing, parts.LINE), parts.plain_dots(drawing)]
         legend: figure.Legend = [entry, ((palette.TEXT, "line"), "KNN")]
-        steps.show("rival", drawing, model, points=points, legend=legend, **common)
+        steps.show("linear", drawing, model, points=points, legend=legend, **common)
     else:
         points = [
             plane.dots(drawing),
@@ -114,7 +114,7 @@ def _predictions(name: str, drawing: Drawing, linear: str) -> None:
         ]
         legend = [entry, *plane.legend(drawing)]
         plane.show(
-            "rival", drawing, model, points=points, legend=legend, size=parts.SHAPE, **common
+            "linear", drawing, model, points=points, legend=legend, size=parts.SHAPE, **common
         )
 
 

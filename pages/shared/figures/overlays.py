@@ -61,7 +61,7 @@ def linear_sentence(drawing: Drawing, model: Model) -> str:
         return reason
     if not (errors := linear_errors(drawing, model)):
         return f"Measuring the errors of {_model_name(drawing).lower()} and KNN…"
-    return verdict(drawing, errors, model.k)
+    return comparison_sentence(drawing, errors, model.k)
 
 
 def score_linear(drawing: Drawing, model: Model, progress: Progress = SILENT) -> LinearComparison:
@@ -70,7 +70,7 @@ def score_linear(drawing: Drawing, model: Model, progress: Progress = SILENT) ->
     return contest(_features(drawing), drawing.target, model, progress)
 
 
-def verdict(drawing: Drawing, errors: LinearComparison, k: int) -> str:
+def comparison_sentence(drawing: Drawing, errors: LinearComparison, k: int) -> str:
     """Which model has the lower cross-validated error at this k, and both errors."""
     k, name = min(k, len(errors.knn)), _model_name(drawing)
     both = errors.line, errors.knn[k - 1]
