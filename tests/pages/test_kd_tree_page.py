@@ -14,7 +14,7 @@ from knn_core import plain
 from knn_core.datasets import Dataset
 from knn_core.datasets.generated import Sample
 from knn_core.distance import metric_code, prepare
-from knn_core.experiments.tree_timing import Timing, race
+from knn_core.experiments.tree_timing import Timing, time_searches
 from knn_core.search.trace import cells_of, trace
 from knn_core.search.tree import Tree
 from pages.kd_tree import pictures, sentences, timings
@@ -108,7 +108,7 @@ def test_rows_with_missing_values_and_rows_left_undrawn_are_counted():
 
 
 def test_the_tree_does_little_work_in_a_plane_and_all_of_it_in_many_dimensions():
-    small, large, wide = race([(1000, 2), (30_000, 2), (1000, 24)], 5, "euclidean")
+    small, large, wide = time_searches([(1000, 2), (30_000, 2), (1000, 24)], 5, "euclidean")
     assert large.measured < 2 * small.measured < 1000
     assert wide.measured > 990
 
@@ -188,7 +188,7 @@ def test_playing_measures_what_it_says_and_ends_beside_brute_force(metric):
             )
         )
         assert len(dots(visitor, pictures.MEASURED)) == leaves
-        assert f"{leaves} distance" in visitor.words("kd-work")
+        assert re.search(rf"\b{leaves} (of \d+ )?distance", visitor.words("kd-work"))
         visitor.send({"element": "kd-clock"})
     assert f"KD-tree computes {leaves} distances" in visitor.words("lead")
     assert visitor.numbers("kd-cells")["distances so far"].max() == leaves
@@ -203,7 +203,7 @@ def test_playing_measures_what_it_says_and_ends_beside_brute_force(metric):
 
 def test_the_cuts_appear_level_by_level_and_are_linked_to_the_diagram():
     visitor = Visitor("kd_tree")
-    press(visitor, "Building")
+    press(visitor, "Build")
     for level in range(4):
         (nodes,) = visitor.marks("kd-diagram", "dots")
         ends = sum(x is not None for cuts in visitor.marks("kd-cells", "path") for x in cuts["x"])
@@ -264,9 +264,9 @@ def test_only_the_open_timing_chart_is_measured(monkeypatch):
 
     def recorded(shapes, *rest, **options):
         measured.append(shapes)
-        return race(shapes, *rest, **options)
+        return time_searches(shapes, *rest, **options)
 
-    monkeypatch.setattr(timings, "race", recorded)
+    monkeypatch.setattr(timings, "search-times", recorded)
     visitor = Visitor("kd_tree")
     assert not measured
     visitor.do(timings.OPEN.set, True)
@@ -303,7 +303,7 @@ def test_the_page_shows_a_search_of_any_points(kind, metric):
     visitor, k = visitor_with(POINTS[kind], k=70, metric=metric), min(70, len(POINTS[kind]))
     assert f"For k = {k}," in visitor.words("lead")
     assert ("You chose k = 70," in visitor.said) == (k < 70)
-    press(visitor, "Next", "Zoom", "Building", "Next", "Searching")
+    press(visitor, "Next", "Zoom", "Build", "Next", "Search")
     tree, brute = listed(visitor.slide("kd-step", 999))
     assert tree == brute and len(tree) == k
 

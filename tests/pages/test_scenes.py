@@ -105,8 +105,8 @@ def test_the_lessons_example_in_the_playground_leaves_her_points_and_settings_al
 def test_the_lessons_example_in_a_laboratory_leaves_her_analysis_alone(opened, way_back):
     visitor = Visitor("lesson", "iris", k=21, metric="manhattan")
     own = visitor.do(Setting("lesson-chapter", "").set, "Three mistakes").space.state
-    visitor.use("See every split").go_to(opened.pop())
-    assert "On wine, k = 5" in visitor.words("lead") and visitor.words("peeking")
+    visitor.use("See every experiment").go_to(opened.pop())
+    assert "On wine, k = 5" in visitor.words("lead") and visitor.words("choosing-on-test-rows")
     assert visitor.space.state.settings["wine", classic.WHICH_KS.name] == "Classic"
     visitor.slide("k", 9)
     if way_back == "undo":
@@ -152,7 +152,7 @@ def test_her_search_goes_on_while_she_looks_at_an_example(monkeypatch):
 
 def test_a_look_at_the_test_rows_in_an_example_counts_as_her_own(opened):
     visitor = Visitor("lesson").do(Setting("lesson-chapter", "").set, "Why k matters")
-    visitor.use("Choose k for the wine data").go_to(opened.pop()).slide("k", 9)
+    visitor.use("Choose k for real data").go_to(opened.pop()).slide("k", 9)
     assert "Test accuracy" in visitor.click("commit", "test").words("commit")
     assert "already scored" in visitor.go_to("your_data").words("test")
 
