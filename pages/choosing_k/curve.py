@@ -159,6 +159,7 @@ def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[
             marks.text((best, curve.at(best)), ["best k"], BLUE, bold=True, shift=(0, -18)),
         ],
         numbers=numbers,
+        beside=["lead", "slider-k"],
         **k.cursor(lambda: [every.at(k())]),
     )
     for job in lines.values():

@@ -21,7 +21,7 @@ from knn_core.support.checks import InputError
 from knn_core.support.wording import counted, figures, quoted
 from pages.scaling import scores, units
 from pages.scaling.scores import Results
-from pages.shared.figures import html, marks, plane, projected
+from pages.shared.figures import html, marks, plane, projected, sharing
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -105,6 +105,9 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             alt=lambda: f"{title}: the query and its {counted(k(), 'nearest neighbour')}.",
             numbers=numbers,
             height=340,
+            beside=[f"{name}-key", "slider-k"],
+            data_only={"marks": lambda: [*_axis(scaled), marks.query(query())]},
+            about=lambda: [sharing.data_name(), *sharing.model_settings(scaling)],
         )
         html.show(f"{name}-key", caption, announced=True)
 
