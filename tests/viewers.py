@@ -6,7 +6,24 @@ import json
 from pages.shared.classroom import previews
 from pages.shared.server import downloads
 from pages.shared.server.socket import Connection
+from pages.shared.session import link, record
+from pages.shared.session.scene import Scene
+from pages.shared.session.screen import to_json
+from pages.shared.session.slides import Slide, SlideList
+from pages.shared.session.state import State
 from tests.visitor import _words
+
+
+def slide(title, question=None, page="choosing_k", figure="score-by-k"):
+    """A figure as a new visitor sees it."""
+    whole = record.of_scene(Scene(page, figure, State(), True)) | {"drawing": None}
+    return Slide(title, page, f"3.{link.packed(to_json(whole).encode())}", question)
+
+
+def asking(*questions, **where):
+    """A list with a scene for each question. None gives a scene with no question."""
+    slides = [slide(f"Title {n}", question, **where) for n, question in enumerate(questions, 1)]
+    return SlideList("Week 1", tuple(slides))
 
 
 class Tab:
@@ -22,7 +39,9 @@ class Tab:
         self.sent += len(edits)
         texts = [json.dumps(numbered)]
         while True:
-            working = [job for job in self.viewer.space.jobs.values() if job.queued and not job.done]
+            working = [
+                job for job in self.viewer.space.jobs.values() if job.queued and not job.done
+            ]
             text = self.socket.step(texts, paused=True)
             shown, texts = self.viewer.on_stage, []
             is_waiting = shown and not self.viewer.preview
@@ -38,7 +57,8 @@ class Tab:
         self.received += text
         message = json.loads(text)
         self.replies += message["replies"]
-        for name, frame in message["frames"].items():
+        # The tab's frame comes first, because it holds the first frame of each new element.
+        for name, frame in sorted(message["frames"].items(), key=lambda each: each[0] != "tab"):
             parts = {part: json.loads(value) for part, value in frame["parts"].items()}
             self.parts.setdefault(name, {}).update(parts)
             if name == "tab":

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from knn_core.support.wording import counted
+from pages.shared.classroom.viewer import Showing
 from pages.shared.figures import html
 from pages.shared.figures.html import Content, literal, tag
 from pages.shared.session.questions import LONGEST_ANSWER, AnswerKey, Question
@@ -13,10 +14,12 @@ from pages.shared.session.slides import SlideList
 MOST_NUMBERS = 6  # different ones in a tally
 
 
-def title(scenes: SlideList, place: int) -> Content:
-    count = len(scenes.slides)
+def title(scenes: SlideList, shown: Showing) -> Content:
+    """While a question is open, the scene's own title is hidden: it could give the answer."""
+    count, place = len(scenes.slides), shown.place
+    words = "Question" if shown.is_concealed else shown.slide.title.strip() or "Figure"
     position = tag("span", f"{place + 1} of {count}", kind="knn-note") if count > 1 else None
-    return tag("h1", literal(scenes.slides[place].title), aria_live="polite"), position
+    return tag("h1", literal(words), aria_live="polite"), position
 
 
 def arrows(scenes: SlideList, place: int) -> Content:
@@ -70,7 +73,7 @@ def outcome(key: AnswerKey, own: str | None) -> Content:
         said.append("That is correct.")
     elif key.written:
         said += ["The correct answer is ", html.bold(literal(key.written)), "."]
-    return tag("p", said, role="status")
+    return tag("p", said, role="status", kind="knn-outcome")
 
 
 def tally(key: AnswerKey, answers: Iterable[str], is_revealed: bool) -> Content:

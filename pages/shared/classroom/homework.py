@@ -17,6 +17,7 @@ from pages.shared.session.slides import Slide, SlideList
 from pages.shared.session.tracking import watch
 
 MARKS = {True: "correct", False: "incorrect", None: "not marked"}
+_RETURNED = "This browser has kept earlier answers. If they are not yours, press “Start again”."
 _AGAIN = "Start again? Your answers are then deleted from this browser."
 
 
@@ -25,10 +26,8 @@ class Homework(Viewer):
         self.scenes = scenes
         self.asked = [place for place, slide in enumerate(scenes.slides) if slide.question]
         self.answers, self.place = FrozenMap[int, str](), 0
-        for place, answer in saved.get("answers", []):
-            with suppress(InputError):  # it was not stored by this page
-                if place in self.asked:
-                    self.answers |= {place: _key_of(scenes.slides[place]).read(str(answer))}
+        self._restore(saved.get("answers", []))
+        self.has_returned = bool(self.answers)  # on a shared computer, this may be someone else
         self._go_to(int(saved.get("place", 0)))
         super().__init__()
 
@@ -38,16 +37,20 @@ class Homework(Viewer):
         return Showing(place, self.scenes.slides[place], is_open)
 
     def saved(self) -> dict[str, Any]:
-        return {"place": self.place, "answers": list(self.answers.items())}
+        return {"place": self.place, "answers": sorted(self.answers.items())}
 
     def bar(self) -> Content:
-        place, done = self.showing().place, watch(lambda: len(self.answers))
+        shown, done = self.showing(), watch(lambda: len(self.answers))
         actions = [
             html.button(f"Answer sheet ({done} of {len(self.asked)})", sends=["sheet"]),
             html.button("Start again", sends=["again"], data_confirm=_AGAIN),
         ]
-        arrows = cards.arrows(self.scenes, place)
-        return cards.title(self.scenes, place), tag("nav", actions if done else None, arrows)
+        arrows = cards.arrows(self.scenes, shown.place)
+        returned = (
+            tag("p", _RETURNED, kind="knn-note") if watch(lambda: self.has_returned) else None
+        )
+        own = tag("div", actions if done else None, kind="knn-own-answers")
+        return cards.title(self.scenes, shown), own, tag("nav", arrows), returned
 
     def panel(self) -> Content:
         shown, key = self.showing(), self.answer_key()
@@ -58,6 +61,7 @@ class Homework(Viewer):
         return cards.asked(shown.slide.question), reply
 
     def click(self, sent: Any) -> None:
+        self.has_returned = False
         match sent:
             case ["step", int(step)]:
                 self._go_to(self.place + step)
@@ -66,6 +70,10 @@ class Homework(Viewer):
             case ["again"]:
                 self.answers, self.place = FrozenMap(), 0
                 self.forget_changes()
+            case ["other tab", []]:  # she has started again there
+                self.answers = FrozenMap()
+            case ["other tab", list(answers)]:
+                self._restore(answers)
             case _:
                 self._answer(*cards.answer_in(sent))
 
@@ -75,13 +83,23 @@ class Homework(Viewer):
         for place in self.asked:
             slide, answer = self.scenes.slides[place], self.answers.get(place)
             assert slide.question
-            marked = ["", "", "not answered"]
+            title, marked = "", ["", "", "not answered"]
             if answer is not None:
-                key = _key_of(slide)
+                key, title = _key_of(slide), slide.title
                 marked = [answer, key.written, MARKS[key.is_correct(answer)]]
-            rows.append([self.scenes.title, place + 1, slide.title, slide.question.text, *marked])
+            rows.append([self.scenes.title, place + 1, title, slide.question.text, *marked])
         heads = ["list", "scene", "title", "question", "my answer", "correct answer", "result"]
         return pd.DataFrame(rows, columns=heads)
+
+    def _restore(self, answers: list[tuple[int, str]]) -> None:
+        """Add the answers that the browser has kept. This must not depend on any preview."""
+        for place, answer in answers:
+            if place in self.asked and place not in self.answers:
+                question = self.scenes.slides[place].question
+                assert question
+                key = AnswerKey() if question.kind == "query" else AnswerKey.of(question, None)
+                with suppress(InputError):  # it was not stored by this page
+                    self.answers |= {place: key.read(str(answer))}
 
     def _go_to(self, place: int) -> None:
         self.place = min(max(place, 0), len(self.scenes.slides) - 1)
@@ -96,7 +114,4 @@ class Homework(Viewer):
 
 def _key_of(slide: Slide) -> AnswerKey:
     assert slide.question
-    if slide.question.kind != "query":
-        return AnswerKey.of(slide.question, None)
-    preview = previews.request(slide.page, slide.link).result()
-    return AnswerKey.of(slide.question, preview.prediction)
+    return previews.answer_key(slide, slide.question)

@@ -26,8 +26,14 @@ def read(content: bytes) -> SlideList:
         raise InputError("This file is not a list of scenes from KNN Explorer.")
     if isinstance(version := whole.get("version"), int) and version > VERSION:
         raise InputError("This list comes from a newer KNN Explorer. Update this one to open it.")
-    with record.checked(DAMAGED):
+    if version != VERSION:
+        raise InputError(DAMAGED)
+    try:
         scenes = SlideList.from_record(whole)
+    except InputError:  # which names a limit
+        raise
+    except record.DAMAGE:
+        raise InputError(DAMAGED) from None
     for number, slide in enumerate(scenes.slides, 1):
         try:
             link.read_link(slide.link, slide.page)

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import streamlit as st
+
 from knn_core.support.checks import InputError
 from knn_core.support.progress import Progress
-from pages.shared.classroom import list_file, question_editor
+from pages.shared.classroom import list_file, network, question_editor
 from pages.shared.figures import html
 from pages.shared.figures.html import Content, tag
 from pages.shared.server import downloads
@@ -23,6 +25,7 @@ HOW = (
     "Make a list of scenes for a lecture or a homework. On any page, open a figure's menu (⋯) and "
     "choose “Add to my list of scenes” or “Ask a question about it”."
 )
+LOCAL = "The app's address means “this computer”, so its links will not work for students."
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,11 @@ class _File:
 
 def show() -> None:
     """The button and, while that is pressed, the panel."""
-    html.show("teach", _content, on_click=_click, width="content")
+    is_local = network.is_local(st.context.url or "")
+    html.show("teach", lambda: _content(is_local), on_click=_click, width="content")
 
 
-def _content() -> Content:
+def _content(is_local: bool) -> Content:
     scenes, is_open = scene_list.current(), OPEN.get()
     label = f"Teach ({len(scenes.slides)})" if scenes.slides else "Teach"
     button = html.button(label, sends=["toggle"], aria_expanded="true" if is_open else "false")
@@ -46,19 +50,20 @@ def _content() -> Content:
         return button
     close = html.button("Close", sends=["toggle"], aria_keyshortcuts="Escape")
     top = tag("header", tag("h2", "Your list of scenes"), close)
-    body = _list(scenes) if scenes.slides else tag("p", HOW)
+    body = _list(scenes, is_local) if scenes.slides else tag("p", HOW)
     named: Any = {"kind": "knn-scene-list", "aria_label": "Your list of scenes"}
     return button, tag("section", top, body, _files(scenes), **named)
 
 
-def _list(scenes: SlideList) -> Content:
+def _list(scenes: SlideList, is_local: bool) -> Content:
     uses = [
         html.button("Present", sends=["present"], kind="knn-button knn-primary"),
         html.button("Homework link", sends=["homework", None]),
     ]
     items = [_item(place, slide, len(scenes.slides)) for place, slide in enumerate(scenes.slides)]
     title = tag("label", "Title of the list", _title(scenes.title, None))
-    return tag("p", uses, kind="knn-actions"), title, tag("ol", items)
+    note = tag("p", LOCAL, kind="knn-note") if is_local else None
+    return tag("p", uses, kind="knn-actions"), note, tag("ol", items), title
 
 
 def _title(title: str, place: int | None, **more: Any) -> Content:

@@ -5,22 +5,27 @@ she touches it.
 """
 
 import logging
+import math
+import threading
+import time
+from collections import OrderedDict
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from knn_core.support.checks import InputError
 from pages.shared.classroom import staging
 from pages.shared.classroom.staging import Entry
-from pages.shared.session import link
+from pages.shared.session import link, memory
 from pages.shared.session.history import History
-from pages.shared.session.questions import Prediction
+from pages.shared.session.questions import AnswerKey, Prediction, Question
 from pages.shared.session.scene import Scene
 from pages.shared.session.screen import Element, Screen
+from pages.shared.session.slides import Slide
 from pages.shared.session.state import State
 from pages.shared.session.workspace import Workspace
 
-KEPT = 200  # previews, of some tens of kilobytes each
+KEPT, ROOM = 200, 24 * memory.MB  # previews, and their bytes in all
+RETRY = 5  # seconds for which a failure is kept: memory may be free again after that
 _threads = ThreadPoolExecutor(4, thread_name_prefix="knn-preview")
 
 
@@ -33,15 +38,63 @@ class Preview:
     prediction: Prediction | None = None
     fault: str = ""  # why there is nothing to show
 
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.fault or any(entry["frame"]["fault"] for entry in self.whole))
+
+    @property
+    def size(self) -> int:
+        """In bytes. `without_words` shares its texts with `whole`."""
+        frames = [entry["frame"] for entry in (*self.whole, *self.data_only)]
+        return sum(len(text) for frame in frames for text in frame["parts"].values())
+
+
+@dataclass
+class _Kept:
+    future: Future[Preview] = field(init=False)
+    size: int = 0
+    expires: float = math.inf
+
+
+_kept = OrderedDict[tuple[str, str], _Kept]()  # the one that was last asked for comes last
+_lock = threading.Lock()
+
 
 def scene_of(page: str, text: str) -> Scene:
     """The scene of a link or, with no link, the page as a new visitor sees it."""
     return link.read_link(text, page) if text else Scene(page, "", State())
 
 
-@lru_cache(KEPT)
 def request(page: str, text: str) -> Future[Preview]:
-    return _threads.submit(_preview, page, text)
+    with _lock:
+        kept = _kept.get((page, text))
+        if not kept or time.monotonic() >= kept.expires:
+            kept = _kept[page, text] = _Kept()
+            kept.future = _threads.submit(_prepare, kept, page, text)
+        _kept.move_to_end((page, text))
+        return kept.future
+
+
+def answer_key(slide: Slide, question: Question) -> AnswerKey:
+    """If the question asks for the query's prediction, this waits for the slide's preview."""
+    if question.kind != "query":
+        return AnswerKey.of(question, None)
+    preview = request(slide.page, slide.link).result()
+    if preview.fault:
+        raise InputError(preview.fault)
+    return AnswerKey.of(question, preview.prediction)
+
+
+def _prepare(kept: _Kept, page: str, text: str) -> Preview:
+    """Compute a preview, and drop the oldest ones to make room for it."""
+    preview = _preview(page, text)
+    with _lock:
+        kept.size = preview.size
+        if preview.has_failed:
+            kept.expires = time.monotonic() + RETRY
+        while len(_kept) > KEPT or sum(each.size for each in _kept.values()) > ROOM:
+            _kept.popitem(last=False)
+    return preview
 
 
 def _preview(page: str, text: str) -> Preview:
@@ -54,7 +107,7 @@ def _preview(page: str, text: str) -> Preview:
         return Preview(fault=str(error))
     except Exception:  # every viewer would otherwise wait for ever
         logging.getLogger(__name__).exception("A scene failed")
-        return Preview(fault="This scene failed.")
+        return Preview(fault="This scene could not be drawn. Reload the page to try again.")
 
 
 def _finished_elements(space: Workspace, figure: str) -> dict[str, Element]:

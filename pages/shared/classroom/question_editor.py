@@ -33,12 +33,14 @@ def fields(place: int, question: Question | None) -> Content:
     made = [select("Kind of answer", "kind", kinds, question.kind if question else "")]
     if not question:
         return made
-    made.append(text("Question", "text", question.text, maxlength=questions.LONGEST_QUESTION))
+    made.append(
+        text("Question", "text", question.text, maxlength=questions.LONGEST_QUESTION, autofocus="")
+    )
     if question.kind == "choices":
         options = {"": "None: it is a poll"} | {each: each for each in question.choices}
         correct = AnswerKey.of(question, None).written
         made.append(
-            text("Choices, one on each line", "choices", "\n".join(question.choices), rows=4)
+            text("Choices, one on each line", "choices", "\n".join(question.choices), rows=3)
         )
         made.append(select("Correct choice", "correct_choice", options, correct))
     if question.kind == "number":
@@ -51,7 +53,7 @@ def fields(place: int, question: Question | None) -> Content:
     box = tag(
         "input", type="checkbox", checked=question.shows_figure, data_sends=sends("shows_figure")
     )
-    words = "Show the whole figure with the question. Otherwise its results stay hidden."
+    words = "Show the whole figure before the answer. Only its written result is then hidden."
     return [*made, tag("label", box, words, kind="knn-tick")]
 
 
@@ -63,8 +65,7 @@ def edited(slide: Slide, name: str, value: Any) -> Question | None:
             return None
         case "kind" if value in KINDS:
             question = replace(question, kind=value)
-            if value == "query":  # refused now, if the figure has no query
-                AnswerKey.of(question, previews.request(slide.page, slide.link).result().prediction)
+            previews.answer_key(slide, question)  # which refuses a query that the figure lacks
             return question
         case "text":
             return replace(question, text=str(value)[: questions.LONGEST_QUESTION])
@@ -89,5 +90,9 @@ def _with_choices(question: Question, lines: str) -> Question:
         raise InputError(f"The choices can have {questions.LONGEST_TYPED_CHOICES:,} characters.")
     choices = tuple(filter(None, (" ".join(line.split()) for line in lines.splitlines())))
     correct = AnswerKey.of(replace(question, kind="choices"), None).correct
-    place = choices.index(correct) if correct in choices else None
+    place = None
+    if correct in choices:
+        place = choices.index(correct)
+    elif len(choices) == len(question.choices):  # the correct choice is being reworded
+        place = question.correct_choice
     return replace(question, choices=choices, correct_choice=place)

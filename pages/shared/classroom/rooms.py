@@ -1,5 +1,7 @@
 """A teacher's room: the scene that his class sees, and its answers. It lives only in memory."""
 
+import hashlib
+import re
 import secrets
 import threading
 import time
@@ -9,6 +11,7 @@ from weakref import WeakKeyDictionary, WeakSet
 
 from knn_core.support.checks import InputError
 from knn_core.support.frozen import FrozenMap
+from pages.shared.classroom.viewer import Showing
 from pages.shared.session.slides import SlideList
 from pages.shared.session.workspace import Workspace
 
@@ -16,6 +19,7 @@ MOST_ROOMS, MOST_STUDENTS = 50, 300
 MOST_ANSWERS, IN_SECONDS = 5, 5  # from one browser
 WITHOUT_TEACHER, LONGEST = 30 * 60, 6 * 3600  # seconds after which a room ends
 LETTERS, CODE_LENGTH = "BCDFGHJKMNPQRSTVWXZ23456789", 5  # no vowels, and none that look alike
+_KEY = re.compile("[0-9a-f]{32}")
 
 
 @dataclass(frozen=True)
@@ -30,15 +34,24 @@ class Poll:
 class Room:
     """Only a teacher's viewer, which has shown the `key`, calls `go_to`, `change_poll` or `end`."""
 
-    def __init__(self, scenes: SlideList, code: str, key: str) -> None:
-        self.scenes, self.code, self.key = scenes, code, key
+    def __init__(self, scenes: SlideList, key: str) -> None:
+        self.scenes, self.code, self.key = scenes, _code_for(key), key
         self.place, self.present = 0, 0  # among the scenes; how many students are connected
         self.polls = [Poll() for _ in scenes.slides]
-        self.teachers = WeakSet[Workspace]()
+        self._teachers = WeakSet[Workspace]()
         self._students = WeakKeyDictionary[Workspace, str]()  # and the browser of each
         self._answered: dict[str, list[float]] = {}  # when each browser last did
         self._lock = threading.RLock()
         self._opened = self._teacher_seen = time.monotonic()
+
+    def showing(self) -> Showing:
+        place = self.place
+        slide = self.scenes.slides[place]
+        return Showing(place, slide, bool(slide.question) and not self.polls[place].is_revealed)
+
+    def add_teacher(self, space: Workspace) -> None:
+        with self._lock:
+            self._teachers.add(space)
 
     def admit(self, space: Workspace, browser: str) -> bool:
         """Whether there is room for this student. Someone who has answered keeps her place."""
@@ -48,6 +61,10 @@ class Room:
                 return False
             self._students[space] = browser
             return True
+
+    def leave(self, space: Workspace) -> None:
+        with self._lock:
+            self._students.pop(space, None)
 
     def answer(self, browser: str, place: int, answer: str) -> None:
         """Count an answer, in place of any earlier one from this browser."""
@@ -61,7 +78,7 @@ class Room:
             self._answered[browser] = [*recent, now]
             self.polls[place] = replace(poll, answers=poll.answers | {browser: answer})
             waiting = [space for space, own in self._students.items() if own == browser]
-            _wake([*self.teachers, *waiting])
+            _wake([*self._teachers, *waiting])
 
     def go_to(self, place: int) -> None:
         self.place = min(max(place, 0), len(self.polls) - 1)
@@ -75,51 +92,68 @@ class Room:
     def end(self) -> None:
         if _rooms.get(self.code) is self:
             _rooms.pop(self.code, None)
+        with self._lock:
+            self.polls = [Poll(is_revealed=poll.is_revealed) for poll in self.polls]
         self._wake_everyone()
 
     def check_attendance(self) -> None:
         """Count the students, and end the room if its time is over."""
         now = time.monotonic()
         with self._lock:
-            if any(space.waker for space in self.teachers):
+            if any(space.waker for space in self._teachers):
                 self._teacher_seen = now
             present = len({browser for space, browser in self._students.items() if space.waker})
             if present != self.present:
                 self.present = present
-                _wake(list(self.teachers))
+                _wake(list(self._teachers))
         if now - self._teacher_seen > WITHOUT_TEACHER or now - self._opened > LONGEST:
             self.end()
 
     def _wake_everyone(self) -> None:
         with self._lock:
-            _wake([*self.teachers, *self._students])
+            _wake([*self._teachers, *self._students])
 
 
 _rooms: dict[str, Room] = {}
 _opening = threading.Lock()
-awaiting_a_room = WeakSet[Workspace]()  # students whose teacher may be about to come back
+_students = WeakSet[Workspace]()  # of all rooms and of none: a teacher may be about to come back
 
 
 def find(code: str) -> Room | None:
     return _rooms.get(code)
 
 
-def open_room(scenes: SlideList, code: str = "", key: str = "") -> tuple[Room, bool]:
-    """The room with this code and key, or a new one, and whether it is new.
+def wake_when_a_room_opens(space: Workspace) -> None:
+    with _opening:
+        _students.add(space)
 
-    A code that is free is used again, so that a class finds its teacher after a restart.
+
+def open_room(scenes: SlideList, key: str = "") -> tuple[Room, bool]:
+    """The room with this key, or a new one, and whether it is new.
+
+    The code follows from the key, so that a class finds its teacher again after a restart.
     """
     with _opening:
-        room = _rooms.get(code)
+        room = _rooms.get(_code_for(key))
         if room and secrets.compare_digest(room.key.encode(), key.encode(errors="replace")):
             return room, False
         if len(_rooms) >= MOST_ROOMS:
             raise InputError(f"This server already has {MOST_ROOMS} classes. Try again later.")
-        while code in _rooms or len(code) != CODE_LENGTH or set(code) - set(LETTERS):
-            code = "".join(secrets.choice(LETTERS) for _ in range(CODE_LENGTH))
-        room = _rooms[code] = Room(scenes, code, secrets.token_urlsafe())
-    _wake(list(awaiting_a_room))
+        while not _KEY.fullmatch(key) or _code_for(key) in _rooms:
+            key = secrets.token_hex(16)
+        room = Room(scenes, key)
+        _rooms[room.code] = room
+        _wake(list(_students))
     return room, True
+
+
+def _code_for(key: str) -> str:
+    digest = hashlib.sha256(key.encode(errors="replace")).digest()
+    return "".join(LETTERS[byte % len(LETTERS)] for byte in digest[:CODE_LENGTH])
+
+
+def is_any_open() -> bool:
+    return bool(_rooms)
 
 
 def check_attendance() -> None:

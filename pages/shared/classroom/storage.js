@@ -25,5 +25,10 @@ export function storeFor(mode) {
   return {
     read: () => attempt(() => JSON.parse(storage().getItem(key))) ?? {},
     write: (saved) => attempt(() => storage().setItem(key, JSON.stringify(saved))),
+    /** `hear` is given what another tab has written. */
+    follow: (hear) =>
+      addEventListener("storage", (event) => {
+        if (event.key === key && event.newValue) hear(JSON.parse(event.newValue));
+      }),
   };
 }

@@ -8,7 +8,16 @@ from pages.shared.classroom.rooms import Room
 from pages.shared.classroom.viewer import Showing, Viewer
 from pages.shared.figures import html
 from pages.shared.figures.html import Content, literal, tag
+from pages.shared.session.screen import Reply
 from pages.shared.session.tracking import watch
+
+_CODE_FIELD: Any = {"autocapitalize": "characters", "autocomplete": "off", "spellcheck": "false"}
+
+
+def code_in(address: str) -> str:
+    """The code in an address that was typed by hand, or in the end of one."""
+    last = address.strip(" /.").rpartition("/")[2].upper()
+    return "" if last == "JOIN" else last
 
 
 class Student(Viewer):
@@ -16,7 +25,7 @@ class Student(Viewer):
         self.code, self.browser = code, browser
         self._room: Room | None = None
         super().__init__()
-        rooms.awaiting_a_room.add(self.space)
+        rooms.wake_when_a_room_opens(self.space)
 
     def update(self) -> None:
         room = rooms.find(self.code)
@@ -28,23 +37,26 @@ class Student(Viewer):
         super().update()
 
     def showing(self) -> Showing | None:
-        if not (room := watch(lambda: self._room)):
-            return None
-        place = watch(lambda: room.place)
-        slide = room.scenes.slides[place]
-        is_revealed = watch(lambda: room.polls[place].is_revealed)
-        return Showing(place, slide, bool(slide.question) and not is_revealed)
+        room = watch(lambda: self._room)
+        return watch(room.showing) if room else None
+
+    def close(self) -> None:
+        if self._room:
+            self._room.leave(self.space)
+        super().close()
 
     def bar(self) -> Content:
         shown = self.showing()
         if not (shown and self._room):
-            return tag("h1", "KNN Explorer")
-        return cards.title(self._room.scenes, shown.place)
+            return tag("h1", "Join a class")
+        return cards.title(self._room.scenes, shown)
 
     def panel(self) -> Content:
         shown, room, key = self.showing(), self._room, self.answer_key()
         if not (shown and room):
-            return tag("p", self._why_outside(), role="status")
+            field = tag("input", name="code", aria_label="Class code", **_CODE_FIELD)
+            form = html.form(field, submit="Join", sends="join", data_key="code")
+            return tag("p", self._why_outside(), role="status"), form
         if not (shown.slide.question and key):
             return None
         place = shown.place
@@ -56,14 +68,24 @@ class Student(Viewer):
         status = tag("p", "Your answer is anonymous." if own is None else sent, role="status")
         return cards.asked(shown.slide.question), cards.answer_form(key, place, own), status, texts
 
-    def click(self, sent: Any) -> None:
-        place, typed = cards.answer_in(sent)
+    def click(self, sent: Any) -> Reply | None:
+        match sent:
+            case ["join", {"code": str(typed)}]:
+                if not (room := rooms.find(code_in(typed))):
+                    raise InputError("No class has this code. Check it with your teacher.")
+                return {"go_to": f"join/{room.code}"}
+        self._answer(*cards.answer_in(sent))
+        return None
+
+    def _answer(self, place: int, typed: str) -> None:
         shown, key = self.on_stage, self.answer_key()
         if not (self._room and shown and key and shown.place == place):
             raise InputError("This question is closed, so your answer was not counted.")
         self._room.answer(self.browser, place, key.read(typed))
 
     def _why_outside(self) -> str:
+        if not self.code:
+            return "Type the code at the end of the address that your teacher shows."
         if watch(lambda: rooms.find(self.code)):
             return f"This class is full: it has {rooms.MOST_STUDENTS} students."
         return "This class has ended, or its address was mistyped. Check it with your teacher."

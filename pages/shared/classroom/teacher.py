@@ -1,15 +1,14 @@
 """The teacher's tab, which presents a list of scenes. Only it can move, reveal or end its room."""
 
-import ipaddress
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
-from urllib.parse import urlsplit
 
 import segno
 
 from knn_core.support.wording import counted
 from pages.shared.classroom import cards, previews, rooms
+from pages.shared.classroom.network import is_local
 from pages.shared.classroom.rooms import Poll
 from pages.shared.classroom.viewer import Showing, Viewer
 from pages.shared.figures import html
@@ -28,26 +27,30 @@ class Teacher(Viewer):
         self.shows_address = bool(saved.get("shows_address", True))
         self._open(saved)
         super().__init__()
-        self.room.teachers.add(self.space)
+        self.room.add_teacher(self.space)
 
     def _open(self, saved: dict[str, Any]) -> None:
-        code, key = str(saved.get("code", "")), str(saved.get("key", ""))
-        self.room, is_new = rooms.open_room(self.scenes, code, key)
+        self.room, is_new = rooms.open_room(self.scenes, str(saved.get("key", "")))
+        if is_new:  # the server may have restarted, and what was revealed must stay so
+            revealed = saved.get("revealed", [])
+            self.room.polls = [
+                Poll(is_revealed=at in revealed) for at in range(len(self.room.polls))
+            ]
         self._go_to(int(saved.get("place", 0)) if is_new else self.room.place)
 
     def showing(self) -> Showing:
-        place = watch(lambda: self.room.place)
-        slide = self.room.scenes.slides[place]
-        is_revealed = watch(lambda: self.room.polls[place].is_revealed)
-        return Showing(place, slide, bool(slide.question) and not is_revealed)
+        return watch(lambda: self.room.showing())
 
     def saved(self) -> dict[str, Any]:
         room = self.room
         own = {"place": room.place, "shows_address": self.shows_address}
-        return own | ({"code": room.code, "key": room.key} if self._is_open() else {})
+        if not self._is_open():
+            return own
+        revealed = [place for place, poll in enumerate(room.polls) if poll.is_revealed]
+        return own | {"code": room.code, "key": room.key, "revealed": revealed}
 
     def bar(self) -> Content:
-        place, scenes = self.showing().place, self.room.scenes
+        shown, scenes = self.showing(), self.room.scenes
         if not self._is_open():
             actions = [html.button("Start a new class", sends=["start"])]
         else:
@@ -57,7 +60,7 @@ class Teacher(Viewer):
                 html.button(f"Join address ({joined})", sends=["address"], aria_expanded=expanded),
                 html.button("End the class", sends=["end"], data_confirm=_END),
             ]
-        return cards.title(scenes, place), tag("nav", actions, cards.arrows(scenes, place))
+        return cards.title(scenes, shown), tag("nav", actions, cards.arrows(scenes, shown.place))
 
     def panel(self) -> Content:
         status: Content
@@ -84,7 +87,7 @@ class Teacher(Viewer):
                 room.end()
             case ["start"] if not self._is_open():
                 self._open({"place": room.place})
-                self.room.teachers.add(self.space)
+                self.room.add_teacher(self.space)
                 self.shows_address = True
             case _:
                 raise ValueError(sent)
@@ -102,13 +105,14 @@ class Teacher(Viewer):
         address = f"{self.home}join/{watch(lambda: self.room.code)}"
         warning = (
             "Students cannot reach this address, because it means “this computer”. Start the app "
-            "with --host 0.0.0.0, and open it by this computer's address on the network."
+            "with --host 0.0.0.0. Then change the start of this tab's address to the computer's "
+            "address on the network."
         )
         return tag(
             "section",
             tag("img", src=_qr_code(address), alt="A QR code of the address"),
             tag("p", "Join at ", tag("code", address.removeprefix("http://"))),
-            tag("p", warning, kind="knn-warning") if _is_local(address) else None,
+            tag("p", warning, kind="knn-warning") if is_local(address) else None,
             kind="knn-invitation",
         )
 
@@ -121,7 +125,7 @@ class Teacher(Viewer):
         if poll.is_revealed:
             action = html.button("Ask again", sends=["again", place], data_confirm=_AGAIN)
         else:
-            action = html.button("Reveal the answer", sends=["reveal", place])
+            action = html.button("Reveal the answer", sends=["reveal", place], kind=_PRIMARY)
         return tag(
             "section",
             cards.asked(shown.slide.question),
@@ -132,6 +136,7 @@ class Teacher(Viewer):
         )
 
 
+_PRIMARY = "knn-button knn-primary"
 _END = "End the class for everyone? Its answers are then deleted."
 _AGAIN = "Ask this question again? Its answers so far are then deleted."
 
@@ -157,12 +162,3 @@ def _with_texts(poll: Poll, show: bool) -> Poll:
 @lru_cache(rooms.MOST_ROOMS)
 def _qr_code(address: str) -> str:
     return segno.make_qr(address, error="m").svg_data_uri(light="white", omitsize=True)
-
-
-def _is_local(address: str) -> bool:
-    name = urlsplit(address).hostname or ""
-    try:
-        number = ipaddress.ip_address(name)
-    except ValueError:
-        return name.rpartition(".")[2] == "localhost"
-    return number.is_loopback or number.is_unspecified

@@ -117,5 +117,9 @@ async function begin() {
 }
 
 addEventListener("hashchange", () => location.reload());
+store.follow(({ answers }) => {
+  if (answers && JSON.stringify(answers) !== JSON.stringify(shown.saved?.answers))
+    connection.edit({ element: "viewer-bar", sent: ["other tab", answers] });
+});
 listenForSteps(regions.bar);
 begin();

@@ -4,6 +4,7 @@ It shows the scene's shared preview until the visitor touches it, and then her o
 """
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +37,7 @@ class Viewer:
         self.space = Workspace(screen=Screen(on_stage=True, drawn=True))
         self.preview: Preview | None = None  # of what is shown, once it is ready
         self.on_stage: Showing | None = None
+        self._coming = Future[Preview]()  # held here, since the cache may drop it
         self._stage: dict[str, Any] = {}
         self._is_live = False
         self._histories: dict[int, History] = {}  # of the scenes that she has touched
@@ -59,6 +61,10 @@ class Viewer:
     def saved(self) -> dict[str, Any]:
         """What the browser keeps, and hands back after a reload or a restart."""
         return {}
+
+    def close(self) -> None:
+        """The tab has gone."""
+        self.space.stop_jobs()
 
     def answer_key(self) -> AnswerKey | None:
         """For the question that is shown, once its scene is ready."""
@@ -85,7 +91,7 @@ class Viewer:
         screen = self.space.screen
         with Reads().recording():
             wanted = self.showing()
-        if wanted != self.on_stage or not self._stage:
+        if wanted != self.on_stage or not self._stage or self._can_try_again():
             self._turn_to(wanted)
         if wanted and not self.preview:
             self._show_preview(wanted)
@@ -99,6 +105,13 @@ class Viewer:
         if edit["element"] == "tab":
             return edit["op"] == "hidden" or (self._is_live and edit["op"] in ("undo", "redo"))
         return self._go_live() if "number" in edit else self._is_live
+
+    def _can_try_again(self) -> bool:
+        """Whether the scene has failed, and a new attempt at it has begun."""
+        shown = self.on_stage
+        if self._is_live or not (shown and self.preview and self.preview.has_failed):
+            return False
+        return previews.request(shown.slide.page, shown.slide.link) is not self._coming
 
     def _go_live(self) -> bool:
         """Make the visitor's own copy of the scene, and say whether she may change it."""
@@ -126,15 +139,14 @@ class Viewer:
         screen.elements, screen.reads = dict(self.surroundings), Reads()
         self._put_on_stage([], "Preparing the figure…" if wanted else "")
         if wanted:
-            future = previews.request(wanted.slide.page, wanted.slide.link)
-            if not future.done():
-                future.add_done_callback(lambda _: space.wake())
+            self._coming = previews.request(wanted.slide.page, wanted.slide.link)
+            if not self._coming.done():
+                self._coming.add_done_callback(lambda _: space.wake())
 
     def _show_preview(self, shown: Showing) -> None:
-        future = previews.request(shown.slide.page, shown.slide.link)
-        if not future.done():
+        if not self._coming.done():
             return
-        preview = self.preview = future.result()
+        preview = self.preview = self._coming.result()
         question = shown.slide.question
         if not (shown.is_concealed and question):
             self._put_on_stage(preview.whole, preview.fault)

@@ -49,7 +49,8 @@ export function patch(parent, nodes) {
         ? "swatch"
         : "text";
     let child = parent.childNodes[at];
-    if (child?.kind !== kind) {
+    const isNew = child?.kind !== kind;
+    if (isNew) {
       const made = node.tag ? element(node.tag) : node.swatch ? swatch(node.swatch) : new Text();
       if (child) child.replaceWith(made);
       else parent.append(made);
@@ -69,6 +70,7 @@ export function patch(parent, nodes) {
       else child.setAttribute(name, value);
     }
     child.had = node.with;
+    if (isNew && child.autofocus) child.focus();
   });
 }
 
@@ -85,8 +87,15 @@ export default function mount(root, { send }) {
   };
   const tell = (field, held = false) => {
     const value = field.type === "checkbox" ? field.checked : field.value;
-    send({ sent: [sent(field), value], held });
+    send({ sent: [sent(field), value], held, gesture: field.typing });
   };
+  // A text area is sent as it is typed, since other fields depend on it. It is one step of Undo.
+  root.addEventListener("input", ({ target }) => {
+    if (!target.matches("textarea[data-sends]")) return;
+    target.typing ??= `typing ${performance.now()}`;
+    tell(target);
+  });
+  root.addEventListener("focusout", ({ target }) => delete target.typing);
   async function tellFile(field) {
     const [file] = field.files;
     if (file) send({ sent: [sent(field), await file.slice(0, field.dataset.most).text()] });

@@ -6,6 +6,8 @@ import { Plot } from "./plot.js";
 
 // It is laid out small and saved large, so that its letters are legible from the back of a room.
 const [WIDTH, HEIGHT, SCALE, MARGIN] = [800, 450, 2.4, 16];
+// Plotly's part of the image cannot load the page's font, and its words would overlap in another.
+const FONT = "Arial, sans-serif";
 const MOST_ENTRIES = 24; // of a legend
 
 /** For each figure on the page, by its name: a function that gives its plot and its legend. */
@@ -41,6 +43,7 @@ function copyOf(plot, height, keepsShape) {
   const frame = element("div");
   frame.style.cssText =
     "position: fixed; left: -9999px; max-height: none; min-height: 0; --zoom: 1";
+  frame.style.fontFamily = FONT;
   [frame.style.width, frame.style.height] = size.map((side) => `${side}px`);
   plot.frame.closest("[data-element]").append(frame);
   const copy = new Plot(frame, plot.Plotly);
@@ -50,7 +53,7 @@ function copyOf(plot, height, keepsShape) {
 
 export async function saveImage(name, title, subtitle) {
   const { plot, legend, keepsShape } = sources.get(name)();
-  const { theme } = plot;
+  const theme = { ...plot.theme, font: FONT };
   const pen = element("canvas", { width: WIDTH * SCALE, height: HEIGHT * SCALE }).getContext("2d");
   pen.scale(SCALE, SCALE);
   pen.fillStyle = theme.paper;

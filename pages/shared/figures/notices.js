@@ -59,6 +59,7 @@ const REPLIES = {
   embed: (link, { title }) => offerCopy(frameFor(link, title), "Code to embed", "code"),
   address: (address) => offerCopy(inApp(address), "Link for students", "link"),
   open: (address) => openTab(inApp(address)),
+  go_to: (address) => location.assign(inApp(address)),
   scroll_to: scrollTo,
   image: (name, { title, subtitle }) => saveImage(name, title, subtitle),
   download: (file, { number }) => download(file, number).catch((error) => say(error.message)),

@@ -25,7 +25,8 @@ QUERY_QUESTION = Question("query", "What does KNN predict for the query?")
 def obey(name: str, edit: Edit) -> Reply | None:
     exhibit = workspace().screen.elements[name].exhibit
     assert exhibit
-    title = exhibit.title()
+    page = workspace().screen.page
+    title = exhibit.title() or PAGES[page].title
     match edit["how"]:
         case "link":
             return {"link": link.make_link(name)}
@@ -34,8 +35,7 @@ def obey(name: str, edit: Edit) -> Reply | None:
         case "image":
             return {"image": name, "title": title, "subtitle": describe(name)}
         case "add" | "ask" as how:
-            page = workspace().screen.page
-            title = text.shortened(title or PAGES[page].title, LONGEST_TITLE)
+            title = text.shortened(title, LONGEST_TITLE)
             slide = Slide(title, page, link.make_link(name, portable=True))
             if how == "ask":
                 question = QUERY_QUESTION if exhibit.prediction() else Question()

@@ -21,7 +21,7 @@ from knn_core.support.checks import InputError
 from pages.shared import glossary
 from pages.shared.classroom import list_file, rooms
 from pages.shared.classroom.homework import Homework
-from pages.shared.classroom.student import Student
+from pages.shared.classroom.student import Student, code_in
 from pages.shared.classroom.teacher import Teacher
 from pages.shared.classroom.viewer import Embedded, Viewer
 from pages.shared.server import assets
@@ -64,7 +64,7 @@ def forget_closed_tabs() -> None:
         elif now - visit.seen > PATIENCE:
             _visits.pop(token, None)
             visitors.viewing_spaces.pop(token, None)
-            space.stop_jobs()
+            visit.viewer.close()
     rooms.check_attendance()
 
 
@@ -92,7 +92,7 @@ def _view_at(scope: Scope) -> tuple[str, int] | None:
     if not scope["path"].startswith(home):
         return None
     first, *rest = scope["path"].removeprefix(home).split("/")
-    if first.lower() == "join" and rest:
+    if first.lower() == "join":
         return "join", len(rest)
     if first in ("present", "homework"):
         return first, len(rest)
@@ -154,7 +154,7 @@ def _viewer_of(asked: dict[str, Any]) -> Viewer:
                 raise ValueError
             return Embedded(page, text if name == "#scene" else "")
         case "join":
-            return Student(path.rpartition("/")[2].upper(), str(asked["browser"]))
+            return Student(code_in(path), str(asked["browser"]))
         case "present":
             return Teacher(_scenes_in(name, text), home, saved)
         case "homework":
