@@ -107,3 +107,4 @@ def test_a_link_opens_on_its_figure(visit):
     address = author.get_by_label("Link to this picture").input_value()
     reader = visit(address, viewport=driver.PHONE)
     expect(element(reader, name)).to_be_in_viewport(ratio=0.8)
+    assert reader.get_by_test_id("stMain").evaluate("page => page.scrollTop") > 0

@@ -100,7 +100,7 @@ def _item(place: int, slide: Slide, count: int) -> Content:
 
 def _files(scenes: SlideList) -> Content:
     save = html.button("Save the list", sends=["save"]) if scenes.slides else None
-    field = {"data_sends": to_json(["open"]), "data_most": list_file.LARGEST + 1}
+    field: Any = {"data_sends": to_json(["open"]), "data_most": list_file.LARGEST + 1}
     chooser = tag("label", "Open a saved list", tag("input", type="file", accept=".json", **field))
     examples = [
         html.button(f"Open {words}", sends=["example", name], kind="knn-link")
