@@ -103,11 +103,11 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             legend=[(look, words) for look, words in plane.legend(scaled) if look],
             title=title,
             alt=lambda: f"{title}: the query and its {counted(k(), 'nearest neighbour')}.",
-            numbers=numbers,
-            height=340,
             beside=[f"{name}-key", "slider-k"],
             data_only={"marks": lambda: [*_axis(scaled), marks.query(query())]},
             about=lambda: [sharing.data_name(), *sharing.model_settings(scaling)],
+            numbers=numbers,
+            height=340,
         )
         html.show(f"{name}-key", caption, announced=True)
 

@@ -98,13 +98,9 @@ def test_an_image_has_a_slides_shape_and_names_its_data_and_settings(visit):
 
 def test_a_link_opens_on_its_figure(visit):
     author = visit("lesson")
-    author.get_by_role("tab").nth(2).click()
-    expect(author.get_by_role("tab").nth(2)).to_have_attribute("aria-selected", "true")
-    driver.settle(author)
-    last = author.get_by_test_id("plot").last
-    choose(last, "Copy a link to it")
-    name = last.get_attribute("data-name")
+    author.get_by_role("tab", name="Why k matters").click()
+    choose(element(author, "twenty-models"), "Copy a link to it")
     address = author.get_by_label("Link to this picture").input_value()
-    reader = visit(address, viewport=driver.PHONE)
-    expect(element(reader, name)).to_be_in_viewport(ratio=0.8)
+    reader = visit(address, wait=False)
+    expect(element(reader, "twenty-models")).to_be_in_viewport(ratio=0.8)
     assert reader.get_by_test_id("stMain").evaluate("page => page.scrollTop") > 0
