@@ -34,7 +34,7 @@ def arrows(scenes: SlideList, place: int) -> Content:
 
 
 def asked(question: Question) -> Content:
-    return tag("p", literal(question.text), kind="knn-asked")
+    return tag("p", literal(question.text), kind="knn-question-text")
 
 
 def answer_form(key: AnswerKey, place: int, own: str | None) -> Content:
