@@ -21,7 +21,7 @@ from knn_core.support.checks import InputError
 from knn_core.support.wording import counted, figures, quoted
 from pages.scaling import scores, units
 from pages.scaling.scores import Results
-from pages.shared.figures import html, marks, plane, projected
+from pages.shared.figures import html, marks, plane, projected, sharing
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -103,6 +103,9 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             legend=[(look, words) for look, words in plane.legend(scaled) if look],
             title=title,
             alt=lambda: f"{title}: the query and its {counted(k(), 'nearest neighbour')}.",
+            beside=[f"{name}-key", "slider-k"],
+            data_only={"marks": lambda: [*_axis(scaled), marks.query(query())]},
+            about=lambda: [sharing.data_name(), *sharing.model_settings(scaling)],
             numbers=numbers,
             height=316,
         )
