@@ -81,7 +81,7 @@ def _of(elements: dict[str, Element]) -> Preview:
     data_only = {name: each.concealed() for name, each in wordless.items()}
     return Preview(
         entries(elements),
-        entries(wordless),
+        entries({name: each.without_words() for name, each in wordless.items()}),
         entries({name: each for name, each in data_only.items() if each}),
         exhibit.prediction(),
     )

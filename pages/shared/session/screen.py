@@ -51,6 +51,8 @@ class Exhibit:
     prediction: Callable[[], Prediction | None] = lambda: None  # for its query, if it has one
     # Its data's name and then its settings, besides its sliders. By default, the chosen table's.
     about: Callable[[], Sequence[str]] = tuple
+    # If it states its result itself: parts to use in place of its own, so that it only draws it.
+    without_words: Mapping[str, object] = field(default_factory=dict)
 
 
 class Element:
@@ -76,8 +78,16 @@ class Element:
             return self
         if self.exhibit.data_only is None:
             return None
+        return self._with_parts(self.exhibit.data_only)
+
+    def without_words(self) -> "Element":
+        """What may be shown of it with a question that shows the whole figure."""
+        changes = self.exhibit and self.exhibit.without_words
+        return self._with_parts(changes) if changes else self
+
+    def _with_parts(self, changes: Mapping[str, object]) -> "Element":
         sources = {name: part.source for name, part in self.parts.items()}
-        return Element({**sources, **self.exhibit.data_only}, files=self.files)
+        return Element({**sources, **changes}, files=self.files)
 
     def frame(self, whole: bool = False) -> dict[str, Any] | None:
         """What has changed since the last frame, if anything has."""
