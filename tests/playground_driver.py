@@ -78,5 +78,14 @@ class Playground:
             self.page.get_by_label(f"Query {axis}").blur()
         self.shows(query=f"{x},{y}")
 
+    def ask(self, words: str) -> str:
+        """Add a question about the picture, and return the address of the homework."""
+        self.press("Add a question")
+        box = self.page.locator(".knn-scene-list textarea")
+        box.fill(words)
+        box.blur()
+        self.press("Homework link")
+        return self.page.get_by_label("Link for students").input_value()
+
     def map_pixels(self) -> str:
         return self.plot.locator("canvas").first.evaluate("canvas => canvas.toDataURL()")

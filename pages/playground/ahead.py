@@ -34,7 +34,7 @@ def answers() -> dict[str, Any] | None:
 
 
 def maps(batch: range) -> list[Mark] | None:
-    drawing, size = shown.drawing(), shown.SIZE.get()
+    drawing, size = shown.drawing(), shown.size()
     ks = batch[: max(len(drawing) - batch[0] + 1, 0)]
     if not (ks and size and is_wanted()) or drawing.on_line:
         return None

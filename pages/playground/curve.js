@@ -1,6 +1,7 @@
 // The training score and the leave-one-out score against k, with a line at the current k.
 
 import { element, patch, write } from "../shared/figures/html.js";
+import { sources } from "../shared/figures/image.js";
 import { menu, numberActions } from "../shared/figures/menu.js";
 import { Plot } from "../shared/figures/plot.js";
 
@@ -20,19 +21,18 @@ export class Curve extends Plot {
     this.numbers = element("div", { className: "knn-numbers" });
     const actions = () => [
       ...numberActions(this.numbers.childNodes, send),
-      ["Save as image", () => this.saveImage()],
+      ["Save as image", () => this.box && send({ op: "scores-image" })],
     ];
+    sources.set("scores-by-k", () => ({ plot: this, legend: this.legend() }));
     const corner = element("div", { className: "knn-corner" }, key, menu(actions));
     const ariaLabel = "The training score and the leave-one-out score for each k";
     const parts = [corner, frame, this.note, this.numbers];
     root.append(element("div", { role: "figure", ariaLabel }, ...parts));
   }
 
-  saveImage() {
-    if (!this.box) return;
+  legend() {
     const looks = [NEUTRAL, "text"].map((colour) => [colour, "square"]);
-    const legend = (this.scores?.names ?? []).map((name, at) => [looks[at], name]);
-    this.save("scores-by-k", "Scores for each k", legend);
+    return (this.scores?.names ?? []).map((name, at) => [looks[at], name]);
   }
 
   /** Until new `scores` arrive, the old curves stay, pale and without their numbers. */

@@ -1,5 +1,7 @@
 """Makes a drawing from two features of a table and its target."""
 
+from itertools import islice
+
 import numpy as np
 
 from knn_core.datasets import Dataset, Plan
@@ -8,12 +10,25 @@ from knn_core.support.target import Target
 from knn_core.support.wording import counted
 from pages.shared.session.drawing import MOST_ROWS, Drawing
 
+FEW_VALUES = 5  # a feature with no more different values than this is a poor axis
+
 
 def numeric_columns(plan: Plan) -> list[str]:
     """The columns that can be an axis: the numeric features first."""
     features = plan.named("numeric")
     others = [name for name, column in plan.columns.items() if column.is_measure]
     return list(dict.fromkeys([*features, *others]))
+
+
+def usual_axes(plan: Plan) -> list[str]:
+    """The first two continuous features or, if there are too few, other numeric columns."""
+    columns = [name for name in numeric_columns(plan) if name != plan.target.choice]
+    rows = slice(None, None, max(len(plan.table) // MOST_ROWS, 1))
+    continuous = (
+        name for name in plan.named("numeric") if plan.table[name].iloc[rows].nunique() > FEW_VALUES
+    )
+    chosen = list(dict.fromkeys([*islice(continuous, 2), *columns]))[:2]
+    return [name for name in columns if name in chosen]
 
 
 def drawing_of(plan: Plan, columns: list[str], name: str, private: bool) -> Drawing:

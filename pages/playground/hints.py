@@ -6,7 +6,7 @@ import numpy as np
 
 from knn_core.distance import METRICS
 from knn_core.support.wording import counted, quoted
-from pages.playground import question, shown
+from pages.playground import shown
 from pages.playground.shown import seen
 from pages.shared.figures import html, overlays
 from pages.shared.session.settings import K
@@ -41,12 +41,13 @@ def cautions() -> list[str]:
 
 def guide() -> list[html.Node]:
     """Short paragraphs on the data, on what the marks mean, and on what the visitor can do."""
-    marks = _rules() if question.hides_answer() else _layers()
-    if question.is_guessing():
-        action = "Choose your answer to see the prediction."
-    else:
-        action = "Click to add a point. Drag a point or the query to move it."
-    return _paragraphs(" ".join(_data()), " ".join([*marks, *_units()]), action)
+    action = "Click to add a point. Drag a point or the query to move it."
+    return _paragraphs(" ".join(_data()), " ".join([*_layers(), *_units()]), action)
+
+
+def question_guide() -> list[html.Node]:
+    """The same while a question is open: the data, and the rules that give the prediction."""
+    return _paragraphs(" ".join(_data()), " ".join([*_rules(), *_units()]))
 
 
 @lru_cache(64)  # every step of a drag asks again for the same words

@@ -9,7 +9,7 @@ import pandas as pd
 
 from knn_core.explanation import Ranking
 from knn_core.support.checks import InputError
-from pages.playground import ahead, answer, bayes, hints, question, shown
+from pages.playground import ahead, answer, bayes, description, hints, shown
 from pages.playground.scores import Scores
 from pages.playground.shown import ALL_K, CELLS, CURVE_OPEN, INSTANT, LINEAR_MODEL, SIZE, seen
 from pages.shared.figures import live, overlays, palette, plane, steps
@@ -17,12 +17,13 @@ from pages.shared.figures.marks import Mark
 from pages.shared.figures.numbers import Numbers
 from pages.shared.session import jobs
 from pages.shared.session.canvas import OPENING
-from pages.shared.session.screen import Edit
+from pages.shared.session.screen import Edit, Exhibit, Reply
 from pages.shared.session.settings import K
 from pages.shared.session.tracking import Derived
 from pages.shared.widgets import text, undo
 
 MOST_LIVE_CELLS = 1500  # more Voronoi cells are too slow for a drag, and are drawn when it ends
+SCORES, SCORES_TITLE = "scores-by-k", "Scores for each k"
 
 jobs.publish(OPENING.drawing)
 
@@ -31,12 +32,11 @@ def show(caution: str) -> None:
     """`caution` is shown beside the picture, with the picture's own cautions."""
     ranking, scored = Derived(_ranking), Derived(_scored)
     neighbours = Numbers("neighbours", "Nearest neighbours", _neighbour_table)
-    scores = Numbers("scores-by-k", "Scores for each k", partial(_score_table, scored))
+    scores = Numbers(SCORES, SCORES_TITLE, partial(_score_table, scored))
     always: dict[str, Callable[[], object]] = {
         "drawing": _drawing,
         "state": partial(_state, caution),
         "chart": _chart,
-        "question": question.card,
         "guide": hints.guide,
     }
     revealing: dict[str, Callable[[], object]] = {
@@ -52,25 +52,37 @@ def show(caution: str) -> None:
         "neighbour_table": neighbours.content,
         "score_table": lambda: scores.content() if _scores_if_open(scored) else None,
     }
-    parts = always | {name: partial(_unless_hidden, part) for name, part in revealing.items()}
-    files: Any = {"css": "playground/playground.css", "plotly": True}
+    parts = always | {name: partial(_once_measured, part) for name, part in revealing.items()}
+    concealed = dict.fromkeys(revealing) | {
+        "state": partial(_state, caution, concealed=True),
+        "guide": hints.question_guide,
+    }
+    drawn = {name: parts[name] for name in ("map", "overlays", "mistakes")}
+    neighbourhood = partial(_once_measured, partial(_neighbourhood, ranking))
+    exhibit = Exhibit(
+        description.title,
+        data_only=concealed | {"chart": _axes},
+        without_words=concealed | drawn | {"answer": neighbourhood},
+        prediction=description.prediction,
+        about=description.about,
+    )
+    files: Any = {"css": "playground/playground.css", "plotly": True, "exhibit": exhibit}
     command = partial(_command, {table.name: table for table in (neighbours, scores)})
-    live.element("playground", "playground/main.js", parts, command, **files)
+    live.element(shown.FIGURE, "playground/main.js", parts, command, **files)
 
 
-def _may_reveal() -> bool:
-    """A link may hold a question. It arrives before the size, so nothing is revealed until then."""
-    return bool(SIZE.get()) and not question.hides_answer()
+def _once_measured(part: Callable[[], object]) -> object:
+    """No result goes with the page, because a link may ask a question about the same picture.
 
-
-def _unless_hidden(part: Callable[[], object]) -> object:
+    The browser sends its link before the size of its axes.
+    """
     try:
-        return part() if _may_reveal() else None
+        return part() if shown.size() else None
     except InputError:  # the answer's prompt gives the cause
         return None
 
 
-def _command(tables: dict[str, Numbers], edit: Edit) -> None:
+def _command(tables: dict[str, Numbers], edit: Edit) -> Reply | None:
     """Edits of the canvas itself go straight to it, so that none is lost on leaving the page."""
     match edit["op"]:
         case "k":
@@ -88,12 +100,13 @@ def _command(tables: dict[str, Numbers], edit: Edit) -> None:
         case "curve":
             CURVE_OPEN.set(bool(edit["open"]))
         case "numbers" | "save":
-            if _may_reveal():
-                tables[edit["table"]].obey(edit)
-        case "question":
-            question.command(edit["sent"])
+            tables[edit["table"]].obey(edit)
+        case "scores-image":
+            subtitle = " · ".join(description.about(with_k=False))
+            return {"image": SCORES, "title": SCORES_TITLE, "subtitle": subtitle}
         case unknown:
             raise ValueError(unknown)
+    return None
 
 
 def _drawing() -> dict[str, Any]:
@@ -113,7 +126,7 @@ def _drawing() -> dict[str, Any]:
     }
 
 
-def _state(caution: str) -> dict[str, Any]:
+def _state(caution: str, concealed: bool = False) -> dict[str, Any]:
     return {
         "k": shown.k(),
         "depth": shown.depth(),
@@ -121,18 +134,22 @@ def _state(caution: str) -> dict[str, Any]:
         "ahead": ahead.is_wanted(),
         "query": seen("query"),
         **undo.titles(),
-        "hidden": question.hides_answer(),
-        "locked": question.is_guessing(),
+        "concealed": concealed,
         "curve_open": CURVE_OPEN.get(),
         "hints": [*hints.cautions(), caution] if caution else hints.cautions(),
     }
 
 
+def _axes() -> dict[str, Any]:
+    x, y, target = seen("drawing.names")
+    names = x, target if seen("drawing.on_line") else y
+    return plane.axes(names, np.reshape(shown.ranges(), (2, 2)), shown.stage_size())
+
+
 def _chart() -> dict[str, Any]:
-    (x, y, target), ranges = seen("drawing.names"), shown.ranges()
-    chart = plane.axes((x, target if seen("drawing.on_line") else y), np.reshape(ranges, (2, 2)))
-    if _may_reveal() and (sample := shown.bayes()):
-        chart["data"] = jobs.cached(bayes.contours, sample, ranges, keep=2)
+    chart = _axes()
+    if shown.size() and (sample := shown.bayes()):
+        chart["data"] = jobs.cached(bayes.contours, sample, shown.ranges(), keep=2)
     return chart
 
 
@@ -150,9 +167,15 @@ def _answer(ranking: Derived[Ranking]) -> dict[str, Any]:
         return {"prompt": str(error)}
 
 
+def _neighbourhood(ranking: Derived[Ranking]) -> dict[str, Any]:
+    """The answer with only the marks that it draws on the map."""
+    verdicts = _answer(ranking).get("verdicts", {})
+    return {"verdicts": {k: {"marks": verdict["marks"]} for k, verdict in verdicts.items()}}
+
+
 def _map() -> Mark | None:
     """The picture of the model at this k, unless the browser has it already."""
-    drawing, k, size, ranges = shown.drawing(), shown.k(), SIZE.get(), shown.ranges()
+    drawing, k, size, ranges = shown.drawing(), shown.k(), shown.size(), shown.ranges()
     if not (k and size) or any(k in batch and ahead.maps(batch) for batch in ahead.BATCHES):
         return None
     if drawing.on_line:

@@ -3,8 +3,9 @@
 
 import { connection } from "../shared/figures/connection.js";
 import { element, patch, write } from "../shared/figures/html.js";
+import { sources } from "../shared/figures/image.js";
 import { dotSize } from "../shared/figures/marks.js";
-import { numberActions } from "../shared/figures/menu.js";
+import { numberActions, sceneActions } from "../shared/figures/menu.js";
 import { Plot } from "../shared/figures/plot.js";
 import { Curve } from "./curve.js";
 import { dockPanels } from "./dock.js";
@@ -41,6 +42,7 @@ class Playground {
     this.curve = new Curve(this.panel.scores, tools.Plotly, (edit) =>
       this.send({ ...edit, table: "scores-by-k" }),
     );
+    sources.set("playground", () => this.imageSource());
     const { signal } = (this.mounted = new AbortController());
     listen(this, signal);
     dockPanels(frame, this.panel.answer, signal);
@@ -88,19 +90,22 @@ class Playground {
     this.send({ ...edit, canvas: true }, merge);
   }
 
-  /** The neighbours are not offered while a question hides them. */
   menuActions() {
-    const image = ["Save as image", () => this.saveImage()];
-    if (this.state.hidden) return [image];
     const send = (edit) => this.send({ ...edit, table: "neighbours" });
-    return [...numberActions(this.numbers.childNodes, send), image];
+    return [
+      ...sceneActions(["playground"], this.tools.send),
+      ...numberActions(this.numbers.childNodes, send),
+    ];
   }
 
-  saveImage() {
-    const { short_labels: labels, targets, values } = this.drawing;
+  imageSource() {
+    const { short_labels: labels, targets, values, names } = this.drawing;
     const shown = labels.length ? [...new Set(targets)].sort((a, b) => a - b) : values;
-    const legend = shown.map((target) => [this.look(target), labels[target] ?? `${target}`]);
-    this.plot.save("playground", `k = ${this.k()}`, legend);
+    const words = (target) => labels[target] ?? `${+target.toPrecision(4)}`.replace("-", "−");
+    const entries = shown.map((target) => [this.look(target), words(target)]);
+    // On a stage, the axes keep their shape by themselves.
+    const keepsShape = !this.parts.chart.layout.yaxis.scaleanchor;
+    return { plot: this.plot, legend: [[null, `${names[2]}:`], ...entries], keepsShape };
   }
 
   // A target is a class's number or a regression's value. `which` gives its index in the looks, and
@@ -192,8 +197,8 @@ class Playground {
 
   /** The query's marker stays within the axes, with an arrow if the query itself does not. */
   marker() {
-    const [[x, y], { verdict }] = [this.query(), this];
-    const place = [x, this.drawing.kind === "line" && verdict ? verdict.prediction : y];
+    const [x, y] = this.query();
+    const place = [x, this.drawing.kind === "line" ? (this.verdict?.prediction ?? y) : y];
     const pixels = this.plot.to(...place);
     const kept = this.plot.within(pixels);
     const [right, up] = [Math.sign(pixels[0] - kept[0]), Math.sign(kept[1] - pixels[1])];
@@ -203,7 +208,7 @@ class Playground {
 
   queryMarks(verdict) {
     const { at, right, up } = this.marker();
-    const colour = verdict ? this.look(verdict.prediction)[0] : NEUTRAL;
+    const colour = verdict?.sentence ? this.look(verdict.prediction)[0] : NEUTRAL;
     const marks = [{ type: "query", at, colour }];
     const arrow = { words: [ARROWS[1 - up][1 + right]], shift: [23 * right, 23 * up] };
     const style = { colour: "text", size: 22, bold: true };
@@ -233,8 +238,7 @@ class Playground {
     const { drawing, state, answers, track, overlays, mistakes, scores } = parts;
     this.parts = parts;
     const { plot, panel, lifted, brush } = this;
-    this.root.classList.toggle("knn-hiding", state.hidden);
-    this.root.classList.toggle("knn-locked", state.locked);
+    this.root.classList.toggle("knn-concealed", state.concealed);
     if (changed.has("chart")) this.drawChart(parts.chart);
     if (!plot.box) return;
     const [k, query, points, tags] = [this.k(), this.query(), this.shown(), plot.frame.dataset];
@@ -246,11 +250,11 @@ class Playground {
     const map = verdict && (ahead.find((each) => each.k === k) ?? parts.map);
     const curve = map?.type === "path" ? map : null;
 
-    this.when("map", [map, drawing, !answer, state.hidden && k], () => {
+    this.when("map", [map, drawing, !answer, state.concealed && k], () => {
       if (verdict && !map) return; // keep the old one until its successor is here
       plot.drawMap(curve ? null : map);
-      if (!answer && !state.hidden) return;
-      Object.assign(tags, { k: state.hidden ? k : (map?.k ?? 0), points: drawing.x.length });
+      if (!answer && !state.concealed) return;
+      Object.assign(tags, { k: state.concealed ? k : (map?.k ?? 0), points: drawing.x.length });
       tags.drawn = Number(tags.drawn ?? 0) + 1;
     });
     const wrong = lifted ? undefined : mistakes?.[k];
@@ -264,16 +268,16 @@ class Playground {
     });
 
     this.when("toolbar", [drawing, state.undo, state.redo], () => this.toolbar.draw());
-    this.when("slider", [k, state.depth, state.locked, drawing], () => this.slider.show(k));
+    this.when("slider", [k, state.depth, state.concealed, drawing], () => this.slider.show(k));
     this.when("track", [track], () => this.slider.drawTrack(track));
-    this.when("question", [parts.question], () => panel.drawQuestion(parts.question));
-    this.when("verdict", [verdict, answer], () => panel.drawVerdict(verdict));
+    this.when("about", [state.concealed], () => panel.drawAbout(state.concealed));
+    this.when("verdict", [verdict, answer], () => panel.drawVerdict(state.concealed ? null : verdict));
     this.when("open", [this.isCurveOpen()], () => (panel.scores.open = this.isCurveOpen()));
     this.when("scores", [scores, plot.theme.text], () =>
       this.curve.draw(scores, this.curve.theme?.text !== plot.theme.text),
     );
     this.when("curve", [scores, k], () => this.curve.follow(k));
-    this.when("query", [`${query}`, state.locked, drawing.kind], () => panel.drawQuery(query));
+    this.when("query", [`${query}`, state.concealed, drawing.kind], () => panel.drawQuery(query));
     for (const [name, holder] of [
       ["guide", panel.guide],
       ["neighbour_table", this.numbers],

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from knn_core.support.checks import InputError
-from pages.playground.from_table import drawing_of, numeric_columns, too_few_columns
+from pages.playground.from_table import drawing_of, numeric_columns, too_few_columns, usual_axes
 from pages.shared.session import data
 from pages.shared.session.analysis import DRAWN
 from pages.shared.session.history import AUTOMATIC
@@ -97,11 +97,10 @@ def _chosen() -> Loaded | None:
 
 
 def _columns(loaded: Loaded) -> Columns:
-    label = loaded.plan.target.choice
-    axes = [name for name in numeric_columns(loaded.plan) if name != label]
-    usual = dict(zip(AXES, axes, strict=False)) | {TARGET: label}
-    kept = COLUMNS.get()
-    return kept if kept and kept.of.table is loaded.table else Columns(loaded, usual)
+    if (kept := COLUMNS.get()) and kept.of.table is loaded.table:
+        return kept
+    axes = dict(zip(AXES, usual_axes(loaded.plan), strict=False))
+    return Columns(loaded, axes | {TARGET: loaded.plan.target.choice})
 
 
 def _choose(loaded: Loaded, role: str, name: str) -> None:

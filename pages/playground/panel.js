@@ -1,7 +1,7 @@
 // Beside the plot: the result in a sentence, the vote, and the neighbours with their arithmetic.
 
 import { announce } from "../shared/figures/announcer.js";
-import words, { element, swatch, write } from "../shared/figures/html.js";
+import { element, swatch, write } from "../shared/figures/html.js";
 
 const [FIRST_ROWS, FIRST_SHARED] = [9, 3];
 
@@ -36,8 +36,8 @@ export class Panel {
     };
     this.shared = element("p", { className: "knn-muted" });
     this.guide = element("div", { className: "knn-key" });
-    const about = element("details", { open: true }, element("summary", {}, "About this picture"));
-    about.append(this.guide);
+    const about = (this.about = element("details", { className: "knn-about", open: true }));
+    about.append(element("summary", {}, "About this picture"), this.guide);
     // Python computes the scores only while they are open, so it holds that state.
     const onclick = (event) => {
       event.preventDefault();
@@ -67,36 +67,22 @@ export class Panel {
       span("knn-muted", "Query position"),
       ...this.inputs,
     );
-    const card = element("div");
-    this.card = words(card, { send: (edit) => app.send({ op: "question", ...edit, gesture }) });
-    // All that is typed before the focus moves is one step to undo.
-    let gesture;
-    card.addEventListener(
-      "focusin",
-      ({ target }) => (gesture = target.matches("textarea") && Math.random()),
-    );
-    // Every letter is sent, so that a link made at any moment holds what is on screen.
-    card.addEventListener("input", ({ target }) => {
-      if (target.matches("textarea")) target.dispatchEvent(new Event("change", { bubbles: true }));
-    });
-    this.question = element("div", { className: "knn-question", hidden: true }, card);
     this.vote = element("div", { className: "knn-vote" }, this.votes, this.average);
     this.answer = element("div", { className: "knn-answer" }, this.sentence, this.vote);
     this.comparison = element("p", { className: "knn-comparison" });
     this.answer.append(this.comparison);
-    root.append(query, this.question, this.answer, this.hints, about, this.scores, this.neighbours);
+    root.append(query, this.answer, this.hints, about, this.scores, this.neighbours);
   }
 
-  drawQuestion(content) {
-    this.question.hidden = !content.length;
-    if (content.length) this.card.draw({ content, style: "body" });
-    else this.question.firstChild.replaceChildren();
+  /** A stage has little room, so there the guide starts closed, unless a question needs it. */
+  drawAbout(concealed) {
+    this.about.open = concealed || !document.body.dataset.mode;
   }
 
   drawQuery(query) {
     const { state, drawing } = this.app;
     this.inputs.forEach((input, axis) => {
-      input.disabled = state.locked;
+      input.disabled = state.concealed;
       input.hidden = axis === 1 && drawing.kind === "line";
       if (query[axis] !== this.query?.[axis]) input.value = query[axis];
     });
@@ -139,9 +125,9 @@ export class Panel {
   drawVerdict(verdict) {
     const { answer, drawing } = this.app;
     const said = verdict?.sentence ?? answer?.prompt ?? "";
-    // The first prediction is not announced, unless it is the answer to a question.
+    // The first prediction is not announced.
     const before = this.sentence.textContent;
-    if (said !== before && (before || !this.question.hidden)) announce(this.sentence);
+    if (said !== before && before) announce(this.sentence);
     write(this.sentence, said);
     this.sentence.classList.toggle("knn-tie", Boolean(verdict?.tie));
     this.sentence.style.borderColor = verdict ? this.app.look(verdict.prediction)[0] : "";

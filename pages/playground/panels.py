@@ -10,7 +10,7 @@ from knn_core.datasets import generated
 from knn_core.datasets.generated import Sample
 from pages.playground import shown
 from pages.playground.shown import CELLS, LINEAR_MODEL, seen
-from pages.shared.figures import html
+from pages.shared.figures import html, sharing
 from pages.shared.server import downloads
 from pages.shared.session.drawing import MOST_ROWS, Drawing
 from pages.shared.session.workspace import change_canvas
@@ -92,6 +92,16 @@ def settings() -> None:
         disabled=not classes,
         help="Training: each point is one of its own neighbours. Leave-one-out: each point is "
         "predicted from the other points only.",
+    )
+
+
+def question_button() -> None:
+    why = "Add this picture to your list of scenes, with a question for your students"
+    html.show(
+        "ask",
+        html.button("Add a question", sends=None, title=why),
+        on_click=lambda _: sharing.obey(shown.FIGURE, {"how": "ask"}),
+        width="content",
     )
 
 

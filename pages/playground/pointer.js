@@ -16,7 +16,7 @@ export function listen(app, signal) {
   let press = null;
   let closing = false; // this press closes a panel, so it may drag but must not draw
   addEventListener("pointerdown", () => (closing = panelIsOpen()), { signal, capture: true });
-  const ready = () => plot.box && !app.state.locked;
+  const ready = () => plot.box && !app.state.concealed;
 
   const snapped = (place) =>
     place.map((value, axis) => {

@@ -11,8 +11,11 @@ from pages.shared.session.settings import K, Setting
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import analysed, workspace
 
+FIGURE = "playground"
 INSTANT = 50  # the slider's usual end, up to which the browser can hold every map
 SIZE = Setting[tuple[int, int] | None]("canvas-size", None, linked=False)  # of the axes, in pixels
+# Screens of every shape share a stage's first picture, so there the axes have one shape.
+STAGE_SIZE = (600, 400)
 ALL_K = Setting("all-k", False)  # the slider runs to the number of points
 CELLS, LINEAR_MODEL = Setting("canvas-cells", False), Setting("canvas-rival", False)
 CURVE_OPEN = Setting("canvas-curve-open", False, linked=False)
@@ -49,9 +52,18 @@ def depth() -> int:
     return count if ALL_K.get() or watch(lambda: space.model.k > INSTANT) else min(count, INSTANT)
 
 
+def stage_size() -> tuple[int, int] | None:
+    return STAGE_SIZE if workspace().screen.on_stage else None
+
+
+def size() -> tuple[int, int] | None:
+    """The size of the axes, once it is known."""
+    return stage_size() or SIZE.get()
+
+
 def ranges() -> tuple[float, ...]:
     """The ends of the x axis, and then of the y axis."""
-    return tuple(seen("drawing.view").ranges(*SIZE.get() or (700, 400)).ravel().tolist())
+    return tuple(seen("drawing.view").ranges(*size() or (700, 400)).ravel().tolist())
 
 
 def bayes() -> Sample | None:

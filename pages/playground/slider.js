@@ -25,8 +25,8 @@ export class KSlider extends Slider {
     this.draw({ label: "k", min: 1, max: Math.max(state.depth, 1) }, k, n ? null : "k = –");
     // The rail must not move under the pointer when k gains a digit.
     this.value.style.minWidth = state.depth > 99 ? "5em" : "";
-    this.input.disabled = !n || state.locked;
-    this.range.hidden = n <= state.instant || state.locked;
+    this.input.disabled = !n || state.concealed;
+    this.range.hidden = n <= state.instant || state.concealed;
     write(this.range, state.depth > state.instant ? `k up to ${state.instant}` : `k up to ${n}`);
   }
 

@@ -1,4 +1,4 @@
-// What a click adds, and the tools. A student who may not edit sees a legend in their place.
+// What a click adds, and the tools. While a question is open, a legend is in their place.
 
 import { onSlide } from "../shared/figures/gesture.js";
 import { element, icon, swatch } from "../shared/figures/html.js";

@@ -69,11 +69,9 @@ def legend_of_a_question(visit, starting_set, screen):
     teacher = Playground(visit())
     if starting_set:
         teacher.start_from(starting_set, 100)
-    teacher.press("Add a question")
-    expect(teacher.page.get_by_label("Your question")).to_be_visible()
-    teacher.press("Share as a link")
-    page = visit(teacher.page.get_by_label("Link to this picture").input_value(), viewport=screen)
-    expect(page.locator(".knn-choices")).to_be_visible()
+    page = visit(teacher.ask("What is predicted?"), wait=False, viewport=screen)
+    Playground(page)
+    expect(page.get_by_label("Your answer")).to_be_visible()
     expect(page.get_by_role("button", name="Erase")).to_be_hidden()
     expect(legend := page.get_by_role("group", name="Legend")).to_be_in_viewport(ratio=1)
     return legend

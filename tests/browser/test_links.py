@@ -1,9 +1,12 @@
+import re
+
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from tests import driver
 from tests.playground_driver import Playground
-from tests.stored import VERSION_1
+from tests.stored import VERSION_1, VERSION_2
 
 
 def test_a_files_words_stay_text_and_stay_out_of_links_and_storage(visit):
@@ -43,13 +46,16 @@ def test_a_link_opens_the_same_picture_in_another_browser(visit):
     expect(other.page.get_by_role("combobox", name="Weights")).to_have_value("1/d²")
 
 
-def test_a_question_hides_the_answer_through_a_reload_until_the_student_guesses(visit):
-    playground = Playground(visit())
-    words = "<b>Which</b> *class*, $1 or $2?"
-    playground.press("Add a question")
-    playground.page.get_by_label("Your question").fill(words)
-    playground.press("Share as a link")
-    address = playground.page.get_by_label("Link to this picture").input_value()
+@pytest.mark.parametrize("stored", [False, True], ids=["new", "version 2"])
+def test_a_question_hides_the_answer_through_a_reload_until_the_student_answers(
+    visit, server, stored
+):
+    if stored:
+        address = f"{server.url}#scene={VERSION_2['question'].text}"
+        words, points, correct = "Which class wins?", 11, "That is correct"
+    else:
+        words, points, correct = "<b>Which</b> *class*, $1 or $2?", 100, "The correct answer is B"
+        address = Playground(visit()).ask(words)
     page = visit("_stcore/health", wait=False)
     page.add_init_script(  # not even for a frame
         """new MutationObserver(() => {
@@ -57,28 +63,49 @@ def test_a_question_hides_the_answer_through_a_reload_until_the_student_guesses(
         }).observe(document, { subtree: true, childList: true, characterData: true })"""
     )
     page.goto(address)
-    expect(page.locator(".knn-asked")).to_have_text(words)
+    expect(page.locator(".knn-question")).to_have_text(words)
     page.reload()
-    expect(page.locator(".knn-asked")).to_have_text(words)
+    expect(page.locator(".knn-question")).to_have_text(words)
     (student := Playground(page)).click(1, 1)
+    student.plot.press("Enter")
     expect(student.plot.locator("canvas").first).to_be_hidden()
     assert not page.evaluate("sessionStorage.leak")
-    page.locator(".knn-choices").get_by_role("button", name="A").click()
-    expect(page.locator(".knn-question")).to_contain_text("At k = 5, KNN predicts B")
+    student.press("A")
+    expect(page.locator("aside")).to_contain_text(correct)
     expect(student.plot.locator("canvas").first).to_be_visible()
-    student.shows(points=100)
+    student.shows(points=points)
+    page.go_back()
+    assert page.url.endswith("_stcore/health")
 
 
 def test_undo_puts_a_questions_earlier_wording_back_in_its_box(visit):
     playground = Playground(page := visit())
     playground.press("Add a question")
-    box = page.get_by_label("Your question")
+    box = page.locator(".knn-scene-list textarea")
     usual = box.input_value()
     box.press_sequentially("Well, ")
-    expect(box).to_have_value("Well, " + usual)
-    expect(box).to_have_text("Well, " + usual)  # which is the server's answer
-    playground.press("Undo")
+    box.blur()
+    expect(page.get_by_role("button", name="Undo")).to_have_attribute("title", re.compile("list"))
+    page.keyboard.press("Control+z")
     expect(box).to_have_value(usual)
+
+
+@pytest.mark.parametrize("screen", [{"width": 900, "height": 560}, driver.PHONE], ids=str)
+def test_an_embedded_playground_fits_and_is_live(visit, screen):
+    playground = Playground(page := visit("?embed=true", wait=False, viewport=screen))
+    for part in (playground.plot, playground.slider, page.locator(".knn-listing")):
+        expect(part).to_be_in_viewport(ratio=0.99)
+    (left, bottom), (right, top) = corners = playground.pixel(1, 1), playground.pixel(5, 5)
+    assert right - left == pytest.approx(bottom - top, abs=1)  # so circles are round
+    playground.drag((7.5, 4.9), (3, 3))
+    expect(playground.plot).not_to_have_attribute("data-query", "7.5,4.9")
+    playground.click(9, 1)
+    playground.set_k(9)
+    playground.shows(points=101)
+    assert (playground.pixel(1, 1), playground.pixel(5, 5)) == corners
+    playground.press("Undo")
+    playground.press("Undo")
+    playground.shows(k=5, points=100)
 
 
 def test_a_stored_link_opens_and_a_damaged_one_says_so(visit):

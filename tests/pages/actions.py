@@ -118,8 +118,6 @@ def _of_canvas(visitor, random, parts):
         yield edit["op"], partial(visitor.send, edit | {"canvas": True})
     k = {"element": "playground", "op": "k", "value": int(random.integers(1, 20))}
     yield "k", partial(visitor.send, k)
-    if parts["question"]:
-        yield "guess", partial(visitor.send, k | {"op": "question", "sent": ["guess", 0]})
 
 
 def screen(visitor, without=()):

@@ -2,7 +2,10 @@
 
 import numpy as np
 
+from pages.shared.classroom import list_file
+from pages.shared.classroom.homework import Homework
 from pages.shared.figures import plane
+from tests.viewers import Tab
 from tests.visitor import Visitor, pixels
 
 
@@ -35,6 +38,13 @@ class Player(Visitor):
     def verdict(self):
         (verdict,) = self["answer"]["verdicts"].values()
         return verdict
+
+
+def homework_from(visitor, text):
+    """The tab to which a link that holds a question sends a visitor."""
+    path, _, scenes = visitor.open_link(text).replies.pop()["go_to"].partition("#list=")
+    assert path == "homework"
+    return Tab(Homework(list_file.from_address(scenes), {}))
 
 
 def add(*points, target=0, **more):

@@ -182,9 +182,8 @@ def test_forgetting_a_file_forgets_its_names_and_labels_which_the_tab_never_stor
     analyst = Analyst(secret, "Columns").fill("columns", "Weight of secret age", "0.5")
     analyst.open("Score").press("test", "Score the test rows").use("Target", "secret pay")
     analyst.use("Target", "secret class").go_to("playground").click("ask", None)
-    analyst.send({"element": "playground", "op": "question", "sent": ["guess", 1]}).go_to(
-        "choosing_k"
-    )
+    assert "shows an uploaded file" in analyst.replies.pop()["notice"]
+    analyst.go_to("choosing_k")
     analyst.use("Data", "drawn points").do(Setting("boundary", False).set, True)
     analyst.use("Horizontal axis", "secret pay").go_to("your_data")
     analyst.open("Columns").fill("columns", "Weight of secret pay", "0.5")

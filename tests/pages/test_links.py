@@ -1,22 +1,20 @@
-"""Links to the playground: what they hold, what they refuse, and a teacher's question."""
+"""Links to the playground: what they hold, and what they refuse."""
 
 import base64
 import json
 import zlib
-from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from knn_core import InputError, Model, plain
+from knn_core import InputError, Model
 from knn_core.datasets.generated import Sample
-from pages.playground.shown import CELLS, LINEAR_MODEL
+from pages.playground.shown import LINEAR_MODEL
 from pages.shared.session import backup, link, record
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.drawing import BLANKS, Drawing
-from pages.shared.session.workspace import Workspace, change_canvas
+from pages.shared.session.workspace import Workspace
 from tests.pages.playground_visitor import Player, add
 from tests.stored import VERSION_1
 from tests.visitor import Visitor
@@ -104,62 +102,6 @@ def test_a_link_refuses_an_upload_even_after_edits_and_more_than_500_points():
     player.edit({"op": "clear"}, add(*[[1, 1]] * 501)).click("link", None)
     upload, many = (reply["notice"] for reply in player.replies)
     assert "never includes an uploaded file" in upload and "up to 500" in many
-
-
-WORDS = "<b>Which</b> is *it*, $1 or $2?"
-
-
-def asking(drawing=None, **model):
-    teacher = Player(drawing, **model).click("ask", None)
-    return teacher.tell("question", sent=[["text"], WORDS])
-
-
-def card(player):
-    return json.dumps(player["question"])
-
-
-def told(player):
-    """The parts that hold anything, beyond the points and the question themselves."""
-    parts = player.space.screen.elements["playground"].parts
-    plain_parts = {"drawing", "state", "chart", "question", "guide"}
-    return [name for name in parts.keys() - plain_parts if player[name]] + player["chart"]["data"]
-
-
-def test_nothing_that_gives_the_answer_away_is_sent_until_the_student_guesses():
-    teacher = asking(k=3).do(CELLS.set, True).do(LINEAR_MODEL.set, True)
-    teacher.do(change_canvas, partial(replace, bayes=True, mistakes="left_out"))
-    assert not told(teacher) and "Students see" in card(teacher)
-    student = Player().open_link(teacher.link()).tell("ahead")
-    assert not told(student) and student["state"]["locked"] and not student.app.expander
-    assert WORDS in card(student) and "Students see" not in card(student)
-
-    points, labels = OPENING.drawing.points, OPENING.drawing.table["class"].to_numpy()
-    truth = plain.classify(points, labels, np.array(OPENING.query), 3)
-    student.tell("question", sent=["guess", int(truth == "A")])
-    assert f"At k = 3, KNN predicts {truth}." in card(student)
-    assert {"answer", "track", "scores", "overlays", "mistakes"} <= set(map(str, told(student)))
-    student.tell("question", sent=["guess", int(truth == "B")])
-    assert "correct" not in card(student)
-
-
-def test_a_guess_travels_in_no_link_and_does_not_answer_the_next_question():
-    teacher = asking().tell("question", sent=["guess", 1])
-    assert "Your answer is correct" in card(teacher) and told(teacher)
-    student = Player().open_link(teacher.link())
-    assert not told(student)
-    student.tell("question", sent=["guess", 0])
-    assert not told(student.open_link(teacher.edit({"op": "query", "to": [1, 1]}).link()))
-    assert told(student.open_link(teacher.tell("question", sent=["remove"]).link()))
-
-
-def test_a_guess_at_a_number_is_compared_with_the_average():
-    drawing = Drawing.of_sample(Sample("Hills"))
-    student = Player().open_link(asking(drawing).link()).tell("question", sent=["guess", None])
-    assert "Type your answer" in student.replies.pop()["notice"]
-    assert not told(student.tell("question", sent=[["number"], "9"]))
-    student.tell("question", sent=["guess", None])
-    truth = plain.regress(drawing.points, drawing.targets, np.array(OPENING.query), 5)
-    assert f"predicts {truth:.3f}. Your answer is {9 - truth:.2f} too high" in card(student)
 
 
 def test_no_answer_goes_with_the_page_since_a_link_may_follow_it():

@@ -103,16 +103,31 @@ def test_the_scores_are_not_computed_until_their_section_is_opened():
     assert names == ["Training accuracy", "Leave-one-out accuracy"]
 
 
-def test_the_menu_gives_the_neighbours_unless_a_question_hides_them():
+def test_the_menu_gives_the_neighbours():
     player = Player(k=3).tell("numbers", table="neighbours", open=True)
     nearest = np.sort(plain.measure(OPENING.drawing.points, np.array(OPENING.query)))[:3]
     assert all(f"{distance:.3f}" in _words(player["neighbour_table"]) for distance in nearest)
     saved = pd.read_csv(BytesIO(player.tell("save", table="neighbours").saved()))
     assert saved["distance"].tolist() == pytest.approx(nearest)
-    player.click("ask", None)
-    for table in ("neighbours", "scores-by-k"):
-        assert not player.tell("save", table=table).replies
-    assert not player["neighbour_table"]
+
+
+def test_an_image_is_named_after_its_data_and_settings():
+    player = Player(k=3, metric="manhattan").tell("share", how="image").tell("scores-image")
+    map_, scores = player.replies
+    settings = "unscaled · Manhattan distance · equal weights"
+    assert map_["title"] == "Decision map and nearest neighbours"
+    assert map_["subtitle"].endswith(f", 100 points · k = 3 · {settings}")
+    assert scores["subtitle"].endswith(f", 100 points · {settings}")
+
+
+def test_diabetes_is_drawn_on_continuous_features_as_a_regression():
+    player = Player()
+    assert "predict the class of" in player.said
+    player.use("Data", "diabetes")
+    assert "predict the value of" in player.said
+    assert min(len(set(player["drawing"][axis])) for axis in "xy") > 50
+    subtitle = player.tell("share", how="image").replies.pop()["subtitle"]
+    assert subtitle.startswith("442 rows of diabetes · k = 5 · standard scaling")
 
 
 def test_the_guide_introduces_the_data_and_defines_its_terms():

@@ -44,7 +44,7 @@ class Anyone(Player):
 
 
 def work(state):
-    return state.table, state.analyses, state.canvas.drawing, bool(state.question)
+    return state.table, state.analyses, state.canvas.drawing
 
 
 @pytest.mark.parametrize("case", range(len(CASES)), ids=lambda case: f"{CASES[case][0]}-{case}")
@@ -74,5 +74,4 @@ def test_undo_a_reload_a_restart_and_a_link_all_agree_with_the_screen(case):
         if after.private_tables:
             continue
         assert screen(visitor.restarted(), OF_THE_TAB) == shown, done
-        if not after.question:  # which a link shows as a student sees it
-            assert screen(Anyone(page).open_link(visitor.link()), OF_THE_TAB) == shown, done
+        assert screen(Anyone(page).open_link(visitor.link()), OF_THE_TAB) == shown, done

@@ -1,13 +1,11 @@
 """Someone else's scene is shown beside a visitor's own work, and neither changes the other."""
 
-import json
 import threading
 
-import numpy as np
 import pytest
 import streamlit as st
 
-from knn_core import Model, plain
+from knn_core import Model
 from knn_core.scoring import assessment
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.scene import Scene
@@ -27,55 +25,7 @@ def opened(monkeypatch):
     return pages
 
 
-def asking():
-    """At k = 3 the answer differs from the one at k = 50."""
-    teacher = Player(k=3).edit(
-        {"op": "query", "to": [3, 5]}, add(*[[3, 5.01], [3.01, 5]], target=1)
-    )
-    return teacher.click("ask", None).tell("question", sent=[["text"], "Which is it?"])
-
-
-def card(player):
-    return json.dumps(player["question"])
-
-
-def test_a_question_stays_out_of_the_links_of_other_pages():
-    teacher = asking()
-    for page in ("lesson", "kd_tree"):
-        reader = Visitor(page).open_link(teacher.go_to(page).link())
-        assert reader.go_to("playground").part("playground", "question") == []
-
-
-def test_a_student_is_marked_against_the_teachers_picture_whatever_she_does_elsewhere():
-    teacher = asking()
-    drawing = teacher.space.canvas.drawing
-    rows = drawing.points, drawing.table["class"].to_numpy(), np.array([3.0, 5])
-    assert (plain.classify(*rows, 3), plain.classify(*rows, 50)) == ("B", "A")
-
-    student = Player().edit(add([9, 1])).open_link(teacher.link())
-    student.tell("k", value=50).edit(add([3, 2]))
-    assert [reply["notice"] for reply in student.replies] == ["Make your guess first."] * 2
-    student.go_to("choosing_k").slide("k", 50).use("Data", "iris").go_to("playground")
-    assert student.points == teacher.points and student["state"]["k"] == 3
-    assert "3, KNN predicts B. Your answer is correct" in card(
-        student.tell("question", sent=["guess", 1])
-    )
-
-    student.edit(add([5, 5])).click("scene", "close")
-    assert (len(student.points), student["state"]["k"], student["question"]) == (101, 50, [])
-
-
-def test_after_a_restart_the_teacher_is_still_the_author_and_the_student_keeps_her_guess():
-    teacher = asking().restarted()
-    assert "Remove the question" in card(teacher) and not teacher["state"]["locked"]
-    student = Player().edit(add([9, 1])).open_link(teacher.link()).restarted()
-    assert student["state"]["locked"] and "Which is it?" in card(student)
-    student = student.tell("question", sent=["guess", 0]).restarted()
-    assert "You answered A" in card(student) and student["answer"]
-    assert len(student.click("scene", "close").points) == 101
-
-
-def test_a_link_with_no_question_is_one_step_and_keeps_the_rest_of_her_work():
+def test_a_link_is_one_step_and_keeps_the_rest_of_her_work():
     sender = Player(k=9).edit({"op": "clear"}, add([1, 1]))
     own = Player(feature_weights={"hue": 0.5}).edit(add([9, 1]))
     before = own.space.state
@@ -155,10 +105,3 @@ def test_a_look_at_the_test_rows_in_an_example_counts_as_her_own(opened):
     visitor.use("Choose k for the wine data").go_to(opened.pop()).slide("k", 9)
     assert "Test accuracy" in visitor.click("commit", "test").words("commit")
     assert "already scored" in visitor.go_to("your_data").words("test")
-
-
-def test_undo_brings_back_a_questions_earlier_wording():
-    teacher = asking()
-    for text in ("W", "Why?"):
-        teacher.tell("question", sent=[["text"], text], gesture=0.5)
-    assert "Which is it?" in card(teacher.undo())

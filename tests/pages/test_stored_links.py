@@ -10,7 +10,7 @@ from knn_core import Model, assess
 from knn_core.datasets import Dataset
 from knn_core.datasets.builtin import builtin
 from pages.shared.session import link
-from tests.pages.playground_visitor import Player
+from tests.pages.playground_visitor import Player, homework_from
 from tests.pages.your_data.analyst import Analyst
 from tests.stored import VERSION_2
 from tests.visitor import Visitor
@@ -38,14 +38,18 @@ def edited(name, **changes):
 def opened(stored):
     visitor = Player() if stored.page == "playground" else Visitor(stored.page)
     visitor.open_link(stored.text)
-    assert not visitor.replies
+    assert all(reply.keys() == {"scroll_to"} for reply in visitor.replies)
     return visitor
 
 
 @pytest.mark.parametrize("name", VERSION_2)
 def test_a_version_2_link_opens_whole(name):
     stored = VERSION_2[name]
-    visitor = opened(stored)
+    if name == "question":
+        student = homework_from(Player(), stored.text).answer(0, "A")
+        visitor = student.send({"canvas": True, "element": "playground", "op": "release"}).viewer
+    else:
+        visitor = opened(stored)
     state = visitor.space.state
     assert stored.data == (
         state.table if isinstance(stored.data, str) else len(state.canvas.drawing)
@@ -54,10 +58,7 @@ def test_a_version_2_link_opens_whole(name):
     assert state.analysis.model == Model(**stored.model | {"feature_weights": weights})
     settings = {key.removeprefix("data/"): value for key, value in stored.settings.items()}
     assert state.analysis.folds == settings.pop("folds", 5)
-    asked = settings.pop("question", None)
-    assert (state.question and state.question.text) == (
-        asked["text"] if name == "question" else None
-    )
+    settings.pop("question", None)
     if name == "choosing_k":
         settings["boundary-Across"] = "blood pressure"  # which was "bp"
     found = {key[1]: value for key, value in state.settings.items()}
@@ -100,9 +101,25 @@ def test_points_from_wine_in_a_version_2_link_get_readable_names_and_other_point
 def test_a_version_2_link_gives_the_playgrounds_answer_and_its_question():
     said = "KNN predicts A: the 3 nearest neighbours give A 78% of the weighted vote."
     assert opened(VERSION_2["playground"]).verdict["sentence"] == said
-    student = opened(VERSION_2["question"])
-    assert student["answer"] is None
-    assert student.tell("question", sent=["guess", 0]).verdict["sentence"] == said
+    student = homework_from(Player(), VERSION_2["question"].text)
+    assert "Which class wins?" in student.said and student.stage["playground"]["answer"] is None
+    assert "KNN predicts" not in student.received
+    assert "That is correct" in student.answer(0, "A").said
+    assert student.stage["playground"]["answer"]["verdicts"]["3"]["sentence"] == said
+
+
+def test_a_version_2_question_leaves_her_own_work_alone_and_may_have_no_text():
+    player = Player(k=50).edit({"op": "clear"})
+    own, step = player.space.state, player.space.history.to_undo
+    student = homework_from(player, edited("question", pages={"question": {"text": " "}}))
+    assert "What will KNN predict for the query?" in student.said
+    assert player.space.state is own and player.space.history.to_undo == step
+
+
+@pytest.mark.parametrize("change", [{"pages": {"question": 7}}, {"drawing": {"x": [1]}}])
+def test_a_damaged_version_2_question_sends_her_nowhere(change):
+    (reply,) = Player().open_link(edited("question", **change)).replies
+    assert "damaged" in reply["notice"]
 
 
 def test_a_version_2_link_to_a_tuned_model_has_a_caution_and_is_one_click_from_its_honest_score():

@@ -52,6 +52,12 @@ function openTab(href) {
   say(element("a", { href, target: "_blank" }, "Open the presentation"));
 }
 
+/** The page is emptied first, because it may be about to draw the answer to a question. */
+function leaveFor(href) {
+  document.body.replaceChildren();
+  location.replace(href);
+}
+
 // What to do with each field of a reply.
 const REPLIES = {
   notice: (words) => say(words),
@@ -59,6 +65,7 @@ const REPLIES = {
   embed: (link, { title }) => offerCopy(frameFor(link, title), "Code to embed", "code"),
   address: (address) => offerCopy(inApp(address), "Link for students", "link"),
   open: (address) => openTab(inApp(address)),
+  go_to: (address) => leaveFor(inApp(address)),
   scroll_to: scrollTo,
   image: (name, { title, subtitle }) => saveImage(name, title, subtitle),
   download: (file, { number }) => download(file, number).catch((error) => say(error.message)),

@@ -59,7 +59,7 @@ def _turn_to(space: Workspace, page: str) -> None:
     with space.commanded():
         # An example is left with its page, unless the visitor has worked on it.
         shared = space.shared if space.in_scene else None
-        if shared and not (shared.is_worked_on or space.state.question):
+        if shared and not shared.is_worked_on:
             space.close_scene()
         space.stop_jobs(lasting_too=False)
         space.lost &= not space.screen.drawn  # it has been said

@@ -1,7 +1,7 @@
 """One Undo for every change to a visitor's work.
 
-A gesture is a step if it changed an analysis, the choice of data, the points or the
-question. One that only changed the view, such as a tab, an axis or the query, is not. Undoing a
+A gesture is a step if it changed an analysis, the choice of data, the points or the list of
+scenes. One that only changed the view, such as a tab, an axis or the query, is not. Undoing a
 step takes back all that the gesture changed, the view included, and nothing else.
 """
 
@@ -145,10 +145,6 @@ def _reverted(now: Any, before: Any, after: Any) -> Any:
     return before
 
 
-def _question_text(state: State) -> str | None:
-    return state.question.text if state.question else None
-
-
 def _describe(before: State, after: State) -> str:
     """What a gesture did to the work, or an empty string if it changed only the view."""
     old_file, new_file = before.upload, after.upload
@@ -161,8 +157,6 @@ def _describe(before: State, after: State) -> str:
         return "the change to the points"
     if before.scenes != after.scenes:
         return "the change to the list of scenes"
-    if _question_text(before) != _question_text(after):
-        return "the change to the question"
     return "" if before.analyses is after.analyses else _describe_analysis(before, after)
 
 

@@ -14,6 +14,7 @@ from pages.shared.session import data, migrations, record
 from pages.shared.session.analysis import DRAWN, UPLOAD
 from pages.shared.session.scene import Scene
 from pages.shared.session.screen import Reply, to_json
+from pages.shared.session.slides import Slide, SlideList
 from pages.shared.session.workspace import workspace
 
 VERSIONS = ("1", "2", "3")
@@ -66,17 +67,31 @@ def unpacked(text: str, most: int) -> bytes | None:
 
 
 def open_link(text: str) -> Reply:
-    """A question is shown beside the visitor's own work. Any other link is a step in that work."""
+    """A link is a step in the visitor's own work, unless it holds a question."""
+    from pages.shared.classroom import list_file  # which imports this module
+
     space = workspace()
+    if homework := homework_in(text, space.screen.page):
+        return {"go_to": f"homework#list={list_file.for_address(homework)}"}
     scene = read_link(text, space.screen.page)
     if scene.state.analysis.choices != Choices():
         # This raises an error now, and changes nothing, if the choices are invalid.
         data.loaded(scene.state.table, *data.recipe(scene.state))
-    if scene.state.question:
-        space.open_scene(scene)
-    else:
-        space.adopt(scene, "the opening of the link")
+    space.adopt(scene, "the opening of the link")
     return {"scroll_to": scene.figure}
+
+
+def homework_in(text: str, page: str) -> SlideList | None:
+    """A link of version 2 could hold a question. Such a link is a list of that one scene."""
+    if not text.startswith("2."):
+        return None
+    whole, _ = _record_in(text)
+    with record.checked():
+        question = migrations.question_in_version_2(whole, page)
+    if not question:
+        return None
+    read_link(text, page)  # which raises an error if the scene is damaged
+    return SlideList("Question", (Slide("Question", page, text, question),))
 
 
 def scene_of(whole: record.Record, version: str, page: str) -> Scene:
@@ -88,6 +103,18 @@ def scene_of(whole: record.Record, version: str, page: str) -> Scene:
 
 def read_link(text: str, page: str) -> Scene:
     """The scene in a link whose address is that of this page."""
+    whole, version = _record_in(text)
+    with record.checked():
+        scene = scene_of(whole, version, page)
+    if UPLOAD in scene.state.private_tables:
+        raise InputError("This link needs a file that the server no longer has.")
+    if scene.page != page:  # the address was edited
+        scene = replace(scene, page=page, figure="")
+    return scene
+
+
+def _record_in(text: str) -> tuple[record.Record, str]:
+    """A link's record, and its version."""
     too_large = InputError(f"This link is too large: a link holds up to {MOST_LINKED} points.")
     if len(text) > LONGEST:
         raise too_large
@@ -100,10 +127,4 @@ def read_link(text: str, page: str) -> Scene:
         points = len((whole.get("drawing") or {}).get("x", ()))
     if content is None or points > MOST_LINKED:
         raise too_large
-    with record.checked():
-        scene = scene_of(whole, version, page)
-    if UPLOAD in scene.state.private_tables:
-        raise InputError("This link needs a file that the server no longer has.")
-    if scene.page != page:  # the address was edited, and a question cannot be asked here
-        scene = replace(scene, page=page, figure="", state=replace(scene.state, question=None))
-    return scene
+    return whole, version

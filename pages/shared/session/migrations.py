@@ -5,6 +5,7 @@ from typing import Any
 from knn_core.datasets.builtin import RENAMINGS
 from knn_core.model import Model
 from pages.shared.session.analysis import DRAWN
+from pages.shared.session.questions import LONGEST_QUESTION, Question
 from pages.shared.session.record import Record
 
 _OF_TABLE = "data/"  # began the name of a setting that belonged to the table
@@ -44,11 +45,7 @@ def from_version_2(old: Record, page: str) -> Record:
         "other_weights": {},
         "other_models": [],
     }
-    # The playground's question was written into the links of every other page too.
-    asked = pages.pop("question", None)
-    question = None
-    if asked and page == "playground":
-        question = {"figure": "playground", "text": asked.get("text", ""), "outcome": ""}
+    pages.pop("question", None)  # see `question_in_version_2`
     if page == "lesson":  # the chapter on which it opened in that release
         pages.setdefault("lesson-chapter", "The method")
     shown, settings = table or "wine", []
@@ -61,12 +58,20 @@ def from_version_2(old: Record, page: str) -> Record:
         "table": shown,
         "analyses": {shown: analysis},
         "canvas": given,
-        "question": question,
         "settings": settings,
     }
     figure = "playground" if page == "playground" else ""
     scene = {"page": page, "figure": figure, "state": state, "has_table": bool(table)}
     return scene | {"has_canvas": bool(old.get("drawing")), "drawing": old.get("drawing")}
+
+
+def question_in_version_2(old: Record, page: str) -> Question | None:
+    """Only the playground asked a question, though the links of every page held it."""
+    asked = old.get("pages", {}).get("question")
+    if not asked or page != "playground":
+        return None
+    text = str(asked.get("text", "")).strip()[:LONGEST_QUESTION]
+    return Question("query", text or "What will KNN predict for the query?")
 
 
 def _with_readable_names(old: Record) -> Record:

@@ -33,7 +33,7 @@ from pages.shared.session.canvas import MISTAKES, OPENING, Canvas
 from pages.shared.session.drawing import MOST_POINTS, Drawing, View, place
 from pages.shared.session.scene import Scene
 from pages.shared.session.slides import SlideList
-from pages.shared.session.state import Question, State
+from pages.shared.session.state import State
 
 DAMAGED = "This link is damaged. Perhaps only part of it was copied. Ask for the link again."
 
@@ -86,7 +86,6 @@ def of_state(state: State, private_too: bool = False) -> Record:
         "table": state.table,
         "analyses": {table: _of_analysis(one) for table, one in state.analyses.items()},
         "canvas": {"query": canvas.query, "bayes": canvas.bayes, "mistakes": canvas.mistakes},
-        "question": state.question and asdict(state.question),
         "scenes": state.scenes.record() if state.scenes != SlideList() else None,
         "settings": [[*key, value] for key, value in state.settings.items()],
     }
@@ -94,7 +93,7 @@ def of_state(state: State, private_too: bool = False) -> Record:
 
 def state_from(record: Record, drawing: Record | None) -> State:
     analyses = {table: _analysis_from(table, one) for table, one in record["analyses"].items()}
-    canvas, asked = OPENING, record["question"]
+    canvas = OPENING
     if drawing:
         more = record["canvas"]
         mistakes = check_option("highlight", more["mistakes"], MISTAKES)
@@ -103,7 +102,6 @@ def state_from(record: Record, drawing: Record | None) -> State:
         check_option("data", record["table"], analyses),
         FrozenMap(analyses),
         canvas,
-        Question(*(str(asked[part]) for part in ("figure", "text", "outcome"))) if asked else None,
         SlideList.from_record(record["scenes"]) if record.get("scenes") else SlideList(),
         _settings_from(record["settings"]),
     )

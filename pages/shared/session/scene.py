@@ -1,4 +1,4 @@
-"""A scene: one figure of a page, its state, and perhaps a question. A link is one, written out."""
+"""A scene: one figure of a page, and its state. A link is one, written out."""
 
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -18,7 +18,7 @@ TEST_EVALUATIONS = "test-looks"
 class Scene:
     page: str  # its folder
     figure: str  # the name of its element, or nothing for the page as a whole
-    state: State  # which holds any question
+    state: State
     has_table: bool = False  # whether the figure shows the state's table
     has_canvas: bool = False
 
@@ -37,10 +37,8 @@ class Scene:
         if not table:
             analysis = Analysis(model=analysis.model.plain())
         owners = (page, state.table) if table else (page,)
-        asked = state.question
         shown = replace(
             State.of(analysis, state.canvas if canvas else OPENING),
-            question=replace(asked, outcome="") if asked and asked.figure == figure else None,
             settings=state.settings.only(key for key in state.settings if key[0] in owners),
         )
         return cls(page, figure, shown, table, canvas)
@@ -49,7 +47,7 @@ class Scene:
         """The visitor's own state, with each part that this scene shows replaced by the scene's."""
         theirs, owners = self.state, {self.page}
         if self.has_canvas:
-            own = replace(own.with_canvas(theirs.canvas), question=None)
+            own = own.with_canvas(theirs.canvas)
         if self.has_table:
             earlier = own.analyses.get(theirs.table, Analysis())
             analysis = replace(theirs.analysis, new_rows=earlier.new_rows)

@@ -13,22 +13,12 @@ from pages.shared.session.slides import SlideList
 
 
 @dataclass(frozen=True)
-class Question:
-    """It hides a figure's result until a guess has been made."""
-
-    figure: str
-    text: str
-    outcome: str = ""  # how the guess compared, once there is one
-
-
-@dataclass(frozen=True)
 class State:
     table: str = "wine"  # which of the analyses the pages show
     analyses: FrozenMap[str, Analysis] = field(
         default_factory=lambda: FrozenMap({"wine": Analysis()})
     )
     canvas: Canvas = OPENING
-    question: Question | None = None
     scenes: SlideList = field(default_factory=SlideList)  # the teacher's list
     # By the page or the table that they belong to, and by name: see `Setting`.
     settings: FrozenMap[tuple[str, str], Any] = field(default_factory=FrozenMap)
@@ -93,16 +83,11 @@ class State:
         old, new = self.canvas.drawing, canvas.drawing
         identity = attrgetter("names", "labels", "sample", "origin", "private")
         same = identity(old) == identity(new)
-        return replace(self if same else self._without_drawn_table(), canvas=canvas)
+        return replace(self if same else self.without_table(DRAWN, DRAWN), canvas=canvas)
 
     def without_private_tables(self) -> "State":
         """With no analysis of an upload, and no file. The canvas is left to the caller."""
         state = self.with_each_analysis(lambda analysis: replace(analysis, new_rows=None))
         if UPLOAD in self.private_tables:
             state = state.without_table(UPLOAD)
-        return state._without_drawn_table() if DRAWN in self.private_tables else state
-
-    def _without_drawn_table(self) -> "State":
-        """A question about an upload's rows may name its labels, and so goes with them."""
-        question = None if self.canvas.drawing.private else self.question
-        return replace(self.without_table(DRAWN, DRAWN), question=question)
+        return state.without_table(DRAWN, DRAWN) if DRAWN in self.private_tables else state

@@ -12,7 +12,6 @@ from typing import Any
 import streamlit as st
 
 from knn_core.model import Model
-from knn_core.support.checks import InputError
 from pages.shared.glossary import Term
 from pages.shared.session.analysis import UPLOAD, Analysis, File
 from pages.shared.session.canvas import Canvas
@@ -39,16 +38,15 @@ class Refusal:
 
 @dataclass(frozen=True)
 class Shared:
-    """Someone else's scene, which its page shows in place of the visitor's own work."""
+    """An example from the lesson, which its page shows in place of the visitor's own work."""
 
     scene: Scene  # as it was opened
     history: History
 
     @property
     def is_worked_on(self) -> bool:
-        """Whether it is an example in which the visitor has changed something."""
-        state = self.history.now
-        return bool(self.history.to_undo or state.canvas.drawing.edited) and not state.question
+        """Whether the visitor has changed something in it."""
+        return bool(self.history.to_undo or self.history.now.canvas.drawing.edited)
 
     @property
     def as_it_is(self) -> Scene:
@@ -81,7 +79,7 @@ class Workspace:
 
     @property
     def in_scene(self) -> bool:
-        """Whether the page shows someone else's scene."""
+        """Whether the page shows an example in place of the visitor's own work."""
         return self.history is not self.own
 
     @property
@@ -103,11 +101,6 @@ class Workspace:
         return self.state.canvas
 
     @property
-    def is_locked(self) -> bool:
-        """Whether someone else's question is unanswered. Nothing can change until it is."""
-        return self.in_scene and bool((asked := self.state.question) and not asked.outcome)
-
-    @property
     def own_terms(self) -> frozenset[Term]:
         """Terms that must not be defined, because the upload on the screen uses them as names."""
         loaded = self.loaded.get(UPLOAD) if self.state.table == UPLOAD else None
@@ -120,10 +113,8 @@ class Workspace:
     def change(self, change: Callable[[State], State]) -> None:
         """The one way in which the state changes, as a part of the latest gesture."""
         with self.lock:
-            before, after = self.state, change(self.state)
-            if self.is_locked and replace(after, question=before.question) != before:
-                raise InputError("Make your guess first.")
-            self.history.now = after
+            before = self.state
+            self.history.now = change(before)
             self._leave_table(before)
 
     def undo(self, redo: bool = False) -> Step | None:
@@ -133,7 +124,7 @@ class Workspace:
             self._leave_table(before)
             if not self.in_scene:
                 self._note_unseen(before)
-            elif not (step or redo or self.state.question):  # only the scene's opening is left
+            elif not (step or redo):  # only the scene's opening is left
                 self.close_scene()
             return step
 

@@ -1,4 +1,4 @@
-"""The line that says a page shows someone else's scene, with the ways back to one's own work."""
+"""The line that says a page shows an example, with the ways back to one's own work."""
 
 from pages.shared.figures import html
 from pages.shared.session.tracking import watch
@@ -9,14 +9,13 @@ def notice() -> None:
     space = workspace()
     if watch(lambda: space.history) is space.own:
         return
-    what = "a shared question" if space.state.question else "an example from the lesson"
 
     def content() -> html.Content:
         why = "Replaces your own work with this. Undo brings your own work back."
         keep = html.button("Keep this as my own", sends="keep", kind="knn-link", title=why)
         said = [
-            html.tag("span", f"This is {what}. Your own work is unchanged."),
-            None if watch(lambda: space.is_locked) else keep,
+            html.tag("span", "This is an example from the lesson. Your own work is unchanged."),
+            keep,
             html.button("Back to my own work", sends="close", kind="knn-link"),
         ]
         return html.tag("p", said, kind="knn-shared-scene", role="status")

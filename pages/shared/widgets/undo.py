@@ -13,7 +13,7 @@ def titles() -> dict[str, str]:
 
     def names() -> dict[str, str]:
         back, forth = space.history.to_undo, space.history.to_redo
-        leaving = "Go back to my own work" if space.in_scene and not space.state.question else ""
+        leaving = "Go back to my own work" if space.in_scene else ""
         return {
             "undo": f"Undo {back.name}" if back else leaving,
             "redo": f"Redo {forth.name}" if forth else "",
