@@ -271,7 +271,9 @@ class Playground {
     this.when("slider", [k, state.depth, state.concealed, drawing], () => this.slider.show(k));
     this.when("track", [track], () => this.slider.drawTrack(track));
     this.when("about", [state.concealed], () => panel.drawAbout(state.concealed));
-    this.when("verdict", [verdict, answer], () => panel.drawVerdict(state.concealed ? null : verdict));
+    this.when("verdict", [verdict, answer], () =>
+      panel.drawVerdict(state.concealed ? null : verdict),
+    );
     this.when("open", [this.isCurveOpen()], () => (panel.scores.open = this.isCurveOpen()));
     this.when("scores", [scores, plot.theme.text], () =>
       this.curve.draw(scores, this.curve.theme?.text !== plot.theme.text),

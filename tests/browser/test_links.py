@@ -33,7 +33,7 @@ def test_a_link_opens_the_same_picture_in_another_browser(visit):
     playground.click(9, 6)
     playground.set_query(4.25, 4)
     playground.open("Settings")
-    playground.select("Weights", "1/d²")
+    playground.select("Vote weights", "1/d²")
     expect(playground.sentence).to_contain_text("of the weighted vote")
     playground.close()
     playground.set_k(12)
@@ -43,7 +43,7 @@ def test_a_link_opens_the_same_picture_in_another_browser(visit):
     expect(other.sentence).to_have_text(playground.sentence.inner_text())
     assert other.map_pixels() == playground.map_pixels()
     other.open("Settings")
-    expect(other.page.get_by_role("combobox", name="Weights")).to_have_value("1/d²")
+    expect(other.page.get_by_role("combobox", name="Vote weights")).to_have_value("1/d²")
 
 
 @pytest.mark.parametrize("stored", [False, True], ids=["new", "version 2"])

@@ -113,7 +113,7 @@ def test_a_question_stays_out_of_links():
 def test_on_a_stage_it_is_live_and_its_map_does_not_depend_on_the_screen():
     tab = Tab(Embedded("playground", ""))
     first = dict(tab.stage["playground"])
-    tab.send({"element": "playground", "op": "size", "size": [90, 300]}, CANVAS | add([1, 1]))
+    tab.send({"element": "playground", "op": "size", "size": [90, 300]}).send(CANVAS | add([1, 1]))
     assert len(tab.stage["playground"]["drawing"]["x"]) == 101
     last = tab.send(CANVAS | {"op": "undo"}).stage["playground"]
     assert all(first[part] == last[part] for part in ("chart", "map", "drawing", "answer"))

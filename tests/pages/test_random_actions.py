@@ -18,7 +18,7 @@ STEPS = 8
 SEED = int(os.environ.get("KNN_TEST_SEED", 0))
 # What is ticked, typed into a search or paged through belongs to the tab, and is in no link.
 OF_THE_TAB = ("roles", "columns", "order", "choose-row", "mistakes", "kd-buttons", "kd-clock")
-OF_THE_TAB += ("outliers",)
+OF_THE_TAB += ("outliers", "teach")
 MIXED = LOANS.assign(
     leak=LOANS["class"].map({"late": "called"}),
     note=[f"{kind} payer wrote to us {n} times this year" for n, kind in enumerate(LOANS["class"])],

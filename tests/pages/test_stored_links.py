@@ -24,6 +24,8 @@ NAMES = {
     "color_intensity": "colour intensity",
     "od280/od315_of_diluted_wines": "light absorbance ratio",
 }
+# The sections that now hold the figures for which those links have settings.
+OPENED_SECTIONS = {"choosing_k": ["boundary"], "dimensions": ["noisy-neighbours", "remedies"]}
 
 
 def edited(name, **changes):
@@ -61,6 +63,7 @@ def test_a_version_2_link_opens_whole(name):
     settings.pop("question", None)
     if name == "choosing_k":
         settings["boundary-Across"] = "blood pressure"  # which was "bp"
+    settings |= dict.fromkeys(OPENED_SECTIONS.get(name, ()), True)
     found = {key[1]: value for key, value in state.settings.items()}
     assert found == {key: list(one) if one == () else one for key, one in settings.items()}
     if name != "tuned":
@@ -77,7 +80,7 @@ def test_a_version_2_link_keeps_its_target_roles_and_weights_under_the_readable_
     wine = builtin("wine")
     before = Dataset.from_table(wine.X.assign(cultivar=wine.y), target, roles=roles)
     model = Model(11, "manhattan", "distance_squared", feature_weights=weights)
-    assert analyst.score == round(assess(before, model).score, 3)
+    assert f"R² of {assess(before, model).score:.3f}" in analyst.words("lead")
 
 
 def test_points_from_wine_in_a_version_2_link_get_readable_names_and_other_points_do_not():
