@@ -1,7 +1,7 @@
 """The tree beside brute force: the work that each has done and, at the end, what each found."""
 
 from knn_core.support.checks import Floats, Ints
-from knn_core.support.wording import counted, figures
+from knn_core.support.wording import counted, figures, formatted
 from pages.kd_tree import sentences
 from pages.kd_tree.pictures import MEASURED
 from pages.kd_tree.walk import BUILDING, Walkthrough
@@ -23,11 +23,12 @@ def _work(walk: Walkthrough) -> html.Content:
         return None
     steps, total = walk.trace().steps[: walk.now()], len(walk.drawn.points)
     done = steps[-1].measured if steps else 0
+    needed = walk.trace().search.measured
     cells = [
-        ("KD-tree", html.bar(done / total, MEASURED), counted(done, "distance")),
+        ("KD-tree", html.bar(done / total, MEASURED), f"{done:,} of {counted(needed, 'distance')}"),
         ("Brute force", html.bar(1), counted(total, "distance")),
     ]
-    grid = "display:grid;grid-template-columns:auto 1fr 7.5em;gap:0 12px;align-items:center"
+    grid = "display:grid;grid-template-columns:auto 1fr 10em;gap:0 12px;align-items:center"
     return html.tag("div", [html.tag("span", cell) for row in cells for cell in row], style=grid)
 
 
@@ -38,7 +39,7 @@ def _neighbours(walk: Walkthrough) -> html.Content:
         tiny = ((distances > 0) & (distances < 1e-4)).any()  # then all have an exponent
         return [
             f"point {row + 1:,}, distance "
-            + (f"{distance:.3e}".replace("-", "−") if tiny else figures(distance))
+            + (formatted(distance, ".3e") if tiny else figures(distance))
             for distance, row in zip(distances[0], rows[0], strict=True)
         ]
 

@@ -132,7 +132,7 @@ def test_diabetes_is_drawn_on_continuous_features_as_a_regression():
 
 def test_the_guide_introduces_the_data_and_defines_its_terms():
     guide = Player().edit(add([1, 1], target=2))["guide"]
-    assert "101 made-up points of 3 classes" in _words(guide)
+    assert "101 example points of 3 classes" in _words(guide)
     assert "#term-query" in str(guide) and "#term-nearest-neighbour" in str(guide)
 
 

@@ -67,7 +67,10 @@ def test_a_version_2_link_opens_whole(name):
     found = {key[1]: value for key, value in state.settings.items()}
     assert found == {key: list(one) if one == () else one for key, one in settings.items()}
     if name != "tuned":
-        assert all(figure in visitor.words("lead") for figure in stored.figures)
+        said = visitor.words("lead")
+        if name == "dimensions":  # the linear model's scores are beside the figure
+            said += visitor.words("score-key")
+        assert all(figure in said for figure in stored.figures)
 
 
 def test_a_version_2_link_keeps_its_target_roles_and_weights_under_the_readable_names():
@@ -102,7 +105,7 @@ def test_points_from_wine_in_a_version_2_link_get_readable_names_and_other_point
 
 
 def test_a_version_2_link_gives_the_playgrounds_answer_and_its_question():
-    said = "KNN predicts A: the 3 nearest neighbours give A 78% of the weighted vote."
+    said = "KNN predicts A, because the 3 nearest neighbours give A 78% of the weighted vote."
     assert opened(VERSION_2["playground"]).verdict["sentence"] == said
     student = homework_from(Player(), VERSION_2["question"].text)
     assert "Which class wins?" in student.said and student.stage["playground"]["answer"] is None

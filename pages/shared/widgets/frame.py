@@ -72,10 +72,10 @@ def main_figure() -> DeltaGenerator:
 
 
 def link_button(drawing: bool, dataset: bool) -> None:
-    """Link and Teach. The page's scenes hold the canvas's drawing, the chosen data or both."""
+    """Share and Teach. The page's scenes hold the canvas's drawing, the chosen data or both."""
     screen = workspace().screen
     screen.has_canvas, screen.has_table = drawing, dataset
-    face = html.button("Link", sends=None, aria_label="Share as a link", title="Share as a link")
+    face = html.button("Share", sends=None, aria_label="Share as a link", title="Share as a link")
 
     def clicked(_: object) -> Reply:
         figures = (name for name, element in screen.elements.items() if element.exhibit)
