@@ -106,7 +106,7 @@ def test_the_rivals_are_held_to_her_threshold():
     for name in ("KNN", "linear model", "random forest"):
         assert found[name].mean() == pytest.approx(malignant, abs=0.01) and plain[name] > 0.9
     assert "worse" not in analyst.words("comparison") and "your threshold" in analyst.words(
-        "rivals"
+        "other-models-key"
     )
 
 
@@ -210,7 +210,7 @@ def test_a_tuned_model_that_was_changed_elsewhere_says_so_and_is_one_click_away(
     analyst = Analyst("wine").press("search", "Find")
     said = analyst.words("lead")
     analyst.go_to("images").open_link(Visitor("images", k=1).link()).go_to("your_data")
-    assert "was changed, and now has k = 1" in analyst.words("tuned")
+    assert "You changed the tuned model. It now has k = 1" in analyst.words("tuned")
     assert analyst.press("tuned", "Use the tuned model").words("lead") == said
 
 

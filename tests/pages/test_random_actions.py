@@ -5,6 +5,7 @@ import os
 import numpy as np
 import pytest
 
+from pages.playground import own_data
 from pages.shared.session import data
 from pages.shared.session.navigation import PAGES
 from tests.pages.actions import actions, screen
@@ -73,5 +74,8 @@ def test_undo_a_reload_a_restart_and_a_link_all_agree_with_the_screen(case):
 
         if after.private_tables:
             continue
+        if page == "playground":  # why a choice of columns was refused belongs to the tab
+            visitor.do(own_data.COLUMNS.set, None).do(own_data.NOT_DRAWN.set, None)
+            shown = screen(visitor, OF_THE_TAB)
         assert screen(visitor.restarted(), OF_THE_TAB) == shown, done
         assert screen(Anyone(page).open_link(visitor.link()), OF_THE_TAB) == shown, done

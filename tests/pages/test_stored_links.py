@@ -66,7 +66,7 @@ def test_a_version_2_link_opens_whole(name):
     settings |= dict.fromkeys(OPENED_SECTIONS.get(name, ()), True)
     found = {key[1]: value for key, value in state.settings.items()}
     assert found == {key: list(one) if one == () else one for key, one in settings.items()}
-    if name != "tuned":
+    if name != "tuned" and stored.figures:
         said = visitor.words("lead")
         if name == "dimensions":  # the linear model's scores are beside the figure
             said += visitor.words("score-key")
