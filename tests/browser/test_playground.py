@@ -107,7 +107,7 @@ def test_the_map_circle_and_vote_follow_the_slider_while_it_is_held(playground):
         if not step:
             page.mouse.down()
         playground.shows(k=k)
-        expect(playground.sentence).to_contain_text(f"its {k} nearest")
+        expect(playground.sentence).to_contain_text(f"the {k} nearest")
         expect(playground.sentence).to_contain_text(
             f"KNN predicts {plain_answer(OPENING.query, k)}"
         )
@@ -139,7 +139,7 @@ def test_the_worked_example_on_screen(worked):
     expect(neighbours(worked).first).to_contain_text("√((3 − 2)² + (3 − 3)²) = 1.000")
     worked.set_k(1)
     expect(worked.sentence).to_contain_text("A and B tie with 0.5 votes each")
-    expect(neighbours(worked).locator(".knn-weight")).to_have_text(["weight 1/2"] * 2)
+    expect(neighbours(worked).locator(".knn-vote-weight")).to_have_text(["weight 1/2"] * 2)
     worked.set_k(3)
     expect(worked.sentence).to_contain_text("KNN predicts B")
     worked.set_query(2, 2)
@@ -284,7 +284,7 @@ def test_settings_overlays_and_regression(playground):
     expect(neighbours(playground).first).to_contain_text("|7.5 −")
     assert marks(playground) != circle
     page.get_by_text("Compare with logistic regression").click()
-    expect(page.locator(".knn-comparison")).to_contain_text("KNN with k = 5 gets")
+    expect(page.locator(".knn-comparison")).to_contain_text("for KNN with k = 5")
     page.get_by_text("Leave-one-out", exact=True).click()
     expect(page.locator(".knn-key")).to_contain_text("each leave-one-out error")
     playground.close()

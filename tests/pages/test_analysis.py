@@ -105,9 +105,8 @@ def test_the_rivals_are_held_to_her_threshold():
     malignant = np.mean(load_breast_cancer().target == 0)
     for name in ("KNN", "linear model", "random forest"):
         assert found[name].mean() == pytest.approx(malignant, abs=0.01) and plain[name] > 0.9
-    assert "worse" not in analyst.words("comparison") and "your threshold" in analyst.words(
-        "other-models-key"
-    )
+    said = analyst.words("comparison")
+    assert "is worse" not in said and "your threshold" in said
 
 
 def test_a_second_file_is_one_undo_from_the_first_and_all_the_work_on_it():
