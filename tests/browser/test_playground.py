@@ -117,7 +117,7 @@ def test_the_map_circle_and_vote_follow_the_slider_while_it_is_held(playground):
     playground.press("k up to 100")
     expect(playground.slider).to_have_attribute("max", "100")
     playground.set_k(100)
-    expect(playground.sentence).to_contain_text("50–50 tie")
+    expect(playground.sentence).to_contain_text("A and B tie with 50 votes each")
 
 
 def test_the_slider_keeps_its_range_after_a_reload(playground):
