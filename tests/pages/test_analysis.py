@@ -105,9 +105,8 @@ def test_the_rivals_are_held_to_her_threshold():
     malignant = np.mean(load_breast_cancer().target == 0)
     for name in ("KNN", "linear model", "random forest"):
         assert found[name].mean() == pytest.approx(malignant, abs=0.01) and plain[name] > 0.9
-    assert "worse" not in analyst.words("comparison") and "your threshold" in analyst.words(
-        "rivals"
-    )
+    said = analyst.words("comparison")
+    assert "is worse" not in said and "your threshold" in said
 
 
 def test_a_second_file_is_one_undo_from_the_first_and_all_the_work_on_it():
@@ -182,9 +181,8 @@ def test_forgetting_a_file_forgets_its_names_and_labels_which_the_tab_never_stor
     analyst = Analyst(secret, "Columns").fill("columns", "Weight of secret age", "0.5")
     analyst.open("Score").press("test", "Show the test score").use("Target", "secret pay")
     analyst.use("Target", "secret class").go_to("playground").click("ask", None)
-    analyst.send({"element": "playground", "op": "question", "sent": ["guess", 1]}).go_to(
-        "choosing_k"
-    )
+    assert "shows an uploaded file" in analyst.replies.pop()["notice"]
+    analyst.go_to("choosing_k")
     analyst.use("Data", "drawn points").do(Setting("boundary", False).set, True)
     analyst.use("Horizontal axis", "secret pay").go_to("your_data")
     analyst.open("Columns").fill("columns", "Weight of secret pay", "0.5")
@@ -211,7 +209,7 @@ def test_a_tuned_model_that_was_changed_elsewhere_says_so_and_is_one_click_away(
     analyst = Analyst("wine").press("search", "Find")
     said = analyst.words("lead")
     analyst.go_to("images").open_link(Visitor("images", k=1).link()).go_to("your_data")
-    assert "was changed, and now has k = 1" in analyst.words("tuned")
+    assert "You changed the tuned model. It now has k = 1" in analyst.words("tuned")
     assert analyst.press("tuned", "Use the tuned model").words("lead") == said
 
 

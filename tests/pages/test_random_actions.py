@@ -5,6 +5,7 @@ import os
 import numpy as np
 import pytest
 
+from pages.playground import own_data
 from pages.shared.session import data
 from pages.shared.session.navigation import PAGES
 from tests.pages.actions import actions, screen
@@ -18,7 +19,7 @@ STEPS = 8
 SEED = int(os.environ.get("KNN_TEST_SEED", 0))
 # What is ticked, typed into a search or paged through belongs to the tab, and is in no link.
 OF_THE_TAB = ("roles", "columns", "order", "choose-row", "mistakes", "kd-buttons", "kd-clock")
-OF_THE_TAB += ("outliers",)
+OF_THE_TAB += ("outliers", "teach")
 MIXED = LOANS.assign(
     leak=LOANS["class"].map({"late": "called"}),
     note=[f"{kind} payer wrote to us {n} times this year" for n, kind in enumerate(LOANS["class"])],
@@ -44,7 +45,7 @@ class Anyone(Player):
 
 
 def work(state):
-    return state.table, state.analyses, state.canvas.drawing, bool(state.question)
+    return state.table, state.analyses, state.canvas.drawing
 
 
 @pytest.mark.parametrize("case", range(len(CASES)), ids=lambda case: f"{CASES[case][0]}-{case}")
@@ -73,6 +74,8 @@ def test_undo_a_reload_a_restart_and_a_link_all_agree_with_the_screen(case):
 
         if after.private_tables:
             continue
+        if page == "playground":  # why a choice of columns was refused belongs to the tab
+            visitor.do(own_data.COLUMNS.set, None).do(own_data.NOT_DRAWN.set, None)
+            shown = screen(visitor, OF_THE_TAB)
         assert screen(visitor.restarted(), OF_THE_TAB) == shown, done
-        if not after.question:  # which a link shows as a student sees it
-            assert screen(Anyone(page).open_link(visitor.link()), OF_THE_TAB) == shown, done
+        assert screen(Anyone(page).open_link(visitor.link()), OF_THE_TAB) == shown, done
