@@ -8,6 +8,7 @@ import { element } from "../figures/html.js";
 import { attach, receive } from "../figures/live.js";
 import { notice, say, showOnline, showReplies } from "../figures/notices.js";
 import { Stage } from "../figures/stage.js";
+import "../figures/undo.js";
 import { listenForSteps } from "./clicker.js";
 import { browserName, storeFor } from "./storage.js";
 

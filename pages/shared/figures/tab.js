@@ -8,18 +8,11 @@ import { tooltip, useGlossary } from "./definitions.js";
 import { status } from "./downloads.js";
 import { receive } from "./live.js";
 import { notice, showOnline, showReplies } from "./notices.js";
+import "./undo.js";
 
 const LINK = "#scene=";
 const [FIRST_RETRY, LONGEST_RETRY] = [1000, 8000]; // ms
 let [trigger, request, retry, wasOffline] = [];
-
-addEventListener("keydown", (event) => {
-  const fields = "textarea, input:not([type=range], [type=checkbox]), [data-testid=stDataFrame]";
-  const op = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[event.key?.toLowerCase()];
-  if (!op || !(event.ctrlKey || event.metaKey) || event.target.closest?.(fields)) return;
-  event.preventDefault();
-  connection.edit({ element: "tab", op });
-});
 
 function openLink() {
   if (!location.hash.startsWith(LINK)) return;

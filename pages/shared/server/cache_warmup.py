@@ -13,6 +13,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
+from pages.shared.classroom import rooms
 from pages.shared.server import precompile
 from pages.shared.session import memory, priority, visitors
 from pages.shared.session.job import scheduler
@@ -69,6 +70,7 @@ class _HeadlessClient:
         loads = visitors.last_runs(but=self.session)
         self._had_visitors |= bool(loads)
         working = scheduler.works_for_others(visitors.of_session(self.session))
+        working |= rooms.is_any_open()
         if working or not precompile.is_done() or (self._had_visitors and not loads):
             self._last_busy = time.monotonic()
         return time.monotonic() - max(self._last_busy, priority.last_edit, *loads) > QUIET

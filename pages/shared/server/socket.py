@@ -17,6 +17,7 @@ from weakref import WeakSet
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from knn_core.support.checks import InputError
+from pages.shared.classroom import list_file
 from pages.shared.classroom.viewer import Viewer
 from pages.shared.figures import sharing
 from pages.shared.server import downloads, viewing
@@ -60,7 +61,9 @@ class Connection:
             if self.viewer:
                 self.viewer.update()
             finished = {job for job in list(space.jobs.values()) if job.over.is_set()}
-            elements = screen.elements | ({} if screen.held else {TAB: self._tab})
+            # A tab's backup waits for the end of a drag. A viewer's tab brings the figure itself.
+            tab = {} if screen.held and not self.viewer else {TAB: self._tab}
+            elements = screen.elements | tab
             frames = {
                 name: frame
                 for name, element in elements.items()
@@ -154,6 +157,8 @@ class Connection:
             case "hidden":
                 self.space.screen.hidden = set(edit["names"])
             case "open":
+                if homework := link.homework_in(edit["link"], self.space.screen.page):
+                    return {"go_to": f"homework#list={list_file.for_address(homework)}"}
                 return link.open_link(edit["link"])
             case "undo" | "redo" as way:
                 return undo.command(way)

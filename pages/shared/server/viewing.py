@@ -152,7 +152,9 @@ def _viewer_of(asked: dict[str, Any]) -> Viewer:
         case "embed" if page := _page_at(path):
             if len(text) > link.LONGEST:
                 raise ValueError
-            return Embedded(page, text if name == "#scene" else "")
+            scene = text if name == "#scene" else ""
+            homework = link.homework_in(scene, page) if scene else None
+            return Homework(homework, saved) if homework else Embedded(page, scene)
         case "join":
             return Student(code_in(path), str(asked["browser"]))
         case "present":

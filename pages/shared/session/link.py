@@ -67,12 +67,8 @@ def unpacked(text: str, most: int) -> bytes | None:
 
 
 def open_link(text: str) -> Reply:
-    """A link is a step in the visitor's own work, unless it holds a question."""
-    from pages.shared.classroom import list_file  # which imports this module
-
+    """A link is a step in the visitor's own work."""
     space = workspace()
-    if homework := homework_in(text, space.screen.page):
-        return {"go_to": f"homework#list={list_file.for_address(homework)}"}
     scene = read_link(text, space.screen.page)
     if scene.state.analysis.choices != Choices():
         # This raises an error now, and changes nothing, if the choices are invalid.
