@@ -150,10 +150,10 @@ def run() -> list[Table]:
     with driver.serve() as server:
         rows = asyncio.run(lecture(server))
     note = (
-        f"Milliseconds from the teacher's click until the last of {STUDENTS} students has been sent "
-        "the next scene or the answer, and from the last student's answer until the teacher's tally "
-        f"has them all. The server is newly started, and the teacher stays {TALKING} s on each scene "
-        "of the example lecture, while a third of the students move its sliders. The tabs speak the "
-        "browser's protocol, and share the server's cores. Target: 1,000."
+        f"Milliseconds from the teacher's click until the last of {STUDENTS} students has been "
+        "sent the next scene or the answer, and from the last student's answer until the teacher's "
+        f"tally has them all. The server is newly started. The teacher stays {TALKING} s on each "
+        "scene of the example lecture, while a third of the students move its sliders. The tabs "
+        "speak the browser's protocol, and share the server's cores. Target: 1,000."
     )
     return [Table("A lecture", note, ["What arrives", "Times", "Median", "Worst"], rows)]
