@@ -29,11 +29,12 @@ EXPLANATIONS = {
 
 
 def show() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "How often is KNN correct?",
         "Each training point is one row of a table, so it is also called a **training row**. We "
         "can predict the species of each row, and compare it with the real species. The fraction "
         "of correct predictions is the **accuracy**.",
+        main=True,
     )
 
     def predicted() -> Ints:

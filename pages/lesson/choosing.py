@@ -20,10 +20,11 @@ K = Slider("k", Setting("lesson-noisy-k", 1), 1, 75, 1)
 
 
 def overfitting() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "Overfitting and underfitting",
         "Real data has **noise**: by chance, some points are inside the area of another class. "
         "**Change k** from 1 to 75, and watch the decision boundary and the two accuracies.",
+        main=True,
     )
     with picture:
         K.show()

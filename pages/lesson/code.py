@@ -15,7 +15,7 @@ FULL_PROGRAM = Setting("lesson-full-program", False)
 
 
 def ten_lines() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "Optional: KNN in ten lines of Python",
         "This program follows the same steps as the figure. It uses NumPy (`np`), a library for "
         "tables of numbers. If you do not program, go to the next chapter.",

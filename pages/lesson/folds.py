@@ -22,7 +22,7 @@ from pages.shared.session.settings import Setting
 FOLDS = 5
 SPLIT, DIVIDE, FIRST_TURN = 1, 2, 3
 MEAN, TEST = FIRST_TURN + FOLDS, FIRST_TURN + FOLDS + 1
-STEP = Stepper("folds", TEST)
+STEP = Stepper("folds", Setting("lesson-folds-step", 1), TEST)
 K = Slider("k", Setting("lesson-folds-k", 5), 1, 25, 1)
 STORED, PREDICTED, UNUSED = palette.colour(4), palette.colour(8), palette.NEUTRAL
 PALE = 0.4  # the opacity of the rows that are not predicted
@@ -59,7 +59,7 @@ def score_penguins() -> Scores:
 
 
 def show() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "Cross-validation, step by step",
         f"**Cross-validation** divides the training rows into {FOLDS} groups, called folds. KNN "
         "predicts each fold from the other folds, and we average the accuracies. The earlier "

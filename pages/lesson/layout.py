@@ -6,24 +6,35 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import controls, prose
+from pages.shared.widgets import controls, frame, prose
 
 
 def introduce(title: str, words: str) -> None:
-    st.subheader(title, anchor=False)
+    st.header(title, anchor=False)
     prose.paragraph(words)
 
 
-def step(title: str, words: str) -> tuple[DeltaGenerator, DeltaGenerator]:
+def question(title: str, question: str, explanation: str, task: str) -> None:
+    """How a harder step begins: its question, the ideas that it needs, and what to try."""
+    introduce(title, f"**{question}**")
+    left, right = columns()
+    with left:
+        prose.paragraph(explanation)
+    with right:
+        prose.paragraph(f"**Try it.** {task}")
+
+
+def step(title: str, words: str, main: bool = False) -> tuple[DeltaGenerator, DeltaGenerator]:
     """A heading and these words, above two `columns`."""
     introduce(title, words)
-    return columns()
+    return columns(main)
 
 
-def columns() -> tuple[DeltaGenerator, DeltaGenerator]:
-    """A column for words, and one for the figure. On a phone, the figure comes first."""
-    picture, words = st.columns([3, 2], gap="medium")
-    return words, picture
+def columns(main: bool = False) -> tuple[DeltaGenerator, DeltaGenerator]:
+    """A column for the figure, and one for words. A chapter's first figure is its `main` one."""
+    holder = frame.main_figure() if main else st
+    picture, words = holder.columns([3, 2], gap="medium")
+    return picture, words
 
 
 def row() -> DeltaGenerator:

@@ -36,14 +36,17 @@ WEIGHTS_K = Slider("k", Setting("lesson-weights-k", 3), 1, len(WORKED), 1)
 
 
 def summary() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "The same method works for any data",
         "Here the features are called x and y, and the classes are called A and B. **Drag the "
         "query**, marked “?”, and change k.",
+        main=True,
     )
     with picture:
         k = k_slider(25, "this figure stops at 25")
-        vote = Vote("idea", lambda: MOONS, OPENING.query, lambda: Model(k()))
+        vote = Vote(
+            "idea", "A query among two classes", lambda: MOONS, OPENING.query, lambda: Model(k())
+        )
         vote.show(height=350)  # so that all of it is on a projector's first screen
     with words:
         html.lead(vote.sentence)
@@ -62,7 +65,7 @@ def summary() -> None:
 
 
 def distances() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "Other ways to measure distance",
         "The dashed lines show the difference in x and the difference in y. A **distance metric** "
         "is a rule that turns these differences into one distance. Here k = 1, and each class has "
@@ -72,7 +75,9 @@ def distances() -> None:
     def model() -> Model:
         return Model(1, metric)
 
-    vote = Vote("distance", lambda: THREE, (5.0, 3.5), model, by_hand=True)
+    vote = Vote(
+        "distance", "Which point is nearest?", lambda: THREE, (5.0, 3.5), model, by_hand=True
+    )
 
     def differences(row: int) -> list[str]:
         return [as_given(size) for size in np.abs(THREE.points[row] - vote.query()).round(9)]
@@ -118,20 +123,27 @@ def distances() -> None:
 
 
 def worked_example() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "A worked example",
         "The table shows a complete calculation. It gives the Euclidean distance from the query to "
         "each point, from the smallest to the largest. The first k points vote. Check one distance "
         "by hand.",
     )
-    vote = Vote("worked", lambda: WORKED, (3.0, 3.0), lambda: Model(WORKED_K()), by_hand=True)
+    vote = Vote(
+        "worked",
+        "A vote among five points",
+        lambda: WORKED,
+        (3.0, 3.0),
+        lambda: Model(WORKED_K()),
+        by_hand=True,
+    )
     with picture:
         WORKED_K.show()
     _show_calculation(vote, words, picture)
 
 
 def weights() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "Give nearer neighbours a larger vote",
         "In a **weighted vote**, the votes have different sizes, which are called weights. A "
         "neighbour at distance d has the weight 1/d or 1/d². With 1/d², the nearest neighbours "
@@ -144,7 +156,7 @@ def weights() -> None:
     def model() -> Model:
         return Model(WEIGHTS_K(), weights=weighting)
 
-    vote = Vote("weights", lambda: WORKED, (2.5, 3.5), model, by_hand=True)
+    vote = Vote("weights", "A vote with weights", lambda: WORKED, (2.5, 3.5), model, by_hand=True)
 
     def totals() -> html.Node:
         rows = []
@@ -161,12 +173,19 @@ def weights() -> None:
 
 
 def ties() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "Two kinds of tie",
         "A **tie** means that two numbers are equal. Two distances can be equal, and two classes "
         "can have the same number of votes. KNN needs a rule for each case.",
     )
-    vote = Vote("ties", lambda: WORKED, (3.0, 3.0), lambda: Model(TIES_K()), by_hand=True)
+    vote = Vote(
+        "ties",
+        "A vote that can tie",
+        lambda: WORKED,
+        (3.0, 3.0),
+        lambda: Model(TIES_K()),
+        by_hand=True,
+    )
     with picture:
         TIES_K.show()
     with words:

@@ -28,22 +28,22 @@ STOP = Slider("Features", Setting("lesson-features", 1), 1, len(DIMENSIONS) - 1,
 
 
 def scaling() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "How much accuracy does scaling add?",
         "Each point is a wine, and its class is the type of grape (the cultivar). The two "
         "features are amounts of chemicals. One, proline, goes up to 1,680. The other, "
         "flavanoids, stays below 6. Without scaling, proline alone decides the distance, as "
         "body mass did for the penguins. **Choose Standard scaling**, and watch the "
         "neighbours change.",
+        main=True,
     )
     with picture:
         chosen = layout.choose("Scaling", SCALING, SCALINGS)
         wines = jobs.cached(_wines, pictures.study("wine"), chosen)
-        vote = Vote("units", lambda: wines, (450.0, 0.7), lambda: Model(K))
+        vote = Vote("units", "Wines by two features", lambda: wines, (450.0, 0.7), lambda: Model(K))
         vote.show(
             size=None,
             map=False,
-            title="Wines by two features",
             legend=[(look, name) for look, name in plane.legend(wines) if look],
             over=lambda: [marks.rings(wines.points[vote.answer().rows])],
             height=330,
@@ -70,7 +70,7 @@ def _wines(study: Study, scaling: str) -> Drawing:
 
 
 def dimensions() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "With many features, no point is near",
         f"The figure shows {CLOUD} random points. With 2 features, some are very near the "
         "query. **Drag the slider to the right** to add features. Soon all the points are "

@@ -7,8 +7,8 @@ from knn_core.experiments.tree_timing import Timing, time_searches
 from knn_core.scoring.curves import KCurve, score_folds
 from knn_core.scoring.splits import TEST
 from knn_core.scoring.study import Study
-from knn_core.support.wording import counted
-from pages.lesson import examples, introduction, layout, pictures
+from knn_core.support.wording import counted, listed
+from pages.lesson import examples, layout, pictures
 from pages.lesson.pictures import bars
 from pages.shared.figures import html
 from pages.shared.figures.slider import Slider
@@ -26,7 +26,7 @@ SIZE = Slider("Rows", Setting("lesson-rows", 2), 0, len(ROWS) - 1, 1)
 
 
 def not_scaling() -> None:
-    introduction.show(
+    layout.question(
         "Mistake 1: not scaling the features",
         "How much accuracy do we lose without scaling?",
         "The wine data has 13 chemical measurements of three kinds of wine. One feature goes "
@@ -36,7 +36,7 @@ def not_scaling() -> None:
         "Change k with the slider, and compare the two bars. The scaled model is better at "
         "every k.",
     )
-    words, picture = layout.columns()
+    picture, words = layout.columns(main=True)
     unscaled, scaled = (
         jobs.cached(_test_accuracy, pictures.study("wine"), way) for way in ("none", "standard")
     )
@@ -70,17 +70,18 @@ def _test_accuracy(study: Study, scaling: str) -> KCurve:
 
 
 def choosing_on_test_rows() -> None:
-    introduction.show(
+    layout.question(
         "Mistake 2: using the test rows to choose k",
         "Why is it wrong to keep the k with the best test accuracy?",
         "The correct method chooses k by cross-validation, and then uses the test rows once. "
-        "The mistake is to try every k on the test rows, and to report the best accuracy.\n\n"
+        "The mistake is to try several values of k on the test rows, and to report the best "
+        "accuracy.\n\n"
         "That k did well partly by luck, and new data will not have the same luck. So the "
         "number is higher, but the model is not better. This is a form of **data leakage**.",
         "Each experiment takes different wines as the test rows. Drag the slider to change "
         "the number of experiments. The red part of the bar is only luck.",
     )
-    words, picture = layout.columns()
+    picture, words = layout.columns()
     job = jobs.start("Trying many splits", optimism, pictures.study("wine"), Model(), CLASSIC_KS)
 
     def scores() -> dict[str, float]:
@@ -95,7 +96,7 @@ def choosing_on_test_rows() -> None:
         if not (result := job.latest):
             return None
         overestimates = result.overestimates[: SPLITS_USED()]
-        return html.bold(
+        return (
             "When the test rows choose k, the reported accuracy is too high by "
             f"{overestimates.mean():.3f}. This is the mean of "
             f"{counted(len(overestimates), 'experiment')}."
@@ -112,8 +113,12 @@ def choosing_on_test_rows() -> None:
         )
         html.progress(job)
     with words:
-        html.show("choosing-on-test-rows-answer", sentence, announced=True)
+        html.finding("choosing-on-test-rows-answer", sentence)
         prose.paragraph("So choose k by cross-validation. Use the test rows once, at the end.")
+        prose.caption(
+            f"These experiments try only {len(CLASSIC_KS)} values of k: "
+            f"{listed(CLASSIC_KS, len(CLASSIC_KS))}. If you try every k, the best k can be another."
+        )
         example = classic.BY_TEST_SCORE.put(
             classic.WHICH_KS.put(State(), "Classic"), True, "choosing_k"
         )
@@ -121,7 +126,7 @@ def choosing_on_test_rows() -> None:
 
 
 def no_index() -> None:
-    introduction.show(
+    layout.question(
         "Mistake 3: using brute force on large data",
         "Must KNN compute the distance to every row?",
         "**Brute force** computes the distance from each query to every training row. A "
@@ -130,7 +135,7 @@ def no_index() -> None:
         "Drag the slider to add rows. With 10 times more rows, brute force computes 10 times more "
         "distances. For the KD-tree, the number changes very little.",
     )
-    words, picture = layout.columns()
+    picture, words = layout.columns()
     shapes = tuple((rows, 2) for rows in ROWS)
     job = jobs.start("Timing both methods", time_searches, shapes, FIRST_K, "euclidean", QUERIES)
 
@@ -156,7 +161,7 @@ def no_index() -> None:
     def sentence() -> html.Content:
         if not (timed := timing()):
             return None
-        return html.bold(
+        return (
             f"For each query, brute force computes {timed.points:,} distances. The KD-tree "
             f"computes about {timed.measured:,.0f}."
         )
@@ -166,7 +171,7 @@ def no_index() -> None:
         bars("search-times", "Distances computed for each query", distances, ",.0f")
         html.progress(job)
     with words:
-        html.show("search-times-answer", sentence, announced=True)
+        html.finding("search-times-answer", sentence)
         prose.paragraph(
             "Brute force is fast enough for a small table. With millions of rows and many "
             "queries, it is slow. Then use a KD-tree, if there are few features."
@@ -175,12 +180,12 @@ def no_index() -> None:
     if box := controls.section("Optional: compare the times", TIMES_SHOWN):
         with box:
             title = f"Time for {QUERIES:,} queries, in milliseconds"
-            bars("race-times", title, milliseconds, ",.2f", count=3)
+            bars("search-milliseconds", title, milliseconds, ",.2f", count=3)
             prose.paragraph(
                 "The times differ less than the numbers of distances, because the KD-tree "
                 "also needs time to find the cells."
             )
-            html.show("race-break-even", lambda: _break_even(timing()))
+            html.show("search-break-even", lambda: _break_even(timing()))
 
 
 def _break_even(timed: Timing | None) -> str | None:

@@ -9,13 +9,13 @@ from knn_core import Explanation, Model
 from knn_core.datasets.penguins import CREDIT
 from knn_core.support.wording import as_given, counted, listed
 from pages.lesson import layout, penguins
-from pages.lesson.penguins import BILLS, DEPTH, LENGTH, SHAPE, SPECIES
+from pages.lesson.penguins import BILLS, DEPTH, LENGTH, SHAPE
 from pages.lesson.pictures import Vote
 from pages.lesson.stepper import Stepper
 from pages.shared.figures import figure, html, marks, palette, plane
 from pages.shared.figures.figure import Legend, Pointer
 from pages.shared.figures.slider import Slider, k_slider
-from pages.shared.session.settings import K
+from pages.shared.session.settings import K, Setting
 from pages.shared.widgets import frame, prose
 
 POINTS, QUERY, DISTANCES, VOTE, MAP = range(1, 6)
@@ -48,8 +48,9 @@ WORDS = {
         "means more votes, and diagonal lines mean that two species have equal votes.",
     ),
 }
-STEP = Stepper("penguin", len(WORDS))
+STEP = Stepper("penguin", Setting("lesson-penguin-step", 1), len(WORDS))
 MOST_K = 15
+TITLE = f"The bills of {len(BILLS)} penguins"
 RANGES = BILLS.view.ranges(*SHAPE)
 
 
@@ -58,15 +59,14 @@ def _model() -> Model:
 
 
 # Before there is a query, k is the number of points in a circle that the reader can move.
-GROUP = Vote("penguin-group", lambda: BILLS, (48.9, 15.0), _model)
-NEW = Vote("penguin", lambda: BILLS, penguins.new_penguin(LENGTH, DEPTH), _model)
+GROUP = Vote("penguin-group", TITLE, lambda: BILLS, (48.9, 15.0), _model)
+NEW = Vote("penguin", TITLE, lambda: BILLS, penguins.new_penguin(LENGTH, DEPTH), _model)
 
 
 def show() -> None:
     with frame.pinned():
         k_slider(MOST_K, f"this figure stops at {MOST_K}")
-    with frame.main_figure():
-        words, picture = layout.columns()
+    picture, words = layout.columns(main=True)
     with picture:
         figure.show(
             "penguin",
@@ -155,7 +155,7 @@ def _result() -> str:
     if STEP() == DISTANCES:
         verb = "is" if len(found.rows) == 1 else "are"
         return f"{inside} {verb} within {found.distances[-1]:.2f} mm of the query."
-    return found.sentence()
+    return NEW.sentence()
 
 
 def _details() -> html.Content:
@@ -182,9 +182,7 @@ def _details() -> html.Content:
         )
     if NEW.query() != NEW.start:
         return None
-    species = penguins.NEW[SPECIES]
-    verdict = "correct" if NEW.answer().prediction == species else "wrong"
-    return html.tag("p", f"This penguin is really a {species}, so the prediction is {verdict}.")
+    return html.tag("p", penguins.outcome(NEW.answer().prediction))
 
 
 def _last_distance(found: Explanation) -> html.Content:

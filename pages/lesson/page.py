@@ -64,7 +64,8 @@ QUESTION = "How does k-nearest neighbours (KNN) work?"
 with frame.header("Lesson", QUESTION, dataset=False):
     pass
 chosen = Setting("lesson-chapter", "")
-key = controls.tab(chosen, {key: chapter.label for key, chapter in CHAPTERS.items()})
+with st.container(key="knn-chapters"):
+    key = controls.tab(chosen, {key: chapter.label for key, chapter in CHAPTERS.items()})
 live.element("bookmark", "lesson/bookmark.js", {"chapter": key}, css="lesson/lesson.css")
 
 for part in CHAPTERS[key].parts:

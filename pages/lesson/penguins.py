@@ -23,6 +23,12 @@ def new_penguin(x: str, y: str) -> Place:
     return pair(NEW[[x, y]].to_numpy(float))
 
 
+def outcome(prediction: str) -> str:
+    """Whether this prediction for the new penguin is correct, as a sentence."""
+    result = "correct" if prediction == NEW[SPECIES] else "wrong"
+    return f"This penguin is really a {NEW[SPECIES]}, so the prediction is {result}."
+
+
 def _with_equal_axes(points: Drawing) -> Drawing:
     return replace(points, view=replace(points.view, aspect=1.0))
 

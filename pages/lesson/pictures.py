@@ -57,6 +57,7 @@ class Vote:
     """Points, a query and a model. Its figure, words and table all come from these three."""
 
     name: str
+    title: str
     drawing: Callable[[], Drawing]
     start: Place
     model: Callable[[], Model]
@@ -89,7 +90,7 @@ class Vote:
             for row, distance in zip(ranked.rows, ranked.distances, strict=True)
         ]
         heads = "Point", "Class", f"Distance from {written(self.query())}", "Vote"
-        return html.table("Distances and votes", heads, rows)
+        return html.table(f"Distances and votes: {self.title}", heads, rows)
 
     def label(self, row: int) -> html.Content:
         drawing = self.drawing()
@@ -100,8 +101,7 @@ class Vote:
         self._query.set(pair(np.round(to, 1)) if self.by_hand else to)
 
     def show(self, **options: Any) -> None:
-        title = "Training points"
-        usual: Any = {"size": SHAPE, "height": HEIGHT, "title": title}
+        usual: Any = {"size": SHAPE, "height": HEIGHT, "title": self.title}
         plane.show(
             self.name,
             self.drawing,

@@ -20,6 +20,11 @@ from pages.shared.session.settings import Setting
 from pages.shared.widgets import controls, prose
 
 LISTINGS = Path(__file__).parent / "listings"
+TITLES = {
+    "classify": "Classify a point",
+    "weigh": "Use a weighted vote",
+    "memorise": "Two classes at the same position",
+}
 RENTS = {30: 400, 40: 500, 50: 540, 60: 700, 90: 1100}  # the rent for each area
 
 
@@ -31,7 +36,7 @@ class Problem:
         self.draw = Setting(f"{self.name}-draw", 0, lambda draw: abs(int(draw)))
         self.guess = Setting(f"{self.name}-guess", "")
         self.revealed = Setting(f"{self.name}-revealed", False)
-        st.subheader(title, anchor=False)
+        st.header(title, anchor=False)
 
     def ask(self, correct: str, options: Sequence[str] = ()) -> bool:
         """Take an answer, typed if there are no options. Return whether to show the solution."""
@@ -102,11 +107,11 @@ def _points(drawing: Drawing) -> str:
 
 
 def _vote(name: str, drawing: Drawing, query: Place, model: Model) -> Vote:
-    return Vote(name, lambda: drawing, query, lambda: model, movable=False)
+    return Vote(name, TITLES[name], lambda: drawing, query, lambda: model, movable=False)
 
 
 def _show_solution(vote: Vote, explanation: str = "") -> None:
-    words, picture = layout.columns()
+    picture, words = layout.columns()
     with words:
         if explanation:
             prose.paragraph(explanation)
@@ -114,7 +119,7 @@ def _show_solution(vote: Vote, explanation: str = "") -> None:
         vote.show_sentence()
         vote.playground_button()
     with picture:
-        vote.show(title="Nearest neighbours")
+        vote.show()
 
 
 def classify() -> None:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from pages.shared.figures import html
+from pages.shared.figures import html, live
+from pages.shared.figures.live import Live
 from pages.shared.session.settings import Setting
 
 
@@ -12,40 +13,42 @@ class Stepper:
     """Call it for the current step, from 1 to `count`. A change of step reruns no script."""
 
     name: str
-    count: int
+    setting: Setting[int]  # 0 means the last step, however many there are
+    count: Live[int]
 
     def __call__(self) -> int:
-        return min(max(self._setting.get(), 1), self.count)
+        step, count = self.setting.get(), live.now(self.count)
+        return step if 1 <= step <= count else count
 
     def show(self, words: Callable[[], tuple[str, str]]) -> None:
-        """`words` gives the current step's title and its paragraph."""
+        """The buttons, and then the current step's title and paragraph, which `words` gives."""
 
         def text() -> html.Content:
             title, paragraph = words()
             heading = html.tag("b", title, kind="knn-step-title", role="heading", aria_level=2)
             return [heading, html.tag("p", paragraph)]
 
-        html.show(f"{self.name}-buttons", self._buttons, on_click=self._move)
+        self.show_buttons()
         html.show(f"{self.name}-step", text, announced=True)
 
-    @property
-    def _setting(self) -> Setting[int]:
-        return Setting(f"lesson-{self.name}-step", 1)
+    def show_buttons(self) -> None:
+        html.show(f"{self.name}-buttons", self._buttons, on_click=self._move)
 
     def _move(self, direction: object) -> None:
         step = self() + (1 if direction == "next" else -1)
-        if 1 <= step <= self.count:
-            self._setting.set(step)
+        if 1 <= step <= live.now(self.count):
+            self.setting.set(step)
 
     def _buttons(self) -> html.Node:
+        count = live.now(self.count)
         # With `disabled`, a button would lose the keyboard's focus at the first or last step.
-        at_start, at_end = (str(self() == end).lower() for end in (1, self.count))
+        at_start, at_end = (str(self() == end).lower() for end in (1, count))
         return html.tag(
             "div",
             html.button("Back", sends="back", aria_disabled=at_start),
             html.button(
                 "Next step", sends="next", kind="knn-button knn-forward", aria_disabled=at_end
             ),
-            html.tag("span", f"Step {self()} of {self.count}"),
+            html.tag("span", f"Step {self()} of {count}"),
             kind="knn-stepper",
         )

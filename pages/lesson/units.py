@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from knn_core import Model
-from knn_core.support.wording import as_given
+from knn_core.support.wording import as_given, formatted
 from pages.lesson import examples, layout, penguins
-from pages.lesson.penguins import LENGTH, MASS, SPECIES
+from pages.lesson.penguins import LENGTH, MASS
 from pages.lesson.pictures import SCALINGS, Vote
 from pages.shared.figures import html, marks
 from pages.shared.figures.slider import Slider
@@ -21,28 +21,34 @@ K = Slider("k", Setting("lesson-penguin-scaling-k", 5), 1, 15, 1)
 DRAWINGS = {name: jobs.publish(penguins.drawing(LENGTH, MASS, name)) for name in SCALINGS}
 NEW_PENGUIN = penguins.new_penguin(LENGTH, MASS)
 EXPLANATIONS = {
-    "none": "Rings mark the k nearest neighbours. The circle around them is now so wide that it "
-    "looks like two lines, because bill length has almost no effect. Now choose **Standard "
-    "scaling**.",
+    "none": "Rings mark the k nearest neighbours. Without scaling, 1 g counts as much as 1 mm. So "
+    "KNN takes the penguins with the most similar mass, and the circle around them looks like "
+    "horizontal lines. Now choose **Standard scaling**.",
     "standard": "Rings mark the k nearest neighbours. They are now close to the query in both "
     "features. The table below shows the calculation.",
 }
 
 
 def show() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "Grams and millimetres",
         "The second feature is now body mass. Two bills can differ by 5 mm, but two masses "
         "can differ by 900 g. The distance formula uses only the numbers, and 900 is much larger "
         "than 5. So body mass decides which penguins are nearest.",
+        main=True,
     )
     with picture:
         with layout.row():
             scaling = layout.choose("Scaling", SCALING, SCALINGS)
             K.show()
-        vote = Vote("mass", lambda: DRAWINGS[scaling], NEW_PENGUIN, lambda: Model(K()))
+        vote = Vote(
+            "mass",
+            "Penguins by bill length and mass",
+            lambda: DRAWINGS[scaling],
+            NEW_PENGUIN,
+            lambda: Model(K()),
+        )
         vote.show(
-            title="Known penguins",
             map=False,
             over=lambda: [
                 marks.rings(vote.drawing().points[vote.answer().rows], size=7.5, width=1.5)
@@ -54,7 +60,7 @@ def show() -> None:
         prose.paragraph(EXPLANATIONS[scaling])
         html.show("mass-details", lambda: _details(vote))
 
-    words, picture = layout.step(
+    picture, words = layout.step(
         "Standard scaling, step by step",
         "Scaling gives all features a similar range of numbers. In **standard scaling**, we "
         "subtract the mean of the feature, and then divide by its standard deviation. The "
@@ -79,14 +85,18 @@ def _details(vote: Vote) -> html.Content:
     squares = ((drawing.scaled[found.rows] - drawing.scale(np.array(vote.query()))) ** 2).sum(0)
     sentences = []
     if squares.sum() > 0:
+        share = squares[1] / squares.sum()
         sentences.append(
             "The distance formula adds two squares, one for each feature. For these neighbours, "
-            f"body mass gives {squares[1] / squares.sum():.1%} of the sum."
+            f"body mass gives {share:.1%} of the sum."
         )
+        if drawing.scaling == "none" and share < 0.5:
+            sentences.append(
+                "That is low because these neighbours have almost exactly the mass of the query. "
+                "Penguins with a different mass are much farther away."
+            )
     if vote.query() == NEW_PENGUIN:
-        species = penguins.NEW[SPECIES]
-        verdict = "correct" if found.prediction == species else "wrong"
-        sentences.append(f"This penguin is really a {species}, so the prediction is {verdict}.")
+        sentences.append(penguins.outcome(found.prediction))
     return [html.tag("p", sentence) for sentence in sentences]
 
 
@@ -114,4 +124,4 @@ def _working(vote: Vote) -> html.Node:
 
 
 def _rounded(value: float, decimals: int = 3) -> str:
-    return f"{value:.{decimals}f}".replace("-", "−")
+    return formatted(value, f".{decimals}f")

@@ -63,6 +63,19 @@ def test_on_a_small_screen_the_votes_are_in_view_with_the_slider(visit, viewport
     expect(figure(page, "penguin")).to_be_in_viewport(ratio=0.5)
 
 
+def test_in_a_low_window_every_chapter_starts_with_its_figure_below_the_tabs(visit):
+    finish(page := visit("lesson", viewport={"width": 683, "height": 384}))
+    tabs, tab_tops, plot_tops = page.get_by_role("tablist"), set(), {}
+    for tab in page.get_by_role("tab").all_inner_texts():
+        open_tab(page, tab)
+        finish(page)
+        tab_tops.add(tabs.bounding_box()["y"])
+        if page.locator(".knn-plot").count():
+            plot_tops[tab] = page.locator(".knn-plot").first.bounding_box()["y"]
+    assert len(tab_tops) == 1 and len(plot_tops) == 9
+    assert all(min(tab_tops) < top < 384 - 100 for top in plot_tops.values()), plot_tops
+
+
 def test_no_line_of_text_is_much_longer_than_75_characters(visit):
     finish(page := visit("lesson", viewport={"width": 1920, "height": 1080}))
     lines = []

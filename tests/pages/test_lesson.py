@@ -123,6 +123,20 @@ def test_grams_give_the_wrong_species_until_the_features_are_scaled():
     assert list((differences / deviations).round(2)) == list(scaled), "as on a calculator"
 
 
+def test_a_small_contribution_of_unscaled_mass_is_explained():
+    visitor = reading("Scaling").slide("lesson-penguin-scaling-k", 1)
+    points, _, _ = shown(visitor, "mass", SPECIES)
+    said = visitor.point("mass", tuple(points[0] + (1, 0))).words("mass-details")
+    assert "gives 0.0%" in said and "almost exactly the mass of the query" in said
+    assert "almost exactly" not in visitor.slide("lesson-penguin-scaling-k", 15).said
+
+
+def test_a_link_with_a_setting_that_is_no_longer_read_still_opens():
+    sender = reading("Why k matters").slide("lesson-noisy-k", 9)
+    text = sender.do(Setting("lesson-noisy-query", (0, 0)).set, (3.0, 2.0)).link()
+    assert "at k = 9" in Visitor("lesson").open_link(text).part("noisy", "alt")
+
+
 @pytest.mark.parametrize("k", [1, 7])
 def test_the_rings_mark_the_wrong_predictions_of_each_kind_of_accuracy(k):
     visitor = reading("Cross-validation").slide("lesson-accuracy-k", k)

@@ -71,15 +71,17 @@ def searched(visitor):
 def test_the_search_goes_step_by_step_and_admits_a_failure(visitor):
     whole, found = searched(visitor)
     assert found and "found the nearest" in visitor.words("vector-search-words")
-    for count in [*range(1, len(whole) + 1), 1]:
-        assert searched(visitor.click("vector-search-buttons", "step"))[0] == whole[:count]
+    assert searched(visitor.click("vector-search-buttons", "back"))[0] == whole[:-1]
+    assert searched(visitor.click("vector-search-examples", "start"))[0] == whole[:1]
     assert f"Step 1 of {len(whole)}" in visitor.words("vector-search-words")
+    for count in range(2, len(whole) + 2):  # the last press changes nothing
+        assert searched(visitor.click("vector-search-buttons", "next"))[0] == whole[:count]
 
-    assert not searched(visitor.click("vector-search-buttons", "fail"))[1]
+    assert not searched(visitor.click("vector-search-examples", "fail"))[1]
     assert "failed" in visitor.words("vector-search-words")
     assert searched(visitor.slide("vector-search-links", 9))[1]
     for links in range(vector_search.LINKS.low, vector_search.LINKS.high + 1):
         visitor.slide("vector-search-links", links).point("vector-search", (0, 0))
-        assert not searched(visitor.click("vector-search-buttons", "fail"))[1]
+        assert not searched(visitor.click("vector-search-examples", "fail"))[1]
     searched(visitor.point("vector-search", (5, 5), (99, 2)))
     assert visitor.marks("vector-search", "query")[0]["at"] == [9.7, 2]

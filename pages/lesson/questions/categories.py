@@ -9,7 +9,7 @@ from knn_core.datasets.penguins import penguin_table
 from knn_core.experiments.categories import Encoding, numbered, one_hot
 from knn_core.support.checks import Floats
 from knn_core.support.wording import listed
-from pages.lesson import introduction, layout
+from pages.lesson import layout
 from pages.lesson.pictures import written
 from pages.shared.figures import charts, figure, html, marks, palette
 from pages.shared.figures.marks import Mark
@@ -29,7 +29,7 @@ LINE_HEIGHT = 2.02  # at which the numbered islands are drawn
 
 
 def show() -> None:
-    introduction.show(
+    layout.question(
         "Categories",
         "How far apart are two categories?",
         f"Each penguin lives on one of three islands: {listed(ISLANDS)}. A distance needs "
@@ -40,7 +40,7 @@ def show() -> None:
         "Drag the slider to give the islands other numbers. The distances on the line "
         "change, although the islands are the same. The one-hot distances do not change.",
     )
-    words, picture = layout.columns()
+    picture, words = layout.columns(main=True)
     with picture:
         ORDER.show(lambda order: f"Numbering {order} of {len(ORDERS)}")
         figure.show(

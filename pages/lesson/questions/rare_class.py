@@ -5,7 +5,7 @@ import pandas as pd
 
 from knn_core.datasets.generated import Sample
 from knn_core.experiments.rare_class import RareClassScores, rare_class_maps, score_rare_class
-from pages.lesson import introduction, layout
+from pages.lesson import layout
 from pages.lesson.theory import parts
 from pages.shared.figures import figure, html, palette, plane
 from pages.shared.figures.marks import Mark
@@ -26,7 +26,7 @@ MAP_SHAPE = 400, 280
 def show() -> None:
     drawing = jobs.cached(Drawing.of_sample, TRAINING)
     common, rare = np.bincount(drawing.numbers)
-    introduction.show(
+    layout.question(
         "A rare class",
         "Can KNN find a class that has few points?",
         f"The figure shows {common} healthy people (class A) and only {rare} ill people (class "
@@ -37,7 +37,7 @@ def show() -> None:
         "Increase k. The orange area disappears, and recall falls to 0. But accuracy stays "
         "near 0.9, because most people are healthy.",
     )
-    words, picture = layout.columns()
+    picture, words = layout.columns()
     with words:
         threshold = THRESHOLDS[layout.choose("Voting rule", RULE, RULES)]
     scores = jobs.cached(score_rare_class, TRAINING, TEST, K.high, threshold)

@@ -6,10 +6,10 @@ import pandas as pd
 from knn_core.experiments.graph_search import NeighbourGraph, Step, Trial, Walk, try_queries
 from knn_core.support.checks import Floats
 from knn_core.support.progress import SILENT, Progress
-from pages.lesson import introduction, layout
+from pages.lesson import layout
+from pages.lesson.stepper import Stepper
 from pages.lesson.theory import parts
 from pages.shared.figures import charts, figure, html, marks, palette
-from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -22,14 +22,14 @@ DOCUMENTS = np.random.default_rng(0).uniform(ROOM[:, 0], ROOM[:, 1], (150, 2)).r
 TRIAL_QUERIES = np.random.default_rng(1).uniform(ROOM[:, 0], ROOM[:, 1], (300, 2)).round(2)
 START = int(DOCUMENTS.sum(axis=1).argmin())  # the document in the bottom left corner
 QUERY: Setting[Place] = Setting("vector-search-query", (7.8, 5.4), place)
-STEPS_SHOWN = Setting("vector-search-steps", 0)  # 0 shows the whole walk
+STEP = Stepper("vector-search", Setting("vector-search-steps", 0), lambda: len(_walk().steps))
 TRIAL_SHOWN = Setting("vector-search-trial-shown", False)
 LINKS = Slider("Links", Setting("vector-search-links", 5), 3, 9, 1)  # each has some failures
 WALK, MEASURED, EXACT = palette.colour(1), palette.colour(0), palette.colour(2)
 
 
 def show() -> None:
-    introduction.show(
+    layout.question(
         "Vector search",
         "How can we find a similar document quickly among millions?",
         f"Each of these {len(DOCUMENTS)} points is one document, and similar documents are "
@@ -38,20 +38,16 @@ def show() -> None:
         "**Vector search** is quicker. It links each point to a few near points. From the "
         "start, it always moves to the linked point that is nearest to the query. It stops "
         "when no linked point is nearer.",
-        "The orange path is a finished search. Press **Go to the start** to follow it step by "
-        "step. You can also drag the query (?).\n\n"
+        "The orange path is a finished search. Press **Go to the start**, and then **Next "
+        "step**. You can also drag the query (?).\n\n"
         "Press **Show a failure**. The search stops too early, because no linked point is "
         "nearer to the query. Then add links with the slider.",
     )
     trials = jobs.result("Trying many queries", _trials)
-    words, picture = layout.columns()
+    picture, words = layout.columns()
     with picture:
         LINKS.show(lambda links: f"At least {links} links")
-        html.show(
-            "vector-search-buttons",
-            _buttons,
-            on_click=lambda button: _press(button, trials[LINKS()]),
-        )
+        STEP.show_buttons()
         figure.show(
             "vector-search",
             charts.bare(parts.PLANE, to_scale=True),
@@ -65,31 +61,29 @@ def show() -> None:
                 ((palette.NEUTRAL, "circle"), "Not computed"),
                 ((EXACT, "diamond"), "Nearest point"),
             ],
-            pointer=_drag,
+            pointer=lambda pointer: _move_query(pointer.place),
             handle=_query,
             numbers=_table,
             height=380,
         )
     with words:
+        start = html.button("Go to the start", sends="start")
+        html.show(
+            "vector-search-examples",
+            [start, " ", html.button("Show a failure", sends="fail")],
+            on_click=lambda button: _press(button, trials[LINKS()]),
+        )
         html.show("vector-search-counts", _counts)
         html.finding("vector-search-words", _sentence)
         prose.paragraph("This is an **approximate search**: it is quick, but it can be wrong.")
         if box := controls.section("Optional: how often is it correct?", TRIAL_SHOWN):
             with box:
-                html.show(
-                    "vector-search-trial", lambda: _trial_sentence(trials[LINKS()]), announced=True
-                )
+                html.finding("vector-search-trial", lambda: _trial_sentence(trials[LINKS()]))
                 prose.paragraph(
                     "Real systems turn each document into an embedding of hundreds of "
                     "numbers, not two. They also add long links, and follow several paths at "
                     "once."
                 )
-
-
-def _buttons() -> html.Content:
-    walk = _walk()
-    label = "Next step" if len(_shown(walk)) < len(walk.steps) else "Go to the start"
-    return [html.button(label, sends="step"), " ", html.button("Show a failure", sends="fail")]
 
 
 def _graph(links: int) -> NeighbourGraph:
@@ -112,23 +106,19 @@ def _walk() -> Walk:
 
 
 def _shown(walk: Walk) -> tuple[Step, ...]:
-    if STEPS_SHOWN.get() > 0:
-        return walk.steps[: STEPS_SHOWN.get()]
-    return walk.steps
+    return walk.steps[: STEP()]
 
 
-def _drag(pointer: Pointer) -> None:
-    QUERY.set(pair(np.round(pointer.place, 2)))
-    STEPS_SHOWN.set(None)
+def _move_query(to: Place | Floats) -> None:
+    QUERY.set(pair(np.round(to, 2)))
+    STEP.setting.set(None)
 
 
 def _press(button: str, trial: Trial) -> None:
-    if button == "step":  # after the last step, the walk begins again
-        walk = _walk()
-        STEPS_SHOWN.set(len(_shown(walk)) % len(walk.steps) + 1)
+    if button == "start":
+        STEP.setting.set(1)
     else:
-        QUERY.set(pair(max(trial.failed_queries, key=_visibility)))
-        STEPS_SHOWN.set(None)
+        _move_query(max(trial.failed_queries, key=_visibility))
 
 
 def _visibility(failed_query: Floats) -> float:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from knn_core.model import Model
-from pages.lesson import introduction, layout
+from pages.lesson import layout
 from pages.lesson.pictures import HEIGHT
 from pages.lesson.theory import parts
 from pages.shared.figures import html, marks, overlays, plane
@@ -38,7 +38,7 @@ BORDERS = {
 
 
 def show() -> None:
-    introduction.show(
+    layout.question(
         "Voronoi cells",
         "What does the model look like when k = 1?",
         "KNN learns no formula. It only stores the training points.\n\n"
@@ -48,7 +48,7 @@ def show() -> None:
         "Then choose another distance metric. All the cells change their shape. Cosine distance is "
         "a fourth metric, which compares only the directions from (0, 0).",
     )
-    words, picture = layout.columns()
+    picture, words = layout.columns(main=True)
     with words:
         metric = layout.choose("Distance", METRIC, controls.CHOICES["metric"][1])
         K.show()

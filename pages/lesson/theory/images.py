@@ -4,7 +4,7 @@ import pandas as pd
 
 from knn_core.experiments import images
 from knn_core.support.checks import Floats
-from pages.lesson import examples, introduction, layout
+from pages.lesson import examples, layout
 from pages.shared.figures import digit_tiles, figure, html, marks
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
@@ -17,7 +17,7 @@ SHIFT = Slider("Shift", Setting("lesson-images-shift", 0.0), 0.0, images.FURTHES
 
 
 def show() -> None:
-    introduction.show(
+    layout.question(
         "Images",
         "Can KNN recognise a handwritten digit?",
         "An image of 8 × 8 pixels is a point with 64 features: one for each pixel. The distance "
@@ -25,7 +25,7 @@ def show() -> None:
         "Drag the slider to move the digit to the right. You still see the same digit, but its "
         "nearest neighbours change, and the prediction becomes wrong.",
     )
-    words, picture = layout.columns()
+    picture, words = layout.columns()
     reader = jobs.result("Classifying the digits", images.by_pixels)
     training, test = images.digits()
 

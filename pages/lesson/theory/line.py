@@ -6,10 +6,10 @@ from numpy.typing import ArrayLike
 from knn_core.model import Model
 from knn_core.support.checks import Floats, InputError
 from knn_core.support.wording import counted, figures
-from pages.lesson import introduction, layout
+from pages.lesson import layout
 from pages.lesson.pictures import HEIGHT
 from pages.lesson.theory import parts
-from pages.shared.figures import html, marks, plane, steps
+from pages.shared.figures import html, marks, steps
 from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
@@ -38,7 +38,7 @@ K = Slider("k", Setting("line-k", 3), 1, len(START), 1)
 
 
 def show() -> None:
-    introduction.show(
+    layout.question(
         "Regression with one feature",
         "How does KNN predict a number?",
         "In **regression**, the target is a number. For example, x is the size of a house, and y "
@@ -49,7 +49,7 @@ def show() -> None:
         "neighbours change.\n\nThen drag the query to the right of all the points. The prices "
         "were rising, but the prediction does not rise any more.",
     )
-    words, picture = layout.columns()
+    picture, words = layout.columns()
     with words:
         weights = layout.choose("Weights", WEIGHTS, controls.CHOICES["weights"][1])
         K.show(note=_k_note)
@@ -99,7 +99,7 @@ def _plotted(points: tuple[Place, ...]) -> Drawing:
 
 def _sentence(model: Model) -> str:
     drawing, x = _drawing(), QUERY()
-    said = plane.sentence(drawing, steps.explain_at(drawing, x, model), f"x = {x:g}")
+    said = steps.explain_at(drawing, x, model).sentence(f"x = {x:g}", rows="points")
     if drawing.points[:, 0].min() <= x <= drawing.points[:, 0].max():
         return said
     if model.power and model.k > 1:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from knn_core.datasets.generated import CURVES, Sample, along_curve
 from knn_core.model import Model
-from pages.lesson import introduction, layout
+from pages.lesson import layout
 from pages.lesson.theory import parts
 from pages.shared.figures import charts, figure, html, overlays, palette, plane, steps
 from pages.shared.figures.slider import Slider
@@ -39,7 +39,7 @@ K = Slider("k", Setting("rival-k", 5), 1, MOST_K, 1)
 
 
 def show() -> None:
-    introduction.show(
+    layout.question(
         "KNN and linear models",
         "Which is better: KNN or a straight line?",
         "A **linear model** can only draw a straight line. **Linear regression** uses the "

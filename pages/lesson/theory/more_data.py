@@ -11,7 +11,7 @@ from knn_core.datasets.generated import Sample
 from knn_core.experiments.more_data import SAMPLES, LearningCurves, growing_k, learning_curves
 from knn_core.model import Model
 from knn_core.support.progress import SILENT, Progress
-from pages.lesson import introduction, layout
+from pages.lesson import layout
 from pages.lesson.theory.parts import BEST
 from pages.shared.figures import charts, figure, html, marks, palette, plane
 from pages.shared.figures.marks import Mark
@@ -40,7 +40,7 @@ class Picture:
 
 
 def show() -> None:
-    introduction.show(
+    layout.question(
         "More data",
         "Does more training data always reduce the error?",
         "These two classes are mixed near their boundary, so every model makes some mistakes. "
@@ -58,7 +58,7 @@ def show() -> None:
             f"is {bayes_error:.1%}."
         )
 
-    words, picture = layout.columns()
+    picture, words = layout.columns()
     with picture:
         STEP.show(lambda step: f"{SIZES[step]:,} points")
         _error_curves(found)
