@@ -27,7 +27,7 @@ with frame.heading("KNN Explorer", "How does KNN predict the class of a new poin
         with st.popover("Settings"):
             panels.settings()
     question.button()
-    frame.link_button(drawing=True, dataset=False, figure=question.FIGURE)
+    frame.link_button(drawing=True, dataset=False)
 
 with frame.main_figure():
     live_canvas.show("" if guessing else own_data.why_not_drawn())

@@ -378,6 +378,7 @@ TERMS = (
     ),
 )
 
+BY_ADDRESS = {term.address: (term.name, term.definition) for term in TERMS}  # for the browser
 _BY_FORM = {
     form.lower(): term
     for term in TERMS

@@ -17,10 +17,13 @@ from weakref import WeakSet
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from knn_core.support.checks import InputError
-from pages.shared.server import downloads
+from pages.shared.classroom.viewer import Viewer
+from pages.shared.figures import sharing
+from pages.shared.server import downloads, viewing
 from pages.shared.server.steps import Steps
 from pages.shared.session import backup, link, memory, visitors
 from pages.shared.session.priority import answering_edit
+from pages.shared.session.record import DAMAGE
 from pages.shared.session.screen import Edit, Element, Reply
 from pages.shared.session.tracking import Reads
 from pages.shared.session.workspace import Workspace, change_canvas
@@ -31,7 +34,6 @@ HEARTBEAT = 2  # seconds between heartbeats while a reply is slow
 NO_SESSION = 4404  # a close code: the server has restarted, or the session has expired
 LONGEST_MESSAGE = 2_000_000
 TAB = "tab"  # the element that stands for the whole tab
-_MALFORMED = AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError
 
 _steps = Steps()
 
@@ -39,16 +41,15 @@ _steps = Steps()
 class Connection:
     """One browser's connection to its workspace."""
 
-    def __init__(self, space: Workspace, browser: str) -> None:
-        self.space, self.browser = space, browser
+    def __init__(self, space: Workspace, browser: str, viewer: Viewer | None = None) -> None:
+        self.space, self.browser, self.viewer = space, browser, viewer
         self.status: dict[str, object] = {}  # in the latest message
-        self.hidden: set[str] = set()  # elements out of view, which wait for a pause
         self._sent: dict[str, object] = {}  # the elements that this socket has sent whole
         self._downloads = downloads.Reporter(space)
         self._rerun_for = WeakSet[Reads]()  # or they would keep a file that has been forgotten
         self._edits = deque[Edit]()  # that have come and are not yet applied
         self._gesture: object = None  # the browser's name for the latest one, if it gave one
-        self._tab = Element(backup.parts(space), self._command)
+        self._tab = Element(viewer.parts() if viewer else backup.parts(space), self._command)
 
     def step(self, texts: list[str], paused: bool) -> str | None:
         """Apply the edits that have come, and say what has changed, if anything has."""
@@ -56,12 +57,14 @@ class Connection:
         with space.commanded(), answering_edit() if texts else nullcontext():
             replies = [reply for reply in self._receive(texts) if reply]
             screen.quiet = paused and not screen.held
+            if self.viewer:
+                self.viewer.update()
             finished = {job for job in list(space.jobs.values()) if job.over.is_set()}
             elements = screen.elements | ({} if screen.held else {TAB: self._tab})
             frames = {
                 name: frame
                 for name, element in elements.items()
-                if (paused or name not in self.hidden) and (frame := self._frame(name, element))
+                if (paused or name not in screen.hidden) and (frame := self._frame(name, element))
             }
             replies += self._downloads.update()
             reads = screen.reads
@@ -108,7 +111,7 @@ class Connection:
                 if len(text) > LONGEST_MESSAGE:
                     raise ValueError
                 self._edits += [dict(edit) for edit in json.loads(text)]
-            except _MALFORMED:
+            except DAMAGE:
                 yield _not_understood()
         while self._edits:
             try:
@@ -116,7 +119,7 @@ class Connection:
                 if not (self._element_of(self._edits[0]) or self.space.screen.drawn):
                     return
                 reply = self._apply(self._edits[0])
-            except _MALFORMED:
+            except DAMAGE:
                 reply = _not_understood()
             self._edits.popleft()
             yield reply
@@ -135,9 +138,13 @@ class Connection:
             if not (screen.held or (before and before == self._gesture)):
                 self.space.begin_gesture()
             screen.held = bool(edit.get("held"))
+        if self.viewer and not self.viewer.accepts(edit):
+            return None
         element = self._element_of(edit)
         try:
             with memory.within_budget("This step"):
+                if element and element.exhibit and edit.get("op") == sharing.OPERATION:
+                    return sharing.obey(edit["element"], edit)
                 return element.command(edit) if element and element.command else None
         except InputError as error:
             return {"notice": str(error)}
@@ -145,9 +152,9 @@ class Connection:
     def _command(self, edit: Edit) -> Reply | None:
         match edit["op"]:
             case "hidden":
-                self.hidden = set(edit["names"])
+                self.space.screen.hidden = set(edit["names"])
             case "open":
-                link.open_link(edit["link"])
+                return link.open_link(edit["link"])
             case "undo" | "redo" as way:
                 return undo.command(way)
             case _:
@@ -252,9 +259,10 @@ class _Transport:
 
 
 async def serve(socket: WebSocket) -> None:
-    space = visitors.find(socket.path_params["token"])
+    token, browser = socket.path_params["token"], socket.query_params.get("browser", "")
+    space = visitors.find(token)
     await socket.accept()
     if space is None:
         await socket.close(NO_SESSION)
     else:
-        await _Transport(socket, Connection(space, socket.query_params.get("browser", ""))).run()
+        await _Transport(socket, Connection(space, browser, viewing.find(token))).run()
