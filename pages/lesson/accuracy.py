@@ -5,7 +5,7 @@ import pandas as pd
 
 from knn_core import Model
 from knn_core.support.checks import Ints
-from pages.lesson import layout
+from pages.lesson import alone, layout
 from pages.lesson.penguins import BILLS, SHAPE
 from pages.lesson.pictures import own_predictions
 from pages.shared.figures import html, marks, plane
@@ -49,6 +49,9 @@ def show() -> None:
             f"{MEASURES[measure].lower()} is {accuracy:.3f}, or {accuracy:.1%}."
         )
 
+    def about() -> list[str]:
+        return ["Palmer penguins", *alone.settings(Model(K())), MEASURES[measure].lower()]
+
     def rings() -> list[marks.Mark]:
         wrong = BILLS.points[predicted() != BILLS.numbers]
         return [marks.rings(wrong, size=11)] if len(wrong) else []
@@ -56,6 +59,7 @@ def show() -> None:
     def numbers() -> pd.DataFrame:
         return BILLS.table.assign(prediction=np.array(BILLS.labels)[predicted()])
 
+    title = "Penguins, with a ring on each wrong prediction"
     with picture:
         with layout.row():
             measure = layout.choose("Kind of accuracy", MEASURE, MEASURES)
@@ -64,12 +68,15 @@ def show() -> None:
             "accuracy",
             BILLS,
             lambda: Model(K()),
-            title=lambda: "Wrong predictions have a ring" if rings() else "No prediction is wrong",
+            title=title,
             alt=sentence,
             numbers=numbers,
             map=False,
             over=rings,
             size=SHAPE,
+            beside=alone.beside("accuracy-result", MEASURE, K),
+            about=about,
+            data_only={"title": alone.question_title("Known penguins", about)},
             height=320,
         )
     with words:

@@ -1,6 +1,10 @@
-// Keeps the reader's place while they are on another page. A new chapter starts at its top.
+// Keeps the reader's place while they are on another page. A new chapter starts at its top, and
+// a link or an example starts at its figure.
 
-const GESTURES = ["wheel", "pointerdown", "keydown"];
+import { scrollTo } from "../shared/figures/enlarge.js";
+
+const GESTURES = ["wheel", "pointerdown", "keydown", "hashchange"];
+const OPENS_FIGURE = "st-key-open-figure-";
 let kept = {};
 
 export default function mount(root) {
@@ -29,6 +33,12 @@ export default function mount(root) {
     if (!returning && location.pathname === path) kept.top = page.scrollTop;
   };
   page.addEventListener("scroll", remember, options);
+  function followExample({ target }) {
+    const holder = target.closest("button")?.closest(`[class*="${OPENS_FIGURE}"]`);
+    const key = [...(holder?.classList ?? [])].find((name) => name.startsWith(OPENS_FIGURE));
+    if (key) scrollTo(key.slice(OPENS_FIGURE.length));
+  }
+  page.addEventListener("click", followExample, options);
 
   return {
     draw({ chapter }) {

@@ -5,7 +5,7 @@ import numpy as np
 from knn_core import Model, vote_maps
 from knn_core.datasets.generated import Sample
 from knn_core.support.checks import Floats
-from pages.lesson import examples, layout
+from pages.lesson import alone, examples, layout
 from pages.lesson.pictures import SHAPE, own_accuracies
 from pages.shared.figures import html, plane
 from pages.shared.figures.slider import Slider
@@ -26,6 +26,10 @@ def overfitting() -> None:
         "**Change k** from 1 to 75, and watch the decision boundary and the two accuracies.",
         main=True,
     )
+
+    def about() -> list[str]:
+        return [f"{len(NOISY)} made-up points", *alone.settings(Model(K()))]
+
     with picture:
         K.show()
         plane.show(
@@ -35,6 +39,9 @@ def overfitting() -> None:
             title="The decision map of noisy data",
             alt=lambda: f"The decision map of {len(NOISY)} noisy points at k = {K()}",
             size=SHAPE,
+            beside=alone.beside("noisy-scores", K),
+            about=about,
+            data_only={"title": alone.question_title("Noisy data", about)},
             height=350,
         )
     with words:

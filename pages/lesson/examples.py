@@ -14,10 +14,13 @@ from pages.shared.session.workspace import workspace
 from pages.shared.widgets import controls
 
 
-def to_page(label: str, page: str, example: State | None = None) -> None:
-    """Open a page with an example's table. With no example, it opens as the visitor left it."""
-    scene = Scene(page, "", example, has_table=True) if example else None
-    _button(label, label, page, lambda: scene)
+def to_page(label: str, page: str, example: State | None = None, figure: str = "") -> None:
+    """Open a page with an example's table. With no example, it opens as the visitor left it.
+
+    If a `figure` is named, bookmark.js reads it from the button's key, and scrolls to it.
+    """
+    scene = Scene(page, figure, example, has_table=True) if example else None
+    _button(label, f"figure-{figure}" if figure else label, page, lambda: scene)
 
 
 def to_playground(name: str, canvas: Callable[[], Canvas], model: Callable[[], Model]) -> None:

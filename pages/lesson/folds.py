@@ -10,7 +10,7 @@ from knn_core import Model
 from knn_core.scoring.cross_validation import Evaluations, score_test_rows
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats, Ints
-from pages.lesson import layout
+from pages.lesson import alone, layout
 from pages.lesson.penguins import DEPTH, KNOWN, LENGTH, SPECIES, TABLE
 from pages.lesson.stepper import Stepper
 from pages.shared.figures import charts, figure, html, marks, palette
@@ -71,11 +71,13 @@ def show() -> None:
         figure.show(
             "folds",
             charts.bare([(-LABEL_ROOM, float(len(TABLE))), (-FOLDS - 2.5, 1.1)]),
-            title="How the rows are used",
+            title="How cross-validation uses the rows",
             alt=_result,
             marks=_marks,
             legend=LEGEND,
             numbers=_numbers,
+            beside=alone.beside("folds-result", "folds-buttons", K),
+            about=["Palmer penguins", f"{FOLDS} folds", *alone.rules(scaling="standard")],
             height=340,
         )
     with words:

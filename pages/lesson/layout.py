@@ -1,12 +1,15 @@
 """How a step is laid out: a heading, a paragraph, and then its figure to the left of its result."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from pages.shared.figures import html
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import controls, frame, prose
+from pages.shared.widgets import frame, prose
+
+CSS = "lesson/lesson.css"
 
 
 def introduce(title: str, words: str) -> None:
@@ -42,7 +45,22 @@ def row() -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="center")
 
 
-def choose(label: str, setting: Setting[str], options: Iterable[str], wrap: bool = False) -> str:
-    """A choice for one step, with all its options in view. With `wrap`, on several lines."""
-    widget = st.pills if wrap else st.segmented_control
-    return controls.choose(label, setting, options, widget=widget, label_visibility="collapsed")
+def choose(label: str, setting: Setting[str], options: Mapping[str, str]) -> str:
+    """A row of buttons, and the key of the one that is pressed. It is live, so a stage has it."""
+    chosen = setting.get() if setting.get() in options else next(iter(options))
+
+    def press(sent: object) -> None:
+        if isinstance(sent, str) and sent in options:
+            setting.set(sent)
+
+    buttons = [
+        html.button(words, sends=key, aria_pressed=key == chosen) for key, words in options.items()
+    ]
+    name = html.tag("b", f"{label}:", aria_hidden=True)
+    group = html.tag("div", name, buttons, kind="knn-choice", role="group", aria_label=label)
+    html.show(choice_name(setting), group, on_click=press, css=CSS, width="content")
+    return chosen
+
+
+def choice_name(setting: Setting[str]) -> str:
+    return f"choice-{setting.name}"

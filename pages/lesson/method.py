@@ -10,6 +10,7 @@ from knn_core import Model
 from knn_core.distance import METRICS
 from knn_core.support.wording import as_given
 from pages.lesson import code, layout
+from pages.lesson.alone import Companion
 from pages.lesson.pictures import Vote, written
 from pages.lesson.problems import WORKED
 from pages.shared.figures import html, marks, plane
@@ -47,7 +48,8 @@ def summary() -> None:
         vote = Vote(
             "idea", "A query among two classes", lambda: MOONS, OPENING.query, lambda: Model(k())
         )
-        vote.show(height=350)  # so that all of it is on a projector's first screen
+        # With this height, all of it is on a projector's first screen.
+        vote.show("Made-up points", k, "lead", height=350)
     with words:
         html.lead(vote.sentence)
         prose.paragraph(
@@ -110,7 +112,7 @@ def distances() -> None:
         metric = layout.choose(
             "Distance", METRIC, {name: name.capitalize() for name in METRIC_RULES}
         )
-        vote.show(over=difference_lines)
+        vote.show("Three made-up points", METRIC, over=difference_lines)
     with words:
         prose.paragraph("\n".join(f"- {rule}" for rule in METRIC_RULES.values()))
         prose.paragraph(
@@ -139,7 +141,7 @@ def worked_example() -> None:
     )
     with picture:
         WORKED_K.show()
-    _show_calculation(vote, words, picture)
+    _show_calculation(vote, picture, words, WORKED_K)
 
 
 def weights() -> None:
@@ -169,7 +171,7 @@ def weights() -> None:
 
     with words:
         html.show("weights-totals", totals)
-    _show_calculation(vote, words, picture)
+    _show_calculation(vote, picture, words, WEIGHTS, WEIGHTS_K)
 
 
 def ties() -> None:
@@ -195,13 +197,15 @@ def ties() -> None:
             "only one of the two points.\n\n"
             "**Equal votes.** This app predicts the class that is first in alphabetical order."
         )
-    _show_calculation(vote, words, picture)
+    _show_calculation(vote, picture, words, TIES_K)
     code.full_program()
 
 
-def _show_calculation(vote: Vote, words: DeltaGenerator, picture: DeltaGenerator) -> None:
+def _show_calculation(
+    vote: Vote, picture: DeltaGenerator, words: DeltaGenerator, *controls: Companion
+) -> None:
     with picture:
-        vote.show()
+        vote.show("Five made-up points", *controls)
     with words:
         vote.show_working()
         vote.show_sentence()

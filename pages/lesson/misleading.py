@@ -1,6 +1,7 @@
 """When distance fails: with unequal units or many features, near points need not be similar."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from knn_core.experiments.concentration import DIMENSIONS
 from knn_core.experiments.projection import Projection
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
-from pages.lesson import examples, layout, pictures
+from pages.lesson import alone, examples, layout, pictures
 from pages.lesson.pictures import HEIGHT, SCALINGS, Vote, own_accuracies
 from pages.shared.figures import charts, figure, html, marks, palette, plane, projected
 from pages.shared.figures.slider import Slider
@@ -42,6 +43,8 @@ def scaling() -> None:
         wines = jobs.cached(_wines, pictures.study("wine"), chosen)
         vote = Vote("units", "Wines by two features", lambda: wines, (450.0, 0.7), lambda: Model(K))
         vote.show(
+            "Wine data",
+            SCALING,
             size=None,
             map=False,
             legend=[(look, name) for look, name in plane.legend(wines) if look],
@@ -77,6 +80,11 @@ def dimensions() -> None:
         "almost equally far from the query. This is the **curse of dimensionality**.",
     )
 
+    on_stage: Any = {
+        "beside": alone.beside("curse-answer", STOP),
+        "about": [f"{CLOUD} random points", "Euclidean distance"],
+    }
+
     def distances() -> Floats:
         return _distances(DIMENSIONS[STOP()])
 
@@ -107,6 +115,7 @@ def dimensions() -> None:
             marks=drawn,
             numbers=lambda: pd.DataFrame({"distance": distances()}),
             height=HEIGHT,
+            **on_stage,
         )
         prose.caption(
             "Each feature is one dimension, and a screen has only two. So we compute each "
@@ -114,7 +123,7 @@ def dimensions() -> None:
             "direction does not matter."
         )
     with words:
-        pictures.bars("curse-extremes", "Distance from the query", extremes, ".2f")
+        pictures.bars("curse-extremes", "Distance from the query", extremes, ".2f", **on_stage)
         html.finding("curse-answer", sentence)
         prose.paragraph(
             "A point is near only if it is similar in every feature. With many features, that "

@@ -8,7 +8,7 @@ from knn_core.scoring.curves import KCurve, score_folds
 from knn_core.scoring.splits import TEST
 from knn_core.scoring.study import Study
 from knn_core.support.wording import counted, listed
-from pages.lesson import examples, layout, pictures
+from pages.lesson import alone, examples, layout, pictures
 from pages.lesson.pictures import bars
 from pages.shared.figures import html
 from pages.shared.figures.slider import Slider
@@ -21,6 +21,7 @@ K = Slider("k", Setting("lesson-unscaled-k", FIRST_K), 1, 25, 1)
 SPLITS_USED = Slider("Splits", Setting("lesson-splits", SPLITS), 1, SPLITS, 1)
 ROWS = 1_000, 10_000, 100_000, 1_000_000
 QUERIES = 2_000  # usually enough for the tree to save more time than it takes to build
+RANDOM_ROWS = "Random rows with 2 features", f"k = {FIRST_K}", "Euclidean distance"
 TIMES_SHOWN = Setting("lesson-times-shown", False)
 SIZE = Slider("Rows", Setting("lesson-rows", 2), 0, len(ROWS) - 1, 1)
 
@@ -52,7 +53,14 @@ def not_scaling() -> None:
 
     with picture:
         K.show()
-        bars("not-scaling", "Test accuracy", scores, ".3f")
+        bars(
+            "not-scaling",
+            "Test accuracy with and without scaling",
+            scores,
+            ".3f",
+            beside=alone.beside("not-scaling-answer", K),
+            about=["Wine data", "13 features", "Euclidean distance", "equal weights"],
+        )
     with words:
         html.finding("not-scaling-answer", sentence)
         prose.paragraph("So scale the features before you use KNN.")
@@ -106,10 +114,12 @@ def choosing_on_test_rows() -> None:
         SPLITS_USED.show(lambda count: counted(count, "experiment"))
         bars(
             "choosing-on-test-rows",
-            "The accuracy that each method reports",
+            "The accuracy reported by two ways to choose k",
             scores,
             ".3f",
             excess=True,
+            beside=alone.beside("choosing-on-test-rows-answer", SPLITS_USED),
+            about=["Wine data", f"{len(CLASSIC_KS)} values of k", *alone.rules(scaling="standard")],
         )
         html.progress(job)
     with words:
@@ -122,7 +132,7 @@ def choosing_on_test_rows() -> None:
         example = classic.BY_TEST_SCORE.put(
             classic.WHICH_KS.put(State(), "Classic"), True, "choosing_k"
         )
-        examples.to_page("See every experiment", "choosing_k", example)
+        examples.to_page("See every experiment", "choosing_k", example, "choosing-by-test-score")
 
 
 def no_index() -> None:
@@ -168,7 +178,14 @@ def no_index() -> None:
 
     with picture:
         SIZE.show(lambda size: f"{ROWS[size]:,} rows")
-        bars("search-times", "Distances computed for each query", distances, ",.0f")
+        bars(
+            "search-times",
+            "Distances computed for each query",
+            distances,
+            ",.0f",
+            beside=alone.beside("search-times-answer", SIZE),
+            about=RANDOM_ROWS,
+        )
         html.progress(job)
     with words:
         html.finding("search-times-answer", sentence)
@@ -180,7 +197,15 @@ def no_index() -> None:
     if box := controls.section("Optional: compare the times", TIMES_SHOWN):
         with box:
             title = f"Time for {QUERIES:,} queries, in milliseconds"
-            bars("search-milliseconds", title, milliseconds, ",.2f", count=3)
+            bars(
+                "search-milliseconds",
+                title,
+                milliseconds,
+                ",.2f",
+                count=3,
+                beside=alone.beside("search-break-even", SIZE),
+                about=RANDOM_ROWS,
+            )
             prose.paragraph(
                 "The times differ less than the numbers of distances, because the KD-tree "
                 "also needs time to find the cells."

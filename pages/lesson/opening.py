@@ -8,13 +8,14 @@ import pandas as pd
 from knn_core import Explanation, Model
 from knn_core.datasets.penguins import CREDIT
 from knn_core.support.wording import as_given, counted, listed
-from pages.lesson import layout, penguins
+from pages.lesson import alone, layout, penguins
 from pages.lesson.penguins import BILLS, DEPTH, LENGTH, SHAPE
 from pages.lesson.pictures import Vote
 from pages.lesson.stepper import Stepper
 from pages.shared.figures import figure, html, marks, palette, plane
 from pages.shared.figures.figure import Legend, Pointer
 from pages.shared.figures.slider import Slider, k_slider
+from pages.shared.session.questions import Prediction
 from pages.shared.session.settings import K, Setting
 from pages.shared.widgets import frame, prose
 
@@ -65,13 +66,13 @@ NEW = Vote("penguin", TITLE, lambda: BILLS, penguins.new_penguin(LENGTH, DEPTH),
 
 def show() -> None:
     with frame.pinned():
-        k_slider(MOST_K, f"this figure stops at {MOST_K}")
+        k = k_slider(MOST_K, f"this figure stops at {MOST_K}")
     picture, words = layout.columns(main=True)
     with picture:
         figure.show(
             "penguin",
             plane.axes(BILLS.names, RANGES, SHAPE),
-            title=lambda: "Number of votes" if STEP() >= VOTE else f"{len(BILLS)} known penguins",
+            title=lambda: "Votes for each species" if STEP() >= VOTE else TITLE,
             alt=lambda: f"Penguins by bill length and bill depth. {_result()}",
             numbers=_numbers,
             map=_map,
@@ -81,12 +82,30 @@ def show() -> None:
             pointer=_drag,
             handle=lambda: _current().query(),
             height=400,
+            beside=alone.beside("lead", "penguin-buttons", k),
+            about=_about,
+            prediction=_prediction,
+            data_only={
+                "title": alone.question_title(TITLE, _about),
+                "legend": [(look, name, name) for look, name in plane.legend(BILLS) if look],
+                "marks": lambda: [] if STEP() == POINTS else [marks.query(NEW.query())],
+            },
         )
     with words:
         STEP.show(lambda: WORDS[STEP()])
         html.lead(_result)
         html.show("penguin-details", _details)
     prose.caption(CREDIT)
+
+
+def _about() -> list[str]:
+    return ["Palmer penguins", *alone.settings(_model())]
+
+
+def _prediction() -> Prediction | None:
+    if STEP() == POINTS:
+        return None
+    return Prediction(BILLS.labels, str(NEW.answer().prediction))
 
 
 def _current() -> Vote:

@@ -11,6 +11,7 @@ from pages.lesson import (
     choosing,
     code,
     folds,
+    layout,
     method,
     misleading,
     mistakes,
@@ -66,7 +67,7 @@ with frame.header("Lesson", QUESTION, dataset=False):
 chosen = Setting("lesson-chapter", "")
 with st.container(key="knn-chapters"):
     key = controls.tab(chosen, {key: chapter.label for key, chapter in CHAPTERS.items()})
-live.element("bookmark", "lesson/bookmark.js", {"chapter": key}, css="lesson/lesson.css")
+live.element("bookmark", "lesson/bookmark.js", {"chapter": key}, css=layout.CSS)
 
 for part in CHAPTERS[key].parts:
     part()

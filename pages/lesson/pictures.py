@@ -15,7 +15,7 @@ from knn_core.scoring.leave_one_out import OwnPredictions, predict_own_points
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
 from knn_core.support.wording import as_given, figures
-from pages.lesson import examples
+from pages.lesson import alone, examples
 from pages.shared.figures import charts, figure, html, marks, palette, plane
 from pages.shared.session import jobs
 from pages.shared.session.canvas import Canvas
@@ -100,7 +100,15 @@ class Vote:
     def move(self, to: Place) -> None:
         self._query.set(pair(np.round(to, 1)) if self.by_hand else to)
 
-    def show(self, **options: Any) -> None:
+    def show(self, data: str, *controls: alone.Companion, **options: Any) -> None:
+        """The figure. `data` names its points, and `controls` are those that change it."""
+
+        def about() -> list[str]:
+            facts = [data, *alone.settings(self.model(), self.drawing().scaling)]
+            if self.by_hand or not self.movable:
+                facts.append(f"query {written(self.query())}")
+            return facts
+
         usual: Any = {"size": SHAPE, "height": HEIGHT, "title": self.title}
         plane.show(
             self.name,
@@ -109,6 +117,12 @@ class Vote:
             alt=self.sentence,
             query=self.query,
             move_query=self.move if self.movable else None,
+            beside=alone.beside(f"{self.name}-answer", *controls),
+            about=about,
+            data_only={
+                "marks": lambda: [marks.query(self.query())],
+                "title": alone.question_title(self.title, about),
+            },
             **usual | options,
         )
 
@@ -137,6 +151,7 @@ def bars(
     style: str,
     count: int = 2,
     excess: bool = False,
+    **options: Any,
 ) -> None:
     """Bars for a mistake, its correction, and any cost of that. `style` formats their numbers.
 
@@ -177,4 +192,5 @@ def bars(
         marks=drawn,
         numbers=lambda: pd.DataFrame(values().items(), columns=["case", measure]),
         height=95 * count,
+        **options,
     )

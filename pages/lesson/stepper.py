@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from pages.lesson import layout
 from pages.shared.figures import html, live
 from pages.shared.figures.live import Live
 from pages.shared.session.settings import Setting
@@ -32,7 +33,7 @@ class Stepper:
         html.show(f"{self.name}-step", text, announced=True)
 
     def show_buttons(self) -> None:
-        html.show(f"{self.name}-buttons", self._buttons, on_click=self._move)
+        html.show(f"{self.name}-buttons", self._buttons, on_click=self._move, css=layout.CSS)
 
     def _move(self, direction: object) -> None:
         step = self() + (1 if direction == "next" else -1)

@@ -49,6 +49,9 @@ def show() -> None:
             lambda: Model(K()),
         )
         vote.show(
+            "Palmer penguins",
+            SCALING,
+            K,
             map=False,
             over=lambda: [
                 marks.rings(vote.drawing().points[vote.answer().rows], size=7.5, width=1.5)

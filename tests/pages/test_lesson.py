@@ -112,7 +112,9 @@ def test_grams_give_the_wrong_species_until_the_features_are_scaled():
         ("standard", scaler.transform(points), scaler.transform([query]), "correct"),
     ]:
         model = KNeighborsClassifier().fit(X, labels)
-        assert model.predict([at])[0] in visitor.use("Scaling", scaling).words("mass-answer")
+        assert model.predict([at])[0] in visitor.click(
+            "choice-lesson-penguin-scaling", scaling
+        ).words("mass-answer")
         squares = (X[model.kneighbors([at])[1][0]] - at) ** 2
         details = visitor.words("mass-details")
         assert f"{squares[:, 1].sum() / squares.sum():.1%}" in details and verdict in details
@@ -148,7 +150,7 @@ def test_the_rings_mark_the_wrong_predictions_of_each_kind_of_accuracy(k):
     ]:
         predicted = [plain.classify(X[rows], y[rows], X[n], k) for n, rows in enumerate(voters)]
         wrong = y != predicted
-        rings = visitor.use("Kind of accuracy", measure).marks("accuracy", "rings")
+        rings = visitor.click("choice-lesson-accuracy", measure).marks("accuracy", "rings")
         assert [x for mark in rings for x in mark["x"]] == list(X[wrong, 0])
         assert f"is {1 - wrong.mean():.3f}" in visitor.words("accuracy-result")
 
@@ -216,7 +218,7 @@ def test_the_summary_is_a_vote_that_follows_k_and_the_query():
 def test_each_distance_is_worked_out_for_the_points_in_the_picture():
     visitor, winners = reading("The method"), ""
     for metric in ("euclidean", "manhattan", "chebyshev"):
-        visitor.use("Distance", metric)
+        visitor.click("choice-lesson-metric", metric)
         for place in [(1.23, 6.08), (5, 3.5)]:
             points, _, query = shown(visitor.point("distance", place), "distance")
             said = re.findall(r"\d+\.\d{3}\b", visitor.words("distance-working"))
@@ -232,7 +234,7 @@ def test_equally_near_points_share_a_vote_and_weights_overturn_a_majority():
     )
     assert "A and B" in visitor.words("ties-answer") and "tie" not in visitor.words("worked-answer")
     for weights, winner in [("uniform", "B"), ("distance_squared", "A")]:
-        visitor.use("Weights", weights)
+        visitor.click("choice-lesson-weights", weights)
         assert plain.classify(*shown(visitor, "weights"), 3, weights=weights) == winner
         assert first_class(visitor.words("weights-answer")) == winner
     # The squared distances are 0.5 for A, and 2.5 for each B.
@@ -262,7 +264,9 @@ def test_what_near_means_agrees_with_scikit_learn():
     assert "Unscaled 0.694" in visitor.words("units-scores")
     unscaled = visitor.words("units-answer")
     classes = [name for look, _, name in visitor.part("units", "legend") if look]
-    points, labels, query = shown(visitor.use("Scaling", "standard"), "units", classes)
+    points, labels, query = shown(
+        visitor.click("choice-lesson-scaling", "standard"), "units", classes
+    )
     model = make_pipeline(StandardScaler(), KNeighborsClassifier())
     accuracy = cross_val_score(model, points, labels, cv=LeaveOneOut()).mean()
     assert f"{accuracy:.3f}" in visitor.words("units-scores")

@@ -51,7 +51,12 @@ def test_a_large_k_loses_the_rare_class_and_a_lower_threshold_finds_it(visitor):
     assert majority["Test accuracy"].between(0.85, 0.95).all()
     assert re.findall(r"\d\.\d+", visitor.words("rare-class-scores")) == ["0.900", "0.000"]
 
-    lower = visitor.use("Voting rule", "threshold").numbers("rare-class").set_index("k").loc[49]
+    lower = (
+        visitor.click("choice-rare-class-rule", "threshold")
+        .numbers("rare-class")
+        .set_index("k")
+        .loc[49]
+    )
     assert rare_area() > 0.1 and lower["Recall of class B"] > 0.7 and lower["Test accuracy"] < 0.9
     assert f"finds {lower['B predicted as B']:.0f} of the 100" in visitor.words("rare-class-words")
 

@@ -33,7 +33,7 @@ def test_the_boundaries_agree_as_k_grows_and_the_test_error_is_lowest_in_between
     assert min(test[1], test[90]) > 1.3 * test.min()
     assert f"test error is {test[90]:.1%}" in visitor.words("bias-variance-words")
 
-    row = visitor.use("What is predicted", "Numbers").numbers("error-by-k").iloc[89]
+    row = visitor.click("choice-bias-variance-task", "Numbers").numbers("error-by-k").iloc[89]
     assert row[["Bias²", "Variance", "Noise"]].sum() == pytest.approx(row["Test error"], rel=0.02)
     assert f"bias² is {row['Bias²']:.2f}" in visitor.words("bias-variance-words")
 
@@ -70,7 +70,7 @@ def test_dragging_along_the_curves_changes_the_number_of_points(step):
 
 @pytest.mark.parametrize("metric", ["manhattan", "cosine"])
 def test_the_cells_follow_a_dragged_point(step, metric):
-    visitor = step("cells").use("Distance", metric).point("cells", (8.6, 5.8), (0, 0))
+    visitor = step("cells").click("choice-cells-metric", metric).point("cells", (8.6, 5.8), (0, 0))
     points = visitor.numbers("cells")[["x", "y"]].to_numpy()
     assert points.tolist() == [[0.1, 0.1] if at == (8.7, 5.9) else [*at] for at in cells.START]
     (borders,) = visitor.marks("cells", "path", "points")
@@ -81,7 +81,7 @@ def test_the_cells_follow_a_dragged_point(step, metric):
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])
 def test_a_click_adds_or_removes_a_point_and_a_drag_moves_the_query(step, weights):
-    visitor = step("line").use("Weights", weights).slide("line-k", 4)
+    visitor = step("line").click("choice-line-weights", weights).slide("line-k", 4)
     visitor.point("regression-line", (8.5, 2)).point("regression-line", line.START[-1])
     visitor.point("regression-line", (9, 9), (5, 9), (9, 9))  # there and back is no click
     xs, ys = np.transpose([*line.START[:-1], (8.5, 2)])
@@ -99,7 +99,7 @@ def test_the_last_point_stays_and_a_note_gives_the_k_that_is_used(step):
 def test_knn_is_better_on_curved_patterns_and_the_linear_model_on_straight_ones(step):
     visitor, knn_is_better = step("linear"), []
     for name in linear.SETS:
-        _, knn, other = visitor.use("Data set", name).numbers("linear-errors").iloc[4]
+        _, knn, other = visitor.click("choice-rival-set", name).numbers("linear-errors").iloc[4]
         knn_is_better.append(knn < other)
         assert visitor.words("linear-words").startswith("KNN") == (knn < other)
         assert visitor.marks("linear", "path", "points")[1]["x"], "the linear model is drawn"

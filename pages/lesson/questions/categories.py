@@ -9,7 +9,7 @@ from knn_core.datasets.penguins import penguin_table
 from knn_core.experiments.categories import Encoding, numbered, one_hot
 from knn_core.support.checks import Floats
 from knn_core.support.wording import listed
-from pages.lesson import layout
+from pages.lesson import alone, layout
 from pages.lesson.pictures import written
 from pages.shared.figures import charts, figure, html, marks, palette
 from pages.shared.figures.marks import Mark
@@ -46,11 +46,13 @@ def show() -> None:
         figure.show(
             "categories",
             charts.bare(VIEW, to_scale=True),
-            title="The distance that KNN computes for each pair",
+            title="The distances between three islands",
             alt=lambda: f"The islands on a line and on a triangle. {_sentence()}",
             points=_triangle(),
             marks=_line,
             numbers=_distances,
+            beside=alone.beside("categories-words", ORDER),
+            about=["Islands of the Palmer penguins", "Euclidean distance"],
             height=390,
         )
     with words:

@@ -5,7 +5,8 @@ import pandas as pd
 
 from knn_core.datasets.generated import Sample
 from knn_core.experiments.rare_class import RareClassScores, rare_class_maps, score_rare_class
-from pages.lesson import layout
+from knn_core.model import Model
+from pages.lesson import alone, layout
 from pages.lesson.theory import parts
 from pages.shared.figures import figure, html, palette, plane
 from pages.shared.figures.marks import Mark
@@ -39,21 +40,29 @@ def show() -> None:
     )
     picture, words = layout.columns()
     with words:
-        threshold = THRESHOLDS[layout.choose("Voting rule", RULE, RULES)]
+        rule = layout.choose("Voting rule", RULE, RULES)
+    threshold = THRESHOLDS[rule]
     scores = jobs.cached(score_rare_class, TRAINING, TEST, K.high, threshold)
     maps = jobs.cached(_maps, threshold)
+
+    def about() -> list[str]:
+        return [f"{len(drawing)} made-up people", *alone.settings(Model(K())), RULES[rule].lower()]
+
     with picture:
         K.show()
         html.show("rare-class-scores", lambda: _stats(scores))
         figure.show(
             "rare-class",
             plane.axes(("x", "y"), parts.PLANE, parts.SHAPE),
-            title="The background shows the predicted class",
+            title="Decision map with a rare class",
             alt=lambda: f"The training points and the decision map. {_sentence(scores)}",
             map=lambda: maps[K()],
             points=[plane.dots(drawing) | {"size": 3.5}],
             legend=list(zip(palette.looks("AB"), ("A (healthy)", "B (ill)"), strict=True)),
             numbers=lambda: _table(scores),
+            beside=alone.beside("rare-class-words", "rare-class-scores", RULE, K),
+            about=about,
+            data_only={"title": alone.question_title("A rare class", about)},
             height=340,
         )
     with words:

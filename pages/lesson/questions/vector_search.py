@@ -6,7 +6,7 @@ import pandas as pd
 from knn_core.experiments.graph_search import NeighbourGraph, Step, Trial, Walk, try_queries
 from knn_core.support.checks import Floats
 from knn_core.support.progress import SILENT, Progress
-from pages.lesson import layout
+from pages.lesson import alone, layout
 from pages.lesson.stepper import Stepper
 from pages.lesson.theory import parts
 from pages.shared.figures import charts, figure, html, marks, palette
@@ -51,7 +51,7 @@ def show() -> None:
         figure.show(
             "vector-search",
             charts.bare(parts.PLANE, to_scale=True),
-            title="The search",
+            title="A vector search",
             alt=lambda: f"A graph of {len(DOCUMENTS)} points and the path on it. {_sentence()}",
             points=lambda: jobs.cached(_graph_marks, LINKS()),
             marks=_walk_marks,
@@ -64,6 +64,11 @@ def show() -> None:
             pointer=lambda pointer: _move_query(pointer.place),
             handle=_query,
             numbers=_table,
+            beside=alone.beside(
+                "vector-search-words", "vector-search-buttons", "vector-search-examples", LINKS
+            ),
+            about=[f"{len(DOCUMENTS)} made-up documents", "Euclidean distance"],
+            data_only={"legend": [], "marks": lambda: [_start_label(), marks.query(_query())]},
             height=380,
         )
     with words:
@@ -189,5 +194,9 @@ def _walk_marks() -> list[Mark]:
         marks.dots(path, [(WALK, "circle")], size=5),
         marks.dots(DOCUMENTS[walk.nearest], [(EXACT, "diamond")], size=6),
         marks.rings(path[-1], WALK, size=11, width=2.5),
-        marks.text(path[0], ["Start"], bold=True, align="left", shift=(14, -8)),
+        _start_label(),
     ]
+
+
+def _start_label() -> Mark:
+    return marks.text(DOCUMENTS[START], ["Start"], bold=True, align="left", shift=(14, -8))

@@ -9,7 +9,7 @@ import streamlit as st
 from knn_core.datasets.generated import CURVES, Sample
 from knn_core.experiments.bias_variance import SAMPLES, SAMPLES_AVERAGED, boundaries, decompose
 from knn_core.support.checks import Floats
-from pages.lesson import layout
+from pages.lesson import alone, layout
 from pages.lesson.theory import parts, same_k
 from pages.lesson.theory.parts import BEST
 from pages.shared.figures import charts, figure, html, marks, palette, plane
@@ -26,6 +26,8 @@ KS = np.arange(1, MOST_K + 1)
 K = Slider("k", Setting("bias-variance-k", 1), 1, MOST_K, 1)
 TASK = Setting("bias-variance-task", "")
 TASKS = {"Classes": "Classification", "Numbers": "Regression"}
+BESIDE = alone.beside("bias-variance-words", TASK, K)
+ABOUT = f"Training sets of {SIZE} made-up points", *alone.rules()
 MODELS, BIAS, TEST = palette.colour(8), palette.colour(1), palette.colour(0)
 # A pixel's colour, by the number of decision boundaries that cross it.
 CROSSING_COLOURS = (palette.PAPER, "#a98fe8", "#9170df", *[MODELS] * (SAMPLES - 2))
@@ -89,7 +91,9 @@ def _classification() -> None:
         figure.show(
             "twenty-models",
             plane.axes(("x", "y"), parts.PLANE, parts.SHAPE) | {"data": [border]},
-            title="Decision boundaries",
+            title=f"Decision boundaries of {SAMPLES} models",
+            beside=BESIDE,
+            about=ABOUT,
             alt=lambda: (
                 f"The decision boundaries of {SAMPLES} models at k = {K()}, and the best possible "
                 "boundary"
@@ -151,9 +155,11 @@ def _regression() -> None:
     with left:
         legend = {MODELS: f"{SAMPLES} models", BIAS: "Average model", BEST: "True curve"}
         figure.show(
-            "twenty-curves",
+            "twenty-models",
             plane.axes(("x", "y"), parts.LINE),
-            title="Predictions",
+            title=f"Predictions of {SAMPLES} models",
+            beside=BESIDE,
+            about=ABOUT,
             alt=lambda: f"The predictions of {SAMPLES} models at k = {K()}, and the true curve",
             marks=curves,
             legend=[((colour, "line"), words) for colour, words in legend.items()],
@@ -200,7 +206,9 @@ def _error_curves(
     figure.show(
         "error-by-k",
         charts.chart(other_traces + lines, x_axis, y_axis | {"rangemode": "tozero"}),
-        title="Error at each k",
+        title="Test error and training error at each k",
+        beside=BESIDE,
+        about=ABOUT,
         alt=f"The error at each k. The test error is lowest at k = {test.argmin() + 1}.",
         **K.cursor(lambda: [test[K() - 1]]),
         numbers=lambda: pd.DataFrame(columns | other_columns),

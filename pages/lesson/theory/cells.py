@@ -3,7 +3,7 @@
 import numpy as np
 
 from knn_core.model import Model
-from pages.lesson import layout
+from pages.lesson import alone, layout
 from pages.lesson.pictures import HEIGHT
 from pages.lesson.theory import parts
 from pages.shared.figures import html, marks, overlays, plane
@@ -56,6 +56,9 @@ def show() -> None:
         def model() -> Model:
             return Model(K(), metric, scaling="none")
 
+        def about() -> list[str]:
+            return [f"{len(POINTS.get())} made-up points", *alone.settings(model())]
+
         html.finding("cells-words", _sentence)
         prose.paragraph(BORDERS.get(metric, overlays.cells_sentence(model())))
         select = html.button("Select the next point", sends="next")
@@ -77,6 +80,12 @@ def show() -> None:
             over=lambda: [marks.rings(_selected(), size=14, width=2.5)],
             pointer=_drag,
             handle=_selected,
+            beside=alone.beside("cells-words", METRIC, K, "cells-buttons"),
+            about=about,
+            data_only={
+                "title": alone.question_title("Training points", about),
+                "points": lambda: [plane.dots(_drawing())],
+            },
             height=HEIGHT,
         )
 

@@ -3,12 +3,14 @@
 import pandas as pd
 
 from knn_core.experiments import images
+from knn_core.model import Model
 from knn_core.support.checks import Floats
-from pages.lesson import examples, layout
+from pages.lesson import alone, examples, layout
 from pages.shared.figures import digit_tiles, figure, html, marks
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
+from pages.shared.session.questions import Prediction
 from pages.shared.session.settings import Setting
 from pages.shared.widgets import prose
 
@@ -50,6 +52,12 @@ def show() -> None:
             marks.query(places[0] + (0.5, 7.5)),
         ]
 
+    def about() -> list[str]:
+        return ["Digits data", *alone.settings(Model(K))]
+
+    def prediction() -> Prediction:
+        return Prediction(tuple("0123456789"), str(reader.rank(moved()).explain(K).prediction))
+
     def numbers() -> pd.DataFrame:
         vote = reader.rank(moved()).explain(K)
         return pd.DataFrame({"Class of the neighbour": vote.targets, "Distance": vote.distances})
@@ -67,9 +75,17 @@ def show() -> None:
         figure.show(
             "digit-and-neighbours",
             digit_tiles.axes(K + 1, COLUMNS),
-            title=f"The query and its {K} nearest neighbours",
+            title=f"A digit and its {K} nearest neighbours",
             alt=sentence,
             marks=gallery,
             numbers=numbers,
+            beside=alone.beside("lesson-images-words", SHIFT),
+            about=about,
+            prediction=prediction,
+            data_only={
+                "title": alone.question_title("The query", about),
+                "chart": digit_tiles.axes(1, 1),
+                "marks": lambda: [digit_tiles.image([moved()], 1)],
+            },
         )
         prose.caption("With so few pixels, a digit is easier to read from far away.")

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from knn_core.model import Model
 from knn_core.support.checks import Floats, InputError
 from knn_core.support.wording import counted, figures
-from pages.lesson import layout
+from pages.lesson import alone, layout
 from pages.lesson.pictures import HEIGHT
 from pages.lesson.theory import parts
 from pages.shared.figures import html, marks, steps
@@ -57,6 +57,10 @@ def show() -> None:
         def model() -> Model:
             return Model(min(K(), len(_drawing())), weights=weights, scaling="none")
 
+        def about() -> list[str]:
+            data = counted(len(_drawing()), "made-up point")
+            return [data, *alone.settings(model()), f"query x = {QUERY():g}"]
+
         html.finding("line-words", lambda: _sentence(model()))
         again = html.button("Reset the points", sends=None)
         html.show("line-buttons", again, on_click=lambda _: POINTS.set(None))
@@ -69,7 +73,7 @@ def show() -> None:
             "regression-line",
             _drawing,
             model,
-            title="The prediction at each x",
+            title="KNN regression with one feature",
             alt=lambda: (
                 f"{counted(len(_drawing()), 'point')}, and the prediction at k = {model().k}"
             ),
@@ -78,6 +82,12 @@ def show() -> None:
             points=lambda: [parts.plain_dots(_drawing())],
             over=lambda: _mean(model()),
             pointer=lambda pointer: _point(pointer, model()),
+            beside=alone.beside("line-words", WEIGHTS, K, "line-buttons"),
+            about=about,
+            data_only={
+                "title": alone.question_title("Regression", about),
+                "marks": lambda: steps.open_query(_drawing(), QUERY()),
+            },
             height=HEIGHT,
         )
 

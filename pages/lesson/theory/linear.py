@@ -8,7 +8,7 @@ import streamlit as st
 
 from knn_core.datasets.generated import CURVES, Sample, along_curve
 from knn_core.model import Model
-from pages.lesson import layout
+from pages.lesson import alone, layout
 from pages.lesson.theory import parts
 from pages.shared.figures import charts, figure, html, overlays, palette, plane, steps
 from pages.shared.figures.slider import Slider
@@ -36,6 +36,7 @@ LABELS = {
 }
 SET = Setting("rival-set", "")
 K = Slider("k", Setting("rival-k", 5), 1, MOST_K, 1)
+BESIDE = alone.beside("linear-words", SET, K)
 
 
 def show() -> None:
@@ -50,7 +51,7 @@ def show() -> None:
         "**Straight line**. There, the linear model has the lower error.",
     )
     with layout.row():
-        name = layout.choose("Data set", SET, LABELS, wrap=True)
+        name = layout.choose("Data set", SET, LABELS)
         K.show()
     drawing = jobs.cached(_drawing, name)
     errors = jobs.result("Scoring both models", overlays.score_linear, drawing, Model(MOST_K))
@@ -75,13 +76,19 @@ def show() -> None:
         figure.show(
             "linear-errors",
             charts.chart(traces, charts.axis("k"), y_axis | {"rangemode": "tozero"}),
-            title="Cross-validated error",
+            title="Cross-validated error at each k",
+            beside=BESIDE,
+            about=_about(name),
             alt=f"The cross-validated error of KNN at each k, and of {linear.lower()}",
             **K.cursor(lambda: [errors.knn[K() - 1]]),
             numbers=lambda: pd.DataFrame(columns),
             height=HEIGHT,
         )
         prose.paragraph(SETS[name])
+
+
+def _about(name: str) -> list[str]:
+    return [f"Made-up data “{LABELS[name]}”", *alone.rules()]
 
 
 def _key(drawing: Drawing) -> str:
@@ -102,17 +109,26 @@ def _predictions(name: str, drawing: Drawing, linear: str) -> None:
         return f"The predictions of KNN at k = {K()} and of {linear.lower()}, on “{LABELS[name]}”"
 
     entry = (overlays.LINEAR_MODEL, "line"), linear
-    common: Any = {"title": "Predictions", "alt": alt, "height": HEIGHT}
+    dots = parts.plain_dots(drawing) if drawing.on_line else plane.dots(drawing)
+    key = [] if drawing.on_line else plane.legend(drawing)
+    common: Any = {
+        "title": f"KNN and {linear.lower()}",
+        "alt": alt,
+        "height": HEIGHT,
+        "beside": BESIDE,
+        "about": _about(name),
+        "data_only": {"points": [dots], "legend": [(look, words, words) for look, words in key]},
+    }
     if drawing.on_line:
-        points = [*overlays.linear_model(drawing, parts.LINE), parts.plain_dots(drawing)]
+        points = [*overlays.linear_model(drawing, parts.LINE), dots]
         legend: figure.Legend = [entry, ((palette.TEXT, "line"), "KNN")]
         steps.show("linear", drawing, model, points=points, legend=legend, **common)
     else:
         points = [
-            plane.dots(drawing),
+            dots,
             *overlays.linear_model(drawing, drawing.view.ranges(*parts.SHAPE)),
         ]
-        legend = [entry, *plane.legend(drawing)]
+        legend = [entry, *key]
         plane.show(
             "linear", drawing, model, points=points, legend=legend, size=parts.SHAPE, **common
         )

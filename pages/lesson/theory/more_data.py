@@ -11,7 +11,7 @@ from knn_core.datasets.generated import Sample
 from knn_core.experiments.more_data import SAMPLES, LearningCurves, growing_k, learning_curves
 from knn_core.model import Model
 from knn_core.support.progress import SILENT, Progress
-from pages.lesson import layout
+from pages.lesson import alone, layout
 from pages.lesson.theory.parts import BEST
 from pages.shared.figures import charts, figure, html, marks, palette, plane
 from pages.shared.figures.marks import Mark
@@ -27,6 +27,8 @@ STEP = Slider("Points", Setting("more-data-step", 3), 0, len(SIZES) - 1, 1)  # i
 THEORY = Setting("more-data-theory", False)
 VIEW = np.array([[0.5, 9.5], [-1, 8]])
 MOST_DOTS = 500  # more would hide the two maps, and be slow to draw on both
+BESIDE = alone.beside("more-data-words", STEP)
+ABOUT = "Made-up points in two classes", *alone.rules()
 NEAREST, GROWING = palette.colour(5), palette.colour(8)
 
 
@@ -120,7 +122,9 @@ def _error_curves(found: LearningCurves) -> None:
     figure.show(
         "error-by-size",
         charts.chart(traces, x_axis, y_axis),
-        title="Test error",
+        title="Test error as the training set grows",
+        beside=BESIDE,
+        about=ABOUT,
         alt="The test error for each number of training points, at k = 1 and at a growing k",
         points=[
             marks.rule(y=bayes_error, colour=BEST),
@@ -140,6 +144,9 @@ def _map(name: str, pictures: list[Picture], k: Callable[[], int]) -> None:
         alt=lambda: f"The decision map of {SIZES[STEP()]:,} training points at k = {k()}",
         map=lambda: pictures[STEP()].maps[k()],
         points=lambda: [pictures[STEP()].dots],
+        beside=BESIDE,
+        about=ABOUT,
+        data_only={},
         numbers=lambda: pictures[STEP()].drawing.table,
         height=340,
     )

@@ -8,6 +8,8 @@ import streamlit as st
 from knn_core.datasets.generated import Sample
 from knn_core.experiments.population import Population
 from knn_core.maps.decision import decision_maps
+from knn_core.model import Model
+from pages.lesson import alone
 from pages.lesson.theory import parts
 from pages.shared.figures import charts, figure, plane
 from pages.shared.figures.marks import Mark
@@ -20,17 +22,21 @@ SETS = 3
 def show(first: Sample, k: int) -> None:
     """A row of decision maps: of this sample, and of the samples with the following seeds."""
     frame = charts.bare(parts.PLANE, to_scale=True) | {"data": [jobs.cached(true_boundary, first)]}
+    names = {number: f"training-set-{number}-at-{k}" for number in range(1, SETS + 1)}
     for number, column in enumerate(st.columns(SETS, gap="small"), 1):
         drawing = jobs.cached(Drawing.of_sample, replace(first, seed=first.seed + number - 1))
         with column:
             figure.show(
-                f"training-set-{number}-at-{k}",
+                names[number],
                 frame,
                 title=f"Training set {number}, k = {k}",
                 alt=f"The decision map of training set {number} at k = {k}, and the true boundary",
                 map=jobs.cached(_map, drawing, k),
                 points=[plane.dots(drawing) | {"size": 2.5}],
                 numbers=drawing.table.copy,
+                beside=[name for other, name in names.items() if other != number],
+                about=[f"{len(drawing)} made-up points", *alone.settings(Model(k))],
+                data_only={},
                 height=220,
             )
 

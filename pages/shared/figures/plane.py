@@ -88,7 +88,7 @@ def show(
 
     def open_query() -> list[Mark]:
         """The query without its neighbours, and without the colour of its prediction."""
-        return [marks.query(query(), palette.NEUTRAL)] if query else []
+        return [marks.query(query())] if query else []
 
     usual: Any = {
         "prediction": prediction,

@@ -20,6 +20,7 @@ from pages.shared.figures.live import Live
 from pages.shared.figures.marks import Mark
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
+from pages.shared.session.questions import Prediction
 
 
 def show(
@@ -65,7 +66,19 @@ def show(
             return None
         return query(), explain_at(live.now(drawing), query(), model()).prediction
 
+    def prediction() -> Prediction | None:
+        if not query:
+            return None
+        shown = live.now(drawing)
+        value = explain_at(shown, query(), model()).prediction
+        if not shown.labels:
+            return Prediction((), float(value))
+        classes = tuple(str(shown.labels[at]) for at in np.unique(shown.numbers))
+        return Prediction(classes, str(shown.labels[int(value)]))
+
     usual: Any = {
+        "prediction": prediction,
+        "data_only": {"marks": lambda: open_query(live.now(drawing), query()) if query else []},
         "points": lambda: [jobs.cached(plane.dots, live.now(drawing))],
         "numbers": numbers,
         "handle": handle if move_query else None,
@@ -73,6 +86,14 @@ def show(
         "vertical_drag": False,
     }
     figure.show(name, frame, alt=alt, marks=top, **usual | options)
+
+
+def open_query(drawing: Drawing, x: float) -> list[Mark]:
+    """The query as a vertical line, because its height would show the prediction."""
+    label = marks.text(
+        (x, drawing.view.high[1]), ["Query"], bold=True, align="left", shift=(6, -12)
+    )
+    return [marks.rule(x), label]
 
 
 def explain_at(drawing: Drawing, x: float, model: Model) -> Explanation:
