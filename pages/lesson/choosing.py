@@ -28,7 +28,7 @@ def overfitting() -> None:
     )
 
     def about() -> list[str]:
-        return [f"{len(NOISY)} made-up points", *alone.settings(Model(K()))]
+        return [f"{len(NOISY)} example points", *alone.settings(Model(K()))]
 
     with picture:
         K.show()

@@ -49,7 +49,7 @@ def summary() -> None:
             "idea", "A query among two classes", lambda: MOONS, OPENING.query, lambda: Model(k())
         )
         # With this height, all of it is on a projector's first screen.
-        vote.show("Made-up points", k, "lead", height=350)
+        vote.show("Example points", k, result="lead", height=350)
     with words:
         html.lead(vote.sentence)
         prose.paragraph(
@@ -78,7 +78,7 @@ def distances() -> None:
         return Model(1, metric)
 
     vote = Vote(
-        "distance", "Which point is nearest?", lambda: THREE, (5.0, 3.5), model, by_hand=True
+        "distance", "The nearest of three points", lambda: THREE, (5.0, 3.5), model, by_hand=True
     )
 
     def differences(row: int) -> list[str]:
@@ -112,7 +112,7 @@ def distances() -> None:
         metric = layout.choose(
             "Distance", METRIC, {name: name.capitalize() for name in METRIC_RULES}
         )
-        vote.show("Three made-up points", METRIC, over=difference_lines)
+        vote.show("Three example points", METRIC, over=difference_lines)
     with words:
         prose.paragraph("\n".join(f"- {rule}" for rule in METRIC_RULES.values()))
         prose.paragraph(
@@ -205,7 +205,7 @@ def _show_calculation(
     vote: Vote, picture: DeltaGenerator, words: DeltaGenerator, *controls: Companion
 ) -> None:
     with picture:
-        vote.show("Five made-up points", *controls)
+        vote.show("Five example points", *controls)
     with words:
         vote.show_working()
         vote.show_sentence()

@@ -100,8 +100,11 @@ class Vote:
     def move(self, to: Place) -> None:
         self._query.set(pair(np.round(to, 1)) if self.by_hand else to)
 
-    def show(self, data: str, *controls: alone.Companion, **options: Any) -> None:
-        """The figure. `data` names its points, and `controls` are those that change it."""
+    def show(self, data: str, *controls: alone.Companion, result: str = "", **options: Any) -> None:
+        """The figure. `data` names its points, and `controls` are those that change it.
+
+        `result` names the element with its sentence, if that is not from `show_sentence`.
+        """
 
         def about() -> list[str]:
             facts = [data, *alone.settings(self.model(), self.drawing().scaling)]
@@ -117,7 +120,7 @@ class Vote:
             alt=self.sentence,
             query=self.query,
             move_query=self.move if self.movable else None,
-            beside=alone.beside(f"{self.name}-answer", *controls),
+            beside=alone.beside(result or f"{self.name}-answer", *controls),
             about=about,
             data_only={
                 "marks": lambda: [marks.query(self.query())],

@@ -119,7 +119,7 @@ def _show_solution(vote: Vote, explanation: str = "") -> None:
         vote.show_sentence()
         vote.playground_button()
     with picture:
-        vote.show("Made-up points")
+        vote.show("Example points")
 
 
 def classify() -> None:

@@ -6,8 +6,10 @@ from playwright.sync_api import expect
 
 from knn_core import plain
 from pages.shared.session.canvas import OPENING
+from pages.shared.session.settings import Setting
 from tests import driver
 from tests.browser.gestures import drag, element, figure, finish, open_tab, slider
+from tests.visitor import Visitor
 
 SCROLLED = "document.querySelector('[data-testid=stMain]').scrollTop"
 # Every line of prose on the page, as the browser has wrapped it. Code and tables are not prose.
@@ -122,6 +124,25 @@ def test_on_a_phone_a_finger_drags_the_query(visit):
     drag(figure(page, "worked"), (3, 3), (1, 5), finger=True)
     nearest = plain.measure(np.array([[2, 3]]), np.array([1, 5]))[0]
     expect(element(page, "worked-working")).to_contain_text(f"(2, 3)A{nearest:.3f}")
+
+
+def test_a_link_and_an_example_open_on_their_figure(visit):
+    sender = Visitor("lesson").do(Setting("lesson-chapter", "").set, "Three mistakes")
+    sender.send({"element": "search-times", "op": "share", "how": "link"})
+    finish(page := visit(f"lesson#scene={sender.replies.pop()['link']}"))
+    expect(figure(page, "search-times")).to_be_in_viewport(ratio=0.9)
+    page.get_by_role("button", name="See every experiment").click()
+    expect(figure(page, "choosing-by-test-score")).to_be_in_viewport(ratio=0.5)
+
+
+def test_an_embedded_figure_follows_its_choice(visit):
+    sender = Visitor("lesson").do(Setting("lesson-chapter", "").set, "Scaling")
+    page = visit("lesson")
+    page.goto(f"{page.url}?embed=true#scene={sender.link()}")
+    expect(element(page, "mass-answer")).to_contain_text("predicts Adélie")
+    page.get_by_role("button", name="Standard scaling").click()
+    expect(page.get_by_role("button", pressed=True)).to_have_text("Standard scaling")
+    expect(element(page, "mass-answer")).to_contain_text("predicts Chinstrap")
 
 
 def test_leaving_and_coming_back_keeps_the_place(visit):

@@ -16,6 +16,8 @@ from knn_core import plain
 from knn_core.datasets.penguins import CREDIT, penguin_table
 from pages.lesson.listings import ten_lines
 from pages.shared import glossary
+from pages.shared.classroom import previews
+from pages.shared.figures import palette
 from pages.shared.session import link
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.settings import Setting
@@ -185,6 +187,34 @@ def test_the_folds_take_turns_with_scikit_learns_split_and_scores():
     for k in (1, 25):  # the slider cannot try other values of k on the test rows
         said = visitor.slide("lesson-folds-k", k).words("folds-result")
         assert f"best k is {best}. Its test accuracy is {tested}" in said and drawn()[-1] == tested
+
+
+def asked_about(visitor, figure):
+    """The figure's parts while a question is open, and its prediction."""
+    text = visitor.send({"element": figure, "op": "share", "how": "link"}).replies.pop()["link"]
+    preview = previews.request("lesson", text).result()
+    parts = preview.data_only[0]["frame"]["parts"]
+    return {name: json.loads(part) for name, part in parts.items()}, preview.prediction
+
+
+def test_a_question_on_the_penguins_gives_the_settings_and_hides_the_votes():
+    visitor = Visitor("lesson").slide("k", 3)
+    for _ in range(4):
+        next_step(visitor, "penguin")
+    parts, prediction = asked_about(visitor, "penguin")
+    points, labels, query = shown(visitor, "penguin", SPECIES)
+    assert prediction.value == KNeighborsClassifier(3).fit(points, labels).predict([query])[0]
+    assert "k = 3, Euclidean distance" in parts["title"] and not parts["map"]
+    assert [name for _, name, _ in parts["legend"]] == list(SPECIES)
+    assert parts["marks"] == [{"type": "query", "at": list(query), "colour": palette.NEUTRAL}]
+
+
+def test_a_question_on_the_regression_gives_the_query_no_height():
+    visitor = reading("What the model is")
+    parts, prediction = asked_about(visitor, "regression-line")
+    assert prediction.value == pytest.approx((2.6 + 4.9 + 5.8) / 3)
+    assert parts["handle"] is None and "x = 3.3" in parts["title"]
+    assert asked_about(visitor.slide("line-k", 9), "regression-line")[0]["marks"] == parts["marks"]
 
 
 def test_the_glossary_lists_every_term():

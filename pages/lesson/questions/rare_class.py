@@ -46,7 +46,7 @@ def show() -> None:
     maps = jobs.cached(_maps, threshold)
 
     def about() -> list[str]:
-        return [f"{len(drawing)} made-up people", *alone.settings(Model(K())), RULES[rule].lower()]
+        return [f"{len(drawing)} example people", *alone.settings(Model(K())), RULES[rule].lower()]
 
     with picture:
         K.show()

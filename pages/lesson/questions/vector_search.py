@@ -67,7 +67,7 @@ def show() -> None:
             beside=alone.beside(
                 "vector-search-words", "vector-search-buttons", "vector-search-examples", LINKS
             ),
-            about=[f"{len(DOCUMENTS)} made-up documents", "Euclidean distance"],
+            about=[f"{len(DOCUMENTS)} example documents", "Euclidean distance"],
             data_only={"legend": [], "marks": lambda: [_start_label(), marks.query(_query())]},
             height=380,
         )

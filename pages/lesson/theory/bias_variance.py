@@ -27,7 +27,7 @@ K = Slider("k", Setting("bias-variance-k", 1), 1, MOST_K, 1)
 TASK = Setting("bias-variance-task", "")
 TASKS = {"Classes": "Classification", "Numbers": "Regression"}
 BESIDE = alone.beside("bias-variance-words", TASK, K)
-ABOUT = f"Training sets of {SIZE} made-up points", *alone.rules()
+ABOUT = f"Training sets of {SIZE} example points", *alone.rules()
 MODELS, BIAS, TEST = palette.colour(8), palette.colour(1), palette.colour(0)
 # A pixel's colour, by the number of decision boundaries that cross it.
 CROSSING_COLOURS = (palette.PAPER, "#a98fe8", "#9170df", *[MODELS] * (SAMPLES - 2))

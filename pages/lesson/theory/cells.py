@@ -57,7 +57,7 @@ def show() -> None:
             return Model(K(), metric, scaling="none")
 
         def about() -> list[str]:
-            return [f"{len(POINTS.get())} made-up points", *alone.settings(model())]
+            return [f"{len(POINTS.get())} example points", *alone.settings(model())]
 
         html.finding("cells-words", _sentence)
         prose.paragraph(BORDERS.get(metric, overlays.cells_sentence(model())))

@@ -58,7 +58,7 @@ def show() -> None:
             return Model(min(K(), len(_drawing())), weights=weights, scaling="none")
 
         def about() -> list[str]:
-            data = counted(len(_drawing()), "made-up point")
+            data = counted(len(_drawing()), "example point")
             return [data, *alone.settings(model()), f"query x = {QUERY():g}"]
 
         html.finding("line-words", lambda: _sentence(model()))

@@ -88,7 +88,7 @@ def show() -> None:
 
 
 def _about(name: str) -> list[str]:
-    return [f"Made-up data “{LABELS[name]}”", *alone.rules()]
+    return [f"Example data “{LABELS[name]}”", *alone.rules()]
 
 
 def _key(drawing: Drawing) -> str:
@@ -117,7 +117,11 @@ def _predictions(name: str, drawing: Drawing, linear: str) -> None:
         "height": HEIGHT,
         "beside": BESIDE,
         "about": _about(name),
-        "data_only": {"points": [dots], "legend": [(look, words, words) for look, words in key]},
+        "data_only": {
+            "title": alone.question_title("Training points", lambda: _about(name)),
+            "points": [dots],
+            "legend": [(look, words, words) for look, words in key],
+        },
     }
     if drawing.on_line:
         points = [*overlays.linear_model(drawing, parts.LINE), dots]

@@ -28,7 +28,7 @@ THEORY = Setting("more-data-theory", False)
 VIEW = np.array([[0.5, 9.5], [-1, 8]])
 MOST_DOTS = 500  # more would hide the two maps, and be slow to draw on both
 BESIDE = alone.beside("more-data-words", STEP)
-ABOUT = "Made-up points in two classes", *alone.rules()
+ABOUT = "Example points in two classes", *alone.rules()
 NEAREST, GROWING = palette.colour(5), palette.colour(8)
 
 

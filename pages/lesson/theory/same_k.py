@@ -35,7 +35,7 @@ def show(first: Sample, k: int) -> None:
                 points=[plane.dots(drawing) | {"size": 2.5}],
                 numbers=drawing.table.copy,
                 beside=[name for other, name in names.items() if other != number],
-                about=[f"{len(drawing)} made-up points", *alone.settings(Model(k))],
+                about=[f"{len(drawing)} example points", *alone.settings(Model(k))],
                 data_only={},
                 height=220,
             )
