@@ -31,7 +31,7 @@ LEGEND = (
     ((PREDICTED, "square"), "Predicted"),
     ((palette.translucent(UNUSED, PALE), "square"), "Not used"),
 )
-LABEL_ROOM = 60  # left of the bars, in rows of the table, which are the x axis' unit
+LABEL_ROOM = 75  # left of the bars, in rows of the table, which are the x axis' unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,7 +161,9 @@ def _marks() -> list[Mark]:
     drawn = [
         _label(0, "Table"),
         marks.text([(end / 2, 0.75)], [f"{end} training rows"], bold=True),
-        marks.text([(sum(test) / 2, 0.75)], [f"{scores.test_rows} test rows"], bold=True),
+        marks.text(
+            [(len(TABLE), 0.75)], [f"{scores.test_rows} test rows"], bold=True, align="right"
+        ),
         *_box(0, test, UNUSED),
     ]
     # The rounds still to come are faint, so that the whole plan is visible from the first step.

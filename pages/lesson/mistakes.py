@@ -127,7 +127,7 @@ def choosing_on_test_rows() -> None:
         prose.paragraph("So choose k by cross-validation. Use the test rows once, at the end.")
         prose.caption(
             f"These experiments try only {len(CLASSIC_KS)} values of k: "
-            f"{listed(CLASSIC_KS, len(CLASSIC_KS))}. If you try every k, the best k can be another."
+            f"{listed(CLASSIC_KS, len(CLASSIC_KS))}. If you try every k, the best k may differ."
         )
         example = classic.BY_TEST_SCORE.put(
             classic.WHICH_KS.put(State(), "Classic"), True, "choosing_k"

@@ -189,7 +189,7 @@ def bars(
 
     figure.show(
         name,
-        charts.bare([[0, 1.3], [0.7 - count, 0.6]]),
+        charts.bare([[0, 1.45], [0.7 - count, 0.6]]),
         title=measure,
         alt=lambda: ", ".join(f"{label}: {value:{style}}" for label, value in values().items()),
         marks=drawn,

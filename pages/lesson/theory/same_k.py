@@ -37,6 +37,7 @@ def show(first: Sample, k: int) -> None:
                 beside=[name for other, name in names.items() if other != number],
                 about=[f"{len(drawing)} example points", *alone.settings(Model(k))],
                 data_only={},
+                legend=[((parts.BEST, "line"), "True boundary")],
                 height=220,
             )
 
