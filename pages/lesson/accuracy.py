@@ -69,7 +69,7 @@ def show() -> None:
             BILLS,
             lambda: Model(K()),
             title=title,
-            alt=sentence,
+            alt=lambda: f"The known penguins. A ring marks each wrong prediction at k = {K()}.",
             numbers=numbers,
             map=False,
             over=rings,

@@ -72,7 +72,7 @@ def show() -> None:
             "folds",
             charts.bare([(-LABEL_ROOM, float(len(TABLE))), (-FOLDS - 2.5, 1.1)]),
             title="How cross-validation uses the rows",
-            alt=_result,
+            alt="One bar for each round. It shows which rows KNN stores, and which it predicts.",
             marks=_marks,
             legend=LEGEND,
             numbers=_numbers,

@@ -111,7 +111,7 @@ def dimensions() -> None:
             "curse",
             charts.bare([[-1.05, 1.05]] * 2, to_scale=True),
             title="The distance of each point from the query",
-            alt=sentence,
+            alt=f"The query is in the centre, and {CLOUD} points are at their distances from it.",
             marks=drawn,
             numbers=lambda: pd.DataFrame({"distance": distances()}),
             height=HEIGHT,

@@ -73,7 +73,7 @@ def show() -> None:
             "penguin",
             plane.axes(BILLS.names, RANGES, SHAPE),
             title=lambda: "Votes for each species" if STEP() >= VOTE else TITLE,
-            alt=lambda: f"Penguins by bill length and bill depth. {_result()}",
+            alt=lambda: f"Penguins by bill length and bill depth, at step {STEP()} and k = {k()}",
             numbers=_numbers,
             map=_map,
             points=[plane.dots(BILLS)],

@@ -117,7 +117,10 @@ class Vote:
             self.name,
             self.drawing,
             self.model,
-            alt=self.sentence,
+            alt=lambda: (
+                f"{self.title}. A line joins the query at {written(self.query())} "
+                "to each nearest neighbour."
+            ),
             query=self.query,
             move_query=self.move if self.movable else None,
             beside=alone.beside(result or f"{self.name}-answer", *controls),

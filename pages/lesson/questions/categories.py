@@ -47,7 +47,7 @@ def show() -> None:
             "categories",
             charts.bare(VIEW, to_scale=True),
             title="The distances between three islands",
-            alt=lambda: f"The islands on a line and on a triangle. {_sentence()}",
+            alt="The numbered islands are on a line, and the one-hot islands form a triangle.",
             points=_triangle(),
             marks=_line,
             numbers=_distances,

@@ -55,7 +55,7 @@ def show() -> None:
             "rare-class",
             plane.axes(("x", "y"), parts.PLANE, parts.SHAPE),
             title="Decision map with a rare class",
-            alt=lambda: f"The training points and the decision map. {_sentence(scores)}",
+            alt=lambda: f"The training points and the decision map at k = {K()}",
             map=lambda: maps[K()],
             points=[plane.dots(drawing) | {"size": 3.5}],
             legend=list(zip(palette.looks("AB"), ("A (healthy)", "B (ill)"), strict=True)),

@@ -52,7 +52,7 @@ def show() -> None:
             "vector-search",
             charts.bare(parts.PLANE, to_scale=True),
             title="A vector search",
-            alt=lambda: f"A graph of {len(DOCUMENTS)} points and the path on it. {_sentence()}",
+            alt=f"A graph of {len(DOCUMENTS)} points, and the path of the search on it",
             points=lambda: jobs.cached(_graph_marks, LINKS()),
             marks=_walk_marks,
             legend=[

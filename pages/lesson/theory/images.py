@@ -76,7 +76,7 @@ def show() -> None:
             "digit-and-neighbours",
             digit_tiles.axes(K + 1, COLUMNS),
             title=f"A digit and its {K} nearest neighbours",
-            alt=sentence,
+            alt=f"A handwritten digit, and the {K} training images that are nearest to it",
             marks=gallery,
             numbers=numbers,
             beside=alone.beside("lesson-images-words", SHIFT),
