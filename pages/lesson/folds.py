@@ -10,7 +10,7 @@ from knn_core import Model
 from knn_core.scoring.cross_validation import Evaluations, score_test_rows
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats, Ints
-from pages.lesson import layout
+from pages.lesson import alone, layout
 from pages.lesson.penguins import DEPTH, KNOWN, LENGTH, SPECIES, TABLE
 from pages.lesson.stepper import Stepper
 from pages.shared.figures import charts, figure, html, marks, palette
@@ -22,7 +22,7 @@ from pages.shared.session.settings import Setting
 FOLDS = 5
 SPLIT, DIVIDE, FIRST_TURN = 1, 2, 3
 MEAN, TEST = FIRST_TURN + FOLDS, FIRST_TURN + FOLDS + 1
-STEP = Stepper("folds", TEST)
+STEP = Stepper("folds", Setting("lesson-folds-step", 1), TEST)
 K = Slider("k", Setting("lesson-folds-k", 5), 1, 25, 1)
 STORED, PREDICTED, UNUSED = palette.colour(4), palette.colour(8), palette.NEUTRAL
 PALE = 0.4  # the opacity of the rows that are not predicted
@@ -31,7 +31,7 @@ LEGEND = (
     ((PREDICTED, "square"), "Predicted"),
     ((palette.translucent(UNUSED, PALE), "square"), "Not used"),
 )
-LABEL_ROOM = 60  # left of the bars, in rows of the table, which are the x axis' unit
+LABEL_ROOM = 75  # left of the bars, in rows of the table, which are the x axis' unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ def score_penguins() -> Scores:
 
 
 def show() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "Cross-validation, step by step",
         f"**Cross-validation** divides the training rows into {FOLDS} groups, called folds. KNN "
         "predicts each fold from the other folds, and we average the accuracies. The earlier "
@@ -71,11 +71,13 @@ def show() -> None:
         figure.show(
             "folds",
             charts.bare([(-LABEL_ROOM, float(len(TABLE))), (-FOLDS - 2.5, 1.1)]),
-            title="How the rows are used",
-            alt=_result,
+            title="How cross-validation uses the rows",
+            alt="One bar for each round. It shows which rows KNN stores, and which it predicts.",
             marks=_marks,
             legend=LEGEND,
             numbers=_numbers,
+            beside=alone.beside("folds-result", "folds-buttons", K),
+            about=["Palmer penguins", f"{FOLDS} folds", *alone.rules(scaling="standard")],
             height=340,
         )
     with words:
@@ -159,7 +161,9 @@ def _marks() -> list[Mark]:
     drawn = [
         _label(0, "Table"),
         marks.text([(end / 2, 0.75)], [f"{end} training rows"], bold=True),
-        marks.text([(sum(test) / 2, 0.75)], [f"{scores.test_rows} test rows"], bold=True),
+        marks.text(
+            [(len(TABLE), 0.75)], [f"{scores.test_rows} test rows"], bold=True, align="right"
+        ),
         *_box(0, test, UNUSED),
     ]
     # The rounds still to come are faint, so that the whole plan is visible from the first step.

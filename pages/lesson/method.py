@@ -10,6 +10,7 @@ from knn_core import Model
 from knn_core.distance import METRICS
 from knn_core.support.wording import as_given
 from pages.lesson import code, layout
+from pages.lesson.alone import Companion
 from pages.lesson.pictures import Vote, written
 from pages.lesson.problems import WORKED
 from pages.shared.figures import html, marks, plane
@@ -36,15 +37,19 @@ WEIGHTS_K = Slider("k", Setting("lesson-weights-k", 3), 1, len(WORKED), 1)
 
 
 def summary() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "The same method works for any data",
         "Here the features are called x and y, and the classes are called A and B. **Drag the "
         "query**, marked “?”, and change k.",
+        main=True,
     )
     with picture:
         k = k_slider(25, "this figure stops at 25")
-        vote = Vote("idea", lambda: MOONS, OPENING.query, lambda: Model(k()))
-        vote.show(height=350)  # so that all of it is on a projector's first screen
+        vote = Vote(
+            "idea", "A query among two classes", lambda: MOONS, OPENING.query, lambda: Model(k())
+        )
+        # With this height, all of it is on a projector's first screen.
+        vote.show("Example points", k, result="lead", height=350)
     with words:
         html.lead(vote.sentence)
         prose.paragraph(
@@ -62,7 +67,7 @@ def summary() -> None:
 
 
 def distances() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "Other ways to measure distance",
         "The dashed lines show the difference in x and the difference in y. A **distance metric** "
         "is a rule that turns these differences into one distance. Here k = 1, and each class has "
@@ -72,7 +77,9 @@ def distances() -> None:
     def model() -> Model:
         return Model(1, metric)
 
-    vote = Vote("distance", lambda: THREE, (5.0, 3.5), model, by_hand=True)
+    vote = Vote(
+        "distance", "The nearest of three points", lambda: THREE, (5.0, 3.5), model, by_hand=True
+    )
 
     def differences(row: int) -> list[str]:
         return [as_given(size) for size in np.abs(THREE.points[row] - vote.query()).round(9)]
@@ -105,7 +112,7 @@ def distances() -> None:
         metric = layout.choose(
             "Distance", METRIC, {name: name.capitalize() for name in METRIC_RULES}
         )
-        vote.show(over=difference_lines)
+        vote.show("Three example points", METRIC, over=difference_lines)
     with words:
         prose.paragraph("\n".join(f"- {rule}" for rule in METRIC_RULES.values()))
         prose.paragraph(
@@ -118,20 +125,27 @@ def distances() -> None:
 
 
 def worked_example() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "A worked example",
         "The table shows a complete calculation. It gives the Euclidean distance from the query to "
         "each point, from the smallest to the largest. The first k points vote. Check one distance "
         "by hand.",
     )
-    vote = Vote("worked", lambda: WORKED, (3.0, 3.0), lambda: Model(WORKED_K()), by_hand=True)
+    vote = Vote(
+        "worked",
+        "A vote among five points",
+        lambda: WORKED,
+        (3.0, 3.0),
+        lambda: Model(WORKED_K()),
+        by_hand=True,
+    )
     with picture:
         WORKED_K.show()
-    _show_calculation(vote, words, picture)
+    _show_calculation(vote, picture, words, WORKED_K)
 
 
 def weights() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "Give nearer neighbours a larger vote",
         "In a **weighted vote**, the votes have different sizes, which are called weights. A "
         "neighbour at distance d has the weight 1/d or 1/d². With 1/d², the nearest neighbours "
@@ -144,7 +158,7 @@ def weights() -> None:
     def model() -> Model:
         return Model(WEIGHTS_K(), weights=weighting)
 
-    vote = Vote("weights", lambda: WORKED, (2.5, 3.5), model, by_hand=True)
+    vote = Vote("weights", "A vote with weights", lambda: WORKED, (2.5, 3.5), model, by_hand=True)
 
     def totals() -> html.Node:
         rows = []
@@ -157,16 +171,23 @@ def weights() -> None:
 
     with words:
         html.show("weights-totals", totals)
-    _show_calculation(vote, words, picture)
+    _show_calculation(vote, picture, words, WEIGHTS, WEIGHTS_K)
 
 
 def ties() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "Two kinds of tie",
         "A **tie** means that two numbers are equal. Two distances can be equal, and two classes "
         "can have the same number of votes. KNN needs a rule for each case.",
     )
-    vote = Vote("ties", lambda: WORKED, (3.0, 3.0), lambda: Model(TIES_K()), by_hand=True)
+    vote = Vote(
+        "ties",
+        "A vote that can tie",
+        lambda: WORKED,
+        (3.0, 3.0),
+        lambda: Model(TIES_K()),
+        by_hand=True,
+    )
     with picture:
         TIES_K.show()
     with words:
@@ -176,13 +197,15 @@ def ties() -> None:
             "only one of the two points.\n\n"
             "**Equal votes.** This app predicts the class that is first in alphabetical order."
         )
-    _show_calculation(vote, words, picture)
+    _show_calculation(vote, picture, words, TIES_K)
     code.full_program()
 
 
-def _show_calculation(vote: Vote, words: DeltaGenerator, picture: DeltaGenerator) -> None:
+def _show_calculation(
+    vote: Vote, picture: DeltaGenerator, words: DeltaGenerator, *controls: Companion
+) -> None:
     with picture:
-        vote.show()
+        vote.show("Five example points", *controls)
     with words:
         vote.show_working()
         vote.show_sentence()

@@ -1,6 +1,7 @@
 """When distance fails: with unequal units or many features, near points need not be similar."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from knn_core.experiments.concentration import DIMENSIONS
 from knn_core.experiments.projection import Projection
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
-from pages.lesson import examples, layout, pictures
+from pages.lesson import alone, examples, layout, pictures
 from pages.lesson.pictures import HEIGHT, SCALINGS, Vote, own_accuracies
 from pages.shared.figures import charts, figure, html, marks, palette, plane, projected
 from pages.shared.figures.slider import Slider
@@ -28,22 +29,24 @@ STOP = Slider("Features", Setting("lesson-features", 1), 1, len(DIMENSIONS) - 1,
 
 
 def scaling() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "How much accuracy does scaling add?",
         "Each point is a wine, and its class is the type of grape (the cultivar). The two "
         "features are amounts of chemicals. One, proline, goes up to 1,680. The other, "
         "flavanoids, stays below 6. Without scaling, proline alone decides the distance, as "
         "body mass did for the penguins. **Choose Standard scaling**, and watch the "
         "neighbours change.",
+        main=True,
     )
     with picture:
         chosen = layout.choose("Scaling", SCALING, SCALINGS)
         wines = jobs.cached(_wines, pictures.study("wine"), chosen)
-        vote = Vote("units", lambda: wines, (450.0, 0.7), lambda: Model(K))
+        vote = Vote("units", "Wines by two features", lambda: wines, (450.0, 0.7), lambda: Model(K))
         vote.show(
+            "Wine data",
+            SCALING,
             size=None,
             map=False,
-            title="Wines by two features",
             legend=[(look, name) for look, name in plane.legend(wines) if look],
             over=lambda: [marks.rings(wines.points[vote.answer().rows])],
             height=330,
@@ -70,12 +73,17 @@ def _wines(study: Study, scaling: str) -> Drawing:
 
 
 def dimensions() -> None:
-    words, picture = layout.step(
+    picture, words = layout.step(
         "With many features, no point is near",
         f"The figure shows {CLOUD} random points. With 2 features, some are very near the "
         "query. **Drag the slider to the right** to add features. Soon all the points are "
         "almost equally far from the query. This is the **curse of dimensionality**.",
     )
+
+    on_stage: Any = {
+        "beside": alone.beside("curse-answer", STOP),
+        "about": [f"{CLOUD} random points", "Euclidean distance"],
+    }
 
     def distances() -> Floats:
         return _distances(DIMENSIONS[STOP()])
@@ -103,10 +111,11 @@ def dimensions() -> None:
             "curse",
             charts.bare([[-1.05, 1.05]] * 2, to_scale=True),
             title="The distance of each point from the query",
-            alt=sentence,
+            alt=f"The query is in the centre, and {CLOUD} points are at their distances from it.",
             marks=drawn,
             numbers=lambda: pd.DataFrame({"distance": distances()}),
             height=HEIGHT,
+            **on_stage,
         )
         prose.caption(
             "Each feature is one dimension, and a screen has only two. So we compute each "
@@ -114,7 +123,7 @@ def dimensions() -> None:
             "direction does not matter."
         )
     with words:
-        pictures.bars("curse-extremes", "Distance from the query", extremes, ".2f")
+        pictures.bars("curse-extremes", "Distance from the query", extremes, ".2f", **on_stage)
         html.finding("curse-answer", sentence)
         prose.paragraph(
             "A point is near only if it is similar in every feature. With many features, that "

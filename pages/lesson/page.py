@@ -11,6 +11,7 @@ from pages.lesson import (
     choosing,
     code,
     folds,
+    layout,
     method,
     misleading,
     mistakes,
@@ -64,8 +65,9 @@ QUESTION = "How does k-nearest neighbours (KNN) work?"
 with frame.header("Lesson", QUESTION, dataset=False):
     pass
 chosen = Setting("lesson-chapter", "")
-key = controls.tab(chosen, {key: chapter.label for key, chapter in CHAPTERS.items()})
-live.element("bookmark", "lesson/bookmark.js", {"chapter": key}, css="lesson/lesson.css")
+with st.container(key="knn-chapters"):
+    key = controls.tab(chosen, {key: chapter.label for key, chapter in CHAPTERS.items()})
+live.element("bookmark", "lesson/bookmark.js", {"chapter": key}, css=layout.CSS)
 
 for part in CHAPTERS[key].parts:
     part()

@@ -15,7 +15,7 @@ from knn_core.scoring.leave_one_out import OwnPredictions, predict_own_points
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
 from knn_core.support.wording import as_given, figures
-from pages.lesson import examples
+from pages.lesson import alone, examples
 from pages.shared.figures import charts, figure, html, marks, palette, plane
 from pages.shared.session import jobs
 from pages.shared.session.canvas import Canvas
@@ -57,6 +57,7 @@ class Vote:
     """Points, a query and a model. Its figure, words and table all come from these three."""
 
     name: str
+    title: str
     drawing: Callable[[], Drawing]
     start: Place
     model: Callable[[], Model]
@@ -89,7 +90,7 @@ class Vote:
             for row, distance in zip(ranked.rows, ranked.distances, strict=True)
         ]
         heads = "Point", "Class", f"Distance from {written(self.query())}", "Vote"
-        return html.table("Distances and votes", heads, rows)
+        return html.table(f"Distances and votes: {self.title}", heads, rows)
 
     def label(self, row: int) -> html.Content:
         drawing = self.drawing()
@@ -99,16 +100,35 @@ class Vote:
     def move(self, to: Place) -> None:
         self._query.set(pair(np.round(to, 1)) if self.by_hand else to)
 
-    def show(self, **options: Any) -> None:
-        title = "Training points"
-        usual: Any = {"size": SHAPE, "height": HEIGHT, "title": title}
+    def show(self, data: str, *controls: alone.Companion, result: str = "", **options: Any) -> None:
+        """The figure. `data` names its points, and `controls` are those that change it.
+
+        `result` names the element with its sentence, if that is not from `show_sentence`.
+        """
+
+        def about() -> list[str]:
+            facts = [data, *alone.settings(self.model(), self.drawing().scaling)]
+            if self.by_hand or not self.movable:
+                facts.append(f"query {written(self.query())}")
+            return facts
+
+        usual: Any = {"size": SHAPE, "height": HEIGHT, "title": self.title}
         plane.show(
             self.name,
             self.drawing,
             self.model,
-            alt=self.sentence,
+            alt=lambda: (
+                f"{self.title}. A line joins the query at {written(self.query())} "
+                "to each nearest neighbour."
+            ),
             query=self.query,
             move_query=self.move if self.movable else None,
+            beside=alone.beside(result or f"{self.name}-answer", *controls),
+            about=about,
+            data_only={
+                "marks": lambda: [marks.query(self.query())],
+                "title": alone.question_title(self.title, about),
+            },
             **usual | options,
         )
 
@@ -137,6 +157,7 @@ def bars(
     style: str,
     count: int = 2,
     excess: bool = False,
+    **options: Any,
 ) -> None:
     """Bars for a mistake, its correction, and any cost of that. `style` formats their numbers.
 
@@ -171,10 +192,11 @@ def bars(
 
     figure.show(
         name,
-        charts.bare([[0, 1.3], [0.7 - count, 0.6]]),
+        charts.bare([[0, 1.45], [0.7 - count, 0.6]]),
         title=measure,
         alt=lambda: ", ".join(f"{label}: {value:{style}}" for label, value in values().items()),
         marks=drawn,
         numbers=lambda: pd.DataFrame(values().items(), columns=["case", measure]),
         height=95 * count,
+        **options,
     )

@@ -6,8 +6,10 @@ from playwright.sync_api import expect
 
 from knn_core import plain
 from pages.shared.session.canvas import OPENING
+from pages.shared.session.settings import Setting
 from tests import driver
 from tests.browser.gestures import drag, element, figure, finish, open_tab, slider
+from tests.visitor import Visitor
 
 SCROLLED = "document.querySelector('[data-testid=stMain]').scrollTop"
 # Every line of prose on the page, as the browser has wrapped it. Code and tables are not prose.
@@ -63,6 +65,19 @@ def test_on_a_small_screen_the_votes_are_in_view_with_the_slider(visit, viewport
     expect(figure(page, "penguin")).to_be_in_viewport(ratio=0.5)
 
 
+def test_in_a_low_window_every_chapter_starts_with_its_figure_below_the_tabs(visit):
+    finish(page := visit("lesson", viewport={"width": 683, "height": 384}))
+    tabs, tab_tops, plot_tops = page.get_by_role("tablist"), set(), {}
+    for tab in page.get_by_role("tab").all_inner_texts():
+        open_tab(page, tab)
+        finish(page)
+        tab_tops.add(tabs.bounding_box()["y"])
+        if page.locator(".knn-plot").count():
+            plot_tops[tab] = page.locator(".knn-plot").first.bounding_box()["y"]
+    assert len(tab_tops) == 1 and len(plot_tops) == 9
+    assert all(min(tab_tops) < top < 384 - 100 for top in plot_tops.values()), plot_tops
+
+
 def test_no_line_of_text_is_much_longer_than_75_characters(visit):
     finish(page := visit("lesson", viewport={"width": 1920, "height": 1080}))
     lines = []
@@ -109,6 +124,25 @@ def test_on_a_phone_a_finger_drags_the_query(visit):
     drag(figure(page, "worked"), (3, 3), (1, 5), finger=True)
     nearest = plain.measure(np.array([[2, 3]]), np.array([1, 5]))[0]
     expect(element(page, "worked-working")).to_contain_text(f"(2, 3)A{nearest:.3f}")
+
+
+def test_a_link_and_an_example_open_on_their_figure(visit):
+    sender = Visitor("lesson").do(Setting("lesson-chapter", "").set, "Three mistakes")
+    sender.send({"element": "search-times", "op": "share", "how": "link"})
+    finish(page := visit(f"lesson#scene={sender.replies.pop()['link']}"))
+    expect(figure(page, "search-times")).to_be_in_viewport(ratio=0.9)
+    page.get_by_role("button", name="See every experiment").click()
+    expect(figure(page, "choosing-by-test-score")).to_be_in_viewport(ratio=0.5)
+
+
+def test_an_embedded_figure_follows_its_choice(visit):
+    sender = Visitor("lesson").do(Setting("lesson-chapter", "").set, "Scaling")
+    page = visit("lesson")
+    page.goto(f"{page.url}?embed=true#scene={sender.link()}")
+    expect(element(page, "mass-answer")).to_contain_text("predicts Adélie")
+    page.get_by_role("button", name="Standard scaling").click()
+    expect(page.get_by_role("button", pressed=True)).to_have_text("Standard scaling")
+    expect(element(page, "mass-answer")).to_contain_text("predicts Chinstrap")
 
 
 def test_leaving_and_coming_back_keeps_the_place(visit):

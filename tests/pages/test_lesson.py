@@ -16,6 +16,8 @@ from knn_core import plain
 from knn_core.datasets.penguins import CREDIT, penguin_table
 from pages.lesson.listings import ten_lines
 from pages.shared import glossary
+from pages.shared.classroom import previews
+from pages.shared.figures import palette
 from pages.shared.session import link
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.settings import Setting
@@ -112,7 +114,9 @@ def test_grams_give_the_wrong_species_until_the_features_are_scaled():
         ("standard", scaler.transform(points), scaler.transform([query]), "correct"),
     ]:
         model = KNeighborsClassifier().fit(X, labels)
-        assert model.predict([at])[0] in visitor.use("Scaling", scaling).words("mass-answer")
+        assert model.predict([at])[0] in visitor.click(
+            "choice-lesson-penguin-scaling", scaling
+        ).words("mass-answer")
         squares = (X[model.kneighbors([at])[1][0]] - at) ** 2
         details = visitor.words("mass-details")
         assert f"{squares[:, 1].sum() / squares.sum():.1%}" in details and verdict in details
@@ -121,6 +125,20 @@ def test_grams_give_the_wrong_species_until_the_features_are_scaled():
     assert np.array(numbers, float) == pytest.approx(np.ravel(expected), abs=0.0051)
     *_, differences, deviations, scaled = np.array(numbers, float).reshape(-1, 2)
     assert list((differences / deviations).round(2)) == list(scaled), "as on a calculator"
+
+
+def test_a_small_contribution_of_unscaled_mass_is_explained():
+    visitor = reading("Scaling").slide("lesson-penguin-scaling-k", 1)
+    points, _, _ = shown(visitor, "mass", SPECIES)
+    said = visitor.point("mass", tuple(points[0] + (1, 0))).words("mass-details")
+    assert "gives 0.0%" in said and "almost exactly the mass of the query" in said
+    assert "almost exactly" not in visitor.slide("lesson-penguin-scaling-k", 15).said
+
+
+def test_a_link_with_a_setting_that_is_no_longer_read_still_opens():
+    sender = reading("Why k matters").slide("lesson-noisy-k", 9)
+    text = sender.do(Setting("lesson-noisy-query", (0, 0)).set, (3.0, 2.0)).link()
+    assert "at k = 9" in Visitor("lesson").open_link(text).part("noisy", "alt")
 
 
 @pytest.mark.parametrize("k", [1, 7])
@@ -134,7 +152,7 @@ def test_the_rings_mark_the_wrong_predictions_of_each_kind_of_accuracy(k):
     ]:
         predicted = [plain.classify(X[rows], y[rows], X[n], k) for n, rows in enumerate(voters)]
         wrong = y != predicted
-        rings = visitor.use("Kind of accuracy", measure).marks("accuracy", "rings")
+        rings = visitor.click("choice-lesson-accuracy", measure).marks("accuracy", "rings")
         assert [x for mark in rings for x in mark["x"]] == list(X[wrong, 0])
         assert f"is {1 - wrong.mean():.3f}" in visitor.words("accuracy-result")
 
@@ -171,6 +189,34 @@ def test_the_folds_take_turns_with_scikit_learns_split_and_scores():
         assert f"best k is {best}. Its test accuracy is {tested}" in said and drawn()[-1] == tested
 
 
+def asked_about(visitor, figure):
+    """The figure's parts while a question is open, and its prediction."""
+    text = visitor.send({"element": figure, "op": "share", "how": "link"}).replies.pop()["link"]
+    preview = previews.request("lesson", text).result()
+    parts = preview.data_only[0]["frame"]["parts"]
+    return {name: json.loads(part) for name, part in parts.items()}, preview.prediction
+
+
+def test_a_question_on_the_penguins_gives_the_settings_and_hides_the_votes():
+    visitor = Visitor("lesson").slide("k", 3)
+    for _ in range(4):
+        next_step(visitor, "penguin")
+    parts, prediction = asked_about(visitor, "penguin")
+    points, labels, query = shown(visitor, "penguin", SPECIES)
+    assert prediction.value == KNeighborsClassifier(3).fit(points, labels).predict([query])[0]
+    assert "k = 3, Euclidean distance" in parts["title"] and not parts["map"]
+    assert [name for _, name, _ in parts["legend"]] == list(SPECIES)
+    assert parts["marks"] == [{"type": "query", "at": list(query), "colour": palette.NEUTRAL}]
+
+
+def test_a_question_on_the_regression_gives_the_query_no_height():
+    visitor = reading("What the model is")
+    parts, prediction = asked_about(visitor, "regression-line")
+    assert prediction.value == pytest.approx((2.6 + 4.9 + 5.8) / 3)
+    assert parts["handle"] is None and "x = 3.3" in parts["title"]
+    assert asked_about(visitor.slide("line-k", 9), "regression-line")[0]["marks"] == parts["marks"]
+
+
 def test_the_glossary_lists_every_term():
     said = reading("Glossary").said
     assert all(f"{term.name}  \n{term.definition}" in said for term in glossary.TERMS)
@@ -202,7 +248,7 @@ def test_the_summary_is_a_vote_that_follows_k_and_the_query():
 def test_each_distance_is_worked_out_for_the_points_in_the_picture():
     visitor, winners = reading("The method"), ""
     for metric in ("euclidean", "manhattan", "chebyshev"):
-        visitor.use("Distance", metric)
+        visitor.click("choice-lesson-metric", metric)
         for place in [(1.23, 6.08), (5, 3.5)]:
             points, _, query = shown(visitor.point("distance", place), "distance")
             said = re.findall(r"\d+\.\d{3}\b", visitor.words("distance-working"))
@@ -218,7 +264,7 @@ def test_equally_near_points_share_a_vote_and_weights_overturn_a_majority():
     )
     assert "A and B" in visitor.words("ties-answer") and "tie" not in visitor.words("worked-answer")
     for weights, winner in [("uniform", "B"), ("distance_squared", "A")]:
-        visitor.use("Weights", weights)
+        visitor.click("choice-lesson-weights", weights)
         assert plain.classify(*shown(visitor, "weights"), 3, weights=weights) == winner
         assert first_class(visitor.words("weights-answer")) == winner
     # The squared distances are 0.5 for A, and 2.5 for each B.
@@ -248,7 +294,9 @@ def test_what_near_means_agrees_with_scikit_learn():
     assert "Unscaled 0.694" in visitor.words("units-scores")
     unscaled = visitor.words("units-answer")
     classes = [name for look, _, name in visitor.part("units", "legend") if look]
-    points, labels, query = shown(visitor.use("Scaling", "standard"), "units", classes)
+    points, labels, query = shown(
+        visitor.click("choice-lesson-scaling", "standard"), "units", classes
+    )
     model = make_pipeline(StandardScaler(), KNeighborsClassifier())
     accuracy = cross_val_score(model, points, labels, cv=LeaveOneOut()).mean()
     assert f"{accuracy:.3f}" in visitor.words("units-scores")

@@ -51,7 +51,12 @@ def test_a_large_k_loses_the_rare_class_and_a_lower_threshold_finds_it(visitor):
     assert majority["Test accuracy"].between(0.85, 0.95).all()
     assert re.findall(r"\d\.\d+", visitor.words("rare-class-scores")) == ["0.900", "0.000"]
 
-    lower = visitor.use("Voting rule", "threshold").numbers("rare-class").set_index("k").loc[49]
+    lower = (
+        visitor.click("choice-rare-class-rule", "threshold")
+        .numbers("rare-class")
+        .set_index("k")
+        .loc[49]
+    )
     assert rare_area() > 0.1 and lower["Recall of class B"] > 0.7 and lower["Test accuracy"] < 0.9
     assert f"finds {lower['B predicted as B']:.0f} of the 100" in visitor.words("rare-class-words")
 
@@ -71,15 +76,17 @@ def searched(visitor):
 def test_the_search_goes_step_by_step_and_admits_a_failure(visitor):
     whole, found = searched(visitor)
     assert found and "found the nearest" in visitor.words("vector-search-words")
-    for count in [*range(1, len(whole) + 1), 1]:
-        assert searched(visitor.click("vector-search-buttons", "step"))[0] == whole[:count]
+    assert searched(visitor.click("vector-search-buttons", "back"))[0] == whole[:-1]
+    assert searched(visitor.click("vector-search-examples", "start"))[0] == whole[:1]
     assert f"Step 1 of {len(whole)}" in visitor.words("vector-search-words")
+    for count in range(2, len(whole) + 2):  # the last press changes nothing
+        assert searched(visitor.click("vector-search-buttons", "next"))[0] == whole[:count]
 
-    assert not searched(visitor.click("vector-search-buttons", "fail"))[1]
+    assert not searched(visitor.click("vector-search-examples", "fail"))[1]
     assert "failed" in visitor.words("vector-search-words")
     assert searched(visitor.slide("vector-search-links", 9))[1]
     for links in range(vector_search.LINKS.low, vector_search.LINKS.high + 1):
         visitor.slide("vector-search-links", links).point("vector-search", (0, 0))
-        assert not searched(visitor.click("vector-search-buttons", "fail"))[1]
+        assert not searched(visitor.click("vector-search-examples", "fail"))[1]
     searched(visitor.point("vector-search", (5, 5), (99, 2)))
     assert visitor.marks("vector-search", "query")[0]["at"] == [9.7, 2]

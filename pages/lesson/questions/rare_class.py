@@ -5,7 +5,8 @@ import pandas as pd
 
 from knn_core.datasets.generated import Sample
 from knn_core.experiments.rare_class import RareClassScores, rare_class_maps, score_rare_class
-from pages.lesson import introduction, layout
+from knn_core.model import Model
+from pages.lesson import alone, layout
 from pages.lesson.theory import parts
 from pages.shared.figures import figure, html, palette, plane
 from pages.shared.figures.marks import Mark
@@ -26,7 +27,7 @@ MAP_SHAPE = 400, 280
 def show() -> None:
     drawing = jobs.cached(Drawing.of_sample, TRAINING)
     common, rare = np.bincount(drawing.numbers)
-    introduction.show(
+    layout.question(
         "A rare class",
         "Can KNN find a class that has few points?",
         f"The figure shows {common} healthy people (class A) and only {rare} ill people (class "
@@ -37,23 +38,31 @@ def show() -> None:
         "Increase k. The orange area disappears, and recall falls to 0. But accuracy stays "
         "near 0.9, because most people are healthy.",
     )
-    words, picture = layout.columns()
+    picture, words = layout.columns()
     with words:
-        threshold = THRESHOLDS[layout.choose("Voting rule", RULE, RULES)]
+        rule = layout.choose("Voting rule", RULE, RULES)
+    threshold = THRESHOLDS[rule]
     scores = jobs.cached(score_rare_class, TRAINING, TEST, K.high, threshold)
     maps = jobs.cached(_maps, threshold)
+
+    def about() -> list[str]:
+        return [f"{len(drawing)} example people", *alone.settings(Model(K())), RULES[rule].lower()]
+
     with picture:
         K.show()
         html.show("rare-class-scores", lambda: _stats(scores))
         figure.show(
             "rare-class",
             plane.axes(("x", "y"), parts.PLANE, parts.SHAPE),
-            title="The background shows the predicted class",
-            alt=lambda: f"The training points and the decision map. {_sentence(scores)}",
+            title="Decision map with a rare class",
+            alt=lambda: f"The training points and the decision map at k = {K()}",
             map=lambda: maps[K()],
             points=[plane.dots(drawing) | {"size": 3.5}],
             legend=list(zip(palette.looks("AB"), ("A (healthy)", "B (ill)"), strict=True)),
             numbers=lambda: _table(scores),
+            beside=alone.beside("rare-class-words", "rare-class-scores", RULE, K),
+            about=about,
+            data_only={"title": alone.question_title("A rare class", about)},
             height=340,
         )
     with words:
