@@ -23,14 +23,11 @@ with options:
     classic.button()
 classic.panel()
 
-subject, data = st.columns(2)
-with subject:
-    prose.paragraph(
-        "k is the number of nearest neighbours that KNN uses. To choose it, we try each k and "
-        "compare the scores from cross-validation."
-    )
-with data:
-    about_data.show(dataset)
+frame.introduce(
+    "k is the number of nearest neighbours that KNN uses. To choose it, we try each k and "
+    "compare the scores from cross-validation.",
+    about_data.introduction(dataset),
+)
 
 # One search of each fold scores every k.
 curves = jobs.result("Scoring every k", validation_curves, study, rules, *choices.scored)

@@ -15,7 +15,7 @@ from knn_core.explanation import Explanation
 from knn_core.model import Model
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
-from knn_core.support.wording import counted, figures, quoted
+from knn_core.support.wording import figures, quoted
 from pages.dimensions import curves
 from pages.dimensions.curves import PLACE, Line
 from pages.dimensions.noise import KNN, Draws, count_text
@@ -92,9 +92,14 @@ def _show_one_row(study: Study, model: Model, k: Slider[int]) -> None:
         new = np.count_nonzero(row.ranks[one.rows] >= k())
         kind, written = ("class", quoted) if drawing.labels else ("value", figures)
         outcome = f"KNN predicts {written(one.prediction)}. The actual {kind} is {written(actual)}."
-        count = html.bold(f"{new} of its {counted(len(one.rows), 'neighbour')}")
+        change = ["replaces ", html.bold(f"{new} of its {len(one.rows)} neighbours")]
+        if len(one.rows) == 1:
+            change = [
+                "replaces " if new else "does not change ",
+                html.bold("its nearest neighbour"),
+            ]
         another = html.button("Show another row", sends="next", kind="knn-link")
-        return html.tag("p", "For this query, the noise replaces ", count, f". {outcome} ", another)
+        return html.tag("p", "For this query, the noise ", change, f". {outcome} ", another)
 
     def numbers() -> pd.DataFrame:
         one = now()

@@ -29,8 +29,9 @@ from pages.shared.session.tracking import Reads
 
 # The first three colours are left for classes.
 KNN, LINEAR = (palette.colour(8), "circle"), (overlays.LINEAR_MODEL, "square")
-LOWEST = -0.5  # the bottom of an axis of R², which has no lower limit
-ADDING = "Adding noise"
+LOWEST = -1.5  # the bottom of an axis of R². It has no lower limit, but random neighbours give −1
+FAILING = -0.5  # an R² below this is called a failure
+ADDING = "Adding noise features"
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Draws:
     def after(cls, first: NoiseResult, sample: Study, model: Model) -> "Draws":
         return cls(
             first,
-            jobs.start("Repeating with new noise", *_experiment(sample, model, DRAWS), first),
+            jobs.start("Repeating the experiment", *_experiment(sample, model, DRAWS), first),
             jobs.start("Scoring the linear model", linear_with_noise, sample),
         )
 
@@ -64,7 +65,8 @@ class Draws:
     def score_axis(self) -> dict[str, Any]:
         """An axis that suits every k, so that it does not move with the slider."""
         scores, classes = self.first.scores["none"], self.first.study.target.is_classes
-        low = max(min(scores.min(), self.first.baseline) - 0.05, -0.02 if classes else LOWEST)
+        margin, bottom = (0.05, -0.02) if classes else (0.25, LOWEST)  # later draws can be lower
+        low = max(min(scores.min(), self.first.baseline) - margin, bottom)
         high = 1.02 if classes else min(max(scores.max(), 0) + 0.25, 1.02)
         return charts.axis(MEASURES[self.first.measure].title, range=[low, high], showgrid=True)
 
@@ -83,7 +85,7 @@ def show_lead(name: str, sample: Study, model: Model, k: Slider[int]) -> None:
     with Reads().recording():  # so that the script does not run again when a slider moves
         if not first.final:
             chosen, count = replace(model, k=k()), NOISE_COLUMNS[PLACE()]
-            found = jobs.result("Scoring with noise", preview_noise, sample, chosen, count)
+            found = jobs.result("Scoring this k", preview_noise, sample, chosen, count)
             preview = _sentence(name, found, chosen.k, count)
 
     def content() -> str:
@@ -105,7 +107,7 @@ def _sentence(name: str, result: NoiseResult, k: int, count: int) -> str:
     before, after = map(measure.text, knn.mean(axis=0)[[0, place]])
     start, score = f"On {name} with k = {k},", f"the cross-validated {measure.name}"
     if not count:
-        return f"{start} and with no noise, {score} is {before}."
+        return f"{start} and with no noise features, {score} is {before}."
     adding = f"{start} adding {counted(count, 'noise feature')}"
     sentence = f"{adding} changes {score} from {before} to {after}."
     if before == after:
@@ -142,17 +144,21 @@ def show_scores(draws: Draws, k: Slider[int], scaling: str) -> None:
             "neighbours are no longer similar to the query."
         )
         if scaling == "none":
-            knn += " Your model is unscaled, so the noise matters little if a feature is large."
+            knn += " Your model is unscaled, so a feature with a large range can hide the noise."
         linear = draws.linear.latest
         comparison = (
             f"{_linear_sentence(draws.first, linear)} It can learn which features matter. The "
             "baseline is a model that ignores all features."
         )
-        if not draws.first.study.target.is_classes and linear is not None and linear.min() < LOWEST:
+        if (
+            not draws.first.study.target.is_classes
+            and linear is not None
+            and linear.min() < FAILING
+        ):
             comparison += f" {other} fails when there are about as many features as rows."
         repeats = (
-            f"The experiment is done {DRAWS} times, with new noise each time. A line shows the "
-            "mean score. The pale area goes from the lowest score to the highest."
+            f"The experiment is done {DRAWS} times, with new noise features each time. A line "
+            "shows the mean score. The pale area goes from the lowest score to the highest."
         )
         action = "Drag the slider or the rings to add noise features."
         return [html.tag("p", words) for words in (action, knn, comparison, repeats)]
@@ -163,7 +169,7 @@ def show_scores(draws: Draws, k: Slider[int], scaling: str) -> None:
             "score-by-noise",
             lines,
             draws.score_axis(),
-            title=f"{measure.title} with added noise",
+            title=f"{measure.title} with added noise features",
             alt=f"A line chart of cross-validated {measure.name} as noise features are added. "
             f"The lines are for KNN and {other.lower()}.",
             height=350,

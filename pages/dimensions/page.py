@@ -13,25 +13,20 @@ from pages.shared.session import jobs
 from pages.shared.session.data import current_dataset
 from pages.shared.session.study import FOLDS, current_study
 from pages.shared.session.workspace import current_model
-from pages.shared.widgets import about_data, frame, prose
+from pages.shared.widgets import about_data, frame
 
 LARGEST_K = 100
+SUBJECT = (
+    "Each feature is one dimension of the data. Here we add more dimensions: noise features, "
+    "which contain only random numbers."
+)
 
-with frame.header("Dimensions", "What happens to KNN when the data has many useless features?"):
-    pass
-
-subject, data = st.columns(2)
-with subject:
-    prose.paragraph(
-        "Each feature is one dimension of the data. Here we add more dimensions: noise features, "
-        "which contain only random numbers."
-    )
+frame.plain_header("Dimensions", "What happens to KNN when the data has many useless features?")
 
 scored = None
 with frame.or_reason():
     dataset, study = current_dataset(), current_study()
-    with data:
-        about_data.show(dataset)
+    frame.introduce(SUBJECT, about_data.introduction(dataset))
     sample = jobs.cached(noise_sample, study)
     chosen = current_model(k=min(LARGEST_K, sample.split.largest_k))
     model = replace(chosen, threshold=None, positive=None, adjusted=False)

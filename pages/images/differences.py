@@ -2,23 +2,28 @@
 
 import numpy as np
 import pandas as pd
-import streamlit as st
 
-from knn_core.experiments.images import FULL_INK, SIDE, digits
+from knn_core.experiments.images import FULL_INK, MOST_K, SIDE, digits
 from knn_core.explanation import Ranking
 from knn_core.support.checks import Floats
 from pages.images import pad
-from pages.images.neighbours import PICKED
 from pages.images.search import LEARNED, DigitSearch
 from pages.shared.figures import digit_tiles, figure, html
 from pages.shared.figures.digit_tiles import DIFFERENCE, FULL
 from pages.shared.figures.marks import Mark
-from pages.shared.widgets import prose
+from pages.shared.figures.slider import Slider
+from pages.shared.session.settings import Setting
+from pages.shared.widgets import controls, prose
 
+OPEN = Setting("digit-distance-open", False)
+PICKED = Slider("Neighbour", Setting("digit-neighbour", 0), 0, MOST_K - 1, 1)
 LARGEST = 8  # the sentence gives the contribution of this many pixels
 
 
 def show(search: DigitSearch) -> None:
+    if not (section := controls.section("How is the distance computed?", OPEN)):
+        return
+
     def pair() -> tuple[Floats, Floats, Ranking] | None:
         image, ranking = pad.seen(), search.ranking()
         if image is None or not ranking:
@@ -71,7 +76,7 @@ def show(search: DigitSearch) -> None:
             }
         )
 
-    left, right = st.columns(2, gap="medium")
+    left, right = section.columns(2, gap="medium")
     with left:
         figure.show(
             "pixel-differences",

@@ -4,16 +4,14 @@ import numpy as np
 import pandas as pd
 
 from knn_core.experiments.images import MOST_K, SIDE, digits
+from pages.images import differences
+from pages.images.differences import PICKED
 from pages.images.search import DigitSearch
 from pages.shared.figures import digit_tiles, figure, html, marks, palette
 from pages.shared.figures.digit_tiles import DIFFERENCE, FAINT, FULL
 from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
-from pages.shared.figures.slider import Slider
-from pages.shared.session.settings import Setting
 
-PICKED = Slider("Neighbour", Setting("digit-neighbour", 0), 0, MOST_K - 1, 1)
-DISTANCE_OPEN = Setting("digit-distance-open", False)
 COLUMNS = 5
 PLACES = digit_tiles.places(MOST_K, COLUMNS)
 
@@ -87,7 +85,7 @@ def show_vote(search: DigitSearch) -> None:
 
 
 def _has_picked() -> bool:
-    return DISTANCE_OPEN.get() or PICKED() > 0
+    return differences.OPEN.get() or PICKED() > 0
 
 
 def _pick(pointer: Pointer) -> None:
@@ -98,4 +96,4 @@ def _pick(pointer: Pointer) -> None:
     else:
         PICKED.set(int(under))
     if pointer.phase == "up":
-        DISTANCE_OPEN.set(True)
+        differences.OPEN.set(True)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from knn_core.experiments.images import MOST_K, by_pixels, digits
+from knn_core.support.wording import formatted
 from pages.images import differences, neighbours, pad, shifting
 from pages.images.search import COMPARED, LEARNED, PIXELS, DigitSearch, learning
 from pages.shared.figures import html
@@ -36,7 +37,7 @@ with frame.pinned():
     with left:
         k = k_slider(MOST_K, f"this page shows only {MOST_K} neighbours")
     with middle:
-        pad.SHIFT.show(lambda shift: f"Move by {shift:.2f}".replace("-", "−"))
+        pad.SHIFT.show(lambda shift: f"Move by {formatted(shift, '.2f')}")
     search = DigitSearch(pixels, compared, k)
     with right:
         neighbours.show_vote(search)
@@ -54,9 +55,5 @@ with frame.main_figure():
     with right:
         neighbours.show(search)
 
-if box := controls.section("How is the distance computed?", neighbours.DISTANCE_OPEN):
-    with box:
-        differences.show(search)
-if box := controls.section("How does a shift change the accuracy?", shifting.OPEN):
-    with box:
-        shifting.show(search)
+differences.show(search)
+shifting.show(search)

@@ -1,7 +1,6 @@
 """The test accuracy when every test digit is shifted left or right."""
 
 import pandas as pd
-import streamlit as st
 
 from knn_core.experiments.images import FURTHEST, LAYERS, SHIFTS, DigitClassifier, digits
 from pages.images.pad import SHIFT, shift_words
@@ -9,13 +8,16 @@ from pages.images.search import LEARNED, PIXELS, DigitSearch, learning
 from pages.shared.figures import charts, figure, html, marks, palette
 from pages.shared.figures.marks import Mark
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import prose
+from pages.shared.widgets import controls, prose
 
 OPEN = Setting("digit-accuracy-open", False)
 LOOKS = {PIXELS: palette.look(1), LEARNED: palette.look(0)}
 
 
 def show(search: DigitSearch) -> None:
+    if not (section := controls.section("How does a shift change the accuracy?", OPEN)):
+        return
+
     def classifiers() -> dict[str, DigitClassifier]:
         learned = learning().final
         return {PIXELS: search.pixels} | ({LEARNED: learned} if learned else {})
@@ -41,7 +43,7 @@ def show(search: DigitSearch) -> None:
         )
         return f"At k = {search.k()} and {shift_words()}, test accuracy is {' and '.join(scores)}."
 
-    left, right = st.columns(2, gap="medium")
+    left, right = section.columns(2, gap="medium")
     with left:
         figure.show(
             "accuracy-by-shift",

@@ -16,7 +16,7 @@ from pages.shared.widgets import controls, frame, prose, text
 QUESTION = "How does a KD-tree find the nearest neighbours quickly?"
 PLAYGROUND, DATA = "Playground’s points", "Current data"
 SOURCE = Setting("kd-source", PLAYGROUND)
-DETAILS_OPEN = Setting("kd-details-open", False)
+OPEN = Setting("kd-details-open", False)
 
 of_data, rules = SOURCE.get() == DATA, current_model(k=1)
 with frame.header("KD-tree", QUESTION, dataset=of_data, drawing=not of_data):
@@ -33,14 +33,11 @@ with frame.or_reason():
         leaf_size = choices.leaf_size(len(cloud.points))
     drawn = jobs.cached(DrawnTree.of, cloud, rules.metric, leaf_size, keep=2)
 
-    left, right = st.columns(2, gap="medium")
-    with left:
-        prose.paragraph(text.markdown(sentences.introduction(cloud, of_data)))
-    with right:
-        prose.paragraph(
-            "A KD-tree divides the points into smaller and smaller cells. A search skips every "
-            "cell that is too far from the query."
-        )
+    frame.introduce(
+        "A KD-tree divides the points into smaller and smaller cells. A search skips every cell "
+        "that is too far from the query.",
+        text.markdown(sentences.introduction(cloud, of_data)),
+    )
 
     with frame.pinned():
         left, right = st.columns(2, gap="medium")
@@ -61,10 +58,8 @@ with frame.or_reason():
             pictures.show_diagram(walk)
             html.show("kd-work", lambda: results.comparison(walk))
 
-    if box := controls.section("How does this tree work in detail?", DETAILS_OPEN):
-        with box:
+    if section := controls.section("How does this tree work in detail?", OPEN):
+        with section:
             prose.paragraph("\n\n".join(sentences.DETAILS))
 
-if box := controls.section("When is a KD-tree faster than brute force?", timings.OPEN):
-    with box:
-        timings.show(k, rules.metric)
+timings.show(k, rules.metric)

@@ -67,10 +67,10 @@ def step_sentence(drawn: DrawnTree, trace: Trace, number: int) -> str:
     """Steps count from 1. Number 0 is the start, and the number after the last step is the end."""
     k, shape = trace.search.rows.shape[1], drawn.geometry.shape
     if not number:
+        goal = "the point with a ring" if k == 1 else f"the {k:,} points with a ring"
         return (
-            f"The search must find the {counted(k, 'point')} with a ring. In the tree below, each "
-            "dot is one cell, and the two dots under it are its two parts. The search starts at "
-            "the top. Press Next or Play."
+            f"The search must find {goal}. In the tree, each dot is one cell, and the two dots "
+            "under it are its two parts. The search starts at the top. Press Next or Play."
         )
     if number > len(trace.steps):
         return _ended(drawn, trace, k)
@@ -135,8 +135,9 @@ def _searched_leaf(cell: Cell, step: Step, radius_before: float, k: int, shape: 
     if isinf(step.reach):
         outcome = f"It has found {len(step.best):,} of the {k:,} points that it needs."
     elif isinf(radius_before):
+        nearest = "nearest point" if k == 1 else f"{k:,} nearest points"
         outcome = (
-            f"The {shape} contains the {counted(k, 'nearest point')} until now. The search radius "
+            f"The {shape} contains the {nearest} until now. The search radius "
             f"is {figures(step.reach, 3)}."
         )
     elif step.reach < radius_before:

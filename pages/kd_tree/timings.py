@@ -44,6 +44,12 @@ RUN = Setting("kd-race", (K.default, 0), lambda run: (int(run[0]), int(run[1])))
 
 
 def show(slider: Slider[int], metric: str) -> None:
+    if section := controls.section("When is a KD-tree faster than brute force?", OPEN):
+        with section:
+            _show_timings(slider, metric)
+
+
+def _show_timings(slider: Slider[int], metric: str) -> None:
     name = controls.tab(VIEW, {name: view.label for name, view in VIEWS.items()})
     view, (k, repeat) = VIEWS[name], RUN.get()
     k = min(max(k, 1), MOST_K)

@@ -30,8 +30,8 @@ folds. A useful model is above the baseline."""
 
 
 def show(results: Results, k: Slider[int], starts_open: bool) -> None:
-    is_open = replace(OPEN, default=starts_open)
-    if not (section := controls.section("Which scaling method is best?", is_open)):
+    label = "Which scaling method is best?"
+    if not (section := controls.section(label, OPEN, starts_open=starts_open)):
         return
     measure, baseline = results.measure, results.baseline
     given = results.study, replace(results.scaled, scaling="none"), results.ks

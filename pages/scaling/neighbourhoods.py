@@ -18,7 +18,7 @@ from knn_core.scoring.curves import main_curve
 from knn_core.scoring.measures import MEASURES, measures_for
 from knn_core.scoring.scaler import Scaler
 from knn_core.support.checks import InputError
-from knn_core.support.wording import counted, figures, quoted
+from knn_core.support.wording import figures, quoted
 from pages.scaling import scores, units
 from pages.scaling.scores import Results
 from pages.shared.figures import html, marks, plane, projected
@@ -102,7 +102,7 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             over=lambda: [*_axis(scaled), rings()],
             legend=[(look, words) for look, words in plane.legend(scaled) if look],
             title=title,
-            alt=lambda: f"{title}: the query and its {counted(k(), 'nearest neighbour')}.",
+            alt=lambda: f"{title}: the query and its neighbours at k = {k()}.",
             numbers=numbers,
             height=316,
         )
@@ -120,10 +120,7 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             "Drag the query (“?”). The black line surrounds its nearest neighbours. If the shape "
             "is very thin, only one feature matters."
         )
-        effect = (
-            f"Scaling replaces {replaced:,} of the {counted(len(before), 'neighbour')}. "
-            "Only those have a ring."
-        )
+        effect = _effect(replaced, len(before))
         new_units = (
             f"{scores.largest_share(results, k())} The second slider changes the units of "
             f"{quoted(scaled.names[0])}. Set it to:"
@@ -146,6 +143,15 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
     frame.notes([projected.sample_note(study, projection)])
 
 
+def _effect(replaced: int, neighbours: int) -> str:
+    which = "nearest neighbour" if neighbours == 1 else "nearest neighbours"
+    if not replaced:
+        return f"Scaling does not change the {which}."
+    if neighbours == 1:
+        return "Scaling replaces the nearest neighbour, which has a ring."
+    return f"Scaling replaces {replaced:,} of the {neighbours:,} neighbours. A ring marks each one."
+
+
 def _unscaled(drawing: Drawing, factor: float) -> Drawing:
     return replace(drawing, fixed_scaler=Scaler(np.zeros(2), np.array([1 / factor, 1])))
 
@@ -159,7 +165,7 @@ def _axis(drawing: Drawing) -> list[Mark]:
     ticks = np.arange(np.ceil(left * factor / step), np.floor(right * factor / step) + 1) * step
     digits = [int(np.log10(max(abs(tick) / unit, 1)) + 1 + 1e-9) for tick in ticks]
     places = np.column_stack([ticks / factor, np.full(len(ticks), bottom)])
-    title = units.renamed(text.shortened(drawing.names[0], 30))
+    title = units.renamed(text.shortened(drawing.names[0], 42))
     return [
         marks.text(places, list(map(figures, ticks, digits)), size=13, shift=(0, -11)),
         marks.text(((left + right) / 2, bottom), [title], size=15, shift=(0, -33)),

@@ -13,7 +13,7 @@ from pages.shared.session import jobs
 from pages.shared.session.data import current_dataset
 from pages.shared.session.study import FOLDS, current_study
 from pages.shared.session.workspace import current_model
-from pages.shared.widgets import about_data, classic, frame, prose
+from pages.shared.widgets import about_data, classic, frame
 
 LARGEST_K = 100
 
@@ -23,14 +23,11 @@ with frame.header("Scaling", "Do the units of the features change what KNN predi
 dataset, study, chosen = current_dataset(), current_study(), current_model(k=1)
 classic.panel()
 
-subject, data = st.columns(2)
-with subject:
-    prose.paragraph(
-        "Scaling gives all features a similar range. Without it, the feature with the largest "
-        "range decides the distance."
-    )
-with data:
-    about_data.show(dataset)
+frame.introduce(
+    "Scaling gives all features a similar range. Without it, the feature with the largest "
+    "range decides the distance.",
+    about_data.introduction(dataset),
+)
 
 rules = chosen.plain()
 unscaled = replace(rules, scaling="none")

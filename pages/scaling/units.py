@@ -13,10 +13,11 @@ from pages.shared.figures import html
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.settings import Setting
-from pages.shared.widgets import controls, prose, text
+from pages.shared.widgets import controls, prose
 
 ACROSS, UP = (Setting(f"scaling-{name}", "", of_data=True) for name in ("across", "up"))
 POWER = Slider("Units", Setting("units", 0.0, of_data=True), -5.0, 5.0, 0.05)  # a power of ten
+LONGEST_NAME = 17  # characters
 SHORTCUTS = (-3, 0, 3)
 QUICK = 6000  # cells of training rows that can be scored between two frames
 
@@ -58,9 +59,12 @@ def choose_features(study: Study, shares: Floats) -> tuple[int, ...]:
 
 
 def show_slider(name: object) -> None:
+    # A long name would leave no room for the slider. The axis gives it in full.
+    feature = str(name) if len(str(name)) <= LONGEST_NAME else "horizontal values"
+
     def label(power: float) -> str:
         verb = "Multiply" if power >= 0 else "Divide"
-        return f"{verb} {text.shortened(name, 14)} by {_size(power):,g}"
+        return f"{verb} {feature} by {_size(power):,g}"
 
     _slider(name).show(label)
 

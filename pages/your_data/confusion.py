@@ -76,6 +76,7 @@ def show_key(scoring: Scoring) -> None:
         f"The confusion matrix counts {len(actual):,} predictions for training rows. Blue is "
         "correct, and orange is wrong. Recall is the blue count divided by its row's total. "
         "Precision is the blue count divided by its column's total. Click a cell to list its "
-        f"predictions. {matrix.note}"
+        "predictions. The cross-validated score is the mean over the folds, so it can differ a "
+        f"little from these counts. {matrix.note}"
     )
     html.show("errors-key", html.tag("p", key.strip()))

@@ -21,7 +21,7 @@ from pages.your_data.state import TYPING
 
 MOST_LISTED, MOST_TIED, MOST_FEATURES, MOST_WORDS = 25, 5, 12, 6
 INTERVAL = f"{LEVEL:.0%} prediction interval"
-MORE_FIGURES = Setting("neighbour-figures", False)
+OPEN = Setting("neighbour-figures", False)
 
 
 def show(loaded: Loaded, scoring: Scoring) -> None:
@@ -33,7 +33,7 @@ def show(loaded: Loaded, scoring: Scoring) -> None:
         show_table(query, MOST_FEATURES)
     with left:
         view.show(query)
-    if section := controls.section("Why are these rows the nearest?", MORE_FIGURES):
+    if section := controls.section("Why are these rows the nearest?", OPEN):
         with section:
             pictures.show(query)
             shares.show(query)

@@ -7,7 +7,7 @@ import streamlit as st
 from pages.shared.session import data, uploads
 from pages.shared.session.study import current_study
 from pages.shared.session.workspace import analysed
-from pages.shared.widgets import about_data, controls, data_picker, frame
+from pages.shared.widgets import about_data, controls, data_picker, frame, prose
 from pages.your_data import (
     columns,
     defaults,
@@ -41,7 +41,7 @@ with st.container(key="knn-target"):
     target.ask(loaded)
 data_row = st.container(horizontal=True, vertical_alignment="center", key="knn-data-row")
 with data_row:
-    about_data.show(loaded.prepared)
+    prose.paragraph(about_data.introduction(loaded.prepared))
     target.choose(loaded.plan)
 with frame.pinned():
     k_row = st.container(horizontal=True, vertical_alignment="center", key="knn-k-row")

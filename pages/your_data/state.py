@@ -10,19 +10,14 @@ from pages.shared.session.settings import Setting
 
 R = TypeVar("R")
 
-THRESHOLDS, OTHER_MODELS = "ROC and threshold", "Is KNN the right tool?"
-SIMILAR = "Similar rows"
-# Links store a tab by its key, so only its label may change.
+# A tab is known by the key that links store, which never changes. Most keys are also the label.
+THRESHOLDS, OTHER_MODELS, SIMILAR = "ROC and threshold", "Is KNN the right tool?", "Similar rows"
+_RELABELLED = {OTHER_MODELS: "Other models"}
 TABS = {
-    "Score": "Score",
-    THRESHOLDS: "ROC and threshold",
-    "Neighbours": "Neighbours",
-    "Columns": "Columns",
-    OTHER_MODELS: "Other models",
-    "Table": "Table",
-    "Predict": "Predict",
+    key: _RELABELLED.get(key, key)
+    for key in ("Score", THRESHOLDS, "Neighbours", "Columns", OTHER_MODELS, "Table", "Predict")
 }
-TABS_WITH_NO_TARGET = {SIMILAR: "Similar rows", "Columns": "Columns", "Table": "Table"}
+TABS_WITH_NO_TARGET = {key: key for key in (SIMILAR, "Columns", "Table")}
 TAB = Setting("data-tab", "Score")
 ROW = Setting("row", -1, of_data=True)  # an index in the table, so it is the same for any target
 TYPING = Setting("new-row", False, of_data=True)

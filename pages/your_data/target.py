@@ -43,7 +43,7 @@ def ask(loaded: Loaded) -> None:
         for line in zip(*cells, strict=True)
     ]
     said = (
-        f"The app chose {quoted(guess.choice)} as the target ({guess.reason}). To predict a "
+        f"The app chose {quoted(guess.choice)} as the target, because {guess.reason}. To predict a "
         "different column, click its name in the table."
     )
     if len(shown) < len(names):

@@ -29,7 +29,7 @@ class _Threshold(Setting[float]):
 
 
 THRESHOLD = _Threshold("threshold", 0.5)  # it is stored in the model
-MORE_FIGURES = Setting("threshold-figures", False)
+OPEN = Setting("threshold-figures", False)
 
 
 def show(loaded: Loaded, scoring: Scoring) -> None:
@@ -66,7 +66,7 @@ def show(loaded: Loaded, scoring: Scoring) -> None:
             "higher false positive rate. The dashed line is the baseline."
         )
         html.show("roc-key", html.tag("p", key))
-    if section := controls.section("Precision–recall curve and confusion matrix", MORE_FIGURES):
+    if section := controls.section("Precision–recall curve and confusion matrix", OPEN):
         left, right = section.columns(2, gap="large")
         with left:
             _show_curve(roc.PRECISION_RECALL, scoring, rates, prevalence)

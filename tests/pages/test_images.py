@@ -5,7 +5,7 @@ import pytest
 
 from knn_core import plain
 from knn_core.experiments import images
-from pages.images import neighbours, pad, search, shifting
+from pages.images import differences, neighbours, pad, search, shifting
 from tests.handwritten import STROKES
 from tests.visitor import Visitor, pixels
 
@@ -77,7 +77,7 @@ def test_dragged_sideways_it_is_misread_by_pixels_and_not_by_learned_features(vi
 
 
 def test_an_empty_pad_and_a_full_one_say_so(visitor):
-    visitor.do(neighbours.DISTANCE_OPEN.set, True).click("pad-buttons", None)
+    visitor.do(differences.OPEN.set, True).click("pad-buttons", None)
     assert visitor.words("lead") == "Draw a digit, or choose an example."
     assert visitor.numbers("pad").empty
     assert visitor.numbers("nearest-digits").empty and visitor.numbers("pixel-differences").empty

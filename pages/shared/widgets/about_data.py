@@ -6,7 +6,7 @@ from knn_core.datasets.unlabelled import Unlabelled
 from knn_core.support.wording import counted, quoted
 from pages.shared.session import data
 from pages.shared.session.analysis import DRAWN
-from pages.shared.widgets import prose, text
+from pages.shared.widgets import text
 
 BUILT_IN = {
     "wine": "The data is 178 wines, each with 13 chemical measurements as features. The class to "
@@ -24,8 +24,9 @@ BUILT_IN = {
 }
 
 
-def show(dataset: Dataset | Unlabelled) -> None:
-    prose.paragraph(text.markdown(_sentences(dataset)))
+def introduction(dataset: Dataset | Unlabelled) -> str:
+    """As Markdown."""
+    return text.markdown(_sentences(dataset))
 
 
 def _sentences(dataset: Dataset | Unlabelled) -> str:

@@ -6,6 +6,7 @@ that widget is replaced by a new one, and the old one's reports go nowhere.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 from uuid import uuid4
@@ -111,9 +112,9 @@ def tab(setting: Setting[str], tabs: Sequence[str] | Mapping[str, str]) -> str:
     return chosen
 
 
-def section(label: str, setting: Setting[bool], **more: Any) -> Any:
+def section(label: str, setting: Setting[bool], *, starts_open: bool = False, **more: Any) -> Any:
     """An expander if it is open, and otherwise None, so that what is closed costs nothing."""
-    is_open = setting.get()
+    is_open = replace(setting, default=setting.default or starts_open).get()
     box = st.expander(label, is_open, **_owned(setting.name, is_open, setting.set), **more)
     return box if is_open else None
 

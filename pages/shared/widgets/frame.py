@@ -57,6 +57,19 @@ def header(
         tuned.notice()
 
 
+def plain_header(title: str, question: str, *, dataset: bool = True) -> None:
+    """The header of a page that has no controls of its own there."""
+    with header(title, question, dataset=dataset):
+        pass
+
+
+def introduce(subject: str, data: str) -> None:
+    """What the page is about, and beside it what its data is. Both are Markdown."""
+    for column, words in zip(st.columns(2, gap="medium"), (subject, data), strict=True):
+        with column:
+            prose.paragraph(words)
+
+
 def pinned() -> DeltaGenerator:
     """For a page's sliders. On a phone they stay in view, above whichever picture they move."""
     return st.container(key="knn-pinned")

@@ -28,7 +28,7 @@ class Analyst(Visitor):
 
     def show_more_figures(self):
         """Open the sections that hold a tab's further figures."""
-        return self.do(lambda: [tab.MORE_FIGURES.set(True) for tab in (neighbours, threshold)])
+        return self.do(lambda: [tab.OPEN.set(True) for tab in (neighbours, threshold)])
 
     def predict(self, rows, name="new.csv"):
         return self.open("Predict").do(predict.OFFERED.set, File(name, as_given(rows)))
