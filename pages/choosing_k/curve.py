@@ -162,6 +162,7 @@ def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[
             marks.text(star, ["best k"], BLUE, bold=True, shift=(0, -38 * measure.sign)),
         ],
         numbers=numbers,
+        beside=["lead", "slider-k"],
         **k.cursor(lambda: [every.at(k())]),
     )
     for job in lines.values():

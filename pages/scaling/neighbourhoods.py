@@ -69,6 +69,7 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
 
     def panel(scaling: str, own: Callable[[], Drawing], other: Callable[[], Drawing]) -> None:
         name = "unscaled" if scaling == "none" else "scaled"
+        partner = "scaled" if scaling == "none" else "unscaled"
         title = scores.method_name(scaling)
 
         def one() -> Explanation:
@@ -105,6 +106,7 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             alt=lambda: f"{title}: the query and its neighbours at k = {k()}.",
             numbers=numbers,
             height=316,
+            beside=[f"neighbours-{partner}", "unscaled-key", "scaled-key", "slider-k"],
         )
         html.show(f"{name}-key", caption, announced=True)
 

@@ -26,6 +26,7 @@ from pages.shared.figures.live import Live
 from pages.shared.figures.marks import SHADES, Mark
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing, Place
+from pages.shared.session.questions import Prediction
 from pages.shared.session.workspace import workspace
 
 PIXELS = 200_000
@@ -75,7 +76,23 @@ def show(
         shown = live.now(drawing)
         return vote_table(shown, explain(shown, query(), model())) if query else shown.table
 
+    def prediction() -> Prediction | None:
+        if not query:
+            return None
+        shown = live.now(drawing)
+        value = explain(shown, query(), model()).prediction
+        if not shown.labels:
+            return Prediction((), float(value))
+        classes = tuple(str(shown.labels[at]) for at in np.unique(shown.numbers))
+        return Prediction(classes, str(shown.labels[int(value)]))
+
+    def open_query() -> list[Mark]:
+        """The query without its neighbours, and without the colour of its prediction."""
+        return [marks.query(query(), palette.NEUTRAL)] if query else []
+
     usual: Any = {
+        "prediction": prediction,
+        "data_only": {"marks": open_query},
         "map": surface if map else None,
         "points": lambda: [jobs.cached(dots, live.now(drawing))],
         "legend": lambda: legend(live.now(drawing)),
