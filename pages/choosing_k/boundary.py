@@ -55,7 +55,7 @@ def _show_figure(
         curve, measure = curves[choices.measure], MEASURES[choices.measure]
         which = "this feature" if len(columns) == 1 else "these two features"
         return (
-            f"The curve above uses all {len(study.features.names):,} features. With only {which}, "
+            f"The data has {len(study.features.names):,} features. With only {which}, "
             f"cross-validated {measure.name} is {measure.text(curve.at(min(k(), curve.ks[-1])))}."
         )
 
@@ -64,8 +64,10 @@ def _show_figure(
             "boundary",
             drawing,
             lambda: replace(rules, k=k()),
-            title=lambda: f"Predictions at k = {k()}",
+            title=lambda: f"What KNN predicts at k = {k()}",
             alt=lambda: f"The training rows, and what KNN predicts around them at k = {k()}.",
+            beside=["boundary-key", "slider-k"],
+            data_only={},
         )
     with guide:
         prose.paragraph(_guide(study, rules, len(columns)))

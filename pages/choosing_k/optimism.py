@@ -27,17 +27,33 @@ def show(study: Study, rules: Model, choices: Choices) -> None:
         figure.show(
             "choosing-by-test-score",
             lambda: _chart(job.latest, measure),
-            title=f"Test {measure} in each split",
+            title=f"Test {measure} for two ways to choose k",
             alt="Each split has two test scores. One is for the k that cross-validation chose, "
             "and one is for the k with the best test score.",
             numbers=lambda: _numbers(job.latest),
+            beside=["choosing-on-test-rows"],
         )
         html.progress(job)
     with words:
-        html.show("choosing-on-test-rows", lambda: _explanation(job.latest, len(study.split.train)))
+        html.show("repeated-splits", lambda: _method(job.latest, len(study.split.train)))
+        html.show("choosing-on-test-rows", lambda: _result(job.latest))
 
 
-def _explanation(result: Optimism | None, rows: int) -> html.Content:
+def _method(result: Optimism | None, rows: int) -> html.Content:
+    if not result:
+        return None
+    used = f"the {rows:,} training rows"
+    if result.rows < rows:
+        used = f"a sample of {result.rows:,} of {used}"
+    return html.tag(
+        "p",
+        f"The best of many test scores is partly luck. To show this, we make "
+        f"{counted(len(result.unbiased), 'random split')} of {used}. Each split keeps 30% for "
+        "testing. Your own test rows are not used.",
+    )
+
+
+def _result(result: Optimism | None) -> html.Content:
     if not result:
         return None
     measure, count = MEASURES[result.measure], len(result.unbiased)
@@ -45,15 +61,7 @@ def _explanation(result: Optimism | None, rows: int) -> html.Content:
         html.bold(measure.text(scores.mean()))
         for scores in (result.best_test, result.unbiased, result.overestimates)
     )
-    used = f"the {rows:,} training rows"
-    if result.rows < rows:
-        used = f"a sample of {result.rows:,} of {used}"
     error = "overestimates" if measure.sign > 0 else "underestimates"
-    method = (
-        f"The best of many test scores is partly luck. To show this, we make "
-        f"{counted(count, 'random split')} of {used}. Each split keeps 30% for testing. "
-        "Your own test rows are not used."
-    )
     averages = [
         f"If cross-validation chooses k, the mean test {measure.name} is ", by_folds,
         ". If the best test score chooses k, it is ", by_test, ".",
@@ -62,7 +70,7 @@ def _explanation(result: Optimism | None, rows: int) -> html.Content:
         f"So choosing k by its test score {error} {measure.name} by ", difference,
         f". This happens in {(result.overestimates > EQUAL).sum()} of the {count} splits.",
     ]  # fmt: skip
-    return [html.tag("p", part) for part in (method, averages, conclusion)]
+    return [html.tag("p", part) for part in (averages, conclusion)]
 
 
 def _chart(result: Optimism | None, measure: str) -> figure.Chart:

@@ -42,6 +42,7 @@ EDGES = {
     f"{share:.0%} of the points": np.array([cube_edge(share, d) for d in DIMENSIONS])
     for share in SHARES
 }
+DATA, BESIDE = "Random points in a cube", ("concentration", "slider-dimensions")
 HISTOGRAM_GUIDE = """\
 Move the slider to add dimensions. The histogram becomes narrow, because all the distances become \
 close to their mean."""
@@ -70,12 +71,14 @@ def show(model: Model, data: tuple[str, Study] | None) -> None:
         picture, words = st.columns([3, 2], gap="medium")
         with picture:
             if tab == "distances":
-                _show_histogram(result)
+                _show_histogram(result, model.metric)
                 guide = HISTOGRAM_GUIDE
             elif tab == "ratio":
                 guide = _show_ratios(ratios, model, data)
             else:
-                _show_lines("cube-edge", "Edge length of the small cube", EDGES)
+                _show_lines(
+                    "cube-edge", "Edge length of a cube that contains few points", EDGES, [DATA]
+                )
                 guide = CUBE_GUIDE
         with words:
             html.finding(
@@ -101,11 +104,11 @@ def _show_ratios(ratios: Floats, model: Model, data: tuple[str, Study] | None) -
             "correlated, so they behave like fewer dimensions."
         )
     title = "Nearest distance ÷ farthest distance"
-    _show_lines("nearest-to-farthest", title, {"Ratio": ratios}, star)
+    _show_lines("nearest-to-farthest", title, {"Ratio": ratios}, _about(model.metric), star)
     return guide
 
 
-def _show_histogram(result: Concentration) -> None:
+def _show_histogram(result: Concentration, metric: str) -> None:
     def bars() -> list[Mark]:
         shares = result.histograms[PLACE()]
         low = np.column_stack([BIN_EDGES[:-1], np.zeros(len(shares))])
@@ -123,15 +126,21 @@ def _show_histogram(result: Concentration) -> None:
         "distance-histogram",
         charts.chart([], across, up),
         alt="A histogram of the distances between random points.",
-        title="Histogram of the distances",
+        title="Distances between random points",
         marks=bars,
         numbers=numbers,
+        beside=BESIDE,
+        about=_about(metric),
         height=HEIGHT,
     )
 
 
 def _show_lines(
-    name: str, title: str, lines: Mapping[str, Floats], points: Sequence[Mark] = ()
+    name: str,
+    title: str,
+    lines: Mapping[str, Floats],
+    about: Sequence[str],
+    points: Sequence[Mark] = (),
 ) -> None:
     traces = [
         charts.line(label, DIMENSIONS, values, palette.colour(2 * place), charts.DASHES[place])
@@ -148,8 +157,14 @@ def _show_lines(
         points=points,
         **PLACE.cursor(lambda: [values[PLACE()] for values in lines.values()], DIMENSIONS),
         numbers=lambda: pd.DataFrame({"Dimensions": DIMENSIONS, **lines}),
+        beside=BESIDE,
+        about=about,
         height=HEIGHT,
     )
+
+
+def _about(metric: str) -> list[str]:
+    return [DATA, f"{metric.capitalize()} distance"]
 
 
 def _ratio_sentence(ratios: Floats) -> str:

@@ -18,6 +18,7 @@ from pages.shared.session.settings import Setting
 # The counts are evenly spaced. That is nearly a log scale, and it has a place for zero.
 PLACES = np.arange(len(NOISE_COLUMNS))
 PLACE = Slider("Noise features", Setting("noise", NOISE_COLUMNS.index(100)), 0, int(PLACES[-1]), 1)
+SLIDERS = "slider-k", "slider-noise"
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,12 @@ def show(
     name: str,
     lines: Callable[[], Sequence[Line]],
     up: dict[str, Any],
+    result: str,
     **options: Any,
 ) -> None:
     """Each line's mean, in a band from its lowest draw to its highest. The last is a `guide`.
 
-    `up` is the y axis.
+    `up` is the y axis, and `result` names the element that gives the result in words.
     """
 
     def rings() -> list[Mark]:
@@ -75,6 +77,7 @@ def show(
             float(np.clip(lines()[0].draws[:, PLACE()].mean(), *up["range"])),
         ),
         numbers=numbers,
+        beside=[result, *SLIDERS],
         **options,
     )
 

@@ -19,7 +19,7 @@ from knn_core.support.wording import figures, quoted
 from pages.dimensions import curves
 from pages.dimensions.curves import PLACE, Line
 from pages.dimensions.noise import KNN, Draws, count_text
-from pages.shared.figures import charts, figure, html, marks, palette, plane
+from pages.shared.figures import charts, figure, html, marks, palette, plane, projected
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -61,7 +61,8 @@ def _show_all_rows(draws: Draws, k: Slider[int]) -> None:
         "retained-neighbours",
         lines,
         charts.axis("Original neighbours that remain", tickformat=".0%", range=[-0.02, 1.04]),
-        title="The average over all rows",
+        "retained-key",
+        title="Neighbours that remain, averaged over all rows",
         alt="A line chart of how many original neighbours remain as noise features are added.",
         height=350,
     )
@@ -118,11 +119,14 @@ def _show_one_row(study: Study, model: Model, k: Slider[int]) -> None:
         "row-neighbours",
         charts.bare(1.05 * np.array([[-WIDE, WIDE], [-1, 1]])),
         alt="The query is in the middle of the other rows. A line joins it to each neighbour.",
-        title="One row's neighbours",
+        title="One row's neighbours with noise features",
         points=[jobs.cached(plane.dots, drawing)],
         marks=top,
         legend=plane.legend(drawing),
         numbers=numbers,
+        beside=["row-key", *curves.SLIDERS],
+        data_only={"marks": [marks.query((0, 0), palette.NEUTRAL)]},
+        prediction=lambda: projected.prediction_of(row.known, now()),
         height=350,
     )
     html.show("row-key", words, on_click=lambda _: ROW.set(ROW.get() + 1), announced=True)

@@ -169,6 +169,7 @@ def show_scores(draws: Draws, k: Slider[int], scaling: str) -> None:
             "score-by-noise",
             lines,
             draws.score_axis(),
+            "lead",
             title=f"{measure.title} with added noise features",
             alt=f"A line chart of cross-validated {measure.name} as noise features are added. "
             f"The lines are for KNN and {other.lower()}.",

@@ -67,7 +67,8 @@ def show(study: Study, draws: Draws, model: Model, k: Slider[int]) -> None:
             "remedies",
             lines,
             draws.score_axis(),
-            title=f"{measure.title} of KNN",
+            "remedies-key",
+            title=f"{measure.title} of KNN with fewer features",
             alt=f"A line chart of cross-validated {measure.name} as noise features are added. "
             "The lines are for all features, feature selection and PCA.",
         )

@@ -86,6 +86,8 @@ def show(search: DigitSearch) -> None:
             marks=pictures,
             numbers=numbers,
             height=220,
+            beside=["pixel-differences-words", "slider-digit-shift", "pad-buttons"],
+            about=search.about,
         )
     with right:
         prose.paragraph(

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from knn_core.experiments.images import MOST_K, SIDE, digits
-from pages.images import differences
+from pages.images import differences, pad
 from pages.images.differences import PICKED
 from pages.images.search import DigitSearch
 from pages.shared.figures import digit_tiles, figure, html, marks, palette
@@ -53,13 +53,16 @@ def show(search: DigitSearch) -> None:
         "nearest-digits",
         digit_tiles.axes(MOST_K, COLUMNS),
         title="The nearest neighbours, in order",
-        alt=search.sentence,
+        alt="The training images that are nearest to the query. Those that vote have a label.",
         marks=gallery,
         numbers=numbers,
         pointer=_pick,
         vertical_drag=False,
         handle=lambda: tuple(PLACES[PICKED()] + SIDE / 2),
         height=340,
+        beside=["pad", "lead", *pad.CONTROLS],
+        prediction=search.prediction,
+        about=search.about,
     )
     html.show("digit-note", note, "note")
 

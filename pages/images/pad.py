@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import streamlit as st
 
 from knn_core.experiments import images
 from knn_core.experiments.handwriting import scan
@@ -45,6 +46,7 @@ SHIFT = Slider(
     "Shift", Setting("digit-shift", 0.0), -images.FURTHEST, images.FURTHEST, images.STRIDE
 )
 SHIFT_AT_PRESS = Setting("digit-shift-at-press", 0.0, linked=False)
+CONTROLS = "slider-k", "slider-digit-shift", "pad-buttons"  # the names of their elements
 
 
 def sample() -> int | None:
@@ -58,7 +60,9 @@ def seen() -> Floats | None:
     return images.shifted(jobs.cached(scan, STROKES.get()), SHIFT()) if STROKES.get() else None
 
 
-def show() -> None:
+def show(**options: Any) -> None:
+    """`options` are those of `figure.show`."""
+
     def ink() -> list[Mark]:
         edge = [(0, 0), (SIZE, 0), (SIZE, SIZE), (0, SIZE), (0, 0)]
         frame = marks.path(edge, palette.NEUTRAL, 3)
@@ -89,13 +93,16 @@ def show() -> None:
     figure.show(
         "pad",
         charts.bare([[0, SIZE], [0, SIZE]], to_scale=True),
-        title="Your digit",
+        title="A handwritten digit",
         alt="An area for drawing a digit. The buttons below it choose examples of each digit.",
         numbers=numbers,
         marks=ink,
         pointer=_write,
         pen=True,
         height=HEIGHT,
+        beside=["nearest-digits", "lead", *CONTROLS],
+        data_only={"marks": ink},
+        **options,
     )
     picks = [
         html.button(str(n), sends=n, aria_label=f"An example of {n}", aria_keyshortcuts=str(n))
@@ -103,26 +110,33 @@ def show() -> None:
     ]
     clear = html.button("Clear", sends=None, kind="knn-button knn-clear")
     buttons = html.tag("div", clear, picks, kind="knn-picks")
-    note = html.tag("p", "Draw a digit above, or choose an example.", kind="knn-note")
-    html.show("pad-buttons", [note, buttons], on_click=_pick, css="images/images.css")
+    with st.container(gap=None):
+        html.show("pad-note", "Draw a digit above, or choose an example.", "note")
+        html.show("pad-buttons", buttons, on_click=_pick, css="images/images.css")
 
 
-def show_seen() -> None:
+def show_seen(**options: Any) -> None:
     def picture() -> Floats:
         return np.zeros((images.SIDE, images.SIDE)) if (image := seen()) is None else image
+
+    def pixels() -> list[Mark]:
+        return [digit_tiles.image([picture()], 1)]
 
     left, bottom = digit_tiles.places(1, 1)[0]
     figure.show(
         "what-the-model-sees",
         charts.bare([[left, left + images.SIDE], [bottom, bottom + images.SIDE]], to_scale=True),
-        title="The query",
+        title="The query, in pixels",
         alt=lambda: f"Your digit as 8 × 8 pixels, {shift_words()}",
-        marks=lambda: [digit_tiles.image([picture()], 1)],
+        marks=pixels,
         numbers=lambda: _pixel_table(picture()),
         pointer=_slide,
         vertical_drag=False,
         handle=lambda: (left + images.SIDE / 2 + SHIFT(), bottom + images.SIDE / 2),
         height=HEIGHT,
+        beside=["pad", "lead", *CONTROLS],
+        data_only={"marks": pixels},
+        **options,
     )
 
     def note() -> str:

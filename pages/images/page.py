@@ -49,9 +49,9 @@ with result:
 with frame.main_figure():
     left, middle, right = st.columns([3, 3, 5], gap="medium")
     with left:
-        pad.show()
+        pad.show(about=search.about, prediction=search.prediction)
     with middle:
-        pad.show_seen()
+        pad.show_seen(about=search.about, prediction=search.prediction)
     with right:
         neighbours.show(search)
 

@@ -10,10 +10,12 @@ from pages.images import pad
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.job import Job
+from pages.shared.session.questions import Prediction
 from pages.shared.session.settings import Setting
 
 PIXELS, LEARNED = "Pixels", "Learned features"
 COMPARED = Setting("digit-compared-by", PIXELS)
+DATA = "Handwritten digits"
 NAMES = [f"“{digit}”" for digit in range(10)]
 
 
@@ -37,6 +39,15 @@ class DigitSearch:
         if image is None or classifier is None:
             return None
         return jobs.cached(_rank, classifier, tuple(image.ravel().tolist()))
+
+    def prediction(self) -> Prediction | None:
+        if not (ranking := self.ranking()):
+            return None
+        return Prediction(tuple(map(str, range(10))), str(ranking.explain(self.k()).prediction))
+
+    @property
+    def about(self) -> list[str]:
+        return [DATA, f"compared by {self.compared.lower()}", "Euclidean distance"]
 
     def sentence(self) -> str:
         k, row = self.k(), pad.sample()

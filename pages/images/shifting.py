@@ -4,7 +4,7 @@ import pandas as pd
 
 from knn_core.experiments.images import FURTHEST, LAYERS, SHIFTS, DigitClassifier, digits
 from pages.images.pad import SHIFT, shift_words
-from pages.images.search import LEARNED, PIXELS, DigitSearch, learning
+from pages.images.search import DATA, LEARNED, PIXELS, DigitSearch, learning
 from pages.shared.figures import charts, figure, html, marks, palette
 from pages.shared.figures.marks import Mark
 from pages.shared.session.settings import Setting
@@ -54,8 +54,8 @@ def show(search: DigitSearch) -> None:
                 ),
                 charts.axis("Test accuracy", range=[0, 1.05]),
             ),
-            title=f"Accuracy on {len(digits()[1].labels)} test images",
-            alt=sentence,
+            title=f"Accuracy on {len(digits()[1].labels)} shifted test images",
+            alt="A line chart of test accuracy at each shift, for pixels and for learned features.",
             legend=[(look, name) for name, look in LOOKS.items()],
             marks=curves,
             pointer=SHIFT.drag,
@@ -63,6 +63,8 @@ def show(search: DigitSearch) -> None:
             handle=lambda: (SHIFT(), search.pixels.accuracy(SHIFT(), search.k())),
             numbers=lambda: pd.DataFrame({"Shift": SHIFTS} | table()),
             height=280,
+            beside=["shift-words", "slider-k", "slider-digit-shift"],
+            about=[DATA, "Euclidean distance"],
         )
     with right:
         html.finding("shift-words", sentence)

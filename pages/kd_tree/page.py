@@ -6,7 +6,7 @@ from pages.kd_tree import choices, pictures, player, results, sentences, timings
 from pages.kd_tree.cloud import DrawnTree
 from pages.kd_tree.timings import MOST_K
 from pages.kd_tree.walk import Walkthrough
-from pages.shared.figures import html
+from pages.shared.figures import html, sharing
 from pages.shared.figures.slider import Slider, k_slider
 from pages.shared.session import jobs
 from pages.shared.session.settings import K, Setting
@@ -47,15 +47,16 @@ with frame.or_reason():
         with right:
             html.lead(lambda: sentences.lead(drawn, walk.trace()))
 
+    data = sharing.data_name() if of_data else "Points from the playground"
     with frame.main_figure():
         left, right = st.columns(2, gap="medium")
         with left, st.container(gap="xsmall"):
-            pictures.show_plane(walk)
+            pictures.show_plane(walk, data)
             html.show("kd-pointed", lambda: results.pointed(walk), "note")
             frame.notes(drawn.notes)
         with right, st.container(gap="xsmall"):
             player.show(walk)
-            pictures.show_diagram(walk)
+            pictures.show_diagram(walk, data)
             html.show("kd-work", lambda: results.comparison(walk))
 
     if section := controls.section("How does this tree work in detail?", OPEN):

@@ -9,7 +9,7 @@ from knn_core.support.checks import Floats
 from pages.kd_tree import sentences
 from pages.kd_tree.cloud import ASPECT, DrawnTree
 from pages.kd_tree.walk import BUILDING, Walkthrough
-from pages.shared.figures import charts, figure, marks, palette, plane
+from pages.shared.figures import charts, figure, marks, palette, plane, sharing
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.palette import NEUTRAL, PAPER, TEXT
 from pages.shared.session.drawing import Place
@@ -27,9 +27,10 @@ NODES = {
     "skipped": (TEXT, "x"),
 }
 ACTIONS = {"opened": "entered", "measured": "distances computed", "skipped": "skipped"}
+BESIDE = "lead", "kd-sentence", "slider-k", "slider-kd-step", "kd-buttons", "kd-clock"
 
 
-def show_plane(walk: Walkthrough) -> None:
+def show_plane(walk: Walkthrough, data: str) -> None:
     drawn = walk.drawn
     names = [f"{name} (direction only)" if name else "" for name in drawn.cloud.names]
     titles = names if drawn.on_circle else drawn.cloud.titles
@@ -52,8 +53,8 @@ def show_plane(walk: Walkthrough) -> None:
     figure.show(
         "kd-cells",
         axes,
-        title="The cells",
-        alt=walk.sentence,
+        title="The cells of a KD-tree",
+        alt="The points and the query, with lines that divide the points into cells.",
         points=[_dots(drawn, slice(None), NEUTRAL)],
         marks=top,
         legend=lambda: [] if BUILDING.get() else KEY,
@@ -62,10 +63,13 @@ def show_plane(walk: Walkthrough) -> None:
         handle=lambda: tuple(walk.query()),
         hover=hover,
         height=370,
+        beside=["kd-diagram", *BESIDE],
+        data_only={"marks": lambda: [marks.query(walk.query())], "legend": []},
+        about=_about(drawn, data),
     )
 
 
-def show_diagram(walk: Walkthrough) -> None:
+def show_diagram(walk: Walkthrough, data: str) -> None:
     drawn = walk.drawn
     parents = [cell.parent or 0 for cell in drawn.cells]
     branches = np.stack([drawn.nodes[parents], drawn.nodes], axis=1)
@@ -108,7 +112,14 @@ def show_diagram(walk: Walkthrough) -> None:
         pointer=lambda pointer: walk.go_to_cell(node_near(pointer.start)),
         hover=lambda at: walk.point_at(node_near(at) if at else None),
         height=150,
+        beside=["kd-cells", *BESIDE],
+        about=_about(drawn, data),
     )
+
+
+def _about(drawn: DrawnTree, data: str) -> list[str]:
+    scaling, metric, _ = sharing.model_settings(drawn.cloud.scaling)
+    return [data, scaling, metric, f"leaf size {drawn.tree.leaf_size}"]
 
 
 def _building(walk: Walkthrough) -> list[Mark]:

@@ -55,14 +55,19 @@ def _show_timings(slider: Slider[int], metric: str) -> None:
     k = min(max(k, 1), MOST_K)
     job = jobs.start("Timing both methods", _measure, view.along, k, metric, repeat, keep=2)
     html.progress(job)
-    if not (timings := job.final):
-        return
+
+    def result() -> html.Content:
+        describe = size_sentence if view.along == "points" else dimensions_sentence
+        return html.tag("p", describe(job.final, view.is_time)) if job.final else None
+
+    def measured() -> tuple[figure.Chart, pd.DataFrame]:
+        if not job.final:
+            return charts.bare([[0, 1], [0, 1]]), pd.DataFrame()
+        return jobs.cached(_chart, job.final, view)
 
     left, right = st.columns(2, gap="medium")
     with right:
-        describe = size_sentence if view.along == "points" else dimensions_sentence
-        result = describe(timings, view.is_time)
-        html.show("kd-timing-words", html.tag("p", result), announced=True)
+        html.show("kd-timing-words", result, announced=True)
         prose.caption(
             f"The measurement uses {QUERIES} queries and k = {k}. The points are random, with "
             f"a normal distribution. It uses {metric.capitalize()} distance, a leaf size of "
@@ -74,10 +79,17 @@ def _show_timings(slider: Slider[int], metric: str) -> None:
             on_click=lambda _: RUN.set((slider(), repeat + 1)),
         )
     with left:
-        chart, numbers = jobs.cached(_chart, timings, view)
         title = f"Time for {QUERIES} queries" if view.is_time else "Distances computed per query"
-        alt = f"{title}, for the KD-tree and for brute force. {result}"
-        figure.show(name, chart, title=title, alt=alt, numbers=numbers, height=300)
+        figure.show(
+            name,
+            lambda: measured()[0],
+            title=title,
+            alt=f"{title}, for the KD-tree and for brute force.",
+            numbers=lambda: measured()[1],
+            height=300,
+            beside=["kd-timing-words"],
+            about=["Random points", f"k = {k}", f"{metric.capitalize()} distance"],
+        )
 
 
 def size_sentence(timings: Sequence[Timing], is_time: bool) -> str:

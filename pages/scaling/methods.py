@@ -11,7 +11,7 @@ from knn_core.experiments.scaling import compare_scalings
 from knn_core.scoring.curves import KCurve
 from knn_core.scoring.measures import MEASURES
 from pages.scaling import units
-from pages.scaling.scores import COLOURS, NAMES, Results
+from pages.scaling.scores import COLOURS, NAMES, Results, about_every_scaling
 from pages.shared.figures import charts, figure, html, marks, palette
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
@@ -90,7 +90,7 @@ def show(results: Results, k: Slider[int], starts_open: bool) -> None:
             figure.show(
                 "score-by-scaling",
                 chart,
-                title=f"Cross-validated {measure.name} at each k",
+                title=f"Cross-validated {measure.name} of each scaling method",
                 alt=f"A line chart of cross-validated {measure.name} at each k. "
                 "Each scaling method has one line.",
                 legend=legend,
@@ -100,6 +100,8 @@ def show(results: Results, k: Slider[int], starts_open: bool) -> None:
                 handle=handle,
                 vertical_drag=False,
                 numbers=numbers,
+                beside=["scores", "slider-k", *results.units_slider],
+                about=about_every_scaling,
             )
             html.progress(job)
         with words:

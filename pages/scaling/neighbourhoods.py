@@ -21,7 +21,7 @@ from knn_core.support.checks import InputError
 from knn_core.support.wording import figures, quoted
 from pages.scaling import scores, units
 from pages.scaling.scores import Results
-from pages.shared.figures import html, marks, plane, projected
+from pages.shared.figures import html, marks, palette, plane, projected, sharing
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -32,6 +32,7 @@ from pages.shared.widgets import controls, frame, text
 # As fractions of the figure's width and height, so that it stays in view when the features change.
 QUERY = Setting[Place | None]("scaling-query", None, place, of_data=True)
 MAPS = Setting("scaling-maps", False)
+CONTROLS = "slider-k", "slider-units", "units-shortcuts"
 
 
 def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider[int]) -> None:
@@ -70,7 +71,11 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
     def panel(scaling: str, own: Callable[[], Drawing], other: Callable[[], Drawing]) -> None:
         name = "unscaled" if scaling == "none" else "scaled"
         partner = "scaled" if scaling == "none" else "unscaled"
-        title = scores.method_name(scaling)
+        how = (
+            "without scaling"
+            if scaling == "none"
+            else f"with {scores.method_name(scaling).lower()}"
+        )
 
         def one() -> Explanation:
             return plane.explain(own(), query(), model())
@@ -81,7 +86,7 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             return marks.rings(scaled.points[only_here[: plane.MOST_RINGS * 2]], size=8)
 
         def caption() -> str:
-            vote = plane.sentence(own(), one())
+            vote = f"{how.capitalize()}, {plane.sentence(own(), one())}"
             return f"{vote} {score(scaling)}" if maps else vote
 
         def numbers() -> pd.DataFrame:
@@ -102,11 +107,13 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             points=[jobs.cached(plane.dots, scaled)],
             over=lambda: [*_axis(scaled), rings()],
             legend=[(look, words) for look, words in plane.legend(scaled) if look],
-            title=title,
-            alt=lambda: f"{title}: the query and its neighbours at k = {k()}.",
+            title=f"Neighbours {how}",
+            alt=lambda: f"The query and its neighbours at k = {k()}, {how}.",
             numbers=numbers,
             height=316,
-            beside=[f"neighbours-{partner}", "unscaled-key", "scaled-key", "slider-k"],
+            beside=[f"neighbours-{partner}", "unscaled-key", "scaled-key", *CONTROLS],
+            data_only={"marks": lambda: [*_axis(scaled), marks.query(query(), palette.NEUTRAL)]},
+            about=lambda: [sharing.data_name(), *sharing.model_settings(scaling)],
         )
         html.show(f"{name}-key", caption, announced=True)
 

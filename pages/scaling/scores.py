@@ -19,7 +19,7 @@ from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
 from knn_core.support.wording import quoted
 from pages.scaling import units
-from pages.shared.figures import html, palette
+from pages.shared.figures import html, palette, sharing
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
 from pages.shared.session.job import Job
@@ -60,6 +60,11 @@ class Results:
     @property
     def changed(self) -> bool:
         return self.column is not None and bool(units.POWER())
+
+    @property
+    def units_slider(self) -> list[str]:
+        """Its element's name, if the page has it."""
+        return [] if self.column is None else ["slider-units"]
 
     def in_new_units(self, k: int | None = None) -> Unscaled | None:
         """The unscaled result at every k. Given a k, it may cover only that k, and come sooner."""
@@ -123,6 +128,12 @@ def largest_share(results: Results, k: int) -> str:
         return f"Without scaling, no feature contributes more than {share} of the distance."
     name = quoted(results.study.features.names[shares.argmax()])
     return f"Without scaling, {name} contributes {share} of the distance."
+
+
+def about_every_scaling() -> list[str]:
+    """The data and the settings of a figure that compares scaling methods."""
+    _, *settings = sharing.model_settings()
+    return [sharing.data_name(), *settings]
 
 
 def method_name(scaling: str) -> str:

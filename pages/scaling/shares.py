@@ -7,8 +7,8 @@ import streamlit as st
 from knn_core.distance import METRICS
 from knn_core.experiments.scaling import PAIRS
 from knn_core.support.checks import Floats
-from pages.scaling.scores import COLOURS, NAMES, Results
-from pages.shared.figures import charts, figure, marks
+from pages.scaling.scores import COLOURS, NAMES, Results, about_every_scaling, largest_share
+from pages.shared.figures import charts, figure, html, marks
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session.settings import Setting
@@ -57,15 +57,18 @@ def show(results: Results, k: Slider[int]) -> None:
             figure.show(
                 "share-of-distance",
                 charts.chart([], x, charts.named_axis("", ticks, range=[len(ticks) - 0.5, -0.5])),
-                title="Each feature's contribution",
+                title="Each feature's contribution to the distance",
                 alt="A bar chart of each feature's contribution to the distance, before and "
                 "after scaling.",
                 legend=[((COLOURS[name], "square"), NAMES[name]) for name in results.shares],
                 marks=bars,
                 numbers=numbers,
                 height=400,
+                beside=["shares-key", *results.units_slider],
+                about=about_every_scaling,
             )
         with words:
+            html.finding("shares-key", lambda: largest_share(results, k()))
             prose.paragraph(
                 "Each feature has two bars: one without scaling, and one with scaling. A feature "
                 "with a very short bar has almost no effect on which rows are neighbours."

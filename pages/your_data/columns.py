@@ -3,7 +3,7 @@
 from typing import Any
 
 from knn_core.datasets import Plan
-from knn_core.datasets.roles import ROLES, SPLIT_ROLES
+from knn_core.datasets.roles import CHOSEN, ROLES, SPLIT_ROLES
 from knn_core.support.checks import InputError
 from knn_core.support.wording import counted, quoted
 from pages.shared.figures import html
@@ -77,10 +77,14 @@ def show_roles(loaded: Loaded, with_weights: bool) -> None:
     )
     if plan.has_target:
         said += (
-            f" The target is {quoted(plan.target.choice)} ({plan.target.reason}). "
-            f"The task is {plan.task.choice} ({plan.task.reason})."
+            f" The target is {quoted(plan.target.choice)}, {_because(plan.target.reason)}. "
+            f"The task is {plan.task.choice}, {_because(plan.task.reason)}."
         )
     html.show("columns-key", html.tag("p", said), "note")
+
+
+def _because(reason: str) -> str:
+    return "because you chose it" if reason == CHOSEN else f"because {reason}"
 
 
 def _matching(plan: Plan) -> list[str]:

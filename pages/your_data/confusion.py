@@ -1,5 +1,7 @@
 """The confusion matrix, with each class's recall and precision. A click lists a cell's rows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -8,12 +10,12 @@ from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.matrix import Matrix
 from pages.your_data import mistakes
-from pages.your_data.scoring import Scoring
+from pages.your_data.scoring import BESIDE_SCORE, Scoring
 
 MOST_SAVED = 1000  # classes
 
 
-def show(scoring: Scoring) -> None:
+def show(scoring: Scoring, beside: Sequence[str] = BESIDE_SCORE) -> None:
     labels, actual = scoring.study.target.labels, scoring.every.in_folds.actual.values
     matrix = Matrix.of(labels, actual)
     shown, size = matrix.shown, len(matrix.shown)
@@ -64,6 +66,7 @@ def show(scoring: Scoring) -> None:
         handle=lambda: chosen() or (0, 0),
         numbers=numbers,
         height=matrix.height,
+        beside=beside,
     )
     html.show("confusion-table", table)
 

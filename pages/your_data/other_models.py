@@ -53,6 +53,7 @@ def show(scoring: Scoring) -> None:
             marks=lambda: comparison.bars(own, scores()),
             numbers=numbers,
             height=comparison.HEIGHT,
+            beside=["comparison", "slider-k"],
         )
         html.progress(job)
     with right:

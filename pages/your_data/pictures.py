@@ -9,7 +9,7 @@ from knn_core.support.checks import Floats
 from pages.shared.figures import charts, figure, marks
 from pages.shared.figures.marks import Mark
 from pages.shared.widgets import text
-from pages.your_data.query import Query
+from pages.your_data.query import BESIDE_QUERY, Query
 from pages.your_data.state import TYPING
 
 MOST_PICTURES = 15
@@ -56,4 +56,6 @@ def show(query: Query) -> None:
         marks=drawn,
         numbers=numbers,
         height=170,
+        beside=BESIDE_QUERY,
+        prediction=query.prediction,
     )

@@ -18,9 +18,10 @@ from knn_core.scoring.splits import TEST
 from knn_core.support.checks import InputError
 from knn_core.support.wording import quoted
 from knn_core.surroundings import Surroundings
-from pages.shared.figures import html
+from pages.shared.figures import html, projected
 from pages.shared.session import jobs
 from pages.shared.session.loading import Loaded
+from pages.shared.session.questions import Prediction
 from pages.shared.session.settings import Setting
 from pages.shared.session.study import test_revealed
 from pages.your_data import finder, parts
@@ -36,6 +37,7 @@ from pages.your_data.state import (
 )
 
 MOST_INPUTS = 40
+BESIDE_QUERY = "answer", "slider-k", "choose-row"  # the elements that go with a figure of it
 
 FILTER = Setting("typed-columns", "", of_data=True, linked=False)
 
@@ -110,6 +112,10 @@ class Query:
         """The neighbours at the present k. Their rows are indices in the dataset."""
         around = self.surroundings()
         return around.at(self.model().k) if around else None
+
+    def prediction(self) -> Prediction | None:
+        one = self.found()
+        return projected.prediction_of(self.scoring.study.target, one) if one else None
 
     def surroundings(self) -> Surroundings | None:
         """Its neighbours for every k on the slider, once they are found."""

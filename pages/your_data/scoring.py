@@ -29,6 +29,7 @@ from pages.your_data import parts, tuning_controls, weights
 from pages.your_data.state import QUICK_CELLS, TAB, size_of
 
 FURTHEST_K = 1000
+BESIDE_SCORE = "lead", "slider-k"  # the elements that go with a figure of the score
 CHECKING = "Scoring the table with a different preparation"
 # The time of a search grows with k, so the slider goes further only when it must.
 LARGEST_K = Setting("largest-k", 50, lambda k: min(max(int(k), 5), FURTHEST_K), of_data=True)

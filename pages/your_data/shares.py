@@ -14,7 +14,7 @@ from pages.shared.figures import charts, figure, marks, palette
 from pages.shared.figures.live import Live
 from pages.shared.figures.marks import Mark
 from pages.shared.widgets import text
-from pages.your_data.query import Query
+from pages.your_data.query import BESIDE_QUERY, Query
 
 MOST_BARS, BAR_HEIGHT = 6, 26
 
@@ -29,13 +29,21 @@ def show(query: Query) -> None:
         return np.array([one.column_shares[name] for name in features])
 
     def title() -> str:
-        return f"Contribution to the {METRICS[query.model().metric].sum_of_parts}"
+        return f"Each feature's contribution to the {METRICS[query.model().metric].sum_of_parts}"
 
     places = st.columns(2 if target.is_classes else 1)
     if target.is_classes:
         with places[0]:
             colours = [colour for colour, _ in palette.looks(target.labels)]
-            _show_bars("vote", "Share of the vote", "class", target.labels, colours, query, votes)
+            _show_bars(
+                "vote",
+                "Each class's share of the vote",
+                "class",
+                target.labels,
+                colours,
+                query,
+                votes,
+            )
     with places[-1]:
         greys = [palette.NEUTRAL] * len(features)
         _show_bars("distance", title, "feature", features, greys, query, distances)
@@ -68,6 +76,7 @@ def _show_bars(
         marks=drawn,
         numbers=numbers,
         height=BAR_HEIGHT * lines + 4,
+        beside=BESIDE_QUERY,
     )
 
 

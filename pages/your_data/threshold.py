@@ -30,6 +30,7 @@ class _Threshold(Setting[float]):
 
 THRESHOLD = _Threshold("threshold", 0.5)  # it is stored in the model
 OPEN = Setting("threshold-figures", False)
+BESIDE = "threshold", "slider-k", "slider-threshold"
 
 
 def show(loaded: Loaded, scoring: Scoring) -> None:
@@ -71,7 +72,7 @@ def show(loaded: Loaded, scoring: Scoring) -> None:
         with left:
             _show_curve(roc.PRECISION_RECALL, scoring, rates, prevalence)
         with right:
-            confusion.show(scoring)
+            confusion.show(scoring, BESIDE)
             confusion.show_key(scoring)
     mistakes.show(loaded, scoring)
 
@@ -101,6 +102,7 @@ def _show_curve(
         handle=lambda: curve.place(rates()),
         numbers=lambda: roc.numbers(curves()),
         height=matrix.HEIGHT,
+        beside=BESIDE,
     )
 
 

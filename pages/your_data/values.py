@@ -11,7 +11,7 @@ from pages.shared.figures.marks import Mark
 from pages.shared.session.drawing import Place, pair
 from pages.shared.session.loading import Loaded
 from pages.your_data import mistakes
-from pages.your_data.scoring import Scoring
+from pages.your_data.scoring import BESIDE_SCORE, Scoring
 from pages.your_data.view import pointed_at
 
 HEIGHT = 300
@@ -65,6 +65,7 @@ def show(loaded: Loaded, scoring: Scoring) -> None:
         vertical_drag=False,
         numbers=numbers,
         height=HEIGHT,
+        beside=BESIDE_SCORE,
     )
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing, Place, View, pair
 from pages.shared.session.settings import Setting
 from pages.shared.widgets import controls, frame, tuned
-from pages.your_data.query import Query
+from pages.your_data.query import BESIDE_QUERY, Query
 from pages.your_data.state import choose_row
 
 COLUMNS, PCA = "Two columns", "PCA"
@@ -85,6 +86,7 @@ def _show_plane(query: Query) -> None:
             vertical_drag=False,
             numbers=numbers,
             height=HEIGHT,
+            **_stage_options(query, at),
         )
         html.show("view-key", lambda: _caption(study, view, k()), "note")
 
@@ -158,6 +160,8 @@ def _show_steps(query: Query) -> None:
         pointer=lambda pointer: _pick(pointer, place_rows(train), train, at()),
         handle=at,
         height=HEIGHT,
+        title=lambda: f"The neighbours of {query.name()}",
+        **_stage_options(query, at, has_height=False),
     )
     said = (
         "The line shows the prediction from all the training rows. A row is not its own neighbour, "
@@ -166,6 +170,23 @@ def _show_steps(query: Query) -> None:
     if omitted := tuned.left_out(scoring.rules, "this curve"):
         said = f"{omitted} Click a point to make it the query. "
     html.show("view-key", said + projected.sample_note(study, projection), "note")
+
+
+def _stage_options(
+    query: Query, at: Callable[[], Place | None], has_height: bool = True
+) -> dict[str, Any]:
+    """With one feature, the query's height is its prediction, so a question shows only its x."""
+
+    def open_query() -> list[Mark]:
+        if not (place := at()):
+            return []
+        return [marks.query(place, palette.NEUTRAL) if has_height else marks.rule(place[0])]
+
+    return {
+        "beside": BESIDE_QUERY,
+        "data_only": {"marks": open_query},
+        "prediction": query.prediction,
+    }
 
 
 def _around(

@@ -93,9 +93,9 @@ def slider_faults(visitor):
             {"element": slider, "value": further if further <= ends["max"] else ends["min"]}
         )
         for name, exhibit in figures(visitor).items():
-            if name in before and on_page(visitor, name) != before[name]:
-                if slider not in exhibit.beside:
-                    yield f"{name} changes with {slider}, which is not beside it"
+            has_changed = name in before and on_page(visitor, name) != before[name]
+            if has_changed and slider not in exhibit.beside:
+                yield f"{name} changes with {slider}, which is not beside it"
 
 
 def press_arrow_keys(visitor):

@@ -1,12 +1,15 @@
-"""One or two of a study's features, ready to be drawn."""
+"""One or two of a study's features, ready to be drawn and to be asked about."""
 
 import numpy as np
 
 from knn_core.experiments.projection import Projection
+from knn_core.explanation import Explanation
 from knn_core.scoring.preparation import Encoder
 from knn_core.scoring.study import Study
+from knn_core.support.target import Target
 from pages.shared.figures.plane import MOST_DOTS
 from pages.shared.session.drawing import Drawing
+from pages.shared.session.questions import Prediction
 
 
 def drawing_of(projection: Projection, target_name: str, scaling: str) -> Drawing:
@@ -24,6 +27,13 @@ def drawing_of(projection: Projection, target_name: str, scaling: str) -> Drawin
         fixed_scaler=scaler,
         origin="the training rows",
     )
+
+
+def prediction_of(target: Target, one: Explanation) -> Prediction:
+    """A row's prediction, as the answer to a question."""
+    if not target.is_classes:
+        return Prediction((), float(one.prediction))
+    return Prediction(tuple(map(str, target.labels)), str(one.prediction))
 
 
 def sample_note(study: Study, projection: Projection) -> str:
