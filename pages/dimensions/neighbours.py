@@ -93,14 +93,16 @@ def _show_one_row(study: Study, model: Model, k: Slider[int]) -> None:
         new = np.count_nonzero(row.ranks[one.rows] >= k())
         kind, written = ("class", quoted) if drawing.labels else ("value", figures)
         outcome = f"KNN predicts {written(one.prediction)}. The actual {kind} is {written(actual)}."
-        change = ["replaces ", html.bold(f"{new} of its {len(one.rows)} neighbours")]
+        change = ["replace ", html.bold(f"{new} of its {len(one.rows)} neighbours")]
         if len(one.rows) == 1:
             change = [
-                "replaces " if new else "does not change ",
+                "replace " if new else "do not change ",
                 html.bold("its nearest neighbour"),
             ]
         another = html.button("Show another row", sends="next", kind="knn-link")
-        return html.tag("p", "For this query, the noise ", change, f". {outcome} ", another)
+        return html.tag(
+            "p", "For this query, the noise features ", change, f". {outcome} ", another
+        )
 
     def numbers() -> pd.DataFrame:
         one = now()

@@ -77,7 +77,7 @@ def test_a_k_beyond_the_curve_is_said_and_kept():
 
 
 def test_one_feature_is_a_step_curve_of_the_plain_average():
-    visitor = Visitor("choosing_k", "diabetes", k=7).do(ONE_FEATURE.set, True)
+    visitor = Visitor("choosing_k", "diabetes", k=7).do(OPEN.set, True).do(ONE_FEATURE.set, True)
     (dots,), steps = visitor.marks("boundary", "dots", "points"), visitor.numbers("boundary")
     xs, values = np.array(dots["x"])[:, None], np.array(dots["y"])
     middles = (steps["from"] + steps["to"]) / 2

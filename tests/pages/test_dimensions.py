@@ -14,7 +14,7 @@ from knn_core.datasets.builtin import builtin
 from knn_core.experiments.concentration import DIMENSIONS
 from knn_core.experiments.dimensions import DRAWS, NOISE_COLUMNS, add_noise
 from knn_core.scoring.study import Study
-from pages.dimensions import concentration, neighbours, noise
+from pages.dimensions import concentration, neighbours, noise, remedies
 from pages.dimensions.remedies import KEEP
 from pages.shared.figures import html
 from pages.shared.session import memory
@@ -107,7 +107,8 @@ def test_the_rows_of_a_regression_are_drawn_where_the_spokes_end():
 
 
 def test_keeping_every_column_is_no_remedy():
-    scores = Visitor("dimensions").do(KEEP.set, 33).numbers("remedies").set_index("Noise features")
+    visitor = Visitor("dimensions").do(remedies.OPEN.set, True).do(KEEP.set, 33)
+    scores = visitor.numbers("remedies").set_index("Noise features")
     np.testing.assert_allclose(
         scores["Feature selection"].loc[:20], scores["All features"].loc[:20]
     )

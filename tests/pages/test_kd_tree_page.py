@@ -266,7 +266,7 @@ def test_only_the_open_timing_chart_is_measured(monkeypatch):
         measured.append(shapes)
         return time_searches(shapes, *rest, **options)
 
-    monkeypatch.setattr(timings, "search-times", recorded)
+    monkeypatch.setattr(timings, "time_searches", recorded)
     visitor = Visitor("kd_tree")
     assert not measured
     visitor.do(timings.OPEN.set, True)

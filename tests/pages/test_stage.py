@@ -175,8 +175,7 @@ def test_a_page_embedded_with_no_scene_gives_a_figure_that_follows_k(page):
         return {name: dict(parts) for name, parts in stage.items() if "marks" in parts}
 
     tab = Tab(Embedded(page, ""))
-    before = drawn(tab.stage)
     (slider,) = [n for n, parts in tab.stage.items() if parts.get("range", {}).get("label") == "k"]
-    after = drawn(tab.send({"element": slider, "value": 12}).stage)
+    before, after = (drawn(tab.send({"element": slider, "value": k}).stage) for k in (5, 12))
     assert before.keys() == after.keys()
     assert any(after[name][p] != before[name][p] for name in after for p in ("marks", "points"))

@@ -117,7 +117,7 @@ class Matrix:
     @property
     def _margin(self) -> float:
         """The width of each of recall and precision."""
-        return len(self.shown) / 6 + 0.25
+        return len(self.shown) / 6 + 0.6
 
     @property
     def _beside(self) -> Floats:

@@ -265,7 +265,7 @@ def test_a_look_at_the_test_rows_is_neither_taken_back_nor_passed_to_another_fil
     unseen = saved(analyst)
     analyst.slide("k", 9).click("test", "test").upload(unseen, "work.knn")
     assert "already scored the test rows once" in analyst.words("test")
-    assert "Choose your model first" in analyst.upload(project, "work.knn").open("Score").words(
+    assert "Use them once, at the end" in analyst.upload(project, "work.knn").open("Score").words(
         "test"
     )
 

@@ -154,7 +154,7 @@ def test_a_screen_reader_gets_the_matrix_as_a_table_with_no_click():
         ("Score", "lead"),
         (THRESHOLDS, "threshold"),
         ("Neighbours", "answer"),
-        (OTHER_MODELS, "other-models"),
+        (OTHER_MODELS, "comparison"),
     ],
 )
 def test_each_tab_has_one_figure_and_announces_its_result(tab, element):
