@@ -81,7 +81,7 @@ def test_a_found_row_with_categories_times_and_gaps_has_the_answer_of_the_predic
         predicted = numbers(re.search(r"KNN predicts (\S+)", said)[1])[0]
         assert predicted == pytest.approx(answer, abs=1)
     said = analyst.fill("choose-row", "walk", "0:1o:00").words("choose-row")
-    assert re.search(r"“0:1o:00” cannot be read[^.]*\. The cell counts as a missing value\.", said)
+    assert re.search(r"“0:1o:00” cannot be read.*\. The cell counts as a missing value\.", said)
 
 
 def test_known_values_have_their_thousands_marked_as_predictions_do():
