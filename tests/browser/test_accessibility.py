@@ -68,6 +68,10 @@ def test_every_figure_gives_its_numbers_as_a_table(visit, path):
             table = figure.locator(".knn-numbers").get_by_role("table")
             expect(table.get_by_role("columnheader").first).not_to_be_empty()
             expect(table).to_contain_text(re.compile(r"\d"))
+            # A figure above the tabs is met again in the next tab.
+            figure.get_by_role("button", name="Figure menu").first.press("Enter")
+            figure.get_by_role("button", name="Hide the numbers").press("Enter")
+            expect(table).to_have_count(0)
             seen += 1
     assert seen
 
