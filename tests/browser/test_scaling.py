@@ -6,13 +6,13 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from knn_core import plain
-from knn_core.datasets.builtin import builtin
+from knn_core.datasets.builtin import readable_builtin
 from knn_core.scoring.study import Study
 from tests import driver, peers
 from tests.browser.gestures import drag, drag_pixels, element, figure, finish, slider
 from tests.browser.saving import saved
 
-WINE = Study.of(builtin("wine"))
+WINE = Study.of(readable_builtin("wine"))
 POINTS = WINE.features.numbers[WINE.split.train][:, [12, 11]]  # proline, and a narrow feature
 LABELS = WINE.target.names(WINE.target.values[WINE.split.train])
 
