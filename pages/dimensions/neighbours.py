@@ -15,11 +15,11 @@ from knn_core.explanation import Explanation
 from knn_core.model import Model
 from knn_core.scoring.study import Study
 from knn_core.support.checks import Floats
-from knn_core.support.wording import counted, figures, quoted
+from knn_core.support.wording import figures, quoted
 from pages.dimensions import curves
 from pages.dimensions.curves import PLACE, Line
 from pages.dimensions.noise import KNN, Draws, count_text
-from pages.shared.figures import charts, figure, html, marks, palette, plane
+from pages.shared.figures import charts, figure, html, marks, palette, plane, projected
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -61,7 +61,8 @@ def _show_all_rows(draws: Draws, k: Slider[int]) -> None:
         "retained-neighbours",
         lines,
         charts.axis("Original neighbours that remain", tickformat=".0%", range=[-0.02, 1.04]),
-        title="The average over all rows",
+        "retained-key",
+        title="Neighbours that remain, averaged over all rows",
         alt="A line chart of how many original neighbours remain as noise features are added.",
         height=350,
     )
@@ -92,9 +93,16 @@ def _show_one_row(study: Study, model: Model, k: Slider[int]) -> None:
         new = np.count_nonzero(row.ranks[one.rows] >= k())
         kind, written = ("class", quoted) if drawing.labels else ("value", figures)
         outcome = f"KNN predicts {written(one.prediction)}. The actual {kind} is {written(actual)}."
-        count = html.bold(f"{new} of its {counted(len(one.rows), 'neighbour')}")
+        change = ["replace ", html.bold(f"{new} of its {len(one.rows)} neighbours")]
+        if len(one.rows) == 1:
+            change = [
+                "replace " if new else "do not change ",
+                html.bold("its nearest neighbour"),
+            ]
         another = html.button("Show another row", sends="next", kind="knn-link")
-        return html.tag("p", "For this query, the noise replaces ", count, f". {outcome} ", another)
+        return html.tag(
+            "p", "For this query, the noise features ", change, f". {outcome} ", another
+        )
 
     def numbers() -> pd.DataFrame:
         one = now()
@@ -113,11 +121,14 @@ def _show_one_row(study: Study, model: Model, k: Slider[int]) -> None:
         "row-neighbours",
         charts.bare(1.05 * np.array([[-WIDE, WIDE], [-1, 1]])),
         alt="The query is in the middle of the other rows. A line joins it to each neighbour.",
-        title="One row's neighbours",
+        title="One row's neighbours with noise features",
         points=[jobs.cached(plane.dots, drawing)],
         marks=top,
         legend=plane.legend(drawing),
         numbers=numbers,
+        beside=["row-key", *curves.SLIDERS],
+        data_only={"marks": [marks.query((0, 0), palette.NEUTRAL)]},
+        prediction=lambda: projected.prediction_of(row.known, now()),
         height=350,
     )
     html.show("row-key", words, on_click=lambda _: ROW.set(ROW.get() + 1), announced=True)

@@ -6,7 +6,7 @@ from pages.kd_tree import choices, pictures, player, results, sentences, timings
 from pages.kd_tree.cloud import DrawnTree
 from pages.kd_tree.timings import MOST_K
 from pages.kd_tree.walk import Walkthrough
-from pages.shared.figures import html
+from pages.shared.figures import html, sharing
 from pages.shared.figures.slider import Slider, k_slider
 from pages.shared.session import jobs
 from pages.shared.session.settings import K, Setting
@@ -16,7 +16,7 @@ from pages.shared.widgets import controls, frame, prose, text
 QUESTION = "How does a KD-tree find the nearest neighbours quickly?"
 PLAYGROUND, DATA = "Playground’s points", "Current data"
 SOURCE = Setting("kd-source", PLAYGROUND)
-DETAILS_OPEN = Setting("kd-details-open", False)
+OPEN = Setting("kd-details-open", False)
 
 of_data, rules = SOURCE.get() == DATA, current_model(k=1)
 with frame.header("KD-tree", QUESTION, dataset=of_data, drawing=not of_data):
@@ -33,14 +33,11 @@ with frame.or_reason():
         leaf_size = choices.leaf_size(len(cloud.points))
     drawn = jobs.cached(DrawnTree.of, cloud, rules.metric, leaf_size, keep=2)
 
-    left, right = st.columns(2, gap="medium")
-    with left:
-        prose.paragraph(text.markdown(sentences.introduction(cloud, of_data)))
-    with right:
-        prose.paragraph(
-            "A KD-tree divides the points into smaller and smaller cells. A search skips every "
-            "cell that is too far from the query."
-        )
+    frame.introduce(
+        "A KD-tree divides the points into smaller and smaller cells. A search skips every cell "
+        "that is too far from the query.",
+        text.markdown(sentences.introduction(cloud, of_data)),
+    )
 
     with frame.pinned():
         left, right = st.columns(2, gap="medium")
@@ -50,21 +47,20 @@ with frame.or_reason():
         with right:
             html.lead(lambda: sentences.lead(drawn, walk.trace()))
 
+    data = sharing.data_name() if of_data else "Points from the playground"
     with frame.main_figure():
         left, right = st.columns(2, gap="medium")
         with left, st.container(gap="xsmall"):
-            pictures.show_plane(walk)
+            pictures.show_plane(walk, data)
             html.show("kd-pointed", lambda: results.pointed(walk), "note")
             frame.notes(drawn.notes)
         with right, st.container(gap="xsmall"):
             player.show(walk)
-            pictures.show_diagram(walk)
+            pictures.show_diagram(walk, data)
             html.show("kd-work", lambda: results.comparison(walk))
 
-    if box := controls.section("How does this tree work in detail?", DETAILS_OPEN):
-        with box:
+    if section := controls.section("How does this tree work in detail?", OPEN):
+        with section:
             prose.paragraph("\n\n".join(sentences.DETAILS))
 
-if box := controls.section("When is a KD-tree faster than brute force?", timings.OPEN):
-    with box:
-        timings.show(k, rules.metric)
+timings.show(k, rules.metric)

@@ -18,10 +18,10 @@ from knn_core.scoring.curves import main_curve
 from knn_core.scoring.measures import MEASURES, measures_for
 from knn_core.scoring.scaler import Scaler
 from knn_core.support.checks import InputError
-from knn_core.support.wording import counted, figures, quoted
+from knn_core.support.wording import figures, quoted
 from pages.scaling import scores, units
 from pages.scaling.scores import Results
-from pages.shared.figures import html, marks, plane, projected, sharing
+from pages.shared.figures import html, marks, palette, plane, projected, sharing
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -32,6 +32,7 @@ from pages.shared.widgets import controls, frame, text
 # As fractions of the figure's width and height, so that it stays in view when the features change.
 QUERY = Setting[Place | None]("scaling-query", None, place, of_data=True)
 MAPS = Setting("scaling-maps", False)
+CONTROLS = "slider-k", "slider-units", "units-shortcuts"
 
 
 def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider[int]) -> None:
@@ -69,7 +70,12 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
 
     def panel(scaling: str, own: Callable[[], Drawing], other: Callable[[], Drawing]) -> None:
         name = "unscaled" if scaling == "none" else "scaled"
-        title = scores.method_name(scaling)
+        partner = "scaled" if scaling == "none" else "unscaled"
+        how = (
+            "without scaling"
+            if scaling == "none"
+            else f"with {scores.method_name(scaling).lower()}"
+        )
 
         def one() -> Explanation:
             return plane.explain(own(), query(), model())
@@ -80,7 +86,7 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             return marks.rings(scaled.points[only_here[: plane.MOST_RINGS * 2]], size=8)
 
         def caption() -> str:
-            vote = plane.sentence(own(), one())
+            vote = f"{how.capitalize()}, {plane.sentence(own(), one())}"
             return f"{vote} {score(scaling)}" if maps else vote
 
         def numbers() -> pd.DataFrame:
@@ -101,13 +107,13 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             points=[jobs.cached(plane.dots, scaled)],
             over=lambda: [*_axis(scaled), rings()],
             legend=[(look, words) for look, words in plane.legend(scaled) if look],
-            title=title,
-            alt=lambda: f"{title}: the query and its {counted(k(), 'nearest neighbour')}.",
-            beside=[f"{name}-key", "slider-k"],
-            data_only={"marks": lambda: [*_axis(scaled), marks.query(query())]},
-            about=lambda: [sharing.data_name(), *sharing.model_settings(scaling)],
+            title=f"Neighbours {how}",
+            alt=lambda: f"The query and its neighbours at k = {k()}, {how}.",
             numbers=numbers,
             height=316,
+            beside=[f"neighbours-{partner}", "unscaled-key", "scaled-key", *CONTROLS],
+            data_only={"marks": lambda: [*_axis(scaled), marks.query(query(), palette.NEUTRAL)]},
+            about=lambda: [sharing.data_name(), *sharing.model_settings(scaling)],
         )
         html.show(f"{name}-key", caption, announced=True)
 
@@ -123,10 +129,7 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             "Drag the query (“?”). The black line surrounds its nearest neighbours. If the shape "
             "is very thin, only one feature matters."
         )
-        effect = (
-            f"Scaling replaces {replaced:,} of the {counted(len(before), 'neighbour')}. "
-            "Only those have a ring."
-        )
+        effect = _effect(replaced, len(before))
         new_units = (
             f"{scores.largest_share(results, k())} The second slider changes the units of "
             f"{quoted(scaled.names[0])}. Set it to:"
@@ -149,6 +152,15 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
     frame.notes([projected.sample_note(study, projection)])
 
 
+def _effect(replaced: int, neighbours: int) -> str:
+    which = "nearest neighbour" if neighbours == 1 else "nearest neighbours"
+    if not replaced:
+        return f"Scaling does not change the {which}."
+    if neighbours == 1:
+        return "Scaling replaces the nearest neighbour, which has a ring."
+    return f"Scaling replaces {replaced:,} of the {neighbours:,} neighbours. A ring marks each one."
+
+
 def _unscaled(drawing: Drawing, factor: float) -> Drawing:
     return replace(drawing, fixed_scaler=Scaler(np.zeros(2), np.array([1 / factor, 1])))
 
@@ -162,7 +174,7 @@ def _axis(drawing: Drawing) -> list[Mark]:
     ticks = np.arange(np.ceil(left * factor / step), np.floor(right * factor / step) + 1) * step
     digits = [int(np.log10(max(abs(tick) / unit, 1)) + 1 + 1e-9) for tick in ticks]
     places = np.column_stack([ticks / factor, np.full(len(ticks), bottom)])
-    title = units.renamed(text.shortened(drawing.names[0], 30))
+    title = units.renamed(text.shortened(drawing.names[0], 42))
     return [
         marks.text(places, list(map(figures, ticks, digits)), size=13, shift=(0, -11)),
         marks.text(((left + right) / 2, bottom), [title], size=15, shift=(0, -33)),
