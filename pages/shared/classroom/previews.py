@@ -131,7 +131,12 @@ def _of(elements: dict[str, Element]) -> Preview:
     exhibit = next(iter(elements.values())).exhibit
     assert exhibit
     wordless = {name: each for name, each in elements.items() if each.files["role"] != "words"}
-    data_only = {name: each.concealed() for name, each in wordless.items()}
+    # A partner with a prediction of its own would leave it unclear which one is asked for.
+    data_only = {
+        name: each.concealed()
+        for name, each in wordless.items()
+        if each.exhibit in (None, exhibit) or not (each.exhibit and each.exhibit.prediction())
+    }
     return Preview(
         entries(elements),
         entries({name: each.without_words() for name, each in wordless.items()}),

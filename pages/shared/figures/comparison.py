@@ -47,7 +47,7 @@ def chart(own: Evaluations, others: OtherModels | None) -> Chart:
     if others and others.provisional:
         titles[NAMES.index(FOREST)] = "Small forest"
     down = charts.named_axis("", titles, range=[len(NAMES) - 0.5, -0.5])
-    return charts.chart([], across, down, margin={"l": 100, "r": 64, "t": 4, "b": 48})
+    return charts.chart([], across, down, margin={"l": 100, "r": 84, "t": 4, "b": 48})
 
 
 def bars(own: Evaluations, scores: Mapping[str, Floats]) -> list[Mark]:

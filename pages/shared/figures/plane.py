@@ -77,14 +77,8 @@ def show(
         return vote_table(shown, explain(shown, query(), model())) if query else shown.table
 
     def prediction() -> Prediction | None:
-        if not query:
-            return None
         shown = live.now(drawing)
-        value = explain(shown, query(), model()).prediction
-        if not shown.labels:
-            return Prediction((), float(value))
-        classes = tuple(str(shown.labels[at]) for at in np.unique(shown.numbers))
-        return Prediction(classes, str(shown.labels[int(value)]))
+        return prediction_of(shown, explain(shown, query(), model())) if query else None
 
     def open_query() -> list[Mark]:
         """The query without its neighbours, and without the colour of its prediction."""
@@ -136,6 +130,14 @@ def sentence(drawing: Drawing, one: Explanation, subject: str = "the query") -> 
     return (one.renamed(drawing.labels) if drawing.labels else one).sentence(subject)
 
 
+def prediction_of(drawing: Drawing, one: Explanation) -> Prediction:
+    """The query's prediction, as the answer to a question."""
+    if not drawing.labels:
+        return Prediction((), float(one.prediction))
+    classes = tuple(str(drawing.labels[at]) for at in np.unique(drawing.numbers))
+    return Prediction(classes, str(drawing.labels[int(one.prediction)]))
+
+
 def neighbour_table(drawing: Drawing, one: Explanation) -> pd.DataFrame:
     """A row for each neighbour, nearest first: its features, target, distance and weight."""
     facts = pd.DataFrame({"distance": one.distances, "weight": one.weights})
@@ -166,7 +168,8 @@ def legend(drawing: Drawing) -> Legend:
     else:
         values = np.linspace(*drawing.value_range, 4)
         key = [(looks[look_of(drawing, value)], figures(value, 3)) for value in values]
-    return [*heading, *key] if drawing.origin else key
+    is_repeated = all(str(words).startswith(f"{drawing.names[2]} ") for _, words in key)
+    return [*heading, *key] if drawing.origin and not is_repeated else key
 
 
 def dots(drawing: Drawing) -> Mark:

@@ -67,14 +67,8 @@ def show(
         return query(), explain_at(live.now(drawing), query(), model()).prediction
 
     def prediction() -> Prediction | None:
-        if not query:
-            return None
         shown = live.now(drawing)
-        value = explain_at(shown, query(), model()).prediction
-        if not shown.labels:
-            return Prediction((), float(value))
-        classes = tuple(str(shown.labels[at]) for at in np.unique(shown.numbers))
-        return Prediction(classes, str(shown.labels[int(value)]))
+        return plane.prediction_of(shown, explain_at(shown, query(), model())) if query else None
 
     usual: Any = {
         "prediction": prediction,
