@@ -85,15 +85,18 @@ def _measures_beside(chosen: str, study: Study) -> tuple[str, ...]:
     return tuple(name for name in names if with_ranking or not MEASURES[name].of_shares)
 
 
-def sentence(name: str, study: Study, curve: KCurve, best: int, k: int) -> str:
+def sentence(name: str, study: Study, curve: KCurve, tried: KCurve, k: int) -> str:
+    """`tried` is the part of the curve from which the best k is chosen."""
+    best, count = tried.best_k, len(tried.ks)
+    among = "" if count == len(curve.ks) else f" of the {count} that were tried"
     measure = MEASURES[curve.measure]
     level = jobs.cached(baseline, study, curve.measure, current_model(k=1))
     here = f"On {name}, k = {k} has a cross-validated {measure.name} of {measure.text(curve.at(k))}"
     if measure.sign * (curve.at(best) - level) <= 1e-9 * abs(level):
         return f"{here}. No k is better than the baseline of {measure.text(level)}."
     if k == best:
-        return f"{here}. This is the best k."
-    return f"{here}. The best k is {best}, with {measure.text(curve.at(best))}."
+        return f"{here}. This is the best k{among}."
+    return f"{here}. The best k{among} is {best}, with {measure.text(curve.at(best))}."
 
 
 def guide(study: Study, choices: Choices) -> str:

@@ -36,7 +36,7 @@ shown = every.only(choices.ks)
 
 with frame.pinned():
     k = k_slider(int(every.ks[-1]), "the curve ends here")
-    html.lead(lambda: curve.sentence(dataset.name, study, every, shown.best_k, k()))
+    html.lead(lambda: curve.sentence(dataset.name, study, every, shown, k()))
 
 picture, words = frame.main_figure().columns([3, 2], gap="medium")
 with picture:

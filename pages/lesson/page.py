@@ -62,8 +62,7 @@ CHAPTERS = {
 }
 QUESTION = "How does k-nearest neighbours (KNN) work?"
 
-with frame.header("Lesson", QUESTION, dataset=False):
-    pass
+frame.plain_header("Lesson", QUESTION, dataset=False)
 chosen = Setting("lesson-chapter", "")
 with st.container(key="knn-chapters"):
     key = controls.tab(chosen, {key: chapter.label for key, chapter in CHAPTERS.items()})

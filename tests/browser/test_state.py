@@ -46,7 +46,7 @@ def test_a_closed_panel_does_not_bring_its_starting_set_back(visit):
     playground = three_points_after_blobs(page := visit())
     playground.press("Undo")
     playground.open("Settings")
-    playground.select("Distance", "Manhattan")
+    playground.select("Distance metric", "Manhattan")
     playground.close()
     page.get_by_text("Points as a table").click()
     finish(page)

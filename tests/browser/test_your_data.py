@@ -91,9 +91,9 @@ def test_a_row_is_found_clicked_or_typed(visit):
     answer, view = element(page, "answer"), figure(page, "view")
     page.get_by_label("Find a row").fill(str(TRAIN[0] + 1))
     page.keyboard.press("Enter")
-    expect(answer).to_contain_text(f"row {TRAIN[0] + 1} is")
+    expect(answer).to_contain_text(f"row {TRAIN[0] + 1}, KNN predicts")
     view.get_by_role("application").press("ArrowLeft")
-    expect(answer).not_to_contain_text(f"row {TRAIN[0] + 1} is")
+    expect(answer).not_to_contain_text(f"row {TRAIN[0] + 1}, KNN predicts")
     points = read_table(saved(view))
     row, *place = points.iloc[points.iloc[:, 1].argmax(), :3]
     page.mouse.click(*pixel(view, place))

@@ -40,7 +40,7 @@ class Numbers:
             return []
         whole: pd.DataFrame = live.now(self.table)
         part = whole.iloc[:MOST_ROWS, :MOST_COLUMNS]
-        rows = ([_written(cell) for cell in row] for row in part.itertuples(index=False))
+        rows = zip(*(_written(column) for _, column in part.items()), strict=True)
         table = html.table(f"Numbers: {live.now(self.title)}", [*map(str, part)], rows)
         if part.shape == whole.shape:
             return [table]
@@ -51,9 +51,12 @@ class Numbers:
         return [table, html.tag("p", note, kind="knn-note")]
 
 
-def _written(cell: object) -> str:
-    if pd.isna(cell):
-        return ""
-    if not isinstance(cell, float):
-        return str(cell)
-    return min(formatted(cell, ",.12g"), figures(cell, 4), key=len)  # 39.1, and not 39.10
+def _written(column: pd.Series) -> list[str]:
+    """Short numbers are as given, with equal decimals. Longer ones have four figures."""
+    if column.dtype.kind != "f":
+        return ["" if pd.isna(cell) else str(cell) for cell in column]
+    given = ["" if pd.isna(cell) else formatted(cell, ",.12g") for cell in column]
+    decimals = max((len(each.partition(".")[2]) for each in given), default=0)
+    if decimals <= 4 and "e" not in "".join(given):
+        return ["" if pd.isna(cell) else formatted(cell, f",.{decimals}f") for cell in column]
+    return ["" if pd.isna(cell) else figures(cell, 4) for cell in column]
