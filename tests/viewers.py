@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from concurrent.futures import wait
 
 from pages.shared.classroom import previews
 from pages.shared.server import downloads
@@ -12,6 +13,8 @@ from pages.shared.session.screen import to_json
 from pages.shared.session.slides import Slide, SlideList
 from pages.shared.session.state import State
 from tests.visitor import _words
+
+NOTHING = '{"replies": [], "frames": {}}'
 
 
 def slide(title, question=None, page="choosing_k", figure="score-by-k"):
@@ -26,12 +29,20 @@ def asking(*questions, **where):
     return SlideList("Week 1", tuple(slides))
 
 
+def wait_for_previews(space):
+    """Wait for those that a queued edit needs, and say whether there were any."""
+    futures = list(previews._awaited.get(space, {}).values())
+    assert not wait(futures, 120).not_done
+    return bool(futures)
+
+
 class Tab:
-    def __init__(self, viewer):
+    def __init__(self, viewer, waits=True):
         self.viewer, self.replies, self.parts, self.sent = viewer, [], {}, 0
         self.socket = Connection(viewer.space, "test", viewer)
         self.received = ""  # every message, as it was sent
-        self.send()
+        if waits:
+            self.send()
 
     def send(self, *edits):
         """Send edits as the browser does, and wait for all that follows."""
@@ -43,15 +54,23 @@ class Tab:
                 job for job in self.viewer.space.jobs.values() if job.queued and not job.done
             ]
             text = self.socket.step(texts, paused=True)
-            shown, texts = self.viewer.on_stage, []
+            shown, texts = self.viewer.shown, []
             is_waiting = shown and not self.viewer.preview
             if is_waiting:
                 previews.request(shown.slide.page, shown.slide.link).result(120)
+            is_waiting = wait_for_previews(self.viewer.space) or is_waiting
             assert all(job.over.wait(120) for job in working)
             if text:
                 self._take(text)
             elif not (working or is_waiting):
                 return self
+
+    def send_once(self, *edits):
+        """Send edits, and take only the server's first reply."""
+        numbered = [{"number": self.sent + n} | edit for n, edit in enumerate(edits, 1)]
+        self.sent += len(edits)
+        self._take(self.socket.step([json.dumps(numbered)], paused=True) or NOTHING)
+        return self
 
     def _take(self, text):
         self.received += text

@@ -34,8 +34,8 @@ def settings(model: Model, scaling: str = "none") -> list[str]:
 
 def rules(model: Model = USUAL, scaling: str = "none") -> list[str]:
     """The same without k, for a figure that shows several values of it."""
-    scaled = sharing.SCALINGS.get(scaling, f"{scaling} scaling")
-    return [f"{model.metric.capitalize()} distance", sharing.WEIGHTS[model.weights], scaled]
+    scaled, metric, weights = sharing.model_settings(scaling, model)
+    return [metric, weights, scaled]
 
 
 def question_title(title: Live[str], about: Callable[[], Sequence[str]]) -> Callable[[], str]:

@@ -68,7 +68,7 @@ def fetch(token, number):
     async def ask():
         scope = {"type": "http", "query_string": f"number={number}".encode()}
         request = Request(scope | {"headers": [(b"x-knn-token", token.encode())]})
-        if (response := await downloads.serve(request)).status_code != 200:
+        if (response := await downloads.serve(visitors.find, request)).status_code != 200:
             return response.status_code
         return gzip.decompress(b"".join([block async for block in response.body_iterator]))
 

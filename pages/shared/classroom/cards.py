@@ -27,7 +27,7 @@ def arrows(scenes: SlideList, place: int) -> Content:
     last = len(scenes.slides) - 1
     ways = ("Previous", -1, place == 0), ("Next", 1, place == last)
     buttons = [
-        html.button(label, sends=["step", step], data_step=step, disabled="" if at_end else None)
+        html.button(label, sends=["step", step], data_step=step, disabled=at_end)
         for label, step, at_end in ways
     ]
     return buttons if last else None
@@ -40,9 +40,7 @@ def asked(question: Question) -> Content:
 def answer_form(key: AnswerKey, place: int, own: str | None) -> Content:
     if key.choices:
         buttons = [
-            html.button(
-                each, sends=[["answer", place], {"answer": each}], aria_pressed=_flag(each == own)
-            )
+            html.button(each, sends=[["answer", place], {"answer": each}], aria_pressed=each == own)
             for each in key.choices
         ]
         return tag("div", buttons, kind="knn-answers", role="group", aria_label="Your answer")
@@ -105,7 +103,3 @@ def texts(answers: Iterable[str]) -> Content:
 def _tally_line(answer: str, count: int, total: int, is_correct: bool) -> Content:
     name = tag("th", f"✓ {answer}" if is_correct else answer, scope="row")
     return tag("tr", name, tag("td", html.bar(count / max(total, 1))), tag("td", f"{count:,}"))
-
-
-def _flag(value: bool) -> str:
-    return "true" if value else "false"

@@ -13,7 +13,7 @@ from pages.shared.figures import html
 from pages.shared.figures.html import Content, tag
 from pages.shared.server import downloads
 from pages.shared.session.questions import AnswerKey
-from pages.shared.session.slides import Slide, SlideList
+from pages.shared.session.slides import SlideList
 from pages.shared.session.tracking import watch
 
 MARKS = {True: "correct", False: "incorrect", None: "not marked"}
@@ -25,10 +25,10 @@ class Homework(Viewer):
     def __init__(self, scenes: SlideList, saved: dict[str, Any]) -> None:
         self.scenes = scenes
         self.asked = [place for place, slide in enumerate(scenes.slides) if slide.question]
-        self.answers, self.place = FrozenMap[int, str](), 0
+        self.answers = FrozenMap[int, str]()
         self._restore(saved.get("answers", []))
         self.has_returned = bool(self.answers)  # on a shared computer, this may be someone else
-        self._go_to(int(saved.get("place", 0)))
+        self.place = previews.prepare_from(scenes, int(saved.get("place", 0)))
         super().__init__()
 
     def showing(self) -> Showing:
@@ -64,7 +64,7 @@ class Homework(Viewer):
         self.has_returned = False
         match sent:
             case ["step", int(step)]:
-                self._go_to(self.place + step)
+                self.place = previews.prepare_from(self.scenes, self.place + step)
             case ["sheet"]:
                 downloads.save_csv("answer-sheet.csv", self.answer_sheet())
             case ["again"]:
@@ -79,13 +79,15 @@ class Homework(Viewer):
 
     def answer_sheet(self) -> pd.DataFrame:
         """A row for each question. It gives away no answer to one that is still open."""
+        answered = [self.scenes.slides[place] for place in self.answers]
+        keys = dict(zip(self.answers, previews.answer_keys(answered), strict=True))
         rows = []
         for place in self.asked:
             slide, answer = self.scenes.slides[place], self.answers.get(place)
             assert slide.question
             title, marked = "", ["", "", "not answered"]
             if answer is not None:
-                key, title = _key_of(slide), slide.title
+                key, title = keys[place], slide.title
                 marked = [answer, key.written, MARKS[key.is_correct(answer)]]
             rows.append([self.scenes.title, place + 1, title, slide.question.text, *marked])
         heads = ["list", "scene", "title", "question", "my answer", "correct answer", "result"]
@@ -101,17 +103,8 @@ class Homework(Viewer):
                 with suppress(InputError):  # it was not stored by this page
                     self.answers |= {place: key.read(str(answer))}
 
-    def _go_to(self, place: int) -> None:
-        self.place = min(max(place, 0), len(self.scenes.slides) - 1)
-        for slide in self.scenes.slides[self.place :][:2]:
-            previews.request(slide.page, slide.link)
-
     def _answer(self, place: int, typed: str) -> None:
         """The first answer stands, because it shows her the result."""
         if place in self.asked and place not in self.answers:
-            self.answers |= {place: _key_of(self.scenes.slides[place]).read(typed)}
-
-
-def _key_of(slide: Slide) -> AnswerKey:
-    assert slide.question
-    return previews.answer_key(slide, slide.question)
+            (key,) = previews.answer_keys([self.scenes.slides[place]])
+            self.answers |= {place: key.read(typed)}

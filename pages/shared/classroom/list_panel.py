@@ -26,6 +26,7 @@ HOW = (
     "choose “Add to my list of scenes” or “Ask a question about it”."
 )
 LOCAL = "The app's address means “this computer”, so its links will not work for students."
+REPLACE = "Replace your list of scenes? Save it first if you want to keep it."
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def show() -> None:
 def _content(is_local: bool) -> Content:
     scenes, is_open = scene_list.current(), OPEN.get()
     label = f"Teach ({len(scenes.slides)})" if scenes.slides else "Teach"
-    button = html.button(label, sends=["toggle"], aria_expanded="true" if is_open else "false")
+    button = html.button(label, sends=["toggle"], aria_expanded=is_open)
     if not is_open:
         return button
     close = html.button("Close", sends=["toggle"], aria_keyshortcuts="Escape")
@@ -73,8 +74,7 @@ def _title(title: str, place: int | None, **more: Any) -> Content:
 
 def _item(place: int, slide: Slide, count: int) -> Content:
     def action(label: str, *sends: object, enabled: bool = True, **more: Any) -> Content:
-        disabled = None if enabled else ""
-        return html.button(label, sends=sends, kind="knn-link", disabled=disabled, **more)
+        return html.button(label, sends=sends, kind="knn-link", disabled=not enabled, **more)
 
     is_editing, question = EDITING.get() == place, slide.question
     address = f"./{PAGES[slide.page].path}#scene={slide.link}"
@@ -83,7 +83,7 @@ def _item(place: int, slide: Slide, count: int) -> Content:
             "Edit the question" if question else "Add a question",
             "edit",
             None if is_editing else place,
-            aria_expanded="true" if is_editing else "false",
+            aria_expanded=is_editing,
         ),
         tag("a", "Open", href=address, target="_blank", kind="knn-link"),
         action("Link", "homework", place) if question else None,
@@ -101,9 +101,13 @@ def _item(place: int, slide: Slide, count: int) -> Content:
 def _files(scenes: SlideList) -> Content:
     save = html.button("Save the list", sends=["save"]) if scenes.slides else None
     field: Any = {"data_sends": to_json(["open"]), "data_most": list_file.LARGEST + 1}
+    question = REPLACE if scenes.slides else None
+    field["data_confirm"] = question
     chooser = tag("label", "Open a saved list", tag("input", type="file", accept=".json", **field))
     examples = [
-        html.button(f"Open {words}", sends=["example", name], kind="knn-link")
+        html.button(
+            f"Open {words}", sends=["example", name], kind="knn-link", data_confirm=question
+        )
         for name, words in EXAMPLES.items()
     ]
     return tag(

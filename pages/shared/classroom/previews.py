@@ -9,24 +9,32 @@ import math
 import threading
 import time
 from collections import OrderedDict
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 from knn_core.support.checks import InputError
 from pages.shared.classroom import staging
 from pages.shared.classroom.staging import Entry
 from pages.shared.session import link, memory
 from pages.shared.session.history import History
-from pages.shared.session.questions import AnswerKey, Prediction, Question
+from pages.shared.session.questions import AnswerKey, Prediction
 from pages.shared.session.scene import Scene
-from pages.shared.session.screen import Element, Screen
-from pages.shared.session.slides import Slide
+from pages.shared.session.screen import Element, Exhibit, NotReady, Screen
+from pages.shared.session.slides import Slide, SlideList
 from pages.shared.session.state import State
-from pages.shared.session.workspace import Workspace
+from pages.shared.session.workspace import Workspace, workspace
 
-KEPT, ROOM = 200, 24 * memory.MB  # previews, and their bytes in all
+MOST_PREVIEWS, MOST_BYTES = 200, 24 * memory.MB  # that are kept
+MOST_UNFINISHED = 100  # for classes, and as many again for everyone else
+AHEAD = 2  # scenes of a list that are prepared before they are reached
 RETRY = 5  # seconds for which a failure is kept: memory may be free again after that
-_threads = ThreadPoolExecutor(4, thread_name_prefix="knn-preview")
+WORK_TIMEOUT = 300  # seconds for which one preview waits for its jobs
+NOT_DRAWN = "This scene could not be drawn. Reload the page to try again."
+# A class has threads of its own, so that it does not queue behind embedded figures.
+_class_threads = ThreadPoolExecutor(3, thread_name_prefix="knn-class-preview")
+_threads = ThreadPoolExecutor(3, thread_name_prefix="knn-preview")
 
 
 @dataclass(frozen=True)
@@ -51,72 +59,127 @@ class Preview:
 
 @dataclass
 class _Kept:
-    future: Future[Preview] = field(init=False)
+    is_for_class: bool
+    future: Future[Preview] = field(default_factory=Future)
+    has_started: bool = False
     size: int = 0
     expires: float = math.inf
 
 
 _kept = OrderedDict[tuple[str, str], _Kept]()  # the one that was last asked for comes last
 _lock = threading.Lock()
+_refused = Future[Preview]()
+_refused.set_result(Preview(fault="The server is busy. Reload the page in a minute."))
+# What each workspace's queued edit needs. It is held here, because the cache may drop it.
+_awaited = WeakKeyDictionary[Workspace, dict[tuple[str, str], Future[Preview]]]()
 
 
 def scene_of(page: str, text: str) -> Scene:
-    """The scene of a link or, with no link, the page as a new visitor sees it."""
+    """The scene of a link or, with no link, the page with its default data and settings."""
     return link.read_link(text, page) if text else Scene(page, "", State())
 
 
-def request(page: str, text: str) -> Future[Preview]:
+def request(page: str, text: str, for_class: bool = False) -> Future[Preview]:
     with _lock:
         kept = _kept.get((page, text))
         if not kept or time.monotonic() >= kept.expires:
-            kept = _kept[page, text] = _Kept()
-            kept.future = _threads.submit(_prepare, kept, page, text)
+            queue = [each for each in _kept.values() if each.is_for_class == for_class]
+            if sum(not each.future.done() for each in queue) >= MOST_UNFINISHED:
+                return _refused
+            kept = _kept[page, text] = _Kept(for_class)
+            (_class_threads if for_class else _threads).submit(_prepare, kept, page, text)
+        elif for_class and not (kept.is_for_class or kept.has_started):
+            kept.is_for_class = True
+            _class_threads.submit(_prepare, kept, page, text)
         _kept.move_to_end((page, text))
         return kept.future
 
 
-def answer_key(slide: Slide, question: Question) -> AnswerKey:
-    """If the question asks for the query's prediction, this waits for the slide's preview."""
-    if question.kind != "query":
-        return AnswerKey.of(question, None)
-    preview = request(slide.page, slide.link).result()
+def prepare_from(scenes: SlideList, place: int, for_class: bool = False) -> int:
+    """Begin to prepare the scene nearest to this place, and the next few. Gives its place."""
+    place = min(max(place, 0), len(scenes.slides) - 1)
+    for slide in scenes.slides[place : place + AHEAD + 1]:
+        request(slide.page, slide.link, for_class)
+    return place
+
+
+def answer_keys(slides: Sequence[Slide]) -> list[AnswerKey]:
+    """The key to each slide's question. Call this from a command.
+
+    A question about the query needs its slide's preview. Until each is ready, this raises NotReady.
+    """
+    space = workspace()
+    with _lock:
+        futures = _awaited.setdefault(space, {})
+    for slide in slides:
+        scene = slide.page, slide.link
+        if slide.question and slide.question.kind == "query" and scene not in futures:
+            futures[scene] = request(*scene)
+            wake_when_done(futures[scene], space)
+    if not all(future.done() for future in futures.values()):
+        raise NotReady
+    with _lock:
+        del _awaited[space]
+    return [_answer_key(slide, futures.get((slide.page, slide.link))) for slide in slides]
+
+
+def wake_when_done(future: Future[Preview], space: Workspace) -> None:
+    if not future.done():
+        future.add_done_callback(lambda _: space.wake())
+
+
+def _answer_key(slide: Slide, finished: Future[Preview] | None) -> AnswerKey:
+    assert slide.question
+    preview = finished.result() if finished else Preview()
     if preview.fault:
         raise InputError(preview.fault)
-    return AnswerKey.of(question, preview.prediction)
+    return AnswerKey.of(slide.question, preview.prediction)
 
 
-def _prepare(kept: _Kept, page: str, text: str) -> Preview:
-    """Compute a preview, and drop the oldest ones to make room for it."""
+def _prepare(kept: _Kept, page: str, text: str) -> None:
+    """Compute a preview, and drop the oldest finished ones to make room for it."""
+    with _lock:
+        if kept.has_started:  # it was in both queues
+            return
+        kept.has_started = True
     preview = _preview(page, text)
     with _lock:
         kept.size = preview.size
         if preview.has_failed:
             kept.expires = time.monotonic() + RETRY
-        while len(_kept) > KEPT or sum(each.size for each in _kept.values()) > ROOM:
-            _kept.popitem(last=False)
-    return preview
+        for scene in [scene for scene, each in _kept.items() if each.future.done()]:
+            size = sum(each.size for each in _kept.values())
+            if len(_kept) <= MOST_PREVIEWS and size <= MOST_BYTES:
+                break
+            del _kept[scene]
+    kept.future.set_result(preview)
 
 
 def _preview(page: str, text: str) -> Preview:
     try:
         scene = scene_of(page, text)
         space = Workspace(History(scene.state), screen=Screen(page, on_stage=True))
-        with space.commanded():
-            return _of(_finished_elements(space, scene.figure))
+        try:
+            with space.commanded():
+                return _of(_finished_elements(space, scene.figure))
+        finally:
+            space.stop_jobs()
     except InputError as error:
         return Preview(fault=str(error))
     except Exception:  # every viewer would otherwise wait for ever
         logging.getLogger(__name__).exception("A scene failed")
-        return Preview(fault="This scene could not be drawn. Reload the page to try again.")
+        return Preview(fault=NOT_DRAWN)
 
 
 def _finished_elements(space: Workspace, figure: str) -> dict[str, Element]:
     """The elements, once no job is left that could fill in more of them."""
     elements = staging.staged_elements(space, figure)
+    deadline = time.monotonic() + WORK_TIMEOUT
     while True:
         working = [job for job in list(space.jobs.values()) if job.queued and not job.done]
         for job in working:
-            job.over.wait()
+            if not job.over.wait(max(deadline - time.monotonic(), 0)):
+                raise InputError("This scene took too long. Reload the page to try again.")
         if space.screen.reads.stale:
             elements = staging.staged_elements(space, figure)
         changed = [element.frame() for element in elements.values()]
@@ -125,21 +188,24 @@ def _finished_elements(space: Workspace, figure: str) -> dict[str, Element]:
 
 
 def _of(elements: dict[str, Element]) -> Preview:
-    def entries(chosen: dict[str, Element]) -> list[Entry]:
-        return [staging.entry(name, element) for name, element in chosen.items()]
+    main = next(iter(elements.values())).exhibit
+    assert main
+    whole = [staging.entry(name, element) for name, element in elements.items()]
+    without_words, data_only = [], []
+    for name, element in elements.items():
+        if element.files["role"] == "words":
+            continue
+        exhibit = element.exhibit
+        if not exhibit:  # a control
+            without_words.append(staging.entry(name, element))
+            data_only.append(staging.entry(name, element))
+            continue
+        without_words.append(staging.entry(name, element.with_parts(exhibit.without_words)))
+        if exhibit.data_only is not None and not _has_other_prediction(exhibit, main):
+            data_only.append(staging.entry(name, element.with_parts(exhibit.data_only)))
+    return Preview(whole, without_words, data_only, main.prediction())
 
-    exhibit = next(iter(elements.values())).exhibit
-    assert exhibit
-    wordless = {name: each for name, each in elements.items() if each.files["role"] != "words"}
-    # A partner with a prediction of its own would leave it unclear which one is asked for.
-    data_only = {
-        name: each.concealed()
-        for name, each in wordless.items()
-        if each.exhibit in (None, exhibit) or not (each.exhibit and each.exhibit.prediction())
-    }
-    return Preview(
-        entries(elements),
-        entries({name: each.without_words() for name, each in wordless.items()}),
-        entries({name: each for name, each in data_only.items() if each}),
-        exhibit.prediction(),
-    )
+
+def _has_other_prediction(exhibit: Exhibit, main: Exhibit) -> bool:
+    """Such a partner would leave it unclear which prediction a question asks for."""
+    return exhibit != main and exhibit.prediction() is not None

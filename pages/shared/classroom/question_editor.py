@@ -65,7 +65,8 @@ def edited(slide: Slide, name: str, value: Any) -> Question | None:
             return None
         case "kind" if value in KINDS:
             question = replace(question, kind=value)
-            previews.answer_key(slide, question)  # which refuses a query that the figure lacks
+            # This refuses a question about a query that the figure does not have.
+            previews.answer_keys([replace(slide, question=question)])
             return question
         case "text":
             return replace(question, text=str(value)[: questions.LONGEST_QUESTION])

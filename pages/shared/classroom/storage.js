@@ -17,7 +17,7 @@ export function browserName() {
   return name;
 }
 
-/** A teacher's key stays in his tab. A student's homework outlasts hers. */
+/** A teacher's secret stays in his tab. A student's homework is kept after her tab closes. */
 export function storeFor(mode) {
   const storage = () => ({ present: sessionStorage, homework: localStorage })[mode];
   const checksum = [...location.hash].reduce((sum, c) => (31 * sum + c.charCodeAt(0)) % 2 ** 47, 0);

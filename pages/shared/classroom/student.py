@@ -1,5 +1,6 @@
 """A student's tab in a teacher's room. It follows his scene, and sends her answers."""
 
+import time
 from typing import Any
 
 from knn_core.support.checks import InputError
@@ -8,9 +9,10 @@ from pages.shared.classroom.rooms import Room
 from pages.shared.classroom.viewer import Showing, Viewer
 from pages.shared.figures import html
 from pages.shared.figures.html import Content, literal, tag
-from pages.shared.session.screen import Reply
+from pages.shared.session.screen import NotReady, Reply
 from pages.shared.session.tracking import watch
 
+RETURN_TIMEOUT = 20  # seconds for which an answer waits for its teacher, after a restart
 _CODE_FIELD: Any = {"autocapitalize": "characters", "autocomplete": "off", "spellcheck": "false"}
 
 
@@ -21,24 +23,32 @@ def code_in(address: str) -> str:
 
 
 class Student(Viewer):
-    def __init__(self, code: str, browser: str) -> None:
+    is_in_class = True
+
+    def __init__(self, code: str, browser: str, saved: dict[str, Any]) -> None:
         self.code, self.browser = code, browser
+        self._fingerprint = str(saved.get("room", ""))  # of the room that she first joined
+        self._wait_until = time.monotonic() + RETURN_TIMEOUT if self._fingerprint else 0.0
         self._room: Room | None = None
         super().__init__()
         rooms.wake_when_a_room_opens(self.space)
 
     def update(self) -> None:
-        room = rooms.find(self.code)
+        room = self._find_room()
         if room and room is not self._room and not room.admit(self.space, self.browser):
             room = None
         if room is not self._room:
-            self._room = room
+            self._room, self._wait_until = room, 0.0
+            self._fingerprint = room.fingerprint if room else self._fingerprint
             self.forget_changes()
         super().update()
 
     def showing(self) -> Showing | None:
         room = watch(lambda: self._room)
         return watch(room.showing) if room else None
+
+    def saved(self) -> dict[str, Any]:
+        return {"room": self._fingerprint}
 
     def close(self) -> None:
         if self._room:
@@ -78,14 +88,22 @@ class Student(Viewer):
         return None
 
     def _answer(self, place: int, typed: str) -> None:
-        shown, key = self.on_stage, self.answer_key()
+        shown, key = self.shown, self.answer_key()
+        is_being_prepared = shown and shown.place == place and not self.preview
+        if is_being_prepared or time.monotonic() < self._wait_until:
+            raise NotReady
         if not (self._room and shown and key and shown.place == place):
             raise InputError("This question is closed, so your answer was not counted.")
         self._room.answer(self.browser, place, key.read(typed))
 
+    def _find_room(self) -> Room | None:
+        """Her own room. Once that has ended, a stranger could open another with its code."""
+        room = rooms.find(self.code)
+        return room if room and self._fingerprint in ("", room.fingerprint) else None
+
     def _why_outside(self) -> str:
         if not self.code:
             return "Type the code at the end of the address that your teacher shows."
-        if watch(lambda: rooms.find(self.code)):
+        if watch(self._find_room):
             return f"This class is full: it has {rooms.MOST_STUDENTS} students."
         return "This class has ended, or its address was mistyped. Check it with your teacher."

@@ -17,26 +17,22 @@ from pages.shared.session.questions import AnswerKey
 from pages.shared.session.slides import SlideList
 from pages.shared.session.tracking import watch
 
-AHEAD = 2  # scenes that are prepared before he reaches them
-
 
 class Teacher(Viewer):
+    is_in_class = True
+
     def __init__(self, scenes: SlideList, home: str, saved: dict[str, Any]) -> None:
         """`home` is the app's address, as his browser knows it."""
-        self.scenes, self.home = scenes, home
-        self.shows_address = bool(saved.get("shows_address", True))
-        self._open(saved)
+        self.home, self.shows_address = home, bool(saved.get("shows_address", True))
+        # The server may have restarted, and what was revealed must stay so.
+        place, revealed = int(saved.get("place", 0)), set(saved.get("revealed", []))
         super().__init__()
-        self.room.add_teacher(self.space)
+        self._open(scenes, str(saved.get("secret", "")), place, revealed)
 
-    def _open(self, saved: dict[str, Any]) -> None:
-        self.room, is_new = rooms.open_room(self.scenes, str(saved.get("key", "")))
-        if is_new:  # the server may have restarted, and what was revealed must stay so
-            revealed = saved.get("revealed", [])
-            self.room.polls = [
-                Poll(is_revealed=at in revealed) for at in range(len(self.room.polls))
-            ]
-        self._go_to(int(saved.get("place", 0)) if is_new else self.room.place)
+    def _open(self, scenes: SlideList, secret: str, place: int, revealed: set[int]) -> None:
+        place = previews.prepare_from(scenes, place, for_class=True)
+        self.room = rooms.open_room(scenes, secret, place, revealed)
+        self.room.add_teacher(self.space)
 
     def showing(self) -> Showing:
         return watch(lambda: self.room.showing())
@@ -47,7 +43,7 @@ class Teacher(Viewer):
         if not self._is_open():
             return own
         revealed = [place for place, poll in enumerate(room.polls) if poll.is_revealed]
-        return own | {"code": room.code, "key": room.key, "revealed": revealed}
+        return own | {"code": room.code, "secret": room.secret, "revealed": revealed}
 
     def bar(self) -> Content:
         shown, scenes = self.showing(), self.room.scenes
@@ -55,7 +51,7 @@ class Teacher(Viewer):
             actions = [html.button("Start a new class", sends=["start"])]
         else:
             joined = counted(watch(lambda: self.room.present), "student")
-            expanded = "true" if watch(lambda: self.shows_address) else "false"
+            expanded = watch(lambda: self.shows_address)
             actions = [
                 html.button(f"Join address ({joined})", sends=["address"], aria_expanded=expanded),
                 html.button("End the class", sends=["end"], data_confirm=_END),
@@ -74,7 +70,7 @@ class Teacher(Viewer):
         room = self.room
         match sent:
             case ["step", int(step)]:
-                self._go_to(room.place + step)
+                room.go_to(previews.prepare_from(room.scenes, room.place + step, for_class=True))
             case ["reveal", int(place)]:
                 room.change_poll(place, lambda poll: replace(poll, is_revealed=True))
             case ["again", int(place)]:
@@ -86,20 +82,13 @@ class Teacher(Viewer):
             case ["end"]:
                 room.end()
             case ["start"] if not self._is_open():
-                self._open({"place": room.place})
-                self.room.add_teacher(self.space)
+                self._open(room.scenes, "", room.place, set())
                 self.shows_address = True
             case _:
                 raise ValueError(sent)
 
     def _is_open(self) -> bool:
         return watch(lambda: rooms.find(self.room.code) is self.room)
-
-    def _go_to(self, place: int) -> None:
-        room = self.room
-        room.go_to(place)
-        for slide in room.scenes.slides[room.place :][: AHEAD + 1]:
-            previews.request(slide.page, slide.link)
 
     def _invitation(self) -> Content:
         address = f"{self.home}join/{watch(lambda: self.room.code)}"

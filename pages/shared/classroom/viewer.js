@@ -50,6 +50,12 @@ function mount(entry, code, node) {
   mounted.get(entry.name).view.update(entry);
 }
 
+/** Each edit names its scene, so that one that arrives late is not applied to the next scene. */
+function namingScene(code, scene) {
+  return (root, tools) =>
+    code(root, { ...tools, send: (edit, merge) => tools.send({ ...edit, scene }, merge) });
+}
+
 async function drawSurroundings(entries) {
   for (const [region, entry] of Object.entries(entries))
     mount(entry, await load(entry), regions[region]);
@@ -67,7 +73,7 @@ async function drawStage({ scene, locked, entries, note }, before) {
     entries.map(({ role }, at) => ({ role, node: nodes[at] })),
     { locked, note },
   );
-  entries.forEach((entry, at) => mount(entry, codes[at], nodes[at]));
+  entries.forEach((entry, at) => mount(entry, namingScene(codes[at], scene), nodes[at]));
 }
 
 function draw(parts) {

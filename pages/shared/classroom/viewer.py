@@ -3,6 +3,7 @@
 It shows the scene's shared preview until the visitor touches it, and then her own live copy.
 """
 
+import logging
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -33,11 +34,13 @@ class Showing:
 class Viewer:
     """A subclass says what is shown, what surrounds it, and what its buttons do."""
 
+    is_in_class = False
+
     def __init__(self) -> None:
         self.space = Workspace(screen=Screen(on_stage=True, drawn=True))
         self.preview: Preview | None = None  # of what is shown, once it is ready
-        self.on_stage: Showing | None = None
-        self._coming = Future[Preview]()  # held here, since the cache may drop it
+        self.shown: Showing | None = None
+        self._preview_future = Future[Preview]()  # held here, since the cache may drop it
         self._stage: dict[str, Any] = {}
         self._is_live = False
         self._histories: dict[int, History] = {}  # of the scenes that she has touched
@@ -68,7 +71,7 @@ class Viewer:
 
     def answer_key(self) -> AnswerKey | None:
         """For the question that is shown, once its scene is ready."""
-        shown, preview = watch(lambda: (self.on_stage, self.preview))
+        shown, preview = watch(lambda: (self.shown, self.preview))
         if not (shown and shown.slide.question and preview) or preview.fault:
             return None
         return AnswerKey.of(shown.slide.question, preview.prediction)
@@ -91,7 +94,7 @@ class Viewer:
         screen = self.space.screen
         with Reads().recording():
             wanted = self.showing()
-        if wanted != self.on_stage or not self._stage or self._can_try_again():
+        if wanted != self.shown or not self._stage or self._can_try_again():
             self._turn_to(wanted)
         if wanted and not self.preview:
             self._show_preview(wanted)
@@ -99,31 +102,38 @@ class Viewer:
             self._run()
 
     def accepts(self, edit: Edit) -> bool:
-        """Whether to apply an edit. Only a gesture has a number: the rest are reports."""
+        """Whether to apply an edit. Only a gesture has a number, and makes the figure live.
+
+        The other edits report a size, a hover, or which elements are in view.
+        """
         if edit["element"] in self.surroundings:
             return True
+        if "scene" in edit and edit["scene"] != self._stage.get("scene"):
+            return False  # it was on its way when the scene changed
         if edit["element"] == "tab":
             return edit["op"] == "hidden" or (self._is_live and edit["op"] in ("undo", "redo"))
         return self._go_live() if "number" in edit else self._is_live
 
     def _can_try_again(self) -> bool:
         """Whether the scene has failed, and a new attempt at it has begun."""
-        shown = self.on_stage
+        shown = self.shown
         if self._is_live or not (shown and self.preview and self.preview.has_failed):
             return False
-        return previews.request(shown.slide.page, shown.slide.link) is not self._coming
+        return self._request(shown.slide) is not self._preview_future
+
+    def _request(self, slide: Slide) -> Future[Preview]:
+        return previews.request(slide.page, slide.link, self.is_in_class)
 
     def _go_live(self) -> bool:
         """Make the visitor's own copy of the scene, and say whether she may change it."""
-        shown = self.on_stage
+        shown = self.shown
         if not (shown and self.preview) or shown.is_concealed or self.preview.fault:
             return False
         if not self._is_live:
             state = previews.scene_of(shown.slide.page, shown.slide.link).state
             self.space.own = self._histories.setdefault(shown.place, History(state))
-            self._is_live = True
-            self._run()
-        return True
+            self._is_live = self._run()
+        return self._is_live
 
     def forget_changes(self) -> None:
         """Show every scene as its author saved it."""
@@ -134,19 +144,21 @@ class Viewer:
         space, screen = self.space, self.space.screen
         space.stop_jobs(lasting_too=False)
         space.transient.clear()
-        self.on_stage, self.preview, self._is_live = wanted, None, False
+        space.results, space.loaded = {}, {}
+        if wanted and wanted.is_concealed:  # the answer is about the figure as it was saved
+            self._histories.pop(wanted.place, None)
+        self.shown, self.preview, self._is_live = wanted, None, False
         screen.page, screen.held = wanted.slide.page if wanted else "", False
         screen.elements, screen.reads = dict(self.surroundings), Reads()
         self._put_on_stage([], "Preparing the figure…" if wanted else "")
         if wanted:
-            self._coming = previews.request(wanted.slide.page, wanted.slide.link)
-            if not self._coming.done():
-                self._coming.add_done_callback(lambda _: space.wake())
+            self._preview_future = self._request(wanted.slide)
+            previews.wake_when_done(self._preview_future, space)
 
     def _show_preview(self, shown: Showing) -> None:
-        if not self._coming.done():
+        if not self._preview_future.done():
             return
-        preview = self.preview = self._coming.result()
+        preview = self.preview = self._preview_future.result()
         question = shown.slide.question
         if not (shown.is_concealed and question):
             self._put_on_stage(preview.whole, preview.fault)
@@ -159,18 +171,26 @@ class Viewer:
             note = "" if has_figure else "The figure will be shown with the answer."
             self._put_on_stage(preview.data_only, preview.fault or note)
 
-    def _run(self) -> None:
-        assert self.on_stage and self.preview
+    def _run(self) -> bool:
+        """Run the page's script for her own copy. If that fails, the stage keeps its picture."""
+        assert self.shown and self.preview
         try:
             elements = staging.staged_elements(self.space, self.preview.whole[0]["name"])
+            entries = [staging.entry(name, each) for name, each in elements.items()]
         except InputError as error:
-            self._put_on_stage(self._stage["entries"], str(error))
-            return
-        self.space.screen.elements = self.surroundings | elements
-        self._put_on_stage([staging.entry(name, each) for name, each in elements.items()])
+            fault = str(error)
+        except Exception:
+            logging.getLogger(__name__).exception("A scene failed")
+            fault = previews.NOT_DRAWN
+        else:
+            self.space.screen.elements = self.surroundings | elements
+            self._put_on_stage(entries)
+            return True
+        self._put_on_stage(self._stage["entries"], fault)
+        return False
 
     def _put_on_stage(self, entries: list[staging.Entry], note: str = "") -> None:
-        shown = self.on_stage
+        shown = self.shown
         self._stage = {
             "scene": shown and f"{shown.place} {shown.is_concealed}",
             "locked": bool(shown and shown.is_concealed),

@@ -20,6 +20,8 @@ from pages.shared.widgets import text
 Chart = dict[str, Any]  # a Plotly figure: its "data" and its "layout"
 Legend = Sequence[tuple[Look | None, str]]  # words with no look are a heading
 LONGEST_ENTRY = 26  # characters
+# While a question is open, only these parts are sent, unless `data_only` replaces them.
+DATA_PARTS = ("chart", "points", "legend", "title", "can")
 QUESTION_OPEN = "The data of the question. Its result is hidden until the question is answered."
 
 
@@ -96,7 +98,8 @@ def show(
     can |= {"drag": bool(pointer), "vertical": vertical_drag, "pen": pen, "beside": beside}
     parts = {"chart": chart, "map": map, "points": points, "marks": marks, "legend": entries}
     words = {"alt": alt, "title": title, "handle": handle, "can": can, "numbers": rows}
-    hidden: Any = {"map": None, "marks": [], "numbers": [], "handle": None, "alt": QUESTION_OPEN}
+    hidden: Any = {part: None for part in parts | words if part not in DATA_PARTS}
+    hidden |= {"marks": [], "numbers": [], "alt": QUESTION_OPEN}
     concealed = None if data_only is None else {**hidden, **data_only}
     exhibit = Exhibit(
         lambda: live.now(title), tuple(beside), concealed, prediction, lambda: live.now(about)

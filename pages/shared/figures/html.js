@@ -74,13 +74,14 @@ export function patch(parent, nodes) {
   });
 }
 
+const isConfirmed = ({ dataset }) => !dataset.confirm || confirm(dataset.confirm);
 const isTyping = ({ target }) => target.matches?.("textarea, select, input:not([type=range])");
 
 export default function mount(root, { send }) {
   const sent = (target) => JSON.parse(target.dataset.sends);
   root.onclick = ({ target }) => {
     const button = target.closest("button[data-sends]");
-    if (!button || (button.dataset.confirm && !confirm(button.dataset.confirm))) return;
+    if (!button || !isConfirmed(button)) return;
     // A tap on a phone leaves the focus in a field, whose change would then never be sent.
     root.querySelector(":is(input, textarea):focus")?.blur();
     send({ sent: sent(button) });
@@ -98,7 +99,8 @@ export default function mount(root, { send }) {
   root.addEventListener("focusout", ({ target }) => delete target.typing);
   async function tellFile(field) {
     const [file] = field.files;
-    if (file) send({ sent: [sent(field), await file.slice(0, field.dataset.most).text()] });
+    if (file && isConfirmed(field))
+      send({ sent: [sent(field), await file.slice(0, field.dataset.most).text()] });
     field.value = "";
   }
   root.addEventListener("change", ({ target }) => {

@@ -17,7 +17,12 @@ PROSE = ("p", "strong", "em", "span", "small", "div", "ul", "ol", "li")  # where
 
 
 def tag(name: str, /, *content: Content, kind: str = "", **attributes: object) -> Node:
-    """An HTML element. `kind` is its class, and `aria_label` is written aria-label."""
+    """An HTML element. `kind` is its class, and `aria_label` is written aria-label.
+
+    The browser writes a boolean as "true" or "false", which suits an ARIA state.
+    """
+    if attributes.get("disabled") is False:  # even "false" would disable it
+        del attributes["disabled"]
     named = {key.replace("_", "-"): value for key, value in attributes.items()}
     return {
         "tag": name,

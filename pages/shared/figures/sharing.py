@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+from knn_core.model import Model
 from pages.shared.session import link, scene_list
 from pages.shared.session.analysis import DRAWN, File
 from pages.shared.session.navigation import PAGES
@@ -67,9 +68,9 @@ def data_name() -> str:
     return "Points from the playground" if source == DRAWN else f"{source.capitalize()} data"
 
 
-def model_settings(scaling: str = "") -> list[str]:
-    """The visitor's, with another `scaling` if the figure has its own."""
-    model = workspace().model
+def model_settings(scaling: str = "", model: Model | None = None) -> list[str]:
+    """A model's scaling, metric and weights in words. By default, they are the visitor's."""
+    model = model or workspace().model
     scaling = scaling or model.scaling
     scaled = SCALINGS.get(scaling, f"{scaling} scaling")
     return [scaled, f"{model.metric.capitalize()} distance", WEIGHTS[model.weights]]

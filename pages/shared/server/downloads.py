@@ -6,7 +6,7 @@ do: with her table, with Forget my file, or with her tab.
 
 import itertools
 import zlib
-from collections.abc import AsyncIterator, Hashable, Iterator
+from collections.abc import AsyncIterator, Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 from weakref import WeakKeyDictionary, WeakSet
@@ -18,7 +18,7 @@ from starlette.responses import Response, StreamingResponse
 from knn_core.support.checks import InputError
 from knn_core.support.progress import SILENT, Progress
 from pages.shared.export.downloads import csv_blocks
-from pages.shared.session import jobs, visitors
+from pages.shared.session import jobs
 from pages.shared.session.job import Job
 from pages.shared.session.screen import Reply
 from pages.shared.session.workspace import Workspace, workspace
@@ -130,9 +130,10 @@ def take(space: Workspace, number: str) -> Blocks | None:
     return blocks
 
 
-async def serve(request: Request) -> Response:
+async def serve(find: Callable[[str], Workspace | None], request: Request) -> Response:
+    """`find` gives the workspace that has a token."""
     # The token is not in the address, which logs and the browser's list of downloads would keep.
-    space = visitors.find(request.headers.get("x-knn-token", ""))
+    space = find(request.headers.get("x-knn-token", ""))
     if not space or not (blocks := take(space, request.query_params.get("number", ""))):
         return Response(status_code=404, headers={"Cache-Control": "no-store"})
 

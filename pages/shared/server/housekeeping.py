@@ -38,7 +38,7 @@ async def run() -> None:
     reclaimer, logged = _MemoryReclaimer(), set[str]()
 
     async def forget() -> None:
-        visitors.forget_closed_tabs()
+        visitors.forget_closed_tabs(also_away=viewing.disconnected())
         viewing.forget_closed_tabs()
 
     async def prepare_worker() -> None:

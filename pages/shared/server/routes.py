@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
@@ -58,7 +59,7 @@ ROUTES: list[BaseRoute] = [
     for prefix in ("", "/{prefix:path}")
     for route in (
         Route(prefix + "/knn/assets/{version}/{name:path}", assets.serve),
-        Route(prefix + "/knn/download", downloads.serve),
+        Route(prefix + "/knn/download", partial(downloads.serve, viewing.workspace_of)),
         Route(prefix + "/knn/view", viewing.begin, methods=["POST"]),
         WebSocketRoute(prefix + "/knn/live/{token}", socket.serve),
     )

@@ -22,10 +22,10 @@ from pages.shared.classroom.viewer import Viewer
 from pages.shared.figures import sharing
 from pages.shared.server import downloads, viewing
 from pages.shared.server.steps import Steps
-from pages.shared.session import backup, link, memory, visitors
+from pages.shared.session import backup, link, memory
 from pages.shared.session.priority import answering_edit
 from pages.shared.session.record import DAMAGE
-from pages.shared.session.screen import Edit, Element, Reply
+from pages.shared.session.screen import Edit, Element, NotReady, Reply
 from pages.shared.session.tracking import Reads
 from pages.shared.session.workspace import Workspace, change_canvas
 from pages.shared.widgets import undo
@@ -56,10 +56,11 @@ class Connection:
         """Apply the edits that have come, and say what has changed, if anything has."""
         space, screen = self.space, self.space.screen
         with space.commanded(), answering_edit() if texts else nullcontext():
+            if texts or self._edits:  # an edit is judged by the scene that is current
+                self._update_viewer()
             replies = [reply for reply in self._receive(texts) if reply]
             screen.quiet = paused and not screen.held
-            if self.viewer:
-                self.viewer.update()
+            self._update_viewer()
             finished = {job for job in list(space.jobs.values()) if job.over.is_set()}
             # A tab's backup waits for the end of a drag. A viewer's tab brings the figure itself.
             tab = {} if screen.held and not self.viewer else {TAB: self._tab}
@@ -90,6 +91,13 @@ class Connection:
         """Whether some have come that could not yet be applied."""
         return bool(self._edits)
 
+    def _update_viewer(self) -> None:
+        try:
+            if self.viewer:
+                self.viewer.update()
+        except Exception:  # the socket must stay open for the next scene
+            logging.getLogger(__name__).exception("A viewer failed")
+
     def _last_edit(self) -> int:
         browser, number = self.space.last_edit
         return number if browser == self.browser else 0
@@ -117,11 +125,15 @@ class Connection:
             except DAMAGE:
                 yield _not_understood()
         while self._edits:
+            applied = self.space.last_edit
             try:
                 # After a reload or a restart, edits can come sooner than their page is drawn.
                 if not (self._element_of(self._edits[0]) or self.space.screen.drawn):
                     return
                 reply = self._apply(self._edits[0])
+            except NotReady:
+                self.space.last_edit = applied
+                return
             except DAMAGE:
                 reply = _not_understood()
             self._edits.popleft()
@@ -142,6 +154,8 @@ class Connection:
                 self.space.begin_gesture()
             screen.held = bool(edit.get("held"))
         if self.viewer and not self.viewer.accepts(edit):
+            if "number" in edit:  # the end of a refused drag may never be sent
+                screen.held = False
             return None
         element = self._element_of(edit)
         try:
@@ -265,7 +279,7 @@ class _Transport:
 
 async def serve(socket: WebSocket) -> None:
     token, browser = socket.path_params["token"], socket.query_params.get("browser", "")
-    space = visitors.find(token)
+    space = viewing.workspace_of(token)
     await socket.accept()
     if space is None:
         await socket.close(NO_SESSION)

@@ -25,12 +25,13 @@ from pages.shared.classroom.student import Student, code_in
 from pages.shared.classroom.teacher import Teacher
 from pages.shared.classroom.viewer import Embedded, Viewer
 from pages.shared.server import assets
-from pages.shared.session import link, record, visitors
+from pages.shared.session import jobs, link, memory, record, visitors
 from pages.shared.session.navigation import PAGES
 from pages.shared.session.slides import SlideList
+from pages.shared.session.workspace import Workspace
 
 MOST_VIEWERS = 3000
-PATIENCE = 60  # seconds for which a viewer with no socket is kept
+VIEWER_TIMEOUT = 60  # seconds for which a viewer with no socket is kept
 LONGEST_REQUEST = 2_000_000  # bytes
 LONGEST_NAME = 200  # characters, of an address or of a browser's name for itself
 DOCUMENT = Template((Path(__file__).parent / "viewer.html").read_text(encoding="utf-8"))
@@ -55,17 +56,40 @@ def find(token: str) -> Viewer | None:
     return visit.viewer if (visit := _visits.get(token)) else None
 
 
+def workspace_of(token: str) -> Workspace | None:
+    """The workspace of any tab, whether it has a viewer or a Streamlit session."""
+    return viewer.space if (viewer := find(token)) else visitors.find(token)
+
+
+def disconnected() -> list[Workspace]:
+    return [space for space in _spaces() if not space.waker]
+
+
 def forget_closed_tabs() -> None:
+    _forget_after(VIEWER_TIMEOUT)
+    rooms.check_attendance()
+
+
+def _spaces() -> list[Workspace]:
+    return [visit.viewer.space for visit in list(_visits.values())]
+
+
+def _forget_after(timeout: float) -> None:
     now = time.monotonic()
     for token, visit in list(_visits.items()):
-        space = visit.viewer.space
-        if space.waker:
+        if visit.viewer.space.waker:
             visit.seen = now
-        elif now - visit.seen > PATIENCE:
-            _visits.pop(token, None)
-            visitors.viewing_spaces.pop(token, None)
+        elif now - visit.seen > timeout and _visits.pop(token, None):
             visit.viewer.close()
-    rooms.check_attendance()
+
+
+def _free_memory() -> None:
+    """Drop spare results, and disconnected viewers. A tab that returns asks for a new viewer."""
+    _forget_after(visitors.PATIENCE)
+    jobs.drop_spare_results(_spaces())
+
+
+memory.on_shortage.append(_free_memory)
 
 
 class ViewerPages:
@@ -130,7 +154,6 @@ async def begin(request: Request) -> Response:
     except InputError as error:
         return JSONResponse({"refusal": str(error)})
     _visits[viewer.space.token] = _Visit(viewer)
-    visitors.viewing_spaces[viewer.space.token] = viewer.space
     return JSONResponse({"token": viewer.space.token, "glossary": glossary.BY_ADDRESS})
 
 
@@ -156,7 +179,7 @@ def _viewer_of(asked: dict[str, Any]) -> Viewer:
             homework = link.homework_in(scene, page) if scene else None
             return Homework(homework, saved) if homework else Embedded(page, scene)
         case "join":
-            return Student(code_in(path), str(asked["browser"]))
+            return Student(code_in(path), str(asked["browser"]), saved)
         case "present":
             return Teacher(_scenes_in(name, text), home, saved)
         case "homework":

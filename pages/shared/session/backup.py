@@ -8,6 +8,7 @@ from pages.shared.session import migrations, record
 from pages.shared.session.record import Record
 from pages.shared.session.scene import Scene
 from pages.shared.session.screen import Screen
+from pages.shared.session.slides import SlideList
 from pages.shared.session.tracking import watch
 from pages.shared.session.workspace import Workspace
 
@@ -23,7 +24,8 @@ def parts(space: Workspace) -> dict[str, Callable[[], object]]:
         return None if drawing is None else record.of_drawing(drawing)
 
     return {
-        "own": lambda: record.of_state(watch(lambda: space.own.now)),
+        "own": lambda: record.of_state(replace(watch(lambda: space.own.now), scenes=SlideList())),
+        "list": lambda: watch(lambda: space.own.now.scenes).record(),
         "drawing": lambda: record.of_drawing(watch(lambda: space.own.now.canvas.drawing)),
         "scene": lambda: (shown := watch(scene)) and record.of_scene(shown),
         "sceneDrawing": scene_drawing,
@@ -38,6 +40,8 @@ def restore(space: Workspace, kept: Record) -> None:
         if "own" not in kept:  # the tab was open while the server was upgraded from 2.0.0
             kept = kept | {"own": migrations.from_version_2(kept, "playground")["state"]}
         own = record.state_from(kept["own"], kept["drawing"]).without_private_tables()
+        if kept.get("list"):
+            own = replace(own, scenes=SlideList.from_record(kept["list"]))
         scene = kept.get("scene") and record.scene_from(kept["scene"], kept["sceneDrawing"])
     if not own.upload:  # a server that starts everyone with a file still offers it
         own = replace(own, analyses=space.own.now.analyses | own.analyses)

@@ -5,9 +5,10 @@ scenes. One that only changed the view, such as a tab, an axis or the query, is 
 step takes back all that the gesture changed, the view included, and nothing else.
 """
 
+import itertools
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
 from typing import Any
 
@@ -20,6 +21,7 @@ MOST_STEPS = 200
 # A page did this by itself, so it can be undone only until the visitor leaves that page.
 AUTOMATIC = "the drawing of the chosen data"
 
+_moments = itertools.count()
 _TARGET = attrgetter("target", "task", "no_target")
 _MODEL_SETTINGS = {
     "k": "k",
@@ -34,12 +36,18 @@ _MODEL_SETTINGS = {
 }
 
 
+def next_moment() -> int:
+    """A number that is larger at each call, by which the steps of two histories are ordered."""
+    return next(_moments)
+
+
 @dataclass(frozen=True)
 class Step:
     before: State
     after: State
     name: str  # which completes "Undo …"
     page: str  # where it was made
+    moment: int = field(default=0, compare=False)  # when it was last made, undone or redone
 
 
 class History:
@@ -48,6 +56,7 @@ class History:
         self.past: deque[Step] = deque(maxlen=MOST_STEPS)
         self.future: list[Step] = []
         self._start, self._name, self._page = state, "", ""  # of the latest gesture
+        self._moment = next_moment()  # at which that began
 
     def begin_gesture(self, page: str) -> None:
         """End the latest gesture. All the changes from now until the next are undone together."""
@@ -58,6 +67,7 @@ class History:
         if self.past and self.past[-1].name == AUTOMATIC and self.past[-1].page != page:
             self.past.pop()
         self._start, self._name, self._page = self.now, "", page
+        self._moment = next_moment()
 
     def name_gesture(self, name: str) -> None:
         """Make the latest gesture a step, under this name, even if it changes only settings."""
@@ -117,7 +127,7 @@ class History:
             return None
         named = self._name if self._name and self.now != self._start else ""
         name = named or _describe(self._start, self.now)
-        return Step(self._start, self.now, name, self._page) if name else None
+        return Step(self._start, self.now, name, self._page, self._moment) if name else None
 
     def _move(self, source: Any, sink: Any) -> Step | None:
         self.begin_gesture(self._page)
@@ -125,7 +135,7 @@ class History:
             return None
         step: Step = source.pop()
         state = _reverted(self.now, step.before, step.after)
-        sink.append(replace(step, before=self.now, after=state))
+        sink.append(replace(step, before=self.now, after=state, moment=next_moment()))
         self.now = self._start = state
         return step
 

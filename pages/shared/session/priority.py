@@ -28,9 +28,11 @@ def answering_edit() -> Iterator[None]:
     global last_edit, _edits
     with _edits_changed:
         last_edit, _edits = time.monotonic(), _edits + 1
+    _this_thread.is_answering = True
     try:
         yield
     finally:
+        _this_thread.is_answering = False
         with _edits_changed:
             _edits -= 1
             if not _edits:
@@ -38,7 +40,8 @@ def answering_edit() -> Iterator[None]:
 
 
 def wait_for_edits(longest: float = LONGEST_FOR_EDITS) -> None:
-    if _edits:
+    """A thread that is answering an edit does not wait, because it would wait for itself."""
+    if _edits and not getattr(_this_thread, "is_answering", False):
         with _edits_changed:
             _edits_changed.wait_for(lambda: not _edits, min(longest, LONGEST_FOR_EDITS))
 

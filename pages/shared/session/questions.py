@@ -86,6 +86,7 @@ class AnswerKey:
     choices: tuple[str, ...] = ()
     correct: str | float | None = None
     tolerance: float = 0.0
+    is_rounded: bool = False  # `correct` is, so any number that rounds to it is correct too
 
     @classmethod
     def of(cls, question: Question, prediction: Prediction | None) -> "AnswerKey":
@@ -99,8 +100,8 @@ class AnswerKey:
                 return cls(prediction.classes, prediction.value)
             case "query" if prediction:
                 # The screen rounds the prediction, and that number must count as correct.
-                shown = read_number(figures(float(prediction.value)).replace(",", ""))
-                return cls((), shown, question.tolerance)
+                shown = _as_shown(float(prediction.value))
+                return cls((), shown, question.tolerance, is_rounded=True)
             case "query":
                 raise InputError("This figure has no query, so it has no prediction to ask for.")
         return cls()
@@ -128,6 +129,8 @@ class AnswerKey:
     def is_correct(self, answer: str) -> bool | None:
         """None if the question has no correct answer."""
         if isinstance(self.correct, float):
+            if self.is_rounded and _as_shown(read_number(answer)) == self.correct:
+                return True
             # In decimal, because in binary 0.4 is a little more than 0.1 away from 0.3.
             given, correct, tolerance = (
                 Decimal(repr(value))
@@ -143,6 +146,10 @@ class AnswerKey:
             return self.correct or ""
         number = as_given(self.correct)
         return f"{number} ± {as_given(self.tolerance)}" if self.tolerance else number
+
+
+def _as_shown(value: float) -> float:
+    return float(figures(value).replace(",", "").replace("−", "-"))
 
 
 def read_number(typed: str) -> float:

@@ -20,8 +20,6 @@ def current() -> SlideList:
 
 def put(scenes: SlideList) -> None:
     space = workspace()
-    if space.in_scene:
-        space.own.begin_gesture(space.screen.page)
     space.own.now = replace(space.own.now, scenes=scenes)
 
 

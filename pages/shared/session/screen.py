@@ -20,6 +20,13 @@ Reply = dict[str, Any]  # to it: a "notice", a "link" or a "download"
 Command = Callable[[Edit], Reply | None]
 
 
+class NotReady(Exception):
+    """A command raises this, before it changes anything, if it needs work that is in progress.
+
+    Its edit stays in the socket's queue, and is tried again when the workspace is next woken.
+    """
+
+
 class Part:
     """A value that the browser draws. A function is called again when what it read has changed."""
 
@@ -72,20 +79,10 @@ class Element:
         self.moved_on = False  # from the first frame, which goes with the page
         self._marks: dict[str, object] = {}
 
-    def concealed(self) -> "Element | None":
-        """What may be shown of it while a question is open."""
-        if not self.exhibit:
+    def with_parts(self, changes: Mapping[str, object]) -> "Element":
+        """The element with these parts in place of its own, to be shown but not edited."""
+        if not changes:
             return self
-        if self.exhibit.data_only is None:
-            return None
-        return self._with_parts(self.exhibit.data_only)
-
-    def without_words(self) -> "Element":
-        """What may be shown of it with a question that shows the whole figure."""
-        changes = self.exhibit and self.exhibit.without_words
-        return self._with_parts(changes) if changes else self
-
-    def _with_parts(self, changes: Mapping[str, object]) -> "Element":
         sources = {name: part.source for name, part in self.parts.items()}
         return Element({**sources, **changes}, files=self.files)
 

@@ -1,6 +1,7 @@
 """The connected tabs. A tab finds its workspace after a reload; a closed tab is forgotten."""
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -37,12 +38,11 @@ class _Visitor:
 
 
 _visitors: dict[str, _Visitor] = {}
-viewing_spaces: dict[str, Workspace] = {}  # of the tabs that show one scene, with no session
 _ended: list[_Visitor] = []  # with sessions to close, which only the server's own thread may do
 
 
 def find(token: str) -> Workspace | None:
-    return visitor.space if (visitor := _visitors.get(token)) else viewing_spaces.get(token)
+    return visitor.space if (visitor := _visitors.get(token)) else None
 
 
 def of_session(session: str) -> Workspace | None:
@@ -127,8 +127,11 @@ def uploads() -> set[int]:
     return {id(file) for each in _everyone() for file in each.space.own.now.files}
 
 
-def forget_closed_tabs() -> None:
-    """Pause the work of tabs that have closed, then stop it, and in time forget them."""
+def forget_closed_tabs(also_away: Sequence[Workspace] = ()) -> None:
+    """Pause the work of tabs that have closed, then stop it, and in time forget them.
+
+    The work of those that are `also_away`, which have no session, is only paused.
+    """
     now, everyone, server = time.monotonic(), _everyone(), runtime.get_instance()
     # Streamlit cannot close a session once that has expired, and would then keep it.
     expiry = st.get_option("server.disconnectedSessionTTL")
@@ -144,7 +147,8 @@ def forget_closed_tabs() -> None:
     absent = [each for each in everyone if each.away and not each.upload_size]
     for visitor in sorted(absent, key=lambda each: each.seen)[:-MOST_ABSENT]:
         _forget(visitor)
-    scheduler.pause_for(each.space for each in _everyone() if each.away or each.paused)
+    away = [each.space for each in _everyone() if each.away or each.paused]
+    scheduler.pause_for([*away, *also_away])
 
 
 def _forget(visitor: _Visitor) -> None:

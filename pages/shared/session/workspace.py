@@ -15,7 +15,7 @@ from knn_core.model import Model
 from pages.shared.glossary import Term
 from pages.shared.session.analysis import UPLOAD, Analysis, File
 from pages.shared.session.canvas import Canvas
-from pages.shared.session.history import History, Step
+from pages.shared.session.history import History, Step, next_moment
 from pages.shared.session.job import Job
 from pages.shared.session.loading import Loaded
 from pages.shared.session.scene import Scene
@@ -42,6 +42,7 @@ class Shared:
 
     scene: Scene  # as it was opened
     history: History
+    opened: int = field(default_factory=next_moment)
 
     @property
     def is_worked_on(self) -> bool:
@@ -109,6 +110,20 @@ class Workspace:
     def begin_gesture(self) -> None:
         with self.lock:
             self.history.begin_gesture(self.screen.page)
+            if self.in_scene:  # the gesture may change the list of scenes, which is her own
+                self.own.begin_gesture(self.screen.page)
+
+    def next_step(self, redo: bool = False) -> tuple[History, Step | None]:
+        """The step that Undo or Redo would take, and the history that holds it.
+
+        Beside an example, this can be a change that she has made to her own list of scenes.
+        """
+        step, own = (each.to_redo if redo else each.to_undo for each in (self.history, self.own))
+        if self.shared and self.in_scene and own and own.before.scenes != own.after.scenes:
+            latest = step.moment if step else self.shared.opened
+            if own.moment > latest:
+                return self.own, own
+        return self.history, step
 
     def change(self, change: Callable[[State], State]) -> None:
         """The one way in which the state changes, as a part of the latest gesture."""
@@ -120,7 +135,8 @@ class Workspace:
     def undo(self, redo: bool = False) -> Step | None:
         with self.lock:
             before = self.state
-            step = self.history.redo() if redo else self.history.undo()
+            history, _ = self.next_step(redo)
+            step = history.redo() if redo else history.undo()
             self._leave_table(before)
             if not self.in_scene:
                 self._note_unseen(before)

@@ -12,7 +12,7 @@ def titles() -> dict[str, str]:
     space = workspace()
 
     def names() -> dict[str, str]:
-        back, forth = space.history.to_undo, space.history.to_redo
+        (_, back), (_, forth) = space.next_step(), space.next_step(redo=True)
         leaving = "Go back to my own work" if space.in_scene else ""
         return {
             "undo": f"Undo {back.name}" if back else leaving,

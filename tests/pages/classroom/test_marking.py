@@ -85,3 +85,10 @@ def test_the_query_is_asked_as_a_class_or_as_a_number():
 )
 def test_an_unfinished_question_says_what_it_needs(question, fault):
     assert fault in question.fault
+
+
+def test_a_prediction_is_correct_with_more_digits_than_the_screen_shows():
+    key = AnswerKey.of(Question("query", "?"), Prediction((), 152.3333))
+    assert all(key.is_correct(typed) for typed in ("152.3333", "152.33", "152.3"))
+    assert not any(key.is_correct(typed) for typed in ("152", "152.36"))
+    assert not number(152.3).is_correct("152.33")

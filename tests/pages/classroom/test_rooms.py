@@ -32,8 +32,8 @@ def present(scenes, saved=None, home="http://school.example/"):
     return Tab(Teacher(scenes, home, saved or {}))
 
 
-def join(teacher, browser="ann"):
-    return Tab(Student(teacher.viewer.room.code, browser))
+def join(teacher, browser="ann", saved=None, waits=True):
+    return Tab(Student(teacher.viewer.room.code, browser, saved or {}), waits)
 
 
 def test_students_follow_the_teacher_and_each_has_her_own_copy():
@@ -119,7 +119,7 @@ def test_a_student_cannot_press_the_teachers_buttons(sent):
     before = teacher.said
     assert "not understood" in ann.press(*sent).notice
     assert teacher.said == before
-    assert teacher.saved["key"] not in ann.received
+    assert teacher.saved["secret"] not in ann.received
 
 
 def test_only_the_key_opens_the_teachers_room():
@@ -127,7 +127,7 @@ def test_only_the_key_opens_the_teachers_room():
     teacher = present(scenes)
     room = teacher.viewer.room
     for key in "", room.code, "0" * 32:
-        assert present(scenes, {"key": key, "code": room.code}).viewer.room is not room
+        assert present(scenes, {"secret": key, "code": room.code}).viewer.room is not room
     assert present(scenes, teacher.saved).viewer.room is room
 
 
@@ -147,7 +147,7 @@ def test_ending_a_room_deletes_its_answers():
     ann = join(teacher).answer(0, "zebra")
     assert "zebra" not in teacher.press("end").said
     assert "This class has ended" in ann.said and not ann.stage
-    assert "key" not in teacher.saved
+    assert "secret" not in teacher.saved
     assert "Join at" in teacher.press("start").said and "ended" in ann.said
 
 
@@ -188,10 +188,10 @@ def test_answers_are_limited_in_rate_and_in_length(clock):
 
 def test_a_server_has_a_limit_on_rooms():
     scenes = asking(None)
-    first, *_ = (rooms.open_room(scenes)[0] for _ in range(50))
+    first, *_ = (rooms.open_room(scenes) for _ in range(50))
     with pytest.raises(InputError, match="already has 50 classes"):
         rooms.open_room(scenes)
-    assert rooms.open_room(scenes, first.key) == (first, False)
+    assert rooms.open_room(scenes, first.secret) is first
 
 
 @pytest.mark.parametrize(
@@ -205,3 +205,78 @@ def test_the_teacher_is_warned_of_an_address_that_students_cannot_reach(host, wa
 def test_a_code_is_read_as_it_is_typed():
     assert {code_in(typed) for typed in ("join/bc2df", " Bc2df ", "x.org/Join/BC2DF/")} == {"BC2DF"}
     assert code_in("join") == code_in("join/") == ""
+
+
+def test_a_student_does_not_follow_another_room_that_has_her_code(monkeypatch):
+    monkeypatch.setattr(rooms, "_code_for", lambda secret: "BBBBB")
+    teacher = present(asking(None))
+    ann = join(teacher)
+    teacher.press("end")
+    present(asking(None, None))
+    for tab in ann, join(teacher, saved=ann.saved):
+        assert "ended" in tab.said and not tab.stage
+    assert join(teacher, "bob").stage
+
+
+def test_the_reveal_shows_the_figure_that_was_asked_about():
+    teacher = present(asking(CHOICE)).press("reveal", 0)
+    first = teacher.stage["slider-k"]["value"]
+    teacher.slide("k", first + 4).press("again", 0).press("reveal", 0)
+    assert teacher.stage["slider-k"]["value"] == first
+
+
+def test_a_late_edit_does_not_change_the_next_scene():
+    teacher = present(asking(None, None))
+    ann = join(teacher)
+    first = ann.stage["slider-k"]["value"]
+    edit = {"element": "slider-k", "value": first + 4, "scene": ann.parts["tab"]["stage"]["scene"]}
+    assert ann.send(edit).stage["slider-k"]["value"] == first + 4
+    teacher.press("step", 1)
+    assert ann.send().send(edit | {"held": True}).stage["slider-k"]["value"] == first
+    assert not ann.viewer.space.screen.held
+
+
+@pytest.mark.parametrize("is_teacher_first", [True, False])
+def test_an_answer_that_is_sent_while_reconnecting_is_counted(is_teacher_first):
+    scenes = asking(CHOICE)
+    teacher = present(scenes)
+    his, hers = teacher.saved, join(teacher).saved
+    rooms._rooms.clear()
+    if is_teacher_first:
+        teacher = present(scenes, his)
+    ann = join(teacher, saved=hers, waits=False)
+    ann.send_once({"element": "viewer-panel", "sent": [["answer", 0], {"answer": "B"}]})
+    teacher = present(scenes, his)
+    assert not ann.send().replies and "B 1 1 answer." in teacher.said
+
+
+def test_an_abandoned_room_gives_way_to_a_new_one(clock, monkeypatch):
+    monkeypatch.setattr(rooms, "MOST_ROOMS", 3)
+    attended, older, newer = (present(asking(None)) for _ in range(3))
+    ann = join(attended)
+    ann.viewer.space.waker = lambda: None
+    clock.now += 61
+    present(asking(None))
+    assert ["ended" in tab.said for tab in (attended, older, newer)] == [False, True, False]
+
+
+def test_students_who_have_left_do_not_fill_a_room_for_ever(monkeypatch):
+    monkeypatch.setattr(rooms, "MOST_STUDENTS", 1)
+    teacher = present(asking(CHOICE))
+    join(teacher).answer(0, "A").viewer.close()
+    bob = join(teacher, "bob")
+    assert "full" in bob.said
+    teacher.press("again", 0)
+    assert "Which?" in bob.said
+
+
+def test_a_room_is_set_up_before_students_can_find_it():
+    scenes = asking(None, CHOICE)
+    with pytest.raises(ValueError):
+        present(scenes, {"place": "first"})
+    assert not rooms.is_any_open()
+    ann, seen = Student("", "ann", {}), []
+    ann.space.waker = lambda: seen.extend(room.showing() for room in rooms._rooms.values())
+    present(scenes, {"place": 1, "revealed": [1]})
+    ann.space.waker = None
+    assert {(shown.place, shown.is_concealed) for shown in seen} == {(1, False)}

@@ -9,9 +9,13 @@ from sklearn.datasets import load_iris
 from knn_core.support.checks import InputError
 from pages.shared.classroom import list_file
 from pages.shared.classroom.homework import Homework
+from pages.shared.session import backup
 from pages.shared.session.questions import Question
+from pages.shared.session.scene import Scene
+from pages.shared.session.screen import Element
 from pages.shared.session.slides import SlideList
-from tests.viewers import Tab, asking
+from pages.shared.session.state import State
+from tests.viewers import Tab, asking, wait_for_previews
 from tests.visitor import Visitor
 
 # Every later release must open this file. Never write it again.
@@ -25,6 +29,8 @@ def share(visitor, how):
 def enter(visitor, place, **fields):
     for name, value in fields.items():
         visitor.click("teach", [["question", place, name], value])
+        if wait_for_previews(visitor.space):
+            visitor.send()
     return scenes_of(visitor).slides[place].question
 
 
@@ -135,3 +141,45 @@ def test_a_file_of_version_1_opens():
     tab = Tab(Homework(scenes, {}))
     assert tab.stage["slider-k"]["value"] == 17
     assert "neighbours-scaled" in tab.press("step", 4).stage
+
+
+def test_beside_an_example_undo_takes_back_the_latest_change_to_it_or_to_the_list():
+    def now():
+        return titles(visitor), visitor.space.model.k, visitor.space.in_scene
+
+    visitor = share(Visitor("choosing_k"), "add").click("teach", [["title", 0], "A"])
+    visitor.do(visitor.space.open_scene, Scene("choosing_k", "", State(), has_table=True))
+    states = [now()]
+    visitor.slide("k", 17)
+    states.append(now())
+    typed = ({"sent": [["title", 0], text], "gesture": "typing"} for text in ("Ab", "Abc"))
+    visitor.send(*(edit | {"element": "teach"} for edit in typed))
+    states.append(now())
+    visitor.slide("k", 19)
+    states.append(now())
+    visitor.click("teach", ["remove", 0])
+    states.append(now())
+    for expected in reversed(states[:-1]):
+        visitor.undo()
+        assert now() == expected
+    for expected in states[1:]:
+        visitor.undo("redo")
+        assert now() == expected
+    for _ in states:
+        visitor.undo()
+    assert titles(visitor) == ["A"] and not visitor.space.in_scene
+
+
+def test_she_is_asked_before_her_list_is_replaced():
+    visitor = Visitor("choosing_k").click("teach", ["toggle"])
+    assert "Replace your list" not in str(visitor.part("teach", "content"))
+    content = str(share(visitor, "add").part("teach", "content"))
+    assert content.count("Replace your list") == 3  # a file, and each example
+
+
+def test_the_list_is_not_sent_again_when_k_changes():
+    visitor = share(Visitor("choosing_k"), "add")
+    kept, link = Element(backup.parts(visitor.space)), scenes_of(visitor).slides[0].link
+    assert link in str(kept.frame())
+    visitor.slide("k", 17)
+    assert link not in str(kept.frame()["parts"])
