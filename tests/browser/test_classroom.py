@@ -122,6 +122,7 @@ def test_a_lecture_and_a_homework(visit):
     shows(cy, "Typed last")
     teacher.keyboard.press("PageUp")
     teacher.keyboard.press("ArrowLeft")
+    expect(ann.get_by_test_id("plot")).to_have_count(1)  # the scene that she leaves has two
     expect(ann.get_by_test_id("plot")).to_have_attribute("data-k", "33")
     teacher.on("dialog", lambda dialog: dialog.accept())
     button(teacher, "End the class").click()

@@ -79,7 +79,8 @@ def _forget_after(timeout: float) -> None:
     for token, visit in list(_visits.items()):
         if visit.viewer.space.waker:
             visit.seen = now
-        elif now - visit.seen > timeout and _visits.pop(token, None):
+        elif now - visit.seen > timeout:
+            _visits.pop(token, None)
             visit.viewer.close()
 
 
