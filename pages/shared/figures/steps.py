@@ -84,9 +84,9 @@ def show(
 
 def open_query(drawing: Drawing, x: float) -> list[Mark]:
     """The query as a vertical line, because its height would show the prediction."""
-    label = marks.text(
-        (x, drawing.view.high[1]), ["Query"], bold=True, align="left", shift=(6, -12)
-    )
+    is_on_right = x > (drawing.view.low[0] + drawing.view.high[0]) / 2
+    align, shift = ("right", (-6, -12)) if is_on_right else ("left", (6, -12))
+    label = marks.text((x, drawing.view.high[1]), ["Query"], bold=True, align=align, shift=shift)
     return [marks.rule(x), label]
 
 
