@@ -15,7 +15,7 @@ from pages.lesson.method import THREE
 from pages.lesson.theory.line import START
 from pages.shared.classroom import list_file, list_panel, previews
 from pages.shared.classroom.viewer import Embedded
-from pages.shared.session.questions import KINDS
+from pages.shared.session.questions import KINDS, AnswerKey
 from tests.viewers import Tab
 from tests.visitor import Visitor, _words
 
@@ -30,7 +30,8 @@ class Asked:
     def __init__(self, name, number):
         self.slide = example(name).slides[number - 1]
         self.text = " ".join(self.slide.question.text.split())
-        self.key = previews.answer_key(self.slide, self.slide.question)
+        preview = previews.request(self.slide.page, self.slide.link).result(120)
+        self.key = AnswerKey.of(self.slide.question, preview.prediction)
 
     @property
     def result(self):
