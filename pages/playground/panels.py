@@ -100,7 +100,7 @@ def question_button() -> None:
     html.show(
         "ask",
         html.button("Add a question", sends=None, title=why),
-        on_click=lambda _: sharing.obey(shown.FIGURE, {"how": "ask"}),
+        on_click=lambda _: sharing.handle_menu_action(shown.FIGURE, {"how": "ask"}),
         width="content",
     )
 

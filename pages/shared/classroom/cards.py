@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from knn_core.support.wording import counted
+from knn_core.support.wording import as_given, counted
 from pages.shared.classroom.viewer import Showing
 from pages.shared.figures import html
 from pages.shared.figures.html import Content, literal, tag
@@ -44,14 +44,14 @@ def answer_form(key: AnswerKey, place: int, own: str | None) -> Content:
             for each in key.choices
         ]
         return tag("div", buttons, kind="knn-answers", role="group", aria_label="Your answer")
-    limits: Any = {"type": "number", "step": "any"} if key.takes_number else {"type": "text"}
+    # Even a number has a field for text, because a browser's number field drops a decimal comma.
     field: Any = {"aria_label": "Your answer", "maxlength": LONGEST_ANSWER, "autocomplete": "off"}
-    return html.form(
-        tag("input", name="answer", **field, **limits),
-        submit="Send",
-        sends=["answer", place],
-        data_key=place,
-    )
+    typed = tag("input", name="answer", type="text", **field)
+    form = html.form(typed, submit="Send", sends=["answer", place], data_key=place)
+    if not (key.takes_number and key.tolerance):
+        return form
+    hint = f"Your answer can be up to {as_given(key.tolerance)} too high or too low."
+    return form, tag("p", hint, kind="knn-note")
 
 
 def answer_in(sent: Any) -> tuple[int, str]:
@@ -74,7 +74,7 @@ def outcome(key: AnswerKey, own: str | None) -> Content:
     return tag("p", said, role="status", kind="knn-outcome")
 
 
-def tally(key: AnswerKey, answers: Iterable[str], is_revealed: bool) -> Content:
+def tally(key: AnswerKey, answers: Iterable[str], is_revealed: bool, shows_bars: bool) -> Content:
     """How many gave each answer. Free text is only counted."""
     counts = Counter(answers)
     total = counts.total()
@@ -91,7 +91,9 @@ def tally(key: AnswerKey, answers: Iterable[str], is_revealed: bool) -> Content:
     if key.takes_number and (others := total - sum(count for _, count in rows)):
         lines.append(_tally_line("Other numbers", others, total, False))
     table = tag("table", tag("tbody", lines), kind="knn-tally", aria_label="The class's answers")
-    return table if lines else None, tag("p", summary, role="status", data_answers=total)
+    return table if lines and shows_bars else None, tag(
+        "p", summary, role="status", data_answers=total
+    )
 
 
 def texts(answers: Iterable[str]) -> Content:

@@ -17,6 +17,7 @@ from pages.shared.session import scene_list
 from pages.shared.session.navigation import PAGES
 from pages.shared.session.scene_list import EDITING, OPEN
 from pages.shared.session.screen import Reply, to_json
+from pages.shared.session.settings import Setting
 from pages.shared.session.slides import LONGEST_TITLE, Slide, SlideList
 
 EXAMPLES = {"lecture": "a 50-minute lecture", "homework": "a homework"}
@@ -26,6 +27,10 @@ HOW = (
     "choose “Add to my list of scenes” or “Ask a question about it”."
 )
 LOCAL = "The app's address means “this computer”, so its links will not work for students."
+PRESENT_AGAIN = (
+    "Start a new class, with a new address? To go on with the earlier class, go back to its tab."
+)
+PRESENTED = Setting("scene-list-presented", False, linked=False)
 REPLACE = "Replace your list of scenes? Save it first if you want to keep it."
 
 
@@ -57,8 +62,11 @@ def _content(is_local: bool) -> Content:
 
 
 def _list(scenes: SlideList, is_local: bool) -> Content:
+    again = PRESENT_AGAIN if PRESENTED.get() else None
     uses = [
-        html.button("Present", sends=["present"], kind="knn-button knn-primary"),
+        html.button(
+            "Present", sends=["present"], kind="knn-button knn-primary", data_confirm=again
+        ),
         html.button("Homework link", sends=["homework", None]),
     ]
     items = [_item(place, slide, len(scenes.slides)) for place, slide in enumerate(scenes.slides)]
@@ -86,6 +94,7 @@ def _item(place: int, slide: Slide, count: int) -> Content:
             aria_expanded=is_editing,
         ),
         tag("a", "Open", href=address, target="_blank", kind="knn-link"),
+        action("Try it as a student", "preview", place) if question else None,
         action("Link", "homework", place) if question else None,
         action("Up", "move", place, -1, enabled=place > 0),
         action("Down", "move", place, 1, enabled=place < count - 1),
@@ -136,7 +145,12 @@ def _click(sent: Any) -> Reply | None:
             scene_list.remove(place)
             EDITING.set(None)
         case ["present"]:
-            return {"open": f"present#list={list_file.for_address(scenes.finished())}"}
+            address = f"present#list={list_file.for_address(scenes.finished())}"
+            PRESENTED.set(True)
+            return {"open": address}
+        case ["preview", int(place)]:
+            chosen = replace(scenes, slides=(scenes.slides[place],)).finished()
+            return {"open": f"homework#list={list_file.for_address(chosen)}"}
         case ["homework", int() | None as place]:
             chosen = scenes if place is None else replace(scenes, slides=(scenes.slides[place],))
             return {"address": f"homework#list={list_file.for_address(chosen.finished())}"}

@@ -26,7 +26,7 @@ def fields(place: int, question: Question | None) -> Content:
 
     def number(label: str, name: str, value: float | None) -> Content:
         written = "" if value is None else as_given(value).replace("−", "-")
-        field = tag("input", type="number", step="any", value=written, data_sends=sends(name))
+        field = tag("input", type="text", value=written, data_sends=sends(name))
         return tag("label", label, field)
 
     kinds = {"": "No question"} | KINDS
@@ -66,8 +66,8 @@ def edited(slide: Slide, name: str, value: Any) -> Question | None:
         case "kind" if value in KINDS:
             question = replace(question, kind=value)
             # This refuses a question about a query that the figure does not have.
-            previews.answer_keys([replace(slide, question=question)])
-            return question
+            (key,) = previews.answer_keys([replace(slide, question=question)])
+            return replace(question, tolerance=question.tolerance or key.usual_tolerance)
         case "text":
             return replace(question, text=str(value)[: questions.LONGEST_QUESTION])
         case "choices":

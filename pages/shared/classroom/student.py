@@ -13,7 +13,12 @@ from pages.shared.session.screen import NotReady, Reply
 from pages.shared.session.tracking import watch
 
 RETURN_TIMEOUT = 20  # seconds for which an answer waits for its teacher, after a restart
-_CODE_FIELD: Any = {"autocapitalize": "characters", "autocomplete": "off", "spellcheck": "false"}
+_CODE_FIELD: Any = {
+    "placeholder": "Class code",
+    "autocapitalize": "characters",
+    "autocomplete": "off",
+    "spellcheck": "false",
+}
 
 
 def code_in(address: str) -> str:
@@ -66,7 +71,7 @@ class Student(Viewer):
         if not (shown and room):
             field = tag("input", name="code", aria_label="Class code", **_CODE_FIELD)
             form = html.form(field, submit="Join", sends="join", data_key="code")
-            return tag("p", self._why_outside(), role="status"), form
+            return tag("p", literal(self._why_outside()), role="status"), form
         if not (shown.slide.question and key):
             return None
         place = shown.place

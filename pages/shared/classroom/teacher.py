@@ -24,6 +24,7 @@ class Teacher(Viewer):
     def __init__(self, scenes: SlideList, home: str, saved: dict[str, Any]) -> None:
         """`home` is the app's address, as his browser knows it."""
         self.home, self.shows_address = home, bool(saved.get("shows_address", True))
+        self.shows_tally = bool(saved.get("shows_tally", True))
         # The server may have restarted, and what was revealed must stay so.
         place, revealed = int(saved.get("place", 0)), set(saved.get("revealed", []))
         super().__init__()
@@ -40,6 +41,7 @@ class Teacher(Viewer):
     def saved(self) -> dict[str, Any]:
         room = self.room
         own = {"place": room.place, "shows_address": self.shows_address}
+        own["shows_tally"] = self.shows_tally
         if not self._is_open():
             return own
         revealed = [place for place, poll in enumerate(room.polls) if poll.is_revealed]
@@ -61,7 +63,7 @@ class Teacher(Viewer):
     def panel(self) -> Content:
         status: Content
         if not self._is_open():
-            status = tag("p", "The class has ended. Students no longer see your scenes.")
+            status = tag("p", html.literal("The class has ended. Students no longer see it."))
         else:
             status = self._invitation() if watch(lambda: self.shows_address) else None
         return self._question(), status
@@ -79,6 +81,8 @@ class Teacher(Viewer):
                 room.change_poll(place, lambda poll: _with_texts(poll, show))
             case ["address"]:
                 self.shows_address = not self.shows_address
+            case ["tally"]:
+                self.shows_tally = not self.shows_tally
             case ["end"]:
                 room.end()
             case ["start"] if not self._is_open():
@@ -115,12 +119,17 @@ class Teacher(Viewer):
             action = html.button("Ask again", sends=["again", place], data_confirm=_AGAIN)
         else:
             action = html.button("Reveal the answer", sends=["reveal", place], kind=_PRIMARY)
+        # On a projector, the bars could lead students to change their answers.
+        shows_bars = poll.is_revealed or watch(lambda: self.shows_tally)
+        label = "Hide the tally" if shows_bars else "Show the tally"
+        can_hide = not (poll.is_revealed or key.takes_text)
+        toggle = html.button(label, sends=["tally"], kind="knn-link") if can_hide else None
         return tag(
             "section",
             cards.asked(shown.slide.question),
-            cards.tally(key, poll.answers.values(), poll.is_revealed),
+            cards.tally(key, poll.answers.values(), poll.is_revealed, shows_bars),
             cards.outcome(key, None) if poll.is_revealed else None,
-            tag("p", action),
+            tag("p", action, toggle, kind="knn-actions"),
             _free_answers(key, poll, place),
         )
 

@@ -79,6 +79,7 @@ async function drawStage({ scene, locked, entries, note }, before) {
 function draw(parts) {
   const [now, before] = [{ ...parts }, shown];
   shown = now;
+  if (now.stage.scene !== before.stage?.scene) say(); // any notice was about the last scene
   if (now.saved !== before.saved) store.write(now.saved);
   drawing = drawing
     .then(() => now.surroundings === before.surroundings || drawSurroundings(now.surroundings))

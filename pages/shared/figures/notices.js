@@ -49,7 +49,7 @@ function frameFor(link, title) {
 
 function openTab(href) {
   if (window.open(href, "_blank")) return;
-  say(element("a", { href, target: "_blank" }, "Open the presentation"));
+  say(element("a", { href, target: "_blank" }, "Open it in a new tab"));
 }
 
 /** The page is emptied first, because it may be about to draw the answer to a question. */

@@ -133,7 +133,7 @@ def sentence(drawing: Drawing, one: Explanation, subject: str = "the query") -> 
 def prediction_of(drawing: Drawing, one: Explanation) -> Prediction:
     """The query's prediction, as the answer to a question."""
     if not drawing.labels:
-        return Prediction((), float(one.prediction))
+        return Prediction((), float(one.prediction), float(np.ptp(drawing.numbers)))
     classes = tuple(str(drawing.labels[at]) for at in np.unique(drawing.numbers))
     return Prediction(classes, str(drawing.labels[int(one.prediction)]))
 

@@ -32,7 +32,7 @@ def drawing_of(projection: Projection, target_name: str, scaling: str) -> Drawin
 def prediction_of(target: Target, one: Explanation) -> Prediction:
     """A row's prediction, as the answer to a question."""
     if not target.is_classes:
-        return Prediction((), float(one.prediction))
+        return Prediction((), float(one.prediction), float(np.ptp(target.values)))
     return Prediction(tuple(map(str, target.labels)), str(one.prediction))
 
 

@@ -23,7 +23,7 @@ SCALINGS = {"none": "unscaled", "minmax": "min-max scaling"}
 QUERY_QUESTION = Question("query", "What does KNN predict for the query?")
 
 
-def obey(name: str, edit: Edit) -> Reply | None:
+def handle_menu_action(name: str, edit: Edit) -> Reply | None:
     exhibit = workspace().screen.elements[name].exhibit
     assert exhibit
     page = workspace().screen.page
@@ -39,7 +39,9 @@ def obey(name: str, edit: Edit) -> Reply | None:
             title = text.shortened(title, LONGEST_TITLE)
             slide = Slide(title, page, link.make_link(name, portable=True))
             if how == "ask":
-                question = QUERY_QUESTION if exhibit.prediction() else Question()
+                question = Question()
+                if prediction := exhibit.prediction():
+                    question = replace(QUERY_QUESTION, tolerance=prediction.usual_tolerance)
                 slide = replace(slide, question=question)
             count = scene_list.add(slide)
             if how == "add":

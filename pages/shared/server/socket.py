@@ -161,7 +161,7 @@ class Connection:
         try:
             with memory.within_budget("This step"):
                 if element and element.exhibit and edit.get("op") == sharing.OPERATION:
-                    return sharing.obey(edit["element"], edit)
+                    return sharing.handle_menu_action(edit["element"], edit)
                 return element.command(edit) if element and element.command else None
         except InputError as error:
             return {"notice": str(error)}

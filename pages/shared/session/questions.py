@@ -1,6 +1,7 @@
 """A teacher's question about a figure, and how an answer to it is read and marked."""
 
 import math
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -77,6 +78,12 @@ class Prediction:
 
     classes: tuple[str, ...]  # none, for a regression
     value: str | float
+    span: float = 0.0  # of a regression's targets, from the lowest to the highest
+
+    @property
+    def usual_tolerance(self) -> float:
+        """A student reads the values from a figure, so she can only estimate their average."""
+        return float(f"{self.span / 10:.1g}")
 
 
 @dataclass(frozen=True)
@@ -87,6 +94,7 @@ class AnswerKey:
     correct: str | float | None = None
     tolerance: float = 0.0
     is_rounded: bool = False  # `correct` is, so any number that rounds to it is correct too
+    usual_tolerance: float = 0.0
 
     @classmethod
     def of(cls, question: Question, prediction: Prediction | None) -> "AnswerKey":
@@ -101,7 +109,7 @@ class AnswerKey:
             case "query" if prediction:
                 # The screen rounds the prediction, and that number must count as correct.
                 shown = _as_shown(float(prediction.value))
-                return cls((), shown, question.tolerance, is_rounded=True)
+                return cls((), shown, question.tolerance, True, prediction.usual_tolerance)
             case "query":
                 raise InputError("This figure has no query, so it has no prediction to ask for.")
         return cls()
@@ -153,10 +161,13 @@ def _as_shown(value: float) -> float:
 
 
 def read_number(typed: str) -> float:
+    """A decimal comma is accepted, unless it could separate thousands."""
+    if not re.fullmatch(r"\s*[-−+]?[1-9]\d{0,2},\d{3}\s*", typed):
+        typed = typed.replace(",", ".")
     try:
         value = float(typed.replace("−", "-"))
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise InputError("Type a number with a decimal point and no other marks, such as 0.75.")
+        raise InputError("Type a number such as 0.75 or 1200, with no mark between the thousands.")
     return value

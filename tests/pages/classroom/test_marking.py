@@ -23,6 +23,8 @@ def number(correct, tolerance=0.0):
         (-2.5, 0.0, "-2.5", True),
         (-2.5, 0.0, "2.5", False),
         (1234567.891, 0.0, "1234567.891", True),
+        (6.5, 0.0, "6,5", True),
+        (0.125, 0.0, "0,125", True),
         (1e-9, 0.0, "0.000000001", True),
     ],
 )
@@ -31,7 +33,7 @@ def test_a_number_is_correct_up_to_and_including_the_tolerance(correct, toleranc
     assert key.is_correct(key.read(typed)) is expected
 
 
-@pytest.mark.parametrize("typed", ["", " ", "five", "nan", "inf", "1e999", "0,5"])
+@pytest.mark.parametrize("typed", ["", " ", "five", "nan", "inf", "1e999", "1,200", "1,200.5"])
 def test_what_is_not_a_number_is_refused(typed):
     with pytest.raises(InputError, match="Type"):
         number(1.0).read(typed)

@@ -77,7 +77,7 @@ def test_no_message_holds_the_result_before_the_reveal(shows_figure):
     ann = join(teacher).answer(0, "3").slide("k", 2)
     ann.send({"element": "score-by-k", "op": "numbers", "open": True})
     ann.send({"element": "score-by-k", "op": "share", "how": "image"})
-    secrets = ["8642", "0137", "Title 1", '\\"lead\\"'] + ([] if shows_figure else ["best k"])
+    secrets = ["8642", "Title 1", '\\"lead\\"'] + ([] if shows_figure else ["best k"])
     for tab in ann, teacher:
         assert not [secret for secret in secrets if secret in tab.send().received]
     assert not ann.replies
@@ -280,3 +280,14 @@ def test_a_room_is_set_up_before_students_can_find_it():
     present(scenes, {"place": 1, "revealed": [1]})
     ann.space.waker = None
     assert {(shown.place, shown.is_concealed) for shown in seen} == {(1, False)}
+
+
+def test_the_teacher_can_hide_the_tally_until_the_answer_is_revealed():
+    teacher = present(asking(CHOICE)).press("tally")
+    join(teacher).answer(0, "A")
+    assert "1 answer." in teacher.said and "A 1" not in teacher.said
+    assert "A 1" in teacher.press("reveal", 0).said
+
+
+def test_a_student_is_told_the_tolerance():
+    assert "up to 0.0137 too high or too low" in join(present(asking(NUMBER))).said

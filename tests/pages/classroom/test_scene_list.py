@@ -183,3 +183,10 @@ def test_the_list_is_not_sent_again_when_k_changes():
     assert link in str(kept.frame())
     visitor.slide("k", 17)
     assert link not in str(kept.frame()["parts"])
+
+
+def test_a_question_about_a_regression_starts_with_a_tenth_of_the_targets_range():
+    visitor = Visitor("scaling", "diabetes")
+    visitor.send({"element": "neighbours-scaled", "op": "share", "how": "ask"})
+    (slide,) = visitor.space.state.scenes.slides
+    assert slide.question.tolerance == 30  # the progression is between 25 and 346
