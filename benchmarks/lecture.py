@@ -16,6 +16,7 @@ from pages.shared.session.slides import Slide
 from tests import driver
 
 STUDENTS, TARGET, PATIENCE = 100, 1.0, 120  # seconds, the last two
+OWN_COPY = "Her own live copy, if all touch the figure at once (no target)"
 TALKING = 2  # seconds on each scene
 
 
@@ -26,6 +27,7 @@ class Tab:
         self.parts: dict[str, dict[str, str]] = {}
         self.stage: dict[str, Any] = {}
         self.notices: list[str] = []
+        self.is_answered = True
         self._news, self._sent = asyncio.Event(), 0
 
     async def open(self, server: driver.Server, **asked: str) -> "Tab":
@@ -44,6 +46,7 @@ class Tab:
     async def _listen(self) -> None:
         async for text in self._line:
             message = json.loads(text)
+            self.is_answered = message["ack"] == self._sent
             self.notices += [reply["notice"] for reply in message["replies"] if "notice" in reply]
             for name, frame in message["frames"].items():
                 self.parts.setdefault(name, {}).update(frame["parts"])
@@ -58,7 +61,7 @@ class Tab:
                 await self._news.wait()
 
     async def send(self, **edit: object) -> None:
-        self._sent += 1
+        self._sent, self.is_answered = self._sent + 1, False
         await self._line.send(json.dumps([edit | {"number": self._sent}]))
 
     def shows(self, place: int, is_concealed: bool) -> bool:
@@ -102,12 +105,17 @@ async def _ask(teacher: Tab, students: list[Tab], place: int) -> tuple[float, fl
     return counted, await _after(teacher, ["reveal", place], students, place, False)
 
 
-async def _touch(students: list[Tab]) -> None:
-    """A third of the class moves a slider, and so has a live copy when the scene changes."""
-    for student in students[::3]:
-        for entry in student.stage["entries"]:
-            if entry["name"].startswith("slider-"):
-                await student.send(element=entry["name"], value=random.randint(1, 5))
+async def _touch(students: list[Tab]) -> float | None:
+    """All move a slider at once. Gives the seconds until the last has her own live copy."""
+    names = [entry["name"] for entry in students[0].stage["entries"]]
+    if not (slider := next((name for name in names if name.startswith("slider-")), None)):
+        return None
+    start = time.perf_counter()
+    for student in students:
+        await student.send(element=slider, value=random.randint(1, 5))
+    for student in students:
+        await student.until(lambda tab: tab.is_answered)
+    return time.perf_counter() - start
 
 
 async def lecture(server: driver.Server) -> list[list[str]]:
@@ -122,6 +130,7 @@ async def lecture(server: driver.Server) -> list[list[str]]:
     )
     students = await asyncio.gather(*joining)
     times: dict[str, list[float]] = {"The next scene": [], "The tally": [], "The answer": []}
+    times[OWN_COPY] = []
     slide: Slide
     for place, slide in enumerate(scenes.slides):
         shown = place, bool(slide.question)
@@ -134,12 +143,13 @@ async def lecture(server: driver.Server) -> list[list[str]]:
             times["The tally"].append(counted)
             times["The answer"].append(revealed)
         require(students[0].stage["entries"], "the scene has a figure")
-        await _touch(students)
+        if touched := await _touch(students):
+            times[OWN_COPY].append(touched)
         await asyncio.sleep(TALKING)
     require(not any(tab.notices for tab in [teacher, *students]), "nothing is refused")
     rows = []
     for name, taken in times.items():
-        missed = " (miss)" if max(taken) > TARGET else ""
+        missed = " (miss)" if max(taken) > TARGET and name != OWN_COPY else ""
         rows.append(
             [name, str(len(taken)), ms(sorted(taken)[len(taken) // 2]), ms(max(taken)) + missed]
         )
@@ -153,7 +163,7 @@ def run() -> list[Table]:
         f"Milliseconds from the teacher's click until the last of {STUDENTS} students has been "
         "sent the next scene or the answer, and from the last student's answer until the teacher's "
         f"tally has them all. The server is newly started. The teacher stays {TALKING} s on each "
-        "scene of the example lecture, while a third of the students move its sliders. The tabs "
+        "scene of the example lecture, after every student has moved a slider. The tabs "
         "speak the browser's protocol, and share the server's cores. Target: 1,000."
     )
     return [Table("A lecture", note, ["What arrives", "Times", "Median", "Worst"], rows)]

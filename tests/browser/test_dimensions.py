@@ -30,7 +30,9 @@ def test_noise_is_added_by_mouse_finger_and_keys(visit):
     lead, box = element(page, "lead"), slider(page, "Noise features").bounding_box()
     middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     drag_pixels(page, middle, (box["x"], middle[1]), let_go=False)
-    expect(lead).to_contain_text(f"KNN's cross-validated accuracy at k = 5 is {score(5, 0)}")
+    expect(lead).to_contain_text(
+        f"no noise features, the cross-validated accuracy is {score(5, 0)}"
+    )
     expect(element(page, "row-key")).to_contain_text("0 of its 5 neighbours")
     page.mouse.up()
 
@@ -38,7 +40,8 @@ def test_noise_is_added_by_mouse_finger_and_keys(visit):
     expect(lead).to_contain_text(f"to {score(5, 500)}.")
     slider(page).press("ArrowLeft")
     figure(page, "score-by-noise").get_by_role("application").press("ArrowLeft")
-    expect(lead).to_contain_text(f"at k = 4 from {score(4, 0)} to {score(4, 200)}.")
+    expect(lead).to_contain_text("with k = 4,")
+    expect(lead).to_contain_text(f"from {score(4, 0)} to {score(4, 200)}.")
     expect(figure(page, "row-neighbours")).to_have_attribute("data-k", "4")
 
     page.get_by_text("What is the curse of dimensionality?").click()

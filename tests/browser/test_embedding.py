@@ -99,6 +99,7 @@ def test_an_image_has_a_slides_shape_and_names_its_data_and_settings(visit):
 def test_a_link_opens_on_its_figure(visit):
     author = visit("lesson")
     author.get_by_role("tab", name="Why k matters").click()
+    author.get_by_text("Optional: measure the error at every k").click()
     choose(element(author, "twenty-models"), "Copy a link to it")
     address = author.get_by_label("Link to this picture").input_value()
     reader = visit(address, wait=False)

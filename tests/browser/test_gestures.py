@@ -147,6 +147,7 @@ def test_the_pad_keeps_still_while_the_headline_changes(visit, width):
     page.get_by_role("button", name="Clear").click()
     expect(lead := element(page, "lead")).to_have_text("Draw a digit, or choose an example.")
     pad, short = figure(page, "pad"), lead.bounding_box()["height"]
+    pad.evaluate("pad => pad.scrollIntoView({ block: 'end' })")  # clear of the pinned sliders
     places = [pixel(pad, (50, y)) for y in range(90, 10, -10)]
     before = pad.bounding_box()
     page.mouse.move(*places[0])
