@@ -58,6 +58,7 @@ def show(
     pen: bool = False,
     beside: Sequence[str] = (),
     data_only: Mapping[str, object] | None = None,
+    without_words: Mapping[str, object] | None = None,
     prediction: Callable[[], Prediction | None] = lambda: None,
     about: Live[Sequence[str]] = (),
 ) -> None:
@@ -70,7 +71,7 @@ def show(
     a finger can take it in any direction. Otherwise a finger that moves up or down scrolls the page
     and edits nothing, unless the figure is for a `pen`.
 
-    The last four options are for showing the figure alone: see `Exhibit`.
+    The last five options are for showing the figure alone: see `Exhibit`.
     """
 
     table = None if numbers is None else Numbers(name, title, numbers)
@@ -99,7 +100,12 @@ def show(
     hidden: Any = {"map": None, "marks": [], "numbers": [], "handle": None, "alt": QUESTION_OPEN}
     concealed = None if data_only is None else {**hidden, **data_only}
     exhibit = Exhibit(
-        lambda: live.now(title), tuple(beside), concealed, prediction, lambda: live.now(about)
+        lambda: live.now(title),
+        tuple(beside),
+        concealed,
+        prediction,
+        lambda: live.now(about),
+        without_words or {},
     )
     options: Any = {"plotly": True, "room": height + 30, "exhibit": exhibit}
     live.element(name, "shared/figures/figure.js", parts | words, command, **options)
