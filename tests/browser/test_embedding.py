@@ -11,6 +11,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests import driver
+from tests.browser import gestures
 from tests.browser.conftest import PATIENCE
 from tests.browser.gestures import element
 from tests.browser.saving import saved
@@ -82,6 +83,20 @@ def test_an_enlarged_figure_keeps_its_controls_and_goes_back(visit):
     dialog.get_by_role("button", name="Close").click()
     expect(dialog).to_have_count(0)
     assert curve_at(page, 17).bounding_box() == before
+
+
+def test_an_enlargement_closes_when_undo_takes_its_figure_away(visit):
+    page = visit("data")
+    for table in ("Diabetes", "Wine"):
+        gestures.choose(page, "Data", table)
+    matrix = element(page, "confusion-matrix")
+    choose(matrix, "Enlarge")
+    dialog = page.get_by_role("dialog", name="Enlarged figure")
+    expect(element(dialog, "confusion-matrix")).to_be_visible()
+    page.keyboard.press("Control+z")  # a regression has no confusion matrix
+    expect(dialog).to_have_count(0)
+    expect(matrix).to_have_count(0)
+    expect(page.get_by_role("slider", name="k", exact=True)).to_be_visible()
 
 
 def test_an_image_has_a_slides_shape_and_names_its_data_and_settings(visit):

@@ -41,6 +41,9 @@ export async function enlarge(names) {
   tab.append(dialog);
   stage.show(nodes.map((node) => ({ role: node.dataset.role, node })));
   dialog.showModal();
+  // Undo can lead to a page that does not have this figure.
+  const watcher = new MutationObserver(() => nodes[0].isConnected || dialog.close());
+  watcher.observe(stage.rows.figure, { childList: true });
   addEventListener("fullscreenchange", () => document.fullscreenElement || dialog.close(), {
     signal,
   });
