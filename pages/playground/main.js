@@ -100,12 +100,16 @@ class Playground {
 
   imageSource() {
     const { short_labels: labels, targets, values, names } = this.drawing;
-    const shown = labels.length ? [...new Set(targets)].sort((a, b) => a - b) : values;
+    const [low, high] = values;
+    const steps = [0, 0.25, 0.5, 0.75, 1].map((share) => low + share * (high - low));
+    const shown = labels.length ? [...new Set(targets)].sort((a, b) => a - b) : steps;
     const words = (target) => labels[target] ?? `${+target.toPrecision(4)}`.replace("-", "−");
     const entries = shown.map((target) => [this.look(target), words(target)]);
     // On a stage, the axes keep their shape by themselves.
     const keepsShape = !this.parts.chart.layout.yaxis.scaleanchor;
-    return { plot: this.plot, legend: [[null, `${names[2]}:`], ...entries], keepsShape };
+    // Among dense points, the query's marker can cover its neighbours. The words still give them.
+    const result = [this.verdict?.sentence, this.verdict?.working].filter(Boolean);
+    return { plot: this.plot, legend: [[null, `${names[2]}:`], ...entries], keepsShape, result };
   }
 
   // A target is a class's number or a regression's value. `which` gives its index in the looks, and

@@ -185,6 +185,6 @@ export class Toolbar {
     number.oninput = () =>
       Number.isFinite(number.valueAsNumber) && (scale.value = this.target = number.valueAsNumber);
     const end = (value) => element("span", { className: "knn-muted" }, `${rounded(value)}`);
-    return [number, end(min), scale, end(max)];
+    return [number, element("div", { className: "knn-group" }, end(min), scale, end(max))];
   }
 }

@@ -8,9 +8,10 @@ import { Plot } from "./plot.js";
 const [WIDTH, HEIGHT, SCALE, MARGIN] = [800, 450, 2.4, 16];
 // Plotly's part of the image cannot load the page's font, and its words would overlap in another.
 const FONT = "Arial, sans-serif";
+const LINE = 20; // the height of a line of words
 const MOST_ENTRIES = 24; // of a legend
 
-/** For each figure on the page, by its name: a function that gives its plot and its legend. */
+/** For each figure on the page, by its name: a function that gives its plot, legend and result. */
 export const sources = new Map();
 
 /** The marks of a legend of [look, words] that starts at this height, and the height below it. */
@@ -22,7 +23,7 @@ function legendMarks(pen, legend, top) {
   let [x, y] = [MARGIN, top + 10];
   for (const [look, words] of entries) {
     const room = pen.measureText(words).width + (look ? 32 : 16);
-    if (x + room > WIDTH && x > MARGIN) [x, y] = [MARGIN, y + 20];
+    if (x + room > WIDTH && x > MARGIN) [x, y] = [MARGIN, y + LINE];
     if (look) marks.push({ type: "dots", x: [x + 5], y: [y], looks: [look], size: 5 });
     const at = { x: [x + (look ? 15 : 0)], y: [y] };
     marks.push({ type: "text", ...at, words: [words], colour: "text", align: "left" });
@@ -52,7 +53,7 @@ function copyOf(plot, height, keepsShape) {
 }
 
 export async function saveImage(name, title, subtitle) {
-  const { plot, legend, keepsShape } = sources.get(name)();
+  const { plot, legend, keepsShape, result = [] } = sources.get(name)();
   const theme = { ...plot.theme, font: FONT };
   const pen = element("canvas", { width: WIDTH * SCALE, height: HEIGHT * SCALE }).getContext("2d");
   pen.scale(SCALE, SCALE);
@@ -62,8 +63,9 @@ export async function saveImage(name, title, subtitle) {
   pen.font = `600 21px ${theme.font}`;
   pen.fillText(title, MARGIN, 30, WIDTH - 2 * MARGIN);
   pen.font = `14px ${theme.font}`;
-  pen.fillText(subtitle, MARGIN, 51, WIDTH - 2 * MARGIN);
-  const [key, top] = legendMarks(pen, legend, 60);
+  for (const [at, line] of [subtitle, ...result].entries())
+    pen.fillText(line, MARGIN, 51 + at * LINE, WIDTH - 2 * MARGIN);
+  const [key, top] = legendMarks(pen, legend, 60 + result.length * LINE);
   draw(pen, key, { to: (...at) => at, box: { left: 0, top: 0, width: WIDTH, height: top }, theme });
 
   const copy = copyOf(plot, HEIGHT - top - 6, keepsShape);
