@@ -40,18 +40,24 @@ def show() -> None:
         f"the green line. We take three different training sets of {SIZE} points. A perfect "
         "model would change colour exactly at the green line.",
     )
-    prose.paragraph(
-        "**With a small k, the mistakes are different each time.** Each map has small wrong "
-        "areas, in different places. The prediction depends on which points we took. This is "
-        "high **variance**, and it causes overfitting."
+    same_k.show(
+        MOONS,
+        1,
+        html.bold("With a small k, the mistakes are different each time."),
+        " Each map has small wrong areas, in different places. The prediction depends on which "
+        "points we took. This is high ",
+        html.bold("variance"),
+        ", and it causes overfitting.",
     )
-    same_k.show(MOONS, 1)
-    prose.paragraph(
-        "**With a very large k, the mistake is the same each time.** The three maps are "
-        "similar, but none of them follows the curves of the green line. This is high "
-        "**bias**, and it causes underfitting."
+    same_k.show(
+        MOONS,
+        MOST_K - 1,  # odd, so that no ties distract from the boundary
+        html.bold("With a very large k, the mistake is the same each time."),
+        " The three maps are similar, but none of them follows the curves of the green line. "
+        "This is high ",
+        html.bold("bias"),
+        ", and it causes underfitting.",
     )
-    same_k.show(MOONS, MOST_K - 1)  # odd, so that no ties distract from the boundary
     prose.paragraph("A good k is between these two, so that both bias and variance are low.")
     # A link that has set one of its controls opens the section.
     is_open = Setting("bias-variance-measured", K() != K.low or bool(TASK.get()))

@@ -11,7 +11,7 @@ from knn_core.maps.decision import decision_maps
 from knn_core.model import Model
 from pages.lesson import alone
 from pages.lesson.theory import parts
-from pages.shared.figures import charts, figure, plane
+from pages.shared.figures import charts, figure, html, plane
 from pages.shared.figures.marks import Mark
 from pages.shared.session import jobs
 from pages.shared.session.drawing import Drawing
@@ -19,8 +19,10 @@ from pages.shared.session.drawing import Drawing
 SETS = 3
 
 
-def show(first: Sample, k: int) -> None:
-    """A row of decision maps: of this sample, and of the samples with the following seeds."""
+def show(first: Sample, k: int, *result: html.Content) -> None:
+    """The result, above the decision maps of this sample and of those with the following seeds."""
+    words = f"training-sets-at-{k}"
+    html.show(words, html.tag("p", *result))
     frame = charts.bare(parts.PLANE, to_scale=True) | {"data": [jobs.cached(true_boundary, first)]}
     names = {number: f"training-set-{number}-at-{k}" for number in range(1, SETS + 1)}
     for number, column in enumerate(st.columns(SETS, gap="small"), 1):
@@ -34,7 +36,7 @@ def show(first: Sample, k: int) -> None:
                 map=jobs.cached(_map, drawing, k),
                 points=[plane.dots(drawing) | {"size": 2.5}],
                 numbers=drawing.table.copy,
-                beside=[name for other, name in names.items() if other != number],
+                beside=[words, *(name for other, name in names.items() if other != number)],
                 about=[f"{len(drawing)} example points", *alone.settings(Model(k))],
                 data_only={},
                 legend=[((parts.BEST, "line"), "True boundary")],

@@ -6,6 +6,7 @@ import { draw, paint, themeOf } from "./marks.js";
 
 const GRID = "rgba(125,134,150,0.2)";
 const CLEAR = "rgba(0,0,0,0)";
+const SMALLEST_TITLE = 10; // px
 
 function template({ text, paper, font: family }) {
   const font = { color: text, family, size: 13 };
@@ -74,6 +75,7 @@ export class Plot {
     const { xaxis: x, yaxis: y } = this.graph._fullLayout ?? {};
     if (!x?._length) return;
     if (this.shrink(this.graph._fullLayout._size.h - y._length)) return this.drawChart(this.chart);
+    this.fitTitles(x, y);
     const box = { left: x._offset, top: y._offset, width: x._length, height: y._length };
     const key = JSON.stringify([box, x.range, y.range, this.drawnSize, this.theme]);
     const to = (across, up) => [box.left + x.c2p(across), box.top + y.c2p(up)];
@@ -89,6 +91,23 @@ export class Plot {
     }
     this.drawMap(this.map);
     this.moved();
+  }
+
+  /** Plotly centres a title on its axis, and cuts off what does not fit. Use smaller letters. */
+  fitTitles(x, y) {
+    const { width, height } = this.graph._fullLayout;
+    for (const [axis, side] of [
+      [x, width],
+      [y, height],
+    ]) {
+      const title = this.graph.querySelector(`.${axis._id}title`);
+      if (!title) continue;
+      const middle = axis._offset + axis._length / 2;
+      const scale = (2 * Math.min(middle, side - middle) - 2) / title.getBBox().width;
+      if (scale >= 1) continue;
+      const size = Math.floor(parseFloat(title.style.fontSize) * scale);
+      title.style.fontSize = `${Math.max(size, SMALLEST_TITLE)}px`;
+    }
   }
 
   /** Axes that keep their shape leave height to spare. Offer it, and say if the styles took it. */

@@ -40,7 +40,9 @@ export default function mount(root, { send, redraw }) {
       const name = root.parentElement.dataset.element;
       const value = connection.pending.findLast((edit) => edit.element === name)?.value;
       slider.draw(parts.range, value ?? parts.value, parts.text);
-      slider.value.style.minWidth = parts.room ? `${parts.room * 0.9}ch` : "";
+      slider.value.style.minWidth = parts.room ? `min(${parts.room * 0.9}ch, 100%)` : "";
+      // A slider that goes both ways changes nothing at zero.
+      row.classList.toggle("knn-neutral", parts.range.min < 0 && parts.value === 0);
       write(note, parts.note);
     },
   };
