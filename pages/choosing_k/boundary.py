@@ -67,7 +67,7 @@ def _show_figure(
             title=lambda: f"What KNN predicts at k = {k()}",
             alt=lambda: f"The training rows, and what KNN predicts around them at k = {k()}.",
             beside=["boundary-key", "slider-k"],
-            data_only={},
+            data_only={"title": f"The training rows of {dataset.name}"},
         )
     with guide:
         prose.paragraph(_guide(study, rules, len(columns)))

@@ -127,7 +127,7 @@ def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[
         found = {name: job.final for name, job in lines.items()}
         return {name: one[choices.measure].only(choices.ks) for name, one in found.items() if one}
 
-    def chart() -> figure.Chart:
+    def chart(names_best: bool = True) -> figure.Chart:
         low, high = curve.mean - curve.spread, curve.mean + curve.spread
         traces = [
             charts.band(validation, curve.ks, low, high, BLUE),
@@ -136,7 +136,7 @@ def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[
         for name, other in finished().items():
             place = list(lines).index(name) + 1  # in whatever order they finish
             label = name
-            if name != training:
+            if names_best and name != training:
                 label += f" (best: {measure.text(other.at(other.best_k))} at k = {other.best_k})"
             look = palette.colour(place), charts.DASHES[1 + (place - 1) % 5]
             traces.append(charts.line(label, other.ks, other.mean, *look))
@@ -153,12 +153,12 @@ def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[
         return pd.DataFrame(table | {"Baseline": level})
 
     star, arrow = (best, curve.at(best)), "↑" if measure.sign > 0 else "↓"
+    alt = f"A line chart of training and cross-validated {measure.name} at each k."
     figure.show(
         "score-by-k",
         chart,
         title=f"{measure.title} at each k",
-        alt=f"A line chart of training and cross-validated {measure.name} at each k. "
-        f"The best k is {best}.",
+        alt=f"{alt} The best k is {best}.",
         points=[
             marks.dots(star, [(BLUE, "star")], size=8),
             marks.text(star, [arrow], BLUE, bold=True, shift=(0, -21 * measure.sign)),
@@ -166,6 +166,7 @@ def show(study: Study, rules: Model, choices: Choices, every: KCurve, k: Slider[
         ],
         numbers=numbers,
         beside=["lead", "slider-k"],
+        without_words={"chart": lambda: chart(names_best=False), "points": [], "alt": alt},
         **k.cursor(lambda: [every.at(k())]),
     )
     for job in lines.values():

@@ -19,7 +19,7 @@ from knn_core.support.wording import figures, quoted
 from pages.dimensions import curves
 from pages.dimensions.curves import PLACE, Line
 from pages.dimensions.noise import KNN, Draws, count_text
-from pages.shared.figures import charts, figure, html, marks, palette, plane, projected
+from pages.shared.figures import charts, figure, html, marks, palette, plane, sharing
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
@@ -127,8 +127,11 @@ def _show_one_row(study: Study, model: Model, k: Slider[int]) -> None:
         legend=plane.legend(drawing),
         numbers=numbers,
         beside=["row-key", *curves.SLIDERS],
-        data_only={"marks": [marks.query((0, 0), palette.NEUTRAL)]},
-        prediction=lambda: projected.prediction_of(row.known, now()),
+        # It offers no prediction: that depends on the noise, which the places do not show.
+        data_only={
+            "title": f"{sharing.data_name()}: each row's distance from the query, without noise",
+            "marks": [marks.query((0, 0), palette.NEUTRAL)],
+        },
         height=350,
     )
     html.show("row-key", words, on_click=lambda _: ROW.set(ROW.get() + 1), announced=True)

@@ -61,6 +61,7 @@ def show(search: DigitSearch) -> None:
         handle=lambda: tuple(PLACES[PICKED()] + SIDE / 2),
         height=340,
         beside=["pad", "lead", *pad.CONTROLS],
+        data_only=pad.query_only(),
         prediction=search.prediction,
         about=search.about,
     )

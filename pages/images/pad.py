@@ -46,6 +46,7 @@ SHIFT = Slider(
     "Shift", Setting("digit-shift", 0.0), -images.FURTHEST, images.FURTHEST, images.STRIDE
 )
 SHIFT_AT_PRESS = Setting("digit-shift-at-press", 0.0, linked=False)
+SEEN_TITLE = "The query, in pixels"
 CONTROLS = "slider-k", "slider-digit-shift", "pad-buttons"  # the names of their elements
 
 
@@ -116,26 +117,20 @@ def show(**options: Any) -> None:
 
 
 def show_seen(**options: Any) -> None:
-    def picture() -> Floats:
-        return np.zeros((images.SIDE, images.SIDE)) if (image := seen()) is None else image
-
-    def pixels() -> list[Mark]:
-        return [digit_tiles.image([picture()], 1)]
-
     left, bottom = digit_tiles.places(1, 1)[0]
     figure.show(
         "what-the-model-sees",
-        charts.bare([[left, left + images.SIDE], [bottom, bottom + images.SIDE]], to_scale=True),
-        title="The query, in pixels",
+        _pixel_axes(),
+        title=SEEN_TITLE,
         alt=lambda: f"Your digit as 8 × 8 pixels, {shift_words()}",
-        marks=pixels,
-        numbers=lambda: _pixel_table(picture()),
+        marks=_pixels,
+        numbers=lambda: _pixel_table(_picture()),
         pointer=_slide,
         vertical_drag=False,
         handle=lambda: (left + images.SIDE / 2 + SHIFT(), bottom + images.SIDE / 2),
         height=HEIGHT,
         beside=["pad", "lead", *CONTROLS],
-        data_only={"marks": pixels},
+        data_only={"marks": _pixels},
         **options,
     )
 
@@ -143,6 +138,24 @@ def show_seen(**options: Any) -> None:
         return f"The query is your digit in 8 × 8 pixels, {shift_words()}. Drag it left or right."
 
     html.show("seen-key", note, "note", announced=True)
+
+
+def query_only() -> dict[str, object]:
+    """The parts with which another figure shows only the query, while a question is open."""
+    return {"title": SEEN_TITLE, "chart": _pixel_axes(), "marks": _pixels}
+
+
+def _picture() -> Floats:
+    return np.zeros((images.SIDE, images.SIDE)) if (image := seen()) is None else image
+
+
+def _pixels() -> list[Mark]:
+    return [digit_tiles.image([_picture()], 1)]
+
+
+def _pixel_axes() -> figure.Chart:
+    left, bottom = digit_tiles.places(1, 1)[0]
+    return charts.bare([[left, left + images.SIDE], [bottom, bottom + images.SIDE]], to_scale=True)
 
 
 def shift_words() -> str:

@@ -45,6 +45,11 @@ def show_plane(walk: Walkthrough, data: str) -> None:
         shown, cell = _building(walk) if BUILDING.get() else _searching(walk), walk.pointed()
         return shown if cell is None else [*shown, _outlines(drawn.regions[[cell]], POINTED, 3)]
 
+    def cells_only() -> list[Mark]:
+        if BUILDING.get():
+            return _building(walk)
+        return [marks.paths(drawn.cuts, NEUTRAL, 1), marks.query(walk.query())]
+
     def hover(at: Place | None) -> None:
         place = np.array(at or np.nan)  # a pointer that has left is in no cell
         holds = ((drawn.regions[:, 0] <= place) & (place <= drawn.regions[:, 1])).all(axis=1)
@@ -64,7 +69,7 @@ def show_plane(walk: Walkthrough, data: str) -> None:
         hover=hover,
         height=370,
         beside=["kd-diagram", *BESIDE],
-        data_only={"marks": lambda: [marks.query(walk.query())], "legend": []},
+        data_only={"marks": cells_only, "legend": []},
         about=_about(drawn, data),
     )
 

@@ -112,7 +112,10 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             numbers=numbers,
             height=316,
             beside=[f"neighbours-{partner}", "unscaled-key", "scaled-key", *CONTROLS],
-            data_only={"marks": lambda: [*_axis(scaled), marks.query(query(), palette.NEUTRAL)]},
+            data_only={
+                "title": f"{sharing.data_name()}, {how}",
+                "marks": lambda: [*_axis(scaled), marks.query(query(), palette.NEUTRAL)],
+            },
             about=lambda: [sharing.data_name(), *sharing.model_settings(scaling)],
         )
         html.show(f"{name}-key", caption, announced=True)

@@ -57,5 +57,10 @@ def show(query: Query) -> None:
         numbers=numbers,
         height=170,
         beside=BESIDE_QUERY,
+        data_only={
+            "title": "The query",
+            "chart": charts.bare([[0.0, 0.9], [-0.9, 0.0]], to_scale=True),
+            "marks": lambda: drawn()[:1],
+        },
         prediction=query.prediction,
     )

@@ -86,7 +86,7 @@ def _show_plane(query: Query) -> None:
             vertical_drag=False,
             numbers=numbers,
             height=HEIGHT,
-            **_stage_options(query, at),
+            **_stage_options(query, at, has_every_feature=_has_every_feature(study, view)),
         )
         html.show("view-key", lambda: _caption(study, view, k()), "note")
 
@@ -110,11 +110,15 @@ def _drawing(study: Study, view: FlatView) -> Drawing:
     return Drawing.of_rows(points, target, [*names, study.target_name], origin="the table")
 
 
+def _has_every_feature(study: Study, view: FlatView) -> bool:
+    return bool(view.columns) and len(study.features.names) <= 2
+
+
 def _caption(study: Study, view: FlatView, k: int) -> html.Content:
-    features, train = len(study.features.names), len(study.split.train)
+    train = len(study.split.train)
     said = ["Lines join the query to its nearest neighbours. Click a point to make it the query."]
     details = []
-    if features > 2 or not view.columns:
+    if not _has_every_feature(study, view):
         said.append("KNN uses all the features, so a neighbour can look far away in this figure.")
         kept = view.kept[min(k, len(view.kept)) - 1]
         details.append(f"On average, {kept:.0%} of a row's neighbours also look nearest here.")
@@ -173,9 +177,15 @@ def _show_steps(query: Query) -> None:
 
 
 def _stage_options(
-    query: Query, at: Callable[[], Place | None], has_height: bool = True
+    query: Query,
+    at: Callable[[], Place | None],
+    has_height: bool = True,
+    has_every_feature: bool = True,
 ) -> dict[str, Any]:
-    """With one feature, the query's height is its prediction, so a question shows only its x."""
+    """With one feature, the query's height is its prediction, so a question shows only its x.
+
+    A student can estimate the prediction only from a figure that has every feature.
+    """
 
     def open_query() -> list[Mark]:
         if not (place := at()):
@@ -184,8 +194,11 @@ def _stage_options(
 
     return {
         "beside": BESIDE_QUERY,
-        "data_only": {"marks": open_query},
-        "prediction": query.prediction,
+        "data_only": {
+            "title": lambda: f"The training rows, with {query.name()} as the query",
+            "marks": open_query,
+        },
+        "prediction": query.prediction if has_every_feature else lambda: None,
     }
 
 

@@ -179,3 +179,26 @@ def test_a_page_embedded_with_no_scene_gives_a_figure_that_follows_k(page):
     before, after = (drawn(tab.send({"element": slider, "value": k}).stage) for k in (5, 12))
     assert before.keys() == after.keys()
     assert any(after[name][p] != before[name][p] for name in after for p in ("marks", "points"))
+
+
+def preview_of(visitor, name):
+    link = share(visitor, name, "link")["link"]
+    return previews.request(visitor.space.screen.page, link).result(120)
+
+
+def test_a_question_on_the_nearest_images_shows_the_query():
+    visitor = Visitor("images")
+    shown = previewed(preview_of(visitor, "nearest-digits").data_only)["nearest-digits"]
+    assert shown["marks"] == on_page(visitor, "what-the-model-sees")["marks"]
+
+
+def test_a_question_that_shows_the_curve_does_not_mark_the_best_k():
+    preview = preview_of(Visitor("choosing_k"), "score-by-k")
+    assert "best k" in json.dumps(previewed(preview.whole)["score-by-k"])
+    assert "best" not in json.dumps(previewed(preview.without_words))
+
+
+def test_a_plot_that_leaves_out_features_offers_no_prediction():
+    visitor = Visitor("your_data", "wine")
+    visitor.do(Setting("data-tab", "").set, "Neighbours")
+    assert preview_of(visitor, "view").prediction is None

@@ -146,7 +146,7 @@ def _map(name: str, pictures: list[Picture], k: Callable[[], int]) -> None:
         points=lambda: [pictures[STEP()].dots],
         beside=BESIDE,
         about=ABOUT,
-        data_only={},
+        data_only={"title": lambda: f"{SIZES[STEP()]:,} training points, k = {k()}"},
         numbers=lambda: pictures[STEP()].drawing.table,
         height=340,
     )
