@@ -63,9 +63,9 @@ def test_a_question_hides_the_answer_through_a_reload_until_the_student_answers(
         }).observe(document, { subtree: true, childList: true, characterData: true })"""
     )
     page.goto(address)
-    expect(page.locator(".knn-question")).to_have_text(words)
+    expect(page.locator(".knn-question-text")).to_have_text(words)
     page.reload()
-    expect(page.locator(".knn-question")).to_have_text(words)
+    expect(page.locator(".knn-question-text")).to_have_text(words)
     (student := Playground(page)).click(1, 1)
     student.plot.press("Enter")
     expect(student.plot.locator("canvas").first).to_be_hidden()

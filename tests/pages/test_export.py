@@ -339,7 +339,7 @@ def test_a_tuned_model_is_tuned_again_or_says_which_score_it_prints(name, thresh
     assert "another release may choose" in analyst.said and "exactly the same" not in analyst.said
     printed, *_ = plain(analyst, "your_data").values()
     assert analyst.table("prints-your_data")[0][1:] == [printed, f"{analyst.score:.3f}"]
-    assert "cannot tune afresh" in analyst.said
+    assert "cannot repeat the tuning" in analyst.said
     assert library(analyst.slide("k", 2), "your_data").splitlines()[0][1:] in analyst.words("lead")
 
 
@@ -386,7 +386,8 @@ def test_scaling_follows_a_changed_unit():
 def test_dimensions_includes_the_linear_model():
     visitor = Visitor("dimensions", "iris").do(FOLDS.set, 2).do(PLACE.set, 5)
     scores = list(plain(visitor, "noise_columns").values())
-    assert [scores[at] for at in (0, 4, 1, 5)] == numbers_in(visitor.words("lead"))
+    assert [scores[at] for at in (0, 4)] == numbers_in(visitor.words("lead"))
+    assert [scores[at] for at in (1, 5)] == numbers_in(visitor.words("score-key"))
     assert scores[6:] == numbers_in(visitor.do(remedies.OPEN.set, True).words("remedies-key"))
     table = visitor.numbers("score-by-noise").join(visitor.numbers("remedies"), rsuffix=" again")
     table = table[["KNN", "Logistic regression", "Feature selection", "PCA"]].to_numpy()

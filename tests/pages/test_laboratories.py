@@ -20,7 +20,7 @@ LEADS = {
     "scaling": rf"at k = \d+ (from {SCORE} to|is {SCORE} unscaled, and) {SCORE}"
     "|Scaling changes nothing",
     "choosing_k": rf"k = \d+ has a cross-validated .* of {SCORE}",
-    "dimensions": rf"100 noise features .* at k = \d+ (at|from {SCORE} to) {SCORE}\. L\w+ regr",
+    "dimensions": rf"k = \d+, adding 100 noise features .* (at|from {SCORE} to) {SCORE}\.",
 }
 MAIN_FIGURES = {
     "scaling": {"neighbours-unscaled", "neighbours-scaled"},
@@ -61,7 +61,7 @@ AWKWARD = {
     "constant columns": (twelve(v=7.0, w=0.0), "12 training rows"),
     "categories": (twelve(u=list("pqrpqrpqqrrp"), v=list("xxxxyyyyzzzz")), "12 training rows"),
     "gaps": (twelve(v=[1.5, None, 0.3, 4.1] * 3), "have 3 missing values"),
-    "in time": (table(np.linspace(0, 9, 40).round(2), date=DAYS), "12 more are held out"),
+    "in time": (table(np.linspace(0, 9, 40).round(2), date=DAYS), "Another 12 rows are test rows"),
 }
 
 
@@ -118,7 +118,8 @@ def test_a_stored_link_opens_the_figures_that_it_has_settings_for(page, shown):
 
 
 def test_a_section_that_a_link_opened_stays_open_when_its_setting_returns_to_the_default():
-    visitor = Visitor("choosing_k").do(boundary.ONE_FEATURE.set, True)
+    visitor = Visitor("choosing_k").open_link(VERSION_2["choosing_k"].text)
+    visitor.do(boundary.ONE_FEATURE.set, True)
     assert "boundary" in figures(visitor.use("Use only one feature", False))
 
 
@@ -135,4 +136,4 @@ def test_the_laboratories_agree():
     score = re.search(f"accuracy of ({SCORE})", visitor.words("lead"))[1]
     scores = open_sections(visitor.go_to("scaling")).words("scores")
     assert f"Standard{score}" in scores.replace(" ", "")
-    assert f"at k = 1 from {score} to" in visitor.go_to("dimensions").words("lead")
+    assert f"accuracy from {score} to" in visitor.go_to("dimensions").words("lead")

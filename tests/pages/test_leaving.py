@@ -31,7 +31,7 @@ if free := os.environ.get("FREE_MB"):
     memory.free = lambda large: int(free) * memory.MB
 
 # Housekeeping must outlast a fault.
-def fail_once():
+def fail_once(**_):
     visitors.forget_closed_tabs = forget
     raise RuntimeError("A fault that the test made")
 
