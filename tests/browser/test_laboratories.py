@@ -1,4 +1,5 @@
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ def test_a_k_dragged_along_the_curve_is_tested_and_follows_the_visitor(visit):
     assert numbers.loc[25, "Cross-validated accuracy"] == pytest.approx(0.976)
     for title in ("Scaling", "Dimensions"):
         driver.go_to(page, title)
-        expect(element(page, "lead")).to_contain_text("with k = 9,")
+        expect(element(page, "lead")).to_contain_text(re.compile(r"k = 9\b"))
 
 
 @pytest.mark.parametrize("path", ["scaling", "choosing-k", "dimensions"])
