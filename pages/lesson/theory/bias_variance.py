@@ -216,6 +216,7 @@ def _error_curves(
         beside=BESIDE,
         about=ABOUT,
         alt=f"The error at each k. The test error is lowest at k = {test.argmin() + 1}.",
+        without_words={"alt": "The test error and the training error at each k."},
         **K.cursor(lambda: [test[K() - 1]]),
         numbers=lambda: pd.DataFrame(columns | other_columns),
         height=340,
