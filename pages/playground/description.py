@@ -1,11 +1,9 @@
 """What the playground shows, for a list of scenes, a question and a saved image."""
 
-import numpy as np
-
 from knn_core.support.checks import InputError
 from knn_core.support.wording import counted
 from pages.playground import answer, shown
-from pages.shared.figures import sharing
+from pages.shared.figures import plane, sharing
 from pages.shared.session.questions import Prediction
 
 
@@ -26,13 +24,10 @@ def prediction() -> Prediction | None:
     if not k:
         return None
     try:
-        value = answer.rank(drawing, shown.seen("query"), shown.rules(k)).explain(k).prediction
+        one = answer.rank(drawing, shown.seen("query"), shown.rules(k)).explain(k)
     except InputError:  # the playground's prompt gives the cause
         return None
-    if not drawing.labels:
-        return Prediction((), float(value))
-    present = tuple(drawing.labels[at] for at in np.unique(drawing.numbers))
-    return Prediction(present, drawing.labels[value])
+    return plane.prediction_of(drawing, one)
 
 
 def _data_name() -> str:

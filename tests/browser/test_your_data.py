@@ -97,7 +97,7 @@ def test_a_row_is_found_clicked_or_typed(visit):
     points = read_table(saved(view))
     row, *place = points.iloc[points.iloc[:, 1].argmax(), :3]
     page.mouse.click(*pixel(view, place))
-    expect(answer).to_contain_text(f"row {row:.0f} is")
+    expect(answer).to_contain_text(f"row {row:.0f}, KNN predicts")
 
     page.get_by_role("button", name="A new row").click()
     page.get_by_label("proline", exact=True).fill("9000")

@@ -149,11 +149,9 @@ def _click(sent: Any) -> Reply | None:
             PRESENTED.set(True)
             return {"open": address}
         case ["preview", int(place)]:
-            chosen = replace(scenes, slides=(scenes.slides[place],)).finished()
-            return {"open": f"homework#list={list_file.for_address(chosen)}"}
+            return {"open": f"homework#list={list_file.for_address(scenes.finished(place))}"}
         case ["homework", int() | None as place]:
-            chosen = scenes if place is None else replace(scenes, slides=(scenes.slides[place],))
-            return {"address": f"homework#list={list_file.for_address(chosen.finished())}"}
+            return {"address": f"homework#list={list_file.for_address(scenes.finished(place))}"}
         case ["save"]:
             downloads.prepare("scenes.json", _File(scenes))
         case [["open"], str(content)]:

@@ -29,6 +29,8 @@ class Teacher(Viewer):
         place, revealed = int(saved.get("place", 0)), set(saved.get("revealed", []))
         super().__init__()
         self._open(scenes, str(saved.get("secret", "")), place, revealed)
+        if saved.get("has_ended"):  # a reload must not start another class
+            self.room.end()
 
     def _open(self, scenes: SlideList, secret: str, place: int, revealed: set[int]) -> None:
         place = previews.prepare_from(scenes, place, for_class=True)
@@ -43,7 +45,7 @@ class Teacher(Viewer):
         own = {"place": room.place, "shows_address": self.shows_address}
         own["shows_tally"] = self.shows_tally
         if not self._is_open():
-            return own
+            return own | {"has_ended": True}
         revealed = [place for place, poll in enumerate(room.polls) if poll.is_revealed]
         return own | {"code": room.code, "secret": room.secret, "revealed": revealed}
 

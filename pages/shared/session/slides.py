@@ -36,12 +36,13 @@ class SlideList:
         if max(map(len, [self.title, *(slide.title for slide in self.slides)])) > LONGEST_TITLE:
             raise InputError(f"A title can have up to {LONGEST_TITLE} characters.")
 
-    def finished(self) -> "SlideList":
-        """Itself, if every question can be asked. Otherwise InputError names the first fault."""
-        for number, slide in enumerate(self.slides, 1):
-            if slide.question and slide.question.fault:
-                raise InputError(f"Scene {number} is unfinished. {slide.question.fault}")
-        return self
+    def finished(self, only: int | None = None) -> "SlideList":
+        """The list, or only its scene at one place. InputError names an unfinished question."""
+        places = range(len(self.slides)) if only is None else [only]
+        for place in places:
+            if (question := self.slides[place].question) and question.fault:
+                raise InputError(f"Scene {place + 1} is unfinished. {question.fault}")
+        return SlideList(self.title, tuple(self.slides[place] for place in places))
 
     def record(self) -> dict[str, Any]:
         return {"title": self.title, "scenes": [asdict(slide) for slide in self.slides]}

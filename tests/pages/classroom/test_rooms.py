@@ -291,3 +291,10 @@ def test_the_teacher_can_hide_the_tally_until_the_answer_is_revealed():
 
 def test_a_student_is_told_the_tolerance():
     assert "up to 0.0137 too high or too low" in join(present(asking(NUMBER))).said
+
+
+def test_a_reload_after_the_end_starts_no_class():
+    scenes = asking(None)
+    reloaded = present(scenes, present(scenes).press("end").saved)
+    assert "has ended" in reloaded.said and not rooms.is_any_open()
+    assert "Join at" in reloaded.press("start").said

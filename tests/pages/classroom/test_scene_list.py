@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
@@ -10,11 +11,13 @@ from knn_core.support.checks import InputError
 from pages.shared.classroom import list_file
 from pages.shared.classroom.homework import Homework
 from pages.shared.session import backup
+from pages.shared.session.drawing import Drawing
 from pages.shared.session.questions import Question
 from pages.shared.session.scene import Scene
 from pages.shared.session.screen import Element
 from pages.shared.session.slides import SlideList
 from pages.shared.session.state import State
+from tests.pages.playground_visitor import Player
 from tests.viewers import Tab, asking, wait_for_previews
 from tests.visitor import Visitor
 
@@ -190,3 +193,18 @@ def test_a_question_about_a_regression_starts_with_a_tenth_of_the_targets_range(
     visitor.send({"element": "neighbours-scaled", "op": "share", "how": "ask"})
     (slide,) = visitor.space.state.scenes.slides
     assert slide.question.tolerance == 30  # the progression is between 25 and 346
+
+
+def test_a_question_about_the_playgrounds_values_has_a_tolerance_too():
+    player = Player().draw(
+        Drawing(np.array([[1.0, 1], [2, 2], [3, 1]]), np.array([0.0, 20, 50]), ())
+    )
+    player.send({"element": "playground", "op": "share", "how": "ask"})
+    assert player.space.state.scenes.slides[0].question.tolerance == 5
+
+
+def test_trying_one_unfinished_scene_names_its_number():
+    visitor = Visitor("choosing_k")
+    for how in ("add", "ask"):
+        visitor.send({"element": "score-by-k", "op": "share", "how": how})
+    assert "Scene 2 is unfinished" in visitor.click("teach", ["preview", 1]).replies[-1]["notice"]
