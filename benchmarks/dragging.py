@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchmarks.harness import Table, ms, require
+from benchmarks.harness import Table, marked, ms, require
 from benchmarks.room import Room, room
 from knn_core import plain
 from pages.shared.figures import plane
@@ -118,8 +118,8 @@ async def measure(server: Room, case: Case) -> list[object]:
     require(full >= 0.99 * plane.PIXELS, "the full map comes on release")
     times = [seconds for each in draggers for seconds in each.times]
     middle, late = np.quantile(times, [0.5, 0.95])
-    missed = " (miss)" if case.target and late > case.target else ""
-    replies = ms(middle), ms(late) + missed, ms(cpu / len(times))
+    is_missed = case.target and late > case.target
+    replies = ms(middle), marked(ms(late), is_missed), ms(cpu / len(times))
     return [case.name, case.visitors, *replies, f"{held:,}", f"{full:,}", ms(released)]
 
 

@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable
 
-from benchmarks.harness import Table, large_table, require
+from benchmarks.harness import Table, large_table, marked, require
 from benchmarks.room import Room, room
 from tests.client import Client
 
@@ -57,7 +57,7 @@ async def among(count: int, act: Callable[[Client], Awaitable[None]]) -> list[st
         for task in tasks:
             task.cancel()
     fair = max(alone, cpu * (count + 1) / (os.cpu_count() or 1))
-    ratio = f"{took / fair:.1f}×" + " (miss)" * (took > MOST * fair)
+    ratio = marked(f"{took / fair:.1f}×", took > MOST * fair)
     return [f"{alone:.1f}", f"{fair:.1f}", f"{took:.1f}", ratio]
 
 

@@ -44,9 +44,14 @@ def ms(seconds: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
+def marked(text: str, is_missed: object) -> str:
+    """A figure, with a mark if it misses its target."""
+    return f"{text} (miss)" if is_missed else text
+
+
 def ratio(peer: float, ours: float, target: float | None = None) -> str:
     """How many times faster we are, marked if that misses the target."""
-    return f"{peer / ours:.1f}×" + (" (miss)" if target and peer / ours < target else "")
+    return marked(f"{peer / ours:.1f}×", target and peer / ours < target)
 
 
 def require(right: object, claim: str) -> None:

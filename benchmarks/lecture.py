@@ -6,11 +6,12 @@ import random
 import time
 import urllib.request
 from collections.abc import Callable
+from statistics import median
 from typing import Any
 
 from websockets.asyncio.client import connect
 
-from benchmarks.harness import Table, ms, require
+from benchmarks.harness import Table, marked, ms, require
 from pages.shared.classroom import list_file, list_panel
 from pages.shared.session.slides import Slide
 from tests import driver
@@ -149,10 +150,8 @@ async def lecture(server: driver.Server) -> list[list[str]]:
     require(not any(tab.notices for tab in [teacher, *students]), "nothing is refused")
     rows = []
     for name, taken in times.items():
-        missed = " (miss)" if max(taken) > TARGET and name != OWN_COPY else ""
-        rows.append(
-            [name, str(len(taken)), ms(sorted(taken)[len(taken) // 2]), ms(max(taken)) + missed]
-        )
+        worst = marked(ms(max(taken)), max(taken) > TARGET and name != OWN_COPY)
+        rows.append([name, str(len(taken)), ms(median(taken)), worst])
     return rows
 
 

@@ -11,7 +11,7 @@ from statistics import median
 import numpy as np
 from playwright.sync_api import Locator, Page
 
-from benchmarks.harness import Table, large_table, ms, require
+from benchmarks.harness import Table, large_table, marked, ms, require
 from tests import driver
 from tests.browser.gestures import choose, finish, open_panel, open_sections
 
@@ -147,7 +147,7 @@ def _visit(page: Page, title: str, dragged: Timings, others: Timings) -> None:
 def _table(title: str, note: str, timings: dict[str, Timings], targets: dict[str, float]) -> Table:
     def cell(data: str, key: tuple[str, str]) -> str:
         times = timings[data].get(key)
-        return ms(median(times)) + " (miss)" * (median(times) > targets[data]) if times else "–"
+        return marked(ms(median(times)), median(times) > targets[data]) if times else "–"
 
     keys = dict.fromkeys(key for each in timings.values() for key, times in each.items() if times)
     rows = [[*key, *(cell(data, key) for data in timings)] for key in keys]

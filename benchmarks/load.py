@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import Table, large_table, ms, require
+from benchmarks.harness import Table, large_table, marked, ms, require
 from benchmarks.room import PAGES, memory_of, room
 from tests import driver
 from tests.client import Client
@@ -18,13 +18,16 @@ MOST_MEMORY, NEAR_IDLE = 2000, 150  # MB
 
 def edit_times(edits: list[float]) -> list[str]:
     middle, late, worst = np.quantile(edits, [0.5, 0.95, 1])
-    return [ms(middle), ms(late) + " (miss)" * int(late > 0.1), ms(worst)]
+    return [ms(middle), marked(ms(late), late > 0.1), ms(worst)]
 
 
 def memory_figures(idle: float, sizes: list[int], after: float) -> list[str]:
     peak = max(sizes) / 2**20
-    over, stays = " (miss)" * (peak > MOST_MEMORY), " (miss)" * (after > idle + NEAR_IDLE)
-    return [f"{idle:,.0f}", f"{peak:,.0f}{over}", f"{after:,.0f}{stays}"]
+    return [
+        f"{idle:,.0f}",
+        marked(f"{peak:,.0f}", peak > MOST_MEMORY),
+        marked(f"{after:,.0f}", after > idle + NEAR_IDLE),
+    ]
 
 
 async def every_page(name: str, *words: object) -> tuple[Table, list[str]]:
@@ -38,9 +41,9 @@ async def every_page(name: str, *words: object) -> tuple[Table, list[str]]:
         memory = memory_figures(idle, sizes, await full.left_by(clients))
     rows = []
     for place, step in steps.items():
-        missed = " (miss)" * (step.last > max(3 * alone[place].last, 3))
+        last = marked(f"{step.last:.2f}", step.last > max(3 * alone[place].last, 3))
         each = ms(step.cpu / VISITORS)
-        rows.append([place, f"{alone[place].last:.2f}", f"{step.last:.2f}{missed}", each])
+        rows.append([place, f"{alone[place].last:.2f}", last, each])
     note = (
         f"Seconds until the whole answer is in, for one visitor and for the last of {VISITORS} who "
         "ask at the same moment, each time on a newly started server. Target: 3× the time alone, "

@@ -10,7 +10,7 @@ from pykdtree.kdtree import KDTree
 from sklearn.datasets import load_breast_cancer, load_digits, load_wine
 from sklearn.neighbors import KNeighborsClassifier
 
-from benchmarks.harness import Table, ms, ratio, require, timed
+from benchmarks.harness import Table, marked, ms, ratio, require, timed
 from knn_core import KNNClassifier, decision_maps, vote_maps
 from knn_core.datasets.generated import Sample
 from knn_core.maps import tiles
@@ -48,7 +48,7 @@ def one_k_row(name: str, points: NDArray, labels: NDArray, weights: str) -> list
         theirs = predict(KNeighborsClassifier(k, weights=weights), points, labels, some)
         require((maps.winners.ravel()[::97] == theirs).all(), f"k = {k} equals scikit-learn's map")
         missed = len(points) <= 5000 and weights == "uniform" and seconds > 0.01
-        row.append(ms(seconds) + (" (miss)" if missed else ""))
+        row.append(marked(ms(seconds), missed))
     return row
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import Browser, Page, expect
 
-from benchmarks.harness import Table, ms, ratio, require
+from benchmarks.harness import Table, marked, ms, ratio, require
 from knn_core.datasets.generated import Sample
 from tests import driver
 from tests.playground_driver import Playground
@@ -159,7 +159,7 @@ def plain(browser: Browser, url: str, n: int) -> dict[str, float]:
 
 
 def within(seconds: float, frames: int) -> str:
-    return ms(seconds) + (" (miss)" if seconds > frames * FRAME + 0.0004 else "")
+    return marked(ms(seconds), seconds > frames * FRAME + 0.0004)
 
 
 def run() -> list[Table]:

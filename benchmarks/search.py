@@ -18,7 +18,7 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks.harness import Table, ms, ratio, require
+from benchmarks.harness import Table, marked, ms, ratio, require
 from benchmarks.search_data import (
     Case,
     clustered,
@@ -118,7 +118,8 @@ def time_peer(peer: Peer, case: Case, right: Floats) -> tuple[float, str]:
     name = "cityblock" if metric == "manhattan" else metric
     theirs = [np.sort(cdist(queries[[q]], points[rows[q]], name)[0]) for q in range(first)]
     wrong = not np.allclose(theirs, right[:first], rtol=1e-3, atol=1e-12)
-    return seconds, "≈ " * estimated + ms(seconds) + " †" * wrong
+    text = f"≈ {ms(seconds)}" if estimated else ms(seconds)
+    return seconds, f"{text} †" if wrong else text
 
 
 def describe(case: Case) -> list[object]:
@@ -238,7 +239,7 @@ def three_ways(case: Case) -> list[object]:
     require(all(np.array_equal(rows, answers[0][1]) for _, rows in answers), "the ways agree")
     times = np.min([[best_time(way, 0.03) for way in ways] for _ in range(3)], axis=0).tolist()
     over = times[0] / min(times[1:]) - 1
-    return [*describe(case), *map(ms, times), f"{over:+.0%}" + " (miss)" * (over > 0.25)]
+    return [*describe(case), *map(ms, times), marked(f"{over:+.0%}", over > 0.25)]
 
 
 def chooser() -> Table:

@@ -10,7 +10,7 @@ from typing import Any
 
 from playwright.sync_api import Browser
 
-from benchmarks.harness import Table
+from benchmarks.harness import Table, marked
 from tests import driver
 
 EMPTY = """
@@ -47,7 +47,7 @@ def first_start(browser: Browser, *selectors: str, path: str = "") -> list[float
 
 
 def against(value: float, target: float) -> str:
-    return f"{value:.2f}" if value <= target else f"{value:.2f} (miss)"
+    return marked(f"{value:.2f}", value > target)
 
 
 def run() -> list[Table]:

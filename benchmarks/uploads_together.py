@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 
-from benchmarks.harness import Table, require
+from benchmarks.harness import Table, marked, require
 from benchmarks.room import Room, memory_of, room
 from knn_core import Model
 from knn_core.datasets import Dataset
@@ -130,7 +130,7 @@ async def on_one_page(full: Room, page: str, uploads: list[Upload]) -> list[str]
     times = [client.seen - start for client in clients if client.seen]
     require(len(times) == len(clients), f"everyone has their own headline on {page}")
     await full.left_by([*clients])
-    last = f"{max(times):.1f}" + (" (miss)" if max(times) > HEADLINE_WITHIN else "")
+    last = marked(f"{max(times):.1f}", max(times) > HEADLINE_WITHIN)
     return [page, last, f"{step.last:.1f}", f"{step.cpu:.1f}", f"{max(sizes) / 2**20:,.0f}"]
 
 
@@ -151,7 +151,7 @@ async def comparison(full: Room, upload: Upload) -> list[str]:
     )
     first = (client.seen or start) - start
     await client.close()
-    return [f"{first:.1f}" + (" (miss)" if first > COMPARISON_WITHIN else ""), f"{final:.1f}"]
+    return [marked(f"{first:.1f}", first > COMPARISON_WITHIN), f"{final:.1f}"]
 
 
 async def measure() -> tuple[list[list[str]], list[list[str]]]:
