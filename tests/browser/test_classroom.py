@@ -142,10 +142,15 @@ def test_a_lecture_and_a_homework(visit):
     for student, result in (ann, "correct"), (bob, "incorrect"), (cy, "correct"):
         button(student, "Next").click()
         type_answer(student, "Because")
+        button(student, "Answer sheet (2 of 2)").click()
+        student.get_by_label("Your name").fill(MARKUP)
         with student.expect_download() as download:
-            button(student, "Answer sheet (2 of 2)").click()
+            button(student, "Download").click()
         rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
-        assert [row["result"] for row in rows] == [result, "not marked"]
+        assert [(row["name"], row["result"]) for row in rows] == [
+            (MARKUP, result),
+            (MARKUP, "not marked"),
+        ]
 
 
 def test_a_homework_in_two_tabs_and_then_for_the_next_user(visit):

@@ -12,11 +12,13 @@ from pages.shared.classroom.viewer import Showing, Viewer
 from pages.shared.figures import html
 from pages.shared.figures.html import Content, tag
 from pages.shared.server import downloads
-from pages.shared.session.questions import AnswerKey
+from pages.shared.session.questions import AnswerKey, one_line
 from pages.shared.session.slides import SlideList
 from pages.shared.session.tracking import watch
 
 MARKS = {True: "correct", False: "incorrect", None: "not marked"}
+HEADS = ["name", "list", "scene", "title", "question", "my answer", "correct answer", "result"]
+LONGEST_NAME = 80  # characters
 _RETURNED = "This browser has kept earlier answers. If they are not yours, press “Start again”."
 _AGAIN = "Start again? Your answers are then deleted from this browser."
 
@@ -27,6 +29,7 @@ class Homework(Viewer):
         self.asked = [place for place, slide in enumerate(scenes.slides) if slide.question]
         self.answers = FrozenMap[int, str]()
         self._restore(saved.get("answers", []))
+        self.asks_for_name = False
         self.has_returned = bool(self.answers)  # on a shared computer, this may be someone else
         self.place = previews.prepare_from(scenes, int(saved.get("place", 0)))
         super().__init__()
@@ -41,8 +44,10 @@ class Homework(Viewer):
 
     def bar(self) -> Content:
         shown, done = self.showing(), watch(lambda: len(self.answers))
+        is_asking = watch(lambda: self.asks_for_name)
+        label = f"Answer sheet ({done} of {len(self.asked)})"
         actions = [
-            html.button(f"Answer sheet ({done} of {len(self.asked)})", sends=["sheet"]),
+            html.button(label, sends=["name"], aria_expanded=is_asking),
             html.button("Start again", sends=["again"], data_confirm=_AGAIN),
         ]
         arrows = cards.arrows(self.scenes, shown.place)
@@ -50,7 +55,8 @@ class Homework(Viewer):
             tag("p", _RETURNED, kind="knn-note") if watch(lambda: self.has_returned) else None
         )
         own = tag("div", actions if done else None, kind="knn-own-answers")
-        return cards.title(self.scenes, shown), own, tag("nav", arrows), returned
+        name = _name_form() if done and is_asking else None
+        return cards.title(self.scenes, shown), own, tag("nav", arrows), name, returned
 
     def panel(self) -> Content:
         shown, key = self.showing(), self.answer_key()
@@ -65,10 +71,14 @@ class Homework(Viewer):
         match sent:
             case ["step", int(step)]:
                 self.place = previews.prepare_from(self.scenes, self.place + step)
-            case ["sheet"]:
-                downloads.save_csv("answer-sheet.csv", self.answer_sheet())
+            case ["name"]:
+                self.asks_for_name = not self.asks_for_name
+            case [["sheet"], {"name": str(typed)}]:
+                name = one_line(typed[:LONGEST_NAME])
+                downloads.save_csv("answer-sheet.csv", self.answer_sheet(name))
+                self.asks_for_name = False
             case ["again"]:
-                self.answers, self.place = FrozenMap(), 0
+                self.answers, self.place, self.asks_for_name = FrozenMap(), 0, False
                 self.forget_changes()
             case ["other tab", []]:  # she has started again there
                 self.answers = FrozenMap()
@@ -77,7 +87,7 @@ class Homework(Viewer):
             case _:
                 self._answer(*cards.answer_in(sent))
 
-    def answer_sheet(self) -> pd.DataFrame:
+    def answer_sheet(self, name: str) -> pd.DataFrame:
         """A row for each question. It gives away no answer to one that is still open."""
         answered = [self.scenes.slides[place] for place in self.answers]
         keys = dict(zip(self.answers, previews.answer_keys(answered), strict=True))
@@ -89,9 +99,8 @@ class Homework(Viewer):
             if answer is not None:
                 key, title = keys[place], slide.title
                 marked = [answer, key.written, MARKS[key.is_correct(answer)]]
-            rows.append([self.scenes.title, place + 1, title, slide.question.text, *marked])
-        heads = ["list", "scene", "title", "question", "my answer", "correct answer", "result"]
-        return pd.DataFrame(rows, columns=heads)
+            rows.append([name, self.scenes.title, place + 1, title, slide.question.text, *marked])
+        return pd.DataFrame(rows, columns=HEADS)
 
     def _restore(self, answers: list[tuple[int, str]]) -> None:
         """Add the answers that the browser has kept. This must not depend on any preview."""
@@ -108,3 +117,9 @@ class Homework(Viewer):
         if place in self.asked and place not in self.answers:
             (key,) = previews.answer_keys([self.scenes.slides[place]])
             self.answers |= {place: key.read(typed)}
+
+
+def _name_form() -> Content:
+    """The name goes on the sheet only. The browser does not keep it, since it may be shared."""
+    field = tag("input", name="name", maxlength=LONGEST_NAME, autocomplete="off", autofocus="")
+    return html.form(tag("label", "Your name", field), submit="Download", sends=["sheet"])

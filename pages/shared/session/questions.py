@@ -130,7 +130,7 @@ class AnswerKey:
             return typed
         if len(typed) > LONGEST_ANSWER:
             raise InputError(f"An answer can have up to {LONGEST_ANSWER} characters.")
-        if not (words := " ".join(typed.encode(errors="replace").decode().split())):
+        if not (words := one_line(typed)):
             raise InputError("Type your answer first.")
         return as_given(read_number(words)) if self.takes_number else words
 
@@ -158,6 +158,11 @@ class AnswerKey:
 
 def _as_shown(value: float) -> float:
     return float(figures(value).replace(",", "").replace("−", "-"))
+
+
+def one_line(typed: str) -> str:
+    """The text with single spaces, and without any half of a character that a browser has cut."""
+    return " ".join(typed.encode(errors="replace").decode().split())
 
 
 def read_number(typed: str) -> float:

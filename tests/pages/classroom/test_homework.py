@@ -16,8 +16,8 @@ SCENES = asking(
 )
 
 
-def sheet(tab):
-    text = tab.press("sheet").download().decode("utf-8-sig")
+def sheet(tab, name=""):
+    text = tab.press("name").press(["sheet"], {"name": name}).download().decode("utf-8-sig")
     return list(csv.DictReader(io.StringIO(text)))
 
 
@@ -62,3 +62,9 @@ def test_the_answer_sheet_marks_what_was_answered_and_holds_no_formula():
     assert [row["scene"] for row in rows] == ["1", "3", "4"]
     assert (rows[1]["question"], rows[1]["my answer"]) == ("'=1+1", "'=SUM(A1:A9)")
     assert "8642" not in str(rows) and "Title 4" not in str(rows)
+
+
+def test_her_name_is_on_every_row_as_text_and_is_not_kept():
+    tab = Tab(Homework(SCENES, {})).answer(0, "B")
+    assert {row["name"] for row in sheet(tab, "=Zoë  \ud83d")} == {"'=Zoë ?"}
+    assert "Zo" not in str(tab.saved) and "Your name" not in tab.said
