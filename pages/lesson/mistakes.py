@@ -59,7 +59,7 @@ def not_scaling() -> None:
             scores,
             ".3f",
             beside=alone.beside("not-scaling-answer", K),
-            about=["Wine data", "13 features", "Euclidean distance", "equal weights"],
+            about=["Wine data", "13 features", "Euclidean distance", "equal vote weights"],
         )
     with words:
         html.finding("not-scaling-answer", sentence)

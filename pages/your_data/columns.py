@@ -122,7 +122,7 @@ def _toolbar(plan: Plan) -> html.Content:
         for role in ROLES
         if plan.has_target or role not in SPLIT_ROLES
     ]
-    equal = parts.action("Equal weights", "equal") if weights.are_changed() else None
+    equal = parts.action("Equal feature weights", "equal") if weights.are_changed() else None
     said = "Change the role to:"
     return [
         html.tag("div", find, equal, kind="knn-row"),

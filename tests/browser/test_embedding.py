@@ -25,7 +25,7 @@ RECORD_WORDS = """() => {
     pen.fillText = function (...given) { words.push(given[0]); fillText.apply(this, given); };
 }"""
 OVERFLOW = """root => Math.max(
-    ...[root, ...root.querySelectorAll(".knn-stage, .knn-stage-words")].flatMap((box) =>
+    ...[root, ...root.querySelectorAll(".knn-stage, .knn-stage > div")].flatMap((box) =>
         [box.scrollHeight - box.clientHeight, box.scrollWidth - box.clientWidth]))"""
 
 
@@ -55,6 +55,7 @@ def test_an_embedded_figure_fits_and_is_live_on_another_site(visit, browser, cou
     author = visit("choosing-k")
     choose(curve_at(author, 17), "Embed it in a web page")
     code = author.get_by_label("Code to embed").input_value()
+    expect(author.get_by_text("its links will not work for students")).to_be_visible()
     (tmp_path / "index.html").write_text(f"<!doctype html>{code}", encoding="utf-8")
     for viewport in driver.LAPTOP, driver.PHONE:
         with browser.new_context(viewport=viewport) as context:
@@ -70,6 +71,21 @@ def test_an_embedded_figure_fits_and_is_live_on_another_site(visit, browser, cou
             assert curve.locator(".knn-plot").bounding_box()["height"] > 250
             expect(frame.locator("input[type=file]")).to_have_count(0)
             assert saved(curve).decode("utf-8-sig").startswith("k,")
+
+
+def test_a_phone_shows_a_pair_of_figures_one_at_a_time(visit):
+    page = visit("scaling?embed=true", wait=False, viewport={"width": 374, "height": 560})
+    shown = page.locator(".knn-figure:visible")
+    for k, name in enumerate(["unscaled", "scaled", "unscaled"], 7):
+        gestures.slider(page).fill(str(k))
+        expect(shown).to_have_attribute("data-k", str(k))
+        expect(shown).to_have_attribute("data-name", f"neighbours-{name}")
+        assert page.locator("body").evaluate(OVERFLOW) <= 1
+        assert shown.locator(".knn-plot").bounding_box()["height"] > 180
+        page.get_by_role("button", name="Show the next one").click()
+    page.set_viewport_size({"width": 900, "height": 560})
+    expect(shown).to_have_count(2)
+    expect(page.get_by_role("button", name="Show the next one")).to_be_hidden()
 
 
 def test_an_enlarged_figure_keeps_its_controls_and_goes_back(visit):

@@ -114,7 +114,7 @@ def test_the_menu_gives_the_neighbours():
 def test_an_image_is_named_after_its_data_and_settings():
     player = Player(k=3, metric="manhattan").tell("share", how="image").tell("scores-image")
     map_, scores = player.replies
-    settings = "unscaled · Manhattan distance · equal weights"
+    settings = "unscaled · Manhattan distance · equal vote weights"
     assert map_["title"] == "Decision map and nearest neighbours"
     assert map_["subtitle"].endswith(f", 100 points · k = 3 · {settings}")
     assert scores["subtitle"].endswith(f", 100 points · {settings}")

@@ -78,7 +78,8 @@ def previewed(entries):
 
 
 def share(visitor, name, how):
-    return visitor.send({"element": name, "op": sharing.OPERATION, "how": how}).replies.pop()
+    edit = {"element": name, "op": sharing.OPERATION, "how": how, "origin": "https://knn.example"}
+    return visitor.send(edit).replies.pop()
 
 
 def slider_faults(visitor):

@@ -26,7 +26,6 @@ HOW = (
     "Make a list of scenes for a lecture or a homework. On any page, open a figure's menu (⋯) and "
     "choose “Add to my list of scenes” or “Ask a question about it”."
 )
-LOCAL = "The app's address means “this computer”, so its links will not work for students."
 PRESENT_AGAIN = (
     "Start a new class, with a new address? To go on with the earlier class, go back to its tab."
 )
@@ -71,7 +70,7 @@ def _list(scenes: SlideList, is_local: bool) -> Content:
     ]
     items = [_item(place, slide, len(scenes.slides)) for place, slide in enumerate(scenes.slides)]
     title = tag("label", "Title of the list", _title(scenes.title, None))
-    note = tag("p", LOCAL, kind="knn-note") if is_local else None
+    note = tag("p", network.LOCAL, kind="knn-note") if is_local else None
     return tag("p", uses, kind="knn-actions"), note, tag("ol", items), title
 
 

@@ -3,6 +3,8 @@
 import ipaddress
 from urllib.parse import urlsplit
 
+LOCAL = "The app's address means “this computer”, so its links will not work for students."
+
 
 def is_local(address: str) -> bool:
     """Whether it means “this computer”."""

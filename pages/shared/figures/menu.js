@@ -52,7 +52,7 @@ export function menu(actions) {
 
 /** The actions on the figure itself. `names` are its own, and then those of its companions. */
 export function sceneActions(names, send) {
-  const share = (how) => () => send({ op: "share", how });
+  const share = (how) => () => send({ op: "share", how, origin: location.origin });
   const image = ["Save as image", share("image")];
   if (document.body.dataset.mode) return [["Full screen", fillScreen], image]; // it is on a stage
   if (document.querySelector(".knn-enlarged")) return [image];

@@ -63,6 +63,7 @@ const REPLIES = {
   notice: (words) => say(words),
   link: (link) => offerCopy(here(`#scene=${link}`), "Link to this picture", "link"),
   embed: (link, { title }) => offerCopy(frameFor(link, title), "Code to embed", "code"),
+  caution: (words) => notice.append(element("small", {}, words)),
   address: (address) => offerCopy(inApp(address), "Link for students", "link"),
   open: (address) => openTab(inApp(address)),
   go_to: (address) => leaveFor(inApp(address)),

@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 
 from knn_core.model import Model
+from pages.shared.classroom import network
 from pages.shared.session import link, scene_list
 from pages.shared.session.analysis import DRAWN, File
 from pages.shared.session.navigation import PAGES
@@ -11,14 +12,9 @@ from pages.shared.session.questions import Question
 from pages.shared.session.screen import Edit, Element, Reply
 from pages.shared.session.slides import LONGEST_TITLE, Slide
 from pages.shared.session.workspace import workspace
-from pages.shared.widgets import text
+from pages.shared.widgets import text, tuned
 
 OPERATION = "share"
-WEIGHTS = {
-    "uniform": "equal weights",
-    "distance": "weights 1/d",
-    "distance_squared": "weights 1/d²",
-}
 SCALINGS = {"none": "unscaled", "minmax": "min-max scaling"}
 QUERY_QUESTION = Question("query", "What does KNN predict for the query?")
 
@@ -32,7 +28,8 @@ def handle_menu_action(name: str, edit: Edit) -> Reply | None:
         case "link":
             return {"link": link.make_link(name)}
         case "embed":
-            return {"embed": link.make_link(name), "title": title}
+            caution = network.LOCAL if network.is_local(str(edit["origin"])) else ""
+            return {"embed": link.make_link(name), "title": title, "caution": caution}
         case "image":
             return {"image": name, "title": title, "subtitle": describe(name)}
         case "add" | "ask" as how:
@@ -75,7 +72,7 @@ def model_settings(scaling: str = "", model: Model | None = None) -> list[str]:
     model = model or workspace().model
     scaling = scaling or model.scaling
     scaled = SCALINGS.get(scaling, f"{scaling} scaling")
-    return [scaled, f"{model.metric.capitalize()} distance", WEIGHTS[model.weights]]
+    return [scaled, f"{model.metric.capitalize()} distance", tuned.vote_weights(model)]
 
 
 def _slider_text(element: Element) -> str:

@@ -18,7 +18,7 @@ def in_use() -> bool:
 def vote_weights(model: Model) -> str:
     """How the neighbours' votes are weighted, as an item for a list."""
     if model.weights == "uniform":
-        return "equal votes"
+        return "equal vote weights"
     return f"votes weighted by {described(model, 'weights')}"
 
 

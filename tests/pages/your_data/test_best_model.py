@@ -154,7 +154,7 @@ def test_the_score_and_a_rows_neighbours_follow_a_weight_while_it_is_held():
     ]
     analyst.send({"element": "columns", "sent": sent, "number": number + 1})
     assert analyst.score == score and "The baseline always predicts" in analyst.words("lead")
-    assert analyst.press("roles", "Equal weights").space.model == Model()
+    assert analyst.press("roles", "Equal feature weights").space.model == Model()
 
 
 def test_the_rivals_share_knns_folds_and_knn_follows_k():
