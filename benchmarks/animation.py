@@ -76,7 +76,7 @@ def _explore(film: Film, app: Playground) -> None:
 
 
 def _ask(film: Film, app: Playground) -> None:
-    app.press("Add a question")
+    app.press("Ask students")
     with app.page.expect_popup() as opened:
         app.press("Present")
     film.page = teacher = opened.value

@@ -64,7 +64,7 @@ FILES: dict[str, tuple[Callable[[], bytes], int]] = {
 
 def outcome(client: Client) -> str:
     """The score on the visitor's own file, or the start of the reason why there is none."""
-    lead = client.parts.get("lead", {}).get("content", "")
+    lead = client.words("lead")
     if "cultivar" not in lead and re.search(r"\d\.\d{3}", lead):
         return "scored"
     require(client.alerts, "a file that is not scored gets a reason")

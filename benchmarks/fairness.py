@@ -37,7 +37,7 @@ async def with_a_file(full: Room) -> Client:
 async def tune(full: Room, client: Client) -> tuple[float, float]:
     """The seconds that it takes, and the server's CPU seconds meanwhile."""
     step = await full.together([client], lambda client: client.click("search", "start"))
-    require("With tuning repeated" in client.parts["lead"]["content"], "the tuning finishes")
+    require("With tuning repeated" in client.words("lead"), "the tuning finishes")
     return step.last, step.cpu
 
 

@@ -59,9 +59,7 @@ async def tuning() -> list[str]:
         client.bars = 0
         took = await client.click("search", "start")
         require(client.bars > 1, "everyone sees progress")
-        require(
-            "With tuning repeated" in client.parts["lead"]["content"], "everyone's tuning finishes"
-        )
+        require("With tuning repeated" in client.words("lead"), "everyone's tuning finishes")
         return took
 
     with room() as full, memory_of(full.server.pid) as sizes:

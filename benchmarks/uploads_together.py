@@ -72,25 +72,25 @@ class Uploader(Client):
     def watch_for(self, is_shown: Callable[[], bool]) -> None:
         self._is_shown, self.seen = is_shown, None
 
-    def text_of(self, element: str, part: str = "content") -> str:
+    def text_of(self, element: str, part: str) -> str:
         return self.parts.get(element, {}).get(part, "")
 
     def has_headline(self, page: str, own: Upload) -> bool:
-        lead = self.text_of("lead")
+        lead = self.words("lead")
         match page:
             case "Your data":
                 return "KNN predicts" in lead and f" of {own.score}" in lead
             case "Scaling":  # an ellipsis stands for a score that is still to come
-                return "scaling" in lead and own.score in lead and "\\u2026" not in lead
+                return "scaling" in lead and own.score in lead and "…" not in lead
             case "Choosing k":
                 return "k = 5 has" in lead and f" of {own.score}" in lead
             case "Dimensions":
                 return "noise features" in lead and f" from {own.sample_score} to" in lead
             case "KD-tree":
                 is_own = any(own.column in self.text_of(name, "chart") for name in self.parts)
-                return "the tree computes" in lead and is_own
+                return "KD-tree computes" in lead and is_own
         is_own = own.column in self.text_of("playground", "drawing")
-        return is_own and '"lines"' in self.text_of("playground", "scores")
+        return is_own and "KNN predicts" in self.text_of("playground", "answer")
 
     async def choose(self, label: str, option: str) -> float:
         return await self._rerun(WidgetState(id=self.widgets[label], string_value=option))
@@ -140,7 +140,7 @@ async def comparison(full: Room, upload: Upload) -> list[str]:
     await client.upload(upload.content)
 
     def names_everyone() -> bool:
-        said = client.text_of("comparison")
+        said = client.words("comparison")
         return all(name in said for name in (upload.score, "linear model (", "random forest ("))
 
     client.watch_for(names_everyone)
