@@ -80,7 +80,7 @@ class Playground:
 
     def ask(self, words: str) -> str:
         """Add a question about the picture, and return the address of the homework."""
-        self.press("Add a question")
+        self.press("Ask students")
         box = self.page.locator(".knn-scene-list textarea")
         box.fill(words)
         box.blur()

@@ -106,11 +106,12 @@ def guide(study: Study, choices: Choices) -> str:
     return (
         f"Drag the slider or the ring to change k. {better} {measure.name} is better. The axis "
         "gives more space to small values of k (a log scale).\n\n"
-        f"The solid line estimates the {measure.name} on new data. The pale area shows how much "
-        f"the {study.split.n_folds} folds differ (one standard deviation). The baseline is a model "
-        "that ignores the features.\n\n"
-        f"Do not trust training {measure.name} at a small k, because each row is its own nearest "
-        "neighbour.\n\n"
+        f"The solid line estimates the {measure.name} on new data. It is the mean of "
+        f"{study.split.n_folds} scores, one for each fold. The pale area is wide where these "
+        "scores differ (± one standard deviation). The baseline is a model that ignores the "
+        "features.\n\n"
+        f"Training {measure.name} tests KNN on the examples that it has stored. Each one finds "
+        "itself as a neighbour, so at a small k this score is too good.\n\n"
         "If k is too small, KNN overfits. If k is too large, it underfits."
     )
 

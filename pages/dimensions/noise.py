@@ -120,8 +120,8 @@ def _linear_sentence(result: NoiseResult, linear: Floats | None) -> str:
     if linear is None or len(linear) < DRAWS:
         return f"{name} is still being scored."
     before, after = map(MEASURES[result.measure].text, linear.mean(axis=0)[[0, PLACE()]])
-    change = f"goes from {before} to {after}" if PLACE() else f"scores {before}"
-    return f"{name} {change}."
+    change = f"Its score goes from {before} to {after}" if PLACE() else f"It scores {before}"
+    return f"For comparison, the red line is another model, {name.lower()}. {change}."
 
 
 def _linear_name(result: NoiseResult) -> str:

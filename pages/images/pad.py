@@ -135,7 +135,10 @@ def show_seen(**options: Any) -> None:
     )
 
     def note() -> str:
-        return f"The query is your digit in 8 × 8 pixels, {shift_words()}. Drag it left or right."
+        return (
+            "The query is your digit in 8 × 8 pixels. Drag it or the slider above to shift (move) "
+            f"it sideways. The shift is now {_shift_size()}."
+        )
 
     html.show("seen-key", note, "note", announced=True)
 
@@ -160,10 +163,14 @@ def _pixel_axes() -> figure.Chart:
 
 def shift_words() -> str:
     """Such as "with a shift of 1.5 pixels to the left"."""
+    return f"with a shift of {_shift_size()}" if SHIFT() else "with no shift"
+
+
+def _shift_size() -> str:
     if not (shift := SHIFT()):
-        return "with no shift"
+        return "0 pixels"
     unit = "pixel" if abs(shift) == 1 else "pixels"
-    return f"with a shift of {abs(shift):g} {unit} to the {'right' if shift > 0 else 'left'}"
+    return f"{abs(shift):g} {unit} to the {'right' if shift > 0 else 'left'}"
 
 
 def _pixel_table(image: Floats) -> pd.DataFrame:

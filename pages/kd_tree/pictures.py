@@ -16,7 +16,7 @@ from pages.shared.session.drawing import Place
 
 MEASURED, NEAREST, POINTED = (palette.colour(place) for place in (0, 1, 3))
 KEY = [
-    ((NEAREST, "circle"), "current nearest"),
+    ((NEAREST, "circle"), "nearest so far"),
     ((MEASURED, "circle"), "distance computed"),
     ((NEUTRAL, "circle"), "not computed"),
 ]
@@ -26,7 +26,7 @@ NODES = {
     "measured": (MEASURED, "circle"),
     "skipped": (TEXT, "x"),
 }
-ACTIONS = {"opened": "entered", "measured": "distances computed", "skipped": "skipped"}
+ACTIONS = {"opened": "visited", "measured": "distances computed", "skipped": "skipped"}
 BESIDE = "lead", "kd-sentence", "slider-k", "slider-kd-step", "kd-buttons", "kd-clock"
 
 
@@ -93,7 +93,7 @@ def show_diagram(walk: Walkthrough, data: str) -> None:
             marks.paths(branches[built], NEUTRAL, 1, opacity=0.5),
             marks.paths(branches[built & (state > 0)], NEUTRAL, 2),
             marks.dots(drawn.nodes[built], list(NODES.values()), state[built], size),
-            marks.text(drawn.nodes[0], [root], size=13, align="left", shift=(14, 5)),
+            marks.text(drawn.nodes[0], [root], size=13, align="left", shift=(14, 9)),
             *(
                 marks.rings(drawn.nodes[cell], colour, size + 5, width=2.5)
                 for cell, colour in [(current, TEXT), (walk.pointed(), POINTED)]

@@ -14,7 +14,7 @@ DETAILS = (
     "A cell's bounding box is the smallest rectangle around its points. The picture draws it with "
     "dashes. The search radius is the largest distance among the k nearest points found until now. "
     "If a bounding box is outside that radius, its cell cannot contain a nearer point.",
-    "The steps are a recording of the real search that this app uses. To enter a cell, the "
+    "The steps are a recording of the real search that this app uses. To visit a cell, the "
     "search also computes the distances to two bounding boxes. Those distances are not counted.",
 )
 
@@ -67,10 +67,11 @@ def step_sentence(drawn: DrawnTree, trace: Trace, number: int) -> str:
     """Steps count from 1. Number 0 is the start, and the number after the last step is the end."""
     k, shape = trace.search.rows.shape[1], drawn.geometry.shape
     if not number:
-        goal = "the point with a ring" if k == 1 else f"the {k:,} points with a ring"
+        goal = "A ring marks the nearest point" if k == 1 else "Rings mark the nearest points"
         return (
-            f"The search must find {goal}. In the tree, each dot is one cell, and the two dots "
-            "under it are its two parts. The search starts at the top. Press Next or Play."
+            f"{goal}, but the search does not know this yet. In the tree below, each dot is one "
+            "cell, and the two dots under it are its two parts. A grey dot has not been visited. "
+            "Press Next or Play."
         )
     if number > len(trace.steps):
         return _ended(drawn, trace, k)
@@ -115,8 +116,8 @@ def _opened(drawn: DrawnTree, cell: Cell, step: Step, shape: str) -> str:
     if isinf(step.reach):
         why = "The dashed rectangle is its bounding box."
     return (
-        f"The search enters a cell of {len(cell.rows):,} points. {_division(drawn, cell)} {why} "
-        "The search visits the nearer part first."
+        f"The search visits a cell of {len(cell.rows):,} points. {_division(drawn, cell)} {why} "
+        "The nearer part comes first."
     )
 
 

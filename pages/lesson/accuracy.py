@@ -18,10 +18,11 @@ K = Slider("k", Setting("lesson-accuracy-k", 1), 1, 15, 1)
 MEASURE = Setting("lesson-accuracy", "")
 MEASURES = {"training": "Training accuracy", "left_out": "Leave-one-out accuracy"}
 EXPLANATIONS = {
-    "training": "For **training accuracy**, we use each stored penguin as a query. If k is 1, its "
-    "nearest neighbour is the same penguin, at distance 0. So the prediction is always correct. "
-    "This tells us nothing about a new penguin.\n\n"
-    "Now choose **Leave-one-out accuracy**.",
+    "training": "For **training accuracy**, we use each stored penguin as a query. If k is 1, "
+    "its nearest neighbour is the same penguin, at distance 0. So the prediction is correct, "
+    "unless a penguin of another species has the same measurements. This tells us nothing about "
+    "a new penguin.\n\n"
+    "Now choose **Leave-one-out accuracy**, which hides the penguin that it predicts.",
     "left_out": "For **leave-one-out accuracy**, we remove one penguin, and predict it from all "
     "the others. We repeat this for every penguin.\n\n"
     "No penguin votes for itself, so the result is a good estimate for new penguins.",

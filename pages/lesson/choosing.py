@@ -67,14 +67,12 @@ def _scores() -> html.Content:
 
 def _ties() -> str:
     if K() % 2:
-        return (
-            "With two classes and k = 1, 3, 5 and so on, the votes can tie only where points "
-            "are at exactly the same distance. That is rare here, so the map has no stripes."
-        )
+        return "With two classes, an odd k (1, 3, 5 and so on) almost never gives a tie."
     share = jobs.cached(_tied_shares, NOISY)[K() - 1]
     part = f"about {share:.0%}" if share >= 0.01 else "less than 1%"
     return (
-        f"With k = 2, 4, 6 and so on, the votes can tie. Stripes show ties, on {part} of the map."
+        f"With an even k (2, 4, 6 and so on), the votes can tie. Stripes show ties, on {part} of "
+        "the map."
     )
 
 

@@ -24,8 +24,9 @@ def ten_lines() -> None:
         st.code(Path(short_program.__file__).read_text(encoding="utf-8"), line_numbers=True)
     with words:
         prose.paragraph(
-            "`X` is a table with one row for each known penguin, and one column for each feature. "
-            "`y` is the list of their classes. It is not an axis.\n\n"
+            "`X` is a table with one row for each known penguin, and one column for each "
+            "feature. `y` is the list of their classes. Here, `y` does not mean the vertical "
+            "axis of a figure.\n\n"
             "- **Line 5** subtracts the query from every row.\n"
             "- **Line 6** adds the squares in each row (`axis=1`), and takes the square root.\n"
             "- **Line 7** finds the row numbers of the k smallest distances (`argsort`).\n"
@@ -36,11 +37,11 @@ def ten_lines() -> None:
 
 
 def full_program() -> None:
-    if box := controls.section("Show the complete program, `plain.py`", FULL_PROGRAM):
+    if box := controls.section("Optional: the whole method in Python, `plain.py`", FULL_PROGRAM):
         with box:
             prose.paragraph(
                 "This is the file `knn_core/plain.py`. It adds everything in the chapter "
-                "“Distances and votes”. Start reading at the function `classify`. The rest of this "
-                "app gives the same predictions, but faster."
+                "“Distances and votes”. Start reading at the function `classify`. The rest of "
+                "this app gives the same predictions, but faster."
             )
             listing(Path(plain.__file__))

@@ -28,9 +28,18 @@ def question(title: str, question: str, explanation: str, task: str) -> None:
 
 
 def step(title: str, words: str, main: bool = False) -> tuple[DeltaGenerator, DeltaGenerator]:
-    """A heading and these words, above two `columns`."""
-    introduce(title, words)
-    return columns(main)
+    """A heading and these words, above two `columns`.
+
+    The words of a `main` step stand beside its figure, which then fits on the first screen.
+    """
+    if not main:
+        introduce(title, words)
+        return columns()
+    st.header(title, anchor=False)
+    picture, beside = columns(main=True)
+    with beside:
+        prose.paragraph(words)
+    return picture, beside
 
 
 def columns(main: bool = False) -> tuple[DeltaGenerator, DeltaGenerator]:

@@ -27,8 +27,9 @@ MOONS = jobs.publish(OPENING.drawing)
 THREE = jobs.publish(Drawing(np.array([(7, 4.5), (2.5, 3.5), (6.8, 1.7)]), np.arange(3.0)))
 METRIC_RULES = {
     "euclidean": "**Euclidean distance** is the length of the straight line between two points.",
-    "manhattan": "**Manhattan distance** is the sum of the differences, without their signs.",
-    "chebyshev": "**Chebyshev distance** is the largest difference, without its sign.",
+    "manhattan": "**Manhattan distance** makes each difference positive, and then adds them.",
+    "chebyshev": "**Chebyshev distance** makes each difference positive, and then takes the "
+    "largest.",
 }
 METRIC, WEIGHTS = Setting("lesson-metric", ""), Setting("lesson-weights", "")
 WORKED_K = Slider("k", Setting("lesson-worked-k", 3), 1, len(WORKED), 1)
@@ -148,8 +149,9 @@ def weights() -> None:
     picture, words = layout.step(
         "Give nearer neighbours a larger vote",
         "In a **weighted vote**, the votes have different sizes, which are called weights. A "
-        "neighbour at distance d has the weight 1/d or 1/d². With 1/d², the nearest neighbours "
-        "matter most. The class with the largest total wins. **Choose 1/d²**, and compare.",
+        "neighbour at distance d has the weight 1/d or 1/d². So at distance 2, the weight is 1/2 "
+        "with the first rule, and only 1/4 with the second. The class with the largest total "
+        "wins. **Choose 1/d²**, and compare.",
     )
     with picture, layout.row():
         weighting = layout.choose("Weights", WEIGHTS, controls.CHOICES["weights"][1])

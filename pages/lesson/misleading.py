@@ -61,8 +61,10 @@ def scaling() -> None:
         html.show("units-scores", scores)
         vote.show_sentence()
         prose.caption(
-            f"Rings mark the {K} nearest neighbours. Without scaling, they have almost the "
-            "same proline as the query, but their flavanoids can be very different."
+            f"Rings mark the {K} nearest neighbours. The black outline is the circle around them. "
+            "Without scaling, it is so tall and thin that it looks like two lines. The "
+            "neighbours then have almost the same proline as the query, but very different "
+            "flavanoids."
         )
         examples.to_page("Change the units yourself", "scaling", State())
 
@@ -75,9 +77,12 @@ def _wines(study: Study, scaling: str) -> Drawing:
 def dimensions() -> None:
     picture, words = layout.step(
         "With many features, no point is near",
-        f"The figure shows {CLOUD} random points. With 2 features, some are very near the "
-        "query. **Drag the slider to the right** to add features. Soon all the points are "
-        "almost equally far from the query. This is the **curse of dimensionality**.",
+        f"The figure shows {CLOUD} random points. With 2 features, some are very near the query. "
+        "**Drag the slider to the right** to add features. Soon all the points are almost "
+        "equally far from the query. This is the **curse of dimensionality**.\n\n"
+        "Each feature is one dimension, but a screen has only two. So the figure shows only the "
+        "distances, which use all the features. A point with a larger distance is drawn farther "
+        "from the query, in any direction.",
     )
 
     on_stage: Any = {
@@ -100,9 +105,11 @@ def dimensions() -> None:
     def drawn() -> list[marks.Mark]:
         radii, flat = distances() / distances().max(), _cloud()[:, :2]
         places = flat * (radii / np.hypot(*flat.T))[:, None]
+        bar_looks = [(colour, "circle") for colour in pictures.BAR_COLOURS[:2]]
         return [
-            marks.dots(places, [palette.look(0)], size=3.5),
+            marks.dots(places, [(palette.NEUTRAL, "circle")], size=3.5),
             marks.query((0, 0)),
+            marks.dots(places[[radii.argmin(), radii.argmax()]], bar_looks, [0, 1], size=5),
         ]
 
     with picture:
@@ -116,11 +123,6 @@ def dimensions() -> None:
             numbers=lambda: pd.DataFrame({"distance": distances()}),
             height=HEIGHT,
             **on_stage,
-        )
-        prose.caption(
-            "Each feature is one dimension, and a screen has only two. So we compute each "
-            "distance from all the features, and draw the point that far from the centre. Its "
-            "direction does not matter."
         )
     with words:
         pictures.bars("curse-extremes", "Distance from the query", extremes, ".2f", **on_stage)

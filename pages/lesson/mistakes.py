@@ -30,10 +30,9 @@ def not_scaling() -> None:
     layout.question(
         "Mistake 1: not scaling the features",
         "How much accuracy do we lose without scaling?",
-        "The wine data has 13 chemical measurements of three kinds of wine. One feature goes "
-        "up to 1,680, and another stays below 1. Without scaling, the feature with the "
-        "largest numbers decides the distance. KNN still makes predictions, so the mistake is "
-        "easy to miss.",
+        "The wine data has 13 chemical measurements of three kinds of wine. One feature goes up "
+        "to 1,680, and another stays below 1. Without scaling, the feature with the largest "
+        "range decides the distance. KNN still makes predictions, so the mistake is easy to miss.",
         "Change k with the slider, and compare the two bars. The scaled model is better at "
         "every k.",
     )
@@ -65,9 +64,9 @@ def not_scaling() -> None:
         html.finding("not-scaling-answer", sentence)
         prose.paragraph("So scale the features before you use KNN.")
         prose.caption(
-            "Here we use all 13 features, and measure accuracy on the test rows. Other parts "
-            "of the app use fewer features or cross-validation, so their numbers differ a "
-            "little."
+            "Here we use all 13 features, and measure accuracy on the test rows. Do not choose k "
+            "in this way: that is mistake 2. Other parts of the app use fewer features or "
+            "cross-validation, so their numbers differ a little."
         )
         examples.to_page("See why scaling matters", "scaling", classic.set_up(State()))
 
@@ -96,8 +95,8 @@ def choosing_on_test_rows() -> None:
         if not (result := job.latest):
             return {}
         return {
-            "Mistake: the test rows choose k": result.best_test[: SPLITS_USED()].mean(),
-            "Correct: cross-validation chooses k": result.unbiased[: SPLITS_USED()].mean(),
+            "Mistake: k chosen with the test rows": result.best_test[: SPLITS_USED()].mean(),
+            "Correct: k chosen by cross-validation": result.unbiased[: SPLITS_USED()].mean(),
         }
 
     def sentence() -> html.Content:
@@ -105,7 +104,7 @@ def choosing_on_test_rows() -> None:
             return None
         overestimates = result.overestimates[: SPLITS_USED()]
         return (
-            "When the test rows choose k, the reported accuracy is too high by "
+            "When we use the test rows to choose k, the reported accuracy is too high by "
             f"{overestimates.mean():.3f}. This is the mean of "
             f"{counted(len(overestimates), 'experiment')}."
         )
@@ -140,8 +139,9 @@ def no_index() -> None:
         "Mistake 3: using brute force on large data",
         "Must KNN compute the distance to every row?",
         "**Brute force** computes the distance from each query to every training row. A "
-        "**KD-tree** first divides the rows into cells, and then skips the cells that are far "
-        "from the query. Both find exactly the same neighbours. Here, the rows have two features.",
+        "**KD-tree** first puts points that are near each other into rectangles, called cells. "
+        "It then skips the cells that are far from the query. Both find exactly the same "
+        "neighbours. Here, the rows have two features.",
         "Drag the slider to add rows. With 10 times more rows, brute force computes 10 times more "
         "distances. For the KD-tree, the number changes very little.",
     )
@@ -191,7 +191,8 @@ def no_index() -> None:
         html.finding("search-times-answer", sentence)
         prose.paragraph(
             "Brute force is fast enough for a small table. With millions of rows and many "
-            "queries, it is slow. Then use a KD-tree, if there are few features."
+            "queries, it is slow. Then use a KD-tree, if there are only a few features. With "
+            "many features, it can skip almost no cells."
         )
         examples.to_page("Watch the tree search", "kd_tree")
     if box := controls.section("Optional: compare the times", TIMES_SHOWN):

@@ -30,7 +30,7 @@ WORDS = {
     QUERY: (
         "Which species is this penguin?",
         "The “?” is a new penguin, which is called the query. Its two measurements are called "
-        "features. We want to predict its species. The category that we predict is called a class.",
+        "features. We want to predict its species. In KNN, each species is called a class.",
     ),
     DISTANCES: (
         "Measure the distances",
@@ -44,9 +44,10 @@ WORDS = {
     ),
     MAP: (
         "Predict at every position",
-        "The background colour shows the prediction for a query at each position. This picture is "
-        "a decision map, and a line between two colours is a decision boundary. A stronger colour "
-        "means more votes, and diagonal lines mean that two species have equal votes.",
+        "The background colour shows the prediction for a query at each position. This picture "
+        "is a decision map, and the grey line between two species is a decision boundary. A "
+        "stronger colour means more votes. An area with stripes means that two species have the "
+        "same number of votes.",
     ),
 }
 STEP = Stepper("penguin", Setting("lesson-penguin-step", 1), len(WORDS))
@@ -140,10 +141,13 @@ def _marks() -> list[marks.Mark]:
 def _bill_sketch() -> list[marks.Mark]:
     """A penguin's head in an empty corner, with the two measurements of its bill."""
     grey, pale = palette.NEUTRAL, palette.translucent(palette.NEUTRAL, 0.25)
+    turn = np.linspace(-0.5, np.pi, 20)
+    top = np.c_[36.3 + 1.1 * np.cos(turn), 13.9 + 1.1 * np.sin(turn)]
+    head = [(37.2, 11.8), (36.9, 12.8), *top, (35.1, 12.8), (34.7, 11.8), (37.2, 11.8)]
     length = [(37.3, 13.1), (37.3, 12.8), (40, 12.8), (40, 13.1)]
     depth = [(40.1, 14.4), (40.4, 14.4), (40.4, 13.4), (40.1, 13.4)]
     return [
-        marks.ellipse((35.2, 12.8), (37.4, 15), grey, 1, fill=pale),
+        marks.path(head, grey, 1, fill=pale),
         marks.ellipse((36.5, 14.1), (36.75, 14.35), grey, 1, fill=grey),
         marks.path([(37.3, 14.4), (39, 14.3), (40, 13.8), (37.3, 13.4)], grey, 1, fill=grey),
         marks.paths([length, depth], width=1),
@@ -181,8 +185,8 @@ def _details() -> html.Content:
     if STEP() == POINTS:
         return html.tag(
             "p",
-            "Drag the circle to other penguins. The slider sets k, the number of penguins inside "
-            "the circle or on its edge. Then press “Next step”.",
+            "Drag the black circle to other penguins. The slider sets k, the number of penguins "
+            "inside the circle or on its edge. Then press “Next step”.",
         )
     if STEP() == QUERY:
         length, depth = map(as_given, NEW.query())

@@ -50,13 +50,13 @@ CHAPTERS = {
         "When distance fails", (misleading.scaling, misleading.dimensions, images.show)
     ),
     "Three questions": Chapter(
-        "Three questions", (categories.show, rare_class.show, vector_search.show)
+        "More topics", (categories.show, rare_class.show, vector_search.show)
     ),
     "Three mistakes": Chapter(
         "Three mistakes", (mistakes.not_scaling, mistakes.choosing_on_test_rows, mistakes.no_index)
     ),
     "Five problems": Chapter(
-        "Five problems", (quiz.classify, quiz.measure, quiz.weigh, quiz.memorise, quiz.regress)
+        "Exercises", (quiz.classify, quiz.measure, quiz.weigh, quiz.memorise, quiz.regress)
     ),
     "Glossary": Chapter("Glossary", (terms.show,)),
 }

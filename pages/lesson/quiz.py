@@ -139,7 +139,8 @@ def measure() -> None:
     a, b = problems.to_measure(problem.draw.get())
     prose.paragraph(
         f"What is the Euclidean distance from **{written(a)}** to **{written(b)}**? These points "
-        "have three features, so add three squared differences. Type a number."
+        "have three features, so square three differences, add them, and take the square root. "
+        "Type a number."
     )
     answer = round(distance(a, b))
     if problem.ask(str(answer)):
@@ -177,9 +178,9 @@ def memorise() -> None:
     drawing = jobs.cached(problems.with_contradiction)
     prose.paragraph(
         f"{_points(drawing)}\n\n"
-        "The point (1, 1) appears twice, once in each class. Remember that if the votes tie, "
-        "KNN predicts the class that is first in the alphabet. What is the training accuracy "
-        "at k = 1?"
+        "The point (1, 1) appears twice, once in each class. At that position, each copy gets "
+        "half a vote. When the votes tie, this app predicts the class that is first in the "
+        "alphabet. What is the training accuracy at k = 1?"
     )
     options = [f"{correct / 6:.0%}" for correct in range(3, 7)]
     if problem.ask(jobs.cached(_training_accuracy, drawing), options):
@@ -203,9 +204,10 @@ def regress() -> None:
     area, k = 48, 3
     homes = "\n".join(f"- {size} m²: rent {rent}" for size, rent in RENTS.items())
     prose.paragraph(
-        f"We know the area and the rent of five homes:\n\n{homes}\n\n"
-        f"Use k = {k} and equal weights. Which rent does KNN predict for a home of **{area} m²**? "
-        "Type a number."
+        "We know the area and the rent of five homes:\n\n"
+        f"{homes}\n\n"
+        f"Use k = {k} and equal weights. What rent does KNN predict for a home of **{area} m²**? "
+        "Calculate it, and type the number."
     )
     nearest = sorted(RENTS, key=lambda size: abs(size - area))[:k]
     answer = f"{np.mean([RENTS[size] for size in nearest]):g}"

@@ -21,9 +21,10 @@ K = Slider("k", Setting("lesson-penguin-scaling-k", 5), 1, 15, 1)
 DRAWINGS = {name: jobs.publish(penguins.drawing(LENGTH, MASS, name)) for name in SCALINGS}
 NEW_PENGUIN = penguins.new_penguin(LENGTH, MASS)
 EXPLANATIONS = {
-    "none": "Rings mark the k nearest neighbours. Without scaling, 1 g counts as much as 1 mm. So "
-    "KNN takes the penguins with the most similar mass, and the circle around them looks like "
-    "horizontal lines. Now choose **Standard scaling**.",
+    "none": "Rings mark the k nearest neighbours. Their mass is almost the same as the query's. "
+    "The two black lines are the top and the bottom of the circle around them. That circle is "
+    "much wider than the figure, because 1 mm is drawn much longer than 1 g. Now choose "
+    "**Standard scaling**.",
     "standard": "Rings mark the k nearest neighbours. They are now close to the query in both "
     "features. The table below shows the calculation.",
 }
@@ -67,7 +68,9 @@ def show() -> None:
         "Standard scaling, step by step",
         "Scaling gives all features a similar range of numbers. In **standard scaling**, we "
         "subtract the mean of the feature, and then divide by its standard deviation. The "
-        "standard deviation is the typical distance between a value and the mean.",
+        "standard deviation is the typical distance between a value and the mean. To compute it, "
+        "square each value's difference from the mean, average the squares, and take the square "
+        "root.",
     )
     with picture:
         html.show("mass-working", lambda: _working(vote))
@@ -90,8 +93,8 @@ def _details(vote: Vote) -> html.Content:
     if squares.sum() > 0:
         share = squares[1] / squares.sum()
         sentences.append(
-            "The distance formula adds two squares, one for each feature. For these neighbours, "
-            f"body mass gives {share:.1%} of the sum."
+            "The distance formula adds (difference in length)² and (difference in mass)². For "
+            f"these neighbours, the mass gives {share:.1%} of that sum."
         )
         if drawing.scaling == "none" and share < 0.5:
             sentences.append(

@@ -41,7 +41,10 @@ def cautions() -> list[str]:
 
 def guide() -> list[html.Node]:
     """Short paragraphs on the data, on what the marks mean, and on what the visitor can do."""
-    action = "Click to add a point. Drag a point or the query to move it."
+    action = (
+        "Click to add a point. Drag a point or the query to move it. Drag along the coloured bar "
+        "to change k. Each part of the bar shows the prediction for one value of k."
+    )
     return _paragraphs(" ".join(_data()), " ".join([*_layers(), *_units()]), action)
 
 
@@ -91,16 +94,15 @@ def _layers() -> list[str]:
     notes = [f"The {shape} contains the k nearest neighbours."]
     if drawing.labels:
         notes += [
-            "They vote, and the background shows the winner.",
-            "It is pale if the votes are nearly equal. Diagonal lines mean a tie.",
-            "The slider sets k. Its colours show the winner at each k.",
+            "Each votes for its own class.",
+            "The background shows which class would win at each position.",
+            "A pale colour means that the votes are nearly equal, and stripes mean a tie.",
         ]
     else:
         layer = "curve" if drawing.on_line else "background"
         target = quoted(drawing.names[2]) if drawing.origin else "value"
         notes += [
             f"The {layer} shows the predicted {target}, which is the neighbours' average.",
-            "The slider sets k. Its colours show the prediction at each k.",
         ]
     if shown.bayes():
         notes.append("The dotted line is the best possible decision boundary for this data.")

@@ -99,7 +99,7 @@ def question_button() -> None:
     why = "Add this picture to your list of scenes, with a question for your students"
     html.show(
         "ask",
-        html.button("Add a question", sends=None, title=why),
+        html.button("Ask students", sends=None, title=why),
         on_click=lambda _: sharing.handle_menu_action(shown.FIGURE, {"how": "ask"}),
         width="content",
     )

@@ -127,15 +127,15 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
         replaced, features = len(np.setdiff1d(before, after)), len(study.features.names)
         points = "Each point is a training row. The axes show the values before scaling."
         if features > 2:
-            points += f" They are 2 features, but the scores use all {features:,}."
+            points += f" The figures use only 2 features. The score above uses all {features:,}."
         outline = (
-            "Drag the query (“?”). The black line surrounds its nearest neighbours. If the shape "
-            "is very thin, only one feature matters."
+            "Drag the query (“?”). Its nearest neighbours are inside the black outline. If that "
+            "is so thin that it looks like two lines, only one feature matters."
         )
         effect = _effect(replaced, len(before))
         new_units = (
-            f"{scores.largest_share(results, k())} The second slider changes the units of "
-            f"{quoted(scaled.names[0])}. Set it to:"
+            f"{scores.largest_share(results, k())} Change the units of {quoted(scaled.names[0])}, "
+            "as from grams to milligrams:"
         )
         return [html.tag("p", words) for words in (points, outline, effect, new_units)]
 
@@ -161,7 +161,8 @@ def _effect(replaced: int, neighbours: int) -> str:
         return f"Scaling does not change the {which}."
     if neighbours == 1:
         return "Scaling replaces the nearest neighbour, which has a ring."
-    return f"Scaling replaces {replaced:,} of the {neighbours:,} neighbours. A ring marks each one."
+    marked = "A ring marks only that one." if replaced == 1 else f"Rings mark those {replaced:,}."
+    return f"Scaling replaces {replaced:,} of the {neighbours:,} neighbours. {marked}"
 
 
 def _unscaled(drawing: Drawing, factor: float) -> Drawing:

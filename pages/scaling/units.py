@@ -61,12 +61,7 @@ def choose_features(study: Study, shares: Floats) -> tuple[int, ...]:
 def show_slider(name: object) -> None:
     # A long name would leave no room for the slider. The axis gives it in full.
     feature = str(name) if len(str(name)) <= LONGEST_NAME else "horizontal values"
-
-    def label(power: float) -> str:
-        verb = "Multiply" if power >= 0 else "Divide"
-        return f"{verb} {feature} by {_size(power):,g}"
-
-    _slider(name).show(label)
+    _slider(name).show(lambda power: f"Units: {feature} {times(power)}")
 
 
 def show_shortcuts(name: object) -> None:

@@ -93,8 +93,8 @@ TERMS = (
     ),
     Term(
         "scaling",
-        "Changing the features so that they have similar ranges. Without it, the feature with the "
-        "largest numbers decides the distance.",
+        "Changing the features so that they have similar ranges. Without it, the feature with "
+        "the largest range decides the distance.",
         ("feature scaling",),
     ),
     Term(
@@ -108,12 +108,14 @@ TERMS = (
     ),
     Term(
         "robust scaling",
-        "Scaling that outliers change very little. Subtract the median. Then divide by the "
-        "width of the range that holds the middle 50% of the values.",
+        "Scaling that works well even if a few values are extreme. Subtract the middle value "
+        "(the median). Then divide by the width of the range that holds the middle 50% of the "
+        "values.",
     ),
     Term(
         "standard deviation",
-        "The typical distance of the values from their mean.",
+        "The typical distance of the values from their mean. To compute it, square each value's "
+        "difference from the mean, average the squares, and take the square root.",
     ),
     Term(
         "missing value",
@@ -129,7 +131,8 @@ TERMS = (
     # Measuring a model
     Term(
         "training row",
-        "A row with a known target that the model stores. Only training rows can be neighbours.",
+        "A known example that the model stores. It is one point in a figure, or one row in a "
+        "table. Only training rows can be neighbours.",
         ("training point", "training points", "training set", "training data"),
     ),
     Term(
@@ -150,22 +153,32 @@ TERMS = (
     Term("accuracy", "The fraction of predictions that are correct. 1 means all of them."),
     Term(
         "training accuracy",
-        "Accuracy on the rows that the model stores. It is too high, because each row is its own "
-        "nearest neighbour.",
+        "Accuracy on the rows that the model stores. It is usually too high, especially at a "
+        "small k, because each row finds itself and votes for itself.",
     ),
     Term(
         "leave-one-out",
-        "Predict each row from all the other rows. Each fold holds just one row.",
+        "Hide one row, and predict it from all the other rows. Repeat this for every row.",
         ("leave-one-out accuracy",),
+    ),
+    Term(
+        "error",
+        "For classes, the fraction of predictions that are wrong, which is 1 − accuracy. For "
+        "numbers, the difference between a prediction and the actual value.",
+        linked=False,
     ),
     Term(
         "training error",
         "The error on the rows that the model stores. The error on new rows is usually higher.",
     ),
-    Term("test error", "The error on new rows, which the model has not stored."),
+    Term(
+        "test error",
+        "The error on new rows, which the model has not stored. For classes, it is the fraction "
+        "of wrong predictions. Lower is better.",
+    ),
     Term(
         "unbiased",
-        "An unbiased score is, on average, neither higher nor lower than the score on new data.",
+        "Fair. On average, an unbiased score is the same as the score on new data.",
     ),
     Term("test accuracy", "Accuracy on the test rows, which were not used to choose the model."),
     Term(
@@ -175,8 +188,8 @@ TERMS = (
     ),
     Term(
         "baseline",
-        "The score of a model that ignores the features. It always predicts the most common class, "
-        "or the mean. A useful model must do better.",
+        "A simple model that ignores the features. It always predicts the most common class, or "
+        "the mean. A useful model must have a better score.",
     ),
     Term(
         "confusion matrix",
@@ -194,8 +207,9 @@ TERMS = (
     ),
     Term(
         "F1",
-        "A score from 0 to 1. It is high only if the model finds most rows of a class "
-        "(recall) and is usually correct when it predicts that class (precision).",
+        "A score from 0 to 1. It is high only if the model finds most rows of a class (recall) "
+        "and is usually correct when it predicts that class (precision). F1 = 2 × precision × "
+        "recall ÷ (precision + recall).",
     ),
     Term(
         "threshold",
@@ -209,8 +223,9 @@ TERMS = (
     ),
     Term(
         "ROC curve",
-        "A curve with one point for each threshold. For an illness, it shows how many ill "
-        "people are found (up), and how many healthy people are predicted as ill (right).",
+        "A curve with one point for each threshold. For an illness, the vertical axis is the "
+        "fraction of ill people who are found. The horizontal axis is the fraction of healthy "
+        "people who are wrongly predicted as ill.",
     ),
     Term(
         "AUC",
@@ -294,8 +309,9 @@ TERMS = (
     Term("tuning", "Trying many settings, and keeping those with the best cross-validated score."),
     Term(
         "nested cross-validation",
-        "A fair test of tuning. Hide one part of the rows, choose the settings with the other "
-        "parts, and test on the hidden part. Repeat this for each part.",
+        "A fair way to score a model when we also choose its settings, such as k. Hide one part "
+        "of the rows, choose the settings with the other parts, and test on the hidden part. "
+        "Repeat this for each part.",
     ),
     Term(
         "logistic regression",
@@ -360,8 +376,9 @@ TERMS = (
     Term("brute force", "Searching by computing the distance to every point.", ("brute-force",)),
     Term(
         "KD-tree",
-        "A way to store points in rectangles, called cells, so that a search can skip the "
-        "cells that are far from the query.",
+        "A way to store points in rectangles, called cells, so that a search can skip the cells "
+        "that are far from the query. KD means “k-dimensional”, and this k is the number of "
+        "features.",
     ),
     Term("leaf", "A cell of a KD-tree that is not divided. It holds a few points.", ("leaf size",)),
     Term("bounding box", "The smallest rectangle that contains all the points of a cell."),
@@ -369,7 +386,8 @@ TERMS = (
     Term(
         "vector search",
         "Finding similar texts or images. Each is stored as a list of numbers (a vector), and "
-        "the search finds the lists that are nearest to the query.",
+        "the search finds the lists that are nearest to the query. With millions of them, it is "
+        "usually an approximate search.",
     ),
     Term(
         "approximate search",

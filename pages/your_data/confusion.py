@@ -76,10 +76,9 @@ def show_key(scoring: Scoring) -> None:
     actual = scoring.every.in_folds.actual.values
     matrix = Matrix.of(scoring.study.target.labels, actual)
     key = (
-        f"The confusion matrix counts {len(actual):,} predictions for training rows. Blue is "
-        "correct, and orange is wrong. Recall is the blue count divided by its row's total. "
-        "Precision is the blue count divided by its column's total. Click a cell to list its "
-        "predictions. The cross-validated score is the mean over the folds, so it can differ a "
-        f"little from these counts. {matrix.note}"
+        f"Cross-validation hides each of {len(actual):,} training rows once, and predicts it. The "
+        "confusion matrix counts these predictions. Blue is correct, and orange is wrong. Click "
+        "a cell to list them. Recall says how much of a class KNN found. Precision says how "
+        f"often KNN was correct when it predicted that class. {matrix.note}"
     )
     html.show("errors-key", html.tag("p", key.strip()))

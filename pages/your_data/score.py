@@ -85,8 +85,9 @@ def _show_test(scoring: Scoring) -> None:
             return html.tag("p", "There are no test rows, so there is no test score.")
         if not test_revealed(scoring.dataset):
             wait = (
-                f"The data also has {counted(held, 'test row')}. Use them once, at the end. If "
-                "they help you to choose the model, the test score is no longer unbiased."
+                f"The model has never seen the {counted(held, 'test row')}. Use them once, at the "
+                "end. If you use them to choose k or other settings, the test score will be too "
+                "good."
             )
             ask = html.button("Show the test score", sends="test")
             return [
@@ -126,6 +127,8 @@ def _show_folds(scoring: Scoring) -> None:
             "Each row is predicted from the other folds.",
             frame.describe_split(scoring.study),
             f"The scores of the folds are {folds}.",
+            "The cross-validated score is their mean. So it can differ a little from a score "
+            "that counts all the predictions together.",
             *result.notes,
         ]
         if result.distance_ties:

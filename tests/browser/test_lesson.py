@@ -163,6 +163,6 @@ def test_leaving_and_coming_back_keeps_the_place(visit):
         expect(button).to_be_in_viewport()
         assert page.evaluate(SCROLLED) == pytest.approx(place, abs=2)
 
-    page.get_by_role("button", name="Next chapter: Five problems").click()
+    page.get_by_role("button", name="Next chapter: Exercises").click()
     expect(element(page, "problem-1")).to_be_in_viewport()
     page.wait_for_function(f"{SCROLLED} === 0")

@@ -80,7 +80,7 @@ def test_a_question_hides_the_answer_through_a_reload_until_the_student_answers(
 
 def test_undo_puts_a_questions_earlier_wording_back_in_its_box(visit):
     playground = Playground(page := visit())
-    playground.press("Add a question")
+    playground.press("Ask students")
     box = page.locator(".knn-scene-list textarea")
     usual = box.input_value()
     box.press_sequentially("Well, ")

@@ -9,7 +9,7 @@ from tests.browser.gestures import drag, element, figure, finish, open_tab, slid
 def test_the_three_figures_follow_the_slider_the_pointer_and_the_buttons(visit):
     page = visit("lesson")
     finish(page)
-    open_tab(page, "Three questions")
+    open_tab(page, "More topics")
     expect(figure(page, "vector-search")).to_be_attached()
     finish(page)
 

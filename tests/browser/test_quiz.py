@@ -7,7 +7,7 @@ from tests.browser.gestures import element, finish, open_tab
 def test_on_a_phone_a_typed_answer_counts(visit):
     page = visit("lesson", viewport=driver.PHONE, has_touch=True, is_mobile=True)
     finish(page)
-    open_tab(page, "Five problems")
+    open_tab(page, "Exercises")
     problem = element(page, "problem-2")
     problem.get_by_label("Your answer").tap()
     page.keyboard.type("4")

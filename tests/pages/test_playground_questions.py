@@ -24,7 +24,7 @@ CANVAS = {"element": "playground", "canvas": True}
 
 
 def ask(teacher, **changes):
-    """Press "Add a question", and then reword it."""
+    """Press "Ask students", and then reword it."""
     *_, slide = slides = teacher.click("ask", None).space.state.scenes.slides
     question = replace(slide.question, **{"text": WORDS} | changes)
     return teacher.do(partial(scene_list.change, len(slides) - 1, question=question))

@@ -31,10 +31,11 @@ LINE_HEIGHT = 2.02  # at which the numbered islands are drawn
 def show() -> None:
     layout.question(
         "Categories",
-        "How far apart are two categories?",
-        f"Each penguin lives on one of three islands: {listed(ISLANDS)}. A distance needs "
-        "numbers. We could number the islands 1, 2 and 3, but then islands 1 and 3 "
-        "seem more different than islands 1 and 2.\n\n"
+        "How far apart are two categories, for KNN?",
+        f"A feature can be a category, such as the name of a penguin's island: {listed(ISLANDS)}. "
+        "KNN does not know where the islands are, and it needs numbers to compute a distance. We "
+        "could number the islands 1, 2 and 3, but then islands 1 and 3 seem more different than "
+        "islands 1 and 2.\n\n"
         "**One-hot encoding** gives each island its own column. A penguin has 1 in the column of "
         "its island, and 0 in the other columns.",
         "Drag the slider to give the islands other numbers. The distances on the line "
@@ -46,7 +47,7 @@ def show() -> None:
         figure.show(
             "categories",
             charts.bare(VIEW, to_scale=True),
-            title="The distances between three islands",
+            title="The distances between three names of islands",
             alt="The numbered islands are on a line, and the one-hot islands form a triangle.",
             points=_triangle(),
             marks=_line,
@@ -59,10 +60,10 @@ def show() -> None:
         html.finding("categories-words", _sentence)
         html.show("categories-columns", _columns)
         prose.paragraph(
-            "Compare any two rows of this table. Two of their numbers differ, so the "
-            "Euclidean distance is √(1² + 1²) = 1.414.\n\n"
-            "This app uses one-hot encoding, and does not scale the 0s and 1s. Numbering is "
-            "better only for categories such as small, medium and large."
+            "Compare any two rows of this table. Two of their numbers differ, so the Euclidean "
+            "distance is √(1² + 1²) = 1.414.\n\n"
+            "This app uses one-hot encoding, and does not scale the 0s and 1s. Use numbering "
+            "only if the categories have an order, such as small, medium and large."
         )
 
 

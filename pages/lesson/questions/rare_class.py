@@ -31,10 +31,10 @@ def show() -> None:
         "A rare class",
         "Can KNN find a class that has few points?",
         f"The figure shows {common} healthy people (class A) and only {rare} ill people (class "
-        "B). This is **class imbalance**. With a large k, most neighbours are healthy, even "
-        "near an ill person.\n\n"
-        f"We test the model on {TEST.size:,} other people, who are not drawn. **Recall** is "
-        "the fraction of the ill people that the model finds.",
+        "B). This is **class imbalance**. With a large k, most neighbours are healthy, even near "
+        "an ill person.\n\n"
+        f"We test the model on {TEST.size:,} other people, who are not drawn. The same fraction "
+        "of them is ill. **Recall** is the fraction of the ill people that the model finds.",
         "Increase k. The orange area disappears, and recall falls to 0. But accuracy stays "
         "near 0.9, because most people are healthy.",
     )
@@ -44,6 +44,8 @@ def show() -> None:
     threshold = THRESHOLDS[rule]
     scores = jobs.cached(score_rare_class, TRAINING, TEST, K.high, threshold)
     maps = jobs.cached(_maps, threshold)
+    order = drawing.numbers.argsort(kind="stable")
+    rare_on_top = drawing.with_points(drawing.points[order], drawing.targets[order])
 
     def about() -> list[str]:
         return [f"{len(drawing)} example people", *alone.settings(Model(K())), RULES[rule].lower()]
@@ -57,7 +59,7 @@ def show() -> None:
             title="Decision map with a rare class",
             alt=lambda: f"The training points and the decision map at k = {K()}",
             map=lambda: maps[K()],
-            points=[plane.dots(drawing) | {"size": 3.5}],
+            points=[plane.dots(rare_on_top) | {"size": 3.5}],
             legend=list(zip(palette.looks("AB"), ("A (healthy)", "B (ill)"), strict=True)),
             numbers=lambda: _table(scores),
             beside=alone.beside("rare-class-words", "rare-class-scores", RULE, K),
@@ -68,9 +70,9 @@ def show() -> None:
     with words:
         html.finding("rare-class-words", lambda: _sentence(scores))
         prose.paragraph(
-            "A majority vote predicts “ill” if more than 50% of the neighbours are ill. This "
-            "50% is the **threshold**. Choose the threshold of 10%. The model finds more ill "
-            "people, but it is wrong about more healthy people.\n\n"
+            "A majority vote predicts “ill” if at least 50% of the neighbours are ill. This 50% "
+            "is the **threshold**. Choose the threshold of 10%. The model finds more ill people, "
+            "but it also predicts “ill” more often for people who are healthy.\n\n"
             "So when a class is rare, check its recall as well as the accuracy."
         )
 

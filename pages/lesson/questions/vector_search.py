@@ -32,16 +32,16 @@ def show() -> None:
     layout.question(
         "Vector search",
         "How can we find a similar document quickly among millions?",
-        f"Each of these {len(DOCUMENTS)} points is one document, and similar documents are "
-        "near each other. We could compute the distance from the query to every point. That "
-        "is called **brute force**.\n\n"
-        "**Vector search** is quicker. It links each point to a few near points. From the "
-        "start, it always moves to the linked point that is nearest to the query. It stops "
-        "when no linked point is nearer.",
-        "The orange path is a finished search. Press **Go to the start**, and then **Next "
+        "A program turns each document into a list of numbers, called a vector. So each of the "
+        f"{len(DOCUMENTS)} points below is one document. **Vector search** finds the point that "
+        "is nearest to the query.\n\n"
+        "**Brute force** computes every distance. A quicker way links each point to a few near "
+        "points. The search begins at the point marked Start. At each step, it moves to the "
+        "linked point that is nearest to the query. It stops when no linked point is nearer.",
+        "The orange path below is a finished search. Press **Go to the start**, and then **Next "
         "step**. You can also drag the query (?).\n\n"
-        "Press **Show a failure**. The search stops too early, because no linked point is "
-        "nearer to the query. Then add links with the slider.",
+        "Press **Show a failure**. The search stops too early, because no linked point is nearer "
+        "to the query. Then add links with the slider.",
     )
     trials = jobs.result("Trying many queries", _trials)
     picture, words = layout.columns()

@@ -36,9 +36,10 @@ CROSSING_COLOURS = (palette.PAPER, "#a98fe8", "#9170df", *[MODELS] * (SAMPLES - 
 def show() -> None:
     layout.introduce(
         "Bias and variance",
-        "We made this data with a computer, so we know the true boundary between the classes: "
-        f"the green line. We take three different training sets of {SIZE} points. A perfect "
-        "model would change colour exactly at the green line.",
+        f"Below are three training sets of {SIZE} points. We made them with a computer, so we "
+        "know the true boundary between the classes: the green line. Because of noise, some "
+        "points are on the wrong side of it. In a perfect decision map, blue and orange meet "
+        "exactly at the green line.",
     )
     same_k.show(
         MOONS,

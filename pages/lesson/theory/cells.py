@@ -45,8 +45,9 @@ def show() -> None:
         "Each point has a **Voronoi cell**: all the positions that are nearer to this point than "
         "to any other point. At k = 1, every query in a cell gets the class of that point.",
         "Drag a point. Only the cells around it change.\n\n"
-        "Then choose another distance metric. All the cells change their shape. Cosine distance is "
-        "a fourth metric, which compares only the directions from (0, 0).",
+        "Then choose another distance metric. All the cells change their shape. For cosine "
+        "distance, draw a line from (0, 0) to each point. A small angle between two lines means "
+        "a small distance.",
     )
     picture, words = layout.columns(main=True)
     with words:
@@ -64,7 +65,9 @@ def show() -> None:
         select = html.button("Select the next point", sends="next")
         reset = html.button("Reset the points", sends="reset")
         html.show("cells-buttons", [select, " ", reset], on_click=_press)
-        prose.caption("The ring marks the selected point. The arrow keys also move it.")
+        prose.caption(
+            "The ring marks the selected point. You can move that point with the arrow keys."
+        )
     with picture:
         plane.show(
             "cells",

@@ -23,7 +23,9 @@ def show() -> None:
         "Images",
         "Can KNN recognise a handwritten digit?",
         "An image of 8 × 8 pixels is a point with 64 features: one for each pixel. The distance "
-        "compares each pixel only with the pixel at the same position in the other image.",
+        "compares each pixel only with the pixel at the same position in the other image.\n\n"
+        "These 64 features work well, because the pixels are not random. Together they show the "
+        "digit.",
         "Drag the slider to move the digit to the right. You still see the same digit, but its "
         "nearest neighbours change, and the prediction becomes wrong.",
     )
@@ -88,4 +90,6 @@ def show() -> None:
                 "marks": lambda: [digit_tiles.image([moved()], 1)],
             },
         )
-        prose.caption("With so few pixels, a digit is easier to read from far away.")
+        prose.caption(
+            "These images are not sharp. To see the digits better, move back from your screen."
+        )

@@ -1,5 +1,7 @@
 """Regression on one feature, where the whole model can be seen: a curve of steps."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,7 +16,7 @@ from pages.shared.figures.figure import Pointer
 from pages.shared.figures.marks import Mark
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs
-from pages.shared.session.drawing import Drawing, Place
+from pages.shared.session.drawing import NO_AXIS, Drawing, Place
 from pages.shared.session.settings import Setting
 from pages.shared.widgets import controls, prose
 
@@ -45,9 +47,10 @@ def show() -> None:
         "is its price. KNN predicts the average price of the k nearest neighbours.\n\n"
         "The query has no price yet, so **the distance uses only x**. The neighbours are in the "
         "grey area, and the dashed line is their average.",
-        "Drag the query. The thick line shows the prediction at every x. It changes only when the "
-        "neighbours change.\n\nThen drag the query to the right of all the points. The prices "
-        "were rising, but the prediction does not rise any more.",
+        "Drag the query. The thick line shows the prediction at every x. It changes only when "
+        "the neighbours change.\n\n"
+        "Then drag the query to the right of all the points. Larger houses cost more, but after "
+        "the last point the prediction stays the same.",
     )
     picture, words = layout.columns()
     with words:
@@ -65,8 +68,10 @@ def show() -> None:
         again = html.button("Reset the points", sends=None)
         html.show("line-buttons", again, on_click=lambda _: POINTS.set(None))
         prose.caption(
-            "With the weights 1/d and 1/d², where d is the distance, a near neighbour counts more "
-            "than a far one. Click the figure to add a point. Click a point to remove it."
+            "With the weights 1/d and 1/d², where d is the distance, a near neighbour counts "
+            "more than a far one. KNN multiplies each price by its weight, adds the results, and "
+            "divides by the sum of the weights. Click the figure to add a point. Click a point "
+            "to remove it."
         )
     with picture:
         steps.show(
@@ -104,7 +109,7 @@ def _drawing() -> Drawing:
 
 
 def _plotted(points: tuple[Place, ...]) -> Drawing:
-    return parts.on_a_line(*np.transpose(points))
+    return replace(parts.on_a_line(*np.transpose(points)), names=("size (x)", NO_AXIS, "price (y)"))
 
 
 def _sentence(model: Model) -> str:

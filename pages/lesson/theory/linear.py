@@ -43,16 +43,16 @@ def show() -> None:
     layout.question(
         "KNN and linear models",
         "Which is better: KNN or a straight line?",
-        "A **linear model** can only draw a straight line. **Linear regression** uses the "
-        "line to predict a number. **Logistic regression** uses the line to separate classes. "
-        "Its name says regression, but it does classification.\n\n"
+        "A **linear model** can only draw a straight line. **Linear regression** uses the line "
+        "to predict a number. With two features, it uses a flat surface. **Logistic regression** "
+        "uses the line to separate classes. Its name says regression, but it does "
+        "classification.\n\n"
         "KNN can follow any shape, but it needs more data.",
-        "The first data set has a curved pattern, so KNN has the lower error. Now choose "
-        "**Straight line**. There, the linear model has the lower error.",
+        "The first data set has a curved pattern, so KNN has the lower error. Now choose the "
+        "data set **Straight line**. There, the linear model has the lower error.",
     )
-    with layout.row():
-        name = layout.choose("Data set", SET, LABELS)
-        K.show()
+    name = layout.choose("Data set", SET, LABELS)
+    K.show()
     drawing = jobs.cached(_drawing, name)
     errors = jobs.result("Scoring both models", overlays.score_linear, drawing, Model(MOST_K))
     linear = "Logistic regression" if drawing.labels else "Linear regression"
@@ -61,7 +61,7 @@ def show() -> None:
     with left:
         _predictions(name, drawing, linear)
         html.finding("linear-words", lambda: overlays.comparison_sentence(drawing, errors, K()))
-        prose.caption(_key(drawing))
+        prose.caption(f"{SETS[name]} {_key(drawing)}")
     with right:
         ks = np.arange(1, MOST_K + 1)
         traces = [
@@ -84,7 +84,6 @@ def show() -> None:
             numbers=lambda: pd.DataFrame(columns),
             height=HEIGHT,
         )
-        prose.paragraph(SETS[name])
 
 
 def _about(name: str) -> list[str]:

@@ -45,8 +45,10 @@ def show() -> None:
     layout.question(
         "More data",
         "Does more training data always reduce the error?",
-        "These two classes are mixed near their boundary, so every model makes some mistakes. "
-        "The lowest possible error on new points is the **Bayes error**.",
+        "The **error** is the fraction of wrong predictions. An accuracy of 0.9 is an error of "
+        "10%, so lower is better.\n\n"
+        "In the maps above, the two classes are mixed near the green line. So every model makes "
+        "some mistakes. The lowest possible error on new points is the **Bayes error**.",
         "Drag the slider to add training points. Watch which line comes near to the Bayes error.",
     )
     found = jobs.result("Training models of many sizes", learning_curves, MOONS, SIZES)
@@ -55,9 +57,9 @@ def show() -> None:
     def sentence() -> str:
         size = SIZES[STEP()]
         return (
-            f"With {size:,} points, the test error is {found.nearest[STEP()]:.1%} at k = 1. A "
-            f"larger k of {growing_k(size)} gives {found.growing[STEP()]:.1%}. The Bayes error "
-            f"is {bayes_error:.1%}."
+            f"With {size:,} points, the test error is {found.nearest[STEP()]:.1%} at k = 1, and "
+            f"{found.growing[STEP()]:.1%} at k = {growing_k(size)}. The Bayes error is "
+            f"{bayes_error:.1%}."
         )
 
     picture, words = layout.columns()
@@ -67,10 +69,10 @@ def show() -> None:
     with words:
         html.finding("more-data-words", sentence)
         prose.paragraph(
-            "At k = 1, the error stops falling. One neighbour decides, and sometimes that "
-            "neighbour is noise.\n\n"
-            "If k grows with the data, more neighbours vote, and the noise matters less. So "
-            "with more data, use a larger k."
+            "If k stays at 1 (the solid line), more data soon stops helping. One neighbour "
+            "decides, and sometimes that neighbour is noise.\n\n"
+            "For the dashed line, we choose a larger k when there are more points: about the "
+            "square root of their number. More neighbours vote, so the noise matters less."
         )
     if box := controls.section("Optional: the theory and the decision maps", THEORY):
         with box:
@@ -102,10 +104,10 @@ def _error_curves(found: LearningCurves) -> None:
     bayes_error = found.bayes_error
     traces = [
         charts.line("k = 1", SIZES, found.nearest, NEAREST),
-        charts.line("k grows with the data", SIZES, found.growing, GROWING, "dash"),
+        charts.line("A larger k for more points", SIZES, found.growing, GROWING, "dash"),
     ]
     x_axis = charts.axis(
-        "Number of training points",
+        "Number of training points (log scale)",
         type="log",
         tickvals=[10, 100, 1000],
         range=np.log10([8, 6000]),

@@ -50,7 +50,8 @@ def show(
             return drawn
         one = explain_at(shown, query(), model())
         at = query(), one.prediction
-        return [*drawn, *window(shown, query(), one), plane.query_mark(shown, at, one)]
+        mark = plane.query_mark(shown, at, one) if shown.labels else marks.query(at)
+        return [*drawn, *window(shown, query(), one), mark]
 
     def numbers() -> pd.DataFrame:
         edges, heights = jobs.cached(_curve, live.now(drawing), model())
