@@ -19,7 +19,7 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import ClientConnection, connect
 
 from tests.driver import Server
-from tests.visitor import _words
+from tests.live_text import plain_text
 
 PATIENCE = 180  # seconds
 CANVAS = {"element": "playground", "op": "size", "size": [790, 440]}
@@ -56,7 +56,7 @@ class Client:
 
     def words(self, element: str) -> str:
         """A live element's text, without the links to the glossary that divide it."""
-        return _words(json.loads(self.parts.get(element, {}).get("content", "[]")))
+        return plain_text(json.loads(self.parts.get(element, {}).get("content", "[]")))
 
     async def close(self) -> None:
         for task in self._tasks:

@@ -12,7 +12,7 @@ from pages.shared.session.scene import Scene
 from pages.shared.session.screen import to_json
 from pages.shared.session.slides import Slide, SlideList
 from pages.shared.session.state import State
-from tests.visitor import _words
+from tests.live_text import plain_text
 
 NOTHING = '{"replies": [], "frames": {}}'
 
@@ -109,7 +109,7 @@ class Tab:
     def said(self):
         """The words around the stage."""
         regions = (self.send().parts[f"viewer-{region}"]["content"] for region in ("bar", "panel"))
-        return " ".join(" ".join(map(_words, regions)).split())
+        return " ".join(" ".join(map(plain_text, regions)).split())
 
     @property
     def notice(self):

@@ -22,6 +22,7 @@ from pages.shared.session.screen import Part
 from pages.shared.session.state import State
 from pages.shared.session.workspace import Workspace, change_canvas
 from tests.driver import ROOT
+from tests.live_text import plain_text
 
 SCRIPT = """
 import runpy, types
@@ -149,7 +150,7 @@ class Visitor:
         return gzip.decompress(b"".join(blocks))
 
     def words(self, element):
-        return _words(self.part(element, "content"))
+        return plain_text(self.part(element, "content"))
 
     @property
     def said(self):
@@ -183,11 +184,3 @@ def pixels(image):
 
 def _as_file(table, name="table.csv"):
     return File(name, table if isinstance(table, bytes) else table.to_csv(index=False).encode())
-
-
-def _words(nodes):
-    inline = lambda node: node.get("tag") in ("strong", "em", "a", "bdi", None)  # noqa: E731
-    return "".join(
-        node if isinstance(node, str) else _words(node.get("holds", ())) + " " * (not inline(node))
-        for node in nodes or ()
-    )

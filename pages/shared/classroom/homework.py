@@ -67,18 +67,18 @@ class Homework(Viewer):
         return cards.asked(shown.slide.question), reply
 
     def click(self, sent: Any) -> None:
-        self.has_returned = False
+        was_asking, self.asks_for_name, self.has_returned = self.asks_for_name, False, False
         match sent:
             case ["step", int(step)]:
                 self.place = previews.prepare_from(self.scenes, self.place + step)
             case ["name"]:
-                self.asks_for_name = not self.asks_for_name
+                self.asks_for_name = not was_asking
             case [["sheet"], {"name": str(typed)}]:
                 name = one_line(typed[:LONGEST_NAME])
                 downloads.save_csv("answer-sheet.csv", self.answer_sheet(name))
-                self.asks_for_name = False
+                self.asks_for_name = True  # the form has the keyboard's focus
             case ["again"]:
-                self.answers, self.place, self.asks_for_name = FrozenMap(), 0, False
+                self.answers, self.place = FrozenMap(), 0
                 self.forget_changes()
             case ["other tab", []]:  # she has started again there
                 self.answers = FrozenMap()

@@ -28,9 +28,11 @@ class Teacher(Viewer):
         # The server may have restarted, and what was revealed must stay so.
         place, revealed = int(saved.get("place", 0)), set(saved.get("revealed", []))
         super().__init__()
-        self._open(scenes, str(saved.get("secret", "")), place, revealed)
         if saved.get("has_ended"):  # a reload must not start another class
-            self.room.end()
+            self.room = rooms.Room(scenes, "", previews.prepare_from(scenes, place), revealed)
+            self.room.add_teacher(self.space)
+        else:
+            self._open(scenes, str(saved.get("secret", "")), place, revealed)
 
     def _open(self, scenes: SlideList, secret: str, place: int, revealed: set[int]) -> None:
         place = previews.prepare_from(scenes, place, for_class=True)
@@ -42,12 +44,15 @@ class Teacher(Viewer):
 
     def saved(self) -> dict[str, Any]:
         room = self.room
-        own = {"place": room.place, "shows_address": self.shows_address}
-        own["shows_tally"] = self.shows_tally
+        own = {
+            "place": room.place,
+            "revealed": [place for place, poll in enumerate(room.polls) if poll.is_revealed],
+            "shows_address": self.shows_address,
+            "shows_tally": self.shows_tally,
+        }
         if not self._is_open():
             return own | {"has_ended": True}
-        revealed = [place for place, poll in enumerate(room.polls) if poll.is_revealed]
-        return own | {"code": room.code, "secret": room.secret, "revealed": revealed}
+        return own | {"code": room.code, "secret": room.secret}
 
     def bar(self) -> Content:
         shown, scenes = self.showing(), self.room.scenes

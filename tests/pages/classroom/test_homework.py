@@ -67,4 +67,4 @@ def test_the_answer_sheet_marks_what_was_answered_and_holds_no_formula():
 def test_her_name_is_on_every_row_as_text_and_is_not_kept():
     tab = Tab(Homework(SCENES, {})).answer(0, "B")
     assert {row["name"] for row in sheet(tab, "=Zoë  \ud83d")} == {"'=Zoë ?"}
-    assert "Zo" not in str(tab.saved) and "Your name" not in tab.said
+    assert "Zo" not in str(tab.saved) and "Your name" not in tab.press("step", 1).said

@@ -293,8 +293,12 @@ def test_a_student_is_told_the_tolerance():
     assert "up to 0.0137 too high or too low" in join(present(asking(NUMBER))).said
 
 
-def test_a_reload_after_the_end_starts_no_class():
-    scenes = asking(None)
-    reloaded = present(scenes, present(scenes).press("end").saved)
+def test_a_reload_after_the_end_starts_no_class_and_keeps_what_was_revealed(monkeypatch):
+    scenes = asking(TEXT)
+    saved = present(scenes).press("reveal", 0).press("end").saved
+    with monkeypatch.context() as full_server:
+        full_server.setattr(rooms, "MOST_ROOMS", 0)
+        reloaded = present(scenes, saved)
     assert "has ended" in reloaded.said and not rooms.is_any_open()
+    assert "lead" in reloaded.stage
     assert "Join at" in reloaded.press("start").said
