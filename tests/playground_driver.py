@@ -79,7 +79,7 @@ class Playground:
         self.shows(query=f"{x},{y}")
 
     def ask(self, words: str) -> str:
-        """Add a question about the picture, and return the address of the homework."""
+        """Ask students about the picture, and return the address of the homework."""
         self.press("Ask students")
         box = self.page.locator(".knn-scene-list textarea")
         box.fill(words)

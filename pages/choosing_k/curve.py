@@ -93,7 +93,7 @@ def sentence(name: str, study: Study, curve: KCurve, tried: KCurve, k: int) -> s
     level = jobs.cached(baseline, study, curve.measure, current_model(k=1))
     here = f"On {name}, k = {k} has a cross-validated {measure.name} of {measure.text(curve.at(k))}"
     if measure.sign * (curve.at(best) - level) <= 1e-9 * abs(level):
-        return f"{here}. No k is better than the baseline of {measure.text(level)}."
+        return f"{here}. No k is better than the baseline, which scores {measure.text(level)}."
     if k == best:
         return f"{here}. This is the best k{among}."
     return f"{here}. The best k{among} is {best}, with {measure.text(curve.at(best))}."
@@ -108,10 +108,10 @@ def guide(study: Study, choices: Choices) -> str:
         "gives more space to small values of k (a log scale).\n\n"
         f"The solid line estimates the {measure.name} on new data. It is the mean of "
         f"{study.split.n_folds} scores, one for each fold. The pale area is wide where these "
-        "scores differ (± one standard deviation). The baseline is a model that ignores the "
-        "features.\n\n"
+        "scores differ (one standard deviation on each side). The baseline is a model that "
+        "ignores the features.\n\n"
         f"Training {measure.name} tests KNN on the examples that it has stored. Each one finds "
-        "itself as a neighbour, so at a small k this score is too good.\n\n"
+        "itself as a neighbour, so at a small k the model looks better than it really is.\n\n"
         "If k is too small, KNN overfits. If k is too large, it underfits."
     )
 

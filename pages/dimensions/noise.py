@@ -120,7 +120,9 @@ def _linear_sentence(result: NoiseResult, linear: Floats | None) -> str:
     if linear is None or len(linear) < DRAWS:
         return f"{name} is still being scored."
     before, after = map(MEASURES[result.measure].text, linear.mean(axis=0)[[0, PLACE()]])
-    change = f"Its score goes from {before} to {after}" if PLACE() else f"It scores {before}"
+    change = f"It scores {before} without noise"
+    if PLACE():
+        change += f", and {after} with {count_text(PLACE())}"
     return f"For comparison, the red line is another model, {name.lower()}. {change}."
 
 
@@ -147,8 +149,8 @@ def show_scores(draws: Draws, k: Slider[int], scaling: str) -> None:
             knn += " Your model is unscaled, so a feature with a large range can hide the noise."
         linear = draws.linear.latest
         comparison = (
-            f"{_linear_sentence(draws.first, linear)} It can learn which features matter. The "
-            "baseline is a model that ignores all features."
+            f"{_linear_sentence(draws.first, linear)} This model can learn which features matter. "
+            "The baseline is a model that ignores all features."
         )
         if (
             not draws.first.study.target.is_classes

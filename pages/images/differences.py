@@ -91,8 +91,8 @@ def show(search: DigitSearch) -> None:
         )
     with right:
         prose.paragraph(
-            f"Each pixel has a value from 0 (white) to {FULL_INK} (black). KNN compares it only "
-            "with the pixel at the same position in the other image. Dark red marks a large "
+            f"Each pixel has a value from 0 (no ink) to {FULL_INK} (full of ink). KNN compares it "
+            "only with the pixel at the same position in the other image. Dark red marks a large "
             "difference. Click another neighbour above to compare it with the query."
         )
         html.show("pixel-differences-words", lambda: html.tag("p", working()), announced=True)

@@ -136,8 +136,8 @@ def show_seen(**options: Any) -> None:
 
     def note() -> str:
         return (
-            "The query is your digit in 8 × 8 pixels. Drag it or the slider above to shift (move) "
-            f"it sideways. The shift is now {_shift_size()}."
+            "The query is your digit in 8 × 8 pixels. To move it left or right, drag it or use "
+            f"the slider. This is called a shift. It is now {_shift_size()}."
         )
 
     html.show("seen-key", note, "note", announced=True)

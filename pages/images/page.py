@@ -37,7 +37,7 @@ with frame.pinned():
     with left:
         k = k_slider(MOST_K, f"this page shows only {MOST_K} neighbours")
     with middle:
-        pad.SHIFT.show(lambda shift: f"Shift = {formatted(shift, '.2f')}")
+        pad.SHIFT.show(lambda shift: f"Moved: {formatted(shift, '.2f')}")
     search = DigitSearch(pixels, compared, k)
     with right:
         neighbours.show_vote(search)

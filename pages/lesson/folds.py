@@ -62,8 +62,8 @@ def show() -> None:
     picture, words = layout.step(
         "Cross-validation, step by step",
         "**Cross-validation** divides the training rows into groups, called folds. We hide one "
-        "fold, and KNN predicts its penguins from the other folds. We do this for each fold, and "
-        "average the accuracies.\n\n"
+        "fold, and KNN uses the other folds to predict the species of each hidden penguin. We do "
+        "this for each fold, and average the accuracies.\n\n"
         f"Here there are {FOLDS} folds. The slider does not change that: k is still the number of "
         f"neighbours. The earlier figures showed only {len(KNOWN)} penguins. We now use the full "
         f"table of {len(TABLE)}, with standard scaling of bill length and bill depth.",

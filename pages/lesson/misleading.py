@@ -61,10 +61,9 @@ def scaling() -> None:
         html.show("units-scores", scores)
         vote.show_sentence()
         prose.caption(
-            f"Rings mark the {K} nearest neighbours. The black outline is the circle around them. "
-            "Without scaling, it is so tall and thin that it looks like two lines. The "
-            "neighbours then have almost the same proline as the query, but very different "
-            "flavanoids."
+            f"Rings mark the {K} nearest neighbours. A circle also surrounds them. Without "
+            "scaling, it is drawn so tall and thin that it looks like two lines. The neighbours "
+            "then have almost the same proline as the query, but very different flavanoids."
         )
         examples.to_page("Change the units yourself", "scaling", State())
 
@@ -106,17 +105,19 @@ def dimensions() -> None:
         radii, flat = distances() / distances().max(), _cloud()[:, :2]
         places = flat * (radii / np.hypot(*flat.T))[:, None]
         bar_looks = [(colour, "circle") for colour in pictures.BAR_COLOURS[:2]]
+        ends = places[[radii.argmin(), radii.argmax()]]
         return [
-            marks.dots(places, [(palette.NEUTRAL, "circle")], size=3.5),
+            marks.dots(places, [(palette.translucent(palette.NEUTRAL, 0.5), "circle")], size=3.5),
+            marks.dots(ends, bar_looks, [0, 1], size=6),
             marks.query((0, 0)),
-            marks.dots(places[[radii.argmin(), radii.argmax()]], bar_looks, [0, 1], size=5),
+            marks.text(ends, ["nearest", "farthest"], bold=True, shift=(0, 22)),
         ]
 
     with picture:
         STOP.show(lambda stop: f"{DIMENSIONS[stop]:,} features")
         figure.show(
             "curse",
-            charts.bare([[-1.05, 1.05]] * 2, to_scale=True),
+            charts.bare([[-1.2, 1.2]] * 2, to_scale=True),
             title="The distance of each point from the query",
             alt=f"The query is in the centre, and {CLOUD} points are at their distances from it.",
             marks=drawn,

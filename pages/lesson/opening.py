@@ -185,8 +185,8 @@ def _details() -> html.Content:
     if STEP() == POINTS:
         return html.tag(
             "p",
-            "Drag the black circle to other penguins. The slider sets k, the number of penguins "
-            "inside the circle or on its edge. Then press “Next step”.",
+            "Drag the circle to other penguins. The slider sets k, the number of penguins inside "
+            "the circle or on its edge. Then press “Next step”.",
         )
     if STEP() == QUERY:
         length, depth = map(as_given, NEW.query())

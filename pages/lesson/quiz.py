@@ -206,8 +206,8 @@ def regress() -> None:
     prose.paragraph(
         "We know the area and the rent of five homes:\n\n"
         f"{homes}\n\n"
-        f"Use k = {k} and equal weights. What rent does KNN predict for a home of **{area} m²**? "
-        "Calculate it, and type the number."
+        f"Use k = {k} and equal vote weights. What rent does KNN predict for a home of **{area} "
+        "m²**? Calculate it, and type the number."
     )
     nearest = sorted(RENTS, key=lambda size: abs(size - area))[:k]
     answer = f"{np.mean([RENTS[size] for size in nearest]):g}"

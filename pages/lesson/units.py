@@ -22,9 +22,9 @@ DRAWINGS = {name: jobs.publish(penguins.drawing(LENGTH, MASS, name)) for name in
 NEW_PENGUIN = penguins.new_penguin(LENGTH, MASS)
 EXPLANATIONS = {
     "none": "Rings mark the k nearest neighbours. Their mass is almost the same as the query's. "
-    "The two black lines are the top and the bottom of the circle around them. That circle is "
-    "much wider than the figure, because 1 mm is drawn much longer than 1 g. Now choose "
-    "**Standard scaling**.",
+    "The two horizontal lines are the top and the bottom of the circle around them. That circle "
+    "is much wider than the figure, because on these axes 1 mm takes much more space than 1 g. "
+    "Now choose **Standard scaling**.",
     "standard": "Rings mark the k nearest neighbours. They are now close to the query in both "
     "features. The table below shows the calculation.",
 }
@@ -68,9 +68,8 @@ def show() -> None:
         "Standard scaling, step by step",
         "Scaling gives all features a similar range of numbers. In **standard scaling**, we "
         "subtract the mean of the feature, and then divide by its standard deviation. The "
-        "standard deviation is the typical distance between a value and the mean. To compute it, "
-        "square each value's difference from the mean, average the squares, and take the square "
-        "root.",
+        "standard deviation is the typical distance between a value and the mean. Point at the "
+        "term to see how it is computed.",
     )
     with picture:
         html.show("mass-working", lambda: _working(vote))

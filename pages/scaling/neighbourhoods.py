@@ -128,8 +128,9 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
         points = "Each point is a training row. The axes show the values before scaling."
         if features > 2:
             points += f" The figures use only 2 features. The score above uses all {features:,}."
+        shape = "oval" if rules.metric == "euclidean" else "outline"
         outline = (
-            "Drag the query (“?”). Its nearest neighbours are inside the black outline. If that "
+            f"Drag the query (“?”). Its nearest neighbours are inside the {shape}. If the {shape} "
             "is so thin that it looks like two lines, only one feature matters."
         )
         effect = _effect(replaced, len(before))

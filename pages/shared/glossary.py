@@ -114,8 +114,8 @@ TERMS = (
     ),
     Term(
         "standard deviation",
-        "The typical distance of the values from their mean. To compute it, square each value's "
-        "difference from the mean, average the squares, and take the square root.",
+        "The typical distance of the values from their mean. Subtract the mean from each value, "
+        "and square the results. Find the mean of these squares, and take its square root.",
     ),
     Term(
         "missing value",
@@ -144,8 +144,8 @@ TERMS = (
     Term("fold", "One of the parts into which cross-validation divides the training rows."),
     Term(
         "cross-validation",
-        "Divide the training rows into folds. Predict each fold from the other folds, and average "
-        "the scores. No row is used to predict itself.",
+        "Divide the training rows into folds. Hide one fold, and predict its rows from the other "
+        "folds. Do this for each fold, and average the scores. No row is used to predict itself.",
         ("cross-validated", "cross-validated accuracy"),
     ),
     Term("out-of-fold prediction", "A row's prediction in cross-validation, from the other folds."),

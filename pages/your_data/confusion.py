@@ -78,7 +78,8 @@ def show_key(scoring: Scoring) -> None:
     key = (
         f"Cross-validation hides each of {len(actual):,} training rows once, and predicts it. The "
         "confusion matrix counts these predictions. Blue is correct, and orange is wrong. Click "
-        "a cell to list them. Recall says how much of a class KNN found. Precision says how "
-        f"often KNN was correct when it predicted that class. {matrix.note}"
+        "a cell to list them. Each class also has two scores. Recall: how many of its rows did "
+        "KNN find? Precision: when KNN predicted this class, how often was it correct? "
+        f"{matrix.note}"
     )
     html.show("errors-key", html.tag("p", key.strip()))

@@ -85,9 +85,9 @@ def _show_test(scoring: Scoring) -> None:
             return html.tag("p", "There are no test rows, so there is no test score.")
         if not test_revealed(scoring.dataset):
             wait = (
-                f"The model has never seen the {counted(held, 'test row')}. Use them once, at the "
-                "end. If you use them to choose k or other settings, the test score will be too "
-                "good."
+                f"We keep {counted(held, 'test row')} of the table hidden from the model. Use "
+                "them once, at the end. If you use them to choose k or other settings, the test "
+                "score will look better than it really is."
             )
             ask = html.button("Show the test score", sends="test")
             return [

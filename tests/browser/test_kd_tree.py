@@ -61,4 +61,4 @@ def test_pointing_finds_a_cell_and_the_picture_can_be_saved(visit):
 
 def test_each_step_is_announced(visit):
     press(page := opened(visit), "Next")
-    expect(page.locator(".knn-announcements")).to_contain_text("enters a cell of 100 points")
+    expect(page.locator(".knn-announcements")).to_contain_text("visits a cell of 100 points")

@@ -43,7 +43,7 @@ def test_the_sentence_follows_both_sliders_and_starts_no_work(k, count):
     knn, line = KNeighborsClassifier(k), LogisticRegression(max_iter=1000)
     assert f"with k = {k}," in visitor.words("lead")
     assert visitor.words("lead").endswith(f"from {score(knn, 0)} to {score(knn, count)}.")
-    assert f" to {score(line, count)}." in visitor.words("score-key")
+    assert f", and {score(line, count)} with" in visitor.words("score-key")
     assert visitor.space.jobs == jobs
 
 

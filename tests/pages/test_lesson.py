@@ -286,7 +286,7 @@ def test_the_noisy_points_are_scored_as_they_are_shown(k):
     )
     said = re.findall(r"\d\.\d{3}", visitor.words("noisy-scores"))
     assert said == [f"{training / 100:.3f}", f"{left_out / 100:.3f}"]
-    assert ("no stripes" in visitor.words("noisy-ties")) == bool(k % 2)
+    assert ("Stripes show ties" in visitor.words("noisy-ties")) == (k % 2 == 0)
 
 
 def test_what_near_means_agrees_with_scikit_learn():
@@ -303,8 +303,9 @@ def test_what_near_means_agrees_with_scikit_learn():
     before, after = (each.fit(points, labels).predict([query])[0] for each in (model[-1], model))
     assert before != after and before in unscaled and after in visitor.words("units-answer")
 
-    (dots,) = visitor.slide("lesson-features", 99).marks("curse", "dots")
-    radii = np.hypot(dots["x"], dots["y"])
+    every, marked = visitor.slide("lesson-features", 99).marks("curse", "dots")
+    radii = np.hypot(every["x"], every["y"])
+    assert np.allclose(np.hypot(marked["x"], marked["y"]), [radii.min(), radii.max()])
     assert f"1,000 features, the smallest distance is {radii.min():.0%}" in visitor.words(
         "curse-answer"
     )

@@ -29,8 +29,9 @@ from pages.shared.session.canvas import OPENING
 from pages.shared.session.drawing import BLANKS, MOST_POINTS, Drawing
 from pages.shared.session.workspace import change_canvas
 from tests.csv_files import safe_csv
+from tests.live_text import plain_text
 from tests.pages.playground_visitor import Player, add, sampled
-from tests.visitor import Visitor, _words, pixels
+from tests.visitor import Visitor, pixels
 
 
 def from_rows(rows):
@@ -106,7 +107,7 @@ def test_the_scores_are_not_computed_until_their_section_is_opened():
 def test_the_menu_gives_the_neighbours():
     player = Player(k=3).tell("numbers", table="neighbours", open=True)
     nearest = np.sort(plain.measure(OPENING.drawing.points, np.array(OPENING.query)))[:3]
-    assert all(f"{distance:.3f}" in _words(player["neighbour_table"]) for distance in nearest)
+    assert all(f"{distance:.3f}" in plain_text(player["neighbour_table"]) for distance in nearest)
     saved = pd.read_csv(BytesIO(player.tell("save", table="neighbours").saved()))
     assert saved["distance"].tolist() == pytest.approx(nearest)
 
@@ -132,7 +133,7 @@ def test_diabetes_is_drawn_on_continuous_features_as_a_regression():
 
 def test_the_guide_introduces_the_data_and_defines_its_terms():
     guide = Player().edit(add([1, 1], target=2))["guide"]
-    assert "101 example points of 3 classes" in _words(guide)
+    assert "101 example points of 3 classes" in plain_text(guide)
     assert "#term-query" in str(guide) and "#term-nearest-neighbour" in str(guide)
 
 

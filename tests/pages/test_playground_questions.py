@@ -15,9 +15,10 @@ from pages.shared.session import scene_list
 from pages.shared.session.canvas import OPENING
 from pages.shared.session.drawing import Drawing
 from pages.shared.session.workspace import change_canvas
+from tests.live_text import plain_text
 from tests.pages.playground_visitor import Player, add
 from tests.viewers import Tab
-from tests.visitor import Visitor, _words
+from tests.visitor import Visitor
 
 WORDS = "<b>Which</b> is *it*, $1 or $2?"
 CANVAS = {"element": "playground", "canvas": True}
@@ -52,7 +53,7 @@ def test_nothing_that_gives_the_answer_away_is_sent_until_the_student_answers():
         student.send({"element": "playground", "op": op, "table": "neighbours", "open": True})
     assert not results(student) and not student.replies and WORDS in student.said
     assert not any(word in student.received for word in ("verdicts", "deflated", "KNN predicts"))
-    guide = _words(student.stage["playground"]["guide"])
+    guide = plain_text(student.stage["playground"]["guide"])
     assert "Euclidean" in guide and "Tie" in guide
 
     points, labels = OPENING.drawing.points, OPENING.drawing.table["class"].to_numpy()
@@ -100,7 +101,7 @@ def test_a_number_is_compared_with_the_average(make):
     x, y = teacher.space.canvas.query
     query = np.array([x, 0 if drawing.on_line else y])
     truth = plain.regress(drawing.points, drawing.targets, query, 5)
-    assert f"The correct answer is {truth:.4g}." in student.answer(0, "99").said
+    assert f"The correct answer is {truth:.4g} ± " in student.answer(0, "99").said
 
 
 def test_a_question_stays_out_of_links():

@@ -33,7 +33,7 @@ def test_one_feature_dominates_wine_and_scaling_does_not_help_digits():
     wine, digits = Visitor("scaling"), Visitor("scaling", "digits")
     assert "from 0.734 to 0.944." in wine.words("lead")
     assert "Without scaling, “proline” contributes 99.8%" in wine.said
-    assert "Scaling does not help" in digits.words("lead") and "use all 64" in digits.said
+    assert "Scaling does not help" in digits.words("lead") and "uses all 64" in digits.said
 
 
 def test_a_small_tables_headline_is_whole_before_the_curves_and_does_not_change(monkeypatch):
@@ -109,7 +109,7 @@ def test_on_penguins_kilograms_change_the_raw_picture_and_score_but_not_the_scal
         visitor.words("scores").split("Standard"),
     )
     visitor.click("units-shortcuts", -3)
-    assert visitor.part("slider-units", "text") == "Divide body_mass_g by 1,000"
+    assert visitor.part("slider-units", "text") == "Units: body_mass_g ÷ 1,000"
     assert visitor.marks("neighbours-unscaled", "text")[0]["words"] == ["3", "4", "5", "6"]
     assert all(after != before for after, before in zip(shown("unscaled"), raw, strict=True))
     assert shown("scaled") == scaled
@@ -147,7 +147,7 @@ def test_a_row_that_cosine_cannot_measure_raw_leaves_the_scaled_scores():
 def test_changed_units_stay_with_their_feature_under_another_distance():
     assert "magnesium" in Visitor("scaling", metric="cosine").part("slider-units", "text")
     visitor = Visitor("scaling").click("units-shortcuts", -3).use("Distance metric", "cosine")
-    assert visitor.part("slider-units", "text") == "Divide proline by 1,000"
+    assert visitor.part("slider-units", "text") == "Units: proline ÷ 1,000"
 
 
 def test_a_k_at_which_every_row_votes_is_blamed_and_not_scaling():

@@ -77,8 +77,8 @@ def previewed(entries):
     }
 
 
-def share(visitor, name, how):
-    edit = {"element": name, "op": sharing.OPERATION, "how": how, "origin": "https://knn.example"}
+def share(visitor, name, how, origin="https://knn.example"):
+    edit = {"element": name, "op": sharing.OPERATION, "how": how, "origin": origin}
     return visitor.send(edit).replies.pop()
 
 
@@ -168,6 +168,12 @@ def test_every_figure_can_be_shown_alone(page, table, monkeypatch):
                 faults.append(f"{path}: {name} {fault}")
     assert seen
     assert not faults, "\n".join(faults)
+
+
+def test_only_a_local_address_gives_a_caution_with_the_code_to_embed():
+    visitor = Visitor("choosing_k")
+    assert not share(visitor, "score-by-k", "embed")["caution"]
+    assert "will not work" in share(visitor, "score-by-k", "embed", "http://[::1]:8501")["caution"]
 
 
 @pytest.mark.parametrize("page", WITH_FIGURES)

@@ -32,10 +32,10 @@ def show() -> None:
     layout.question(
         "Categories",
         "How far apart are two categories, for KNN?",
-        f"A feature can be a category, such as the name of a penguin's island: {listed(ISLANDS)}. "
-        "KNN does not know where the islands are, and it needs numbers to compute a distance. We "
-        "could number the islands 1, 2 and 3, but then islands 1 and 3 seem more different than "
-        "islands 1 and 2.\n\n"
+        "A feature can be a category, such as a penguin's island. The islands are "
+        f"{listed(ISLANDS)}. KNN does not know where the islands are, and it needs numbers to "
+        "compute a distance. We could number the islands 1, 2 and 3, but then islands 1 and 3 "
+        "seem more different than islands 1 and 2.\n\n"
         "**One-hot encoding** gives each island its own column. A penguin has 1 in the column of "
         "its island, and 0 in the other columns.",
         "Drag the slider to give the islands other numbers. The distances on the line "
@@ -47,7 +47,7 @@ def show() -> None:
         figure.show(
             "categories",
             charts.bare(VIEW, to_scale=True),
-            title="The distances between three names of islands",
+            title="How different are three islands, for KNN?",
             alt="The numbered islands are on a line, and the one-hot islands form a triangle.",
             points=_triangle(),
             marks=_line,

@@ -33,8 +33,9 @@ def show() -> None:
         f"The figure shows {common} healthy people (class A) and only {rare} ill people (class "
         "B). This is **class imbalance**. With a large k, most neighbours are healthy, even near "
         "an ill person.\n\n"
-        f"We test the model on {TEST.size:,} other people, who are not drawn. The same fraction "
-        "of them is ill. **Recall** is the fraction of the ill people that the model finds.",
+        f"We test the model on {TEST.size:,} other people, who are not drawn. "
+        f"{np.count_nonzero(TEST.draw()[1])} of them are ill. **Recall** is the fraction of the "
+        "ill people that the model finds.",
         "Increase k. The orange area disappears, and recall falls to 0. But accuracy stays "
         "near 0.9, because most people are healthy.",
     )
@@ -70,9 +71,10 @@ def show() -> None:
     with words:
         html.finding("rare-class-words", lambda: _sentence(scores))
         prose.paragraph(
-            "A majority vote predicts “ill” if at least 50% of the neighbours are ill. This 50% "
-            "is the **threshold**. Choose the threshold of 10%. The model finds more ill people, "
-            "but it also predicts “ill” more often for people who are healthy.\n\n"
+            "A majority vote predicts “ill” if most of the neighbours are ill. So its "
+            "**threshold** is 50% of the votes. Choose the threshold of 10%. The model finds "
+            "more ill people, but it also predicts “ill” more often for people who are "
+            "healthy.\n\n"
             "So when a class is rare, check its recall as well as the accuracy."
         )
 

@@ -134,7 +134,7 @@ def _visibility(failed_query: Floats) -> float:
 
 def _counts() -> html.Content:
     return [
-        html.stat("Vector search", str(len(_shown(_walk())[-1].measured)), "distances computed"),
+        html.stat("With links", str(len(_shown(_walk())[-1].measured)), "distances computed"),
         html.stat("Brute force", str(len(DOCUMENTS)), "distances computed"),
     ]
 

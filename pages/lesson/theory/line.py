@@ -49,8 +49,8 @@ def show() -> None:
         "grey area, and the dashed line is their average.",
         "Drag the query. The thick line shows the prediction at every x. It changes only when "
         "the neighbours change.\n\n"
-        "Then drag the query to the right of all the points. Larger houses cost more, but after "
-        "the last point the prediction stays the same.",
+        "Then drag the query to the right of all the points. Larger houses usually cost more, "
+        "but after the last point the prediction stays the same.",
     )
     picture, words = layout.columns()
     with words:

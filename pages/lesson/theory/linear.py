@@ -43,10 +43,9 @@ def show() -> None:
     layout.question(
         "KNN and linear models",
         "Which is better: KNN or a straight line?",
-        "A **linear model** can only draw a straight line. **Linear regression** uses the line "
-        "to predict a number. With two features, it uses a flat surface. **Logistic regression** "
-        "uses the line to separate classes. Its name says regression, but it does "
-        "classification.\n\n"
+        "A **linear model** can only draw a straight line or a flat surface. **Linear "
+        "regression** uses it to predict a number. **Logistic regression** uses it to separate "
+        "classes. Its name says regression, but it does classification.\n\n"
         "KNN can follow any shape, but it needs more data.",
         "The first data set has a curved pattern, so KNN has the lower error. Now choose the "
         "data set **Straight line**. There, the linear model has the lower error.",

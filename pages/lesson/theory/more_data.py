@@ -71,8 +71,8 @@ def show() -> None:
         prose.paragraph(
             "If k stays at 1 (the solid line), more data soon stops helping. One neighbour "
             "decides, and sometimes that neighbour is noise.\n\n"
-            "For the dashed line, we choose a larger k when there are more points: about the "
-            "square root of their number. More neighbours vote, so the noise matters less."
+            "For the dashed line, we choose a larger k when there are more points. We use about "
+            "√(number of points). More neighbours vote, so the noise matters less."
         )
     if box := controls.section("Optional: the theory and the decision maps", THEORY):
         with box:
@@ -81,10 +81,10 @@ def show() -> None:
 
 def _theory() -> None:
     prose.paragraph(
-        "For n training points, the growing k is about √n. This is a common choice: k grows, "
-        "but it stays a small part of n, so the neighbours stay near the query.\n\n"
-        "With unlimited data, the error at k = 1 is less than twice the Bayes error. It has "
-        "two causes: the query can be noise, and its neighbour can be noise."
+        "For n training points, k = √n is a common choice. It grows, but it stays a small part "
+        "of n, so the neighbours stay near the query.\n\n"
+        "With unlimited data, the error at k = 1 is less than twice the Bayes error. It has two "
+        "causes: the query can be noise, and its neighbour can be noise."
     )
     pictures = jobs.result("Drawing the maps", _pictures)
     left, right = st.columns(2, gap="small")

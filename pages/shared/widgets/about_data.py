@@ -9,8 +9,8 @@ from pages.shared.session.analysis import DRAWN
 from pages.shared.widgets import text
 
 BUILT_IN = {
-    "wine": "The data is 178 wines. The 13 features measure chemicals, such as proline. The "
-    "class to predict is the cultivar (the type of grape).",
+    "wine": "The data is 178 wines, with 13 chemical features such as proline. The class to "
+    "predict is the cultivar (the type of grape).",
     "penguins": "The data is 342 penguins, each with 4 body measurements as features. The class "
     "to predict is the species.",
     "iris": "The data is 150 iris flowers, each with 4 measurements as features. The class to "

@@ -16,8 +16,9 @@ from pages.lesson.theory.line import START
 from pages.shared.classroom import list_file, list_panel, previews
 from pages.shared.classroom.viewer import Embedded
 from pages.shared.session.questions import KINDS, AnswerKey
+from tests.live_text import plain_text
 from tests.viewers import Tab
-from tests.visitor import Visitor, _words
+from tests.visitor import Visitor
 
 
 def example(name):
@@ -37,7 +38,7 @@ class Asked:
     def result(self):
         """The words that are shown with the answer."""
         stage = Tab(Embedded(self.slide.page, self.slide.link)).stage
-        words = " ".join(_words(parts.get("content")) for parts in stage.values())
+        words = " ".join(plain_text(parts.get("content")) for parts in stage.values())
         return " ".join(words.split())
 
     @property

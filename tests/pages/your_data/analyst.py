@@ -8,7 +8,8 @@ import numpy as np
 from pages.shared.session.analysis import File
 from pages.your_data import neighbours, predict, threshold
 from pages.your_data.state import TAB
-from tests.visitor import Visitor, _words
+from tests.live_text import plain_text
+from tests.visitor import Visitor
 
 
 class Analyst(Visitor):
@@ -40,7 +41,7 @@ class Analyst(Visitor):
 
     def press(self, element, label):
         """Click the first of a live element's buttons that says this."""
-        button = next(each for each in self.nodes(element, "button") if label in _words([each]))
+        button = next(each for each in self.nodes(element, "button") if label in plain_text([each]))
         return self.click(element, json.loads(button["with"]["data-sends"]))
 
     def fill(self, element, label, value):
@@ -55,7 +56,7 @@ class Analyst(Visitor):
     def table(self, element):
         """The cells of a live table, without its heads."""
         lines = [node["holds"] for node in self.nodes(element, "tr")[1:]]
-        return [[_words(cell["holds"]).strip() for cell in line] for line in lines]
+        return [[plain_text(cell["holds"]).strip() for cell in line] for line in lines]
 
     def bars(self, figure):
         """The name on each bar of a figure of shares, and the share beside it."""

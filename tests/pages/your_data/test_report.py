@@ -21,11 +21,11 @@ from pages.shared.session.analysis import DRAWN
 from pages.shared.session.study import current_study
 from pages.shared.session.workspace import set_model
 from pages.your_data.state import OTHER_MODELS, THRESHOLDS
+from tests.live_text import plain_text
 from tests.pages.test_words import TABLES
 from tests.pages.your_data.analyst import Analyst
 from tests.pages.your_data.test_defaults import MARKET
 from tests.pages.your_data.test_project import corrected_with_new_rows, houses, loans
-from tests.visitor import _words
 
 
 class Report(HTMLParser):
@@ -138,13 +138,13 @@ def test_a_report_has_the_screens_sentences_and_numbers(case):
         error = re.search(r"error is (\S+)\. ", analyst.words("errors-key"))[1]
         assert f"a prediction is {error} away" in report.said
     analyst.open(OTHER_MODELS)
-    assert _words(analyst.nodes("comparison", "strong")) in report.said
+    assert plain_text(analyst.nodes("comparison", "strong")) in report.said
     folds = analyst.numbers("other-models").iloc[:, :3].to_numpy()
     listed = [row[1:4] for row in report.rows if row[0].startswith("Fold ")]
     assert np.char.replace(listed, "−", "-").astype(float) == pytest.approx(folds, abs=5.01e-4)
     assert Report(analyst).source == report.source  # now from the screen's own rivals
     if len(analyst.space.loaded[analyst.space.state.table].dataset.y.unique()) == 2:
-        assert _words(analyst.open(THRESHOLDS).nodes("threshold", "strong")) in report.said
+        assert plain_text(analyst.open(THRESHOLDS).nodes("threshold", "strong")) in report.said
         assert report.figure("ROC")
 
 

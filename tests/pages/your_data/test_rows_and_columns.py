@@ -167,7 +167,7 @@ def test_many_roles_are_changed_at_once_among_very_many_columns():
     [
         ("time", np.arange(80.0), "from earlier rows only"),
         ("group", np.arange(80) % 16, "from other groups only"),
-        ("split", ["train", "train", "train", "test"] * 20, "has 20 test rows"),
+        ("split", ["train", "train", "train", "test"] * 20, "keep 20 test rows"),
     ],
 )
 def test_a_column_can_be_made_to_divide_the_rows(role, cells, said):
