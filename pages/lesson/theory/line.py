@@ -128,15 +128,12 @@ def _mean(model: Model) -> list[Mark]:
     level, reach, near = one.prediction, one.distances[-1], _drawing().places[one.rows]
     residuals = [((x, y), (x, level)) for x, y in near]
     label = f"{'weighted average' if model.power else 'average'} {figures(level)}"
-    # The label is at the left end of the dashed line, if there is room for it.
-    end, side, shift = QUERY() - reach, "right", (-6, 0)
-    if end < 2.4:
-        end, side, shift = min(QUERY() + reach, 7), "left", (6, -12)
+    above = np.clip(QUERY(), 3, 7), parts.LINE[1, 1]  # where a phone has room for the label
     return [
         marks.paths(residuals, width=1, opacity=0.5),
         marks.path([(QUERY() - reach, level), (QUERY() + reach, level)], width=1.5, dash=True),
         marks.rule(QUERY(), opacity=0.6),
-        marks.text((end, level), [label], bold=True, align=side, shift=shift),
+        marks.text(above, [label], bold=True, shift=(0, -12)),
     ]
 
 
