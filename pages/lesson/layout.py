@@ -35,17 +35,17 @@ def step(title: str, words: str, main: bool = False) -> tuple[DeltaGenerator, De
     if not main:
         introduce(title, words)
         return columns()
-    st.header(title, anchor=False)
-    picture, beside = columns(main=True)
+    with frame.main_figure():
+        st.header(title, anchor=False)
+        picture, beside = columns()
     with beside:
         prose.paragraph(words)
     return picture, beside
 
 
-def columns(main: bool = False) -> tuple[DeltaGenerator, DeltaGenerator]:
-    """A column for the figure, and one for words. A chapter's first figure is its `main` one."""
-    holder = frame.main_figure() if main else st
-    picture, words = holder.columns([3, 2], gap="medium")
+def columns() -> tuple[DeltaGenerator, DeltaGenerator]:
+    """A column for the figure, and one for words."""
+    picture, words = st.columns([3, 2], gap="medium")
     return picture, words
 
 

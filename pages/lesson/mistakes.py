@@ -36,7 +36,7 @@ def not_scaling() -> None:
         "Change k with the slider, and compare the two bars. The scaled model is better at "
         "every k.",
     )
-    picture, words = layout.columns(main=True)
+    picture, words = layout.columns()
     unscaled, scaled = (
         jobs.cached(_test_accuracy, pictures.study("wine"), way) for way in ("none", "standard")
     )

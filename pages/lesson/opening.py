@@ -68,7 +68,8 @@ NEW = Vote("penguin", TITLE, lambda: BILLS, penguins.new_penguin(LENGTH, DEPTH),
 def show() -> None:
     with frame.pinned():
         k = k_slider(MOST_K, f"this figure stops at {MOST_K}")
-    picture, words = layout.columns(main=True)
+    with frame.main_figure():
+        picture, words = layout.columns()
     with picture:
         figure.show(
             "penguin",

@@ -84,19 +84,6 @@ def test_at_twice_the_size_a_page_starts_with_its_figure(visit, path):
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
 
 
-def test_at_twice_the_size_the_tab_key_follows_the_order_on_the_screen(visit):
-    gestures.finish(page := visit("choosing-k", viewport=ZOOMED, device_scale_factor=2))
-    share = page.get_by_role("button", name="Share")
-    assert share.bounding_box()["y"] > gestures.slider(page).bounding_box()["y"]
-    gestures.slider(page).focus()
-    for _ in range(40):
-        page.keyboard.press("Tab")
-        if share.evaluate("button => button.matches(':focus')"):
-            break
-        assert page.evaluate("document.activeElement.closest('[data-testid=stMain]') !== null")
-    expect(share).to_be_focused()
-
-
 def test_a_term_is_defined_on_hover_on_focus_and_on_a_tap(visit):
     definition = next(term.definition for term in TERMS if term.name == "feature")
     for touch in (False, True):

@@ -41,7 +41,7 @@ def show() -> None:
         "Drag the slider to give the islands other numbers. The distances on the line "
         "change, although the islands are the same. The one-hot distances do not change.",
     )
-    picture, words = layout.columns(main=True)
+    picture, words = layout.columns()
     with picture:
         ORDER.show(lambda order: f"Numbering {order} of {len(ORDERS)}")
         figure.show(

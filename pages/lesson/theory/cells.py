@@ -49,7 +49,7 @@ def show() -> None:
         "distance, draw a line from (0, 0) to each point. A small angle between two lines means "
         "a small distance.",
     )
-    picture, words = layout.columns(main=True)
+    picture, words = layout.columns()
     with words:
         metric = layout.choose("Distance", METRIC, controls.CHOICES["metric"][1])
         K.show()
