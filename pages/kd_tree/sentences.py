@@ -69,9 +69,8 @@ def step_sentence(drawn: DrawnTree, trace: Trace, number: int) -> str:
     if not number:
         goal = "A ring marks the nearest point" if k == 1 else "Rings mark the nearest points"
         return (
-            f"{goal}, but the search does not know this yet. In the tree below, each dot is one "
-            "cell, and the two dots under it are its two parts. A grey dot has not been visited. "
-            "Press Next or Play."
+            f"{goal}, but the search does not know this yet. In the tree, each dot is a cell, and "
+            "its two parts are under it. Grey means not visited. Press Next or Play."
         )
     if number > len(trace.steps):
         return _ended(drawn, trace, k)

@@ -106,7 +106,6 @@ def show(dataset: Dataset, results: Results, columns: tuple[int, ...], k: Slider
             chart=chart,
             points=[jobs.cached(plane.dots, scaled)],
             over=lambda: [*_axis(scaled), rings()],
-            legend=[(look, words) for look, words in plane.legend(scaled) if look],
             title=f"Neighbours {how}",
             alt=lambda: f"The query and its neighbours at k = {k()}, {how}.",
             numbers=numbers,

@@ -82,10 +82,10 @@ def test_a_phone_shows_a_pair_of_figures_one_at_a_time(visit):
         expect(shown).to_have_attribute("data-name", f"neighbours-{name}")
         assert page.locator("body").evaluate(OVERFLOW) <= 1
         assert shown.locator(".knn-plot").bounding_box()["height"] > 180
-        page.get_by_role("button", name="Show the next one").click()
+        page.get_by_role("button", name="Show the other figure").click()
     page.set_viewport_size({"width": 900, "height": 560})
     expect(shown).to_have_count(2)
-    expect(page.get_by_role("button", name="Show the next one")).to_be_hidden()
+    expect(page.get_by_role("button", name="Show the other figure")).to_be_hidden()
 
 
 def test_an_enlarged_figure_keeps_its_controls_and_goes_back(visit):

@@ -67,21 +67,20 @@ class Homework(Viewer):
         return cards.asked(shown.slide.question), reply
 
     def click(self, sent: Any) -> None:
-        was_asking, self.asks_for_name, self.has_returned = self.asks_for_name, False, False
+        self.has_returned = False
         match sent:
             case ["step", int(step)]:
                 self.place = previews.prepare_from(self.scenes, self.place + step)
             case ["name"]:
-                self.asks_for_name = not was_asking
+                self.asks_for_name = not self.asks_for_name
             case [["sheet"], {"name": str(typed)}]:
                 name = one_line(typed[:LONGEST_NAME])
                 downloads.save_csv("answer-sheet.csv", self.answer_sheet(name))
-                self.asks_for_name = True  # the form has the keyboard's focus
             case ["again"]:
-                self.answers, self.place = FrozenMap(), 0
+                self.answers, self.place, self.asks_for_name = FrozenMap(), 0, False
                 self.forget_changes()
             case ["other tab", []]:  # she has started again there
-                self.answers = FrozenMap()
+                self.answers, self.asks_for_name = FrozenMap(), False
             case ["other tab", list(answers)]:
                 self._restore(answers)
             case _:
@@ -121,5 +120,6 @@ class Homework(Viewer):
 
 def _name_form() -> Content:
     """The name goes on the sheet only. The browser does not keep it, since it may be shared."""
-    field = tag("input", name="name", maxlength=LONGEST_NAME, autocomplete="off", autofocus="")
+    checks: Any = {"maxlength": LONGEST_NAME, "required": "", "pattern": r".*\S.*"}
+    field = tag("input", name="name", autocomplete="off", autofocus="", **checks)
     return html.form(tag("label", "Your name", field), submit="Download", sends=["sheet"])

@@ -21,7 +21,7 @@ from pages.shared.session import link, memory
 from pages.shared.session.history import History
 from pages.shared.session.questions import AnswerKey, Prediction
 from pages.shared.session.scene import Scene
-from pages.shared.session.screen import Element, Exhibit, NotReady, Screen
+from pages.shared.session.screen import Element, NotReady, Screen
 from pages.shared.session.slides import Slide, SlideList
 from pages.shared.session.state import State
 from pages.shared.session.workspace import Workspace, workspace
@@ -44,6 +44,8 @@ class Preview:
     without_words: list[Entry] = field(default_factory=list)
     data_only: list[Entry] = field(default_factory=list)
     prediction: Prediction | None = None
+    # Partners with a prediction of their own. They would make a question about the query unclear.
+    other_models: frozenset[str] = frozenset()
     fault: str = ""  # why there is nothing to show
 
     @property
@@ -191,7 +193,7 @@ def _of(elements: dict[str, Element]) -> Preview:
     main = next(iter(elements.values())).exhibit
     assert main
     whole = [staging.entry(name, element) for name, element in elements.items()]
-    without_words, data_only = [], []
+    without_words, data_only, other_models = [], [], set()
     for name, element in elements.items():
         if element.files["role"] == "words":
             continue
@@ -201,11 +203,8 @@ def _of(elements: dict[str, Element]) -> Preview:
             data_only.append(staging.entry(name, element))
             continue
         without_words.append(staging.entry(name, element.with_parts(exhibit.without_words)))
-        if exhibit.data_only is not None and not _has_other_prediction(exhibit, main):
+        if exhibit != main and exhibit.prediction() is not None:
+            other_models.add(name)
+        elif exhibit.data_only is not None:
             data_only.append(staging.entry(name, element.with_parts(exhibit.data_only)))
-    return Preview(whole, without_words, data_only, main.prediction())
-
-
-def _has_other_prediction(exhibit: Exhibit, main: Exhibit) -> bool:
-    """Such a partner would leave it unclear which prediction a question asks for."""
-    return exhibit != main and exhibit.prediction() is not None
+    return Preview(whole, without_words, data_only, main.prediction(), frozenset(other_models))

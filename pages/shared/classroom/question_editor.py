@@ -65,7 +65,7 @@ def edited(slide: Slide, name: str, value: Any) -> Question | None:
             return None
         case "kind" if value in KINDS:
             question = replace(question, kind=value)
-            # This refuses a question about a query that the figure does not have.
+            # This refuses a question about a prediction that the figure does not have.
             (key,) = previews.answer_keys([replace(slide, question=question)])
             return replace(question, tolerance=question.tolerance or key.usual_tolerance)
         case "text":

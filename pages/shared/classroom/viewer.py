@@ -165,7 +165,9 @@ class Viewer:
             if shown.place in self._histories:
                 self._go_live()
         elif question.shows_figure:
-            self._put_on_stage(preview.without_words, preview.fault)
+            left_out = preview.other_models if question.kind == "query" else ()
+            entries = [each for each in preview.without_words if each["name"] not in left_out]
+            self._put_on_stage(entries, preview.fault)
         else:
             has_figure = any(entry["role"] == "figure" for entry in preview.data_only)
             note = "" if has_figure else "The figure will be shown with the answer."

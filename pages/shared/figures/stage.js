@@ -21,7 +21,7 @@ export class Stage {
     const figures = [...this.rows.figure.children];
     this.front = place < figures.length ? place : 0;
     figures.forEach((node, at) => node.toggleAttribute("data-behind", at !== this.front));
-    write(this.next, `Figure ${this.front + 1} of ${figures.length}. Show the next one`);
+    write(this.next, `Show the ${figures.length > 2 ? "next" : "other"} figure`);
   }
 
   /** `pieces` are `{role, node}`. On a `locked` stage, nothing can be dragged. */

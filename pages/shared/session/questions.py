@@ -17,6 +17,7 @@ KINDS = {
 }
 LONGEST_QUESTION, LONGEST_CHOICE, LONGEST_ANSWER = 300, 80, 280  # characters
 MOST_CHOICES, LONGEST_TYPED_CHOICES = 8, 2000
+NO_PREDICTION = "This figure has no prediction to ask for. Choose another kind of answer."
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ class AnswerKey:
                 shown = _as_shown(float(prediction.value))
                 return cls((), shown, question.tolerance, True, prediction.usual_tolerance)
             case "query":
-                raise InputError("This figure has no query, so it has no prediction to ask for.")
+                raise InputError(NO_PREDICTION)
         return cls()
 
     @property

@@ -3,6 +3,8 @@
 import csv
 import io
 
+import pytest
+
 from pages.shared.classroom import previews
 from pages.shared.classroom.homework import Homework
 from pages.shared.session.questions import Question
@@ -49,6 +51,14 @@ def test_a_scene_that_fails_does_not_lose_its_answer(monkeypatch):
     assert Tab(Homework(asking(Question("query", "?")), saved)).saved == saved
 
 
+@pytest.mark.parametrize(("kind", "shows_both"), [("query", False), ("text", True)])
+def test_a_question_about_the_query_shows_only_the_model_that_it_asks_about(kind, shows_both):
+    question = Question(kind, "?", shows_figure=True)
+    tab = Tab(Homework(asking(question, page="scaling", figure="neighbours-unscaled"), {}))
+    assert "neighbours-unscaled" in tab.stage
+    assert ("neighbours-scaled" in tab.stage) == shows_both
+
+
 def test_answers_from_another_tab_are_added():
     tab = Tab(Homework(SCENES, {})).answer(0, "A")
     tab.press("other tab", [[0, "B"], [2, "there"]])
@@ -67,4 +77,5 @@ def test_the_answer_sheet_marks_what_was_answered_and_holds_no_formula():
 def test_her_name_is_on_every_row_as_text_and_is_not_kept():
     tab = Tab(Homework(SCENES, {})).answer(0, "B")
     assert {row["name"] for row in sheet(tab, "=Zoë  \ud83d")} == {"'=Zoë ?"}
-    assert "Zo" not in str(tab.saved) and "Your name" not in tab.press("step", 1).said
+    assert "Zo" not in str(tab.saved) and "Your name" in tab.press("step", 1).said
+    assert "Your name" not in tab.press("other tab", []).answer(0, "A").said

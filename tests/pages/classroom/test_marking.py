@@ -70,7 +70,7 @@ def test_the_query_is_asked_as_a_class_or_as_a_number():
     assert classes.choices == ("cat", "dog") and classes.is_correct("dog")
     value = AnswerKey.of(question, Prediction((), -1520.0))
     assert value.is_correct("-1521") and not value.is_correct("-1522")
-    with pytest.raises(InputError, match="no query"):
+    with pytest.raises(InputError, match="no prediction"):
         AnswerKey.of(question, None)
 
 

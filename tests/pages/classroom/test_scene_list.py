@@ -80,7 +80,7 @@ def test_a_question_is_written_and_only_then_presented():
     assert enter(visitor, 0, choices="Bee\nA\nC").correct_choice == 0
     assert enter(visitor, 0, choices="A\nC").correct_choice is None
     assert enter(visitor, 0, kind="query").kind == "choices"
-    assert "no query" in visitor.replies.pop()["notice"]
+    assert "no prediction" in visitor.replies.pop()["notice"]
     address = visitor.click("teach", ["present"]).replies.pop()["open"]
     assert list_file.from_address(address.removeprefix("present#list=")) == scenes_of(visitor)
 
