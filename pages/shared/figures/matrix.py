@@ -77,16 +77,17 @@ class Matrix:
     def chart(self) -> Chart:
         size = len(self.shown)
         right = size - 0.5 + 2 * self._margin
-        across = charts.named_axis("Predicted class", self.names, range=[-0.5, right])
+        across = charts.named_axis(" ", self.names, range=[-0.5, right])
         down = charts.named_axis("Actual class", self.names, range=[size - 0.5, -0.5])
         small = {"tickfont": {"size": 10}} if size > MOST_LABELLED else {}
         margin = {"l": 62, "r": 8, "t": 22, "b": 48}
         return charts.chart([], across | small, down | small, margin=margin)
 
     def heads(self) -> Mark:
-        """The headings of the two scores beside the matrix."""
-        places = np.c_[self._beside, [-0.5] * 2]
-        return marks.text(places, ["Recall", "Precision"], shift=(0, 10), size=13)
+        """The columns' headings. An axis title would be centred under recall and precision too."""
+        places = np.c_[[(len(self.shown) - 1) / 2, *self._beside], [-0.5] * 3]
+        words = ["Predicted class", "Recall", "Precision"]
+        return marks.text(places, words, shift=(0, 10), size=13)
 
     def cells(self, result: Evaluation) -> list[Mark]:
         """Counts, shaded by their share of the row, and each class's recall and precision."""
