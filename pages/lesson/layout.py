@@ -30,17 +30,24 @@ def question(title: str, question: str, explanation: str, task: str) -> None:
 def step(title: str, words: str, main: bool = False) -> tuple[DeltaGenerator, DeltaGenerator]:
     """A heading and these words, above two `columns`.
 
-    The words of a `main` step stand beside its figure, which then fits on the first screen.
+    A chapter's first step is its `main` one. Its heading and words stand beside its figure, so that
+    the chapter starts with the figure even in a low window.
     """
     if not main:
         introduce(title, words)
         return columns()
     with frame.main_figure():
-        st.header(title, anchor=False)
         picture, beside = columns()
     with beside:
-        prose.paragraph(words)
+        introduce(title, words)
     return picture, beside
+
+
+def main_question(
+    title: str, question: str, explanation: str, task: str
+) -> tuple[DeltaGenerator, DeltaGenerator]:
+    """A `question` as a chapter's first step."""
+    return step(title, f"**{question}**\n\n{explanation}\n\n**Try it.** {task}", main=True)
 
 
 def columns() -> tuple[DeltaGenerator, DeltaGenerator]:

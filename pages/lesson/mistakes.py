@@ -27,7 +27,7 @@ SIZE = Slider("Rows", Setting("lesson-rows", 2), 0, len(ROWS) - 1, 1)
 
 
 def not_scaling() -> None:
-    layout.question(
+    picture, words = layout.main_question(
         "Mistake 1: not scaling the features",
         "How much accuracy do we lose without scaling?",
         "The wine data has 13 chemical measurements of three kinds of wine. One feature goes up "
@@ -36,7 +36,6 @@ def not_scaling() -> None:
         "Change k with the slider, and compare the two bars. The scaled model is better at "
         "every k.",
     )
-    picture, words = layout.columns()
     unscaled, scaled = (
         jobs.cached(_test_accuracy, pictures.study("wine"), way) for way in ("none", "standard")
     )

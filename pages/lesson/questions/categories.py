@@ -29,7 +29,7 @@ LINE_HEIGHT = 2.02  # at which the numbered islands are drawn
 
 
 def show() -> None:
-    layout.question(
+    picture, words = layout.main_question(
         "Categories",
         "How far apart are two categories, for KNN?",
         "A feature can be a category, such as a penguin's island. The islands are "
@@ -41,7 +41,6 @@ def show() -> None:
         "Drag the slider to give the islands other numbers. The distances on the line "
         "change, although the islands are the same. The one-hot distances do not change.",
     )
-    picture, words = layout.columns()
     with picture:
         ORDER.show(lambda order: f"Numbering {order} of {len(ORDERS)}")
         figure.show(

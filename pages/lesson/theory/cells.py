@@ -38,7 +38,7 @@ BORDERS = {
 
 
 def show() -> None:
-    layout.question(
+    picture, words = layout.main_question(
         "Voronoi cells",
         "What does the model look like when k = 1?",
         "KNN learns no formula. It only stores the training points.\n\n"
@@ -49,17 +49,17 @@ def show() -> None:
         "distance, draw a line from (0, 0) to each point. A small angle between two lines means "
         "a small distance.",
     )
-    picture, words = layout.columns()
-    with words:
+    with picture:
         metric = layout.choose("Distance", METRIC, controls.CHOICES["metric"][1])
         K.show()
 
-        def model() -> Model:
-            return Model(K(), metric, scaling="none")
+    def model() -> Model:
+        return Model(K(), metric, scaling="none")
 
-        def about() -> list[str]:
-            return [f"{len(POINTS.get())} example points", *alone.settings(model())]
+    def about() -> list[str]:
+        return [f"{len(POINTS.get())} example points", *alone.settings(model())]
 
+    with words:
         html.finding("cells-words", _sentence)
         prose.paragraph(BORDERS.get(metric, overlays.cells_sentence(model())))
         select = html.button("Select the next point", sends="next")
