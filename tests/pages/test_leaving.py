@@ -86,7 +86,9 @@ def test_a_file_goes_when_it_is_forgotten_or_its_tab_has_long_been_closed(tmp_pa
         assert sys.platform != "linux" or await soon(lambda: size() < full - 2 * len(content))
         await client.close()
 
-    with watched(tmp_path, STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="2") as running:
+    # With more heaps, how much of the free memory glibc keeps is a matter of chance.
+    settings = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "2", "MALLOC_ARENA_MAX": "1"}
+    with watched(tmp_path, **settings) as running:
         asyncio.run(visit(*running))
 
 

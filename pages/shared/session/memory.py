@@ -135,7 +135,11 @@ def give_back() -> None:
 
 
 def use_one_heap() -> None:
-    """Arrow and glibc give threads heaps of their own, which `give_back` could not empty."""
+    """Arrow and glibc give threads heaps of their own, which `give_back` could not empty.
+
+    Heaps that were made during the imports stay in use, and can keep about 100 MB of free memory.
+    Preventing those too returns that memory, but edits then wait longer on a busy server.
+    """
     pyarrow.set_memory_pool(pyarrow.system_memory_pool())
     _tell_glibc("mallopt", _M_ARENA_MAX, 1)
 
