@@ -103,6 +103,7 @@ export function attach(name, root, mount, tools) {
   const own = named(name);
   const fault = element("p", { className: "knn-fault", role: "alert" });
   const body = element("div");
+  body.style.visibility = "hidden"; // until it is drawn: its controls have nothing to act on yet
   root.dataset.element = name;
   root.append(fault, body);
   const view = mount(body, {
@@ -116,7 +117,7 @@ export function attach(name, root, mount, tools) {
     clearTimeout(own.timer);
     const changed = own.changed;
     Object.assign(own, { stale: false, timer: null, changed: new Set() });
-    root.style.minHeight = "";
+    root.style.minHeight = body.style.visibility = "";
     fault.textContent = own.fault;
     body.hidden = Boolean(own.fault);
     if (own.fault) own.changed = changed;
@@ -128,7 +129,10 @@ export function attach(name, root, mount, tools) {
   sight.observe(root);
   return {
     update(data) {
-      if (!data.frame) return view.update(data);
+      if (!data.frame) {
+        body.style.visibility = "";
+        return view.update(data);
+      }
       const colour = getComputedStyle(root).getPropertyValue("--st-text-color");
       if (colour !== theme) own.changed = new Set(Object.keys(data.frame.parts));
       theme = colour;
