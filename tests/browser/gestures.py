@@ -1,6 +1,7 @@
 """A visitor's gestures on any page, for the browser tests and the benchmarks."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from playwright.sync_api import Locator, Page, expect
 
@@ -18,6 +19,23 @@ def finish(page: Page) -> None:
     while busy.count():
         expect(busy).to_have_count(0, timeout=300_000)
         driver.settle(page)
+
+
+@contextmanager
+def frames_held(page: Page) -> Iterator[None]:
+    """Hold back the page's animation frames, so that nothing is drawn until the block ends."""
+    release = page.evaluate_handle(
+        """() => {
+            const [usual, frames] = [requestAnimationFrame, []];
+            window.requestAnimationFrame = (draw) => frames.push(draw);
+            return () => {
+                window.requestAnimationFrame = usual;
+                frames.forEach((draw) => usual(draw));
+            };
+        }"""
+    )
+    yield
+    release.evaluate("release => release()")
 
 
 def choose(page: Page, label: str, option: str) -> None:

@@ -24,14 +24,6 @@ RECORD_WORDS = """() => {
     window.words = [];
     pen.fillText = function (...given) { words.push(given[0]); fillText.apply(this, given); };
 }"""
-HOLD_FRAMES = """() => {
-    const [usual, frames] = [requestAnimationFrame, []];
-    window.requestAnimationFrame = (draw) => frames.push(draw);
-    window.releaseFrames = () => {
-        window.requestAnimationFrame = usual;
-        frames.forEach((draw) => usual(draw));
-    };
-}"""
 OVERFLOW = """root => Math.max(
     ...[root, ...root.querySelectorAll(".knn-stage, .knn-stage > div")].flatMap((box) =>
         [box.scrollHeight - box.clientHeight, box.scrollWidth - box.clientWidth]))"""
@@ -150,13 +142,12 @@ def test_a_figure_offers_its_menu_only_once_it_is_drawn(visit):
     page = visit("lesson")
     page.get_by_role("tab", name="Why k matters").click()
     gestures.finish(page)
-    page.evaluate(HOLD_FRAMES)
-    page.get_by_text("Optional: measure the error at every k").click()
     figure = element(page, "twenty-models")
     button = figure.locator(".knn-menu > button")
-    expect(button).to_be_attached()
-    expect(figure).to_be_visible()
-    assert not button.is_visible()
-    page.evaluate("releaseFrames()")
+    with gestures.frames_held(page):
+        page.get_by_text("Optional: measure the error at every k").click()
+        expect(button).to_be_attached()
+        expect(figure).to_be_visible()
+        assert not button.is_visible()
     choose(figure, "Enlarge")
     expect(page.get_by_role("dialog", name="Enlarged figure")).to_be_visible()

@@ -219,21 +219,18 @@ def test_the_keyboard_alone_draws_and_the_result_is_announced(worked):
 
 
 def test_a_key_between_a_reply_and_the_next_frame_starts_from_that_reply(worked):
-    worked.plot.evaluate(
-        """async (plot) => {
-            const isConnection = ({ name }) => name.endsWith("/connection.js");
-            const address = performance.getEntriesByType("resource").find(isConnection).name;
-            const { connection } = await import(address);
-            const [usual, frames] = [requestAnimationFrame, []];
-            window.requestAnimationFrame = (draw) => frames.push(draw);
-            for (const key of ["ArrowUp", "ArrowLeft"]) {
-                plot.dispatchEvent(new KeyboardEvent("keydown", { key, shiftKey: true }));
-                while (connection.pending.length) await new Promise((go) => setTimeout(go, 10));
-            }
-            window.requestAnimationFrame = usual;
-            frames.forEach((draw) => usual(draw));
-        }"""
-    )
+    with gestures.frames_held(worked.page):
+        worked.plot.evaluate(
+            """async (plot) => {
+                const isConnection = ({ name }) => name.endsWith("/connection.js");
+                const address = performance.getEntriesByType("resource").find(isConnection).name;
+                const { connection } = await import(address);
+                for (const key of ["ArrowUp", "ArrowLeft"]) {
+                    plot.dispatchEvent(new KeyboardEvent("keydown", { key, shiftKey: true }));
+                    while (connection.pending.length) await new Promise((go) => setTimeout(go, 10));
+                }
+            }"""
+        )
     worked.shows(query="2,4")
 
 
