@@ -52,8 +52,9 @@ def server(folder):
         yield running
 
 
-def test_a_slow_edit_keeps_its_socket_and_the_moves_behind_it_become_one(visit, folder):
-    page, sockets, sent = visit("lesson"), [], []
+def test_a_slow_edit_keeps_its_socket_and_the_moves_behind_it_become_one(visit, server, folder):
+    # A page of the app would open a socket of its own, perhaps late enough to be counted.
+    page, sockets, sent = visit("_stcore/health", wait=False), [], []
 
     def record(socket):
         if "/knn/live/" in socket.url:
@@ -61,7 +62,7 @@ def test_a_slow_edit_keeps_its_socket_and_the_moves_behind_it_become_one(visit, 
             socket.on("framesent", lambda text: sent.extend(json.loads(text)))
 
     page.on("websocket", record)
-    page.goto(page.url.removesuffix("lesson"))
+    page.goto(server.url)
     playground, other = Playground(page), Playground(visit())
     finish(page)
     page.mouse.move(*playground.pixel(0.5, 6.5))
