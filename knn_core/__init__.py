@@ -22,12 +22,13 @@ _NAMES = {
         "raw_shares",
         "scaling_scores",
     ],
-    "explanation": ["Explanation", "explain"],
+    "explanation": ["Explanation"],
     "fitted": ["FittedModel", "fit"],
     "loading": ["load_dataset"],
     "maps.decision": ["VoteMaps", "decision_maps", "value_maps", "vote_maps"],
     "model": ["Model"],
     "prediction": ["Predicted", "predict_table"],
+    "ranking": ["explain"],
     "scoring.assessment": ["Assessment"],
     "scoring.curves": ["KCurve", "k_curve"],
     "search": ["nearest"],
@@ -48,12 +49,13 @@ if TYPE_CHECKING:
         raw_shares,
         scaling_scores,
     )
-    from knn_core.explanation import Explanation, explain
+    from knn_core.explanation import Explanation
     from knn_core.fitted import FittedModel, fit
     from knn_core.loading import load_dataset
     from knn_core.maps.decision import VoteMaps, decision_maps, value_maps, vote_maps
     from knn_core.model import Model
     from knn_core.prediction import Predicted, predict_table
+    from knn_core.ranking import explain
     from knn_core.scoring.assessment import Assessment
     from knn_core.scoring.curves import KCurve, k_curve
     from knn_core.search import nearest

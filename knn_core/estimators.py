@@ -10,9 +10,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from knn_core.explanation import Explanation, Ranking
+from knn_core.explanation import Explanation
 from knn_core.kernels.identical import identical_rows
 from knn_core.model import Model, Task
+from knn_core.ranking import Ranking
 from knn_core.support.checks import (
     Floats,
     InputError,

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from knn_core.distance import METRICS, prepare
-from knn_core.explanation import Explanation, Ranking
+from knn_core.explanation import Explanation
 from knn_core.predictor import Predictor
+from knn_core.ranking import Ranking
 from knn_core.scoring.features import Features
 from knn_core.support.checks import Floats, Ints
 

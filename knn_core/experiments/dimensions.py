@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from knn_core.distance import rounding, tolerance
 from knn_core.experiments.reduction import reduce_columns
-from knn_core.explanation import Ranking
 from knn_core.model import Model
+from knn_core.ranking import Ranking
 from knn_core.scoring.curves import baseline
 from knn_core.scoring.linear import LinearModel
 from knn_core.scoring.measures import check_measure, score

@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from knn_core.explanation import Ranking
 from knn_core.model import Model
+from knn_core.ranking import Ranking
 from knn_core.support.checks import Floats, Ints
 from knn_core.support.progress import SILENT, Progress
 from knn_core.support.target import Target

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from knn_core.experiments.images import FULL_INK, MOST_K, SIDE, digits
-from knn_core.explanation import Ranking
+from knn_core.ranking import Ranking
 from knn_core.support.checks import Floats
 from pages.images import pad
 from pages.images.search import LEARNED, DigitSearch

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knn_core.experiments.images import DigitClassifier, by_learned_features, digits
-from knn_core.explanation import Ranking
+from knn_core.ranking import Ranking
 from pages.images import pad
 from pages.shared.figures.slider import Slider
 from pages.shared.session import jobs

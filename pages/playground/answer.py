@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from knn_core import plain
-from knn_core.explanation import Explanation, Ranking
+from knn_core.explanation import Explanation
 from knn_core.model import Model
+from knn_core.ranking import Ranking
 from knn_core.support.wording import as_given, figures
 from pages.playground import working
 from pages.shared.figures import plane, steps

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from knn_core.explanation import Ranking
+from knn_core.ranking import Ranking
 from knn_core.support.checks import InputError
 from pages.playground import ahead, answer, bayes, description, hints, shown
 from pages.playground.scores import Scores

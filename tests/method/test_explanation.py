@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from knn_core import KNNClassifier, KNNRegressor, Model, explain, plain
-from knn_core.explanation import Ranking
+from knn_core.ranking import Ranking
 from knn_core.support.target import Target
 from knn_core.voting import Voters
 from tests import oracle

@@ -11,10 +11,11 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from knn_core.distance import METRICS
-from knn_core.explanation import Explanation, Ranking
+from knn_core.explanation import Explanation
 from knn_core.kernels.threads import on_one_thread
 from knn_core.maps.decision import value_maps, vote_maps
 from knn_core.model import Model
+from knn_core.ranking import Ranking
 from knn_core.scoring.splits import some_rows
 from knn_core.support.checks import Floats
 from knn_core.support.target import Target

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from knn_core.explanation import Explanation, explain
+from knn_core.explanation import Explanation
 from knn_core.maps.steps import step_curve
 from knn_core.model import Model
+from knn_core.ranking import explain
 from knn_core.scoring.scaler import Scaler
 from pages.shared.figures import charts, figure, live, marks, palette, plane
 from pages.shared.figures.figure import Chart, Pointer
